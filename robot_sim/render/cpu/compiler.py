@@ -1,0 +1,34 @@
+"""How the stages are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from robot_sim.render.cpu.cache import kernel_name
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# No stage allocates, so reference counting, which is atomic and slow, can be left out.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def stage(function: _Function) -> _Function:
+    """Compile a function that only other compiled functions call."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inline(function: _Function) -> _Function:
+    """Compile a function into its callers, so that its vectors stay in registers."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
+    return cast(_Function, numba.njit(**options)(function))
+
+
+def entry_point(function: _Function) -> _Function:
+    """Compile the function that Python calls, and keep it on disk with all that it calls."""
+    function.__qualname__ = kernel_name()
+    try:
+        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        # No folder is writable, so each process compiles for itself.
+        return cast(_Function, numba.njit(**_OPTIONS)(function))

@@ -1,0 +1,94 @@
+"""Stage 7: copy a finished tile from its blocks into the rows of the images."""
+
+from robot_sim.render.cpu.compiler import inline, stage
+from robot_sim.render.cpu.frames import block_rays
+from robot_sim.render.cpu.lanes import Ints, across, down, where
+from robot_sim.render.cpu.layout import (
+    CURVED,
+    ORTHOGRAPHIC,
+    TILE_COLUMNS,
+    Array,
+    Optics,
+    Record,
+    Scene,
+)
+from robot_sim.render.cpu.maths import pack_colour, unpack_colour
+from robot_sim.render.cpu.memory import load, store, store_block
+
+
+@inline
+def _averaged(packed: Ints) -> Ints:
+    """Give each pixel the mean colour of its square of 2 x 2."""
+    colour = unpack_colour(packed)
+    colour += across(colour)
+    return pack_colour((colour + down(colour)) * 0.25)
+
+
+@stage
+def write_colour(canvas: Record, camera: Record, gains: Array, image: Array) -> None:
+    """Write the tile's colours, dimmed by the lens, to an (H, W, 3) image."""
+    height, width, _ = image.shape
+    step = 2 if camera.supersampled else 1
+    for row in range(canvas.rows):
+        for column in range(canvas.columns):
+            block = row * TILE_COLUMNS + column
+            packed = load(canvas.colour, block)
+            if camera.projection == CURVED:
+                packed = pack_colour(unpack_colour(packed) * load(gains, canvas.tile, block))
+            top, left = canvas.top + 4 * row, canvas.left + 4 * column
+            if camera.supersampled:
+                packed, top, left = _averaged(packed), top >> 1, left >> 1
+            elif top + 4 <= height and left + 4 <= width:
+                store_block(packed, image, top, left)
+                continue
+            store(packed, canvas.colour, block)
+            for y in range(min(4 // step, height - top)):
+                for x in range(min(4 // step, width - left)):
+                    pixel = canvas.colour[block, (4 * y + x) * step]
+                    for channel in range(3):
+                        image[top + y, left + x, channel] = pixel >> (8 * channel)
+
+
+@stage
+def write_depth(canvas: Record, camera: Record, optics: Optics, image: Array) -> None:
+    """Write the tile's depth in metres, or for a light its nearness, to an (H, W) image."""
+    height, width = image.shape
+    for row in range(canvas.rows):
+        for column in range(canvas.columns):
+            block = row * TILE_COLUMNS + column
+            depth = load(canvas.nearness, block)
+            if not camera.is_light:
+                depth = -depth if camera.projection == ORTHOGRAPHIC else 1.0 / depth
+                seen = load(canvas.owner, block) >= 0
+                if camera.projection == CURVED:
+                    seen &= load(optics.gains, canvas.tile, block) > 0.0
+                    if not camera.measures_range:
+                        depth *= block_rays(CURVED, canvas, optics.rays, block).z
+                depth = where(seen & (depth <= camera.max_depth), depth, camera.no_depth)
+            top, left = canvas.top + 4 * row, canvas.left + 4 * column
+            if top + 4 <= height and left + 4 <= width:
+                store_block(depth, image, top, left)
+                continue
+            store(depth, canvas.nearness, block)
+            for y in range(min(4, height - top)):
+                for x in range(min(4, width - left)):
+                    image[top + y, left + x] = canvas.nearness[block, 4 * y + x]
+
+
+@stage
+def write_segmentation(
+    canvas: Record, camera: Record, scene: Scene, gains: Array, image: Array
+) -> None:
+    """Write the id and type of each pixel's object to an (H, W, 2) image."""
+    height, width, _ = image.shape
+    for y in range(min(4 * canvas.rows, height - canvas.top)):
+        for x in range(min(4 * canvas.columns, width - canvas.left)):
+            block, pixel = (y >> 2) * TILE_COLUMNS + (x >> 2), 4 * (y & 3) + (x & 3)
+            owner = canvas.owner[block, pixel]
+            number = kind = -1
+            if owner >= 0 and (camera.projection != CURVED or gains[canvas.tile, block, pixel] > 0):
+                geom = scene.geoms[scene.instances[scene.instance_of[owner >> 4]].geom]
+                if geom.segid >= 0:
+                    number, kind = geom.objid, geom.objtype
+            image[canvas.top + y, canvas.left + x, 0] = number
+            image[canvas.top + y, canvas.left + x, 1] = kind

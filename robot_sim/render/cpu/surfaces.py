@@ -1,0 +1,111 @@
+"""Stage 4: light the corners of a packet and give them texture coordinates.
+
+MuJoCo lights vertices, not pixels, with OpenGL's fixed model, and so does this. It runs only
+for packets that turn out to be visible.
+"""
+
+import mujoco
+
+from robot_sim.render.cpu.compiler import inline, stage
+from robot_sim.render.cpu.frames import camera_frame, world_frame
+from robot_sim.render.cpu.lanes import Vec3, bits, floats, maximum, minimum, sqrt, vec3, where
+from robot_sim.render.cpu.layout import Array, Job, Record
+from robot_sim.render.cpu.maths import cross, dot, normalize, power, transform
+from robot_sim.render.cpu.memory import load, spread, store
+from robot_sim.render.cpu.triangles import corners_in, edge_planes
+
+_DECOR = int(mujoco.mjtCatBit.mjCAT_DECOR)
+
+
+@inline
+def _reflected(light: Record, geom: Record, point: Vec3, normal: Vec3, to_eye: Vec3) -> Vec3:
+    """Return the colour that one light adds to a point."""
+    to_light, strength = -spread(light.direction), floats(1.0)
+    if not light.is_directional:
+        offset = spread(light.position) - point
+        distance = sqrt(dot(offset, offset))
+        offset *= 1.0 / distance
+        on_axis = dot(offset, to_light)
+        fading = dot(spread(light.attenuation), vec3(1.0, distance, distance * distance))
+        strength = where(on_axis >= light.cos_cutoff, power(on_axis, light.exponent) / fading, 0.0)
+        to_light = offset
+
+    incidence = maximum(dot(normal, to_light), 0.0)
+    colour = spread(geom.rgba) * (spread(light.ambient) + spread(light.diffuse) * incidence)
+    if geom.specular > 0 and bits(incidence > 0.0):
+        highlight = power(dot(normal, normalize(to_light + to_eye)), 128 * geom.shininess)
+        colour += spread(light.specular) * where(incidence > 0.0, highlight * geom.specular, 0.0)
+    return colour * strength
+
+
+@inline
+def _texcoords(geom: Record, instance: Record, is_cube: bool, point: Vec3) -> Vec3:
+    """Map a point of a shape that has no texture coordinates of its own into its texture."""
+    if is_cube:
+        return point * spread(geom.size) if geom.texuniform else point
+    size = where(floats(geom.size[0]) > 0.0, geom.size[0], 1.0)
+    size = vec3(size, where(floats(geom.size[1]) > 0.0, geom.size[1], 1.0), 1.0)
+    scale = vec3(0.5 * geom.texrepeat[0], -0.5 * geom.texrepeat[1], 0.0)
+    if geom.dataid >= 0:  # a plane, height field or mesh, whose points are in metres already
+        scale /= size
+    if geom.texuniform:
+        scale *= size
+    return point * scale - 0.5
+
+
+@inline
+def _as_changes(values: Array) -> None:
+    """Replace the values at the second and third corners by their changes from the first."""
+    store(load(values, 1) - load(values, 0), values, 1)
+    store(load(values, 2) - load(values, 0), values, 2)
+
+
+@stage
+def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> None:
+    """Fill in the surface of a packet, with one layer of colour for each of `shadows` maps."""
+    camera, scene, shapes, lights = job.cameras[0], job.scene, job.shapes, job.lighting.lights
+    instance = scene.instances[scene.instance_of[packet]]
+    geom = scene.geoms[instance.geom]
+    cluster = instance.first_cluster + packet - instance.first_packet
+    if geom.category == _DECOR or instance.is_line:
+        shadows = 0
+    surface.packet, surface.texture = packet, instance.texture
+    surface.shadows, surface.alpha = shadows, geom.rgba[3]
+
+    frame = world_frame(geom, instance)
+    corners = corners_in(camera_frame(camera, frame), shapes.positions, cluster)
+    edges = edge_planes(camera.projection, corners)
+    store(edges[0] + edges[1] + edges[2], surface.edges, 0)
+    store(edges[1], surface.edges, 1)
+    store(edges[2], surface.edges, 2)
+
+    x, y, z, _ = frame
+    normal_frame = cross(y, z), cross(z, x), cross(x, y), vec3(0.0, 0.0, 0.0)
+    glow = spread(geom.rgba) * (geom.emission + scene.settings[0].ambient)
+    for corner in range(3):
+        local = load(shapes.positions, cluster, corner)
+        point = transform(frame, local)
+        normal = normalize(transform(normal_frame, load(shapes.normals, cluster, corner)))
+        to_eye = normalize(spread(camera.position) - point)
+        colour = glow
+        for index in range(len(lights)):
+            light = lights[index]
+            added = _reflected(light, geom, point, normal, to_eye)
+            if 0 <= light.shadow < shadows:
+                store(minimum(added, 1.0), surface.colours, 1 + light.shadow, corner)
+            else:
+                colour += added
+        colour = spread(geom.rgba) if instance.is_line else minimum(colour, 1.0)
+        store(colour, surface.colours, 0, corner)
+
+        if instance.texture >= 0:
+            is_cube = job.textures.index[instance.texture].is_cube
+            if instance.has_texcoords and not is_cube:
+                texcoords = load(shapes.texcoords, cluster, corner)
+            else:
+                texcoords = _texcoords(geom, instance, is_cube, local)
+            store(texcoords, surface.texcoords, corner)
+
+    _as_changes(surface.texcoords)
+    for layer in range(1 + shadows):
+        _as_changes(surface.colours[layer])

@@ -1,0 +1,185 @@
+"""Stage 2: turn sixteen triangles into planes to test rays against, and find their pixels.
+
+Each edge spans a plane with the eye, and a ray hits the triangle if it is inside all three. That
+holds for any ray, so no triangle is ever clipped and a fisheye is as exact as a pinhole. Only
+the box of pixels that are worth trying depends on the lens.
+"""
+
+from robot_sim.render.cpu.compiler import inline
+from robot_sim.render.cpu.cull import SIDES
+from robot_sim.render.cpu.frames import Frame, geom_axis, to_camera
+from robot_sim.render.cpu.lanes import (
+    Floats,
+    Mask,
+    Vec3,
+    bits,
+    floats,
+    floor,
+    ints,
+    maximum,
+    minimum,
+    sqrt,
+    vec3,
+    where,
+)
+from robot_sim.render.cpu.layout import (
+    CURVED,
+    ORTHOGRAPHIC,
+    PERSPECTIVE,
+    RADIAL_TERMS,
+    Array,
+    Record,
+)
+from robot_sim.render.cpu.maths import cross, dot, transform
+from robot_sim.render.cpu.memory import load, pick, store
+
+Corners = tuple[Vec3, Vec3, Vec3]
+
+# A shadow map's surfaces are pushed back by this many texels of their own slope, and by this
+# share of their distance, so that they do not shade themselves.
+_SLOPE_BIAS = 1.25
+_DISTANCE_BIAS = 1e-4
+
+
+@inline
+def corners_in(frame: Frame, positions: Array, cluster: int) -> Corners:
+    """Return the corners of a cluster's triangles, out of the shape's frame."""
+    return (
+        transform(frame, load(positions, cluster, 0)),
+        transform(frame, load(positions, cluster, 1)),
+        transform(frame, load(positions, cluster, 2)),
+    )
+
+
+@inline
+def _thickened(camera: Record, geom: Record, corner: Vec3, outward: Vec3, width: float) -> Vec3:
+    world = geom_axis(geom, 0) * outward.x + geom_axis(geom, 1) * outward.y
+    world += geom_axis(geom, 2) * outward.z
+    distance = floats(1.0) if camera.projection == ORTHOGRAPHIC else abs(corner.z)
+    return corner + to_camera(camera, world) * (distance * (0.5 * width / camera.fy))
+
+
+@inline
+def thicken_lines(
+    camera: Record, geom: Record, corners: Corners, normals: Array, cluster: int, width: float
+) -> Corners:
+    """Inflate tubes of no radius until they are `width` pixels wide."""
+    return (
+        _thickened(camera, geom, corners[0], load(normals, cluster, 0), width),
+        _thickened(camera, geom, corners[1], load(normals, cluster, 1), width),
+        _thickened(camera, geom, corners[2], load(normals, cluster, 2), width),
+    )
+
+
+@inline
+def edge_planes(projection: int, corners: Corners) -> Corners:
+    """Return the plane of the edge opposite each corner, facing inward on a front face.
+
+    Dotted with a ray, they give its barycentric weights up to a common factor.
+    """
+    a, b, c = corners
+    if projection == ORTHOGRAPHIC:
+        a, b, c = vec3(a.x, a.y, 1.0), vec3(b.x, b.y, 1.0), vec3(c.x, c.y, 1.0)
+    # In this form the two triangles of an edge get exactly opposite planes, so no ray slips
+    # between them, and a short edge far away loses no precision.
+    return cross(b + c, b - c), cross(c + a, c - a), cross(a + b, a - b)
+
+
+@inline
+def _project(camera: Record, point: Vec3) -> Vec3:
+    """Return the column and row at which a point is imaged, and its distance."""
+    scale, distance = floats(1.0), point.z
+    if camera.projection == PERSPECTIVE:
+        scale = 1.0 / point.z
+    elif camera.projection == CURVED:
+        off_axis = maximum(point.x * point.x + point.y * point.y, 1e-24)
+        distance = sqrt(off_axis + point.z * point.z)
+        off_axis = sqrt(off_axis)
+        tangent = off_axis / maximum(distance + point.z, 1e-12)
+        fitted = minimum(tangent, camera.radial_limit)
+        radius = floats(0.0)
+        for term in range(RADIAL_TERMS):
+            radius = (radius + camera.radial[term]) * fitted
+        scale = (radius + (tangent - fitted) * camera.radial_slope) / off_axis
+    return vec3(
+        point.x * scale * camera.fx + camera.cx, point.y * scale * camera.fy + camera.cy, distance
+    )
+
+
+@inline
+def _touches_tile(tile: Record, corners: Corners) -> Mask:
+    """Rule out the triangles that lie wholly beyond one side of the tile."""
+    clearance = floats(0.0)
+    for side in range(SIDES):
+        normal = pick(side, tile.normals)
+        reach = maximum(dot(normal, corners[0]), dot(normal, corners[1]))
+        clearance = minimum(clearance, maximum(reach, dot(normal, corners[2])) + tile.offsets[side])
+    return clearance >= 0.0
+
+
+@inline
+def _find_boxes(canvas: Record, camera: Record, tile: Record, corners: Corners) -> Mask:
+    """Store each triangle's box of blocks, and return those that hold any pixel's centre."""
+    a, b, c = (
+        _project(camera, corners[0]),
+        _project(camera, corners[1]),
+        _project(camera, corners[2]),
+    )
+    low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
+    margin = floats(camera.slack)
+    if camera.projection == CURVED:
+        # Edges bow, by less than this if they are short. Long ones could be anywhere.
+        span = (high - low) * vec3(1.0 / camera.fx, 1.0 / camera.fy, 0.0)
+        length_squared = dot(span, span)
+        margin += length_squared * (0.25 * max(camera.fx, camera.fy))
+        boxed, in_range = length_squared < 0.25, high.z >= camera.near
+    else:
+        boxed, in_range = low.z > 0.01 * camera.near, high.z >= camera.near
+    if bits(~boxed & in_range):
+        in_range &= boxed | _touches_tile(tile, corners)
+        margin = where(boxed, margin, 1e30)
+        low, high = where(boxed, low, 0.0), where(boxed, high, 0.0)
+
+    origin = vec3(canvas.left, canvas.top, 0.0)
+    last = vec3(4 * canvas.columns - 1, 4 * canvas.rows - 1, 0.0)
+    low = maximum(-floor(margin - low) - origin, 0.0)
+    high = minimum(floor(high + margin) - origin, last)
+    store(ints(low.x) >> 2, canvas.boxes, 0)
+    store(ints(high.x) >> 2, canvas.boxes, 1)
+    store(ints(low.y) >> 2, canvas.boxes, 2)
+    store(ints(high.y) >> 2, canvas.boxes, 3)
+    return in_range & (low.x <= high.x) & (low.y <= high.y)
+
+
+@inline
+def _biased(camera: Record, nearness: Vec3, corner: Floats) -> Vec3:
+    slope = abs(nearness.x) * (1.0 / camera.fx) + abs(nearness.y) * (1.0 / camera.fy)
+    if camera.projection == ORTHOGRAPHIC:
+        return nearness - vec3(0.0, 0.0, slope * _SLOPE_BIAS + abs(corner) * _DISTANCE_BIAS)
+    return nearness * (1.0 - _DISTANCE_BIAS) - vec3(0.0, 0.0, slope * _SLOPE_BIAS)
+
+
+@inline
+def set_up(canvas: Record, camera: Record, tile: Record, corners: Corners, two_sided: bool) -> int:
+    """Store the planes and boxes of a packet, and return a bit for each triangle to draw."""
+    a, b, c = corners
+    normal = cross(b - a, c - a)
+    height = dot(normal, a)
+    facing = normal.z if camera.projection == ORTHOGRAPHIC else height
+    alive = abs(facing) > 0.0 if two_sided else facing < 0.0
+    if not bits(alive):
+        return 0
+    alive &= _find_boxes(canvas, camera, tile, corners)
+    if not bits(alive):
+        return 0
+
+    edges = edge_planes(camera.projection, corners)
+    inward = where(facing < 0.0, 1.0, -1.0)
+    store(edges[0] * inward, canvas.planes, 0)
+    store(edges[1] * inward, canvas.planes, 1)
+    store(edges[2] * inward, canvas.planes, 2)
+    if camera.projection == ORTHOGRAPHIC:
+        normal = vec3(normal.x, normal.y, -height)
+    nearness = normal * (1.0 / facing)
+    store(_biased(camera, nearness, a.z) if camera.is_light else nearness, canvas.planes, 3)
+    return int(bits(alive))

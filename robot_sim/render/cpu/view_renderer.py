@@ -1,0 +1,68 @@
+"""The CPU backend of the sensors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.render.cpu.optics import Lens, prepare_lens
+from robot_sim.render.cpu.pipeline import NO_IMAGES, Pipeline, Shot
+from robot_sim.render.lens import CameraIntrinsics, is_linear
+from robot_sim.render.sensor_scene import SensorScene
+from robot_sim.render.views import View, check_outputs
+
+_LENSES_KEPT = 16
+
+_Outputs = dict[str, tuple[View, NDArray[Any]]]
+
+
+class CpuViewRenderer:
+    """A `ViewRenderer` that needs no OpenGL."""
+
+    name = "cpu"
+
+    def __init__(self, model: mujoco.MjModel, *, shadows: bool, threads: int | None) -> None:
+        self._model = model
+        self._scene = SensorScene(model, shadows=shadows)
+        self._pipeline = Pipeline(model, self._scene.scene, threads)
+        self._lenses: dict[CameraIntrinsics, Lens] = {}
+
+    def render(
+        self, data: mujoco.MjData, views: Sequence[View], outputs: Sequence[NDArray[Any]]
+    ) -> None:
+        """Fill each output with its view of `data`."""
+        check_outputs(self._model, views, outputs)
+        # Views that differ only in their kind are filled from one pass over the triangles.
+        passes: dict[tuple[object, ...], _Outputs] = {}
+        for index, (view, output) in enumerate(zip(views, outputs, strict=True)):
+            key: tuple[object, ...] = (view.camera_id, view.intrinsics, view.near)
+            if view.kind in passes.get(key, {}):
+                key = (index,)
+            passes.setdefault(key, {})[view.kind] = view, output
+        self._pipeline.draw([self._capture(data, wanted) for wanted in passes.values()])
+
+    def close(self) -> None:
+        """End the threads."""
+        self._pipeline.close()
+
+    def _capture(self, data: mujoco.MjData, wanted: _Outputs) -> Shot:
+        view, _ = wanted.get("depth") or next(iter(wanted.values()))
+        self._scene.update(data, view.camera_id)
+        lens = self._lens(view.intrinsics)
+        far = self._scene.far
+        if set(wanted) == {"depth"} and is_linear(view.intrinsics):
+            far = min(far, 1.01 * view.max_depth)  # what lies beyond need not be drawn
+        position, axes = self._scene.pose(data, view.camera_id)
+        camera = lens.camera(position, axes, view.near, far)
+        camera["max_depth"] = min(view.max_depth, np.finfo(np.float32).max)
+        images = NO_IMAGES._replace(**{kind: output for kind, (_, output) in wanted.items()})
+        return self._pipeline.capture(camera, lens.optics, images)
+
+    def _lens(self, intrinsics: CameraIntrinsics) -> Lens:
+        if intrinsics not in self._lenses:
+            if len(self._lenses) == _LENSES_KEPT:
+                del self._lenses[next(iter(self._lenses))]
+            self._lenses[intrinsics] = prepare_lens(intrinsics)
+        return self._lenses[intrinsics]

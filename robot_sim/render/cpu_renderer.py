@@ -1,0 +1,203 @@
+"""A stand-in for `mujoco.Renderer` that needs no OpenGL."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    UnavailableError,
+    UnknownNameError,
+)
+from robot_sim.render.cpu.optics import prepare_lens
+from robot_sim.render.cpu.pipeline import NO_IMAGES, Pipeline
+from robot_sim.render.lens import CameraIntrinsics, check_image_size
+from robot_sim.render.views import Kind, image_dtype, image_shape
+
+
+class _UnknownCameraError(UnknownNameError, InvalidValueError):
+    """Also a ValueError, which is what `mujoco.Renderer` raises."""
+
+
+class CpuRenderer:
+    """Renders MuJoCo scenes on the CPU, with the interface of `mujoco.Renderer`.
+
+    Args:
+        model: The model to draw. Its offscreen buffer size does not limit the image.
+        height, width: The size of the images, in pixels.
+        max_geom: The most geoms that the scene can hold.
+        font_scale: Accepted and ignored, as no text is drawn.
+        antialias: Average 2 x 2 samples in each pixel of a colour image.
+        threads: How many threads draw; by default one for each core, up to 8. The images do not
+            depend on it.
+
+    One renderer serves one caller at a time. Separate renderers run in parallel, off the GIL.
+    """
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        height: int = 240,
+        width: int = 320,
+        max_geom: int = 10000,
+        font_scale: mujoco.mjtFontScale = mujoco.mjtFontScale.mjFONTSCALE_150,
+        *,
+        antialias: bool = False,
+        threads: int | None = None,
+    ) -> None:
+        if not isinstance(model, mujoco.MjModel):
+            raise InvalidTypeError(f"model must be a mujoco.MjModel, got {type(model).__name__}.")
+        check_image_size(width, height)
+        if antialias:
+            try:
+                check_image_size(2 * width, 2 * height)
+            except InvalidValueError as error:
+                raise InvalidValueError(f"Antialiasing draws at twice the size. {error}") from None
+        if not isinstance(max_geom, Integral) or max_geom < 1:
+            raise InvalidValueError(f"max_geom must be a positive integer, got {max_geom!r}.")
+        self._model, self._height, self._width = model, int(height), int(width)
+        self._antialias = antialias
+        self._kind: Kind = "rgb"
+        self._scene = mujoco.MjvScene(model, maxgeom=max_geom)
+        self._option = mujoco.MjvOption()
+        self._pipeline: Pipeline | None = Pipeline(model, self._scene, threads)
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        """The model that is drawn."""
+        return self._model
+
+    @property
+    def scene(self) -> mujoco.MjvScene:
+        """The scene. Its flags, geoms and lights may be changed before `render`."""
+        return self._scene
+
+    @property
+    def height(self) -> int:
+        """The height of the images, in pixels."""
+        return self._height
+
+    @property
+    def width(self) -> int:
+        """The width of the images, in pixels."""
+        return self._width
+
+    def enable_depth_rendering(self) -> None:
+        """Make `render` return depth."""
+        self._kind = "depth"
+
+    def disable_depth_rendering(self) -> None:
+        """Go back from depth to colour."""
+        if self._kind == "depth":
+            self._kind = "rgb"
+
+    def enable_segmentation_rendering(self) -> None:
+        """Make `render` return the object at each pixel."""
+        self._kind = "segmentation"
+
+    def disable_segmentation_rendering(self) -> None:
+        """Go back from segmentation to colour."""
+        if self._kind == "segmentation":
+            self._kind = "rgb"
+
+    def update_scene(
+        self,
+        data: mujoco.MjData,
+        camera: int | str | mujoco.MjvCamera = -1,
+        scene_option: mujoco.MjvOption | None = None,
+    ) -> None:
+        """Pose the scene from `data`, for a camera's name or id (-1 for the free camera)."""
+        if not isinstance(data, mujoco.MjData):
+            raise InvalidTypeError(f"data must be a mujoco.MjData, got {type(data).__name__}.")
+        if not isinstance(camera, mujoco.MjvCamera):
+            camera = self._camera_for(camera)
+        option, everything = scene_option or self._option, mujoco.mjtCatBit.mjCAT_ALL.value
+        mujoco.mjv_updateScene(self._model, data, option, None, camera, everything, self._scene)
+
+    def render(self, *, out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """Draw the scene, into `out` if it is given, casting to its type.
+
+        Returns:
+            Colour as (H, W, 3) uint8 RGB; depth as (H, W) float32 metres along the optical axis,
+            the far plane's where nothing is hit; or segmentation as (H, W, 2) int32 of object id
+            and object type, -1 where nothing is hit.
+        """
+        if self._pipeline is None:
+            raise UnavailableError("This renderer is closed. Make a new one to render again.")
+        shape, dtype = image_shape(self._kind, self._height, self._width), image_dtype(self._kind)
+        if out is not None and (out.shape != shape or not out.flags.writeable):
+            raise InvalidValueError(
+                f"For {self._kind} images `out` must be writable and have shape {shape}, "
+                f"got {out.shape}."
+            )
+        direct = out is not None and out.dtype == dtype and out.flags.carray
+        image = out if out is not None and direct else np.empty(shape, dtype)
+        self._draw(self._pipeline, image)
+        if out is None or direct:
+            return image
+        np.copyto(out, image, casting="unsafe")
+        return out
+
+    def close(self) -> None:
+        """Free the renderer's threads and memory. It may be called again."""
+        if self._pipeline is not None:
+            self._pipeline.close()
+        self._pipeline = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _camera_for(self, name_or_id: int | str) -> mujoco.MjvCamera:
+        model, index = self._model, name_or_id
+        if isinstance(index, str):
+            index = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_CAMERA, index)
+            if index < 0:
+                names = (model.camera(each).name for each in range(model.ncam))
+                raise _UnknownCameraError.among("camera", name_or_id, names)
+        if not isinstance(index, Integral):
+            raise InvalidTypeError(f"camera must be a name, an id or an MjvCamera, got {index!r}.")
+        if not -1 <= index < model.ncam:
+            raise InvalidValueError(f"The camera id {index} is out of range [-1, {model.ncam}).")
+        camera = mujoco.MjvCamera()
+        if index == -1:
+            mujoco.mjv_defaultFreeCamera(model, camera)
+        else:
+            camera.type, camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, index
+        return camera
+
+    def _draw(self, pipeline: Pipeline, image: NDArray[Any]) -> None:
+        eye = mujoco.mjv_averageCamera(*self._scene.camera)
+        if not eye.frustum_top > eye.frustum_bottom:  # the scene has never been updated
+            image[:] = -1 if self._kind == "segmentation" else 0
+            return
+        samples = 2 if self._antialias and self._kind == "rgb" else 1
+        lens = prepare_lens(_intrinsics(eye, samples * self._width, samples * self._height))
+        (a, b, c), (x, y, z) = eye.up.tolist(), eye.forward.tolist()
+        axes = np.array([(y * c - z * b, z * a - x * c, x * b - y * a), (-a, -b, -c), (x, y, z)])
+        camera = lens.camera(eye.pos, axes, eye.frustum_near, eye.frustum_far)
+        camera["supersampled"], camera["no_depth"] = samples == 2, eye.frustum_far
+        images = NO_IMAGES._replace(**{self._kind: image})
+        pipeline.draw([pipeline.capture(camera, lens.optics, images)])
+
+
+def _intrinsics(eye: mujoco.MjvGLCamera, width: int, height: int) -> CameraIntrinsics:
+    """Return the lens that has the frustum of an OpenGL camera."""
+    tall = eye.frustum_top - eye.frustum_bottom
+    wide = 2 * eye.frustum_width or tall * width / height
+    distance = 1.0 if eye.orthographic else eye.frustum_near
+    return CameraIntrinsics(
+        width=width,
+        height=height,
+        fx=width * distance / wide,
+        fy=height * distance / tall,
+        cx=width * (0.5 - eye.frustum_center / wide) - 0.5,
+        cy=height * eye.frustum_top / tall - 0.5,
+        model="orthographic" if eye.orthographic else "pinhole",
+    )
