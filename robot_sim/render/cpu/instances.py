@@ -113,7 +113,7 @@ class InstanceBuilder:
                 far = model.vis.map.zfar * model.stat.extent
                 key, version = (kind, asset if asset >= 0 else -1 - index), size.tobytes()
                 sheet = self._shape(key, lambda: tessellate.plane(size, far), version)
-                yield _Part(sheet, _IN_METRES)
+                yield _Part(sheet, _IN_METRES, two_sided=True)
             case mjtGeom.mjGEOM_HFIELD:
                 _check_asset("height field", asset, model.nhfield, index)
                 land = self._shape((kind, asset), lambda: tessellate.height_field(model, asset))
@@ -191,5 +191,5 @@ def _flex(scene: mujoco.MjvScene, geom: Record) -> Iterator[Triangles]:
             : scene.flexedgenum[index]
         ]
         yield tessellate.rods(vertices[edges[:, 0]], vertices[edges[:, 1]], radius, slices=12)
-    if scene.flexvertopt:
+    if scene.flexvertopt or scene.flexedgeopt:
         yield tessellate.beads(vertices, radius)

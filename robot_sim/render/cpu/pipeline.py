@@ -28,8 +28,10 @@ NO_IMAGES = Images(
 )
 _UNLIT = Lighting(np.zeros(0, LIGHT), np.zeros(0, CAMERA), np.zeros(0, np.float32))
 _NONE = np.zeros(0, np.int64)
+_PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
 
 _OPAQUE = 0.995  # the least alpha that MuJoCo draws without blending
+_ALPHA_FROM_BEHIND = 0.3  # of a plane
 _SKY_DISTANCE = 0.7  # as a share of the far plane's
 _AMBIENT_WITHOUT_LIGHTS = 0.3
 _LARGEST_SHADOW_MAP = 1024
@@ -64,6 +66,7 @@ class Pipeline:
         geoms = in_use.view(np.uint8).copy().view(in_use.dtype)  # bytes copy faster than fields
         instances = self._builder.build(self._scene, geoms)
         flags = self._scene.flags.tolist()
+        _fade_planes_from_behind(geoms, camera["position"][0])
         is_opaque = geoms["rgba"][instances.table["geom"], 3] >= _OPAQUE
         opaque, transparent = np.flatnonzero(is_opaque), np.flatnonzero(~is_opaque)
 
@@ -134,9 +137,16 @@ class Pipeline:
             settings["haze_colour"] = visual.rgba.haze[:3]
 
 
+def _fade_planes_from_behind(geoms: Array, eye: Array) -> None:
+    for index in np.flatnonzero(geoms["type"] == _PLANE):
+        plane = geoms[index]
+        if plane["mat"][2::3] @ (eye - plane["pos"]) < 0:
+            plane["rgba"][3] *= _ALPHA_FROM_BEHIND
+
+
 def _painting_order(geoms: Array, eye: Array, additive: bool) -> Array:
     """Order transparent geoms as MuJoCo paints them: near to far and then, to blend, back."""
     distance = np.linalg.norm(geoms["pos"] - eye, axis=1) - geoms["modelrbound"]
-    distance[geoms["type"] == int(mujoco.mjtGeom.mjGEOM_PLANE)] = np.inf
+    distance[geoms["type"] == _PLANE] = np.inf
     outward = np.argsort(distance, kind="stable")
     return outward if additive else np.concatenate([outward, outward[::-1]])

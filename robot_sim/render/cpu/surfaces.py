@@ -15,6 +15,7 @@ from robot_sim.render.cpu.memory import load, spread, store
 from robot_sim.render.cpu.triangles import corners_in, edge_planes
 
 _DECOR = int(mujoco.mjtCatBit.mjCAT_DECOR)
+_PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
 
 
 @inline
@@ -39,18 +40,20 @@ def _reflected(light: Record, geom: Record, point: Vec3, normal: Vec3, to_eye: V
 
 
 @inline
-def _texcoords(geom: Record, instance: Record, is_cube: bool, point: Vec3) -> Vec3:
-    """Map a point of a shape that has no texture coordinates of its own into its texture."""
+def _texcoords(geom: Record, instance: Record, is_cube: bool, point: Vec3, given: Vec3) -> Vec3:
+    """Map a point of a shape into its texture, by the coordinates given to it if it has any."""
     if is_cube:
         return point * spread(geom.size) if geom.texuniform else point
-    size = where(floats(geom.size[0]) > 0.0, geom.size[0], 1.0)
-    size = vec3(size, where(floats(geom.size[1]) > 0.0, geom.size[1], 1.0), 1.0)
-    scale = vec3(0.5 * geom.texrepeat[0], -0.5 * geom.texrepeat[1], 0.0)
-    if geom.dataid >= 0:  # a plane, height field or mesh, whose points are in metres already
-        scale /= size
+    size = vec3(geom.size[0] or 1.0, geom.size[1] or 1.0, 1.0)
+    repeat = vec3(geom.texrepeat[0] or 1.0, geom.texrepeat[1] or 1.0, 0.0)
     if geom.texuniform:
-        scale *= size
-    return point * scale - 0.5
+        repeat *= size
+    if instance.has_texcoords:
+        is_endless = geom.type == _PLANE and min(geom.size[0], geom.size[1]) <= 0
+        return given * repeat - (0.5 if is_endless else 0.0)
+    if geom.dataid >= 0:  # a height field or mesh, whose points are in metres already
+        repeat /= size
+    return point * repeat * vec3(0.5, -0.5, 0.0) - 0.5
 
 
 @inline
@@ -100,11 +103,8 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
 
         if instance.texture >= 0:
             is_cube = job.textures.index[instance.texture].is_cube
-            if instance.has_texcoords and not is_cube:
-                texcoords = load(shapes.texcoords, cluster, corner)
-            else:
-                texcoords = _texcoords(geom, instance, is_cube, local)
-            store(texcoords, surface.texcoords, corner)
+            given = load(shapes.texcoords, cluster, corner)
+            store(_texcoords(geom, instance, is_cube, local, given), surface.texcoords, corner)
 
     _as_changes(surface.texcoords)
     for layer in range(1 + shadows):

@@ -34,9 +34,8 @@ class Triangles(NamedTuple):
 
 
 def joined(*parts: Triangles) -> Triangles:
-    """Return the untextured union of several sets of triangles."""
-    positions = np.concatenate([part.positions for part in parts])
-    return Triangles(positions, np.concatenate([part.normals for part in parts]))
+    """Return the union of several sets of triangles, all with texture coordinates."""
+    return Triangles(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
 def face_normals(positions: Array) -> Array:
@@ -50,9 +49,9 @@ def _unit(vectors: Array) -> Array:
 
 
 def _cells(grid: Array) -> Array:
-    """Cut each cell of a (rows, columns, 3) grid in two. Columns cross rows to face outward."""
+    """Cut each cell of a (rows, columns, n) grid in two. Columns cross rows to face outward."""
     a, b, c, d = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
-    return np.stack([a, b, d, b, c, d], axis=2).reshape(-1, 3, 3)
+    return np.stack([a, b, d, b, c, d], axis=2).reshape(-1, 3, grid.shape[-1])
 
 
 def _grid(x: Array, y: Array, z: ArrayLike) -> Array:
@@ -69,8 +68,13 @@ def _revolved(radius: ArrayLike, z: ArrayLike, out: ArrayLike, up: ArrayLike, n:
     ring = np.stack([np.cos(angles), np.sin(angles), np.zeros(n + 1)], axis=-1)
     r, h, n_r, n_h = (each[:, None, None] for each in np.broadcast_arrays(radius, z, out, up))
     positions, normals = _cells(ring * r + h * (0, 0, 1)), _cells(ring * n_r + n_h * (0, 0, 1))
-    has_area = face_normals(positions)[:, 0].any(axis=1)
-    return Triangles(positions[has_area], normals[has_area])
+    texcoords = _cells(_grid(np.linspace(0, 1, n + 1), np.linspace(1, 0, len(r)), 0.0))[..., :2]
+    # At a pole all the slices meet, and each takes its texture from its own middle.
+    at_pole = ~positions[..., :2].any(axis=-1)
+    middle = (texcoords[..., :1].min(axis=1) + 0.5 / n).repeat(3, axis=1)
+    texcoords[at_pole, 0] = middle[at_pole]
+    has_area = at_pole.sum(axis=1) < 2
+    return Triangles(positions[has_area], normals[has_area], texcoords[has_area])
 
 
 def sphere(slices: int, stacks: int, lowest: float = -90, highest: float = 90) -> Triangles:
@@ -85,22 +89,23 @@ def tube(slices: int, stacks: int) -> Triangles:
     return _revolved(1.0, np.linspace(-1, 1, stacks + 1), 1.0, 0.0, slices)
 
 
-def disc(slices: int, rings: int, hole: float = 0.0) -> Triangles:
-    """Return a disc of radius 1 that faces +z."""
-    return _revolved(np.linspace(1, hole, max(rings, 1) + 1), 0.0, 0.0, 1.0, slices)
+def disc(slices: int, rings: int, hole: float = 0.0, facing: float = 1.0) -> Triangles:
+    """Return a disc of radius 1 that faces +z, or -z if `facing` is -1."""
+    radii = np.linspace(1, hole, max(rings, 1) + 1)[:: int(facing)]
+    flat = _revolved(radii, 0.0, 0.0, facing, slices)
+    return flat._replace(texcoords=(flat.positions[..., :2] + 1) / 2)
 
 
 def cylinder(slices: int, stacks: int) -> Triangles:
     """Return a closed cylinder of radius 1 from z = -1 to 1."""
-    radii = np.linspace(0, 1, max(stacks // 2, 1) + 1)
-    bottom = _revolved(radii, -1.0, 0.0, -1.0, slices)
-    return joined(bottom, tube(slices, stacks), disc(slices, stacks // 2).moved(z=1.0))
+    caps = [disc(slices, stacks // 2, facing=z).moved(z=z) for z in (-1.0, 1.0)]
+    return joined(tube(slices, stacks), *caps)
 
 
 def arrow(slices: int, stacks: int, *, barbed: bool, double: bool = False) -> Triangles:
     """Return an arrow of radius 1 whose tip is at z = 0.5; a double one points both ways."""
     rise = np.linspace(0, 1, stacks + 1)
-    base = disc(slices, stacks // 2).moved((1, -1, -1))
+    base = disc(slices, stacks // 2, facing=-1)
     radius = _ARROW_HEAD if barbed else 1.0
     head = joined(base, _revolved(1 - rise, rise, 1.0, 1.0, slices))
     head = head.moved((radius, radius, 1 / 6), 1 / 3)
@@ -112,9 +117,13 @@ def arrow(slices: int, stacks: int, *, barbed: bool, double: bool = False) -> Tr
 def box(quads: int) -> Triangles:
     """Return the cube from -1 to 1."""
     steps = np.linspace(-1, 1, quads + 1)
-    top, bottom = _cells(_grid(steps, steps, 1.0)), _cells(_grid(steps, steps, -1.0))[:, ::-1]
-    faces = [np.roll(face, turn, axis=-1) for turn in range(3) for face in (top, bottom)]
-    return _flat(np.concatenate(faces))
+    sides = []
+    for axes, outward in (([2, 0, 1], 1), ([0, 2, 1], -1), ([0, 1, 2], 1)):
+        for side in (1.0, -1.0):
+            square = _cells(_grid(steps, steps, side))[:, :: int(side * outward)]
+            texcoords = (square[..., :2] * (1, -1) + 1) / 2
+            sides.append(_flat(square[..., axes])._replace(texcoords=texcoords))
+    return joined(*sides)
 
 
 def triangle() -> Triangles:
@@ -134,7 +143,9 @@ def plane(size: Array, far: float) -> Triangles:
         return np.concatenate([[-half], -inner[::-1], [0.0], inner, [half]])
 
     positions = _cells(_grid(lines(float(size[0])), lines(float(size[1])), 0.0))
-    return Triangles(positions, np.broadcast_to((0.0, 0.0, 1.0), positions.shape))
+    half = np.maximum(size[:2], 0)
+    texcoords = (positions[..., :2] * (1, -1) + half) / np.where(half > 0, 2 * half, 2)
+    return Triangles(positions, np.broadcast_to((0.0, 0.0, 1.0), positions.shape), texcoords)
 
 
 def rods(starts: Array, ends: Array, radius: float, slices: int = 8) -> Triangles:
