@@ -1,6 +1,5 @@
 """A stand-in for `mujoco.Renderer` that needs no OpenGL."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import mujoco
@@ -57,7 +56,7 @@ class CpuRenderer:
                 check_image_size(2 * width, 2 * height)
             except InvalidValueError as error:
                 raise InvalidValueError(f"Antialiasing draws at twice the size. {error}") from None
-        if not isinstance(max_geom, Integral) or max_geom < 1:
+        if not isinstance(max_geom, int | np.integer) or max_geom < 1:
             raise InvalidValueError(f"max_geom must be a positive integer, got {max_geom!r}.")
         self._model, self._height, self._width = model, int(height), int(width)
         self._antialias = antialias
@@ -161,7 +160,7 @@ class CpuRenderer:
             if index < 0:
                 names = (model.camera(each).name for each in range(model.ncam))
                 raise _UnknownCameraError.among("camera", name_or_id, names)
-        if not isinstance(index, Integral):
+        if not isinstance(index, int | np.integer):
             raise InvalidTypeError(f"camera must be a name, an id or an MjvCamera, got {index!r}.")
         if not -1 <= index < model.ncam:
             raise InvalidValueError(f"The camera id {index} is out of range [-1, {model.ncam}).")

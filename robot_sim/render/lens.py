@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Literal, Self, get_args
 
 import mujoco
@@ -23,7 +23,9 @@ _COEFFICIENT_COUNTS = {"pinhole": (0, 4, 5, 8), "kannala_brandt": (0, 4), "ortho
 
 def check_image_size(width: int, height: int) -> None:
     """Refuse a size that is not two positive integers, or that no real camera has."""
-    if any(isinstance(side, bool) or not isinstance(side, Integral) for side in (width, height)):
+    if any(
+        isinstance(side, bool) or not isinstance(side, int | np.integer) for side in (width, height)
+    ):
         raise InvalidTypeError(
             f"An image's width and height are whole pixels, got {width!r} x {height!r}."
         )
@@ -143,7 +145,7 @@ def trace_pixels(
     if lens.image_circle is None:
         return rays, seen.astype(np.float64)
     inside = lens.image_circle - radius * lens.fx
-    return rays, seen * np.clip(inside / max(lens.vignette, 1e-9), 0.0, 1.0)
+    return rays, np.where(seen, np.clip(inside / max(lens.vignette, 1e-9), 0.0, 1.0), 0.0)
 
 
 def intrinsics_of(

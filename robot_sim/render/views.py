@@ -14,6 +14,8 @@ from robot_sim.render.lens import CameraIntrinsics
 
 Kind = Literal["rgb", "depth", "segmentation"]
 
+LENSES_KEPT = 16  # how many lenses a backend keeps its tables for
+
 _CHANNELS = {"rgb": (3,), "depth": (), "segmentation": (2,)}
 _DTYPES = {"rgb": np.uint8, "depth": np.float32, "segmentation": np.int32}
 

@@ -12,8 +12,6 @@ A tile needs nothing from any other, so threads share out tiles and never wait f
 and the image cannot depend on how many there are.
 """
 
-import numpy as np
-
 from robot_sim.render.cpu.compiler import entry_point, stage
 from robot_sim.render.cpu.cull import clusters_in_view, instance_in_view
 from robot_sim.render.cpu.frames import camera_frame, world_frame
@@ -108,7 +106,7 @@ def draw_tiles(canvases: Array, next_tile: Array, job: Job) -> None:
     for slot in range(SURFACE_SLOTS):
         canvas.surfaces[slot].packet = NOBODY
     # numba would compile a stage again for each bare constant that it is called with.
-    blend, solid, nobody = np.bool_(True), np.bool_(False), np.int64(NOBODY)
+    blend, solid, nobody = bool(1), bool(0), int(NOBODY)
 
     while True:
         index = take_ticket(next_tile)

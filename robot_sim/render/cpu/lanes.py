@@ -197,7 +197,7 @@ def vec3(_: Any, x: Any, y: Any, z: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return join(builder, [split(context, builder, *pair, FLOATS)[0] for pair in pairs])
+        return join(builder, [split(context, builder, v, k, FLOATS)[0] for v, k in pairs])
 
     return VEC3(x, y, z), generate
 
@@ -205,7 +205,11 @@ def vec3(_: Any, x: Any, y: Any, z: Any) -> Any:
 @primitive
 def floats(_: Any, x: Any) -> Any:
     """Convert Ints or a scalar to Floats."""
-    return FLOATS(x), lambda context, builder, _, args: split(context, builder, *args, x, FLOATS)[0]
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return split(context, builder, values[0], x, FLOATS)[0]
+
+    return FLOATS(x), generate
 
 
 @primitive

@@ -190,7 +190,7 @@ class Shapes(NamedTuple):
 class Textures(NamedTuple):
     """Every texture, with its mip levels."""
 
-    index: Array  # TEXTURE, by MuJoCo's id
+    table: Array  # TEXTURE, by MuJoCo's id
     texels: Array  # packed colours
 
 

@@ -17,8 +17,8 @@ _WIDEST_SHADOW = 80.0  # degrees from a spot light's axis
 
 def read_lights(scene: mujoco.MjvScene, *, shadows: bool) -> Array:
     """Return the LIGHTs that MuJoCo would use, numbering those that cast shadows."""
-    rows, casting = [], 0
-    lights = scene.lights
+    rows: list[tuple[object, ...]] = []
+    lights, casting = scene.lights, 0
     for index in range(scene.nlight):
         light = lights[index]
         if light.type not in (_DIRECTIONAL, _SPOT) or len(rows) == MAX_LIGHTS:

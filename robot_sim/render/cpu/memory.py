@@ -148,7 +148,7 @@ def store_block(_: Any, value: Any, image: Any, row: Any, column: Any) -> Any:
     """Write 4 x 4 pixels: Floats to an (H, W) image, or packed colours to (H, W, 3) bytes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pixels, rows = values[0], [range(4 * y, 4 * y + 4) for y in range(4)]
+        pixels, rows = values[0], [[*range(4 * y, 4 * y + 4)] for y in range(4)]
         if image.ndim == 3:
             pixels = builder.bitcast(pixels, ir.VectorType(ir.IntType(8), 4 * LANES))
             rows = [[4 * pixel + byte for pixel in row for byte in range(3)] for row in rows]

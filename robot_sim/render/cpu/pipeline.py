@@ -7,7 +7,6 @@ import mujoco
 import numpy as np
 from mujoco import mjtRndFlag
 
-from robot_sim.render.cpu.geoms import geoms_of
 from robot_sim.render.cpu.instances import InstanceBuilder, is_endless
 from robot_sim.render.cpu.layout import (
     CAMERA,
@@ -22,6 +21,7 @@ from robot_sim.render.cpu.layout import (
 )
 from robot_sim.render.cpu.lights import read_lights, shadow_view
 from robot_sim.render.cpu.workers import Workers
+from robot_sim.render.geoms import geoms_of
 
 NO_IMAGES = Images(
     np.zeros((0, 0, 3), np.uint8), np.zeros((0, 0), np.float32), np.zeros((0, 0, 2), np.int32)

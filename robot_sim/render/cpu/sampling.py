@@ -30,7 +30,8 @@ def _square(
 ) -> tuple[Ints, Ints, Ints, Ints]:
     """Return the 2 x 2 values from column `x` and row `y` on, of an image within a flat array."""
     index = y * pitch + x + start
-    return gather_pairs(image, index) + gather_pairs(image, index + pitch)
+    (a, b), (c, d) = gather_pairs(image, index), gather_pairs(image, index + pitch)
+    return a, b, c, d
 
 
 @inline

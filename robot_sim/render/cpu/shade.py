@@ -46,7 +46,7 @@ def _textured(
         texture = lane(texture_of, lowest_bit(remaining))
         wanted = texture_of == texture
         remaining &= ~bits(wanted)
-        texel = sample(textures.index[texture], textures.texels, texcoords, span, wanted)
+        texel = sample(textures.table[texture], textures.texels, texcoords, span, wanted)
         colour = where(wanted, colour * texel, colour)
     return colour
 
@@ -121,7 +121,7 @@ def shade(canvas: Record, job: Job, count: int, transparent_packet: int) -> None
                 mapped = _between(surface.texcoords, triangle, (second, third))
                 texture_of = where(mine, surface.texture, texture_of)
                 texcoords = where(mine, mapped, texcoords)
-                span = where(mine, footprint(textures.index[surface.texture], mapped), span)
+                span = where(mine, footprint(textures.table[surface.texture], mapped), span)
 
         colour = _textured(colour, textures, texture_of, texcoords, span)
         if settings.fog_density > 0:

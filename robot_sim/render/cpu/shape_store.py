@@ -41,12 +41,10 @@ class ShapeStore:
         positions = triangles.positions[order]
         positions[count:] = positions[count:, :1]  # the padding has no area, so is never drawn
 
-        values = (positions, triangles.normals[order], triangles.texcoords)
-        for array, corners in zip(self.arrays, values, strict=False):
-            if corners is not None:
-                corners = corners[order] if corners is triangles.texcoords else corners
-                lanes = corners.reshape(clusters, 16, 3, -1).transpose(0, 2, 3, 1)
-                array[first : first + clusters, :, : lanes.shape[2]] = lanes
+        _write(self.arrays.positions, first, positions)
+        _write(self.arrays.normals, first, triangles.normals[order])
+        if triangles.texcoords is not None:
+            _write(self.arrays.texcoords, first, triangles.texcoords[order])
 
         stored = self.arrays.positions[first : first + clusters]
         low, high = stored.min(axis=1).min(axis=-1), stored.max(axis=1).max(axis=-1)
@@ -76,6 +74,12 @@ class ShapeStore:
 def _allocate(clusters: int) -> Shapes:
     positions, normals, texcoords = (aligned_zeros((clusters, 3, 3, 16), "f4") for _ in range(3))
     return Shapes(positions, normals, texcoords, aligned_zeros((clusters // 16, 2, 3, 16), "f4"))
+
+
+def _write(array: Array, first: int, corners: Array) -> None:
+    """Store (triangles, corner, coordinate) from a cluster on, a triangle to a lane."""
+    lanes = corners.reshape(-1, 16, *corners.shape[1:]).transpose(0, 2, 3, 1)
+    array[first : first + len(lanes), :, : lanes.shape[2]] = lanes
 
 
 def _box(low: Array, high: Array, is_line: bool) -> Array:

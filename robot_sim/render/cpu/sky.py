@@ -35,7 +35,7 @@ def draw_sky(
     canvas: Record, camera: Record, settings: Record, textures: Textures, rays: Array
 ) -> None:
     """Paint the sky wherever nothing lies within its distance, and the haze over it."""
-    sky, projection = textures.index[settings.sky], camera.projection
+    sky, projection = textures.table[settings.sky], camera.projection
     # Nothing within this depth can be hidden, in any corner of any sensible field of view.
     clear = 0.1 * settings.sky_distance * (1.0 - settings.haze)
     clear_nearness = -clear if projection == ORTHOGRAPHIC else 1.0 / clear

@@ -102,7 +102,7 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
         store(colour, surface.colours, 0, corner)
 
         if instance.texture >= 0:
-            is_cube = job.textures.index[instance.texture].is_cube
+            is_cube = job.textures.table[instance.texture].is_cube
             given = load(shapes.texcoords, cluster, corner)
             store(_texcoords(geom, instance, is_cube, local, given), surface.texcoords, corner)
 

@@ -45,7 +45,7 @@ class TextureStore:
         faces = np.zeros((height, width, 4), np.uint8)
         faces[..., :3] = pixels[..., :3]
         faces = faces.reshape(-1, width if is_cube else height, width, 4)
-        entry, chunks = self.arrays.index[index], [self.arrays.texels]
+        entry, chunks = self.arrays.table[index], [self.arrays.texels]
         entry["is_cube"] = is_cube
         for level in range(MAX_MIP_LEVELS):
             entry["levels"] = level + 1

@@ -1,5 +1,6 @@
 """The CPU backend of the sensors."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,13 +8,11 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.render.cpu.optics import Lens, prepare_lens
+from robot_sim.render.cpu.optics import prepare_lens
 from robot_sim.render.cpu.pipeline import NO_IMAGES, Pipeline, Shot
-from robot_sim.render.lens import CameraIntrinsics, is_linear
+from robot_sim.render.lens import is_linear
 from robot_sim.render.sensor_scene import SensorScene
-from robot_sim.render.views import View, check_outputs
-
-_LENSES_KEPT = 16
+from robot_sim.render.views import LENSES_KEPT, View, check_outputs
 
 _Outputs = dict[str, tuple[View, NDArray[Any]]]
 
@@ -27,7 +26,7 @@ class CpuViewRenderer:
         self._model = model
         self._scene = SensorScene(model, shadows=shadows)
         self._pipeline = Pipeline(model, self._scene.scene, threads)
-        self._lenses: dict[CameraIntrinsics, Lens] = {}
+        self._lens = functools.lru_cache(LENSES_KEPT)(prepare_lens)
 
     def render(
         self, data: mujoco.MjData, views: Sequence[View], outputs: Sequence[NDArray[Any]]
@@ -59,10 +58,3 @@ class CpuViewRenderer:
         camera["max_depth"] = min(view.max_depth, np.finfo(np.float32).max)
         images = NO_IMAGES._replace(**{kind: output for kind, (_, output) in wanted.items()})
         return self._pipeline.capture(camera, lens.optics, images)
-
-    def _lens(self, intrinsics: CameraIntrinsics) -> Lens:
-        if intrinsics not in self._lenses:
-            if len(self._lenses) == _LENSES_KEPT:
-                del self._lenses[next(iter(self._lenses))]
-            self._lenses[intrinsics] = prepare_lens(intrinsics)
-        return self._lenses[intrinsics]

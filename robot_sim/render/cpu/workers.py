@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from numbers import Integral
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class Workers:
     def __init__(self, threads: int | None) -> None:
         if threads is None:
             threads = min(_usable_cores(), _MOST_BY_DEFAULT)
-        if isinstance(threads, bool) or not isinstance(threads, Integral):
+        if isinstance(threads, bool) or not isinstance(threads, int | np.integer):
             raise InvalidTypeError(f"threads must be a whole number or None, got {threads!r}.")
         if not 1 <= threads <= _MOST:
             raise InvalidValueError(f"threads must be from 1 to {_MOST}, got {threads}.")

@@ -9,8 +9,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
-
-from robot_sim.render.cpu.layout import Array
+from numpy.typing import NDArray
 
 _FIELDS = {
     **dict.fromkeys(("type", "dataid", "objtype", "objid", "category", "segid"), "i4"),
@@ -25,7 +24,7 @@ _FIELDS = {
 }
 
 
-def geoms_of(scene: mujoco.MjvScene) -> Array:
+def geoms_of(scene: mujoco.MjvScene) -> NDArray[Any]:
     """Return a view of all `scene.maxgeom` geoms, which keeps the scene alive."""
     dtype = _geom_dtype()
     if scene.maxgeom == 0:

@@ -1,0 +1,1 @@
+"""The OpenGL backend. Importing its modules loads no OpenGL library."""

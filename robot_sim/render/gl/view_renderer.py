@@ -1,0 +1,155 @@
+"""The OpenGL backend of the sensors."""
+
+import functools
+import importlib
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.errors import UnavailableError
+from robot_sim.render.geoms import geoms_of
+from robot_sim.render.gl.facets import Mosaic
+from robot_sim.render.lens import CameraIntrinsics, is_linear
+from robot_sim.render.sensor_scene import SensorScene
+from robot_sim.render.views import LENSES_KEPT, Kind, View, check_outputs, image_dtype, image_shape
+
+
+class GlViewRenderer:
+    """A `ViewRenderer` on MuJoCo's own OpenGL renderer."""
+
+    name = "gl"
+
+    def __init__(self, model: mujoco.MjModel, platform: str, *, shadows: bool) -> None:
+        self._model = model
+        self._scene = SensorScene(model, shadows=shadows)
+        self._geoms = geoms_of(self._scene.scene)
+        self._mosaic = functools.lru_cache(LENSES_KEPT)(Mosaic)
+        try:
+            self._window = _context_type(platform)(1, 1)
+            with self._window.as_current():
+                self._context: mujoco.MjrContext | None = _offscreen_context(model)
+        except Exception as error:  # each driver and binding has errors of its own
+            raise UnavailableError(
+                f"OpenGL did not start on {platform}: {error}. If this process already uses "
+                'another platform, name that one in MUJOCO_GL, or use renderer="cpu".'
+            ) from error
+
+    def render(
+        self, data: mujoco.MjData, views: Sequence[View], outputs: Sequence[NDArray[Any]]
+    ) -> None:
+        """Fill each output with its view of `data`."""
+        if self._context is None:
+            raise UnavailableError("This renderer is closed. Open a new one to render again.")
+        check_outputs(self._model, views, outputs)
+        with self._window.as_current():
+            for view, output in zip(views, outputs, strict=True):
+                self._render_view(data, view, output)
+
+    def close(self) -> None:
+        """Free the OpenGL context."""
+        if self._context is not None:
+            with self._window.as_current():
+                self._context.free()
+            self._window.free()
+        self._context = None
+
+    def _render_view(self, data: mujoco.MjData, view: View, output: NDArray[Any]) -> None:
+        self._scene.update(data, view.camera_id)
+        position, axes = self._scene.pose(data, view.camera_id)
+        if is_linear(view.intrinsics):
+            output[:] = self._draw(view, view.intrinsics, position, axes)
+        else:
+            mosaic = self._mosaic(view.intrinsics)
+            images = [self._draw(view, lens, position, turn @ axes) for turn, lens in mosaic.facets]
+            mosaic.assemble(view.kind, images, output)
+        if view.kind == "depth":
+            output[output > view.max_depth] = 0
+
+    def _draw(
+        self, view: View, lens: CameraIntrinsics, position: NDArray[Any], axes: NDArray[Any]
+    ) -> NDArray[Any]:
+        """Return one pinhole or orthographic image, of the view's kind."""
+        scene, context, near, far = self._scene.scene, self._context, view.near, self._scene.far
+        assert context is not None
+        for eye in scene.camera:
+            _aim(eye, lens, position, axes, near, far)
+        if lens.width > context.offWidth or lens.height > context.offHeight:
+            size = max(lens.width, context.offWidth), max(lens.height, context.offHeight)
+            mujoco.mjr_resizeOffscreen(*size, context)
+        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, context)
+        # Drawn by id, transparent geoms have depth too, and the sky has none.
+        scene.flags[mujoco.mjtRndFlag.mjRND_SEGMENT] = view.kind != "rgb"
+        scene.flags[mujoco.mjtRndFlag.mjRND_IDCOLOR] = view.kind != "rgb"
+        viewport = mujoco.MjrRect(0, 0, lens.width, lens.height)
+        mujoco.mjr_render(viewport, scene, context)
+
+        read: Kind = "depth" if view.kind == "depth" else "rgb"
+        image = np.empty(image_shape(read, lens.height, lens.width), image_dtype(read))
+        colour, depth = (None, image) if view.kind == "depth" else (image, None)
+        mujoco.mjr_readPixels(colour, depth, viewport, context)
+        image = image[::-1]
+        if view.kind == "depth":
+            span = image * (far - near)
+            metres = far - span if lens.model == "orthographic" else near * far / (near + span)
+            return np.where(image > 0, metres, 0)
+        return image if view.kind == "rgb" else self._objects(image)
+
+    def _objects(self, colours: NDArray[np.uint8]) -> NDArray[np.int32]:
+        """Look up the object that each colour stands for."""
+        geoms = self._geoms[: self._scene.scene.ngeom]
+        shown = geoms["segid"] >= 0
+        table = np.full((len(geoms) + 1, 2), -1, np.int32)
+        table[geoms["segid"][shown] + 1] = np.column_stack([geoms["objid"], geoms["objtype"]])[
+            shown
+        ]
+        red, green, blue = colours.astype(np.int32).transpose(2, 0, 1)
+        return np.asarray(table.take(red | green << 8 | blue << 16, axis=0, mode="clip"))
+
+
+def _context_type(platform: str) -> Any:
+    """Import MuJoCo's context for a platform, and leave the environment as it was."""
+    before = os.environ.pop("PYOPENGL_PLATFORM", None)
+    try:
+        return importlib.import_module(f"mujoco.{platform}").GLContext
+    finally:
+        os.environ.pop("PYOPENGL_PLATFORM", None)
+        if before is not None:
+            os.environ["PYOPENGL_PLATFORM"] = before
+
+
+def _offscreen_context(model: mujoco.MjModel) -> mujoco.MjrContext:
+    # Multisampling would take depth off the pixel's centre, and blend ids at edges.
+    quality, samples = model.vis.quality, model.vis.quality.offsamples
+    quality.offsamples = 0
+    try:
+        context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
+    finally:
+        quality.offsamples = samples
+    context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
+    return context
+
+
+def _aim(
+    eye: mujoco.MjvGLCamera,
+    lens: CameraIntrinsics,
+    position: NDArray[Any],
+    axes: NDArray[Any],
+    near: float,
+    far: float,
+) -> None:
+    """Give an OpenGL camera a pose, and the frustum of a lens."""
+    orthographic = lens.model == "orthographic"
+    kinds = mujoco.mjtProjection
+    eye.orthographic = orthographic
+    eye.projection = kinds.mjPROJ_ORTHOGRAPHIC if orthographic else kinds.mjPROJ_PERSPECTIVE
+    eye.pos, eye.up, eye.forward = position, -axes[1], axes[2]
+    eye.frustum_near, eye.frustum_far = near, far
+    across, down = (np.array([1 / lens.fx, 1 / lens.fy]) * (1.0 if orthographic else near)).tolist()
+    eye.frustum_width = across * lens.width / 2
+    eye.frustum_center = across * ((lens.width - 1) / 2 - lens.cx)
+    eye.frustum_top = down * (lens.cy + 0.5)
+    eye.frustum_bottom = down * (lens.cy + 0.5 - lens.height)

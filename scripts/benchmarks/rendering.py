@@ -1,0 +1,189 @@
+"""The CPU renderer beside `mujoco.Renderer` on Mesa, on Stretch's cameras, and at scale.
+
+Every figure is CPU time summed over all threads, so it does not reward the use of more cores.
+The camera and the robot move in every frame, and each frame includes its scene update.
+"""
+
+import itertools
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from benchmarks.figure import Figure
+
+from robot_sim.render import CpuRenderer
+from robot_sim.render.backends import open_renderer
+from robot_sim.render.views import View
+from robot_sim.robots.stretch4 import build_scene
+from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+
+SIZES = ((224, 224), (640, 480))
+POSES = 12
+SCENES = ("room", "clutter")
+
+
+def measure() -> list[Figure]:
+    return [*_beside_mesa(), *_six_cameras(), *_scaling()]
+
+
+def clutter(shapes: int = 70) -> mujoco.MjModel:
+    """Return a textured floor and sky, with a heap of shapes and meshes under a spot light."""
+    rng = np.random.default_rng(0)
+    kinds = itertools.cycle(["box", "sphere", "mesh", "capsule", "cylinder", "ellipsoid", "mesh"])
+    geoms = []
+    for number, kind in zip(range(shapes), kinds, strict=False):
+        pos = _text(rng.uniform((-1.5, -1.5, 0.1), (1.5, 1.5, 1.0)))
+        euler, size = _text(rng.uniform(0, 180, 3)), _text(rng.uniform(0.06, 0.22, 3))
+        look = 'material="dice"' if number % 3 == 0 else f'rgba="{_text(rng.random(3))} 1"'
+        form = 'mesh="ring"' if kind == "mesh" else f'size="{size}"'
+        geoms.append(f'<geom type="{kind}" {form} pos="{pos}" euler="{euler}" {look}/>')
+    return mujoco.MjModel.from_xml_string(f"""
+    <mujoco>
+      <statistic extent="3" center="0 0 .5"/>
+      <asset>
+        <texture type="skybox" builtin="gradient" rgb1=".4 .6 .8" width="256" height="256"/>
+        <texture name="tiles" type="2d" builtin="checker" rgb1=".2 .3 .4" width="256" height="256"/>
+        <texture name="dice" builtin="checker" rgb1="1 .8 .2" width="128" height="128"/>
+        <material name="tiles" texture="tiles" texrepeat="8 8"/>
+        <material name="dice" texture="dice"/>
+        <mesh name="ring" builtin="supertorus" params="32 .35 1 1" scale=".15 .15 .15"/>
+      </asset>
+      <worldbody>
+        <light pos="1 -1 5" dir="-.2 .2 -1"/>
+        <geom type="plane" size="5 5 .25" material="tiles"/>
+        <body name="heap"><joint axis="0 0 1"/>{"".join(geoms)}</body>
+      </worldbody>
+    </mujoco>""")
+
+
+def moving_states(model: mujoco.MjModel) -> list[mujoco.MjData]:
+    """Return states in which the robot, or the heap, has turned a little further each time."""
+    states = []
+    for turn in np.linspace(0, 2 * math.pi, POSES, endpoint=False):
+        data = mujoco.MjData(model)
+        if model.nkey:
+            mujoco.mj_resetDataKeyframe(model, data, model.key("home").id)
+            start = model.jnt_qposadr[model.body("stretch4").jntadr[0]]
+            data.qpos[start + 3 : start + 7] = math.cos(turn / 2), 0, 0, math.sin(turn / 2)
+        else:
+            data.qpos[0] = turn / 4
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_camlight(model, data)
+        states.append(data)
+    return states
+
+
+def frame_time(renderer_type, model, size, *, shadows: bool, laps: int) -> float:
+    """Return the milliseconds that a colour frame takes, as the camera circles the scene."""
+    model.vis.quality.offsamples = 0
+    model.vis.global_.offwidth, model.vis.global_.offheight = size
+    camera, states = mujoco.MjvCamera(), moving_states(model)
+    camera.lookat, camera.distance, camera.elevation = (0.2, 0.0, 0.7), 2.3, -25.0
+    with renderer_type(model, height=size[1], width=size[0]) as renderer:
+        renderer.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
+        renderer.scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = False
+
+        def draw(pose: int) -> None:
+            camera.azimuth = -360 * pose / POSES
+            renderer.update_scene(states[pose], camera)
+            renderer.render()
+
+        return _milliseconds(draw, laps)
+
+
+def _milliseconds(draw: Callable[[int], None], laps: int) -> float:
+    """Return the median, over laps of all the poses, of the CPU time for one."""
+    for pose in (0, POSES // 2):
+        draw(pose)
+    times = []
+    for _ in range(laps):
+        start = time.process_time()
+        for pose in range(POSES):
+            draw(pose)
+        times.append(1000 * (time.process_time() - start) / POSES)
+    return statistics.median(times)
+
+
+def _comparisons(renderer_type, laps: int) -> dict[str, float]:
+    times = {}
+    for scene, model in zip(SCENES, (build_scene(), clutter()), strict=True):
+        for shadows, size in itertools.product((False, True), SIZES):
+            name = f"{scene}, {size[0]} x {size[1]}, {'shadows' if shadows else 'no shadows'}"
+            times[name] = frame_time(renderer_type, model, size, shadows=shadows, laps=laps)
+    return times
+
+
+def _beside_mesa() -> Iterator[Figure]:
+    # MuJoCo picks its OpenGL platform when it is imported, so Mesa gets a process of its own.
+    platform = {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": "osmesa"}
+    command = [sys.executable, "-m", "benchmarks.rendering"]
+    scripts = Path(__file__).parents[1]
+    done = subprocess.run(
+        command, cwd=scripts, env=os.environ | platform, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"The comparison needs OSMesa (Debian: libosmesa6).\n{done.stderr}")
+    mesa = json.loads(done.stdout.splitlines()[-1])
+    for name, ours in _comparisons(CpuRenderer, laps=15).items():
+        least = 4 if name.endswith("no shadows") else 8
+        detail = f"{ours:.2f} ms against {mesa[name]:.1f} ms"
+        yield Figure(f"beside Mesa: {name}", mesa[name] / ours, "x", at_least=least, detail=detail)
+
+
+def stretch_views(model: mujoco.MjModel, size: tuple[int, int] | None) -> list[View]:
+    """Return the views of Stretch 4's six cameras, at one size or each at its own."""
+    cameras = {camera.mjcf_name: camera for camera in STRETCH4_CAMERAS.values()}
+    return [
+        View(
+            model.camera(name).id,
+            camera.intrinsics.scaled(*size) if size else camera.default_intrinsics(),
+            camera.kind,
+            camera.max_depth,
+        )
+        for name, camera in cameras.items()
+    ]
+
+
+def _six_cameras() -> Iterator[Figure]:
+    model = build_scene()
+    states = moving_states(model)
+    for label, size, least in (("384 x 240", (384, 240), 29), ("default sizes", None, 8)):
+        views = stretch_views(model, size)
+        outputs = [view.empty() for view in views]
+        renderer = open_renderer(model, "cpu")
+
+        def draw(pose: int, renderer=renderer, views=views, outputs=outputs) -> None:
+            renderer.render(states[pose], views, outputs)
+
+        cost = _milliseconds(draw, laps=5)
+        renderer.close()
+        name, detail = f"six cameras with shadows, {label}", f"{cost:.1f} ms a set"
+        yield Figure(name, 1000 / cost, "sets/s a core", at_least=least, detail=detail)
+
+
+def _scaling() -> Iterator[Figure]:
+    usual = frame_time(CpuRenderer, clutter(), (640, 480), shadows=True, laps=9)
+    for name, model, size in (
+        ("pixels", clutter(), (2024, 1518)),
+        ("triangles", clutter(700), (640, 480)),
+    ):
+        cost = frame_time(CpuRenderer, model, size, shadows=True, laps=5)
+        detail = f"{cost:.1f} ms against {usual:.2f} ms"
+        yield Figure(f"cost of ten times the {name}", cost / usual, "x", at_most=10, detail=detail)
+
+
+def _text(values: np.ndarray) -> str:
+    return " ".join(f"{value:.3f}" for value in values)
+
+
+if __name__ == "__main__":
+    print(json.dumps(_comparisons(mujoco.Renderer, laps=3)))
