@@ -58,4 +58,4 @@ class UnavailableError(RobotSimError, RuntimeError):
 
 
 class LimitWarning(UserWarning):
-    """A goal lay past a limit and was clamped to it."""
+    """A command was clamped to a limit, or held back by a guard."""

@@ -1,0 +1,1 @@
+"""The deterministic world, and the thread that paces it against the wall clock."""

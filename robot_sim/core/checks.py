@@ -1,0 +1,83 @@
+"""Checks of users' arguments. Each returns the value in its plain form, or names what is wrong."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+
+T = TypeVar("T")
+
+
+def finite(value: object, name: str) -> float:
+    """Return `value` as a finite float."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise InvalidTypeError(f"{name} must be a number, got {value!r}.")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
+        raise InvalidValueError(f"{name} must be finite, got {number}.")
+    return number
+
+
+def positive(value: object, name: str) -> float:
+    """Return `value` as a finite float above zero."""
+    number = finite(value, name)
+    if number <= 0:
+        raise InvalidValueError(f"{name} must be above zero, got {number:g}.")
+    return number
+
+
+def non_negative(value: object, name: str) -> float:
+    """Return `value` as a finite float of zero or more."""
+    number = finite(value, name)
+    if number < 0:
+        raise InvalidValueError(f"{name} must not be negative, got {number:g}.")
+    return number
+
+
+def whole(value: object, name: str, minimum: int = 0) -> int:
+    """Return `value` as an int of at least `minimum`."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise InvalidTypeError(f"{name} must be a whole number, got {value!r}.")
+    if int(value) < minimum:
+        raise InvalidValueError(f"{name} must be at least {minimum}, got {value}.")
+    return int(value)
+
+
+def one_of(value: T, name: str, choices: Collection[T]) -> T:
+    """Return `value` if it is among `choices`."""
+    if not any(type(value) is type(choice) and value == choice for choice in choices):
+        listed = ", ".join(repr(choice) for choice in choices)
+        raise InvalidValueError(f"{name} must be one of {listed}; got {value!r}.")
+    return value
+
+
+def vector(value: Any, name: str, size: int) -> NDArray[np.float64]:
+    """Return `value` as a new (size,) array of finite floats."""
+    try:
+        items = None if isinstance(value, str | bytes) else list(value)
+    except TypeError:
+        items = None
+    if items is None:
+        raise InvalidTypeError(f"{name} must be {size} numbers, got {value!r}.")
+    if len(items) != size:
+        raise InvalidValueError(f"{name} must be {size} numbers, got {len(items)}.")
+    return np.array([finite(item, f"{name}[{index}]") for index, item in enumerate(items)])
+
+
+def quaternion(value: object, name: str) -> NDArray[np.float64]:
+    """Return `value` as a unit quaternion (w, x, y, z)."""
+    quat = vector(value, name, 4)
+    norm = math.hypot(*quat)
+    if norm < 1e-9:
+        raise InvalidValueError(f"{name} is zero. The identity (w, x, y, z) is (1, 0, 0, 0).")
+    return quat / norm
