@@ -1,0 +1,1 @@
+"""Robot descriptions, model building, motion profiles, drives, guards and status types."""

@@ -1,0 +1,64 @@
+"""The names of what Stretch can move."""
+
+from enum import Enum
+from typing import TYPE_CHECKING
+
+from robot_sim.errors import UnsupportedError
+
+if TYPE_CHECKING:
+    from robot_sim.robots.status import PositionVelocity, StatusStretchJoints
+
+
+class Actuators(Enum):
+    """Stretch's joints, base motions and wheels. Wherever one is taken, so is its name."""
+
+    arm = 0
+    gripper = 1
+    head_pan = 2
+    head_tilt = 3
+    lift = 4
+    wrist_pitch = 5
+    wrist_roll = 6
+    wrist_yaw = 7
+    base_rotate = 8
+    base_translate = 9
+    base_translate_y = 10
+    left_wheel_vel = 11
+    right_wheel_vel = 12
+    back_wheel_vel = 13
+    gripper_right_finger = 14
+    gripper_left_finger = 15
+
+    def get_position(self, status: "StatusStretchJoints") -> float:
+        """Return this joint's position in `status`, in metres or radians."""
+        return self._joint(status).pos
+
+    def get_velocity(self, status: "StatusStretchJoints") -> float:
+        """Return this joint's velocity in `status`, in m/s or rad/s."""
+        return self._joint(status).vel
+
+    def get_position_relative(self, status: "StatusStretchJoints") -> tuple[float, float, float]:
+        """Return the base's (x, y, theta) in the world. For the base's members only."""
+        self._require_base()
+        return status.base.x, status.base.y, status.base.theta
+
+    def get_velocity_relative(self, status: "StatusStretchJoints") -> tuple[float, float, float]:
+        """Return the base's (x_vel, y_vel, theta_vel) in its own frame. For its members only."""
+        self._require_base()
+        return status.base.x_vel, status.base.y_vel, status.base.theta_vel
+
+    def _joint(self, status: "StatusStretchJoints") -> "PositionVelocity":
+        if self in BASE_MEMBERS:
+            raise UnsupportedError(
+                f"{self.name} is part of the base. Use get_position_relative or "
+                "get_velocity_relative."
+            )
+        joint: PositionVelocity = getattr(status, self.name)
+        return joint
+
+    def _require_base(self) -> None:
+        if self not in BASE_MEMBERS:
+            raise UnsupportedError(f"{self.name} is a joint. Use get_position or get_velocity.")
+
+
+BASE_MEMBERS = frozenset(each for each in Actuators if "base" in each.name or "wheel" in each.name)

@@ -1,0 +1,69 @@
+"""The ring of lights on the head. It changes only what is drawn."""
+
+import math
+from enum import StrEnum
+from typing import Any
+
+import mujoco
+
+from robot_sim.core.checks import finite, positive, vector
+from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.robots.stretch4_looks import LED_COLOR, LED_RING
+
+_UNLIT = 0.08
+
+
+class LedRingAnimation(StrEnum):
+    solid = "solid"
+    pulse = "pulse"
+    blink = "blink"
+    off = "off"
+
+
+class LedRing:
+    """A component that colours the ring as a function of simulated time."""
+
+    def __init__(self, model: mujoco.MjModel, period: int) -> None:
+        self.period = period
+        self._rgba = model.mat_rgba[model.geom(LED_RING).matid[0]]
+
+    def set(
+        self, time: float, color: object, animation: str, period_s: object, alpha: object
+    ) -> None:
+        rgb = list(LED_COLOR) if color is None else vector(color, "color", 3).tolist()
+        rgba = [*rgb, finite(alpha, "alpha")]
+        if not all(0 <= each <= 1 for each in rgba):
+            raise InvalidValueError(f"color and alpha run from 0 to 1, got {rgb} and {alpha}.")
+        if animation not in list(LedRingAnimation):
+            raise InvalidValueError(
+                str(UnknownNameError.among("animation", animation, LedRingAnimation))
+            )
+        period = positive(period_s, "period_s")
+        self._now = {"rgba": rgba, "animation": str(animation), "period": period, "since": time}
+        self._show(time)
+
+    def reset(self, data: mujoco.MjData) -> None:
+        self.set(data.time, None, "solid", 2.0, 1.0)
+
+    def update(self, data: mujoco.MjData) -> None:
+        if self._now["animation"] in ("pulse", "blink"):
+            self._show(data.time)
+
+    def get_state(self) -> dict[str, Any]:
+        return {**self._now, "shown": self._rgba.tolist()}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self._rgba[:] = state.pop("shown")
+        self._now = state
+
+    def _show(self, time: float) -> None:
+        now: dict[str, Any] = self._now
+        phase = (time - now["since"]) / now["period"] % 1
+        level = {
+            "solid": 1.0,
+            "pulse": (1 + math.cos(math.tau * phase)) / 2,
+            "blink": float(phase < 0.5),
+            "off": 0.0,
+        }[now["animation"]]
+        *rgb, alpha = now["rgba"]
+        self._rgba[:] = *(_UNLIT + level * (each - _UNLIT) for each in rgb), alpha

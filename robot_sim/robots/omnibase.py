@@ -1,0 +1,203 @@
+"""The three-wheeled omnidirectional base: velocity and relative moves, and its contact guard."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from robot_sim.robots import description as robot
+from robot_sim.robots.servo import EFFORT_FILTER_HZ
+
+Pose = tuple[float, float, float]
+"""x and y in metres and the heading in radians, in the world."""
+Twist = tuple[float, float, float]
+"""Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
+
+_WHEEL_SPEEDS = [
+    tuple(gain / robot.WHEEL_RADIUS for gain in (-math.sin(b), math.cos(b), robot.WHEEL_DISTANCE))
+    for b in robot.WHEEL_BEARINGS.values()
+]
+_AT_REST: Twist = (0.0, 0.0, 0.0)
+_ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
+_STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
+_APPROACH_GAIN = 8.0  # 1/s
+_WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
+_MOST_WHEEL_CORRECTION = 0.5  # rad/s
+
+
+def wrap_angle(angle: float) -> float:
+    """Return the same direction between -π and π."""
+    return math.remainder(angle, math.tau)
+
+
+def freewheel(speeds: Sequence[float]) -> list[float]:
+    """Return the wheel speeds to ask for so that the base coasts, against the motors' drag."""
+    return [0.98 * speed for speed in speeds]
+
+
+@dataclass
+class _Memory:
+    mode: Literal["velocity", "translate", "rotate"] = "velocity"
+    active: bool = False
+    """Whether a relative move is under way."""
+    wanted: Twist = _AT_REST
+    twist: Twist = _AT_REST
+    goal: Pose = (0.0, 0.0, 0.0)
+    """Its heading is not wrapped, so that turns add up."""
+    heading: float = 0.0
+    """Not wrapped either."""
+    axes: tuple[bool, bool] = (False, False)
+    linear: tuple[float, float] = (robot.LINEAR_MOTION.speed, robot.LINEAR_MOTION.accel)
+    angular: tuple[float, float] = (robot.ANGULAR_MOTION.speed, robot.ANGULAR_MOTION.accel)
+    corrections: list[float] = field(default_factory=lambda: [0.0] * 3)
+    efforts: list[float] = field(default_factory=lambda: [0.0] * 3)
+    blocked: Twist | None = None
+    """The motion during which the guard tripped."""
+    trips: int = 0
+
+
+class OmniBase:
+    """Turns base commands into wheel speeds. Each command returns False if the guard forbids it."""
+
+    def __init__(self, dt: float) -> None:
+        self.now = _Memory()
+        self._dt = dt
+        self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
+        self._trip_torque = robot.WHEEL_GUARD.effort_fraction * robot.WHEEL_TORQUE_LIMIT
+
+    def set_velocity(self, twist: Twist, accel: float | None, turn_accel: float | None) -> bool:
+        if not self._unblock(twist):
+            return False
+        now = self.now
+        now.mode, now.active, now.wanted = "velocity", False, twist
+        now.linear = robot.LINEAR_MOTION.granted(None, accel)
+        now.angular = robot.ANGULAR_MOTION.granted(None, turn_accel)
+        return True
+
+    def translate_by(
+        self, pose: Pose, ahead: float, left: float, speed: float | None, accel: float | None
+    ) -> bool:
+        if not self._unblock((ahead, left, 0.0)):
+            return False
+        now = self.now
+        axes = now.axes if now.active and now.mode == "translate" else (False, False)
+        x, y, heading = self._begin("translate", pose)
+        cos, sin = math.cos(heading), math.sin(heading)
+        now.goal = (x + cos * ahead - sin * left, y + sin * ahead + cos * left, heading)
+        now.axes = (axes[0] or ahead != 0, axes[1] or left != 0)
+        now.linear = robot.LINEAR_MOTION.granted(speed, accel)
+        return True
+
+    def rotate_by(self, pose: Pose, angle: float, speed: float | None, accel: float | None) -> bool:
+        angle = wrap_angle(angle)
+        if not self._unblock((0.0, 0.0, angle)):
+            return False
+        x, y, heading = self._begin("rotate", pose)
+        self.now.goal = (x, y, heading + angle)
+        self.now.angular = robot.ANGULAR_MOTION.granted(speed, accel)
+        return True
+
+    def abandon(self) -> None:
+        """Drop the command at once, without a ramp."""
+        self.now = _Memory(trips=self.now.trips, blocked=self.now.blocked)
+
+    def is_driven(self) -> bool:
+        now = self.now
+        return now.active or now.twist != _AT_REST or now.wanted != _AT_REST
+
+    def steer(self, pose: Pose) -> None:
+        """Choose the velocity that brings a relative move to its goal. Call it while active."""
+        now = self.now
+        x, y, theta = pose
+        now.heading += wrap_angle(theta - now.heading)
+        dx, dy, turn = now.goal[0] - x, now.goal[1] - y, now.goal[2] - now.heading
+        distance = math.hypot(dx, dy)
+        if distance < _ARRIVED_METRES and abs(turn) < _ARRIVED_RADIANS:
+            vx, vy, omega = now.twist
+            if math.hypot(vx, vy) < 0.01 and abs(omega) < 0.04:
+                now.active, now.wanted = False, _AT_REST
+                return
+        scale = _approach_speed(distance, *now.linear) / distance if distance else 0.0
+        cos, sin = math.cos(theta) * scale, math.sin(theta) * scale
+        omega = math.copysign(_approach_speed(abs(turn), *now.angular), turn)
+        now.wanted = (cos * dx + sin * dy, cos * dy - sin * dx, omega)
+
+    def update(self, speeds: list[float], torques: list[float], patience: float) -> list[float]:
+        """Return the wheels' next speeds (rad/s), from their measured speeds and torques."""
+        now = self.now
+        if now.blocked:
+            return freewheel(speeds)
+        if now.twist != now.wanted:
+            self._ramp()
+        vx, vy, omega = now.twist
+        driven = now.twist != _AT_REST
+        corrections, efforts = now.corrections, now.efforts
+        commands = []
+        for wheel, (per_vx, per_vy, per_omega) in enumerate(_WHEEL_SPEEDS):
+            wanted = per_vx * vx + per_vy * vy + per_omega * omega
+            # Without this integral the base would creep on a slope.
+            correction = corrections[wheel] + (
+                _WHEEL_INTEGRAL_GAIN * self._dt * (wanted - speeds[wheel])
+            )
+            if -_MOST_WHEEL_CORRECTION < correction < _MOST_WHEEL_CORRECTION:
+                corrections[wheel] = correction
+            commands.append(wanted + corrections[wheel])
+            effort = efforts[wheel] + self._smoothing * (torques[wheel] - efforts[wheel])
+            efforts[wheel] = effort
+            if driven and abs(effort) > self._trip_torque * patience and effort * wanted > 0:
+                self.now = _Memory(trips=now.trips + 1, blocked=now.twist)
+                return freewheel(speeds)
+        return commands
+
+    def get_state(self) -> dict[str, Any]:
+        return asdict(self.now)
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.now = _Memory(**state)
+
+    def _begin(self, mode: Literal["translate", "rotate"], pose: Pose) -> Pose:
+        """Start a relative move, and return the pose that it is relative to.
+
+        That is the goal of the last move of the same kind, so that n moves go n times as far.
+        """
+        now = self.now
+        x, y, heading = now.goal
+        still_there = (
+            math.hypot(x - pose[0], y - pose[1]) < _STILL_THERE_METRES
+            and abs(wrap_angle(heading - pose[2])) < _STILL_THERE_RADIANS
+        )
+        if now.mode != mode or not (now.active or still_there):
+            now.goal, now.heading = pose, pose[2]
+            now.linear = robot.LINEAR_MOTION.granted(None, None)
+            now.angular = robot.ANGULAR_MOTION.granted(None, None)
+        now.mode, now.active = mode, True
+        return now.goal
+
+    def _unblock(self, motion: Twist) -> bool:
+        """Clear the guard, unless `motion` heads on into the obstacle."""
+        if blocked := self.now.blocked:
+            onward = motion[0] * blocked[0] + motion[1] * blocked[1]
+            onward += motion[2] * blocked[2] * robot.WHEEL_DISTANCE**2
+            size = math.hypot(motion[0], motion[1], motion[2] * robot.WHEEL_DISTANCE)
+            size *= math.hypot(blocked[0], blocked[1], blocked[2] * robot.WHEEL_DISTANCE)
+            if onward > 0.1 * size:
+                return False
+            self.now.blocked = None
+        return True
+
+    def _ramp(self) -> None:
+        now = self.now
+        vx, vy, omega = now.twist
+        wanted_x, wanted_y, wanted_omega = now.wanted
+        gap, most = math.hypot(wanted_x - vx, wanted_y - vy), now.linear[1] * self._dt
+        if gap > most:
+            wanted_x = vx + (wanted_x - vx) * most / gap
+            wanted_y = vy + (wanted_y - vy) * most / gap
+        most = now.angular[1] * self._dt
+        now.twist = (wanted_x, wanted_y, min(max(wanted_omega, omega - most), omega + most))
+
+
+def _approach_speed(distance: float, speed: float, accel: float) -> float:
+    """Brake a little below `accel` from afar, and in proportion to `distance` close by."""
+    knee = 0.9 * accel / _APPROACH_GAIN
+    return min(speed, math.sqrt(1.8 * accel * distance + knee * knee) - knee)

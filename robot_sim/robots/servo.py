@@ -1,0 +1,132 @@
+"""One position-controlled joint: its motion profile and its contact guard."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from robot_sim.robots.description import Joint
+from robot_sim.robots.profile import advance, braking_distance
+
+EFFORT_FILTER_HZ = 2.0
+_STALL_SPEED = 0.1  # rad/s, or as much of its range as that is of a wrist's
+
+
+@dataclass
+class _Memory:
+    setpoint: float
+    goal: float
+    velocity: float = 0.0
+    speed: float = 1.0
+    accel: float = 1.0
+    target: float | None = None
+    """The position last asked for, which stays when a guard moves `goal`."""
+    busy: bool = False
+    effort: float = 0.0
+    stalled_for: float = 0.0
+    blocked: int = 0
+    """The direction in which the guard has tripped, or 0."""
+    trips: int = 0
+
+
+class Servo:
+    """Turns commands into a smooth stream of setpoints, in the units of its `Joint`."""
+
+    def __init__(self, joint: Joint, dt: float, position: float) -> None:
+        self.joint = joint
+        self.now = _Memory(setpoint=position, goal=position)
+        self._dt = dt
+        self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
+        self._trip_effort = joint.guard.effort_fraction * joint.force_limit
+        self._stall_speed = _STALL_SPEED * min(joint.high - joint.low, 1.0)
+        # Aiming this many seconds ahead cancels the lag that damping would cause.
+        damping = joint.kv + joint.damping / len(joint.model_joints)
+        self._lead = damping / joint.kp + dt / 2
+
+    def move_to(self, goal: float, speed: float | None, accel: float | None) -> bool:
+        """Head for `goal`, clamped to the range. Return False if the guard forbids it."""
+        goal = min(max(goal, self.joint.low), self.joint.high)
+        self.now.target = goal
+        return self._head_for(goal, speed, accel)
+
+    def set_velocity(self, velocity: float, accel: float | None) -> bool:
+        """Run until the end of the range, or brake for 0. Return False if the guard forbids it."""
+        now = self.now
+        now.target = None
+        if velocity:
+            end = self.joint.high if velocity > 0 else self.joint.low
+            return self._head_for(end, abs(velocity), accel)
+        now.accel = self.joint.motion.granted(None, accel)[1]
+        distance = braking_distance(abs(now.velocity), now.accel, self._dt)
+        stop = now.setpoint + math.copysign(distance, now.velocity)
+        now.goal = min(max(stop, self.joint.low), self.joint.high)
+        now.blocked = 0
+        return True
+
+    def previous_goal(self) -> float:
+        """Return what a relative move adds to."""
+        return self.now.setpoint if self.now.target is None else self.now.goal
+
+    def hold(self, position: float) -> None:
+        """Drop the command and stay at `position`."""
+        now = self.now
+        now.setpoint = now.goal = min(max(position, self.joint.low), self.joint.high)
+        now.velocity = 0.0
+        now.busy = True
+
+    def is_moving(self) -> bool:
+        return self.now.setpoint != self.now.goal or self.now.velocity != 0
+
+    def update(self, position: float, velocity: float, effort: float, patience: float) -> float:
+        """Return the actuator's next input. Call it every `dt` while `now.busy`.
+
+        `patience` scales the effort at which the guard trips.
+        """
+        now, joint, trip_effort = self.now, self.joint, self._trip_effort * patience
+        now.effort += self._smoothing * (effort - now.effort)
+        if abs(now.effort) > trip_effort and not now.blocked:
+            self._guard(position, velocity)
+        else:
+            now.stalled_for = 0.0
+        setpoint, now.velocity = advance(
+            now.setpoint, now.velocity, now.goal, now.speed, now.accel, self._dt
+        )
+        if not joint.low <= setpoint <= joint.high:
+            setpoint, now.velocity = min(max(setpoint, joint.low), joint.high), 0.0
+        now.setpoint = setpoint
+        if setpoint == now.goal and not now.velocity:
+            # A short move into an obstacle ends before the guard has seen enough.
+            now.busy = abs(effort) > trip_effort and not now.blocked
+            if not now.busy:
+                now.effort = 0.0
+        return joint.offset + joint.scale * (setpoint + now.velocity * self._lead)
+
+    def get_state(self) -> dict[str, Any]:
+        return asdict(self.now)
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.now = _Memory(**state)
+
+    def _head_for(self, goal: float, speed: float | None, accel: float | None) -> bool:
+        now = self.now
+        if (goal - now.setpoint) * now.blocked <= 0:
+            now.blocked = 0
+        elif not self.joint.guard.keeps_pushing:
+            return False
+        now.goal, now.busy = goal, True
+        now.speed, now.accel = self.joint.motion.granted(speed, accel)
+        return True
+
+    def _guard(self, position: float, velocity: float) -> None:
+        now, guard = self.now, self.joint.guard
+        shortfall = now.goal - position
+        pushing = shortfall * now.effort > 0
+        if guard.stall_seconds:
+            # A payload strains a wrist too, but bends it by less than this.
+            sag = 0.0 if guard.keeps_pushing else 0.95 * self.joint.force_limit / self.joint.kp
+            pushing = pushing and abs(velocity) < self._stall_speed and abs(shortfall) > sag
+        now.stalled_for = now.stalled_for + self._dt if pushing else 0.0
+        if now.stalled_for > guard.stall_seconds:
+            now.blocked = 1 if shortfall > 0 else -1
+            now.trips += 1
+            if not guard.keeps_pushing:
+                self.hold(position)

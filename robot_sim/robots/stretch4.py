@@ -1,0 +1,82 @@
+"""Stretch 4 in a scene, and on its own as an MJCF file."""
+
+import os
+from pathlib import Path
+
+import mujoco
+
+from robot_sim.core.loading import compile_spec, names_of, read_spec
+from robot_sim.core.paths import MODELS, write_atomically
+from robot_sim.errors import InvalidValueError, ModelError
+from robot_sim.robots import description as robot
+from robot_sim.robots.description import Tool
+from robot_sim.robots.placement import set_home_pose
+from robot_sim.robots.stretch4_model import add_robot, apply_physics_options
+
+DEFAULT_SCENE = MODELS / "room.xml"
+
+
+def build_scene(
+    scene_path: str | os.PathLike[str] = DEFAULT_SCENE, tool: Tool = robot.SG4
+) -> mujoco.MjModel:
+    """Compile a scene, adding the robot and a keyframe "home" unless it holds them."""
+    spec = read_spec(scene_path)
+    apply_physics_options(spec)
+    if spec.body(robot.ROOT_BODY) is not None:
+        return compile_spec(spec, scene_path)
+    try:
+        add_robot(spec, tool)
+    except ValueError as error:
+        raise ModelError(f"Stretch cannot be added to {scene_path}: {error}") from None
+    key = spec.add_key(name="home") if spec.key("home") is None else None
+    model = compile_spec(spec, scene_path)
+    if key is not None:
+        data = _at_home(model, tool)
+        model.key_qpos[key.id], model.key_ctrl[key.id] = data.qpos, data.ctrl
+    return model
+
+
+def tool_of(model: mujoco.MjModel) -> Tool:
+    """Return the gripper of the Stretch in `model`, which must be one of ours."""
+    joints = {model.joint(index).name for index in range(model.njnt)}
+    if "wheel_0_tread" in names_of(model, "body"):
+        for tool in (robot.SG4, robot.PG4):
+            if tool.fingers[0].model_joints[0] in joints:
+                return tool
+    raise ModelError(
+        "The model does not hold robot_sim's Stretch 4. Pass a scene without a robot as "
+        "scene_xml_path, or include the file that `robot-sim export` writes."
+    )
+
+
+def export_mjcf(folder: str | os.PathLike[str], tool_name: str | None = None) -> Path:
+    """Write Stretch 4 into `folder` for plain MuJoCo, and return the path of `stretch4.xml`.
+
+    Meshes and textures go into `stretch4_assets` beside it, so the folder can be moved. The file
+    has no floor: `<include>` it in a scene, and start from its keyframe "home".
+    """
+    tool = robot.tool_named(tool_name)
+    spec = mujoco.MjSpec()
+    spec.modelname = robot.ROOT_BODY
+    add_robot(spec, tool)
+    apply_physics_options(spec)
+    data = _at_home(compile_spec(spec, "Stretch 4"), tool)
+    spec.add_key(name="home", qpos=data.qpos, ctrl=data.ctrl)
+    path = Path(folder) / "stretch4.xml"
+    try:
+        (path.parent / "stretch4_assets").mkdir(parents=True, exist_ok=True)
+        for asset in (*spec.meshes, *spec.textures):
+            source = Path(asset.file)
+            asset.file = f"stretch4_assets/{source.name}"
+            write_atomically(path.parent / asset.file, source.read_bytes())
+        spec.modelfiledir = f"{path.parent.absolute()}{os.sep}"
+        write_atomically(path, spec.to_xml().encode())
+    except OSError as error:
+        raise InvalidValueError(f"Cannot write into {folder}: {error.strerror}.") from None
+    return path
+
+
+def _at_home(model: mujoco.MjModel, tool: Tool) -> mujoco.MjData:
+    data = mujoco.MjData(model)
+    set_home_pose(model, data, tool)
+    return data
