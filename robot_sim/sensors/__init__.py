@@ -1,0 +1,1 @@
+"""Cameras, lidars, the IMU and line sensors, and the types of their data."""

@@ -1,0 +1,99 @@
+"""Stretch 4's cameras, with Hello Robot's calibration from stretch4_mujoco and MuJoCo Menagerie."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from robot_sim.render.lens import CameraIntrinsics, trace_pixels
+from robot_sim.render.views import Kind
+
+
+@dataclass(frozen=True, kw_only=True)
+class CameraCalibration:
+    mjcf_name: str
+    intrinsics: CameraIntrinsics
+    default_size: tuple[int, int] | None = None
+    kind: Kind = "rgb"
+    max_depth: float = math.inf
+    upright_turns: int = 0
+    """Quarter turns counter-clockwise that make the raw frame upright."""
+
+    def default_intrinsics(self) -> CameraIntrinsics:
+        return self.intrinsics.scaled(*self.default_size) if self.default_size else self.intrinsics
+
+    def vertical_field_of_view(self) -> float:
+        """Return the degrees between the top and bottom of the raw frame."""
+        lens = self.intrinsics
+        rays, _ = trace_pixels(lens, np.array([round(lens.cx)]), np.array([0, lens.height - 1]))
+        return math.degrees(np.arccos(rays[..., 2]).sum())
+
+
+def _fisheye(side: str, turns: int, *numbers: float) -> CameraCalibration:
+    fx, fy, cx, cy, *coefficients = numbers
+    lens = CameraIntrinsics(
+        width=1920,
+        height=1200,
+        fx=fx,
+        fy=fy,
+        cx=cx,
+        cy=cy,
+        model="kannala_brandt",
+        coefficients=tuple(coefficients),
+        image_circle=825,
+        vignette=30,
+    )
+    return CameraCalibration(mjcf_name=f"camera_{side}_link", intrinsics=lens, upright_turns=turns)
+
+
+_GRIPPER_LEFT = CameraCalibration(
+    mjcf_name="gripper_camera_left_rgb",
+    intrinsics=CameraIntrinsics(
+        width=640,
+        height=400,
+        fx=396.84320068359375,
+        fy=396.9339904785156,
+        cx=313.5003967285156,
+        cy=214.98081970214844,
+    ),
+)
+_GRIPPER_DEPTH = replace(
+    _GRIPPER_LEFT, mjcf_name="gripper_camera_stereo_depth", kind="depth", max_depth=1.0
+)
+_CENTER = CameraCalibration(
+    mjcf_name="camera_center_link",
+    intrinsics=CameraIntrinsics(
+        width=4034,
+        height=3040,
+        fx=2329.4044093344937,
+        fy=2338.7901418403994,
+        cx=2061.704964987135,
+        cy=1518.022485719209,
+    ),
+    default_size=(1280, 965),
+    upright_turns=-1,
+)
+
+STRETCH4_CAMERAS = {
+    "cam_gripper_rgb": _GRIPPER_LEFT,
+    "cam_gripper_depth": _GRIPPER_DEPTH,
+    "cam_gripper_se4_left_rgb": _GRIPPER_LEFT,
+    "cam_gripper_se4_right_rgb": replace(_GRIPPER_LEFT, mjcf_name="gripper_camera_right_rgb"),
+    "cam_gripper_se4_stereo_depth": _GRIPPER_DEPTH,
+    "cam_nav_rgb_se4_left": _fisheye(
+        "left",
+        1,
+        *(516.9768177458288, 517.3644719961303, 933.1137897347201, 612.4085502991915),
+        *(-0.02523316108971853, 0.011127651341704358),
+        *(-0.005848339151583135, 0.0007940458582321494),
+    ),
+    "cam_nav_rgb_se4_right": _fisheye(
+        "right",
+        -1,
+        *(519.094494257149, 518.418931744225, 974.2541200745, 575.5427056279029),
+        *(-0.025962597755860257, 0.0111022256976195),
+        *(-0.005205105236511768, 0.0004939891505609986),
+    ),
+    "cam_nav_rgb_se4_center": _CENTER,
+    "cam_nav_rgb_se4_center_low_rez": _CENTER,
+}

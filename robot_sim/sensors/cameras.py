@@ -1,0 +1,121 @@
+"""A set of cameras that are drawn together."""
+
+import functools
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.loading import names_of
+from robot_sim.errors import UnknownNameError
+from robot_sim.render.backends import is_compiled, open_renderer
+from robot_sim.render.lens import intrinsics_of
+from robot_sim.render.views import Kind, View, ViewRenderer
+from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.sensors.names import StretchCameras, calibration_of
+from robot_sim.sensors.readings import Image, cameras_from_frames
+from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
+
+Size = tuple[int, int]
+RendererChoice = Literal["auto", "cpu", "gl"]
+
+
+class Cameras(Sensor):
+    """Streams the cameras in `names`, and draws any other camera of the model on request."""
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        names: Sequence[str],
+        *,
+        rate_hz: float,
+        size: Size | None,
+        sizes: Mapping[str, Size],
+        renderer: RendererChoice,
+        noise: SensorNoise,
+    ) -> None:
+        super().__init__(model)
+        self._names = tuple(names)
+        self._size, self._sizes = size, sizes
+        self._choice, self._noise = renderer, noise
+        self._renderer: ViewRenderer | None = None
+        for name in sizes:
+            self.view(name)
+        self._views = [self.view(name) for name in names]
+        gripper = [self.view(name) for name in names if name.startswith("cam_gripper")]
+        gripper_k = gripper[0].intrinsics.K if gripper else None
+        self.feed = Feed(
+            layout=tuple((view.shape, view.dtype.str) for view in self._views),
+            pack=functools.partial(cameras_from_frames, self._names, gripper_k),
+            rate_hz=rate_hz,
+        )
+
+    def view(self, name: str, kind: Kind | None = None) -> View:
+        """Return how the camera called `name` is drawn, by default as its own kind of image."""
+        in_model = names_of(self.model, "camera")
+        if not isinstance(name, str) or not name or name not in {*_STRETCH_NAMES, *in_model}:
+            raise UnknownNameError.among("camera", name, [*STRETCH4_CAMERAS, *in_model])
+        size = self._sizes.get(name, self._size)
+        if name not in _STRETCH_NAMES and name not in _BY_MJCF_NAME:
+            camera = in_model.index(name)
+            return View(camera, intrinsics_of(self.model, camera, size), kind or "rgb")
+        known = _BY_MJCF_NAME.get(name) or calibration_of(name)
+        lens = known.intrinsics.scaled(*size) if size else known.default_intrinsics()
+        return View(in_model.index(known.mjcf_name), lens, kind or known.kind, known.max_depth)
+
+    def measure(self, instant: Instant, out: Arrays) -> None:
+        self._draw(instant, self._views, out)
+
+    def image(self, instant: Instant, view: View) -> Image:
+        image = view.empty()
+        self._draw(instant, [view], [image])
+        return image
+
+    def point_cloud(self, instant: Instant, view: View, body: int | None) -> NDArray[np.float64]:
+        """Return the (N, 3) points of a depth view in a body's frame, or else the optical frame."""
+        depth = self.image(instant, view)
+        lens, hit = view.intrinsics, depth > 0
+        if lens.model == "orthographic":
+            rows, columns = np.nonzero(hit)
+            across, down = (columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy
+            points = np.column_stack([across, down, depth[hit]])
+        else:
+            rays = lens.rays()[hit]
+            points = rays * depth[hit, None] / (rays[:, 2:] if lens.model == "pinhole" else 1)
+        if body is None:
+            return points
+        data = self._posed(instant)
+        optical = data.cam_xmat[view.camera_id].reshape(3, 3) * (1, -1, -1)
+        relative = points @ optical.T + data.cam_xpos[view.camera_id] - data.xpos[body]
+        return np.asarray(relative @ data.xmat[body].reshape(3, 3))
+
+    def close(self) -> None:
+        if self._renderer is not None:
+            self._renderer.close()
+
+    def _draw(self, instant: Instant, views: Sequence[View], out: Arrays) -> None:
+        if not views:
+            return
+        if self._renderer is None:
+            self._renderer = open_announced(self.model, self._choice)
+        self._renderer.render(self._posed(instant), views, out)
+        for view, image in zip(views, out, strict=True):
+            if view.kind == "depth" and self._noise.depth:
+                error = instant.noise(f"depth {view.camera_id}", image.shape) * self._noise.depth
+                np.maximum(image + error * image * image, 0, out=image)
+
+
+_STRETCH_NAMES = frozenset(camera.name for camera in StretchCameras)
+_BY_MJCF_NAME = {known.mjcf_name: known for known in STRETCH4_CAMERAS.values()}
+
+
+def open_announced(model: mujoco.MjModel, choice: RendererChoice) -> ViewRenderer:
+    """Open a renderer, saying so on screen if it is going to compile."""
+    must_compile = not is_compiled()
+    renderer = open_renderer(model, choice)
+    if must_compile and renderer.name == "cpu":
+        print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)
+    return renderer

@@ -1,0 +1,147 @@
+"""Stretch 4's sensors that cast rays: the 2D and 3D lidars and the line sensors, with the IMU.
+
+Mounts and ranges are Hello Robot's, from stretch4_mujoco.
+"""
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.paths import MODELS
+from robot_sim.sensors.names import LineSensorCode
+from robot_sim.sensors.readings import Floats, clouds_from_arrays, sensors_from_arrays
+from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
+
+RATE_HZ = 10.0
+SCAN_RAYS, SCAN_RANGE, SCAN_HEIGHT = 360, 10.0, 0.2
+LINE_SENSORS, LINE_BINS, LINE_RANGE, LINE_CUTOFF = 6, 320, 1.0, 5.0
+CLOUD_AZIMUTHS, CLOUD_RANGE = 250, 30.0
+
+_LINE_FIELD = np.radians(103)
+_LINE_EMITTER = np.array([0.0036, 0.0, 0.024])
+_VISIBLE_GROUPS = np.array([1, 1, 1, 0, 0, 0], np.uint8)  # what cameras see
+_OUT_OF_REACH = 1e6
+
+
+class BaseSensors(Sensor):
+    """The IMU, the 2D lidar and the six line sensors."""
+
+    def __init__(self, model: mujoco.MjModel, noise: SensorNoise) -> None:
+        super().__init__(model)
+        self._noise = noise
+        self._base = model.body("base_footprint").id
+        self._lines = [model.body(f"line_sensor_{i}_link").id for i in range(LINE_SENSORS)]
+        self._robot = model.body_rootid[model.geom_bodyid] == model.body_rootid[self._base]
+        self._chassis = _geoms_of(model, "base_link", *(f"wheel_{i}_link" for i in range(3)))
+        self._scan_rays = _fan(np.radians(180 + np.arange(SCAN_RAYS)))
+        self._line_rays = _fan(np.linspace(_LINE_FIELD / 2, -_LINE_FIELD / 2, LINE_BINS))
+        bins = (LINE_SENSORS, LINE_BINS)
+        imu = (((3,), "f8"), ((3,), "f8"), ((4,), "f8"), ((1,), "f8"))
+        rays = (((SCAN_RAYS,), "f8"), (bins, "f8"), (bins, "u1"), ((*bins, 3), "f8"))
+        self.feed = Feed((*imu, *rays), sensors_from_arrays, RATE_HZ)
+
+    def measure(self, instant: Instant, out: Arrays) -> None:
+        gyro, accel, quat, tilt, scan, ranges, codes, points = out
+        data = self._posed(instant)
+        mujoco.mj_forward(self.model, data)  # the accelerometer needs the dynamics
+        gyro[:], accel[:], quat[:] = (
+            data.sensor(f"base_{n}").data for n in ("gyro", "accel", "quat")
+        )
+        tilt[0] = 2 * np.arctan2(np.hypot(quat[1], quat[2]), np.hypot(quat[0], quat[3]))
+        for name, values in (("gyro", gyro), ("accel", accel)):
+            if deviation := getattr(self._noise, name):
+                values += deviation * instant.noise(name, (3,))
+        _hide(data, self._chassis)
+        self._measure_lines(data, ranges, codes, points)
+        # The scan is virtual, from inside the base, so none of the robot is in its way.
+        _hide(data, self._robot)
+        origin, rotation = _frame(data, self._base)
+        origin = origin + rotation[:, 2] * SCAN_HEIGHT
+        found = _cast(self.model, data, origin, self._scan_rays @ rotation.T, SCAN_RANGE)
+        if self._noise.lidar:
+            found += self._noise.lidar * instant.noise("scan", found.shape)
+        np.clip(found, 0, SCAN_RANGE, out=scan)
+
+    def _measure_lines(
+        self, data: mujoco.MjData, ranges: Floats, codes: NDArray[np.uint8], points: Floats
+    ) -> None:
+        base_origin, base_rotation = _frame(data, self._base)
+        for index, body in enumerate(self._lines):
+            origin, rotation = _frame(data, body)
+            origin, rays = origin + rotation @ _LINE_EMITTER, self._line_rays @ rotation.T
+            found = _cast(self.model, data, origin, rays, LINE_CUTOFF)
+            depth = found * self._line_rays[:, 0]
+            valid = depth <= LINE_RANGE
+            missed = np.where(
+                np.isinf(found), LineSensorCode.no_return, LineSensorCode.beyond_limit
+            )
+            codes[index] = np.where(valid, LineSensorCode.valid, missed)
+            ranges[index] = np.where(valid, depth, np.nan)
+            hits = origin + rays * np.where(valid, found, np.nan)[:, None]
+            points[index] = (hits - base_origin) @ base_rotation
+
+
+class HeadLidars(Sensor):
+    """The two hemispherical lidars. They see the robot, except for the head that houses them."""
+
+    def __init__(self, model: mujoco.MjModel, noise: SensorNoise) -> None:
+        super().__init__(model)
+        self._noise = noise
+        self._base = model.body("base_footprint").id
+        self._mounts = [model.body(f"lidar_{side}_link").id for side in ("left", "right")]
+        self._head = _geoms_of(model, "head_link")
+        channels = np.loadtxt(MODELS / "stretch4" / "lidar_channels.csv", delimiter=",")
+        elevation, offset = np.radians(channels).T[:, :, None]
+        azimuth = np.linspace(-np.pi, np.pi, CLOUD_AZIMUTHS, endpoint=False) + offset
+        rays = _fan(azimuth) * np.cos(elevation)[..., None]
+        rays[..., 2] = np.sin(elevation)
+        self._rays = rays.reshape(-1, 3)
+        layout = (((2, len(self._rays), 3), "f8"), ((2,), "i8"))
+        self.feed = Feed(layout, clouds_from_arrays, RATE_HZ)
+
+    def measure(self, instant: Instant, out: Arrays) -> None:
+        points, counts = out
+        data = self._posed(instant)
+        _hide(data, self._head)
+        base_origin, base_rotation = _frame(data, self._base)
+        for index, mount in enumerate(self._mounts):
+            origin, rotation = _frame(data, mount)
+            found = _cast(self.model, data, origin, self._rays @ rotation.T, CLOUD_RANGE)
+            if self._noise.lidar:
+                found += self._noise.lidar * instant.noise(f"cloud {index}", found.shape)
+            hit = np.isfinite(found)
+            local = self._rays.compress(hit, axis=0) * found[hit, None]
+            counts[index] = len(local)
+            cloud = np.matmul(local, rotation.T @ base_rotation, out=points[index, : len(local)])
+            cloud += (origin - base_origin) @ base_rotation
+
+
+def _fan(angles: Floats) -> Floats:
+    return np.stack([np.cos(angles), np.sin(angles), np.zeros_like(angles)], axis=-1)
+
+
+def _frame(data: mujoco.MjData, body: int) -> tuple[Floats, Floats]:
+    return data.xpos[body], data.xmat[body].reshape(3, 3)
+
+
+def _geoms_of(model: mujoco.MjModel, *bodies: str) -> NDArray[np.bool_]:
+    return np.isin(model.geom_bodyid, [model.body(name).id for name in bodies])
+
+
+def _hide(data: mujoco.MjData, geoms: NDArray[np.bool_]) -> None:
+    # MuJoCo's rays can skip just one body. The data is the sensor's own, so move the geoms away.
+    data.geom_xpos[geoms] = _OUT_OF_REACH
+
+
+def _cast(
+    model: mujoco.MjModel, data: mujoco.MjData, origin: Floats, rays: Floats, reach: float
+) -> Floats:
+    """Return the distance along each unit ray (world frame), infinite if nothing is in reach."""
+    found, geoms = np.empty(len(rays)), np.empty(len(rays), np.int32)
+    # MuJoCo's own cutoff goes by a geom's centre, and would drop a large floor or a far-flung wall.
+    mujoco.mj_multiRay(
+        model, data, origin, rays.ravel(), _VISIBLE_GROUPS, True, -1, geoms, found, None,
+        len(rays), _OUT_OF_REACH / 2,
+    )  # fmt: skip
+    found[(found < 0) | (found > reach)] = np.inf
+    return found

@@ -1,0 +1,1 @@
+"""A world with a robot and its sensors, in one process."""

@@ -1,0 +1,143 @@
+"""What every simulation offers, whichever robot it holds."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core import checks
+from robot_sim.core.loading import id_of, names_of
+from robot_sim.core.world import World, WorldState
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.render.lens import CameraIntrinsics
+from robot_sim.sensors.cameras import Cameras
+from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor
+
+Pose = tuple[NDArray[np.float64], NDArray[np.float64]]
+
+
+class _Seed:
+    """Keeps the seed of the sensors' noise in the world's state."""
+
+    period = 2**62
+
+    def __init__(self, seed: int) -> None:
+        self.value = seed
+
+    def update(self, data: mujoco.MjData) -> None:
+        pass
+
+    def reset(self, data: mujoco.MjData) -> None:
+        pass
+
+    def get_state(self) -> int:
+        return self.value
+
+    def set_state(self, state: int) -> None:
+        self.value = state
+
+
+class Simulation:
+    """A world and its sensors. It has no clock and no threads: callers hold `world.lock`.
+
+    Every method checks all its arguments before it changes anything.
+    """
+
+    QUERIES: ClassVar[frozenset[str]] = frozenset(
+        {"get_state", "get_body_pose", "get_camera_intrinsics", "body_poses", "body_contacts"}
+    )
+    EDITS: ClassVar[frozenset[str]] = frozenset({"reset", "set_state", "set_body_pose"})
+    """Calls after which earlier measurements are out of date, though no time has passed."""
+    COMMANDS: ClassVar[frozenset[str]] = frozenset()
+    """Calls that start or change a motion. They return a `Receipt`."""
+
+    status_feed: Feed
+    control_period: int
+    """Physics steps between two updates of the robot's controller."""
+
+    def __init__(self, world: World, cameras: Cameras, seed: int) -> None:
+        self.world = world
+        self.model = world.model
+        self.cameras = cameras
+        self.sensors: dict[str, Sensor] = {"camera_data": cameras}
+        self._seed = _Seed(seed)
+        world.components.append(self._seed)
+        self._start = world.get_state()
+
+    def write_status(self, out: Arrays) -> None:
+        """Fill arrays that have the layout of `status_feed`."""
+        raise NotImplementedError
+
+    def halt(self, part: str) -> None:
+        """Brake the part that a `Receipt` named."""
+        raise NotImplementedError
+
+    def instant(self) -> Instant:
+        world = self.world
+        return Instant(world.data.time, world.step_count, self._seed.value, world.physics_state())
+
+    def reset(self) -> None:
+        self.world.set_state(self._start)
+
+    def get_state(self) -> WorldState:
+        return self.world.get_state()
+
+    def set_state(self, state: WorldState) -> None:
+        self.world.set_state(state)
+
+    def get_camera_intrinsics(self, camera: str) -> CameraIntrinsics:
+        return self.cameras.view(camera).intrinsics
+
+    def get_body_pose(self, name: str) -> Pose:
+        body, data = id_of(self.model, "body", name), self.world.data
+        mujoco.mj_kinematics(self.model, data)  # after a step, poses are one step behind
+        return data.xpos[body].copy(), data.xquat[body].copy()
+
+    def set_body_pose(self, name: str, pos: object, quat: object = None) -> None:
+        model, data = self.model, self.world.data
+        body = id_of(model, "body", name)
+        position = checks.vector(pos, "pos", 3)
+        if np.abs(position).max() >= mujoco.mjMAXVAL:
+            raise InvalidValueError(f"pos must be within {mujoco.mjMAXVAL:g} m, got {pos}.")
+        rotation = None if quat is None else checks.quaternion(quat, "quat")
+        joint, mocap = model.body_jntadr[body], model.body_mocapid[body]
+        if mocap >= 0:
+            where, turned = data.mocap_pos[mocap], data.mocap_quat[mocap]
+        elif joint >= 0 and model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_FREE:
+            where, turned = np.split(data.joint(joint).qpos, [3])
+            data.joint(joint).qvel = 0
+        else:
+            raise InvalidValueError(
+                f'Body {name!r} is not free to move. Give it a <freejoint/> or mocap="true".'
+            )
+        where[:] = position
+        if rotation is not None:
+            turned[:] = rotation
+        mujoco.mj_forward(model, data)
+
+    def body_poses(self, names: Iterable[str]) -> dict[str, Pose]:
+        return {name: self.get_body_pose(name) for name in self._known_bodies(names)}
+
+    def body_contacts(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """Return, for each body, the root bodies that it or a body below it touches."""
+        model, contact = self.model, self.world.data.contact
+        all_names = names_of(model, "body")
+        geoms = contact.geom[(contact.efc_address >= 0) & (contact.geom >= 0).all(axis=1)]
+        pairs = model.geom_bodyid[np.vstack([geoms, geoms[:, ::-1]])].tolist()
+        touched = {}
+        for name in self._known_bodies(names):
+            family = {all_names.index(name)}
+            for body in range(min(family) + 1, model.nbody if name != "world" else 0):
+                if model.body_parentid[body] in family:
+                    family.add(body)
+            roots = {model.body_rootid[b] for a, b in pairs if a in family and b not in family}
+            touched[name] = sorted(all_names[root] for root in roots)
+        return touched
+
+    def _known_bodies(self, names: Any) -> list[str]:
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            raise InvalidTypeError(f"names must be a list of body names, got {names!r}.")
+        known = names_of(self.model, "body")
+        return [name for name in names if name and name in known]

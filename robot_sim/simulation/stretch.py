@@ -1,0 +1,254 @@
+"""Stretch 4 in a scene, with its commands and sensors."""
+
+import copy
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.checks import finite, one_of, positive
+from robot_sim.core.world import World
+from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError, UnsupportedError
+from robot_sim.robots import description as robot
+from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
+from robot_sim.robots.controller import StretchController
+from robot_sim.robots.led_ring import LedRing
+from robot_sim.robots.placement import start_pose
+from robot_sim.robots.servo import Servo
+from robot_sim.robots.status import JOINTS, ROW_LENGTH, status_from_row
+from robot_sim.robots.stretch4 import build_scene, tool_of
+from robot_sim.sensors.cameras import Cameras
+from robot_sim.sensors.ranging import BaseSensors, HeadLidars
+from robot_sim.sensors.sensor import Arrays, Feed
+from robot_sim.simulation.base import Simulation
+from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.receipt import Receipt
+
+_GUARDED = "{} met an obstacle and will not push on. Command it to stop or to back away first."
+_OVERTILTED = "{} does not move while the robot leans by more than 6°."
+
+
+def stretch_model(config: StretchConfig) -> mujoco.MjModel:
+    """Return a model of the configured scene and robot that is the caller's own."""
+    if isinstance(config.scene, Path):
+        model = build_scene(config.scene, robot.tool_named(config.tool_name))
+    else:
+        model = copy.copy(config.scene)
+    if config.tool_name not in (None, held := tool_of(model).name):
+        raise ModelError(f"The scene's robot has the tool {held}. Leave tool_name out.")
+    # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
+    model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+    return model
+
+
+def actuator_named(actuator: object) -> Actuators:
+    """Return the member of `Actuators`, given it or its name, if Stretch 4 has it."""
+    if isinstance(actuator, str):
+        if actuator not in Actuators.__members__:
+            raise UnknownNameError.among("actuator", actuator, Actuators.__members__)
+        actuator = Actuators[actuator]
+    if not isinstance(actuator, Actuators):
+        raise InvalidTypeError(f"An actuator is an Actuators member or a name, got {actuator!r}.")
+    if actuator in (Actuators.head_pan, Actuators.head_tilt):
+        raise UnknownNameError(
+            f"{actuator.name} is a joint of Stretch 3. Stretch 4's head is fixed."
+        )
+    return actuator
+
+
+class StretchSimulation(Simulation):
+    """Positions are in metres or radians. Speeds and accelerations of None are the defaults."""
+
+    QUERIES = Simulation.QUERIES | {"get_link_pose", "get_target", "pull_joint_limits"}
+    EDITS = Simulation.EDITS | {"set_led_ring", "set_contact_sensitivity"}
+    COMMANDS = frozenset(
+        {"move_to", "move_by", "set_velocity", "go_to_pose"}
+        | {"set_base_velocity", "translate_by", "rotate_by"}
+    )
+    status_feed = Feed((((ROW_LENGTH,), "f8"),), status_from_row, robot.CONTROL_HZ)
+
+    def __init__(self, config: StretchConfig) -> None:
+        model = stretch_model(config)
+        tool = tool_of(model)
+        self._controller = StretchController(model, tool)
+        self.control_period = self._controller.period
+        self._led_ring = LedRing(model, self.control_period)
+        world = World(model, [self._controller, self._led_ring])
+        world.data.qpos = start_pose(model, tool, config.start_translation, config.start_quat)
+        mujoco.mj_forward(model, world.data)
+        cameras = Cameras(
+            model,
+            config.cameras,
+            rate_hz=config.camera_hz,
+            size=config.camera_size,
+            sizes=config.camera_sizes,
+            renderer=config.renderer,
+            noise=config.noise,
+        )
+        super().__init__(world, cameras, config.seed)
+        self.sensors["sensor_data"] = BaseSensors(model, config.noise)
+        self.sensors["lidar_points"] = HeadLidars(model, config.noise)
+
+    def write_status(self, out: Arrays) -> None:
+        out[0][:] = self._controller.status_row()
+
+    def move_to(
+        self, actuator: object, pos: object, speed: object = None, accel: object = None
+    ) -> Receipt:
+        name, servos, scale = self._joint(actuator)
+        goal = finite(pos, f"The goal of {name}") * scale
+        return self._move(name, servos, [goal] * len(servos), _limits(speed, accel, abs(scale)))
+
+    def move_by(
+        self, actuator: object, pos: object, speed: object = None, accel: object = None
+    ) -> Receipt:
+        match actuator_named(actuator):
+            case Actuators.base_translate:
+                return self.translate_by(pos, 0.0, speed, accel)
+            case Actuators.base_translate_y:
+                return self.translate_by(0.0, pos, speed, accel)
+            case Actuators.base_rotate:
+                return self.rotate_by(pos, speed, accel)
+        name, servos, scale = self._joint(actuator)
+        change = finite(pos, f"The change of {name}") * scale
+        goals = [servo.previous_goal() + change for servo in servos]
+        return self._move(name, servos, goals, _limits(speed, accel, abs(scale)))
+
+    def set_velocity(self, actuator: object, velocity: object, accel: object = None) -> Receipt:
+        name, servos, scale = self._joint(actuator)
+        wanted = finite(velocity, f"The velocity of {name}") * scale
+        _, most_accel = _limits(None, accel, abs(scale))
+        if wanted and self._is_held(name):
+            return Receipt(name, _OVERTILTED.format(name))
+        accepted = [servo.set_velocity(wanted, most_accel) for servo in servos]
+        return Receipt(name, None if all(accepted) else _GUARDED.format(name), bool(wanted))
+
+    def go_to_pose(self, pose: str) -> Receipt:
+        """Send every joint to the pose "home" or "stow", whatever guards have tripped."""
+        if pose not in robot.POSES:
+            raise UnknownNameError.among("pose", pose, robot.POSES)
+        warning = None
+        for name in self._controller.servos:
+            self.halt(name)
+            warning = self.move_to(name, robot.POSES[pose].get(name, 0.0)).warning or warning
+        return Receipt(pose, warning)
+
+    def set_base_velocity(
+        self, vx: object, vy: object, omega: object, accel: object = None, turn_accel: object = None
+    ) -> Receipt:
+        x, y = finite(vx, "The forward velocity"), finite(vy, "The sideways velocity")
+        turn = finite(omega, "The rate of turn")
+        accels = _limits(None, accel)[1], _limits(None, turn_accel)[1]
+        most, most_turn = robot.LINEAR_MOTION.speed, robot.ANGULAR_MOTION.speed
+        scale = most / max(abs(x), abs(y), most)  # keeps the direction
+        twist = (x * scale, y * scale, min(max(turn, -most_turn), most_turn))
+        if any(twist) and self._controller.in_overtilt:
+            return Receipt("base", _OVERTILTED.format("The base"))
+        if not self._controller.base.set_velocity(twist, *accels):
+            return Receipt("base", _GUARDED.format("The base"))
+        clamped = f"The base's velocity was clamped to {most:g} m/s and {most_turn:g} rad/s."
+        was_clamped = not np.allclose(twist, (x, y, turn), rtol=0, atol=1e-9)
+        return Receipt("base", clamped if was_clamped else None, any(twist))
+
+    def translate_by(
+        self, ahead: object, left: object = 0.0, speed: object = None, accel: object = None
+    ) -> Receipt:
+        x, y = _distance(ahead, "The distance ahead"), _distance(left, "The distance to the left")
+        limits, controller = _limits(speed, accel), self._controller
+        if controller.in_overtilt:
+            return Receipt("base", _OVERTILTED.format("The base"))
+        accepted = controller.base.translate_by(controller.base_pose(), x, y, *limits)
+        return Receipt("base", None if accepted else _GUARDED.format("The base"))
+
+    def rotate_by(self, angle: object, speed: object = None, accel: object = None) -> Receipt:
+        turn = finite(angle, "The angle")
+        limits, controller = _limits(speed, accel), self._controller
+        if controller.in_overtilt:
+            return Receipt("base", _OVERTILTED.format("The base"))
+        accepted = controller.base.rotate_by(controller.base_pose(), turn, *limits)
+        return Receipt("base", None if accepted else _GUARDED.format("The base"))
+
+    def halt(self, part: str) -> None:
+        if part == "base":
+            self.set_base_velocity(0, 0, 0, robot.LINEAR_MOTION.max_accel)
+        elif part in JOINTS:
+            self.set_velocity(part, 0)
+
+    def set_led_ring(self, color: object, animation: str, period_s: object, alpha: object) -> None:
+        self._led_ring.set(self.world.data.time, color, animation, period_s, alpha)
+
+    def set_contact_sensitivity(self, level: str) -> None:
+        one_of(level, "level", robot.GUARD_PATIENCE)
+        self._controller.patience = robot.GUARD_PATIENCE[level]
+
+    def set_body_pose(self, name: str, pos: object, quat: object = None) -> None:
+        super().set_body_pose(name, pos, quat)
+        if name == robot.ROOT_BODY:
+            self._controller.base.abandon()
+
+    def get_target(self, actuator: object) -> float | None:
+        """Return the position that a joint was last sent to, if it has been since a velocity."""
+        _, servos, scale = self._joint(actuator)
+        targets = [servo.now.target for servo in servos if servo.now.target is not None]
+        return sum(targets) / len(targets) / scale if targets else None
+
+    def get_link_pose(self, link_name: str) -> NDArray[np.float64]:
+        # Stretch 3's URDF, and so older programs, put the word first.
+        name = robot.GRASP_LINK if link_name == "link_grasp_center" else link_name
+        position, _ = self.get_body_pose(name)
+        pose = np.eye(4)
+        pose[:3, :3], pose[:3, 3] = self.world.data.body(name).xmat.reshape(3, 3), position
+        return pose
+
+    def pull_joint_limits(self) -> dict[Actuators, tuple[float, float]]:
+        servos = self._controller.servos
+        limits = {Actuators[name]: (s.joint.low, s.joint.high) for name, s in servos.items()}
+        return limits | {Actuators.gripper: (0.0, robot.GRIPPER_OPEN)}
+
+    def _joint(self, actuator: object) -> tuple[str, list[Servo], float]:
+        """Return a joint's name, its servos, and their units for one of the joint's."""
+        member, controller = actuator_named(actuator), self._controller
+        if member in BASE_MEMBERS:
+            raise UnsupportedError(
+                f"{member.name} has no position. Move the base with set_base_velocity, or with "
+                "move_by and base_translate, base_translate_y or base_rotate."
+            )
+        if member is Actuators.gripper:
+            fingers = [controller.servos[name] for name in robot.FINGERS]
+            return member.name, fingers, controller.tool.finger_open / robot.GRIPPER_OPEN
+        return member.name, [controller.servos[member.name]], 1.0
+
+    def _is_held(self, name: str) -> bool:
+        return self._controller.in_overtilt and name in ("lift", "arm")
+
+    def _move(
+        self,
+        name: str,
+        servos: list[Servo],
+        goals: list[float],
+        limits: tuple[float | None, float | None],
+    ) -> Receipt:
+        if self._is_held(name):
+            return Receipt(name, _OVERTILTED.format(name))
+        accepted = [servo.move_to(g, *limits) for servo, g in zip(servos, goals, strict=True)]
+        if not all(accepted):
+            return Receipt(name, _GUARDED.format(name))
+        if abs(servos[0].now.goal - goals[0]) > 1e-5:
+            low, high = self.pull_joint_limits()[Actuators[name]]
+            return Receipt(
+                name, f"The goal of {name} was clamped to its range, {low:g} to {high:g}."
+            )
+        return Receipt(name)
+
+
+def _limits(speed: object, accel: object, scale: float = 1.0) -> tuple[float | None, float | None]:
+    return (
+        None if speed is None else positive(speed, "The speed limit") * scale,
+        None if accel is None else positive(accel, "The acceleration limit") * scale,
+    )
+
+
+def _distance(value: object, name: str) -> float:
+    # Farther is no different for a robot, and sums of such distances could overflow.
+    return min(max(finite(value, name), -1e9), 1e9)
