@@ -1,0 +1,1 @@
+"""The simulator process, its Manager and shared memory, and the client of them."""

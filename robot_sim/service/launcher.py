@@ -1,0 +1,119 @@
+"""Starting and ending a simulator process, without touching the host's global state."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any
+
+from robot_sim.errors import NotRunningError, SimulatorTimeoutError
+from robot_sim.service.service import Clock
+from robot_sim.service.sockets import Endpoint, set_deadline
+from robot_sim.simulation.base import Simulation
+
+_START_SILENCE = 30.0  # seconds; the process reports in several times a second while it starts
+_EXIT_SECONDS = 3.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch:
+    """All that a simulator process is told."""
+
+    build: Callable[[], Simulation]
+    clock: Clock
+    endpoint: Endpoint
+    listen: tuple[str, int] | None
+    """A TCP address on which to serve as well."""
+
+
+@dataclass(frozen=True)
+class Ready:
+    """What a simulator process answers once it has started."""
+
+    tcp_address: tuple[str, int] | None
+
+
+class SimulatorProcess:
+    """A fresh interpreter that serves a simulation for as long as this process lives."""
+
+    def __init__(self, launch: Launch) -> None:
+        """Return once the simulator is ready, or raise what kept it from starting."""
+        self._owner = os.getpid()
+        self.endpoint = launch.endpoint
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            ours.setblocking(True)
+            theirs.setblocking(True)
+            set_deadline(ours, _START_SILENCE)
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "robot_sim.service.process", str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                env=_environment(),
+                start_new_session=True,  # Ctrl-C is for the user's program to handle
+            )
+            self._lifeline: Connection[Any, Any] = Connection(ours.detach())
+        try:
+            self.ready = self._await_start(launch)
+        except BaseException:
+            self._process.kill()
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        if os.getpid() != self._owner:
+            return  # a forked child does not own its parent's simulator
+        # Closing alone would not tell it, if a forked child holds a copy of the socket.
+        with self._lifeline, contextlib.suppress(OSError):
+            self._lifeline.send_bytes(b"")
+        try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(_EXIT_SECONDS)
+        finally:
+            self._process.kill()
+            self._process.wait()
+
+    def raise_if_failed(self) -> None:
+        """Raise if the process, which has closed its sockets, did not end by its own choice."""
+        cause = self.why_gone()
+        if self._process.returncode:
+            raise NotRunningError(cause)
+
+    def why_gone(self) -> str:
+        """Describe the end of a process that has closed its sockets."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.2)
+        match self._process.returncode:
+            case None | 0:
+                ending = "has ended"
+            case code if code < 0:
+                ending = f"was killed ({signal.strsignal(-code)})"
+            case code:
+                ending = f"failed with exit status {code}; its message is on stderr"
+        return f"The simulator process {ending}. Call start() for a new one."
+
+    def _await_start(self, launch: Launch) -> Ready:
+        try:
+            self._lifeline.send(self._owner)
+            self._lifeline.send(launch)
+            while (report := self._lifeline.recv()) == "starting":
+                pass
+        except BlockingIOError:
+            raise SimulatorTimeoutError("The simulator froze while starting.") from None
+        except (EOFError, ConnectionError):
+            raise NotRunningError(self.why_gone()) from None
+        if not isinstance(report, Ready):
+            raise report
+        return report
+
+
+def _environment() -> dict[str, str]:
+    # The process must import the same packages as we do, however our path came about.
+    paths = [os.path.abspath(path) for path in sys.path if isinstance(path, str)]
+    # Its matrices are tiny, and idle BLAS threads would spin on the cores that cameras need.
+    return {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(paths)}

@@ -1,0 +1,70 @@
+"""The `multiprocessing` Manager of a simulator process.
+
+A stock `BaseManager` with the key can connect, register "simulator" and call the whole API.
+"""
+
+import contextlib
+import os
+import socket
+import threading
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
+from multiprocessing.managers import Server
+from typing import Any
+
+from robot_sim.service.service import Service, caller
+from robot_sim.service.sockets import Endpoint, is_another_user, set_deadline, socket_of
+
+TYPE_ID = "simulator"
+_HANDSHAKE_SECONDS = 5.0
+
+
+class ManagerServer(Server):
+    """Serves each connection on a thread of its own, so that no peer can hold up another."""
+
+    listener: Any
+
+    def __init__(self, service: Service, endpoint: Endpoint) -> None:
+        registry: Any = {TYPE_ID: (lambda: service, service.exposed(), None, None)}
+        super().__init__(registry, endpoint.address, endpoint.key, "pickle")
+        self._service, self._key = service, endpoint.key
+        if isinstance(endpoint.address, str) and os.path.exists(endpoint.address):
+            os.chmod(endpoint.address, 0o600)
+
+    def start(self) -> None:
+        threading.Thread(target=self.serve_forever, name="robot_sim manager", daemon=True).start()
+
+    def handle_request(self, c: "Connection[Any, Any]") -> None:
+        """Serve a connection. A stranger gets no answer, and nothing of theirs is unpickled."""
+        with c, contextlib.suppress(AuthenticationError, AssertionError, OSError, EOFError):
+            with socket_of(c) as sock:
+                if is_another_user(sock):
+                    return
+                if sock.family != socket.AF_UNIX:
+                    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                set_deadline(sock, _HANDSHAKE_SECONDS)
+                deliver_challenge(c, self._key)
+                answer_challenge(c, self._key)
+                set_deadline(sock, 0)
+            _, request, args, kwargs = c.recv()
+            if request == "attach":
+                self._attend(c, *args)
+            elif request == "accept_connection":
+                caller.set(args[0])
+                self.accept_connection(c, *args)
+            elif request in self.public and request != "shutdown":
+                c.send(("#RETURN", getattr(self, request)(c, *args, **kwargs)))
+
+    def _attend(self, c: "Connection[Any, Any]", client: str) -> None:
+        """Hand a client the shared memory, then wait for it to say goodbye or to vanish."""
+        said_goodbye = False
+        try:
+            with socket_of(c) as sock:
+                memory = self._service.memory
+                if memory is not None and sock.family == socket.AF_UNIX:
+                    socket.send_fds(sock, [b"m"], [memory])
+                else:
+                    sock.sendall(b"-")
+                said_goodbye = bool(sock.recv(1))
+        finally:
+            self._service.client_left(client, died=not said_goodbye)

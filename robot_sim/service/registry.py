@@ -1,0 +1,132 @@
+"""Where shared simulators are found by name: one private file each, holding address and key.
+
+The serving process keeps its file locked, so a file that nobody has locked is stale.
+"""
+
+import fcntl
+import json
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from robot_sim.errors import InvalidValueError, NotRunningError, UnavailableError
+from robot_sim.service.sockets import Endpoint, parse_host_port
+
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+def entry_path(name: str) -> Path:
+    """Return the file of the simulator called `name`."""
+    if not isinstance(name, str) or not _NAME.fullmatch(name):
+        raise InvalidValueError(
+            f"A simulator's name is up to 64 letters, digits, '_', '.' or '-'; got {name!r}."
+        )
+    return _folder() / f"{name}.json"
+
+
+@contextmanager
+def claim(name: str) -> Iterator[Callable[[Endpoint], None]]:
+    """Reserve a name, and yield the function that publishes an endpoint under it."""
+    path = entry_path(name)
+    with _folder_locked():
+        file = open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "w")  # noqa: SIM115
+        if not _try_lock(file):
+            file.close()
+            raise InvalidValueError(
+                f"A simulator called {name!r} is running. Connect to it, or choose another name."
+            )
+        file.truncate()
+
+    def publish(endpoint: Endpoint) -> None:
+        with _folder_locked():
+            json.dump({"address": endpoint.address, "key": endpoint.key.hex()}, file)
+            file.flush()
+
+    with file:
+        try:
+            yield publish
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def look_up(name: str, key_file: str | os.PathLike[str] | None = None) -> Endpoint:
+    """Return the endpoint of a name, or of "host:port" with a copy of the simulator's file."""
+    if isinstance(name, str) and ":" in name:
+        if key_file is None:
+            raise InvalidValueError(
+                f"Connecting to {name} needs a key file: a copy of the file that "
+                "`robot-sim serve` names when it starts."
+            )
+        return Endpoint(parse_host_port(name), _read(Path(key_file).expanduser()).key)
+    path = entry_path(name)
+    with _folder_locked():
+        running = [each.stem for each in sorted(path.parent.glob("*.json")) if _keep_if_live(each)]
+        if name not in running:
+            others = f" Running: {', '.join(running)}." if running else ""
+            raise NotRunningError(
+                f"No simulator is called {name!r}. Run `robot-sim serve --name {name}`.{others}"
+            )
+        if not path.stat().st_size:
+            raise NotRunningError(f"The simulator {name!r} is still starting. Try again shortly.")
+        return _read(path)
+
+
+def _read(path: Path) -> Endpoint:
+    try:
+        with path.open("rb") as file:
+            entry = json.loads(file.read(65536))  # from bytes, it detects BOMs and UTF-16
+        return Endpoint(entry["address"], bytes.fromhex(entry["key"]))
+    except OSError as error:
+        raise InvalidValueError(f"Cannot read the key file {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InvalidValueError(
+            f"{path} is not a key file. Copy the one that `robot-sim serve` names, whole."
+        ) from None
+
+
+def _keep_if_live(path: Path) -> bool:
+    try:
+        with path.open() as file:
+            if not _try_lock(file):
+                return True
+            path.unlink()
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def _try_lock(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextmanager
+def _folder_locked() -> Iterator[None]:
+    """Keep a clean-up from taking a file that is just being claimed."""
+    descriptor = os.open(_folder(), os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _folder() -> Path:
+    # Not XDG_RUNTIME_DIR: it is unset under cron and sudo, and removed at the last logout.
+    folder = Path(tempfile.gettempdir()) / f"robot_sim-{os.geteuid()}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    info = folder.lstat()
+    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.geteuid() or info.st_mode & 0o077:
+        raise UnavailableError(
+            f"{folder} holds simulators' keys, but is not a folder of yours alone. "
+            "Remove it, or set TMPDIR to another place."
+        )
+    return folder

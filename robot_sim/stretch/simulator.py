@@ -1,0 +1,329 @@
+"""The client of a simulated Stretch."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, overload
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robot_sim.core import checks
+from robot_sim.core.paths import cache_folder
+from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError
+from robot_sim.robots import description
+from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
+from robot_sim.robots.led_ring import LedRingAnimation
+from robot_sim.robots.omnibase import wrap_angle
+from robot_sim.robots.status import JOINTS, StatusStretchJoints
+from robot_sim.robots.stretch4 import DEFAULT_SCENE, export_mjcf
+from robot_sim.robots.urdf import urdf_path
+from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.sensors.names import StretchCameras
+from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensors
+from robot_sim.sensors.sensor import SensorNoise
+from robot_sim.service.client import SimulatorClient
+from robot_sim.service.observation import Observation
+from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.stretch import StretchSimulation, actuator_named, stretch_model
+from robot_sim.stretch.subsystems import BaseSubsystem, EndOfArm, JointSubsystem
+
+Camera = StretchCameras | str
+Size = tuple[int, int]
+
+_BASE = ("base_translate", "base_translate_y", "base_rotate")
+_POSE_SECONDS = 30.0
+
+
+class StretchMujocoSimulator(SimulatorClient):
+    """Stretch 4 in a scene, simulated in a process of its own once you call `start`.
+
+    Units are metres, radians and seconds; quaternions are (w, x, y, z). Motion commands return at
+    once. Timeouts count simulated time, and None waits for ever.
+    """
+
+    PARALLEL_GRIPPER_TOOL_NAME = description.PG4.name
+
+    def __init__(
+        self,
+        scene_xml_path: str | os.PathLike[str] | None = None,
+        model: mujoco.MjModel | None = None,
+        camera_hz: float = 30,
+        cameras_to_use: Iterable[Camera] = (),
+        start_translation: ArrayLike | None = None,
+        start_rotation_quat: ArrayLike | None = None,
+        *,
+        robot: Literal["stretch4"] = "stretch4",
+        tool_name: str | None = None,
+        camera_size: Size | Mapping[Any, Size] | None = None,
+        renderer: Literal["auto", "cpu", "gl"] = "auto",
+        noise: SensorNoise | None = None,
+        seed: int = 0,
+    ) -> None:
+        """Describe the simulation.
+
+        Args:
+            scene_xml_path: Any MJCF scene; a furnished room by default. The robot is added to it
+                unless it holds one.
+            model: In place of a scene, a compiled model that holds the robot.
+            camera_hz: Frames per simulated second.
+            cameras_to_use: Those of `pull_camera_data`: the robot's, or the scene's by name.
+            start_translation: (x, y, z) of the base in the world. The robot is stood on the ground.
+            start_rotation_quat: The base's orientation in the world.
+            tool_name: "sg4" (the default) or "pg4", or the maker's full name of either.
+            camera_size: (width, height) of the raw frames, or a mapping from camera to that.
+            renderer: "auto" takes OpenGL where it is hardware, and otherwise our CPU renderer.
+            noise: Noise of the IMU, lidars and depth; none by default.
+            seed: Of the noise.
+        """
+        checks.one_of(robot, "robot", ("stretch4",))
+        config = StretchConfig.checked(
+            scene_xml_path=scene_xml_path,
+            model=model,
+            camera_hz=camera_hz,
+            cameras_to_use=cameras_to_use,
+            start_translation=start_translation,
+            start_rotation_quat=start_rotation_quat,
+            tool_name=tool_name,
+            camera_size=camera_size,
+            renderer=renderer,
+            noise=noise,
+            seed=seed,
+        )
+        super().__init__(
+            functools.partial(StretchSimulation, config), functools.partial(stretch_model, config)
+        )
+        self.lift = JointSubsystem(self, "lift")
+        self.arm = JointSubsystem(self, "arm")
+        wrist = [JointSubsystem(self, f"wrist_{axis}") for axis in ("yaw", "pitch", "roll")]
+        gripper = JointSubsystem(self, "gripper")
+        self.end_of_arm = EndOfArm(wrist[0], wrist[1], wrist[2], gripper, gripper)
+        self.base = self.omnibase = BaseSubsystem(self)
+
+    @staticmethod
+    def get_scene_xml_path() -> str:
+        """Return the path of the default room, which holds no robot."""
+        return str(DEFAULT_SCENE)
+
+    @staticmethod
+    def get_robot_xml_path(tool_name: str | None = None) -> str:
+        """Write the robot's MJCF into the user's cache folder, and return its path."""
+        return str(export_mjcf(cache_folder() / description.tool_named(tool_name).name, tool_name))
+
+    @staticmethod
+    def get_urdf_path(tool_name: str | None = None) -> str:
+        """Return the path of the maker's URDF."""
+        return str(urdf_path(description.tool_named(tool_name).name))
+
+    @staticmethod
+    def get_all_cameras() -> list[StretchCameras]:
+        return StretchCameras.all_stretch4()
+
+    @staticmethod
+    def get_rgb_cameras() -> list[StretchCameras]:
+        return StretchCameras.rgb_stretch4()
+
+    def move_to(self, actuator: Actuators | str, pos: float) -> None:
+        """Move a joint to a position. One past a limit is clamped, with a warning."""
+        self._command("move_to", actuator_named(actuator), pos)
+
+    def move_by(self, actuator: Actuators | str, pos: float) -> None:
+        """Move a joint, or the base in its own frame, by `pos` beyond its previous goal."""
+        self._command("move_by", actuator_named(actuator), pos)
+
+    @overload
+    def set_base_velocity(self, v_linear: float, omega: float) -> None: ...
+    @overload
+    def set_base_velocity(self, v_x: float, v_y: float, omega: float) -> None: ...
+    def set_base_velocity(self, *args: float, **kwargs: float) -> None:
+        """Drive at m/s ahead (and to the left) and rad/s counter-clockwise, until replaced."""
+        names = ("v_linear", "omega") if len(args) + len(kwargs) == 2 else ("v_x", "v_y", "omega")
+        given = dict(zip(names, args, strict=False)) | kwargs
+        if set(given) != set(names) or len(args) + len(kwargs) != len(names):
+            raise InvalidTypeError(
+                "set_base_velocity takes (v_linear, omega) or (v_x, v_y, omega)."
+            )
+        self.base.set_velocity(given[names[0]], given.get("v_y", 0.0), given["omega"])
+
+    def home(self) -> None:
+        """Move the arm and gripper to the pose in which the robot starts, and wait for that."""
+        self._go_to_pose("home")
+
+    def stow(self) -> None:
+        """Fold the arm and gripper in over the base, and wait for that."""
+        self._go_to_pose("stow")
+
+    def set_led_ring(
+        self,
+        color: ArrayLike | None = None,
+        animation: LedRingAnimation | str = "solid",
+        period_s: float = 2.0,
+        alpha: float = 1.0,
+    ) -> None:
+        """Light the ring on the head in an RGB colour, from 0 to 1; violet by default."""
+        self._call("set_led_ring", color, animation, period_s, alpha)
+
+    def set_contact_sensitivity(self, level: Literal["high", "default", "low"]) -> None:
+        """Have guarded contact trip at 0.5, 1 or 1.5 times the usual effort."""
+        self._call("set_contact_sensitivity", level)
+
+    def wait_command(
+        self,
+        timeout: float | None = 15.0,
+        check_interval: float = 0.1,
+        position_tolerance: float = 0.001,
+    ) -> bool:
+        """Wait until every joint and the base are at rest. Return False on timeout."""
+        return self._wait_for_rest((*JOINTS, *_BASE), timeout, check_interval, position_tolerance)
+
+    def wait_while_is_moving(
+        self,
+        actuator: Actuators | str,
+        timeout: float | None = 5.0,
+        check_interval: float = 0.1,
+        position_tolerance: float = 0.0005,
+    ) -> bool:
+        """Wait until one joint, or the base, is at rest. Return False on timeout."""
+        member = actuator_named(actuator)
+        names = _BASE if member in BASE_MEMBERS else (member.name,)
+        return self._wait_for_rest(names, timeout, check_interval, position_tolerance)
+
+    def wait_until_at_setpoint(
+        self,
+        actuator: Actuators | str,
+        timeout: float | None = 5.0,
+        position_tolerance: float = 0.05,
+    ) -> bool:
+        """Wait until a joint is near its last goal, if it has one. Return False on timeout."""
+        is_there = self._setpoint_test(actuator, position_tolerance)
+        return any(map(is_there, self._ticks(timeout, 0.02)))
+
+    def is_reached_set_position(
+        self, actuator: Actuators | str, position_tolerance: float = 0.05
+    ) -> bool:
+        """Return whether a joint is near its last goal, or has none."""
+        return self._setpoint_test(actuator, position_tolerance)(self.pull_status())
+
+    def pull_status(self) -> StatusStretchJoints:
+        """Return the joints and the base."""
+        status: StatusStretchJoints = self._link().pull("status")
+        return status
+
+    def pull_sensor_data(self) -> StatusStretchSensors:
+        """Return the IMU, the 2D lidar and the line sensors."""
+        sensors: StatusStretchSensors = self._link().pull("sensor_data")
+        return sensors
+
+    def pull_camera_data(self) -> StatusStretchCameras:
+        """Return the latest frames of `cameras_to_use`."""
+        cameras: StatusStretchCameras = self._link().pull("camera_data")
+        return cameras
+
+    def pull_lidar_points(self) -> dict[str, NDArray[np.float64]]:
+        """Return the hits of the 3D lidars "left" and "right": (N, 3) m in `base_footprint`."""
+        clouds: dict[str, NDArray[np.float64]] = self._link().pull("lidar_points")
+        return clouds
+
+    def pull_observation(
+        self,
+    ) -> Observation[StatusStretchJoints, StatusStretchSensors, StatusStretchCameras]:
+        """Return status, sensors and cameras, all of the present instant."""
+        return self._link().pull_observation()
+
+    def pull_joint_limits(self) -> dict[Actuators, tuple[float, float]]:
+        """Return each joint's lowest and highest position."""
+        limits: dict[Actuators, tuple[float, float]] = self._call("pull_joint_limits")
+        return limits
+
+    def get_base_pose(self) -> tuple[float, float, float]:
+        """Return the base's true (x, y, theta) in the world."""
+        base = self.pull_status().base
+        return base.x, base.y, base.theta
+
+    def get_link_pose(self, link_name: str) -> NDArray[np.float64]:
+        """Return the (4, 4) pose of a link of the URDF, in the world."""
+        pose: NDArray[np.float64] = self._call("get_link_pose", link_name)
+        return pose
+
+    def get_ee_pose(self) -> NDArray[np.float64]:
+        """Return the (4, 4) pose of the point between the fingertips, in the world."""
+        return self.get_link_pose(description.GRASP_LINK)
+
+    def _go_to_pose(self, pose: str) -> None:
+        self._command("go_to_pose", pose)
+        if not self._wait_for_rest(JOINTS, _POSE_SECONDS, 0.1, 0.001):
+            raise SimulatorTimeoutError(
+                f"The robot is still moving {_POSE_SECONDS:g} s after {pose}(). Is the simulator "
+                "paused, or is something else commanding it?"
+            )
+
+    def _setpoint_test(
+        self, actuator: Actuators | str, tolerance: float
+    ) -> Callable[[StatusStretchJoints], bool]:
+        member = actuator_named(actuator)
+        tolerance = checks.non_negative(tolerance, "position_tolerance")
+        goal = self._call("get_target", member)
+        return lambda status: goal is None or abs(member.get_position(status) - goal) <= tolerance
+
+    def _wait_for_rest(
+        self, names: Sequence[str], timeout: float | None, interval: float, tolerance: float
+    ) -> bool:
+        tolerance = checks.non_negative(tolerance, "position_tolerance")
+        before = None
+        for status in self._ticks(timeout, interval):
+            is_still = set(names).isdisjoint(status.actuators_in_motion)
+            if is_still and before is not None:
+                if all(_travel(name, before, status) <= tolerance for name in names):
+                    return True
+            elif is_still and timeout == 0:
+                return True
+            before = status
+        return False
+
+
+class Stretch4MujocoSimulator(StretchMujocoSimulator):
+    """`StretchMujocoSimulator`, with the further arguments of Hello Robot's class of this name."""
+
+    def __init__(
+        self,
+        scene_xml_path: str | os.PathLike[str] | None = None,
+        model: mujoco.MjModel | None = None,
+        camera_hz: float = 30,
+        cameras_to_use: Iterable[Camera] = (),
+        start_translation: ArrayLike | None = None,
+        start_rotation_quat: ArrayLike | None = None,
+        use_full_center_camera_resolution: bool = False,
+        tool_name: str | None = None,
+        *,
+        camera_size: Size | Mapping[Any, Size] | None = None,
+        **keywords: Any,
+    ) -> None:
+        """With `use_full_center_camera_resolution`, the head's centre camera is 4034 x 3040."""
+        if use_full_center_camera_resolution:
+            full = STRETCH4_CAMERAS["cam_nav_rgb_se4_center"].intrinsics
+            if not isinstance(camera_size, Mapping):
+                camera_size = dict.fromkeys(STRETCH4_CAMERAS, camera_size) if camera_size else {}
+            camera_size = {**camera_size, "cam_nav_rgb_se4_center": (full.width, full.height)}
+        super().__init__(
+            scene_xml_path,
+            model,
+            camera_hz,
+            cameras_to_use,
+            start_translation,
+            start_rotation_quat,
+            tool_name=tool_name,
+            camera_size=camera_size,
+            **keywords,
+        )
+
+
+def _travel(name: str, before: StatusStretchJoints, after: StatusStretchJoints) -> float:
+    match name:
+        case "base_translate":
+            return abs(after.base.x - before.base.x)
+        case "base_translate_y":
+            return abs(after.base.y - before.base.y)
+        case "base_rotate":
+            return abs(wrap_angle(after.base.theta - before.base.theta))
+    return float(abs(after[name].pos - before[name].pos))

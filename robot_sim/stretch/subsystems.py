@@ -1,0 +1,115 @@
+"""The parts of the robot as objects: `sim.lift.move_to(0.5)`, `sim.base.rotate_by(1.0)`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from robot_sim.robots.status import BaseStatus, PositionVelocity
+
+if TYPE_CHECKING:
+    from robot_sim.stretch.simulator import StretchMujocoSimulator
+
+
+class JointSubsystem:
+    """One joint, in metres or radians. Commands return at once.
+
+    Speed `v_m` and acceleration `a_m` default to the joint's usual limits, and are capped at its
+    highest. The later arguments are ignored; they exist for programs written for the real robot.
+    """
+
+    def __init__(self, sim: "StretchMujocoSimulator", name: str) -> None:
+        self._sim, self._name = sim, name
+
+    @property
+    def status(self) -> PositionVelocity:
+        status: PositionVelocity = self._sim.pull_status()[self._name]
+        return status
+
+    def move_to(
+        self,
+        x_m: float,
+        v_m: float | None = None,
+        a_m: float | None = None,
+        stiffness: float | None = None,
+        req_calibration: bool = True,
+        contact_sensitivity_pos: float | None = None,
+        contact_sensitivity_neg: float | None = None,
+    ) -> None:
+        """Move to a position."""
+        self._sim._command("move_to", self._name, x_m, v_m, a_m)
+
+    def move_by(
+        self,
+        x_m: float,
+        v_m: float | None = None,
+        a_m: float | None = None,
+        stiffness: float | None = None,
+        req_calibration: bool = True,
+        contact_sensitivity_pos: float | None = None,
+        contact_sensitivity_neg: float | None = None,
+    ) -> None:
+        """Move to the previous goal plus `x_m`."""
+        self._sim._command("move_by", self._name, x_m, v_m, a_m)
+
+    def set_velocity(
+        self,
+        v_m: float,
+        a_m: float | None = None,
+        stiffness: float | None = None,
+        req_calibration: bool = True,
+        contact_sensitivity_pos: float | None = None,
+        contact_sensitivity_neg: float | None = None,
+    ) -> None:
+        """Move at a velocity until the next command or the end of the range. 0 brakes."""
+        self._sim._command("set_velocity", self._name, v_m, a_m)
+
+
+@dataclass(frozen=True)
+class EndOfArm:
+    """The wrist and the gripper. Both names of the gripper work with either tool."""
+
+    wrist_yaw: JointSubsystem
+    wrist_pitch: JointSubsystem
+    wrist_roll: JointSubsystem
+    stretch_gripper: JointSubsystem
+    parallel_gripper: JointSubsystem
+
+    @property
+    def status(self) -> dict[str, PositionVelocity]:
+        """Each joint's status, all at one instant, under its name here."""
+        status = self.wrist_yaw._sim.pull_status()
+        return {name: status[joint._name] for name, joint in vars(self).items()}
+
+
+class BaseSubsystem:
+    """The mobile base. x is ahead, y left, and turns are counter-clockwise.
+
+    Commands return at once, and each cancels a command of another kind.
+    """
+
+    def __init__(self, sim: "StretchMujocoSimulator") -> None:
+        self._sim = sim
+
+    @property
+    def status(self) -> BaseStatus:
+        return self._sim.pull_status().base
+
+    def translate_by(
+        self, x_m: float, y_m: float = 0.0, v_m: float | None = None, a_m: float | None = None
+    ) -> None:
+        """Move by metres in the base's frame, holding the heading. Translations add up."""
+        self._sim._command("translate_by", x_m, y_m, v_m, a_m)
+
+    def rotate_by(self, w_r: float, v_r: float | None = None, a_r: float | None = None) -> None:
+        """Turn on the spot by radians, the short way round. Turns add up."""
+        self._sim._command("rotate_by", w_r, v_r, a_r)
+
+    def set_velocity(
+        self,
+        vx_m: float,
+        vy_m: float,
+        w_r: float,
+        a_m: float | None = None,
+        a_r: float | None = None,
+    ) -> None:
+        """Drive at m/s (at most 0.3) and rad/s (at most 2) until the next command."""
+        self._sim._command("set_base_velocity", vx_m, vy_m, w_r, a_m, a_r)
