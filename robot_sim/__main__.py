@@ -1,0 +1,3 @@
+from robot_sim.cli import main
+
+main()

@@ -1,0 +1,31 @@
+"""The `robot-sim` command."""
+
+import signal
+import sys
+
+import typer
+
+from robot_sim.cli import basics
+from robot_sim.errors import RobotSimError
+
+__all__ = ["main"]
+
+app = typer.Typer(
+    help="Simulate Stretch 4 in MuJoCo, fast and without a GPU.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _command in (basics.demo, basics.serve, basics.export):
+    app.command()(_command)
+
+
+def main() -> None:
+    # Being told to end should run the same clean-up as Ctrl-C does.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="robot-sim")
+    except RobotSimError as error:
+        sys.exit(f"robot-sim: {error}")

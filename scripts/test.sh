@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Sets everything up and runs the tests, passing any arguments on to pytest.
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh" "[dev]"
+cd "$root"
+exec python -m pytest "$@"
