@@ -1,0 +1,29 @@
+"""Fixtures that several test folders share."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support import require
+
+
+@pytest.fixture
+def display():
+    """Start a virtual screen, and give the environment in which a subprocess draws on it."""
+    require(shutil.which("Xvfb") and shutil.which("xdotool"), "needs Xvfb and xdotool")
+    # Xvfb picks a free display and writes its number once it accepts clients. Without -noreset
+    # it would drop new clients for a moment whenever its last one leaves.
+    options = "-displayfd 1 -screen 0 1600x1000x24 -nolisten tcp -noreset"
+    with subprocess.Popen(
+        ["Xvfb", *options.split()], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as server:
+        try:
+            number = server.stdout.readline().strip()
+            assert number, "Xvfb did not start"
+            environment = {**os.environ, "DISPLAY": f":{number}"}
+            environment.pop("WAYLAND_DISPLAY", None)
+            yield environment
+        finally:
+            server.terminate()
