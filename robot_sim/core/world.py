@@ -45,6 +45,17 @@ class Component(Protocol):
         """Take back what `get_state` returned."""
 
 
+class Load(Protocol):
+    """A source of external force, such as a spring or a drag of the mouse."""
+
+    def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        """Add to `data.xfrc_applied` and `data.qfrc_applied`, for the next step only.
+
+        The poses and velocities of bodies in `data` are those of its `qpos` and `qvel`. A load
+        that remembers anything is also a component, so that snapshots hold it.
+        """
+
+
 @dataclass(frozen=True, eq=False)
 class WorldState:
     """An exact snapshot. It pickles, and restores in any world of the same model."""
@@ -72,6 +83,8 @@ class World:
         self.model = model
         self.data = mujoco.MjData(model)
         self.components = list(components)
+        self.loads: list[Load] = []
+        """Their forces add up, on top of those that the user has put into `data`."""
         self.lock = FairLock()
         self.step_count = 0
         self.fault: str | None = None
@@ -102,7 +115,10 @@ class World:
             for component in components:
                 run = min(run, component.period - self.step_count % component.period)
             try:
-                mujoco.mj_step(model, data, run)
+                if self.loads:
+                    self._step_loaded(run)
+                else:
+                    mujoco.mj_step(model, data, run)
             except mujoco.FatalError as error:
                 self._fail(str(error))
             if self._divergences.tobytes() != self._no_divergences:
@@ -161,6 +177,21 @@ class World:
         for component, saved in zip(self.components, fields["components"], strict=True):
             component.set_state(copy.deepcopy(saved))
         mujoco.mj_forward(self.model, self.data)
+
+    def _step_loaded(self, steps: int) -> None:
+        model, data = self.model, self.data
+        own_wrenches, own_joint_forces = data.xfrc_applied.copy(), data.qfrc_applied.copy()
+        for _ in range(steps):
+            # What the last step left is one step old, and differs from what a restore leaves.
+            mujoco.mj_kinematics(model, data)
+            mujoco.mj_comPos(model, data)
+            mujoco.mj_comVel(model, data)
+            try:
+                for load in self.loads:
+                    load.add_forces(model, data)
+                mujoco.mj_step(model, data)
+            finally:
+                data.xfrc_applied, data.qfrc_applied = own_wrenches, own_joint_forces
 
     def _fingerprint(self) -> str:
         """Identify what a state's numbers mean. Looks and masses may differ; joints may not."""
