@@ -1,0 +1,47 @@
+"""Where a viewer's camera starts."""
+
+import mujoco
+import numpy as np
+
+from robot_sim.core.loading import id_of
+from robot_sim.viewer.config import ViewerConfig
+
+_MODE = ("type", "fixedcamid", "trackbodyid", "orthographic")
+_RADII_AWAY = 3.5
+_NEAREST = 0.25  # of the model's extent, so that a small body is seen with its surroundings
+
+
+def first_camera(
+    model: mujoco.MjModel, data: mujoco.MjData, config: ViewerConfig
+) -> mujoco.MjvCamera:
+    """Return the model's default view, turned to the body that `config` names, if any."""
+    camera = mujoco.MjvCamera()
+    mujoco.mjv_defaultFreeCamera(model, camera)
+    names = [name for name in (config.track_body, config.look_at_body) if name is not None]
+    bodies = [id_of(model, "body", name) for name in names]
+    if not bodies:
+        if model.vis.global_.cameraid >= 0:
+            camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
+            camera.fixedcamid = model.vis.global_.cameraid
+        return camera
+    body = bodies[0]
+    camera.lookat = data.subtree_com[body]
+    camera.distance = max(_RADII_AWAY * _radius(model, data, body), _NEAREST * model.stat.extent)
+    if config.track_body is not None:
+        camera.type, camera.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, body
+    return camera
+
+
+def aim(camera: mujoco.MjvCamera, like: mujoco.MjvCamera) -> None:
+    """Give a viewer's camera, which cannot be replaced, the view of another."""
+    for field in (*_MODE, "lookat", "distance", "azimuth", "elevation"):
+        setattr(camera, field, getattr(like, field))
+
+
+def _radius(model: mujoco.MjModel, data: mujoco.MjData, root: int) -> float:
+    """Return how far a body and all that hangs from it reach from their centre of mass."""
+    below = np.arange(model.nbody) == root
+    for body in range(root + 1, model.nbody):
+        below[body] = below[model.body_parentid[body]]
+    reach = np.linalg.norm(data.geom_xpos - data.subtree_com[root], axis=1) + model.geom_rbound
+    return float(reach[below[model.geom_bodyid]].max(initial=0))

@@ -1,0 +1,131 @@
+"""A viewer's own copy of a world, and the way back for what the person does to it."""
+
+import copy
+from typing import Protocol
+
+import mujoco
+import numpy as np
+
+from robot_sim.core.world import World
+
+# The model's arrays that programs change on the fly, and that alter the picture.
+_LOOKS = (
+    *("body_pos", "body_quat", "cam_pos", "cam_quat", "cam_fovy"),
+    *("geom_pos", "geom_quat", "geom_size", "geom_rgba", "geom_matid", "geom_group"),
+    *("site_pos", "site_quat", "site_size", "site_rgba", "site_matid", "site_group"),
+    *("light_active", "light_ambient", "light_diffuse", "light_specular"),
+    *("mat_rgba", "mat_emission", "mat_specular", "mat_reflectance", "tendon_rgba"),
+)
+_DRAGGED = ("mocap_pos", "mocap_quat")
+_EDITED = ("qpos", "qvel", "act", "ctrl", "eq_active")
+
+
+class Controls(Protocol):
+    """How a viewer steers the clock of whoever steps the world."""
+
+    def is_paused(self) -> bool: ...
+
+    def pause(self) -> None: ...
+
+    def resume(self) -> None: ...
+
+    def reset(self) -> None: ...
+
+
+class Mirror:
+    """Carries state between a world and the model and data of a viewer.
+
+    The state passes through a buffer, so nobody needs the world's lock and a viewer's at once.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        with world.lock:
+            self._model, self._data = copy.copy(world.model), mujoco.MjData(world.model)
+        self._looks = [(getattr(world.model, n), getattr(self._model, n)) for n in _LOOKS]
+        self._drag = _Drag()
+        self.fetch()
+
+    def duplicate(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        """Return a model and data for a viewer to keep."""
+        model = copy.copy(self._model)
+        data = mujoco.MjData(model)
+        self.show(model, data)
+        return model, data
+
+    def fetch(self) -> None:
+        """Buffer the world's present state. After a divergence the last good one stays."""
+        world = self._world
+        with world.lock:
+            if world.fault:
+                return
+            mujoco.mj_copyData(self._data, world.model, world.data)
+            self._model.opt = world.model.opt
+            for theirs, ours in self._looks:
+                ours[:] = theirs
+
+    def show(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        """Put the buffered state into a viewer's model and data."""
+        model.opt = self._model.opt
+        for name in _LOOKS:
+            getattr(model, name)[:] = getattr(self._model, name)
+        mujoco.mj_copyData(data, model, self._data)
+        mujoco.mj_kinematics(model, data)
+
+    def drag(self, perturb: mujoco.MjvPerturb | None) -> None:
+        """Pull on the world as the mouse does, until the next call. None lets go."""
+        held = perturb is not None and perturb.select > 0 and (perturb.active or perturb.active2)
+        loads = self._world.loads
+        if not held and self._drag not in loads:
+            return
+        with self._world.lock:
+            self._drag.perturb = perturb
+            if not held:
+                loads.remove(self._drag)
+            elif self._drag not in loads:
+                loads.append(self._drag)
+
+    def return_mocap(self, data: mujoco.MjData) -> None:
+        """Move the world's mocap bodies to where they were dragged since `show`."""
+        self._return(data, _DRAGGED)
+
+    def return_edits(self, model: mujoco.MjModel, data: mujoco.MjData, controls: Controls) -> None:
+        """Do to the world what was done to a viewer's model and data since `show`."""
+        world = self._world
+        if model.opt != self._model.opt:
+            with world.lock:
+                # Control rates are counted in steps, and the world reports divergence itself.
+                timestep, world.model.opt = world.model.opt.timestep, model.opt
+                world.model.opt.timestep = timestep
+                world.model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
+        if data.time != self._data.time:  # which only a reset or a keyframe does
+            controls.reset()
+            mujoco.mj_resetData(self._model, self._data)
+        if self._return(data, _EDITED + _DRAGGED):
+            with world.lock:
+                if controls.is_paused():
+                    controls.pause()  # which shows the edited state to the world's readers
+
+    def _return(self, data: mujoco.MjData, fields: tuple[str, ...]) -> bool:
+        changes = {name: getattr(data, name) != getattr(self._data, name) for name in fields}
+        if not any(changed.any() for changed in changes.values()):
+            return False
+        world = self._world
+        with world.lock:
+            for name, changed in changes.items():
+                np.copyto(getattr(world.data, name), getattr(data, name), where=changed)
+            mujoco.mj_forward(world.model, world.data)
+        return True
+
+
+class _Drag:
+    """The mouse's spring. It acts at every step, so it is as steady in a slow window as in any."""
+
+    perturb: mujoco.MjvPerturb
+
+    def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        wrench = data.xfrc_applied[self.perturb.select]
+        others = wrench.copy()
+        wrench[:] = 0
+        mujoco.mjv_applyPerturbForce(model, data, self.perturb)
+        wrench += others

@@ -1,0 +1,107 @@
+"""A world in MuJoCo's own window."""
+
+import copy
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.world import World
+from robot_sim.viewer.config import WITHOUT_A_WINDOW, ViewerConfig
+from robot_sim.viewer.frames import FrameQueue, shape_arrow
+from robot_sim.viewer.framing import aim, first_camera
+from robot_sim.viewer.mirror import Controls, Mirror
+from robot_sim.viewer.window import Window
+
+_FRAME_SECONDS = 1 / 60
+
+
+class NativeViewer:
+    """Keeps a window up to date with a world, and passes on what the person does in it."""
+
+    address: str | None = None
+
+    def __init__(
+        self,
+        world: World,
+        config: ViewerConfig,
+        controls: Controls,
+        *,
+        keys: Mapping[str, Callable[[], None]] | None = None,
+        advice: str = WITHOUT_A_WINDOW,
+    ) -> None:
+        """`keys` maps capital letters to what `run` calls when they are pressed."""
+        self._controls = controls
+        self._managed = config.kind == "managed"
+        self._keys = {" ": self._toggle_pause, **(keys or {})} if self._managed else {}
+        self._pressed: deque[int] = deque()
+        self._frames = FrameQueue()
+        self._arrows_drawn = 0
+        self._mirror = Mirror(world)
+        self._model, self._data = self._mirror.duplicate()
+        camera = first_camera(self._model, self._data, config)
+        self._window = Window(
+            self._model,
+            self._data,
+            show_ui=config.show_ui,
+            on_key=self._pressed.append,
+            advice=advice,
+        )
+        self.handle = self._window.handle
+        """MuJoCo's handle of the window."""
+        with self.handle.lock():
+            aim(self.handle.cam, camera)
+
+    def run(self, until: threading.Event) -> None:
+        """Show the world until the window is closed or `until` is set."""
+        try:
+            while self.handle.is_running() and not until.is_set():
+                self._draw_new_frames()
+                self._exchange()
+                while self._pressed:
+                    if action := self._keys.get(chr(self._pressed.popleft())):
+                        action()
+                until.wait(_FRAME_SECONDS)
+        finally:
+            self._mirror.drag(None)
+
+    def add_frame(self, position: NDArray[np.float64], rpy: NDArray[np.float64]) -> None:
+        """Draw axes at a pose in the world, in metres and radians. Any thread may call this."""
+        self._frames.add(position, rpy)
+
+    def close(self) -> None:
+        self._window.close()
+
+    def _exchange(self) -> None:
+        mirror, model, data = self._mirror, self._model, self._data
+        mirror.fetch()
+        with self.handle.lock():
+            mirror.show(model, data)
+            self.handle.sync()
+            perturb = copy.copy(self.handle.perturb)
+        mirror.drag(perturb)
+        if not self._managed:
+            if perturb.active:
+                mirror.return_mocap(data)
+            return
+        if self._controls.is_paused():
+            mujoco.mjv_applyPerturbPose(model, data, perturb, 1)
+        mirror.return_edits(model, data, self._controls)
+
+    def _draw_new_frames(self) -> None:
+        # The window reads this scene only in sync(). A full one gives up its oldest frames.
+        scene = self.handle.user_scn
+        room = scene.maxgeom // 6 * 3  # half of the window's geoms are left for the model
+        geoms = None
+        for arrow in self._frames.take_arrows():
+            geoms = geoms or scene.geoms
+            shape_arrow(geoms[self._arrows_drawn % room], arrow)
+            self._arrows_drawn += 1
+            scene.ngeom = min(self._arrows_drawn, room)
+
+    def _toggle_pause(self) -> None:
+        controls = self._controls
+        (controls.resume if controls.is_paused() else controls.pause)()

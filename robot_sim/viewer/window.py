@@ -1,0 +1,90 @@
+"""Opening and closing MuJoCo's own window, without its ways of hanging or ending the process."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import mujoco
+
+from robot_sim.errors import UnavailableError
+from robot_sim.render.backends import probe_gl
+
+_OPEN_SECONDS = 30.0
+_CLOSE_SECONDS = 5.0
+_NICENESS = 5
+
+
+class Window:
+    """MuJoCo's passive viewer, showing `model` and `data`."""
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        *,
+        show_ui: bool,
+        on_key: Callable[[int], None],
+        advice: str,
+    ) -> None:
+        """`on_key` gets GLFW's key codes on the window's thread. `advice` ends every error."""
+        accelerated = _try_opengl(advice)
+        if not accelerated:
+            model.vis.quality.shadowsize = model.vis.quality.offsamples = 0
+        opened: Future[Any] = Future()
+        self._threads: list[threading.Thread] = []
+
+        def launch() -> None:
+            try:
+                from mujoco.viewer import launch_passive
+
+                _yield_to_physics()
+                before = set(threading.enumerate())
+                panels = {"show_left_ui": show_ui, "show_right_ui": show_ui}
+                handle = launch_passive(model, data, key_callback=on_key, **panels)
+                started = set(threading.enumerate()) - before
+                self._threads = [each for each in started if "_launch_internal" in each.name]
+                opened.set_result(handle)
+            except Exception as error:
+                opened.set_exception(error)
+
+        threading.Thread(target=launch, name="robot_sim window", daemon=True).start()
+        try:
+            self.handle = opened.result(_OPEN_SECONDS)
+        except (TimeoutError, ImportError, RuntimeError, mujoco.FatalError) as error:
+            opened.add_done_callback(lambda late: late.exception() or late.result().close())
+            cause = str(error) or f"it did not appear within {_OPEN_SECONDS:g} s"
+            raise UnavailableError(f"The viewer's window cannot open: {cause}. {advice}") from None
+        if not accelerated:
+            # In software each of these costs more than the rest of the picture.
+            for effect in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):
+                self.handle.user_scn.flags[effect] = False
+
+    def close(self) -> None:
+        """Return once the window is gone: exiting while it is being torn down would crash."""
+        self.handle.close()
+        for thread in self._threads:
+            thread.join(_CLOSE_SECONDS)
+
+
+def _try_opengl(advice: str) -> bool:
+    """Return whether a GPU draws windows here, having tried one in a process that may crash."""
+    if sys.platform == "darwin":
+        return True
+    (status,) = probe_gl(["glfw"])
+    if not status.works:
+        raise UnavailableError(
+            f"The viewer's window cannot open: {status.problem.rstrip('.')}. It needs a working "
+            f"display with OpenGL (Debian: libgl1). {advice}"
+        )
+    return status.hardware
+
+
+def _yield_to_physics() -> None:
+    """Lower the priority of this thread, and so of the drawing threads that it starts."""
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        with contextlib.suppress(OSError):
+            os.nice(_NICENESS)
