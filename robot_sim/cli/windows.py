@@ -1,0 +1,78 @@
+"""The commands for a person at the controls: teleop and cameras."""
+
+from enum import StrEnum
+from typing import Annotated, cast
+
+import typer
+
+from robot_sim.cli import options
+from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
+from robot_sim.teleop.devices.choice import KeySource
+from robot_sim.teleop.teleops import drive_with_all_devices
+
+_GRIPPER_CAMERAS = ("cam_gripper_rgb", "cam_gripper_depth")
+_SIZE = "640x400"
+
+
+class KeysChoice(StrEnum):
+    auto = "auto"
+    window = "window"
+    terminal = "terminal"
+    pynput = "pynput"
+    none = "none"
+
+
+def teleop(
+    keys: Annotated[
+        KeysChoice, typer.Option(help="Where keys come from; none leaves only the gamepad.")
+    ] = KeysChoice.auto,
+    scene: options.Scene = None,
+    tool: options.Tool = None,
+    cameras: options.Cameras = None,
+    size: options.Size = None,
+    renderer: options.Renderer = options.RendererChoice.auto,
+    viewer: options.Viewer = options.ViewerChoice.none,
+    connect: options.Connect = None,
+    key_file: options.KeyFile = None,
+) -> None:
+    """Drive Stretch with the keyboard or a gamepad, from a window or the terminal."""
+    # Only the default room is sure to have a camera that looks at the robot.
+    room = () if scene else ("overview",)
+    with options.running_simulator(
+        shared=connect,
+        key_file=key_file,
+        viewer=viewer,
+        default_cameras=(*room, "cam_nav_rgb_se4_right", *_GRIPPER_CAMERAS),
+        scene=scene,
+        tool=tool,
+        cameras=cameras,
+        size=size if connect else size or _SIZE,
+        renderer=renderer,
+    ) as sim:
+        drive_with_all_devices(sim, None if keys == "none" else cast(KeySource, keys.value))
+
+
+def cameras(
+    scene: options.Scene = None,
+    tool: options.Tool = None,
+    cameras: options.Cameras = None,
+    size: options.Size = None,
+    renderer: options.Renderer = options.RendererChoice.auto,
+    viewer: options.Viewer = options.ViewerChoice.none,
+    connect: options.Connect = None,
+    key_file: options.KeyFile = None,
+) -> None:
+    """Show the cameras in an OpenCV window, depth in colour. Q closes it."""
+    require_opencv_window()
+    with options.running_simulator(
+        shared=connect,
+        key_file=key_file,
+        viewer=viewer,
+        default_cameras=(*_GRIPPER_CAMERAS, "cam_nav_rgb_se4_left", "cam_nav_rgb_se4_right"),
+        scene=scene,
+        tool=tool,
+        cameras=cameras,
+        size=size if connect else size or _SIZE,
+        renderer=renderer,
+    ) as sim:
+        show_cameras(sim)

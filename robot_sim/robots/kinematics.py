@@ -1,0 +1,212 @@
+"""Where Stretch's gripper is for given joints, and which joints put it somewhere.
+
+It knows joint ranges but not obstacles, and takes the base to stand upright at z = 0.
+"""
+
+import math
+from collections.abc import Collection
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.robots import description as robot
+from robot_sim.robots.status import StatusStretchJoints
+
+Floats = NDArray[np.float64]
+
+BASE = ("base_x", "base_y", "base_theta")
+ARM = tuple(joint.name for joint in robot.ARM_JOINTS)
+
+_REACHED = 1e-5  # m and rad
+_BASE_MOBILITY = 0.01  # the base makes this share of a motion that the arm could make as well
+_LONGEST_STEP = 0.5  # m or rad; beyond it the Jacobian says little
+_MOST_STEPS = 60
+_RESTARTS = 12
+
+
+class Configuration(NamedTuple):
+    """The base's pose in the world and the arm's joints, in metres and radians."""
+
+    base_x: float
+    base_y: float
+    base_theta: float
+    lift: float
+    arm: float
+    wrist_yaw: float
+    wrist_pitch: float
+    wrist_roll: float
+
+
+class Solution(NamedTuple):
+    configuration: Configuration
+    """Within the joints' ranges. If the target is out of reach, the closest that was found."""
+    position_error: float
+    """Metres."""
+    angle_error: float
+    """Radians; 0 for a target without an orientation."""
+
+    @property
+    def reached(self) -> bool:
+        return max(self.position_error, self.angle_error) < 10 * _REACHED
+
+
+def configuration_of(status: StatusStretchJoints) -> Configuration:
+    base = status.base
+    return Configuration(base.x, base.y, base.theta, *(status[name].pos for name in ARM))
+
+
+class Kinematics:
+    """Results depend on the arguments alone. Each thread needs its own instance."""
+
+    def __init__(self, model: mujoco.MjModel) -> None:
+        self._model, self._data = model, mujoco.MjData(model)
+        self._grasp = model.body(robot.GRASP_LINK).id
+        self._root = self._data.joint(robot.ROOT_BODY).qpos
+        self._parts = [list(map(model.joint, joint.model_joints)) for joint in robot.ARM_JOINTS]
+        self._low = np.array([-math.inf] * 3 + [joint.low for joint in robot.ARM_JOINTS])
+        self._high = np.array([math.inf] * 3 + [joint.high for joint in robot.ARM_JOINTS])
+        # A free joint's velocities are x, y and z in the world, then turns about its own axes.
+        root = model.joint(robot.ROOT_BODY).dofadr[0]
+        self._to_dofs = np.zeros((model.nv, len(Configuration._fields)))
+        self._to_dofs[root + np.array([0, 1, 5]), [0, 1, 2]] = 1
+        for column, parts in enumerate(self._parts, start=len(BASE)):
+            self._to_dofs[[part.dofadr[0] for part in parts], column] = 1 / len(parts)
+
+    def pose(self, configuration: Configuration) -> Floats:
+        """Return the (4, 4) pose in the world of the point between the fingertips.
+
+        Its x axis is where the gripper points.
+        """
+        self._place(checks.vector(configuration, "configuration", len(self._low)))
+        pose = np.eye(4)
+        pose[:3, :3] = self._data.xmat[self._grasp].reshape(3, 3)
+        pose[:3, 3] = self._data.xpos[self._grasp]
+        return pose
+
+    def solve(
+        self,
+        target: ArrayLike,
+        start: Configuration,
+        free: Collection[str] = ARM,
+        *,
+        restart: bool = True,
+    ) -> Solution:
+        """Return a configuration near `start` that puts the gripper at `target`.
+
+        Args:
+            target: A (3,) position or a (4, 4) pose, in the world.
+            start: Usually where the robot is.
+            free: The fields of `Configuration` that may change. With `BASE + ARM` the base moves
+                too, but mostly where the arm does not suffice.
+            restart: Whether to try other postures if that of `start` does not lead to the target.
+                Turn it off to follow a path without jumps.
+        """
+        position, quat = _checked_target(target)
+        for name in free:
+            if name not in Configuration._fields:
+                raise UnknownNameError.among("coordinate", name, Configuration._fields)
+        is_free = np.array([name in free for name in Configuration._fields])
+        mobility = is_free * np.array([_BASE_MOBILITY] * len(BASE) + [1.0] * len(ARM))
+        first = np.clip(checks.vector(start, "start", len(self._low)), self._low, self._high)
+        best = self._descend(first, position, quat, mobility)
+        arm = slice(len(BASE), None)
+        postures = np.random.default_rng(0)
+        for _ in range(_RESTARTS if restart else 0):
+            if best.reached:
+                break
+            seed = first.copy()
+            seed[arm] = postures.uniform(self._low[arm], self._high[arm])
+            other = self._descend(np.where(is_free, seed, first), position, quat, mobility)
+            # A posture that is no better is not worth the way there.
+            if other.reached or _miss(other) < _miss(best) - 1e-3:
+                best = other
+        return best
+
+    def _descend(
+        self, values: Floats, position: Floats, quat: Floats | None, mobility: Floats
+    ) -> Solution:
+        """Take Levenberg-Marquardt steps until the target is reached or comes no closer."""
+        error, damping = self._error(values, position, quat), 1e-5
+        jacobian = self._jacobian()[: len(error)]
+        for _ in range(_MOST_STEPS):
+            if np.linalg.norm(error) < _REACHED or damping > 100:
+                break
+            room = self._low - values, self._high - values
+            trial = values + _bounded_step(jacobian, error, mobility, damping, *room)
+            trial_error = self._error(trial, position, quat)
+            if trial_error @ trial_error < error @ error * (1 - 1e-6):
+                values, error, damping = trial, trial_error, max(damping / 5, 1e-9)
+                jacobian = self._jacobian()[: len(error)]
+            else:
+                damping *= 10
+        values = np.clip(values, self._low, self._high)
+        errors = float(np.linalg.norm(error[:3])), float(np.linalg.norm(error[3:]))
+        return Solution(Configuration(*values.tolist()), *errors)
+
+    def _place(self, values: Floats) -> None:
+        x, y, theta, *joints = values
+        self._root[:] = x, y, 0, math.cos(theta / 2), 0, 0, math.sin(theta / 2)
+        for value, parts in zip(joints, self._parts, strict=True):
+            for part in parts:
+                self._data.qpos[part.qposadr] = value / len(parts)
+        mujoco.mj_kinematics(self._model, self._data)
+
+    def _error(self, values: Floats, position: Floats, quat: Floats | None) -> Floats:
+        """Place the robot. Return the shift, and the turn if any, that are left, in the world."""
+        self._place(values)
+        shift: Floats = position - self._data.xpos[self._grasp]
+        if quat is None:
+            return shift
+        turn = np.empty(3)
+        mujoco.mju_subQuat(turn, quat, self._data.xquat[self._grasp])
+        return np.concatenate([shift, self._data.xmat[self._grasp].reshape(3, 3) @ turn])
+
+    def _jacobian(self) -> Floats:
+        """Return the gripper's (6, 8) velocity per coordinate, as the robot was last placed."""
+        rows = np.empty((6, self._model.nv))
+        mujoco.mj_comPos(self._model, self._data)
+        mujoco.mj_jacBody(self._model, self._data, rows[:3], rows[3:], self._grasp)
+        return rows @ self._to_dofs
+
+
+def _bounded_step(
+    jacobian: Floats, error: Floats, mobility: Floats, damping: float, low: Floats, high: Floats
+) -> Floats:
+    """Return a damped least-squares step. What one coordinate has no room for, others take on."""
+    pinned, mobility = np.zeros(len(mobility)), mobility.copy()
+    while True:
+        weighted = mobility[:, None] * jacobian.T
+        system = jacobian @ weighted + damping * np.eye(len(error))
+        step = pinned + weighted @ np.linalg.solve(system, error - jacobian @ pinned)
+        allowed = np.clip(step, low, high)
+        worst = np.abs(step - allowed).argmax()
+        if step[worst] == allowed[worst]:
+            # The base's x and y act linearly, so they may go any distance in one step.
+            return np.asarray(step / max(np.abs(step[2:]).max() / _LONGEST_STEP, 1))
+        pinned[worst], mobility[worst] = allowed[worst], 0
+
+
+def _miss(solution: Solution) -> float:
+    return math.hypot(solution.position_error, solution.angle_error)
+
+
+def _checked_target(target: ArrayLike) -> tuple[Floats, Floats | None]:
+    try:
+        array = np.array(target, dtype=float)
+    except (TypeError, ValueError):
+        array = np.empty(0)
+    if array.shape not in ((3,), (4, 4)) or not np.isfinite(array).all():
+        raise InvalidValueError(
+            f"target must be a finite (3,) position or (4, 4) pose, got {target!r}."
+        )
+    if array.shape == (3,):
+        return array, None
+    rotation, quat = array[:3, :3], np.empty(4)
+    if not np.allclose(rotation.T @ rotation, np.eye(3), atol=1e-3) or np.linalg.det(rotation) < 0:
+        raise InvalidValueError("The upper left 3 x 3 of target must be a rotation matrix.")
+    mujoco.mju_mat2Quat(quat, rotation.flatten())
+    return array[:3, 3], quat

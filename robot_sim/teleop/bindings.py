@@ -1,0 +1,132 @@
+"""Which key or button does what. Speeds are in m/s or rad/s."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from robot_sim.teleop.request import Action
+
+
+class KeyPair(NamedTuple):
+    axis: str
+    positive: str
+    negative: str
+    speed: float
+    label: str
+
+
+class KeyAction(NamedTuple):
+    key: str
+    action: Action
+    label: str
+
+
+class PadAxis(NamedTuple):
+    """A stick's axis or a pair of buttons. Sticks are positive to the right and upwards."""
+
+    axis: str
+    positive: str | None
+    negative: str | None
+    speed: float
+
+
+class PadAction(NamedTuple):
+    button: str
+    action: Action
+    hold_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class PadLayer:
+    """Bindings that apply while all of `modifiers` are held, and hide those of later layers."""
+
+    modifiers: tuple[str, ...]
+    axes: tuple[PadAxis, ...] = ()
+    actions: tuple[PadAction, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bindings:
+    key_pairs: tuple[KeyPair, ...]
+    key_actions: tuple[KeyAction, ...]
+    pad_layers: tuple[PadLayer, ...]
+    pad_help: Mapping[str, str]
+
+    def key_help(self) -> list[tuple[tuple[str, ...], str]]:
+        """Return each binding's keys and what they do."""
+        pairs = [((pair.positive, pair.negative), pair.label) for pair in self.key_pairs]
+        actions: dict[str, tuple[str, ...]] = {}
+        for key, _, label in self.key_actions:
+            actions[label] = (*actions.get(label, ()), key)
+        return [*pairs, *((keys, label) for label, keys in actions.items())]
+
+
+STRETCH4 = Bindings(
+    key_pairs=(
+        KeyPair("forward", "w", "s", 0.2, "forward, back"),
+        KeyPair("left", "a", "d", 0.2, "left, right"),
+        KeyPair("turn", "q", "e", 0.8, "turn left, right"),
+        KeyPair("lift", "u", "j", 0.1, "lift up, down"),
+        KeyPair("arm", "k", "h", 0.08, "arm out, in"),
+        KeyPair("wrist_yaw", "p", "o", 0.3, "yaw left, right"),
+        KeyPair("wrist_pitch", "c", "v", 0.3, "pitch down, up"),
+        KeyPair("wrist_roll", "t", "y", 0.3, "roll left, right"),
+        KeyPair("gripper", "n", "m", 0.2, "open, close"),
+    ),
+    key_actions=(
+        KeyAction("f", Action.TOGGLE_FLYING, "fly the gripper"),
+        KeyAction("z", Action.STOW, "stow, home"),
+        KeyAction("x", Action.HOME, "stow, home"),
+        KeyAction("@", Action.FASTER, "base faster, slower"),
+        KeyAction("!", Action.SLOWER, "base faster, slower"),
+        KeyAction(")", Action.INPUT_ON, "keys on, off"),
+        KeyAction("(", Action.INPUT_OFF, "keys on, off"),
+        KeyAction("i", Action.LED_PROMPT, "LED ring"),
+        KeyAction("l", Action.PRINT_STATUS, "print status"),
+        KeyAction("space", Action.STOP, "stop"),
+        KeyAction(".", Action.QUIT, "quit"),
+    ),
+    pad_layers=(
+        PadLayer(("lb", "rb"), axes=(PadAxis("turn", None, "right_x", 0.8),)),
+        PadLayer(
+            ("rt",),
+            axes=(PadAxis("wrist_roll", "rb", "lb", 0.6),),
+            actions=(PadAction("a", Action.NEXT_SPEED), PadAction("b", Action.NEXT_SENSITIVITY)),
+        ),
+        PadLayer(
+            (),
+            axes=(
+                PadAxis("forward", "left_y", None, 0.2),
+                PadAxis("left", None, "left_x", 0.2),
+                PadAxis("turn", "lb", "rb", 0.8),
+                PadAxis("lift", "dpad_y", None, 0.15),
+                PadAxis("arm", "dpad_x", None, 0.12),
+                PadAxis("wrist_yaw", None, "right_x", 0.6),
+                PadAxis("wrist_pitch", None, "right_y", 0.6),
+                PadAxis("gripper", "b", "a", 0.5),
+            ),
+            actions=(
+                PadAction("y", Action.TOGGLE_FLYING),
+                PadAction("x", Action.NEXT_STICK),
+                PadAction("back", Action.STOW, hold_seconds=3.0),
+                PadAction("start", Action.SWAP_HANDS, hold_seconds=3.0),
+            ),
+        ),
+    ),
+    pad_help={
+        "Left stick": "drive",
+        "LB, RB": "turn",
+        "D-pad": "lift, arm",
+        "Right stick": "yaw, pitch",
+        "B, A": "open, close",
+        "Y": "fly the gripper",
+        "LT": "slowly",
+        "RT + LB, RB": "roll",
+        "RT + left stick": "along one axis",
+        "LB + RB + right stick": "turn",
+        "RT + A": "next speed",
+        "RT + B": "contact sensitivity",
+        "Back, 3 s": "stow",
+        "Start, 3 s": "swap hands",
+    },
+)

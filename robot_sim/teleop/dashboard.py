@@ -1,0 +1,199 @@
+"""Drawing the teleop window: cameras, lidar, joints and the key map."""
+
+import functools
+import math
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.robots.status import StatusStretchJoints
+from robot_sim.teleop.bindings import Bindings
+from robot_sim.teleop.devices.sdl import pygame
+from robot_sim.teleop.feeds import Picture, Senses
+from robot_sim.teleop.mosaic import arrange
+from robot_sim.teleop.readout import JOINT_UNITS, Readout, alerts, fixed
+
+Color = tuple[int, int, int]
+
+_BACKGROUND, _PANEL, _RAISED = (15, 18, 25), (25, 30, 41), (47, 55, 72)
+_TEXT, _MUTED = (228, 233, 242), (139, 150, 171)
+_MINT, _VIOLET, _AMBER, _SWEPT = (110, 235, 200), (194, 140, 250), (255, 190, 92), (31, 52, 62)
+_FONTS = "inter,helveticaneue,notosans,liberationsans,dejavusans"
+_GAP, _PAD, _HEADER, _SIDE, _JOINTS_HEIGHT, _ROW = 10, 14, 50, 340, 236, 27
+_SMALLEST = (900, 620)
+_LIDAR_RANGE, _LIDAR_SHOWN, _BASE_RADIUS = 10.0, 4.0, 0.23  # m
+
+
+class Dashboard:
+    def __init__(self, bindings: Bindings, limits: Mapping[str, tuple[float, float]]) -> None:
+        pygame.font.init()
+        self._bindings, self._limits = bindings, limits
+        # Without fontconfig pygame would warn before it fell back on its own font.
+        can_search = sys.platform != "linux" or shutil.which("fc-list")
+        path = pygame.font.match_font(_FONTS) if can_search else None
+        self._font = functools.cache(
+            lambda size: pygame.font.Font(path, size if path else size + 5)
+        )
+        self._render = functools.lru_cache(512)(self._render_text)
+        self._screen = pygame.Surface(_SMALLEST)
+        self._tiles: list[tuple[str, pygame.Surface, pygame.Rect]] = []
+        self._tiled: tuple[dict[str, Picture], pygame.Rect] | None = None
+
+    def draw(
+        self, window: pygame.Surface, readout: Readout, senses: Senses, message: str, focused: bool
+    ) -> None:
+        # A window too small for the layout gets a shrunken picture of it.
+        zoom = max(_SMALLEST[0] / window.get_width(), _SMALLEST[1] / window.get_height(), 1)
+        width, height = (round(side * zoom) for side in window.get_size())
+        self._screen = window if zoom == 1 else pygame.Surface((width, height), 0, 32)
+        self._screen.fill(_BACKGROUND)
+        help_height = 2 * _PAD + _ROW * (6 if readout.pad_name else 3) - 4
+        controls = pygame.Rect(_GAP, height - _GAP - help_height, width - 2 * _GAP, help_height)
+        cameras = pygame.Rect(_GAP, _HEADER, width - _SIDE - 3 * _GAP, 0)
+        cameras.height = controls.top - _GAP - _HEADER
+        lidar = pygame.Rect(cameras.right + _GAP, _HEADER, _SIDE, cameras.height)
+        lidar.height -= _JOINTS_HEIGHT + _GAP
+        self._header(readout, message, focused)
+        self._cameras(cameras, senses)
+        self._lidar(lidar, senses.lidar, readout.status)
+        self._joints(pygame.Rect(lidar.left, lidar.bottom + _GAP, _SIDE, _JOINTS_HEIGHT), readout)
+        self._controls(controls, readout)
+        if zoom != 1:
+            window.blit(pygame.transform.smoothscale(self._screen, window.get_size()), (0, 0))
+
+    def _header(self, readout: Readout, message: str, focused: bool) -> None:
+        middle = _HEADER // 2 + 1
+        left = self._text("Stretch 4", 20, _TEXT, midleft=(_GAP + 4, middle)).right + 16
+        badges = [(readout.mode, _VIOLET)] + [(text, _AMBER) for text in alerts(readout.status)]
+        if not readout.keys_are_on:
+            badges.append(("keys are off", _AMBER))
+        elif not focused:
+            badges.append(("click here to use the keys", _AMBER))
+        for text, color in badges:
+            left = self._chip(text, _BACKGROUND, color, midleft=(left, middle)).right + 8
+        line = readout.prompt or message
+        if not line:
+            facts = [readout.pad_name, f"{readout.status.time:.1f} s"]
+            right = (self._screen.get_width() - _GAP - 4, middle)
+            self._text("   ·   ".join(filter(None, facts)), 14, _MUTED, midright=right)
+        self._text(line, 14, _MINT if readout.prompt else _TEXT, midleft=(left + 8, middle))
+
+    def _cameras(self, area: pygame.Rect, senses: Senses) -> None:
+        pictures = senses.pictures
+        if not pictures:
+            self._panel(area)
+            hint = "No camera is on. Name some in cameras_to_use."
+            self._text("" if senses.lidar is None else hint, 15, _MUTED, center=area.center)
+            return
+        if self._tiled is None or self._tiled[0] is not pictures or self._tiled[1] != area:
+            self._tiled, self._tiles = (pictures, area), []
+            aspects = [picture.shape[1] / picture.shape[0] for picture in pictures.values()]
+            boxes = arrange(aspects, area.width, area.height, _GAP)
+            for (name, picture), box in zip(pictures.items(), boxes, strict=True):
+                frame = pygame.image.frombuffer(picture.data, picture.shape[1::-1], "RGB")
+                tile = pygame.transform.smoothscale(frame.convert(32), box[2:])
+                self._tiles.append((name, tile, pygame.Rect(box).move(area.topleft)))
+        for name, tile, place in self._tiles:
+            self._screen.blit(tile, place)
+            self._chip(name, _TEXT, _BACKGROUND, topleft=(place.left + 8, place.top + 8))
+        first = self._tiles[0][2]
+        rate = f"{senses.camera_fps:.0f} fps"
+        self._chip(rate, _MINT, _BACKGROUND, bottomleft=(first.left + 8, first.bottom - 8))
+
+    def _lidar(
+        self, area: pygame.Rect, ranges: NDArray[np.float64] | None, status: StatusStretchJoints
+    ) -> None:
+        """Draw the scan from above, with the robot facing up."""
+        self._panel(area)
+        screen, scale = self._screen, _SIDE / 2 / _LIDAR_SHOWN
+        screen.set_clip(area.inflate(-6, -6))
+        hits = []
+        if ranges is not None:
+            bearings = np.linspace(0, math.tau, len(ranges), endpoint=False)  # 0 is behind
+            offsets = np.column_stack([np.sin(bearings), np.cos(bearings)]) * ranges[:, None]
+            points = offsets * scale + area.center
+            pygame.draw.polygon(screen, _SWEPT, points.tolist())
+            hits = points[ranges < _LIDAR_RANGE].tolist()
+        for metres in range(1, int(_LIDAR_SHOWN) + 1):
+            pygame.draw.circle(screen, _RAISED, area.center, metres * scale, 1)
+        for x, y in hits:
+            screen.fill(_MINT, pygame.Rect(x - 1, y - 1, 3, 3).clip(area))
+        reach = (status.arm.pos + 2 * _BASE_RADIUS) * scale
+        pygame.draw.circle(screen, _VIOLET, area.center, _BASE_RADIUS * scale)
+        pygame.draw.line(screen, _TEXT, area.center, (area.centerx, area.centery - reach), 3)
+        screen.set_clip(None)
+        self._chip("lidar", _TEXT, _BACKGROUND, topleft=(area.left + 8, area.top + 8))
+        self._text("rings 1 m apart", 12, _MUTED, bottomright=(area.right - 10, area.bottom - 8))
+
+    def _joints(self, area: pygame.Rect, readout: Readout) -> None:
+        self._panel(area)
+        status, left, right = readout.status, area.left + _PAD, area.right - _PAD
+        y = area.top + _PAD + 9
+        for name, unit in JOINT_UNITS.items():
+            (low, high), position = self._limits[name], status[name].pos
+            color = _MINT if name in status.actuators_in_motion else _VIOLET
+            color = _AMBER if status.in_guarded_event.get(name) else color
+            bar = pygame.Rect(left + 88, y - 3, area.width - 2 * _PAD - 172, 6)
+            knob = bar.width * min(max((position - low) / (high - low), 0), 1)
+            pygame.draw.rect(self._screen, _RAISED, bar, border_radius=3)
+            pygame.draw.rect(self._screen, color, (*bar.topleft, knob, 6), border_radius=3)
+            pygame.draw.circle(self._screen, color, (bar.left + knob, y), 6)
+            self._text(name.replace("_", " "), 14, _MUTED, midleft=(left, y))
+            self._text(fixed(position), 14, _TEXT, midright=(right - 30, y))
+            self._text(unit, 13, _MUTED, midleft=(right - 24, y))
+            y += _ROW
+        base = status.base
+        pose = f"x {fixed(base.x)} m    y {fixed(base.y)} m    {math.degrees(base.theta):z.0f}°"
+        speed = f"{fixed(math.hypot(base.x_vel, base.y_vel))} of {readout.base_speed:.2f} m/s"
+        for label, value in (("base", pose), ("speed", speed)):
+            self._text(label, 14, _MUTED, midleft=(left, y))
+            self._text(value, 14, _TEXT, midright=(right, y))
+            y += _ROW
+
+    def _controls(self, area: pygame.Rect, readout: Readout) -> None:
+        self._panel(area)
+        inner = area.inflate(-2 * _PAD, -2 * _PAD)
+        self._help(inner, self._bindings.key_help(), readout.held_keys)
+        if readout.pad_name:
+            buttons = [((control,), label) for control, label in self._bindings.pad_help.items()]
+            self._help(inner.move(0, 3 * _ROW), buttons, frozenset())
+
+    def _help(
+        self,
+        area: pygame.Rect,
+        entries: Sequence[tuple[tuple[str, ...], str]],
+        held: frozenset[str],
+    ) -> None:
+        """List controls and their meanings in columns of three."""
+        pitch = area.width / math.ceil(len(entries) / 3)
+        for index, (controls, label) in enumerate(entries):
+            left, y = area.left + round(index // 3 * pitch), area.top + 11 + index % 3 * _ROW
+            for control in controls:
+                colors = (_BACKGROUND, _MINT) if control in held else (_TEXT, _RAISED)
+                name = control[0].upper() + control[1:]
+                left = self._chip(name, *colors, midleft=(left, y)).right + 4
+            self._text(label, 13, _MUTED, midleft=(left + 4, y))
+
+    def _panel(self, area: pygame.Rect) -> None:
+        pygame.draw.rect(self._screen, _PANEL, area, border_radius=8)
+
+    def _chip(self, text: str, color: Color, fill: Color, **anchor: tuple[int, int]) -> pygame.Rect:
+        label = self._render(text, 13, color)
+        place = pygame.Rect(0, 0, 24 if len(text) == 1 else label.get_width() + 16, 22)
+        for name, point in anchor.items():
+            setattr(place, name, point)
+        pygame.draw.rect(self._screen, fill, place, border_radius=5)
+        self._screen.blit(label, label.get_rect(center=place.center))
+        return place
+
+    def _text(self, text: str, size: int, color: Color, **anchor: tuple[int, int]) -> pygame.Rect:
+        label = self._render(text, size, color)
+        place = label.get_rect(**anchor)
+        self._screen.blit(label, place)
+        return place
+
+    def _render_text(self, text: str, size: int, color: Color) -> pygame.Surface:
+        return self._font(size).render(text or " ", True, color)

@@ -1,0 +1,55 @@
+"""Choosing a source of keys that works here."""
+
+import os
+import sys
+import threading
+from typing import Literal
+
+from robot_sim.errors import UnavailableError
+from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.teleop.bindings import Bindings
+from robot_sim.teleop.devices.keyboard import Keyboard
+from robot_sim.teleop.devices.status_line import StatusLine
+from robot_sim.teleop.devices.terminal import TerminalKeyboard
+from robot_sim.teleop.readout import key_map
+
+KeySource = Literal["auto", "window", "terminal", "pynput"]
+
+
+def open_keyboard(
+    source: KeySource, sim: StretchMujocoSimulator, bindings: Bindings, owns_terminal: bool
+) -> Keyboard:
+    if source in ("auto", "window"):
+        try:
+            return _open_window(sim, bindings)
+        except UnavailableError as error:
+            if source == "window":
+                raise UnavailableError(f"{error} Take the keys from the terminal.") from None
+            if not os.isatty(0):
+                raise UnavailableError(
+                    f"{error} Standard input is no terminal either, so there are no keys to read. "
+                    "Run this in a terminal; over SSH, with `ssh -t`."
+                ) from None
+    line = StatusLine(is_live=owns_terminal)
+    keyboard: Keyboard
+    if source == "pynput":
+        from robot_sim.teleop.devices.global_keys import GlobalKeyboard
+
+        keyboard = GlobalKeyboard(line)
+    else:
+        keyboard = TerminalKeyboard(line)
+    keyboard.say(key_map(bindings))
+    return keyboard
+
+
+def _open_window(sim: StretchMujocoSimulator, bindings: Bindings) -> Keyboard:
+    if sys.platform == "darwin":
+        if "SSH_CONNECTION" in os.environ:
+            raise UnavailableError("A window would open on the Mac's own screen.")
+        if threading.current_thread() is not threading.main_thread():
+            raise UnavailableError("On macOS a window needs run(), called on the main thread.")
+    elif not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise UnavailableError("There is no display to open a window on.")
+    from robot_sim.teleop.devices.window import WindowKeyboard
+
+    return WindowKeyboard(sim, bindings)

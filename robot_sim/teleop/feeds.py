@@ -1,0 +1,62 @@
+"""Fetching pictures and scans on a thread, so that a slow camera or link never delays a key."""
+
+import threading
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.errors import NotRunningError
+from robot_sim.sensors.names import camera_name
+from robot_sim.sensors.readings import StatusStretchCameras
+from robot_sim.stretch.simulator import StretchMujocoSimulator
+
+Picture = NDArray[np.uint8]
+
+_INTERVAL = 1 / 40
+
+
+@dataclass(frozen=True)
+class Senses:
+    pictures: dict[str, Picture] = field(default_factory=dict)
+    """Upright (H, W, 3) RGB. It is the same object for as long as the frames are."""
+    camera_fps: float = 0.0
+    lidar: NDArray[np.float64] | None = None
+
+
+def pictures_of(cameras: StatusStretchCameras, *, bgr: bool = False) -> dict[str, Picture]:
+    """Return each camera's upright frame by name, with depth in colour."""
+    frames = cameras.get_all(auto_correct_rgb=bgr, use_depth_color_map=True)
+    return {camera_name(camera): frame for camera, frame in frames.items()}
+
+
+class Feeds:
+    def __init__(self, sim: StretchMujocoSimulator) -> None:
+        self._sim = sim
+        self._latest = Senses()
+        self._failure: Exception | None = None
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._fetch, name="robot_sim feeds", daemon=True)
+        self._thread.start()
+
+    def latest(self) -> Senses:
+        if self._failure is not None:
+            raise self._failure
+        return self._latest
+
+    def close(self) -> None:
+        self._done.set()
+        self._thread.join(1)
+
+    def _fetch(self) -> None:
+        shown_time, pictures = None, {}
+        try:
+            while not self._done.wait(_INTERVAL):
+                cameras = self._sim.pull_camera_data()
+                if cameras.time != shown_time:
+                    shown_time, pictures = cameras.time, pictures_of(cameras)
+                self._latest = Senses(pictures, cameras.fps, self._sim.pull_sensor_data().lidar)
+        except NotRunningError:
+            pass
+        except Exception as error:
+            self._failure = error

@@ -1,0 +1,49 @@
+"""What a person asks of the robot, whichever device it came from."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from robot_sim.robots.led_ring import LedRingAnimation
+
+BASE_AXES = ("forward", "left", "turn")
+"""In m/s and rad/s. Every other axis is a joint, under its own name."""
+
+Velocities = dict[str, float]
+"""By axis. One that is left out stands still."""
+
+
+class Action(Enum):
+    STOP = auto()
+    HOME = auto()
+    STOW = auto()
+    TOGGLE_FLYING = auto()
+    SWAP_HANDS = auto()
+    NEXT_SENSITIVITY = auto()
+    PRINT_STATUS = auto()
+    QUIT = auto()
+    # These change how a device is read, and never reach the robot.
+    INPUT_ON = auto()
+    INPUT_OFF = auto()
+    FASTER = auto()
+    SLOWER = auto()
+    NEXT_SPEED = auto()
+    NEXT_STICK = auto()
+    LED_PROMPT = auto()
+
+
+@dataclass(frozen=True)
+class Light:
+    """A setting of the LED ring."""
+
+    color: tuple[float, ...] | None
+    animation: LedRingAnimation
+
+
+@dataclass
+class Request:
+    """The result of reading one device once."""
+
+    velocities: Velocities = field(default_factory=dict)
+    actions: list[Action | Light] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
+    """For the person to read."""

@@ -1,0 +1,143 @@
+"""`KeyboardTeleop` and `GamepadTeleop`: a session, on the caller's thread or on its own."""
+
+import atexit
+import contextlib
+import threading
+from concurrent.futures import Future
+from typing import Self, get_args
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
+from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.teleop.devices.choice import KeySource
+from robot_sim.teleop.session import Session, SessionConfig
+
+PAD_HZ = 60.0
+_MOST_STOPPING = 10.0  # s; a device that hangs must not keep the program from ending
+
+
+class Teleop:
+    """The life cycle that all teleops share. `with` stops on exit; it does not start."""
+
+    def __init__(self, sim: StretchMujocoSimulator, config: SessionConfig) -> None:
+        if not isinstance(sim, StretchMujocoSimulator):
+            raise InvalidTypeError(f"sim must be a StretchMujocoSimulator, got {sim!r}.")
+        self._sim, self._config = sim, config
+        self._stopping = threading.Event()
+        self._idle = threading.Event()
+        self._idle.set()
+        self._thread: threading.Thread | None = None
+
+    def start(self) -> None:
+        """Open the devices, then drive in the background until `stop` or the simulator's end.
+
+        If the person quits, the simulator is stopped too, which ends a loop on `sim.is_running()`.
+        """
+        self._claim()
+        opened: Future[None] = Future()
+        self._thread = threading.Thread(
+            target=self._run_in_background, args=(opened,), name="robot_sim teleop", daemon=True
+        )
+        atexit.register(self.stop)
+        self._thread.start()
+        opened.result()
+
+    def run(self) -> None:
+        """Drive on this thread until the person quits, `stop` is called or the simulator ends.
+
+        The simulator keeps running. On macOS, only this call on the main thread opens a window.
+        """
+        self._claim()
+        self._thread = threading.current_thread()
+        try:
+            self._drive(Session(self._sim, self._config, owns_terminal=True))
+        finally:
+            self._idle.set()
+
+    def stop(self) -> None:
+        """Brake the robot and release the devices. It may be repeated, and runs at exit."""
+        self._stopping.set()
+        if threading.current_thread() is not self._thread:
+            self._idle.wait(_MOST_STOPPING)
+
+    def is_running(self) -> bool:
+        return not self._idle.is_set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.stop()
+
+    def _claim(self) -> None:
+        if self.is_running():
+            raise UnsupportedError("This teleop is running already. Call stop() first.")
+        self._stopping.clear()
+        self._idle.clear()
+
+    def _drive(self, session: Session) -> bool:
+        """Return whether the person quit."""
+        with contextlib.closing(session), contextlib.suppress(NotRunningError):
+            return session.run(self._stopping)
+        return False
+
+    def _run_in_background(self, opened: Future[None]) -> None:
+        try:
+            session = Session(self._sim, self._config, owns_terminal=False)
+        except BaseException as error:
+            self._leave_background()
+            opened.set_exception(error)
+            return
+        opened.set_result(None)
+        try:
+            if self._drive(session):
+                self._sim.stop()
+        finally:
+            self._leave_background()
+
+    def _leave_background(self) -> None:
+        atexit.unregister(self.stop)
+        self._idle.set()
+
+
+class KeyboardTeleop(Teleop):
+    """Drives a running simulator from the keyboard: hold a key to move, let go to stop."""
+
+    def __init__(
+        self, sim: StretchMujocoSimulator, rate_hz: float = 30.0, *, keys: KeySource = "auto"
+    ) -> None:
+        """Describe the teleop.
+
+        Args:
+            sim: The robot. Its `cameras_to_use` are shown in the window.
+            rate_hz: How often the keys are read.
+            keys: "window" opens one with the cameras, lidar and joints; "terminal" reads standard
+                input; "pynput" takes the whole keyboard, whichever window has the focus. "auto"
+                is the window where one can open, and otherwise the terminal.
+        """
+        checks.one_of(keys, "keys", get_args(KeySource))
+        super().__init__(sim, SessionConfig(rate_hz=checks.positive(rate_hz, "rate_hz"), keys=keys))
+
+
+class GamepadTeleop(Teleop):
+    """Drives a running simulator from any gamepad that SDL knows. It needs no display."""
+
+    def __init__(
+        self,
+        sim: StretchMujocoSimulator,
+        rate_hz: float | None = None,
+        print_mapping_on_start: bool = True,
+    ) -> None:
+        """The pad is read `rate_hz` times a second, 60 by default. It may be plugged in later."""
+        config = SessionConfig(
+            rate_hz=PAD_HZ if rate_hz is None else checks.positive(rate_hz, "rate_hz"),
+            gamepad=True,
+            print_pad_map=bool(print_mapping_on_start),
+        )
+        super().__init__(sim, config)
+
+
+def drive_with_all_devices(sim: StretchMujocoSimulator, keys: KeySource | None) -> None:
+    """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits."""
+    config = SessionConfig(rate_hz=PAD_HZ, keys=keys, gamepad=True, print_pad_map=keys is None)
+    Teleop(sim, config).run()
