@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-_LENGTH, _WIDTH = 0.2, 0.006  # metres
+_LENGTH, _WIDTH = 0.15, 0.007  # metres
 _COLOURS = np.array([(0.9, 0.1, 0.1, 1), (0.1, 0.75, 0.15, 1), (0.15, 0.3, 1, 1)], np.float32)
 
 Arrow = tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float32]]
@@ -40,5 +40,6 @@ def shape_arrow(geom: mujoco.MjvGeom, arrow: Arrow) -> None:
     tail, tip, colour = arrow
     kind = mujoco.mjtGeom.mjGEOM_ARROW
     mujoco.mjv_initGeom(geom, kind, np.zeros(3), tail, np.eye(3).ravel(), colour)
-    mujoco.mjv_connector(geom, kind, _WIDTH, tail, tip)
+    # MuJoCo draws an arrow only half of the way between its two points.
+    mujoco.mjv_connector(geom, kind, _WIDTH, tail, 2 * tip - tail)
     geom.emission = 0.5

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.world import World
+from robot_sim.errors import UnavailableError
 from robot_sim.viewer.config import ViewerConfig
 from robot_sim.viewer.mirror import Controls
 from robot_sim.viewer.native import NativeViewer
@@ -33,4 +34,13 @@ class Viewer(Protocol):
 
 def open_viewer(world: World, config: ViewerConfig, controls: Controls) -> Viewer:
     """Open a viewer of `world`. Call its `run` and `close` on the same thread."""
-    return NativeViewer(world, config, controls)
+    if config.kind != "web":
+        return NativeViewer(world, config, controls)
+    try:
+        from robot_sim.viewer.web import WebViewer
+    except ImportError as error:
+        raise UnavailableError(
+            f"MuJoCo Studio, which is the browser viewer, does not load here: {error}. "
+            "Reinstall the mujoco package, or use headless=True."
+        ) from None
+    return WebViewer(world, config, controls)

@@ -1,0 +1,105 @@
+"""A world in MuJoCo Studio's browser viewer."""
+
+import contextlib
+import copy
+import io
+import logging
+import threading
+import time
+
+import mujoco
+import numpy as np
+from mujoco.studio import app, launch_thread, messages, sim, ux, viewer_protocol, web_viewer
+from mujoco.studio.web import state_payload
+from numpy.typing import NDArray
+
+from robot_sim.core.world import World
+from robot_sim.errors import UnavailableError
+from robot_sim.viewer.config import ViewerConfig
+from robot_sim.viewer.frames import FrameQueue, shape_arrow
+from robot_sim.viewer.framing import aim, first_camera
+from robot_sim.viewer.mirror import Controls, Mirror
+
+# A browser that goes away in the middle of a drag never says that the button is up.
+_LET_GO_SECONDS = 2.0
+_RUNNING = "{:.1f} s  ·  Space pauses  ·  Double-click a body, then Ctrl + right-drag to push it"
+_PAUSED = "Paused at {:.2f} s  ·  Space resumes  ·  Backspace resets"
+
+
+class WebViewer:
+    """Serves a world to browsers on this machine, which draw it themselves."""
+
+    def __init__(self, world: World, config: ViewerConfig, controls: Controls) -> None:
+        self._controls = controls
+        self._frames = FrameQueue()
+        self._mirror = Mirror(world)
+        model, data = self._mirror.duplicate()
+        camera = first_camera(model, data, config)
+        panels = dict.fromkeys(("show_options", "show_inspector", "show_toolbar"), config.show_ui)
+        self._app = app.App(app.Config(**panels))
+        studio_end, self._requests = launch_thread.make_thread_endpoints()
+        # Studio has no password, and listens on every interface unless it is private.
+        settings = viewer_protocol.ViewerConfig(title="robot_sim", gfx="web", private=True)
+        try:
+            with contextlib.redirect_stdout(io.StringIO()):  # the client prints the address
+                self._studio = web_viewer.WebViewer(
+                    settings, studio_end, model=model, plugins=[self._app]
+                )
+        except (OSError, RuntimeError) as error:
+            raise UnavailableError(f"The browser viewer cannot start: {error}") from None
+        logging.getLogger("WebServer").setLevel(logging.WARNING)  # not a line for each visit
+        aim(self._studio.camera, camera)
+        if camera.type == mujoco.mjtCamera.mjCAMERA_TRACKING:
+            self._app.ux_state.camera_index = self._studio.camera_index = ux.TRACKING_CAMERA_IDX
+        host = self._studio.host
+        self.address = f"http://{f'[{host}]' if ':' in host else host}:{self._studio.port}/"
+
+    def run(self, until: threading.Event) -> None:
+        """Serve until Quit is chosen in the page's menu or `until` is set."""
+        studio, mirror = self._studio, self._mirror
+        last_input = time.monotonic()
+        try:
+            while studio.is_running() and not until.is_set():
+                has_input = studio.prepare_next_frame()  # which waits, and so sets the pace
+                self._draw_new_frames()
+                mirror.fetch()
+                mirror.show(studio.model, studio.data)
+                if has_input:
+                    self._exchange()
+                    last_input = time.monotonic()
+                else:
+                    studio.sync_idle()
+                    if time.monotonic() - last_input > _LET_GO_SECONDS:
+                        mirror.drag(None)
+        finally:
+            mirror.drag(None)
+
+    def add_frame(self, position: NDArray[np.float64], rpy: NDArray[np.float64]) -> None:
+        """Draw axes at a pose in the world, in metres and radians. Any thread may call this."""
+        self._frames.add(position, rpy)
+
+    def close(self) -> None:
+        self._studio.close()
+
+    def _exchange(self) -> None:
+        studio, clock, controls = self._studio, self._app.step_control_state, self._controls
+        was_paused = controls.is_paused()
+        shown = sim.PauseState.NORMAL_PAUSED if was_paused else sim.PauseState.UNPAUSED
+        clock.set_pause_state(shown)
+        self._app.status = (_PAUSED if was_paused else _RUNNING).format(studio.data.time)
+        studio.dispatch(messages.UpdateEvent())
+        studio.dispatch_gui()
+        studio.sync()
+        if clock.get_pause_state() != shown:
+            (controls.resume if was_paused else controls.pause)()
+        self._mirror.drag(copy.copy(studio.perturb))
+        self._mirror.return_edits(studio.model, studio.data, controls)
+        # What matters in these was read off the data. The rest, such as loading a model, is unmet.
+        self._requests.get_viewer_events()
+
+    def _draw_new_frames(self) -> None:
+        geoms = self._studio.extra_geoms
+        for arrow in self._frames.take_arrows():
+            geoms.append(mujoco.MjvGeom())
+            shape_arrow(geoms[-1], arrow)
+        del geoms[: -(state_payload.MAX_EXTRA_GEOMS // 3 * 3)]
