@@ -54,9 +54,9 @@
     <geom name="rug" class="decor" pos="-0.9 1.2 0.001" size="0.8 0.45 0.001" material="rug"/>
 
     <frame name="window" pos="3.49 -0.2 1.5">
-      <geom class="decor" size="0.01 0.75 0.55" material="white"/>
-      <geom class="decor" pos="-0.006 0.36 0" size="0.006 0.33 0.49" material="daylight"/>
-      <geom class="decor" pos="-0.006 -0.36 0" size="0.006 0.33 0.49" material="daylight"/>
+      <geom class="decor" size="0.01 0.75 0.55" material="white" castshadow="false"/>
+      <geom class="decor" pos="-0.006 0.36 0" size="0.006 0.33 0.49" material="daylight" castshadow="false"/>
+      <geom class="decor" pos="-0.006 -0.36 0" size="0.006 0.33 0.49" material="daylight" castshadow="false"/>
     </frame>
     <frame name="picture" pos="-0.9 2.49 1.55">
       <geom class="decor" size="0.45 0.01 0.3" material="walnut"/>

@@ -11,6 +11,7 @@ from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensor
 from robot_sim.sensors.sensor import SensorNoise
 from robot_sim.stretch.sharing import connect
 from robot_sim.stretch.simulator import Stretch4MujocoSimulator, StretchMujocoSimulator
+from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
 
 models_path = str(_MODELS)
 """The folder of the scenes that ship with robot_sim."""
@@ -18,6 +19,8 @@ models_path = str(_MODELS)
 __all__ = [
     "Actuators",
     "BaseStatus",
+    "GamepadTeleop",
+    "KeyboardTeleop",
     "LedRingAnimation",
     "LimitWarning",
     "LineSensorCode",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from robot_sim.cli import basics
+from robot_sim.cli import basics, windows
 from robot_sim.errors import RobotSimError
 
 __all__ = ["main"]
@@ -16,7 +16,14 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (basics.demo, basics.serve, basics.export):
+for _command in (
+    basics.demo,
+    windows.teleop,
+    windows.cameras,
+    basics.serve,
+    basics.export,
+    basics.doctor,
+):
     app.command()(_command)
 
 

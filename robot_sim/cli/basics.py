@@ -1,4 +1,4 @@
-"""The commands that need no window: demo, serve and export."""
+"""The commands that need no window: demo, serve, export and doctor."""
 
 import functools
 import time
@@ -9,6 +9,7 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.demo import STAGES, run_demo
+from robot_sim.doctor import examine
 from robot_sim.robots.stretch4 import export_mjcf
 from robot_sim.service.sockets import parse_host_port
 from robot_sim.stretch import sharing
@@ -74,3 +75,12 @@ def serve(
 def export(folder: Path, tool: options.Tool = None) -> None:
     """Write Stretch 4's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
     typer.echo(export_mjcf(folder, tool))
+
+
+def doctor() -> None:
+    """Say what this machine offers, what will be used, and how to fix what is missing."""
+    healthy = True
+    for finding in examine():
+        typer.echo(f"{finding.subject:17}{finding.text}")
+        healthy &= not finding.is_fatal
+    raise typer.Exit(0 if healthy else 1)

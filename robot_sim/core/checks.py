@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 def finite(value: object, name: str) -> float:
     """Return `value` as a finite float."""
+    if type(value) is float and math.isfinite(value):
+        return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if isinstance(value, bool) or not isinstance(value, Real):

@@ -13,6 +13,9 @@ from robot_sim.robots.servo import Servo
 from robot_sim.robots.status import bits, tilt_of
 
 _MOVING = 0.01  # m/s or rad/s
+# A quaternion's x² + y² at these tilts.
+_TRIP_LEAN = math.sin(robot.OVERTILT_TRIP / 2) ** 2
+_RELEASE_LEAN = math.sin(robot.OVERTILT_RELEASE / 2) ** 2
 
 
 class StretchController:
@@ -29,61 +32,60 @@ class StretchController:
             [(int(j.qposadr[0]), int(j.dofadr[0])) for j in map(model.joint, joint.model_joints)]
             for joint in self._joints
         ]
-        # Each wheel's drive is followed by the motor that turns its visible hub.
-        first = model.actuator(next(iter(robot.WHEEL_BEARINGS))).id
-        self._wheels = slice(first, first + 6, 2)
-        self._input_of = model.actuator_ctrladr.tolist()
-        self._wheel_inputs = slice(self._input_of[first], self._input_of[first] + 6)
-        self._outputs = model.actuator_outadr.tolist()
+        self._inputs, self._outputs = (
+            model.actuator_ctrladr.tolist(),
+            model.actuator_outadr.tolist(),
+        )
+        wheels = [model.actuator(name).id for name in robot.WHEEL_BEARINGS]
+        self._wheel_inputs = [self._inputs[wheel] for wheel in wheels]
+        self._wheel_outputs = [self._outputs[wheel] for wheel in wheels]
         self._is_robot = model.body_rootid[model.geom_bodyid] == model.body(robot.ROOT_BODY).id
 
     def reset(self, data: mujoco.MjData) -> None:
-        # Views, kept because looking them up costs more than reading them.
-        self._data, self._ctrl = data, data.ctrl
-        self._root = data.joint(robot.ROOT_BODY).qpos
-        self._root_velocity = data.joint(robot.ROOT_BODY).qvel
-        self._lengths, self._speeds = data.actuator_length, data.actuator_velocity
-        self._forces = data.actuator_force
+        # Memory views, because single numbers go in and out of them faster than of arrays.
+        self._data, self._ctrl = data, data.ctrl.data
+        self._root = data.joint(robot.ROOT_BODY).qpos.data
+        self._root_velocity = data.joint(robot.ROOT_BODY).qvel.data
+        self._lengths, self._speeds = data.actuator_length.data, data.actuator_velocity.data
+        self._forces = data.actuator_force.data
         dt = self.period * self._timestep
         self.servos = {
             joint.name: Servo(joint, dt, robot.POSES["home"].get(joint.name, 0.0))
             for joint in self._joints
         }
         self._wiring = [
-            (servo, self._outputs[actuator], self._input_of[actuator], weight)
+            (servo, self._outputs[actuator], self._inputs[actuator], weight)
             for servo, actuator, weight in zip(
                 self.servos.values(), self._actuators, self._weights, strict=True
             )
         ]
-        for servo, _, ctrl, _ in self._wiring:
-            self._ctrl[ctrl] = servo.joint.offset + servo.joint.scale * servo.now.setpoint
         self.base = OmniBase(dt)
         self.patience = robot.GUARD_PATIENCE["default"]
         self.in_overtilt = False
 
     def update(self, data: mujoco.MjData) -> None:
-        root = self._root.tolist()
-        lengths, speeds = self._lengths.tolist(), self._speeds.tolist()
-        forces = self._forces.tolist()
-        limit = robot.OVERTILT_RELEASE if self.in_overtilt else robot.OVERTILT_TRIP
-        if (tilt_of(root[3:]) > limit) != self.in_overtilt:
+        root, ctrl, patience = self._root, self._ctrl, self.patience
+        lengths, speeds, forces = self._lengths, self._speeds, self._forces
+        lean = root[4] * root[4] + root[5] * root[5]
+        if (lean > (_RELEASE_LEAN if self.in_overtilt else _TRIP_LEAN)) != self.in_overtilt:
             self._toggle_overtilt()
-        ctrl = self._ctrl
         for servo, out, index, weight in self._wiring:
             if servo.now.busy:
-                joint = servo.joint
-                position = (lengths[out] - joint.offset) / joint.scale
                 ctrl[index] = servo.update(
-                    position, speeds[out], forces[out] - weight, self.patience
+                    lengths[out], speeds[out], forces[out] - weight, patience
                 )
-        base, rolling = self.base, speeds[self._wheels]
-        if base.now.active:
-            base.steer(_planar(root))
+        base, (a, b, c) = self.base, self._wheel_outputs
+        rolling = speeds[a], speeds[b], speeds[c]
         if self.in_overtilt:
             drive = freewheel(rolling)
         else:
-            drive = base.update(rolling, forces[self._wheels], self.patience)
-        ctrl[self._wheel_inputs] = drive[0], rolling[0], drive[1], rolling[1], drive[2], rolling[2]
+            if base.now.active:
+                base.steer(self.base_pose())
+            drive = base.update(rolling, (forces[a], forces[b], forces[c]), patience)
+        # Each wheel's drive is followed by the motor that turns its visible hub.
+        a, b, c = self._wheel_inputs
+        ctrl[a], ctrl[b], ctrl[c] = drive
+        ctrl[a + 1], ctrl[b + 1], ctrl[c + 1] = rolling
 
     def get_state(self) -> dict[str, Any]:
         return {
@@ -137,16 +139,14 @@ class StretchController:
 
     def _joint_readings(self) -> list[float]:
         """Return position, velocity and effort of each servo, one after another."""
-        qpos, qvel = self._data.qpos.tolist(), self._data.qvel.tolist()
-        forces = self._forces.tolist()
+        qpos, qvel, forces = self._data.qpos.data, self._data.qvel.data, self._forces
         row: list[float] = []
         for (servo, out, _, _), addresses in zip(self._wiring, self._addresses, strict=True):
             length = speed = 0.0
             for position, dof in addresses:
                 length += qpos[position]
                 speed += qvel[dof]
-            joint = servo.joint
-            row += (length - joint.offset) / joint.scale, speed / joint.scale, forces[out]
+            row += length - servo.joint.offset, speed, forces[out]
         return row
 
     def _toggle_overtilt(self) -> None:

@@ -56,8 +56,7 @@ class Joint:
     damping: float
     armature: float
     offset: float = 0.0
-    scale: float = 1.0
-    """The model's joints add up to `offset + scale * position`."""
+    """The model's joints add up to `offset + position`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +150,6 @@ def _tool(suffix: str, joint: str, *, closed: float, opened: float, **servo: flo
             motion=Motion(speed, accel, speed, accel),
             guard=Guard(effort_fraction=0.2, stall_seconds=1.0, keeps_pushing=True),
             offset=closed,
-            scale=(opened - closed) / opened,
             **servo,
         )
         for side in ("left", "right")

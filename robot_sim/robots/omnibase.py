@@ -35,7 +35,7 @@ def freewheel(speeds: Sequence[float]) -> list[float]:
     return [0.98 * speed for speed in speeds]
 
 
-@dataclass
+@dataclass(slots=True)
 class _Memory:
     mode: Literal["velocity", "translate", "rotate"] = "velocity"
     active: bool = False
@@ -122,7 +122,9 @@ class OmniBase:
         omega = math.copysign(_approach_speed(abs(turn), *now.angular), turn)
         now.wanted = (cos * dx + sin * dy, cos * dy - sin * dx, omega)
 
-    def update(self, speeds: list[float], torques: list[float], patience: float) -> list[float]:
+    def update(
+        self, speeds: Sequence[float], torques: Sequence[float], patience: float
+    ) -> list[float]:
         """Return the wheels' next speeds (rad/s), from their measured speeds and torques."""
         now = self.now
         if now.blocked:

@@ -16,8 +16,10 @@ _SETTLE_SECONDS = 1.5
 def set_home_pose(model: mujoco.MjModel, data: mujoco.MjData, tool: Tool) -> None:
     """Put the arm and gripper, and their servos' targets, in the home pose."""
     for joint in (*robot.ARM_JOINTS, *tool.fingers):
-        length = joint.offset + joint.scale * robot.POSES["home"].get(joint.name, 0.0)
-        data.actuator(joint.name).ctrl = length
+        length = joint.offset + robot.POSES["home"].get(joint.name, 0.0)
+        actuator = model.actuator(joint.name).id
+        data.ctrl[model.actuator_ctrladr[actuator]] = length
+        data.act[model.actuator_actadr[actuator]] = length
         for name in joint.model_joints:
             data.joint(name).qpos = length / len(joint.model_joints)
 

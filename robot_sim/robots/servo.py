@@ -11,7 +11,7 @@ EFFORT_FILTER_HZ = 2.0
 _STALL_SPEED = 0.1  # rad/s, or as much of its range as that is of a wrist's
 
 
-@dataclass
+@dataclass(slots=True)
 class _Memory:
     setpoint: float
     goal: float
@@ -40,7 +40,7 @@ class Servo:
         self._stall_speed = _STALL_SPEED * min(joint.high - joint.low, 1.0)
         # Aiming this many seconds ahead cancels the lag that damping would cause.
         damping = joint.kv + joint.damping / len(joint.model_joints)
-        self._lead = damping / joint.kp + dt / 2
+        self._lead = damping / joint.kp
 
     def move_to(self, goal: float, speed: float | None, accel: float | None) -> bool:
         """Head for `goal`, clamped to the range. Return False if the guard forbids it."""
@@ -76,29 +76,28 @@ class Servo:
     def is_moving(self) -> bool:
         return self.now.setpoint != self.now.goal or self.now.velocity != 0
 
-    def update(self, position: float, velocity: float, effort: float, patience: float) -> float:
-        """Return the actuator's next input. Call it every `dt` while `now.busy`.
+    def update(self, length: float, velocity: float, effort: float, patience: float) -> float:
+        """Return the actuator's next input, from its length, velocity and force.
 
-        `patience` scales the effort at which the guard trips.
+        Call it every `dt` while `now.busy`. `patience` scales the effort at which the guard trips.
         """
-        now, joint, trip_effort = self.now, self.joint, self._trip_effort * patience
-        now.effort += self._smoothing * (effort - now.effort)
-        if abs(now.effort) > trip_effort and not now.blocked:
-            self._guard(position, velocity)
-        else:
+        now, joint, dt = self.now, self.joint, self._dt
+        trip_effort = self._trip_effort * patience
+        now.effort = filtered = now.effort + self._smoothing * (effort - now.effort)
+        if -trip_effort <= filtered <= trip_effort or now.blocked:
             now.stalled_for = 0.0
-        setpoint, now.velocity = advance(
-            now.setpoint, now.velocity, now.goal, now.speed, now.accel, self._dt
-        )
+        else:
+            self._guard(length - joint.offset, velocity)
+        setpoint, rate = advance(now.setpoint, now.velocity, now.goal, now.speed, now.accel, dt)
         if not joint.low <= setpoint <= joint.high:
-            setpoint, now.velocity = min(max(setpoint, joint.low), joint.high), 0.0
-        now.setpoint = setpoint
-        if setpoint == now.goal and not now.velocity:
+            setpoint, rate = min(max(setpoint, joint.low), joint.high), 0.0
+        now.setpoint, now.velocity = setpoint, rate
+        if not rate and setpoint == now.goal:
             # A short move into an obstacle ends before the guard has seen enough.
             now.busy = abs(effort) > trip_effort and not now.blocked
             if not now.busy:
                 now.effort = 0.0
-        return joint.offset + joint.scale * (setpoint + now.velocity * self._lead)
+        return joint.offset + setpoint + rate * self._lead
 
     def get_state(self) -> dict[str, Any]:
         return asdict(self.now)

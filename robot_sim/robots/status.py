@@ -80,7 +80,10 @@ class StatusStretchJoints(Snapshot):
 
 
 def bits(flags: Sequence[bool]) -> int:
-    return sum(1 << index for index, flag in enumerate(flags) if flag)
+    number = 0
+    for flag in reversed(flags):
+        number += number + flag
+    return number
 
 
 def status_from_row(time: float, fps: float, arrays: Sequence[NDArray[Any]]) -> StatusStretchJoints:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from xml.etree import ElementTree
 
 import mujoco
 
@@ -33,6 +34,7 @@ def build_scene(
     if key is not None:
         data = _at_home(model, tool)
         model.key_qpos[key.id], model.key_ctrl[key.id] = data.qpos, data.ctrl
+        model.key_act[key.id] = data.act
     return model
 
 
@@ -61,16 +63,16 @@ def export_mjcf(folder: str | os.PathLike[str], tool_name: str | None = None) ->
     add_robot(spec, tool)
     apply_physics_options(spec)
     data = _at_home(compile_spec(spec, "Stretch 4"), tool)
-    spec.add_key(name="home", qpos=data.qpos, ctrl=data.ctrl)
+    spec.add_key(name="home", qpos=data.qpos, ctrl=data.ctrl, act=data.act)
+    document = ElementTree.fromstring(spec.to_xml())
     path = Path(folder) / "stretch4.xml"
     try:
         (path.parent / "stretch4_assets").mkdir(parents=True, exist_ok=True)
-        for asset in (*spec.meshes, *spec.textures):
-            source = Path(asset.file)
-            asset.file = f"stretch4_assets/{source.name}"
-            write_atomically(path.parent / asset.file, source.read_bytes())
-        spec.modelfiledir = f"{path.parent.absolute()}{os.sep}"
-        write_atomically(path, spec.to_xml().encode())
+        for asset in document.iterfind("asset/*[@file]"):
+            source = Path(asset.attrib["file"])
+            asset.set("file", f"stretch4_assets/{source.name}")
+            write_atomically(path.parent / asset.attrib["file"], source.read_bytes())
+        write_atomically(path, ElementTree.tostring(document, encoding="utf-8"))
     except OSError as error:
         raise InvalidValueError(f"Cannot write into {folder}: {error.strerror}.") from None
     return path

@@ -120,7 +120,7 @@ def _add_finger_pads(spec: mujoco.MjSpec, tool: Tool) -> None:
             continue
         # Two upright ridges stand in for the soft cup. They cradle round things, and meet a flat
         # face along a line at any opening.
-        for end, pos in (("back", (0.186, -0.0290, 0)), ("front", (0.204, -0.0317, 0))):
+        for end, pos in (("back", (0.186, -0.0302, 0)), ("front", (0.204, -0.0332, 0))):
             name = f"{finger.name}_pad_{end}"
             body.add_geom(name=name, type=capsule, size=(0.006, 0.011, 0), pos=pos, **rubber)
         body.add_geom(
@@ -135,24 +135,30 @@ def _add_finger_pads(spec: mujoco.MjSpec, tool: Tool) -> None:
 
 def _add_servo(spec: mujoco.MjSpec, joint: Joint) -> None:
     parts = [spec.joint(name) for name in joint.model_joints]
-    low, high = sorted(joint.offset + joint.scale * end for end in (joint.low, joint.high))
+    low, high = joint.offset + joint.low, joint.offset + joint.high
     for part in parts:
         part.armature = joint.armature
         part.damping[0] = joint.damping
         part.actfrclimited = mujoco.mjtLimited.mjLIMITED_FALSE
-        if not joint.offset:
-            part.range = (low / len(parts), high / len(parts))
+        part.range = (joint.low / len(parts), high / len(parts))
     actuator = spec.add_actuator(name=joint.name)
     actuator.set_to_position(kp=joint.kp, kv=joint.kv)
+    _smooth_input(actuator)
     actuator.ctrlrange = (low, high)
     actuator.forcerange = (-joint.force_limit, joint.force_limit)
     actuator.trntype, actuator.target = mujoco.mjtTrn.mjTRN_JOINT, parts[0].name
 
 
+def _smooth_input(actuator: mujoco.MjsActuator) -> None:
+    """Round off the controller's steps, which would ripple in efforts and shake the IMU."""
+    actuator.dyntype, actuator.actearly = mujoco.mjtDyn.mjDYN_FILTEREXACT, True
+    actuator.dynprm[0] = 0.012  # s
+
+
 def _couple_segments(scene: mujoco.MjSpec, joint: Joint) -> None:
     """Drive the sum of the arm's segments, and keep them equal."""
     # A tendon's joints cannot be renamed, so this comes after attaching, in the robot's own class.
-    defaults = scene.body(robot.ROOT_BODY).classname
+    defaults = scene.find_default(f"{_PREFIX}main")
     tendon = scene.add_tendon(defaults, name=f"{_PREFIX}{joint.name}")
     actuator = scene.actuator(joint.name)
     actuator.trntype, actuator.target = mujoco.mjtTrn.mjTRN_TENDON, tendon.name
@@ -201,6 +207,7 @@ def _add_omniwheel(spec: mujoco.MjSpec, index: int, name: str, bearing: float) -
     drive.target = ball.name
     drive.gear[:3] = -outward * _BALL_RADIUS / robot.WHEEL_RADIUS
     drive.set_to_velocity(kv=36)
+    _smooth_input(drive)
     drive.forcerange = (-robot.WHEEL_TORQUE_LIMIT, robot.WHEEL_TORQUE_LIMIT)
 
     hub = spec.joint(f"wheel_{index}_joint")

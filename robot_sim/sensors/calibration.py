@@ -16,6 +16,8 @@ class CameraCalibration:
     default_size: tuple[int, int] | None = None
     kind: Kind = "rgb"
     max_depth: float = math.inf
+    near: float = 0.01
+    """Metres within which nothing is drawn."""
     upright_turns: int = 0
     """Quarter turns counter-clockwise that make the raw frame upright."""
 
@@ -71,6 +73,7 @@ _CENTER = CameraCalibration(
         cy=1518.022485719209,
     ),
     default_size=(1280, 965),
+    near=0.03,  # the mesh of the head has no hole wide enough for this lens
     upright_turns=-1,
 )
 

@@ -3,7 +3,6 @@
 import functools
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 import mujoco
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.loading import names_of
 from robot_sim.errors import UnknownNameError
-from robot_sim.render.backends import is_compiled, open_renderer
+from robot_sim.render.backends import Choice, is_compiled, open_renderer
 from robot_sim.render.lens import intrinsics_of
 from robot_sim.render.views import Kind, View, ViewRenderer
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
@@ -20,7 +19,6 @@ from robot_sim.sensors.readings import Image, cameras_from_frames
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
 
 Size = tuple[int, int]
-RendererChoice = Literal["auto", "cpu", "gl"]
 
 
 class Cameras(Sensor):
@@ -34,7 +32,7 @@ class Cameras(Sensor):
         rate_hz: float,
         size: Size | None,
         sizes: Mapping[str, Size],
-        renderer: RendererChoice,
+        renderer: Choice,
         noise: SensorNoise,
     ) -> None:
         super().__init__(model)
@@ -64,7 +62,8 @@ class Cameras(Sensor):
             return View(camera, intrinsics_of(self.model, camera, size), kind or "rgb")
         known = _BY_MJCF_NAME.get(name) or calibration_of(name)
         lens = known.intrinsics.scaled(*size) if size else known.default_intrinsics()
-        return View(in_model.index(known.mjcf_name), lens, kind or known.kind, known.max_depth)
+        camera = in_model.index(known.mjcf_name)
+        return View(camera, lens, kind or known.kind, known.max_depth, known.near)
 
     def measure(self, instant: Instant, out: Arrays) -> None:
         self._draw(instant, self._views, out)
@@ -112,7 +111,7 @@ _STRETCH_NAMES = frozenset(camera.name for camera in StretchCameras)
 _BY_MJCF_NAME = {known.mjcf_name: known for known in STRETCH4_CAMERAS.values()}
 
 
-def open_announced(model: mujoco.MjModel, choice: RendererChoice) -> ViewRenderer:
+def open_announced(model: mujoco.MjModel, choice: Choice) -> ViewRenderer:
     """Open a renderer, saying so on screen if it is going to compile."""
     must_compile = not is_compiled()
     renderer = open_renderer(model, choice)

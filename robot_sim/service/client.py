@@ -19,7 +19,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.world import WorldState
-from robot_sim.errors import InvalidTypeError, LimitWarning, NotRunningError, UnsupportedError
+from robot_sim.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    LimitWarning,
+    NotRunningError,
+    UnsupportedError,
+)
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.names import StretchCameras, camera_name
 from robot_sim.service.launcher import Launch, SimulatorProcess
@@ -28,6 +34,7 @@ from robot_sim.service.service import Clock
 from robot_sim.service.sockets import Endpoint, private_address
 from robot_sim.simulation.base import Pose, Simulation
 from robot_sim.simulation.receipt import Receipt
+from robot_sim.viewer.config import ViewerConfig
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
@@ -60,20 +67,34 @@ class SimulatorClient:
         viewer_track_body: str | None = None,
         viewer_look_at_body: str | None = None,
         *,
+        viewer: Literal["native", "web"] | None = None,
         real_time_factor: float | None = 1.0,
         lockstep: bool = False,
     ) -> None:
         """Start the simulator process, and return when it is ready.
+
+        Unless `headless`, MuJoCo's viewer opens in a window, or with `viewer="web"` in a browser.
+        Its camera can follow a body or start out aimed at one. Only the window that is not
+        passive, and the browser, can pause and reset the simulation.
 
         `real_time_factor` is simulated seconds per wall second; None runs flat out. With
         `lockstep`, time moves only in `step` and in calls that wait, so a run is repeatable.
         """
         if real_time_factor is not None:
             real_time_factor = checks.positive(real_time_factor, "real_time_factor")
+        checks.one_of(viewer, "viewer", (None, "native", "web"))
+        if headless and viewer == "native":
+            raise InvalidValueError('headless=True opens no window. Drop it or viewer="native".')
+        shown = None
+        if viewer or not headless:
+            kind: Any = "web" if viewer == "web" else "passive" if use_passive_viewer else "managed"
+            bodies = _plain([viewer_track_body, viewer_look_at_body])
+            shown = ViewerConfig(kind, bool(show_viewer_ui), *bodies)
         launch = Launch(
             build=self._build,
             clock=Clock(real_time_factor, bool(lockstep)),
             endpoint=Endpoint(private_address(), secrets.token_bytes(32)),
+            viewer=shown,
             listen=self._listen,
         )
         with self._lifecycle:
@@ -90,6 +111,8 @@ class SimulatorClient:
                 process.stop()
                 raise
             self._adopt(link, process)
+        if self.viewer_address:
+            print(f"robot_sim: the viewer is at {self.viewer_address}", flush=True)
 
     def stop(self) -> None:
         """End the simulator, or leave a shared one. It may be repeated, and runs at exit."""
@@ -112,6 +135,12 @@ class SimulatorClient:
         """The id of the simulator process; None before `start` and after `stop`."""
         link = self._current
         return None if link is None else link.description.pid
+
+    @property
+    def viewer_address(self) -> str | None:
+        """The URL of the browser viewer that `start` opened."""
+        process = self._process if self._current else None
+        return None if process is None else process.ready.viewer_address
 
     @property
     def model(self) -> mujoco.MjModel:
@@ -160,6 +189,10 @@ class SimulatorClient:
     def set_body_pose(self, name: str, pos: ArrayLike, quat: ArrayLike | None = None) -> None:
         """Put a free or mocap body there in the world, at rest. Without `quat` it is not turned."""
         self._call("set_body_pose", name, pos, quat)
+
+    def add_world_frame(self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0)) -> None:
+        """Draw axes in the viewer, at metres in the world and turned by roll, pitch and yaw."""
+        self._call("add_world_frame", position, rotation)
 
     def watch_bodies(self, names: Iterable[str]) -> None:
         """Choose the bodies of `pull_body_poses` and `pull_body_contacts`, which skip unknowns."""

@@ -15,6 +15,7 @@ from robot_sim.errors import NotRunningError, SimulatorTimeoutError
 from robot_sim.service.service import Clock
 from robot_sim.service.sockets import Endpoint, set_deadline
 from robot_sim.simulation.base import Simulation
+from robot_sim.viewer.config import ViewerConfig, python_for
 
 _START_SILENCE = 30.0  # seconds; the process reports in several times a second while it starts
 _EXIT_SECONDS = 3.0
@@ -27,6 +28,7 @@ class Launch:
     build: Callable[[], Simulation]
     clock: Clock
     endpoint: Endpoint
+    viewer: ViewerConfig | None
     listen: tuple[str, int] | None
     """A TCP address on which to serve as well."""
 
@@ -36,6 +38,7 @@ class Ready:
     """What a simulator process answers once it has started."""
 
     tcp_address: tuple[str, int] | None
+    viewer_address: str | None
 
 
 class SimulatorProcess:
@@ -45,13 +48,14 @@ class SimulatorProcess:
         """Return once the simulator is ready, or raise what kept it from starting."""
         self._owner = os.getpid()
         self.endpoint = launch.endpoint
+        python = python_for(launch.viewer) if launch.viewer else sys.executable
         ours, theirs = socket.socketpair()
         with ours, theirs:
             ours.setblocking(True)
             theirs.setblocking(True)
             set_deadline(ours, _START_SILENCE)
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "robot_sim.service.process", str(theirs.fileno())],
+                [python, "-P", "-m", "robot_sim.service.process", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 env=_environment(),

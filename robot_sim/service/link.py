@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import secrets
 import socket
 import time
@@ -75,15 +76,17 @@ class Link:
         """Call the simulator. One that `measures` may take long, if the simulator stays alive."""
         if self._closed:
             raise self._gone()
-        with self._translated():
+        connection = None
+        try:
             connection = self._take()
-            try:
-                connection.send((self._object, method, args, {}))
-                if measures:
-                    self._await_measurement(connection)
-                kind, result = connection.recv()
-            except BaseException:
+            connection.send_bytes(pickle.dumps((self._object, method, args, {})))
+            if measures:
+                self._await_measurement(connection)
+            kind, result = connection.recv()
+        except BaseException:
+            if connection is not None:
                 connection.close()  # its answer may yet come
+            with self._translated():
                 raise
         if len(self._idle) < _MOST_IDLE_CONNECTIONS and not self._closed:
             self._idle.append(connection)
@@ -146,8 +149,10 @@ class Link:
         if self._pid != os.getpid():  # after a fork, the connections are the parent's
             self._drop_idle()
             self._pid = os.getpid()
-        with contextlib.suppress(IndexError):
+        try:
             return self._idle.pop()
+        except IndexError:
+            pass
         connection = self._open("accept_connection", self._name)
         connection.recv()
         return connection

@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 from multiprocessing.connection import Connection
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import mujoco
 
@@ -16,6 +16,9 @@ from robot_sim.service.launcher import Launch, Ready
 from robot_sim.service.manager import ManagerServer
 from robot_sim.service.service import Service
 from robot_sim.service.sockets import Endpoint
+
+if TYPE_CHECKING:
+    from robot_sim.viewer.launch import Viewer
 
 _GRACE_SECONDS = 2.0
 
@@ -59,20 +62,22 @@ def main() -> NoReturn:
     except (EOFError, ConnectionError):
         _exit(0)
     threading.excepthook = _die_with_thread
+    signal.signal(signal.SIGTERM, lambda *_: owner.is_done.set())
     with contextlib.ExitStack() as cleanup:
         try:
-            ready = _serve(owner.launch, cleanup)
+            ready, viewer = _serve(owner.launch, cleanup)
         except Exception as error:
             owner.report(_portable(error))
         else:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
             owner.report(ready)
-            with contextlib.suppress(KeyboardInterrupt):
+            if viewer is None:
                 owner.is_done.wait()
+            else:
+                viewer.run(until=owner.is_done)
     _exit(0)
 
 
-def _serve(launch: Launch, cleanup: contextlib.ExitStack) -> Ready:
+def _serve(launch: Launch, cleanup: contextlib.ExitStack) -> tuple[Ready, "Viewer | None"]:
     service = Service(launch.build(), launch.clock)
     cleanup.callback(service.close)
     servers = [ManagerServer(service, launch.endpoint)]
@@ -85,10 +90,18 @@ def _serve(launch: Launch, cleanup: contextlib.ExitStack) -> Ready:
             raise InvalidValueError(
                 f"Cannot listen on {host}:{port}: {error.strerror}. Choose another address."
             ) from None
+    viewer = None
+    if launch.viewer:
+        from robot_sim.viewer.launch import open_viewer  # headless work loads no window library
+
+        viewer = open_viewer(service.simulation.world, launch.viewer, service)
+        cleanup.callback(viewer.close)
+        service.draw_frame = viewer.add_frame
     service.open()
     for server in servers:
         server.start()
-    return Ready(servers[1].listener.address if launch.listen else None)
+    tcp_address = servers[1].listener.address if launch.listen else None
+    return Ready(tcp_address, viewer.address if viewer else None), viewer
 
 
 def _portable(error: Exception) -> Exception:

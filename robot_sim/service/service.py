@@ -68,6 +68,8 @@ class Service:
             name: Stream(sensor, self._board.channels[name], self._present)
             for name, sensor in sensors.items()
         }
+        self.draw_frame: Callable[[NDArray[Any], NDArray[Any]], None] = lambda *_: None
+        """Replaced by a viewer's."""
         self._revision = 1
         self._steps_run = 0
         self._stepped = threading.Condition(threading.Lock())
@@ -101,7 +103,7 @@ class Service:
         simulation = self.simulation
         return [
             *("describe", "ping", "get_model", "pause", "resume", "step", "advance", "refresh"),
-            *("pull_observation", "pull_image", "pull_point_cloud"),
+            *("pull_observation", "pull_image", "pull_point_cloud", "add_world_frame"),
             *(f"pull_{name}" for name in self._feeds),
             *sorted(simulation.QUERIES | simulation.EDITS | simulation.COMMANDS),
         ]
@@ -134,6 +136,14 @@ class Service:
     def resume(self) -> None:
         with self._world.lock:
             self._physics.paused = False
+
+    def reset(self) -> None:
+        self._forward("reset")
+
+    def add_world_frame(self, position: object, rotation: object = (0, 0, 0)) -> None:
+        self.draw_frame(
+            checks.vector(position, "position", 3), checks.vector(rotation, "rotation", 3)
+        )
 
     def is_paused(self) -> bool:
         return self._physics.paused

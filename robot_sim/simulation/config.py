@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from robot_sim.core import checks
 from robot_sim.core.loading import scene_file
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.render.backends import Choice
 from robot_sim.render.lens import check_image_size
 from robot_sim.robots.description import tool_named
 from robot_sim.robots.stretch4 import DEFAULT_SCENE
-from robot_sim.sensors.cameras import RendererChoice, Size
+from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.names import StretchCameras, calibration_of, camera_name
 from robot_sim.sensors.sensor import SensorNoise
 
@@ -30,7 +31,7 @@ class StretchConfig:
     camera_hz: float
     camera_size: Size | None
     camera_sizes: dict[str, Size]
-    renderer: RendererChoice
+    renderer: Choice
     noise: SensorNoise
     seed: int
 
@@ -68,7 +69,7 @@ class StretchConfig:
             camera_hz=checks.positive(camera_hz, "camera_hz"),
             camera_size=for_all,
             camera_sizes={_camera(camera): _size(size) for camera, size in by_camera.items()},
-            renderer=checks.one_of(renderer, "renderer", get_args(RendererChoice)),
+            renderer=checks.one_of(renderer, "renderer", get_args(Choice)),
             noise=noise or SensorNoise(),
             seed=checks.whole(seed, "seed"),
         )

@@ -14,7 +14,7 @@ from robot_sim.robots import description as robot
 from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
 from robot_sim.robots.controller import StretchController
 from robot_sim.robots.led_ring import LedRing
-from robot_sim.robots.placement import start_pose
+from robot_sim.robots.placement import set_home_pose, start_pose
 from robot_sim.robots.servo import Servo
 from robot_sim.robots.status import JOINTS, ROW_LENGTH, status_from_row
 from robot_sim.robots.stretch4 import build_scene, tool_of
@@ -75,6 +75,7 @@ class StretchSimulation(Simulation):
         self.control_period = self._controller.period
         self._led_ring = LedRing(model, self.control_period)
         world = World(model, [self._controller, self._led_ring])
+        set_home_pose(model, world.data, tool)
         world.data.qpos = start_pose(model, tool, config.start_translation, config.start_quat)
         mujoco.mj_forward(model, world.data)
         cameras = Cameras(
