@@ -1,5 +1,6 @@
 """A stand-in for `mujoco.Renderer` that needs no OpenGL."""
 
+import functools
 from typing import Any, Self
 
 import mujoco
@@ -12,8 +13,9 @@ from robot_sim.errors import (
     UnavailableError,
     UnknownNameError,
 )
-from robot_sim.render.cpu.optics import prepare_lens
-from robot_sim.render.cpu.pipeline import NO_IMAGES, Pipeline
+from robot_sim.render.cpu.layout import NO_IMAGES
+from robot_sim.render.cpu.optics import Lens, prepare_lens
+from robot_sim.render.cpu.pipeline import Pipeline
 from robot_sim.render.lens import CameraIntrinsics, check_image_size
 from robot_sim.render.views import Kind, image_dtype, image_shape
 
@@ -177,26 +179,37 @@ class CpuRenderer:
             image[:] = -1 if self._kind == "segmentation" else 0
             return
         samples = 2 if self._antialias and self._kind == "rgb" else 1
-        lens = prepare_lens(_intrinsics(eye, samples * self._width, samples * self._height))
-        (a, b, c), (x, y, z) = eye.up.tolist(), eye.forward.tolist()
-        axes = np.array([(y * c - z * b, z * a - x * c, x * b - y * a), (-a, -b, -c), (x, y, z)])
-        camera = lens.camera(eye.pos, axes, eye.frustum_near, eye.frustum_far)
+        frustum = eye.frustum_center, eye.frustum_width, eye.frustum_bottom, eye.frustum_top
+        distance = None if eye.orthographic else eye.frustum_near
+        lens = _lens(samples * self._width, samples * self._height, *frustum, distance)
+        down = [-each for each in eye.up.tolist()]
+        camera = lens.camera(eye.pos, down, eye.forward.tolist(), eye.frustum_near, eye.frustum_far)
         camera["supersampled"], camera["no_depth"] = samples == 2, eye.frustum_far
         images = NO_IMAGES._replace(**{self._kind: image})
         pipeline.draw([pipeline.capture(camera, lens.optics, images)])
 
 
-def _intrinsics(eye: mujoco.MjvGLCamera, width: int, height: int) -> CameraIntrinsics:
-    """Return the lens that has the frustum of an OpenGL camera."""
-    tall = eye.frustum_top - eye.frustum_bottom
-    wide = 2 * eye.frustum_width or tall * width / height
-    distance = 1.0 if eye.orthographic else eye.frustum_near
-    return CameraIntrinsics(
-        width=width,
-        height=height,
-        fx=width * distance / wide,
-        fy=height * distance / tall,
-        cx=width * (0.5 - eye.frustum_center / wide) - 0.5,
-        cy=height * eye.frustum_top / tall - 0.5,
-        model="orthographic" if eye.orthographic else "pinhole",
+@functools.lru_cache(maxsize=64)
+def _lens(
+    width: int,
+    height: int,
+    centre: float,
+    half_width: float,
+    bottom: float,
+    top: float,
+    distance: float | None,
+) -> Lens:
+    """Return the lens of a window at some distance from the eye; with none, it is orthographic."""
+    tall = top - bottom
+    wide = 2 * half_width or tall * width / height
+    return prepare_lens(
+        CameraIntrinsics(
+            width=width,
+            height=height,
+            fx=width * (distance or 1.0) / wide,
+            fy=height * (distance or 1.0) / tall,
+            cx=width * (0.5 - centre / wide) - 0.5,
+            cy=height * top / tall - 0.5,
+            model="orthographic" if distance is None else "pinhole",
+        )
     )

@@ -10,8 +10,8 @@ _PACKAGE = Path(__file__).parent
 
 
 @functools.cache
-def kernel_name() -> str:
-    """Return a name that changes whenever any stage does.
+def fingerprint() -> str:
+    """Return a suffix for the names of entry points, which changes whenever any stage does.
 
     numba only watches the file of the function that it caches, not those of the functions it
     calls, but it does file each function under its name.
@@ -19,12 +19,13 @@ def kernel_name() -> str:
     digest = hashlib.sha256()
     for source in sorted(_PACKAGE.glob("*.py")):
         digest.update(source.read_bytes())
-    return f"draw_tiles_{digest.hexdigest()[:12]}"
+    return digest.hexdigest()[:12]
 
 
 def is_compiled() -> bool:
     """Tell, without importing numba, whether the kernel is in one of numba's cache folders."""
-    pattern = f"kernel.{kernel_name()}-*.py{sys.version_info.major}{sys.version_info.minor}*.nbi"
+    python = f"py{sys.version_info.major}{sys.version_info.minor}"
+    pattern = f"kernel.draw_tiles_{fingerprint()}-*.{python}*.nbi"
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return any(Path(chosen).glob(f"*/{pattern}"))
     if any((_PACKAGE / "__pycache__").glob(pattern)):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from robot_sim.render.cpu.cache import kernel_name
+from robot_sim.render.cpu.cache import fingerprint
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -25,8 +25,8 @@ def inline(function: _Function) -> _Function:
 
 
 def entry_point(function: _Function) -> _Function:
-    """Compile the function that Python calls, and keep it on disk with all that it calls."""
-    function.__qualname__ = kernel_name()
+    """Compile a function that Python calls, and keep it on disk with all that it calls."""
+    function.__qualname__ = f"{function.__name__}_{fingerprint()}"
     try:
         return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:

@@ -12,24 +12,31 @@ A tile needs nothing from any other, so threads share out tiles and never wait f
 and the image cannot depend on how many there are.
 """
 
-from robot_sim.render.cpu.compiler import entry_point, stage
-from robot_sim.render.cpu.cull import clusters_in_view, instance_in_view
+from robot_sim.render.cpu.compiler import entry_point, inline, stage
+from robot_sim.render.cpu.cull import choose_level, list_clusters, shape_in_view
 from robot_sim.render.cpu.frames import camera_frame, world_frame
-from robot_sim.render.cpu.lanes import floats, ints, lane_numbers, lowest_bit
+from robot_sim.render.cpu.lanes import bits, floats, ints, lane_numbers
 from robot_sim.render.cpu.layout import (
+    CLUSTER_BATCH,
     NOBODY,
     ORTHOGRAPHIC,
+    PREFETCH_AHEAD,
     SURFACE_SLOTS,
     TILE_COLUMNS,
     Array,
     Job,
+    Mode,
     Record,
 )
-from robot_sim.render.cpu.memory import store, take_ticket
-from robot_sim.render.cpu.output import write_colour, write_depth, write_segmentation
+from robot_sim.render.cpu.memory import prefetch, store, take_ticket
+from robot_sim.render.cpu.output import (
+    write_colour,
+    write_depth,
+    write_segmentation,
+    write_shadow_map,
+)
 from robot_sim.render.cpu.raster import list_work, rasterise
 from robot_sim.render.cpu.shade import shade
-from robot_sim.render.cpu.sky import draw_sky
 from robot_sim.render.cpu.triangles import corners_in, set_up, thicken_lines
 
 
@@ -50,7 +57,8 @@ def _begin_tile(canvas: Record, camera: Record, tile: Record, index: int) -> Non
         store((y - camera.cy) / camera.fy, canvas.ray_y, row)
         for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + tile.columns):
             store(floats(canvas.farthest), canvas.nearness, block)
-            store(ints(NOBODY), canvas.owner, block)
+            if not camera.is_light:
+                store(ints(NOBODY), canvas.owner, block)
 
 
 @stage
@@ -63,66 +71,75 @@ def _list_all_blocks(canvas: Record) -> int:
     return count
 
 
+@inline
+def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mode: Mode) -> None:
+    camera, shapes, optics, shape = job.cameras[0], job.shapes, job.optics, instance.shape
+    tile, settings = optics.tiles[canvas.tile], job.scene.settings[0]
+    frame = camera_frame(camera, world_frame(geom, instance))
+    if not shape_in_view(canvas, camera, tile, shape, frame):
+        return
+    detail, is_near = choose_level(camera, shape, frame)
+    level = shape.levels[detail]
+    two_sided = instance.two_sided or not settings.cull_faces
+    if camera.is_light:
+        two_sided = is_near or not instance.is_solid  # the light could be inside it
+
+    end = level.first_cluster + level.clusters
+    for first in range(level.first_cluster, end, CLUSTER_BATCH):
+        for turn in range(
+            list_clusters(canvas, shapes.boxes, first, min(first + CLUSTER_BATCH, end))
+        ):
+            cluster = canvas.clusters[turn]
+            prefetch(shapes.positions, canvas.clusters[turn + PREFETCH_AHEAD], 9)
+            corners = corners_in(frame, shapes.positions, cluster)
+            if shape.is_line:
+                width = settings.line_width
+                corners = thicken_lines(camera, geom, corners, shapes.normals, cluster, width)
+            triangles = set_up(canvas, camera, tile, corners, two_sided, level.error)
+            if not bits(triangles):
+                continue
+            canvas.packet = instance.first_packet + cluster - shape.first_cluster
+            count = list_work(canvas, camera, optics.cones, triangles)
+            if mode == Mode.BLEND:
+                shade(canvas, job, count, mode)
+            else:
+                rasterise(canvas, camera, optics.rays, count)
+
+
 @stage
-def _draw_instances(canvas: Record, job: Job, instances: Array, blend: bool) -> None:
-    """Rasterise instances into the canvas or, with `blend`, paint them over its colours."""
-    camera, scene, shapes, optics = job.cameras[0], job.scene, job.shapes, job.optics
-    tile, settings = optics.tiles[canvas.tile], scene.settings[0]
-    for turn in range(len(instances)):
-        instance = scene.instances[instances[turn]]
-        geom = scene.geoms[instance.geom]
-        if camera.is_light and not (instance.casts_shadow and geom.castshadow):
-            continue
-        frame = camera_frame(camera, world_frame(geom, instance))
-        if not instance_in_view(canvas, camera, tile, instance, frame):
-            continue
-        two_sided = instance.two_sided or camera.is_light or not settings.cull_faces
-        for first in range(0, instance.clusters, 16):
-            in_view = clusters_in_view(canvas, shapes.boxes, (instance.first_cluster + first) >> 4)
-            in_view &= (1 << min(instance.clusters - first, 16)) - 1
-            while in_view:
-                offset = first + lowest_bit(in_view)
-                in_view &= in_view - 1
-                cluster, packet = instance.first_cluster + offset, instance.first_packet + offset
-                corners = corners_in(frame, shapes.positions, cluster)
-                if instance.is_line:
-                    width = settings.line_width
-                    corners = thicken_lines(camera, geom, corners, shapes.normals, cluster, width)
-                triangles = set_up(canvas, camera, tile, corners, two_sided)
-                if not triangles:
-                    continue
-                count = list_work(canvas, camera, optics.cones, triangles)
-                if blend:
-                    shade(canvas, job, count, packet)
-                else:
-                    rasterise(canvas, camera.projection, optics.rays, packet, count)
+def _draw_geoms(canvas: Record, job: Job, chosen: Array, mode: Mode) -> None:
+    instances = job.scene.instances
+    for turn in range(len(chosen)):
+        index = chosen[turn]
+        geom = job.scene.geoms[index]
+        if geom.castshadow or not job.cameras[0].is_light:
+            for part in range(instances.of_geom[index], instances.of_geom[index + 1]):
+                _draw_instance(canvas, job, geom, instances.table[part], mode)
 
 
 @entry_point
 def draw_tiles(canvases: Array, next_tile: Array, job: Job) -> None:
     """Draw tiles until none is left. Threads call this together, each with its own canvas."""
-    canvas, camera, settings = canvases[0], job.cameras[0], job.scene.settings[0]
+    canvas, camera = canvases[0], job.cameras[0]
     scene, optics, images = job.scene, job.optics, job.images
     for slot in range(SURFACE_SLOTS):
         canvas.surfaces[slot].packet = NOBODY
-    # numba would compile a stage again for each bare constant that it is called with.
-    blend, solid, nobody = bool(1), bool(0), int(NOBODY)
 
     while True:
         index = take_ticket(next_tile)
         if index >= len(optics.tiles):
             return
         _begin_tile(canvas, camera, optics.tiles[index], index)
-        _draw_instances(canvas, job, scene.opaque, solid)
+        _draw_geoms(canvas, job, scene.opaque, Mode.SOLID)
         if len(images.rgb):
-            shade(canvas, job, _list_all_blocks(canvas), nobody)
-            if settings.sky >= 0:
-                draw_sky(canvas, camera, settings, job.textures, optics.rays)
-            _draw_instances(canvas, job, scene.blended, blend)
+            shade(canvas, job, _list_all_blocks(canvas), Mode.SOLID)
+            _draw_geoms(canvas, job, scene.blended, Mode.BLEND)
             write_colour(canvas, camera, optics.gains, images.rgb)
         if len(images.depth) or len(images.segmentation):
-            _draw_instances(canvas, job, scene.transparent, solid)
+            _draw_geoms(canvas, job, scene.transparent, Mode.SOLID)
         if len(images.segmentation):
             write_segmentation(canvas, camera, scene, optics.gains, images.segmentation)
-        if len(images.depth):
+        if camera.is_light:
+            write_shadow_map(canvas, images.depth, images.peaks)
+        elif len(images.depth):
             write_depth(canvas, camera, optics, images.depth)

@@ -270,6 +270,22 @@ def maximum(_: Any, a: Any, b: Any) -> Any:
 
 
 @primitive
+def fast_maximum(_: Any, a: Any, b: Any) -> Any:
+    """Return the greater of Floats that are not NaN.
+
+    Stored over one of its operands, `maximum` becomes a masked store, which stalls a load of the
+    same place that comes soon after. This does not.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        greater = _llvm("maxnum")(builder, *values)
+        greater.fastmath.add("nnan")
+        return greater
+
+    return FLOATS(a, b), generate
+
+
+@primitive
 def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
     """Return `a` in the lanes of `mask` and `b` in the others."""
     result = _widest(a, b)
@@ -306,10 +322,14 @@ def lane(_: Any, x: Any, index: Any) -> Any:
 
 
 @primitive
-def least(_: Any, x: Any) -> Any:
-    """Return the least lane of Ints."""
-    name = "llvm.vector.reduce.smin.v16i32"
-    return types.int32(x), lambda context, builder, _, args: call(builder, name, I32, *args)
+def greatest(_: Any, x: Any) -> Any:
+    """Return the greatest lane as a scalar."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = "fmax.v16f32" if x == FLOATS else "smax.v16i32"
+        return call(builder, f"llvm.vector.reduce.{kind}", x.vector.element, *values)
+
+    return x.scalar(x), generate
 
 
 def _swap(distance: int) -> Callable[..., Any]:

@@ -8,6 +8,7 @@ Depth is kept as *nearness*, which is linear in a pixel's ray and greater for ne
 over the distance, or minus the distance for an orthographic camera.
 """
 
+import enum
 import math
 from typing import Any, NamedTuple, TypeAlias
 
@@ -22,7 +23,12 @@ TILE_COLUMNS, TILE_ROWS = TILE_WIDTH // 4, TILE_HEIGHT // 4  # in blocks
 TILE_BLOCKS = TILE_COLUMNS * TILE_ROWS
 MAX_LIGHTS = 8  # all that OpenGL, and so MuJoCo, can use
 MAX_MIP_LEVELS = 16
-SURFACE_SLOTS = 256
+DETAIL_LEVELS = 4
+SHADOW_CELL = 16  # texels a side, which is a patch
+SURFACE_SLOTS = 128  # a power of two
+BATCH = 16  # blocks that are shaded together
+CLUSTER_BATCH = 1024
+PREFETCH_AHEAD = 3  # clusters
 RADIAL_TERMS = 8
 NOBODY = -1  # the owner of a pixel that no triangle covers
 
@@ -32,20 +38,38 @@ PERSPECTIVE, ORTHOGRAPHIC, CURVED = range(3)
 # An instance is scaled along each axis by one of its geom's three sizes, or by this: not at all.
 UNSCALED = 3
 
-INSTANCE = np.dtype(
+LEVEL = np.dtype(
     [
-        ("geom", "i4"),
         ("first_cluster", "i4"),  # a multiple of 16
         ("clusters", "i4"),
-        ("first_packet", "i4"),
-        ("box", "f4", (2, 3)),  # centre and half sides of the shape
+        ("seen_below", "f4"),  # these three as in `detail.Level`
+        ("casts_below", "f4"),
+        ("error", "f4"),
+    ]
+)
+
+SHAPE = np.dtype(
+    [
+        ("box", "f4", (2, 3)),  # centre and half sides
+        ("first_cluster", "i4"),
+        ("clusters", "i4"),  # of all levels together
+        ("has_texcoords", "?"),
+        ("is_line", "?"),
+        ("levels", LEVEL, (DETAIL_LEVELS,)),
+    ],
+    align=True,
+)
+
+INSTANCE = np.dtype(
+    [
+        ("shape", SHAPE),
         ("scaled_by", "i4", (3,)),
         ("shift", "f4"),  # along z, in units of the geom's third size
-        ("texture", "i4"),  # -1 for none
-        ("has_texcoords", "?"),
+        ("is_solid", "?"),  # its front faces alone cast its whole shadow
         ("two_sided", "?"),
-        ("casts_shadow", "?"),
-        ("is_line", "?"),
+        ("geom", "i4"),
+        ("texture", "i4"),  # -1 for none
+        ("first_packet", "i4"),
     ],
     align=True,
 )
@@ -115,11 +139,10 @@ SETTINGS = np.dtype(
         ("fog_start", "f4"),
         ("fog_density", "f4"),  # per metre; 0 for no fog
         ("sky", "i4"),  # texture, or -1
-        ("sky_distance", "f4"),
         ("haze", "f4"),  # share of the way to the horizon that it covers; 0 for none
         ("haze_colour", "f4", (3,)),
         ("ground_normal", "f4", (3,)),
-        ("elevation", "f4"),  # of the camera above the ground
+        ("elevation", "f4"),  # of the camera above an endless floor; 0 without one
     ],
     align=True,
 )
@@ -141,15 +164,34 @@ TILE = np.dtype(
 # first corner, and the changes to the second and third.
 SURFACE = np.dtype(
     [
-        ("edges", "f4", (3, 3, 16)),
-        ("texcoords", "f4", (3, 3, 16)),
-        # Layer 0 is the light that is always there, the others what each shadow can take away.
-        ("colours", "f4", (1 + MAX_LIGHTS, 3, 3, 16)),
         ("packet", "i4"),
         ("texture", "i4"),
         ("shadows", "i4"),
         ("alpha", "f4"),
         ("padding", "i4", (12,)),
+        ("edges", "f4", (3, 3, 16)),
+        ("texcoords", "f4", (3, 3, 16)),
+        # Layer 0 is the light that is always there, the others what each shadow can take away.
+        ("colours", "f4", (1 + MAX_LIGHTS, 3, 3, 16)),
+    ]
+)
+
+# A block on its way through shading.
+FRAGMENT = np.dtype(
+    [
+        ("block", "i4"),
+        ("alpha", "f4"),
+        ("padding", "i4", (14,)),
+        ("owner", "i4", (16,)),
+        ("nearness", "f4", (16,)),
+        ("colour", "f4", (3, 16)),
+        ("texture", "i4", (16,)),  # -1 for none
+        ("texcoords", "f4", (3, 16)),
+        ("span", "f4", (16,)),  # the square of how many texels each pixel spans
+        ("detail", "f4", (16,)),  # the mip level
+        ("place", "f4", (3, 16)),  # in a texture or a shadow map
+        ("texel", "f4", (3, 16)),
+        ("lit", "f4", (MAX_LIGHTS, 16)),  # how much of each light arrives
     ]
 )
 
@@ -162,11 +204,16 @@ CANVAS = np.dtype(
         ("ray_x", "f4", (TILE_COLUMNS, 16)),
         ("ray_y", "f4", (TILE_ROWS, 16)),
         ("bounds", "f4", (2, 3, 16)),  # the tile's planes in the frame of the current instance
-        ("planes", "f4", (4, 3, 16)),  # three edges and the nearness of the current packet
+        # The current packet's three edge planes, its nearness, and how much each edge's value can
+        # rise within a block.
+        ("planes", "f4", (5, 3, 16)),
         ("boxes", "i4", (4, 16)),  # its first and last column and row of blocks
-        ("lit", "f4", (MAX_LIGHTS, 16)),  # how much of each light reaches the current block
+        ("fragments", FRAGMENT, (BATCH,)),
+        ("pending", "i4", (256 * BATCH + 16,)),  # what a step of shading has yet to do
         ("work", "i4", (16 * TILE_BLOCKS + 16,)),  # 16 * block + lane of a triangle to try there
+        ("clusters", "i4", (CLUSTER_BATCH + 16,)),  # those in view
         ("surfaces", SURFACE, (SURFACE_SLOTS,)),
+        ("packet", "i4"),  # the current one
         ("tile", "i4"),
         ("left", "i4"),
         ("top", "i4"),
@@ -178,12 +225,19 @@ CANVAS = np.dtype(
 )
 
 
+class Mode(enum.Enum):
+    """What becomes of a triangle's pixels."""
+
+    SOLID = 0  # they compete to be the nearest, and the winner is shaded later
+    BLEND = 1  # they are shaded at once, over what is there
+
+
 class Shapes(NamedTuple):
     """The triangles of every shape, each in its own frame."""
 
     positions: Array  # (clusters, corner, xyz, 16)
-    normals: Array
-    texcoords: Array
+    normals: Array  # (clusters, corner, 16), ten bits to a coordinate
+    texcoords: Array  # (clusters, corner, uv, 16)
     boxes: Array  # (clusters / 16, centre or half sides, xyz, 16)
 
 
@@ -194,24 +248,32 @@ class Textures(NamedTuple):
     texels: Array  # packed colours
 
 
+class Instances(NamedTuple):
+    """The parts of a scene's geoms."""
+
+    table: Array  # INSTANCE
+    of_geom: Array  # where those of each geom start, and where the last end
+    of_packet: Array
+
+
 class Scene(NamedTuple):
     """What there is to see at one instant."""
 
     geoms: Array  # mjvGeom
-    instances: Array  # INSTANCE
-    instance_of: Array  # by packet
-    opaque: Array  # instances
-    transparent: Array  # instances
+    instances: Instances
+    opaque: Array  # indices of geoms
+    transparent: Array
     blended: Array  # the transparent ones, in the order and as often as they are painted
+    lights: Array  # LIGHT
     settings: Array  # one SETTINGS
 
 
-class Lighting(NamedTuple):
-    """The lights, and what those that cast shadows see."""
+class Shadows(NamedTuple):
+    """What the lights that cast shadows see."""
 
-    lights: Array  # LIGHT
-    cameras: Array  # CAMERA, by shadow map
-    maps: Array  # their nearness, row after row and map after map
+    cameras: Array  # CAMERA
+    maps: Array  # nearness, row after row and map after map
+    peaks: Array  # (maps, rows, columns): the greatest nearness in each cell
 
 
 class Optics(NamedTuple):
@@ -229,6 +291,15 @@ class Images(NamedTuple):
     rgb: Array
     depth: Array
     segmentation: Array
+    peaks: Array  # of a shadow map
+
+
+NO_IMAGES = Images(
+    rgb=np.zeros((0, 0, 3), np.uint8),
+    depth=np.zeros((0, 0), np.float32),
+    segmentation=np.zeros((0, 0, 2), np.int32),
+    peaks=np.zeros((0, 0), np.float32),
+)
 
 
 class Job(NamedTuple):
@@ -238,7 +309,7 @@ class Job(NamedTuple):
     scene: Scene
     shapes: Shapes
     textures: Textures
-    lighting: Lighting
+    shadows: Shadows
     optics: Optics
     images: Images
 

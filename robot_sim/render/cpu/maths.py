@@ -65,6 +65,12 @@ def power(x: Floats, exponent: float) -> Floats:
 
 
 @inline
+def unpack_normal(packed: Ints) -> Vec3:
+    """Return a normal that is stored as three signed numbers of ten bits."""
+    return vec3(packed >> 22, (packed << 10) >> 22, (packed << 20) >> 22) * (1 / 511)
+
+
+@inline
 def pack_colour(colour: Vec3) -> Ints:
     """Round a colour of 0..1 to three bytes, red lowest."""
     level = minimum(maximum(colour * 255.0 + 0.5, 0.0), 255.0)

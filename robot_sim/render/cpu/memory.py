@@ -80,6 +80,21 @@ def store(_: Any, value: Any, array: Any, *index: Any) -> Any:
 
 
 @primitive
+def store_where(_: Any, mask: Any, value: Any, array: Any) -> Any:
+    """Write only the masked lanes of `value` to an array of its shape."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        start = _address(context, builder, array, values[2], [])
+        for part, vector in enumerate(split(context, builder, values[1], value, value)):
+            pointer = _as_pointer_to(builder, start, vector.type, LANES * part)
+            builder.store(
+                builder.select(values[0], vector, builder.load(pointer, align=4)), pointer, 4
+            )
+
+    return types.void(mask, value, array), generate
+
+
+@primitive
 def spread(_: Any, array: Any, *index: Any) -> Any:
     """Copy the first three numbers of `array[index]` to every lane of a Vec3."""
 
@@ -125,22 +140,45 @@ def append(_: Any, array: Any, count: Any, value: Any, mask: Any) -> Any:
 
 
 @primitive
-def gather_pairs(_: Any, array: Any, index: Any) -> Any:
-    """Return `array[index]` and `array[index + 1]` of a flat array, with one read a lane."""
+def gather_squares(_: Any, array: Any, index: Any, pitch: Any) -> Any:
+    """Return `array[index + step]` of a flat array, for the steps 0, 1, pitch and pitch + 1.
+
+    It reads two neighbours at a time, which beats the CPU's own gathers.
+    """
     result = _lanes_of(array)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start = _address(context, builder, array, values[0], [])
-        pairs = ir.Constant(ir.VectorType(_I64, LANES), ir.Undefined)
-        for number in map(I32, range(LANES)):
-            offset = builder.zext(builder.extract_element(values[1], number), _I64)
-            pointer = _as_pointer_to(builder, builder.gep(start, [offset]), _I64)
-            pairs = builder.insert_element(pairs, builder.load(pointer, align=4), number)
-        both = builder.bitcast(pairs, ir.VectorType(result.vector.element, 2 * LANES))
-        halves = [shuffle(builder, both, range(first, 2 * LANES, 2)) for first in (0, 1)]
-        return context.make_tuple(builder, signature.return_type, halves)
+        upper = _address(context, builder, array, values[0], [])
+        indices = [builder.extract_element(values[1], I32(number)) for number in range(LANES)]
+        offsets = [builder.zext(each, _I64) for each in indices]
+        corners = []
+        for row in (upper, builder.gep(upper, [values[2]])):
+            pairs = ir.Constant(ir.VectorType(_I64, LANES), ir.Undefined)
+            for number, offset in enumerate(offsets):
+                pair = builder.load(
+                    _as_pointer_to(builder, builder.gep(row, [offset]), _I64), align=4
+                )
+                pairs = builder.insert_element(pairs, pair, I32(number))
+            both = builder.bitcast(pairs, ir.VectorType(result.vector.element, 2 * LANES))
+            corners += [shuffle(builder, both, range(first, 2 * LANES, 2)) for first in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, corners)
 
-    return types.UniTuple(result, 2)(array, index), generate
+    return types.UniTuple(result, 4)(array, index, types.int64), generate
+
+
+@primitive
+def prefetch(_: Any, array: Any, index: Any, vectors: Any) -> Any:
+    """Start fetching a constant number of vectors from `array[index]` on. Any index is safe."""
+    if not isinstance(vectors, types.IntegerLiteral):
+        return None
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        start = _address(context, builder, array, values[0], values[1:2])
+        for line in range(vectors.literal_value):
+            address = _as_pointer_to(builder, start, ir.IntType(8), LANES * line)
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+
+    return types.void(array, index, vectors), generate
 
 
 @primitive

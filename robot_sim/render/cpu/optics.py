@@ -1,6 +1,7 @@
 """A lens, prepared for the kernel: its tiles, what each can see and, if it is curved, its rays."""
 
 import functools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ from robot_sim.render.cpu.layout import (
 from robot_sim.render.lens import CameraIntrinsics, is_linear, trace_pixels
 
 _ROUNDING = 0.02  # pixels by which float32 may misplace a corner
+# A ray exactly on an edge would hit the triangles on both sides, and tidy scenes have many such.
+_NUDGE = (-0.0013, 0.0007)
 
 
 class Lens(NamedTuple):
@@ -33,10 +36,19 @@ class Lens(NamedTuple):
     optics: Optics
     template: Array
 
-    def camera(self, position: Array, axes: Array, near: float, far: float) -> Array:
-        """Return a CAMERA at a position, whose axes are rows of right, down and ahead."""
-        camera = self.template.copy()
-        camera["position"], camera["axes"] = position, axes
+    def camera(
+        self,
+        position: Array,
+        down: Sequence[float],
+        ahead: Sequence[float],
+        near: float,
+        far: float,
+    ) -> Array:
+        """Return a CAMERA with this lens, given its pose in the world and its clipping planes."""
+        (a, b, c), (x, y, z) = down, ahead
+        camera = np.frombuffer(bytearray(self.template.tobytes()), CAMERA)
+        camera["position"] = position
+        camera["axes"] = (b * z - c * y, c * x - a * z, a * y - b * x), down, ahead
         camera["near"], camera["far"] = near, far
         return camera
 
@@ -62,8 +74,9 @@ def _blank(lens: CameraIntrinsics, projection: int) -> Lens:
     cones = aligned_zeros((traced, TILE_BLOCKS // 16, 2, 3, 16), "f4")
 
     camera = np.zeros(1, CAMERA)
-    for name in ("width", "height", "fx", "fy", "cx", "cy"):
+    for name in ("width", "height", "fx", "fy"):
         camera[name] = getattr(lens, name)
+    camera["cx"], camera["cy"] = lens.cx + _NUDGE[0], lens.cy + _NUDGE[1]
     camera["projection"], camera["slack"], camera["max_depth"] = projection, _ROUNDING, np.inf
     camera["measures_range"] = lens.model == "kannala_brandt"
     return Lens(Optics(tiles, rays, gains, cones), camera)

@@ -1,11 +1,11 @@
 """Stage 7: copy a finished tile from its blocks into the rows of the images."""
 
 from robot_sim.render.cpu.compiler import inline, stage
-from robot_sim.render.cpu.frames import block_rays
-from robot_sim.render.cpu.lanes import Ints, across, down, where
+from robot_sim.render.cpu.lanes import Ints, across, down, floats, greatest, maximum, where
 from robot_sim.render.cpu.layout import (
     CURVED,
     ORTHOGRAPHIC,
+    SHADOW_CELL,
     TILE_COLUMNS,
     Array,
     Optics,
@@ -51,20 +51,18 @@ def write_colour(canvas: Record, camera: Record, gains: Array, image: Array) -> 
 
 @stage
 def write_depth(canvas: Record, camera: Record, optics: Optics, image: Array) -> None:
-    """Write the tile's depth in metres, or for a light its nearness, to an (H, W) image."""
+    """Write the tile's depth in metres to an (H, W) image."""
     height, width = image.shape
     for row in range(canvas.rows):
         for column in range(canvas.columns):
             block = row * TILE_COLUMNS + column
-            depth = load(canvas.nearness, block)
-            if not camera.is_light:
-                depth = -depth if camera.projection == ORTHOGRAPHIC else 1.0 / depth
-                seen = load(canvas.owner, block) >= 0
-                if camera.projection == CURVED:
-                    seen &= load(optics.gains, canvas.tile, block) > 0.0
-                    if not camera.measures_range:
-                        depth *= block_rays(CURVED, canvas, optics.rays, block).z
-                depth = where(seen & (depth <= camera.max_depth), depth, camera.no_depth)
+            nearness, seen = load(canvas.nearness, block), load(canvas.owner, block) >= 0
+            depth = -nearness if camera.projection == ORTHOGRAPHIC else 1.0 / nearness
+            if camera.projection == CURVED:
+                seen &= load(optics.gains, canvas.tile, block) > 0.0
+                if not camera.measures_range:
+                    depth *= load(optics.rays, canvas.tile, block).z
+            depth = where(seen & (depth <= camera.max_depth), depth, camera.no_depth)
             top, left = canvas.top + 4 * row, canvas.left + 4 * column
             if top + 4 <= height and left + 4 <= width:
                 store_block(depth, image, top, left)
@@ -73,6 +71,27 @@ def write_depth(canvas: Record, camera: Record, optics: Optics, image: Array) ->
             for y in range(min(4, height - top)):
                 for x in range(min(4, width - left)):
                     image[top + y, left + x] = canvas.nearness[block, 4 * y + x]
+
+
+@stage
+def write_shadow_map(canvas: Record, image: Array, peaks: Array) -> None:
+    """Write the tile's nearness to a map, and the greatest in each cell to its `peaks`."""
+    side = SHADOW_CELL // 4
+    for top in range(0, canvas.rows, side):
+        for left in range(0, canvas.columns, side):
+            highest = floats(canvas.farthest)
+            for row in range(top, top + side):
+                for column in range(left, left + side):
+                    highest = maximum(load(canvas.nearness, row * TILE_COLUMNS + column), highest)
+            peak = greatest(highest)
+            cell = (canvas.top + 4 * top) // SHADOW_CELL, (canvas.left + 4 * left) // SHADOW_CELL
+            if peak == canvas.farthest and peaks[cell] == peak:
+                continue  # it is as empty as it was
+            peaks[cell] = peak
+            for row in range(top, top + side):
+                for column in range(left, left + side):
+                    nearness = load(canvas.nearness, row * TILE_COLUMNS + column)
+                    store_block(nearness, image, canvas.top + 4 * row, canvas.left + 4 * column)
 
 
 @stage
@@ -87,7 +106,9 @@ def write_segmentation(
             owner = canvas.owner[block, pixel]
             number = kind = -1
             if owner >= 0 and (camera.projection != CURVED or gains[canvas.tile, block, pixel] > 0):
-                geom = scene.geoms[scene.instances[scene.instance_of[owner >> 4]].geom]
+                geom = scene.geoms[
+                    scene.instances.table[scene.instances.of_packet[owner >> 4]].geom
+                ]
                 if geom.segid >= 0:
                     number, kind = geom.objid, geom.objtype
             image[canvas.top + y, canvas.left + x, 0] = number

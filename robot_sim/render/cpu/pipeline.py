@@ -7,41 +7,36 @@ import mujoco
 import numpy as np
 from mujoco import mjtRndFlag
 
-from robot_sim.render.cpu.instances import InstanceBuilder, is_endless
+from robot_sim.render.cpu.catalogue import Catalogue
+from robot_sim.render.cpu.instances import list_instances
 from robot_sim.render.cpu.layout import (
-    CAMERA,
     LIGHT,
+    MAX_LIGHTS,
     SETTINGS,
     Array,
     Images,
+    Instances,
     Job,
-    Lighting,
     Optics,
     Scene,
+    Shadows,
 )
-from robot_sim.render.cpu.lights import read_lights, shadow_view
+from robot_sim.render.cpu.shadow_maps import NO_SHADOWS, ShadowMaps
+from robot_sim.render.cpu.survey import DEFORMS, survey
+from robot_sim.render.cpu.texture_store import TextureStore
 from robot_sim.render.cpu.workers import Workers
-from robot_sim.render.geoms import geoms_of
+from robot_sim.render.scene_arrays import geoms_of, lights_of
 
-NO_IMAGES = Images(
-    np.zeros((0, 0, 3), np.uint8), np.zeros((0, 0), np.float32), np.zeros((0, 0, 2), np.int32)
-)
-_UNLIT = Lighting(np.zeros(0, LIGHT), np.zeros(0, CAMERA), np.zeros(0, np.float32))
-_NONE = np.zeros(0, np.int64)
-_PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
-
-_OPAQUE = 0.995  # the least alpha that MuJoCo draws without blending
-_ALPHA_FROM_BEHIND = 0.3  # of a plane
-_SKY_DISTANCE = 0.7  # as a share of the far plane's
-_AMBIENT_WITHOUT_LIGHTS = 0.3
-_LARGEST_SHADOW_MAP = 1024
+_SHADOW, _ADDITIVE = int(mjtRndFlag.mjRND_SHADOW), int(mjtRndFlag.mjRND_ADDITIVE)
+_SKYBOX, _HAZE = int(mjtRndFlag.mjRND_SKYBOX), int(mjtRndFlag.mjRND_HAZE)
+_FOG, _CULL_FACE = int(mjtRndFlag.mjRND_FOG), int(mjtRndFlag.mjRND_CULL_FACE)
 
 
 class Shot(NamedTuple):
     """A scene as it stood for one camera, and the images to fill from it."""
 
     scene: Scene
-    lights: Array
+    has_shadows: bool
     camera: Array
     optics: Optics
     images: Images
@@ -53,100 +48,69 @@ class Pipeline:
     def __init__(self, model: mujoco.MjModel, scene: mujoco.MjvScene, threads: int | None) -> None:
         self._model = model
         self._scene = scene
-        self._geoms = geoms_of(scene)
-        self._builder = InstanceBuilder(model)
+        self._geoms, self._lights = geoms_of(scene), lights_of(scene)
+        self._geom_bytes = self._geoms.view(np.uint8)  # these copy far faster than fields do
         self._workers = Workers(threads)
+        self._catalogue = Catalogue(model)
+        self._textures = TextureStore(model)
+        self._shadow_maps = ShadowMaps(model)
         skies = np.flatnonzero(model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX)
         self._sky = int(skies[0]) if skies.size else -1
-        self._shadow_maps = np.zeros((0, 0, 0), np.float32)
+        self._make_up = DEFORMS
+        self._instances: Instances
 
     def capture(self, camera: Array, optics: Optics, images: Images) -> Shot:
         """Take note of the scene for a CAMERA, so that it can be updated for the next."""
-        in_use = self._geoms[: max(self._scene.ngeom, 0)]
-        geoms = in_use.view(np.uint8).copy().view(in_use.dtype)  # bytes copy faster than fields
-        instances = self._builder.build(self._scene, geoms)
-        flags = self._scene.flags.tolist()
-        _fade_planes_from_behind(geoms, camera["position"][0])
-        is_opaque = geoms["rgba"][instances.table["geom"], 3] >= _OPAQUE
-        opaque, transparent = np.flatnonzero(is_opaque), np.flatnonzero(~is_opaque)
+        used, dtype = max(self._scene.ngeom, 0), self._geoms.dtype
+        geoms = np.frombuffer(self._geom_bytes[: used * dtype.itemsize].copy(), dtype)
+        flags, coloured = self._scene.flags.tolist(), len(images.rgb) > 0
+        settings, lights = self._settings(flags, coloured), np.zeros(MAX_LIGHTS, LIGHT)
+        order, distances = np.empty(len(geoms), np.int32), np.empty(len(geoms), np.float32)
+        sources, shadows = self._lights[: self._scene.nlight], coloured and bool(flags[_SHADOW])
+        make_up, opaque, lit, casting = survey(
+            geoms, sources, shadows, camera, settings, lights, order, distances
+        )
+        if make_up == DEFORMS or make_up != self._make_up:
+            self._instances = list_instances(self._scene, geoms, self._catalogue, self._textures)
+            self._make_up = make_up
 
-        lights, blended, settings = _UNLIT.lights, _NONE, np.zeros(1, SETTINGS)
-        settings["cull_faces"] = flags[mjtRndFlag.mjRND_CULL_FACE]
-        settings["line_width"] = self._model.vis.global_.linewidth
-        if len(images.rgb):
-            lights = read_lights(self._scene, shadows=flags[mjtRndFlag.mjRND_SHADOW])
-            settings["additive"] = additive = flags[mjtRndFlag.mjRND_ADDITIVE]
-            settings["ambient"] = 0.0 if len(lights) else _AMBIENT_WITHOUT_LIGHTS
-            self._set_atmosphere(settings[0], flags, geoms, camera[0])
-            if len(transparent):
-                glass = geoms[instances.table["geom"][transparent]]
-                blended = transparent[_painting_order(glass, camera["position"], additive)]
-        scene = Scene(geoms, *instances, opaque, transparent, blended, settings)
-        return Shot(scene, lights, camera, optics, images)
+        blended = transparent = order[opaque:]
+        if coloured and len(transparent):
+            # MuJoCo paints these from near to far and, unless it only adds them, back again.
+            blended = transparent[::-1][distances[opaque:][::-1].argsort(kind="stable")]
+            blended = blended if flags[_ADDITIVE] else np.concatenate([blended, blended[::-1]])
+        lists = order[:opaque], transparent, blended
+        scene = Scene(geoms, self._instances, *lists, lights[:lit], settings)
+        return Shot(scene, casting > 0, camera, optics, images)
 
     def draw(self, shots: Sequence[Shot]) -> None:
         """Fill the images of some shots of one instant, which share their shadow maps."""
-        lit = next((shot for shot in shots if len(shot.images.rgb)), None)
-        lighting = _UNLIT if lit is None else self._cast_shadows(lit)
-        self._workers.run(
-            [self._job(shot, lighting._replace(lights=shot.lights)) for shot in shots]
-        )
+        shadows = NO_SHADOWS
+        if lit := next((shot.scene for shot in shots if shot.has_shadows), None):
+            shadows, views = self._shadow_maps.prepare(lit.lights)
+            self._workers.run([self._job(lit, NO_SHADOWS, *view) for view in views])
+        self._workers.run([self._job(shot.scene, shadows, *shot[2:]) for shot in shots])
 
     def close(self) -> None:
         """End the threads."""
         self._workers.close()
 
-    def _job(self, shot: Shot, lighting: Lighting) -> Job:
-        stores = self._builder.shapes.arrays, self._builder.textures.arrays
-        return Job(shot.camera, shot.scene, *stores, lighting, shot.optics, shot.images)
+    def _job(
+        self, scene: Scene, shadows: Shadows, camera: Array, optics: Optics, images: Images
+    ) -> Job:
+        shapes, textures = self._catalogue.store.arrays, self._textures.arrays
+        return Job(camera, scene, shapes, textures, shadows, optics, images)
 
-    def _cast_shadows(self, shot: Shot) -> Lighting:
-        size = min(self._model.vis.quality.shadowsize, _LARGEST_SHADOW_MAP)
-        casting = [light for light in shot.lights if light["shadow"] >= 0]
-        if not casting or size < 2:
-            return _UNLIT
-        if self._shadow_maps.shape != (len(casting), size, size):
-            self._shadow_maps = np.zeros((len(casting), size, size), np.float32)
-        cameras, jobs = np.zeros(len(casting), CAMERA), []
-        for index, light in enumerate(casting):
-            lens, camera = shadow_view(self._model, light, size)
-            cameras[index] = camera[0]
-            images = NO_IMAGES._replace(depth=self._shadow_maps[index])
-            view = Shot(shot.scene, shot.lights, camera, lens.optics, images)
-            jobs.append(self._job(view, _UNLIT))
-        self._workers.run(jobs)
-        return Lighting(shot.lights, cameras, self._shadow_maps.reshape(-1))
-
-    def _set_atmosphere(
-        self, settings: np.void, flags: list[int], geoms: Array, camera: np.void
-    ) -> None:
-        visual, extent = self._model.vis, self._model.stat.extent
-        if flags[mjtRndFlag.mjRND_FOG]:
-            settings["background"] = visual.rgba.fog[:3]
-            settings["fog_start"] = visual.map.fogstart * extent
-            depth = (visual.map.fogend - visual.map.fogstart) * extent
-            settings["fog_density"] = 1 / max(depth, 1e-9)
-        sky = self._builder.textures.require(self._sky) if flags[mjtRndFlag.mjRND_SKYBOX] else -1
-        settings["sky"], settings["sky_distance"] = sky, _SKY_DISTANCE * camera["far"]
-        if sky < 0 or not flags[mjtRndFlag.mjRND_HAZE]:
-            return
-        for ground in geoms[is_endless(geoms)][:1]:
-            settings["ground_normal"] = normal = ground["mat"][2::3]
-            settings["elevation"] = elevation = normal @ (camera["position"] - ground["pos"])
-            settings["haze"] = visual.map.haze if elevation > 0 else 0.0
-            settings["haze_colour"] = visual.rgba.haze[:3]
-
-
-def _fade_planes_from_behind(geoms: Array, eye: Array) -> None:
-    for index in np.flatnonzero(geoms["type"] == _PLANE):
-        plane = geoms[index]
-        if plane["mat"][2::3] @ (eye - plane["pos"]) < 0:
-            plane["rgba"][3] *= _ALPHA_FROM_BEHIND
-
-
-def _painting_order(geoms: Array, eye: Array, additive: bool) -> Array:
-    """Order transparent geoms as MuJoCo paints them: near to far and then, to blend, back."""
-    distance = np.linalg.norm(geoms["pos"] - eye, axis=1) - geoms["modelrbound"]
-    distance[geoms["type"] == _PLANE] = np.inf
-    outward = np.argsort(distance, kind="stable")
-    return outward if additive else np.concatenate([outward, outward[::-1]])
+    def _settings(self, flags: list[int], coloured: bool) -> Array:
+        """Return the SETTINGS that the scene's flags and the model's visual options make."""
+        settings, visual = np.zeros(1, SETTINGS), self._model.vis
+        settings["cull_faces"], settings["additive"] = flags[_CULL_FACE], flags[_ADDITIVE]
+        settings["line_width"] = visual.global_.linewidth
+        settings["sky"] = self._textures.require(self._sky) if coloured and flags[_SKYBOX] else -1
+        if flags[_HAZE] and self._sky >= 0:
+            settings["haze"], settings["haze_colour"] = visual.map.haze, visual.rgba.haze[:3]
+        if flags[_FOG]:
+            start, end, extent = visual.map.fogstart, visual.map.fogend, self._model.stat.extent
+            settings["background"], settings["fog_start"] = visual.rgba.fog[:3], start * extent
+            settings["fog_density"] = 1 / max((end - start) * extent, 1e-9)
+        return settings

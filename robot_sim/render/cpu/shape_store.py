@@ -1,59 +1,60 @@
 """Shapes, cut into clusters of sixteen triangles and laid out for the kernel."""
 
-from collections.abc import Hashable
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from robot_sim.render.cpu.layout import Array, Shapes, aligned_zeros
-from robot_sim.render.cpu.tessellate import Triangles
+from robot_sim.render.cpu.detail import Level
+from robot_sim.render.cpu.layout import SHAPE, Array, Record, Shapes, aligned_zeros
+from robot_sim.render.cpu.tessellate import Triangles, unit
 
 # Lines are thickened after culling, so their boxes must hold anything.
 _EVERYWHERE = 1e12
-
-
-class Shape(NamedTuple):
-    """Where a shape is stored, and its box of (centre, half sides)."""
-
-    first_cluster: int
-    clusters: int
-    box: Array
-    has_texcoords: bool
 
 
 class ShapeStore:
     """Holds shapes by key. Only those that are drawn are ever built."""
 
     def __init__(self) -> None:
-        self.arrays = _allocate(1024)
+        self.arrays = _allocate(4096)
         self._used = 0
         self._slots: dict[Hashable, tuple[int, int]] = {}
 
-    def put(self, key: Hashable, triangles: Triangles, *, is_line: bool = False) -> Shape:
-        """Store triangles, in place of those that had the key before if they fit."""
-        count = len(triangles.positions)
-        if count == 0:
-            return Shape(0, 0, np.zeros((2, 3)), False)
-        clusters = -(-count // 16)
-        groups = -(-clusters // 16)
-        first = self._reserve(key, 16 * groups)
-        order = np.pad(_nearby_together(triangles.positions), (0, 16 * clusters - count), "edge")
+    def put(self, key: Hashable, levels: Sequence[Level], *, is_line: bool = False) -> Record:
+        """Store a shape, in place of the one with this key if it fits, and return its SHAPE."""
+        # Each level starts a new group, as the boxes of sixteen clusters are tested together.
+        rooms = [16 * -(-len(level.triangles.positions) // 256) for level in levels]
+        shape = np.zeros(1, SHAPE)[0]
+        shape["first_cluster"] = first = self._reserve(key, sum(rooms))
+        shape["clusters"], shape["is_line"] = sum(rooms), is_line
+        shape["has_texcoords"] = levels[-1].triangles.texcoords is not None
+        for index, (level, room) in enumerate(zip(levels, rooms, strict=True)):
+            clusters = -(-len(level.triangles.positions) // 16)
+            shape["levels"][index] = (first, clusters, *level[1:])
+            if clusters:
+                shape["box"] = self._fill(first, clusters, level.triangles, is_line)
+            first += room
+        return shape
+
+    def _fill(self, first: int, clusters: int, triangles: Triangles, is_line: bool) -> Array:
+        """Write triangles from a cluster on, and return the box around them all."""
+        count, stored = len(triangles.positions), slice(first, first + clusters)
+        order = _nearby_together(triangles.positions)
+        order = np.concatenate([order, np.full(16 * clusters - count, order[-1])])
         positions = triangles.positions[order]
         positions[count:] = positions[count:, :1]  # the padding has no area, so is never drawn
-
-        _write(self.arrays.positions, first, positions)
-        _write(self.arrays.normals, first, triangles.normals[order])
+        self.arrays.positions[stored] = _in_lanes(positions)
+        if triangles.normals.size:
+            self.arrays.normals[stored] = _in_lanes(_packed(triangles.normals)[order])
         if triangles.texcoords is not None:
-            _write(self.arrays.texcoords, first, triangles.texcoords[order])
+            self.arrays.texcoords[stored] = _in_lanes(triangles.texcoords[order])
 
-        stored = self.arrays.positions[first : first + clusters]
-        low, high = stored.min(axis=1).min(axis=-1), stored.max(axis=1).max(axis=-1)
-        boxes = np.zeros((16 * groups, 2, 3), np.float32)
+        corners = self.arrays.positions[stored]
+        low, high = corners.min(axis=1).min(axis=-1), corners.max(axis=1).max(axis=-1)
+        boxes = np.zeros((16 * -(-clusters // 16), 2, 3), np.float32)
         boxes[:clusters] = _box(low, high, is_line)
-        lanes = boxes.reshape(groups, 16, 2, 3).transpose(0, 2, 3, 1)
-        self.arrays.boxes[first // 16 : first // 16 + groups] = lanes
-        whole = _box(low.min(axis=0), high.max(axis=0), is_line)
-        return Shape(first, clusters, whole, triangles.texcoords is not None)
+        self.arrays.boxes[first // 16 :][: len(boxes) // 16] = _in_lanes(boxes)
+        return _box(low.min(axis=0), high.max(axis=0), is_line)
 
     def _reserve(self, key: Hashable, clusters: int) -> int:
         first, room = self._slots.get(key, (0, 0))
@@ -63,23 +64,31 @@ class ShapeStore:
         self._slots[key] = first, room
         self._used += room
         if self._used > len(self.arrays.positions):
-            grown = _allocate(2 * self._used)
-            for new, old in zip(grown[:3], self.arrays, strict=False):
-                new[:first] = old[:first]
-            grown.boxes[: first // 16] = self.arrays.boxes[: first // 16]
+            grown = _allocate(4 * self._used)
+            for new, old, used in zip(grown, self.arrays, (*[first] * 3, first // 16), strict=True):
+                new[:used] = old[:used]
             self.arrays = grown
         return first
 
 
 def _allocate(clusters: int) -> Shapes:
-    positions, normals, texcoords = (aligned_zeros((clusters, 3, 3, 16), "f4") for _ in range(3))
-    return Shapes(positions, normals, texcoords, aligned_zeros((clusters // 16, 2, 3, 16), "f4"))
+    return Shapes(
+        positions=aligned_zeros((clusters, 3, 3, 16), np.float32),
+        normals=aligned_zeros((clusters, 3, 16), np.int32),
+        texcoords=aligned_zeros((clusters, 3, 2, 16), np.float32),
+        boxes=aligned_zeros((clusters // 16, 2, 3, 16), np.float32),
+    )
 
 
-def _write(array: Array, first: int, corners: Array) -> None:
-    """Store (triangles, corner, coordinate) from a cluster on, a triangle to a lane."""
-    lanes = corners.reshape(-1, 16, *corners.shape[1:]).transpose(0, 2, 3, 1)
-    array[first : first + len(lanes), :, : lanes.shape[2]] = lanes
+def _in_lanes(items: Array) -> Array:
+    """Regroup (16 n, ...) as (n, ..., 16)."""
+    return np.moveaxis(items.reshape(-1, 16, *items.shape[1:]), 1, -1)
+
+
+def _packed(normals: Array) -> Array:
+    """Round each normal to three signed numbers of ten bits, x highest, in one word."""
+    levels = np.rint(511 * unit(np.nan_to_num(normals))).astype(np.int32) & 0x3FF
+    return np.asarray(levels[..., 0] << 22 | levels[..., 1] << 12 | levels[..., 2] << 2)
 
 
 def _box(low: Array, high: Array, is_line: bool) -> Array:
@@ -94,4 +103,4 @@ def _nearby_together(positions: Array) -> Array:
     cells = (centres * (1023 / max(float(centres.max()), 1e-30))).astype(np.uint32)
     for shift, keep in ((16, 0x030000FF), (8, 0x0300F00F), (4, 0x030C30C3), (2, 0x09249249)):
         cells = (cells | cells << shift) & keep
-    return np.argsort(cells[:, 0] | cells[:, 1] << 1 | cells[:, 2] << 2, kind="stable")
+    return np.argsort(cells[:, 0] | cells[:, 1] << 1 | cells[:, 2] << 2)

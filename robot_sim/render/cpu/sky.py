@@ -1,66 +1,76 @@
-"""Stage 6: the skybox, and the haze that joins it to an endless floor."""
+"""Steps of shading: the skybox, the haze that joins it to an endless floor, and fog."""
 
-from robot_sim.render.cpu.compiler import inline, stage
+from robot_sim.render.cpu.compiler import inline
 from robot_sim.render.cpu.frames import block_rays, point_on, to_world
-from robot_sim.render.cpu.lanes import Floats, Vec3, bits, floats, maximum, sqrt, vec3, where
-from robot_sim.render.cpu.layout import ORTHOGRAPHIC, TILE_COLUMNS, Array, Record, Textures
-from robot_sim.render.cpu.maths import dot, pack_colour, saturate, unpack_colour
-from robot_sim.render.cpu.memory import load, spread, store
-from robot_sim.render.cpu.sampling import footprint, sample
-from robot_sim.render.cpu.shade import fogged
+from robot_sim.render.cpu.lanes import (
+    Floats,
+    Vec3,
+    bits,
+    floats,
+    ints,
+    maximum,
+    minimum,
+    sqrt,
+    vec3,
+    where,
+)
+from robot_sim.render.cpu.layout import NOBODY, ORTHOGRAPHIC, Job, Record
+from robot_sim.render.cpu.maths import dot, saturate
+from robot_sim.render.cpu.memory import load, spread, store, store_where
+from robot_sim.render.cpu.texturing import footprint
+
+_SKY_DISTANCE = 0.7  # as a share of the far plane's
 
 
 @inline
-def _haze(settings: Record, point: Vec3) -> Floats:
-    """Return the opacity of the haze in front of a point, which is relative to the eye.
+def find_sky(canvas: Record, job: Job, count: int) -> None:
+    """Give the sky's texture to the pixels of some fragments that see nothing in front of it."""
+    camera, sky = job.cameras[0], job.scene.settings[0].sky
+    projection, distance = camera.projection, _SKY_DISTANCE * camera.far
+    # Nothing within this depth can be behind the sky, in any corner of any sensible view.
+    surely_before = -0.1 * distance if projection == ORTHOGRAPHIC else 10.0 / distance
+    for index in range(count):
+        fragment = canvas.fragments[index]
+        nearness = load(fragment.nearness)
+        if not bits(nearness < surely_before):
+            continue
+        ray = block_rays(projection, canvas, job.optics.rays, fragment.block)
+        point = to_world(camera, point_on(projection, ray, nearness))
+        # The sky is a drum around the eye, as tall as it is wide.
+        reach = maximum(sqrt(point.x * point.x + point.y * point.y), abs(point.z))
+        is_sky = (load(fragment.owner) < 0) | (reach > distance)
+        far = to_world(camera, point_on(projection, ray, floats(canvas.farthest)))
+        direction = vec3(far.x, far.z, -far.y)
+        store(direction, fragment.texcoords)
+        store(footprint(job.textures.table[sky], direction), fragment.span)
+        store_where(is_sky, ints(sky), fragment.texture)
+        store_where(is_sky, ints(NOBODY), fragment.owner)
+        store_where(is_sky, vec3(1.0, 1.0, 1.0), fragment.colour)
+
+
+@inline
+def fogged(settings: Record, colour: Vec3, depth: Floats) -> Vec3:
+    """Fade a colour into the background with its depth."""
+    fog = saturate((abs(depth) - settings.fog_start) * settings.fog_density)
+    return saturate(colour) * (1.0 - fog) + spread(settings.background) * fog
+
+
+@inline
+def hazed(settings: Record, camera: Record, colour: Vec3, point: Vec3) -> Vec3:
+    """Blend the haze over the colour of a point, which is given relative to the eye.
 
     The haze is a cone around the eye, from a circle on the ground up to the horizon on the sky.
     It is clear at both rims and opaque where the ground ends.
     """
-    normal = spread(settings.ground_normal)
-    rise = dot(point, normal)
-    radius = sqrt(maximum(dot(point, point) - rise * rise, 0.0)) * (1.0 / settings.sky_distance)
+    distance, haze = _SKY_DISTANCE * camera.far, settings.haze
+    rise = dot(point, spread(settings.ground_normal))
+    radius = sqrt(maximum(dot(point, point) - rise * rise, 0.0)) * (1.0 / distance)
     drop = rise * (-1.0 / settings.elevation)
-    reach = radius + settings.haze * drop  # 1 on the cone
+    reach = radius + haze * drop  # 1 on the cone
+    behind_it = (reach >= 1.0) & (drop > 0.0)
+    if not bits(behind_it):
+        return colour
     height = 1.0 - drop / reach
-    thickest = settings.haze / (1.0 + settings.haze)
-    opacity = where(
-        height < thickest, height * (1 / thickest), (1.0 - height) * (1 + settings.haze)
-    )
-    return where((reach >= 1.0) & (drop > 0.0), saturate(opacity), 0.0)
-
-
-@stage
-def draw_sky(
-    canvas: Record, camera: Record, settings: Record, textures: Textures, rays: Array
-) -> None:
-    """Paint the sky wherever nothing lies within its distance, and the haze over it."""
-    sky, projection = textures.table[settings.sky], camera.projection
-    # Nothing within this depth can be hidden, in any corner of any sensible field of view.
-    clear = 0.1 * settings.sky_distance * (1.0 - settings.haze)
-    clear_nearness = -clear if projection == ORTHOGRAPHIC else 1.0 / clear
-    for row in range(canvas.rows):
-        for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + canvas.columns):
-            nearness = load(canvas.nearness, block)
-            empty = load(canvas.owner, block) < 0
-            if not bits(empty | (nearness < clear_nearness)):
-                continue
-            ray = block_rays(projection, canvas, rays, block)
-            point = to_world(camera, point_on(projection, ray, nearness))
-            # The sky is a drum around the eye, as tall as it is wide.
-            reach = maximum(sqrt(point.x * point.x + point.y * point.y), abs(point.z))
-            is_sky = empty | (reach > settings.sky_distance)
-            colour = unpack_colour(load(canvas.colour, block))
-            if bits(is_sky):
-                far = to_world(camera, point_on(projection, ray, floats(canvas.farthest)))
-                direction = vec3(far.x, far.z, -far.y)
-                texel = sample(sky, textures.texels, direction, footprint(sky, direction), is_sky)
-                if settings.fog_density > 0:
-                    texel = fogged(settings, texel, floats(settings.sky_distance))
-                colour = where(is_sky, texel, colour)
-            if settings.haze > 0:
-                tint = spread(settings.haze_colour)
-                if settings.fog_density > 0:
-                    tint = fogged(settings, tint, floats(settings.sky_distance))
-                colour += (tint - colour) * _haze(settings, point)
-            store(pack_colour(colour), canvas.colour, block)
+    opacity = saturate(minimum(height * (1.0 / haze), 1.0 - height) * (1.0 + haze))
+    tint = fogged(settings, spread(settings.haze_colour), floats(distance))
+    return where(behind_it, colour + (tint - colour) * opacity, colour)

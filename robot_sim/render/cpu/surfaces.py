@@ -6,12 +6,12 @@ for packets that turn out to be visible.
 
 import mujoco
 
-from robot_sim.render.cpu.compiler import inline, stage
+from robot_sim.render.cpu.compiler import inline
 from robot_sim.render.cpu.frames import camera_frame, world_frame
-from robot_sim.render.cpu.lanes import Vec3, bits, floats, maximum, minimum, sqrt, vec3, where
+from robot_sim.render.cpu.lanes import Vec3, floats, maximum, minimum, sqrt, vec3, where
 from robot_sim.render.cpu.layout import Array, Job, Record
-from robot_sim.render.cpu.maths import cross, dot, normalize, power, transform
-from robot_sim.render.cpu.memory import load, spread, store
+from robot_sim.render.cpu.maths import cross, dot, normalize, power, transform, unpack_normal
+from robot_sim.render.cpu.memory import load, prefetch, spread, store
 from robot_sim.render.cpu.triangles import corners_in, edge_planes
 
 _DECOR = int(mujoco.mjtCatBit.mjCAT_DECOR)
@@ -33,7 +33,7 @@ def _reflected(light: Record, geom: Record, point: Vec3, normal: Vec3, to_eye: V
 
     incidence = maximum(dot(normal, to_light), 0.0)
     colour = spread(geom.rgba) * (spread(light.ambient) + spread(light.diffuse) * incidence)
-    if geom.specular > 0 and bits(incidence > 0.0):
+    if geom.specular * (light.specular[0] + light.specular[1] + light.specular[2]) > 0:
         highlight = power(dot(normal, normalize(to_light + to_eye)), 128 * geom.shininess)
         colour += spread(light.specular) * where(incidence > 0.0, highlight * geom.specular, 0.0)
     return colour * strength
@@ -48,7 +48,7 @@ def _texcoords(geom: Record, instance: Record, is_cube: bool, point: Vec3, given
     repeat = vec3(geom.texrepeat[0] or 1.0, geom.texrepeat[1] or 1.0, 0.0)
     if geom.texuniform:
         repeat *= size
-    if instance.has_texcoords:
+    if instance.shape.has_texcoords:
         is_endless = geom.type == _PLANE and min(geom.size[0], geom.size[1]) <= 0
         return given * repeat - (0.5 if is_endless else 0.0)
     if geom.dataid >= 0:  # a height field or mesh, whose points are in metres already
@@ -63,16 +63,18 @@ def _as_changes(values: Array) -> None:
     store(load(values, 2) - load(values, 0), values, 2)
 
 
-@stage
+@inline
 def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> None:
     """Fill in the surface of a packet, with one layer of colour for each of `shadows` maps."""
-    camera, scene, shapes, lights = job.cameras[0], job.scene, job.shapes, job.lighting.lights
-    instance = scene.instances[scene.instance_of[packet]]
+    camera, scene, shapes, lights = job.cameras[0], job.scene, job.shapes, job.scene.lights
+    instance = scene.instances.table[scene.instances.of_packet[packet]]
     geom = scene.geoms[instance.geom]
-    cluster = instance.first_cluster + packet - instance.first_packet
-    if geom.category == _DECOR or instance.is_line:
+    cluster = instance.shape.first_cluster + packet - instance.first_packet
+    prefetch(shapes.normals, cluster, 3)
+    prefetch(shapes.positions, cluster, 9)
+    if geom.category == _DECOR or instance.shape.is_line:
         shadows = 0
-    surface.packet, surface.texture = packet, instance.texture
+    surface.packet, surface.texture = packet, -1 if instance.shape.is_line else instance.texture
     surface.shadows, surface.alpha = shadows, geom.rgba[3]
 
     frame = world_frame(geom, instance)
@@ -88,7 +90,8 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
     for corner in range(3):
         local = load(shapes.positions, cluster, corner)
         point = transform(frame, local)
-        normal = normalize(transform(normal_frame, load(shapes.normals, cluster, corner)))
+        normal = unpack_normal(load(shapes.normals, cluster, corner))
+        normal = normalize(transform(normal_frame, normal))
         to_eye = normalize(spread(camera.position) - point)
         colour = glow
         for index in range(len(lights)):
@@ -98,14 +101,22 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
                 store(minimum(added, 1.0), surface.colours, 1 + light.shadow, corner)
             else:
                 colour += added
-        colour = spread(geom.rgba) if instance.is_line else minimum(colour, 1.0)
+        colour = spread(geom.rgba) if instance.shape.is_line else minimum(colour, 1.0)
         store(colour, surface.colours, 0, corner)
 
         if instance.texture >= 0:
             is_cube = job.textures.table[instance.texture].is_cube
-            given = load(shapes.texcoords, cluster, corner)
-            store(_texcoords(geom, instance, is_cube, local, given), surface.texcoords, corner)
+            u, v = (
+                load(shapes.texcoords, cluster, corner, 0),
+                load(shapes.texcoords, cluster, corner, 1),
+            )
+            store(
+                _texcoords(geom, instance, is_cube, local, vec3(u, v, 0.0)),
+                surface.texcoords,
+                corner,
+            )
 
-    _as_changes(surface.texcoords)
+    if instance.texture >= 0:
+        _as_changes(surface.texcoords)
     for layer in range(1 + shadows):
         _as_changes(surface.colours[layer])

@@ -13,8 +13,6 @@ from numpy.typing import ArrayLike
 
 from robot_sim.render.cpu.layout import Array
 
-# Where a mesh's vertex normal leans further from its face than this cosine, the edge is sharp.
-_SMOOTH_ENOUGH = 0.8
 _ARROW_HEAD = 1.75  # radius, as a multiple of the shaft's
 
 
@@ -41,11 +39,13 @@ def joined(*parts: Triangles) -> Triangles:
 def face_normals(positions: Array) -> Array:
     """Return each triangle's own unit normal at each of its corners."""
     normals = np.cross(positions[:, 1] - positions[:, 0], positions[:, 2] - positions[:, 0])
-    return np.repeat(_unit(normals)[:, None], 3, axis=1)
+    return np.repeat(unit(normals)[:, None], 3, axis=1)
 
 
-def _unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
+def unit(vectors: Array) -> Array:
+    """Return vectors scaled to length 1, or left at 0."""
+    lengths = np.sqrt(np.einsum("...x,...x->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-30))
 
 
 def _cells(grid: Array) -> Array:
@@ -77,10 +77,10 @@ def _revolved(radius: ArrayLike, z: ArrayLike, out: ArrayLike, up: ArrayLike, n:
     return Triangles(positions[has_area], normals[has_area], texcoords[has_area])
 
 
-def sphere(slices: int, stacks: int, lowest: float = -90, highest: float = 90) -> Triangles:
+def sphere(slices: int, stacks: int, latitudes: tuple[float, float] = (-90, 90)) -> Triangles:
     """Return the part of the unit sphere between two latitudes, in degrees."""
-    latitudes = np.radians(np.linspace(lowest, highest, max(stacks, 1) + 1))
-    radius, z = np.cos(latitudes).round(12), np.sin(latitudes)
+    angles = np.radians(np.linspace(*latitudes, max(stacks, 1) + 1))
+    radius, z = np.cos(angles).round(12), np.sin(angles)
     return _revolved(radius, z, radius, z, slices)
 
 
@@ -150,21 +150,21 @@ def plane(size: Array, far: float) -> Triangles:
 
 def rods(starts: Array, ends: Array, radius: float, slices: int = 8) -> Triangles:
     """Return open tubes between pairs of points. Lines are rods of no radius."""
-    along = _unit(ends - starts)
-    side = _unit(np.cross(along, np.eye(3)[np.abs(along).argmin(axis=1)]))
-    unit = tube(slices, 1)
+    along = unit(ends - starts)
+    side = unit(np.cross(along, np.eye(3)[np.abs(along).argmin(axis=1)]))
+    model = tube(slices, 1)
     normals = np.einsum(
-        "tck,rkx->rtcx", unit.normals[..., :2], np.stack([side, np.cross(along, side)], 1)
+        "tck,rkx->rtcx", model.normals[..., :2], np.stack([side, np.cross(along, side)], 1)
     )
-    centres = np.where(unit.positions[..., 2:] > 0, ends[:, None, None], starts[:, None, None])
+    centres = np.where(model.positions[..., 2:] > 0, ends[:, None, None], starts[:, None, None])
     return Triangles((centres + radius * normals).reshape(-1, 3, 3), normals.reshape(-1, 3, 3))
 
 
 def beads(centres: Array, radius: float) -> Triangles:
     """Return small spheres around points."""
-    unit = sphere(12, 6)
-    positions = (centres[:, None, None] + radius * unit.positions).reshape(-1, 3, 3)
-    return Triangles(positions, np.tile(unit.normals, (len(centres), 1, 1)))
+    model = sphere(12, 6)
+    positions = (centres[:, None, None] + radius * model.positions).reshape(-1, 3, 3)
+    return Triangles(positions, np.tile(model.normals, (len(centres), 1, 1)))
 
 
 def line_box() -> Triangles:
@@ -193,19 +193,21 @@ def height_field(model: mujoco.MjModel, index: int) -> Triangles:
     return _flat(np.concatenate([surface, walls, floor]))
 
 
+def mesh_geometry(model: mujoco.MjModel, index: int) -> tuple[Array, Array]:
+    """Return the (n, 3) vertices and (m, 3) faces of a mesh of the model."""
+    vertices = model.mesh_vert[model.mesh_vertadr[index] :][: model.mesh_vertnum[index]]
+    return vertices, model.mesh_face[model.mesh_faceadr[index] :][: model.mesh_facenum[index]]
+
+
 def mesh(model: mujoco.MjModel, index: int) -> Triangles:
     """Return a mesh of the model, in metres."""
-    start = model.mesh_faceadr[index]
-    faces = slice(start, start + model.mesh_facenum[index])
-    positions = model.mesh_vert[model.mesh_vertadr[index] :][model.mesh_face[faces]]
-    smooth = model.mesh_normal[model.mesh_normaladr[index] :][model.mesh_facenormal[faces]]
-    flat = face_normals(positions)
-    normals = np.where((smooth * flat).sum(-1, keepdims=True) < _SMOOTH_ENOUGH, flat, smooth)
-    if (first := model.mesh_texcoordadr[index]) < 0:
-        return Triangles(positions, normals)
-    return Triangles(
-        positions, normals, model.mesh_texcoord[first:][model.mesh_facetexcoord[faces]]
-    )
+    vertices, faces = mesh_geometry(model, index)
+    rows = slice(model.mesh_faceadr[index], model.mesh_faceadr[index] + len(faces))
+    normals = model.mesh_normal[model.mesh_normaladr[index] :].take(model.mesh_facenormal[rows], 0)
+    texcoords = None
+    if (first := model.mesh_texcoordadr[index]) >= 0:
+        texcoords = model.mesh_texcoord[first:].take(model.mesh_facetexcoord[rows], 0)
+    return Triangles(vertices.take(faces, 0), normals, texcoords)
 
 
 def convex_hull(model: mujoco.MjModel, index: int) -> Triangles:
@@ -216,24 +218,3 @@ def convex_hull(model: mujoco.MjModel, index: int) -> Triangles:
     vertices, faces = graph[:2]
     corners = graph[2 + 3 * vertices + 3 * faces :][: 3 * faces].reshape(-1, 3)
     return _flat(model.mesh_vert[model.mesh_vertadr[index] :][corners])
-
-
-def skin(model: mujoco.MjModel, scene: mujoco.MjvScene, index: int) -> Triangles:
-    """Return a skin as the scene has posed it, in the world."""
-    start, first = model.skin_faceadr[index], scene.skinvertadr[index]
-    faces = model.skin_face[start : start + model.skin_facenum[index]]
-    positions = scene.skinvert.reshape(-1, 3)[first:][faces]
-    normals = scene.skinnormal.reshape(-1, 3)[first:][faces]
-    if (first := model.skin_texcoordadr[index]) < 0:
-        return Triangles(positions, normals)
-    return Triangles(positions, normals, model.skin_texcoord[first:][faces])
-
-
-def flex_faces(scene: mujoco.MjvScene, first: int, count: int, *, textured: bool) -> Triangles:
-    """Return a run of the flex faces of the scene, in the world."""
-    faces = slice(first, first + count)
-    return Triangles(
-        scene.flexface.reshape(-1, 3, 3)[faces],
-        scene.flexnormal.reshape(-1, 3, 3)[faces],
-        scene.flextexcoord.reshape(-1, 3, 2)[faces] if textured else None,
-    )

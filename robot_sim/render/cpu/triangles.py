@@ -30,7 +30,7 @@ from robot_sim.render.cpu.layout import (
     Array,
     Record,
 )
-from robot_sim.render.cpu.maths import cross, dot, transform
+from robot_sim.render.cpu.maths import cross, dot, transform, unpack_normal
 from robot_sim.render.cpu.memory import load, pick, store
 
 Corners = tuple[Vec3, Vec3, Vec3]
@@ -65,9 +65,9 @@ def thicken_lines(
 ) -> Corners:
     """Inflate tubes of no radius until they are `width` pixels wide."""
     return (
-        _thickened(camera, geom, corners[0], load(normals, cluster, 0), width),
-        _thickened(camera, geom, corners[1], load(normals, cluster, 1), width),
-        _thickened(camera, geom, corners[2], load(normals, cluster, 2), width),
+        _thickened(camera, geom, corners[0], unpack_normal(load(normals, cluster, 0)), width),
+        _thickened(camera, geom, corners[1], unpack_normal(load(normals, cluster, 1)), width),
+        _thickened(camera, geom, corners[2], unpack_normal(load(normals, cluster, 2)), width),
     )
 
 
@@ -152,26 +152,41 @@ def _find_boxes(canvas: Record, camera: Record, tile: Record, corners: Corners) 
 
 
 @inline
-def _biased(camera: Record, nearness: Vec3, corner: Floats) -> Vec3:
-    slope = abs(nearness.x) * (1.0 / camera.fx) + abs(nearness.y) * (1.0 / camera.fy)
+def _pushed_back(camera: Record, nearness: Vec3, depth: Floats, error: float) -> Vec3:
+    """Move a shadow caster's nearness away from the light, by at least `error` metres."""
+    slope = abs(nearness.x) * (_SLOPE_BIAS / camera.fx) + abs(nearness.y) * (
+        _SLOPE_BIAS / camera.fy
+    )
+    gap = abs(depth) * _DISTANCE_BIAS + error
     if camera.projection == ORTHOGRAPHIC:
-        return nearness - vec3(0.0, 0.0, slope * _SLOPE_BIAS + abs(corner) * _DISTANCE_BIAS)
-    return nearness * (1.0 - _DISTANCE_BIAS) - vec3(0.0, 0.0, slope * _SLOPE_BIAS)
+        return nearness - vec3(0.0, 0.0, slope + gap)
+    return nearness * (1.0 - minimum(gap / abs(depth), 0.1)) - vec3(0.0, 0.0, slope)
 
 
 @inline
-def set_up(canvas: Record, camera: Record, tile: Record, corners: Corners, two_sided: bool) -> int:
-    """Store the planes and boxes of a packet, and return a bit for each triangle to draw."""
+def _rise(camera: Record, plane: Vec3) -> Floats:
+    """Return by how much a plane's value can rise from the middle of a block to a pixel of it.
+
+    For a curved lens, where blocks differ, this is for a block of radius 1.
+    """
+    if camera.projection == CURVED:
+        return sqrt(dot(plane, plane))
+    return abs(plane.x) * (1.55 / camera.fx) + abs(plane.y) * (1.55 / camera.fy)
+
+
+@inline
+def set_up(
+    canvas: Record, camera: Record, tile: Record, corners: Corners, two_sided: bool, error: float
+) -> Mask:
+    """Store the planes and boxes of a packet, and return the triangles that need drawing."""
     a, b, c = corners
     normal = cross(b - a, c - a)
     height = dot(normal, a)
     facing = normal.z if camera.projection == ORTHOGRAPHIC else height
     alive = abs(facing) > 0.0 if two_sided else facing < 0.0
-    if not bits(alive):
-        return 0
     alive &= _find_boxes(canvas, camera, tile, corners)
     if not bits(alive):
-        return 0
+        return alive
 
     edges = edge_planes(camera.projection, corners)
     inward = where(facing < 0.0, 1.0, -1.0)
@@ -181,5 +196,9 @@ def set_up(canvas: Record, camera: Record, tile: Record, corners: Corners, two_s
     if camera.projection == ORTHOGRAPHIC:
         normal = vec3(normal.x, normal.y, -height)
     nearness = normal * (1.0 / facing)
-    store(_biased(camera, nearness, a.z) if camera.is_light else nearness, canvas.planes, 3)
-    return int(bits(alive))
+    if camera.is_light:
+        nearness = _pushed_back(camera, nearness, a.z, error)
+    store(nearness, canvas.planes, 3)
+    rises = vec3(_rise(camera, edges[0]), _rise(camera, edges[1]), _rise(camera, edges[2]))
+    store(rises, canvas.planes, 4)
+    return alive

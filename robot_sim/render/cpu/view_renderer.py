@@ -8,8 +8,9 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.render.cpu.layout import NO_IMAGES
 from robot_sim.render.cpu.optics import prepare_lens
-from robot_sim.render.cpu.pipeline import NO_IMAGES, Pipeline, Shot
+from robot_sim.render.cpu.pipeline import Pipeline, Shot
 from robot_sim.render.lens import is_linear
 from robot_sim.render.sensor_scene import SensorScene
 from robot_sim.render.views import LENSES_KEPT, View, check_outputs
@@ -54,7 +55,8 @@ class CpuViewRenderer:
         if set(wanted) == {"depth"} and is_linear(view.intrinsics):
             far = min(far, 1.01 * view.max_depth)  # what lies beyond need not be drawn
         position, axes = self._scene.pose(data, view.camera_id)
-        camera = lens.camera(position, axes, view.near, far)
+        _, down, ahead = axes.tolist()
+        camera = lens.camera(position, down, ahead, view.near, far)
         camera["max_depth"] = min(view.max_depth, np.finfo(np.float32).max)
         images = NO_IMAGES._replace(**{kind: output for kind, (_, output) in wanted.items()})
         return self._pipeline.capture(camera, lens.optics, images)

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.errors import UnavailableError
-from robot_sim.render.geoms import geoms_of
 from robot_sim.render.gl.facets import Mosaic
 from robot_sim.render.lens import CameraIntrinsics, is_linear
+from robot_sim.render.scene_arrays import geoms_of
 from robot_sim.render.sensor_scene import SensorScene
 from robot_sim.render.views import LENSES_KEPT, Kind, View, check_outputs, image_dtype, image_shape
 
