@@ -7,7 +7,7 @@ import argparse
 import importlib
 import sys
 
-PARTS = ("service", "rendering", "senses")
+PARTS = ("service", "rendering", "senses", "scene")
 
 
 def main() -> int:

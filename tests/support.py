@@ -1,9 +1,16 @@
 """What several test files need."""
 
 import os
+import subprocess
+import sys
+import textwrap
 import time
 
+import psutil
 import pytest
+
+from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.stretch import StretchSimulation
 
 
 def require(condition, reason):
@@ -19,3 +26,61 @@ def eventually(condition, seconds=20):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
         time.sleep(0.01)
     return value
+
+
+FLOOR = '<geom type="plane" size="20 20 1"/>'
+
+
+def write_scene(folder, worldbody=FLOOR, extra=""):
+    path = folder / "scene.xml"
+    path.write_text(f"<mujoco>{extra}<worldbody>{worldbody}</worldbody></mujoco>")
+    return path
+
+
+def python(code, *args, **options):
+    """Start a script in a fresh interpreter, with its output piped."""
+    command = [sys.executable, "-c", textwrap.dedent(code), *map(str, args)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
+
+
+def is_gone(pid):
+    """Return whether a process has ended, whether or not anybody has reaped it."""
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class InProcess:
+    """A Stretch simulation without the service, for tests that look at every step."""
+
+    def __init__(self, scene=None, **options):
+        self.simulation = StretchSimulation(StretchConfig.checked(scene_xml_path=scene, **options))
+        self.world, self.model = self.simulation.world, self.simulation.model
+        self.data = self.world.data
+
+    def __getattr__(self, name):
+        return getattr(self.simulation, name)
+
+    def status(self):
+        feed = self.simulation.status_feed
+        self.simulation.write_status(row := feed.empty())
+        return feed.pack(self.data.time, 0.0, row)
+
+    def run(self, seconds):
+        self.world.step(self.world.steps_for(seconds))
+        return self.status()
+
+    def trace(self, seconds, every=0.01):
+        return [self.run(every) for _ in range(round(seconds / every))]
+
+    def settle(self, most_seconds=30):
+        for _ in range(most_seconds * 5):
+            if not self.run(0.2).actuators_in_motion:
+                return self.run(0.2)
+        pytest.fail(f"still moving: {self.status().actuators_in_motion}")
+
+    def measure(self, name):
+        sensor = self.simulation.sensors[name]
+        sensor.measure(self.simulation.instant(), arrays := sensor.feed.empty())
+        return sensor.feed.pack(self.data.time, 0.0, arrays)

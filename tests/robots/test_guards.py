@@ -1,0 +1,99 @@
+import math
+
+import pytest
+
+from tests.support import FLOOR, InProcess, write_scene
+
+WALL = FLOOR + '<geom type="box" size=".05 2 1" pos="0.85 0 1"/>'
+KERB = FLOOR + '<geom type="box" size=".05 2 .1" pos="0.7 0 .1"/>'
+SHELF = FLOOR + '<geom type="box" size=".15 .3 .02" pos="0.4 0 .5"/>'
+POST = FLOOR + '<geom type="cylinder" size=".03 1" pos="0.4 0.1 1"/>'
+
+
+def test_the_arm_gives_up_at_a_wall_until_it_is_reversed(tmp_path):
+    robot = InProcess(write_scene(tmp_path, WALL))
+    robot.move_to("arm", 0.5, 0.1)
+    status = robot.settle()
+    assert status.in_guarded_event["arm"]
+    assert status.guarded_events == 1
+    assert status.arm.pos < 0.34
+    assert status.gravity_tilt < math.radians(3)
+    assert "obstacle" in robot.move_to("arm", 0.5).warning
+    assert robot.move_to("arm", 0.1).warning is None
+    status = robot.settle()
+    assert status.arm.pos == pytest.approx(0.1, abs=0.003)
+    assert not status.in_guarded_event["arm"]
+
+
+def test_the_lift_gives_up_on_a_shelf_until_it_is_stopped(tmp_path):
+    robot = InProcess(write_scene(tmp_path, SHELF))
+    robot.move_to("lift", 0.1)
+    status = robot.settle()
+    assert status.in_guarded_event["lift"]
+    assert status.lift.pos > 0.3
+    assert not status.in_overtilt
+    robot.set_velocity("lift", 0)
+    assert not robot.status().in_guarded_event["lift"]
+
+
+def test_the_base_freewheels_at_a_kerb_and_can_back_away(tmp_path):
+    robot = InProcess(write_scene(tmp_path, KERB))
+    robot.set_base_velocity(0.2, 0, 0)
+    robot.run(4)
+    status = robot.settle()
+    assert status.in_guarded_event["left_wheel_vel"]
+    assert status.base.x < 0.46
+    assert "obstacle" in robot.translate_by(0.1).warning
+    robot.translate_by(-0.2)
+    assert robot.settle().base.x == pytest.approx(status.base.x - 0.2, abs=0.02)
+
+
+def test_a_stalled_wrist_trips_after_a_second(tmp_path):
+    robot = InProcess(write_scene(tmp_path, POST))
+    robot.move_to("wrist_yaw", 2.0, 1.0)
+    trace = robot.trace(5)
+    touched = next(s.time for s in trace if s.wrist_yaw.effort > 5)
+    tripped = next(s.time for s in trace if s.in_guarded_event["wrist_yaw"])
+    assert 1.0 <= tripped - touched < 1.6
+    assert abs(trace[-1].wrist_yaw.effort) < 0.7 * max(s.wrist_yaw.effort for s in trace)
+
+
+@pytest.mark.parametrize(("level", "trips"), [("high", True), ("default", False)])
+def test_sensitivity_scales_the_threshold(tmp_path, level, trips):
+    robot = InProcess(write_scene(tmp_path))
+    robot.set_contact_sensitivity(level)
+    robot.data.body("lift_link").xfrc_applied[2] = -20
+    robot.move_to("lift", 0.9)
+    assert robot.settle().in_guarded_event["lift"] == trips
+
+
+def test_the_fastest_moves_trip_no_guard(tmp_path):
+    robot = InProcess(write_scene(tmp_path))
+    for name, goal in (("lift", 1.2), ("arm", 0.52), ("wrist_yaw", 2), ("wrist_roll", 4)):
+        robot.move_to(name, goal, 99, 99)
+    robot.translate_by(-2, 1, 99, 99)
+    robot.settle()
+    robot.rotate_by(3, 99, 99)
+    assert robot.settle().guarded_events == 0
+
+
+def test_overtilt_holds_lift_and_arm_from_six_degrees_until_under_four(tmp_path):
+    robot = InProcess(write_scene(tmp_path))
+
+    def lean(degrees):
+        half = math.radians(degrees) / 2
+        robot.set_body_pose("stretch4", (0, 0, 1), (math.cos(half), 0, math.sin(half), 0))
+        return robot.run(0.02)
+
+    robot.move_to("lift", 1.1)
+    robot.run(0.5)
+    assert not lean(5.5).in_overtilt
+    status = lean(6.5)
+    assert status.in_overtilt
+    assert status.gravity_tilt == pytest.approx(math.radians(6.5), abs=0.003)
+    assert "leans" in robot.move_to("arm", 0.5).warning
+    assert "leans" in robot.set_base_velocity(0.1, 0, 0).warning
+    assert lean(4.5).in_overtilt
+    assert not lean(3.5).in_overtilt
+    robot.set_body_pose("stretch4", (0, 0, 0), (1, 0, 0, 0))
+    assert robot.settle().lift.pos == pytest.approx(status.lift.pos, abs=0.005)
