@@ -62,11 +62,6 @@ class InProcess:
     def __getattr__(self, name):
         return getattr(self.simulation, name)
 
-    def status(self):
-        feed = self.simulation.status_feed
-        self.simulation.write_status(row := feed.empty())
-        return feed.pack(self.data.time, 0.0, row)
-
     def run(self, seconds):
         self.world.step(self.world.steps_for(seconds))
         return self.status()
@@ -79,8 +74,3 @@ class InProcess:
             if not self.run(0.2).actuators_in_motion:
                 return self.run(0.2)
         pytest.fail(f"still moving: {self.status().actuators_in_motion}")
-
-    def measure(self, name):
-        sensor = self.simulation.sensors[name]
-        sensor.measure(self.simulation.instant(), arrays := sensor.feed.empty())
-        return sensor.feed.pack(self.data.time, 0.0, arrays)

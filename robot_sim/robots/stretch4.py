@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 from xml.etree import ElementTree
 
 import mujoco
@@ -14,25 +15,30 @@ from robot_sim.robots.description import Tool
 from robot_sim.robots.placement import set_home_pose
 from robot_sim.robots.stretch4_model import add_robot, apply_physics_options
 
+Scene: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec
+
 DEFAULT_SCENE = MODELS / "room.xml"
 
 
-def build_scene(
-    scene_path: str | os.PathLike[str] = DEFAULT_SCENE, tool: Tool = robot.SG4
-) -> mujoco.MjModel:
-    """Compile a scene, adding the robot and a keyframe "home" unless it holds them."""
-    spec = read_spec(scene_path)
+def scene_spec(scene: Scene, tool: Tool) -> mujoco.MjSpec:
+    """Return a scene of the caller's own, with the robot added unless it holds one."""
+    spec = scene.copy() if isinstance(scene, mujoco.MjSpec) else read_spec(scene)
     apply_physics_options(spec)
-    if spec.body(robot.ROOT_BODY) is not None:
-        return compile_spec(spec, scene_path)
-    try:
-        add_robot(spec, tool)
-    except ValueError as error:
-        raise ModelError(f"Stretch cannot be added to {scene_path}: {error}") from None
+    if spec.body(robot.ROOT_BODY) is None:
+        try:
+            add_robot(spec, tool)
+        except ValueError as error:
+            raise ModelError(f"Stretch cannot be added to {_label(scene)}: {error}") from None
+    return spec
+
+
+def build_scene(scene: Scene = DEFAULT_SCENE, tool: Tool = robot.SG4) -> mujoco.MjModel:
+    """Compile `scene_spec`, adding a keyframe "home" unless there is one."""
+    spec = scene_spec(scene, tool)
     key = spec.add_key(name="home") if spec.key("home") is None else None
-    model = compile_spec(spec, scene_path)
+    model = compile_spec(spec, _label(scene))
     if key is not None:
-        data = _at_home(model, tool)
+        data = _at_home(model, tool_of(model))
         model.key_qpos[key.id], model.key_ctrl[key.id] = data.qpos, data.ctrl
         model.key_act[key.id] = data.act
     return model
@@ -76,6 +82,10 @@ def export_mjcf(folder: str | os.PathLike[str], tool_name: str | None = None) ->
     except OSError as error:
         raise InvalidValueError(f"Cannot write into {folder}: {error.strerror}.") from None
     return path
+
+
+def _label(scene: Scene) -> str:
+    return f"the scene {scene.modelname!r}" if isinstance(scene, mujoco.MjSpec) else str(scene)
 
 
 def _at_home(model: mujoco.MjModel, tool: Tool) -> mujoco.MjData:

@@ -34,11 +34,12 @@ class Cameras(Sensor):
         sizes: Mapping[str, Size],
         renderer: Choice,
         noise: SensorNoise,
+        shadows: bool = True,
     ) -> None:
         super().__init__(model)
         self._names = tuple(names)
         self._size, self._sizes = size, sizes
-        self._choice, self._noise = renderer, noise
+        self._choice, self._noise, self._shadows = renderer, noise, shadows
         self._renderer: ViewRenderer | None = None
         for name in sizes:
             self.view(name)
@@ -99,7 +100,7 @@ class Cameras(Sensor):
         if not views:
             return
         if self._renderer is None:
-            self._renderer = open_announced(self.model, self._choice)
+            self._renderer = open_announced(self.model, self._choice, self._shadows)
         self._renderer.render(self._posed(instant), views, out)
         for view, image in zip(views, out, strict=True):
             if view.kind == "depth" and self._noise.depth:
@@ -111,10 +112,10 @@ _STRETCH_NAMES = frozenset(camera.name for camera in StretchCameras)
 _BY_MJCF_NAME = {known.mjcf_name: known for known in STRETCH4_CAMERAS.values()}
 
 
-def open_announced(model: mujoco.MjModel, choice: Choice) -> ViewRenderer:
+def open_announced(model: mujoco.MjModel, choice: Choice, shadows: bool = True) -> ViewRenderer:
     """Open a renderer, saying so on screen if it is going to compile."""
     must_compile = not is_compiled()
-    renderer = open_renderer(model, choice)
+    renderer = open_renderer(model, choice, shadows=shadows)
     if must_compile and renderer.name == "cpu":
         print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)
     return renderer

@@ -74,6 +74,16 @@ class Simulation:
         """Brake the part that a `Receipt` named."""
         raise NotImplementedError
 
+    def status(self) -> Any:
+        self.write_status(row := self.status_feed.empty())
+        return self.status_feed.pack(self.world.data.time, 0.0, row)
+
+    def measure(self, name: str) -> Any:
+        """Return what the sensor of that name reads now, measured on the caller's thread."""
+        sensor = self.sensors[name]
+        sensor.measure(self.instant(), arrays := sensor.feed.empty())
+        return sensor.feed.pack(self.world.data.time, 0.0, arrays)
+
     def instant(self) -> Instant:
         world = self.world
         return Instant(world.data.time, world.step_count, self._seed.value, world.physics_state())

@@ -23,7 +23,7 @@ from robot_sim.sensors.sensor import SensorNoise
 
 @dataclass(frozen=True, kw_only=True)
 class StretchConfig:
-    scene: Path | mujoco.MjModel
+    scene: Path | mujoco.MjSpec | mujoco.MjModel
     tool_name: str | None
     start_translation: NDArray[np.float64] | None
     start_quat: NDArray[np.float64] | None
@@ -34,6 +34,7 @@ class StretchConfig:
     renderer: Choice
     noise: SensorNoise
     seed: int
+    shadows: bool = True
 
     @classmethod
     def checked(
@@ -50,6 +51,7 @@ class StretchConfig:
         renderer: Any = "auto",
         noise: Any = None,
         seed: Any = 0,
+        shadows: bool = True,
     ) -> Self:
         """Check the arguments of `StretchMujocoSimulator`, as far as needs no compiled model."""
         if noise is not None and not isinstance(noise, SensorNoise):
@@ -72,11 +74,14 @@ class StretchConfig:
             renderer=checks.one_of(renderer, "renderer", get_args(Choice)),
             noise=noise or SensorNoise(),
             seed=checks.whole(seed, "seed"),
+            shadows=shadows,
         )
 
 
-def _scene(path: object, model: object) -> Path | mujoco.MjModel:
+def _scene(path: object, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
     if model is None:
+        if isinstance(path, mujoco.MjSpec):
+            return path
         return scene_file(DEFAULT_SCENE if path is None else path)
     if path is not None:
         raise InvalidValueError("Give scene_xml_path or model, not both.")

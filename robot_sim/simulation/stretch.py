@@ -1,18 +1,18 @@
 """Stretch 4 in a scene, with its commands and sensors."""
 
 import copy
-from pathlib import Path
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.checks import finite, one_of, positive
+from robot_sim.core.checks import finite, one_of, positive, vector
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots import description as robot
 from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
 from robot_sim.robots.controller import StretchController
+from robot_sim.robots.features import ARM, FEATURES, measured_features, opening_for
 from robot_sim.robots.led_ring import LedRing
 from robot_sim.robots.placement import set_home_pose, start_pose
 from robot_sim.robots.servo import Servo
@@ -31,10 +31,10 @@ _OVERTILTED = "{} does not move while the robot leans by more than 6°."
 
 def stretch_model(config: StretchConfig) -> mujoco.MjModel:
     """Return a model of the configured scene and robot that is the caller's own."""
-    if isinstance(config.scene, Path):
-        model = build_scene(config.scene, robot.tool_named(config.tool_name))
-    else:
+    if isinstance(config.scene, mujoco.MjModel):
         model = copy.copy(config.scene)
+    else:
+        model = build_scene(config.scene, robot.tool_named(config.tool_name))
     if config.tool_name not in (None, held := tool_of(model).name):
         raise ModelError(f"The scene's robot has the tool {held}. Leave tool_name out.")
     # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
@@ -63,14 +63,15 @@ class StretchSimulation(Simulation):
     QUERIES = Simulation.QUERIES | {"get_link_pose", "get_target", "pull_joint_limits"}
     EDITS = Simulation.EDITS | {"set_led_ring", "set_contact_sensitivity"}
     COMMANDS = frozenset(
-        {"move_to", "move_by", "set_velocity", "go_to_pose"}
+        {"move_to", "move_by", "set_velocity", "go_to_pose", "act"}
         | {"set_base_velocity", "translate_by", "rotate_by"}
     )
     status_feed = Feed((((ROW_LENGTH,), "f8"),), status_from_row, robot.CONTROL_HZ)
 
     def __init__(self, config: StretchConfig) -> None:
         model = stretch_model(config)
-        tool = tool_of(model)
+        self.config = config
+        self.tool = tool = tool_of(model)
         self._controller = StretchController(model, tool)
         self.control_period = self._controller.period
         self._led_ring = LedRing(model, self.control_period)
@@ -86,6 +87,7 @@ class StretchSimulation(Simulation):
             sizes=config.camera_sizes,
             renderer=config.renderer,
             noise=config.noise,
+            shadows=config.shadows,
         )
         super().__init__(world, cameras, config.seed)
         self.sensors["sensor_data"] = BaseSensors(model, config.noise)
@@ -169,6 +171,18 @@ class StretchSimulation(Simulation):
             return Receipt("base", _OVERTILTED.format("The base"))
         accepted = controller.base.rotate_by(controller.base_pose(), turn, *limits)
         return Receipt("base", None if accepted else _GUARDED.format("The base"))
+
+    def act(self, action: object) -> Receipt:
+        """Command the whole robot with the nine numbers of `robots.features`."""
+        *twist, lift, arm, yaw, pitch, roll, gap = vector(action, "action", len(FEATURES)).tolist()
+        for name, goal in zip(ARM, (lift, arm, yaw, pitch, roll), strict=True):
+            self.move_to(name, goal)
+        self.move_to("gripper", opening_for(self.tool, gap))
+        return self.set_base_velocity(*twist)
+
+    def measured(self) -> NDArray[np.float32]:
+        """Return the robot's state as the nine numbers of `robots.features`."""
+        return measured_features(self.tool, self.status())
 
     def halt(self, part: str) -> None:
         if part == "base":
