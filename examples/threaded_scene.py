@@ -60,9 +60,9 @@ SWEEPER = """
 with mujoco_scene(model=mujoco.MjModel.from_xml_string(SWEEPER), show_camera=["overhead"]) as scene:
     scene.mj_wait(0.2)  # simulated seconds, for the balls to settle
 
-    while scene.visual_thread.is_alive() and scene.data.time < 4:
+    while scene.visual_thread.is_alive() and scene.data.time < 4.2:
         with scene.lock():
-            phase = scene.data.time * np.pi / 2
+            phase = (scene.data.time - 0.2) * np.pi / 2
             scene.data.ctrl = 0.8 * np.sin(phase), 0.2 * np.sin(2 * phase)
         time.sleep(0.01)
 

@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
@@ -64,7 +65,7 @@ class NativeViewer:
                 while self._pressed:
                     if action := self._keys.get(chr(self._pressed.popleft())):
                         action()
-                until.wait(_FRAME_SECONDS)
+                time.sleep(_FRAME_SECONDS)  # until.wait() could deadlock with a signal handler
         finally:
             self._mirror.drag(None)
 
