@@ -1,6 +1,7 @@
 """The commands for a person at the controls: teleop and cameras."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, cast
 
 import typer
@@ -10,7 +11,6 @@ from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.teleops import drive_with_all_devices
 
-_GRIPPER_CAMERAS = ("cam_gripper_rgb", "cam_gripper_depth")
 _SIZE = "640x400"
 
 
@@ -36,13 +36,11 @@ def teleop(
     key_file: options.KeyFile = None,
 ) -> None:
     """Drive Stretch with the keyboard or a gamepad, from a window or the terminal."""
-    # Only the default room is sure to have a camera that looks at the robot.
-    room = () if scene else ("overview",)
     with options.running_simulator(
         shared=connect,
         key_file=key_file,
         viewer=viewer,
-        default_cameras=(*room, "cam_nav_rgb_se4_right", *_GRIPPER_CAMERAS),
+        default_cameras=_default_cameras(scene),
         scene=scene,
         tool=tool,
         cameras=cameras,
@@ -68,7 +66,7 @@ def cameras(
         shared=connect,
         key_file=key_file,
         viewer=viewer,
-        default_cameras=(*_GRIPPER_CAMERAS, "cam_nav_rgb_se4_left", "cam_nav_rgb_se4_right"),
+        default_cameras=_default_cameras(scene),
         scene=scene,
         tool=tool,
         cameras=cameras,
@@ -76,3 +74,9 @@ def cameras(
         renderer=renderer,
     ) as sim:
         show_cameras(sim)
+
+
+def _default_cameras(scene: Path | None) -> list[str]:
+    # Only the default room is sure to have a camera that looks at the robot.
+    fourth = "cam_nav_rgb_se4_left" if scene else "overview"
+    return ["cam_gripper_rgb", "cam_gripper_depth", "cam_nav_rgb_se4_right", fourth]

@@ -1,16 +1,16 @@
-"""Showing the cameras in an OpenCV window."""
+"""Showing the cameras in an OpenCV window, which needs the main thread."""
 
 import contextlib
 import os
 import subprocess
 import sys
-import threading
 from typing import Any
 
 import numpy as np
 
-from robot_sim.errors import InvalidValueError, NotRunningError, UnavailableError, UnsupportedError
+from robot_sim.errors import InvalidValueError, UnavailableError
 from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.feeds import Picture, pictures_of
 from robot_sim.teleop.mosaic import arrange
 
@@ -40,30 +40,31 @@ def require_opencv_window() -> None:
 
 def show_cameras(sim: StretchMujocoSimulator) -> None:
     """Show `cameras_to_use` until Q or Escape is pressed, or the window or simulator is closed."""
-    if threading.current_thread() is not threading.main_thread():
-        raise UnsupportedError("OpenCV's windows work only on the main thread.")
     if not sim.pull_camera_data().get_all():
         raise InvalidValueError("The simulator has no camera on. Start it with some --cameras.")
     import cv2
 
     cv2.namedWindow(_TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
-    shown_time = None
     try:
-        while True:
-            cameras = sim.pull_camera_data()
-            if cameras.time != shown_time:
-                sheet = _compose(cv2, pictures_of(cameras, bgr=True), cameras.fps)
-                cv2.imshow(_TITLE, sheet)
-                if shown_time is None:
-                    cv2.resizeWindow(_TITLE, sheet.shape[1], sheet.shape[0])
-                shown_time = cameras.time
-            if cv2.waitKey(_POLL_MS) in _QUIT_KEYS or _is_closed(cv2):
-                return
-    except NotRunningError:
-        return
+        with until_stopped(sim):
+            _show_until_closed(cv2, sim)
     finally:
         with contextlib.suppress(cv2.error):
             cv2.destroyWindow(_TITLE)
+
+
+def _show_until_closed(cv2: Any, sim: StretchMujocoSimulator) -> None:
+    shown_time = None
+    while True:
+        cameras = sim.pull_camera_data()
+        if cameras.time != shown_time:
+            sheet = _compose(cv2, pictures_of(cameras, bgr=True), cameras.fps)
+            cv2.imshow(_TITLE, sheet)
+            if shown_time is None:
+                cv2.resizeWindow(_TITLE, sheet.shape[1], sheet.shape[0])
+            shown_time = cameras.time
+        if cv2.waitKey(_POLL_MS) in _QUIT_KEYS or _is_closed(cv2):
+            return
 
 
 def _is_closed(cv2: Any) -> bool:

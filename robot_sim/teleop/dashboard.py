@@ -23,7 +23,7 @@ _TEXT, _MUTED = (228, 233, 242), (139, 150, 171)
 _MINT, _VIOLET, _AMBER, _SWEPT = (110, 235, 200), (194, 140, 250), (255, 190, 92), (31, 52, 62)
 _FONTS = "inter,helveticaneue,notosans,liberationsans,dejavusans"
 _GAP, _PAD, _HEADER, _SIDE, _JOINTS_HEIGHT, _ROW = 10, 14, 50, 340, 236, 27
-_SMALLEST = (900, 620)
+_SMALLEST = (1100, 680)
 _LIDAR_RANGE, _LIDAR_SHOWN, _BASE_RADIUS = 10.0, 4.0, 0.23  # m
 
 

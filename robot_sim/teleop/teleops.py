@@ -10,9 +10,10 @@ from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 from robot_sim.teleop.devices.choice import KeySource
+from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.session import Session, SessionConfig
 
-PAD_HZ = 60.0
+_PAD_HZ = 60.0
 _MOST_STOPPING = 10.0  # s; a device that hangs must not keep the program from ending
 
 
@@ -50,7 +51,9 @@ class Teleop:
         self._claim()
         self._thread = threading.current_thread()
         try:
-            self._drive(Session(self._sim, self._config, owns_terminal=True))
+            session = Session(self._sim, self._config, owns_terminal=True)
+            with until_stopped(self._sim), contextlib.closing(session):
+                session.run(self._stopping)
         finally:
             self._idle.set()
 
@@ -75,12 +78,6 @@ class Teleop:
         self._stopping.clear()
         self._idle.clear()
 
-    def _drive(self, session: Session) -> bool:
-        """Return whether the person quit."""
-        with contextlib.closing(session), contextlib.suppress(NotRunningError):
-            return session.run(self._stopping)
-        return False
-
     def _run_in_background(self, opened: Future[None]) -> None:
         try:
             session = Session(self._sim, self._config, owns_terminal=False)
@@ -90,8 +87,12 @@ class Teleop:
             return
         opened.set_result(None)
         try:
-            if self._drive(session):
+            with contextlib.closing(session):
+                has_quit = session.run(self._stopping)
+            if has_quit:
                 self._sim.stop()
+        except NotRunningError:
+            pass  # the program learns of it from its own next call
         finally:
             self._leave_background()
 
@@ -130,7 +131,7 @@ class GamepadTeleop(Teleop):
     ) -> None:
         """The pad is read `rate_hz` times a second, 60 by default. It may be plugged in later."""
         config = SessionConfig(
-            rate_hz=PAD_HZ if rate_hz is None else checks.positive(rate_hz, "rate_hz"),
+            rate_hz=_PAD_HZ if rate_hz is None else checks.positive(rate_hz, "rate_hz"),
             gamepad=True,
             print_pad_map=bool(print_mapping_on_start),
         )
@@ -139,5 +140,5 @@ class GamepadTeleop(Teleop):
 
 def drive_with_all_devices(sim: StretchMujocoSimulator, keys: KeySource | None) -> None:
     """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits."""
-    config = SessionConfig(rate_hz=PAD_HZ, keys=keys, gamepad=True, print_pad_map=keys is None)
+    config = SessionConfig(rate_hz=_PAD_HZ, keys=keys, gamepad=True, print_pad_map=keys is None)
     Teleop(sim, config).run()

@@ -15,7 +15,7 @@ from robot_sim.teleop.key_controls import Keys
 from robot_sim.teleop.readout import Readout
 
 _TITLE = "robot_sim teleop"
-_SIZE = (1280, 800)
+_SIZE = (1188, 800)
 _FRAME = 1 / 40  # s; under a tick at 30 Hz, so that none of those is skipped
 _MESSAGE_SECONDS = 6.0
 _INVISIBLE_DRIVERS = ("dummy", "offscreen")
