@@ -1,0 +1,134 @@
+"""Long-lived worker processes that each run one job at a time."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from robot_sim.jobs.errors import WorkerDiedError
+
+ATTEMPTS = 4
+_POLL_SECONDS = 0.1
+_LOWEST_PRIORITY = 19
+_MAIN = str(Path(__file__).with_name("worker_main.py"))
+_THREAD_LIMITS = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class WorkerPool:
+    """Lends a process to each thread that calls `run`, and starts one if none is idle."""
+
+    def __init__(self, *, background: bool) -> None:
+        self._niceness = _LOWEST_PRIORITY if background else 0
+        self._idle: list[_Worker] = []
+        self._lock = threading.Lock()
+
+    def run(self, call: bytes, is_abandoned: Callable[[], bool]) -> bytes:
+        """Return the outcome of a packed call. End its process once `is_abandoned()` is true."""
+        for _ in range(ATTEMPTS):
+            if is_abandoned():
+                raise CancelledError
+            worker = self._borrow()
+            try:
+                outcome = worker.run(call, is_abandoned)
+            except (EOFError, OSError):
+                ending = worker.why_gone()
+                worker.stop()
+            except BaseException:
+                worker.stop()
+                raise
+            else:
+                with self._lock:
+                    self._idle.append(worker)
+                return outcome
+        raise WorkerDiedError(
+            f"A job's worker died {ATTEMPTS} times in a row; the last one {ending}. "
+            "Look on its stderr for a crash, or use fewer workers if memory ran out."
+        )
+
+    def stop_idle(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for worker in idle:
+            worker.stop()
+
+    def _borrow(self) -> "_Worker":
+        with self._lock:
+            while self._idle:
+                worker = self._idle.pop()
+                if worker.is_alive():
+                    return worker
+                worker.stop()
+        return _Worker(self._niceness)
+
+
+class _Worker:
+    """A fresh interpreter that lives no longer than this process."""
+
+    def __init__(self, niceness: int) -> None:
+        ours, theirs = socket.socketpair()
+        lifeline, their_lifeline = socket.socketpair()
+        with ours, theirs, lifeline, their_lifeline:
+            ours.setblocking(True)
+            theirs.setblocking(True)
+            inherited = [theirs.fileno(), their_lifeline.fileno()]
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", _MAIN, *map(str, [*inherited, os.getpid(), niceness])],
+                stdin=subprocess.DEVNULL,
+                pass_fds=inherited,
+                env=_environment(),
+                # Out of Ctrl-C's reach. A new session would do too, but Linux shares the CPU
+                # evenly between sessions, whatever their priority.
+                process_group=0,
+            )
+            self._jobs = Connection(ours.detach())
+            self._lifeline = Connection(lifeline.detach())
+
+    def run(self, call: bytes, is_abandoned: Callable[[], bool]) -> bytes:
+        self._jobs.send_bytes(call)
+        while not self._jobs.poll(_POLL_SECONDS):
+            if is_abandoned():
+                raise CancelledError
+            if not self.is_alive():  # a child that its job forked may hold the socket open
+                raise EOFError
+        return self._jobs.recv_bytes()
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def why_gone(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1.0)
+        match self._process.returncode:
+            case None:
+                return "stopped answering"
+            case code if code < 0:
+                return f"ended on signal {-code} ({signal.strsignal(-code)})"
+            case code:
+                return f"exited with status {code}"
+
+    def stop(self) -> None:
+        with self._jobs, self._lifeline:
+            if self.is_alive():  # the id of a process that has been reaped may be another's
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+
+
+def _environment() -> dict[str, str]:
+    # Workers must import the same packages as we do, however our path came about.
+    paths = [os.path.abspath(path) for path in sys.path if isinstance(path, str)]
+    # There is a worker for each core already.
+    limits = dict.fromkeys(_THREAD_LIMITS, "1")
+    return {**os.environ, **limits, "PYTHONPATH": os.pathsep.join(paths)}
