@@ -82,7 +82,7 @@ class Session:
                 if action is Action.STOP:
                     self._must_let_go.update(requests)
                 if action is Action.PRINT_STATUS:
-                    print(readout.status_report(self._sim.pull_status()), flush=True)
+                    request.messages.append(readout.status_report(self._sim.pull_status()))
                 elif message := self._driver.perform(action):
                     request.messages.append(message)
         for device, request in requests.items():

@@ -1,0 +1,98 @@
+"""Every script in examples/, run as a user would."""
+
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import eventually
+from tests.teleop import virtual_pad
+from tests.teleop.rig import Program, Screen, Terminal, without_display
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def command(name):
+    return sys.executable, str(EXAMPLES / f"{name}.py")
+
+
+def output_of(name, environment):
+    with Program(*command(name), env=environment) as program:
+        assert program.exit_code() == 0
+        assert "Traceback" not in program.output
+        return program.output
+
+
+def numbers(pattern, text):
+    return [float(each) for each in re.search(pattern.replace("#", r"(-?[\d.]+)"), text).groups()]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_every_example_has_a_test():
+    assert [
+        path.name for path in EXAMPLES.glob("*.py") if f"test_{path.stem}" not in globals()
+    ] == []
+
+
+def test_draw_circles():
+    radii = numbers("# to # mm", output_of("draw_circles", without_display()))
+    assert radii == pytest.approx([100, 100], abs=3)
+
+
+def test_laser_scan():
+    output = output_of("laser_scan", without_display())
+    assert output.count("#") > 50
+    assert numbers("wall is # m", output) == pytest.approx([0.5], abs=0.02)
+
+
+def test_camera_feeds(display):
+    screen = Screen(display)
+    with Program(*command("camera_feeds"), env=display) as program:
+        screen.focus("cam_gripper_depth")
+        eventually(lambda: screen.count((0, 0, 200), 60) > 500)
+        assert program.exit_code() == 0
+        assert "Traceback" not in program.output
+
+
+def test_keyboard_teleop():
+    with Terminal(*command("keyboard_teleop")) as terminal:
+        terminal.says("forward, back")
+        terminal.repeat("s", until=lambda: "\x1b[K-0.1" in terminal.output)
+        terminal.type(".")
+        assert terminal.exit_code() == 0
+        terminal.says("heading")
+        assert numbers("x = # m", terminal.output)[0] <= -0.1
+
+
+def test_gamepad_teleop():
+    python, script = command("gamepad_teleop")
+    with Program(
+        python,
+        virtual_pad.__file__,
+        script,
+        "--headless",
+        env=without_display(),
+        stdin=subprocess.PIPE,
+    ) as program:
+        program.says("Gamepad: ")
+        program.tell("dpup 1")
+        program.says("Leaving")
+        program.tell("dpup 0")
+        program.says("rests at")
+        program.process.send_signal(signal.SIGINT)
+        assert program.exit_code() == 0
+
+
+def test_world_frames(display):
+    output_of("world_frames", display)
+
+
+def test_threaded_scene(display):
+    output_of("threaded_scene", display)
