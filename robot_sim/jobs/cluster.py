@@ -13,6 +13,7 @@ from importlib import metadata
 from typing import Any
 
 import distributed
+from distributed.comm.core import CommClosedError
 
 from robot_sim.errors import InvalidValueError, RobotSimError
 from robot_sim.jobs.calls import unpack_outcome
@@ -39,6 +40,7 @@ class ClusterEngine:
         self._address = address
         self._task = _portable_task(_version(), uuid.uuid4().hex, background)
         self._numbers = itertools.count()
+        self._jobs: set[asyncio.Task[Any] | None] = set()
         self._client: Any = None
         self._connected: Future[asyncio.AbstractEventLoop] = Future()
         self._closing: Future[None] = Future()
@@ -63,7 +65,6 @@ class ClusterEngine:
 
     async def _serve(self) -> None:
         self._lost = asyncio.get_running_loop().create_future()
-        self._jobs: set[asyncio.Task[Any] | None] = set()
         watching = asyncio.create_task(self._connect_and_watch())
         await asyncio.wrap_future(self._closing)
         for task in filter(None, [watching, *self._jobs]):
@@ -94,9 +95,10 @@ class ClusterEngine:
         was_empty = False
         # Dask would reconnect to a restarted scheduler, which knows nothing of our jobs.
         stream = self._client.scheduler_comm
-        while self._client.scheduler_comm is stream and not stream.closed():
+        while stream is not None and self._client.scheduler_comm is stream and not stream.closed():
             if not self.capacity and not was_empty:
-                print(f"Waiting for workers to join {self._address} ...", file=sys.stderr)
+                with contextlib.suppress(OSError):
+                    print(f"Waiting for workers to join {self._address} ...", file=sys.stderr)
             was_empty = not self.capacity
             await asyncio.sleep(_POLL_SECONDS)
             try:
@@ -120,7 +122,8 @@ class ClusterEngine:
         self._jobs.add(this := asyncio.current_task())
         outcome = asyncio.create_task(self._outcome_of(call, number))
         try:
-            await asyncio.wait([outcome, self._lost], return_when=asyncio.FIRST_COMPLETED)
+            endings: list[asyncio.Future[Any]] = [outcome, self._lost]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
             if outcome.done() and (packed := outcome.result()) is not None:
                 return unpack_outcome(packed)
         finally:
@@ -140,10 +143,11 @@ class ClusterEngine:
             outcome = await job
         except distributed.KilledWorker as error:
             raise WorkerDiedError(
-                f"A job lost {error.allowed_failures + 1} Dask workers in a row, the last at "
-                f"{error.last_worker.address}. Look in their logs for a time or memory limit."
+                f"Every Dask worker that took a job died ({error.allowed_failures + 1} in all, the "
+                f"last at {error.last_worker.address}). Look in their logs for a time or memory "
+                "limit."
             ) from None
-        except (distributed.CancelledError, distributed.comm.CommClosedError):
+        except (distributed.CancelledError, CommClosedError):
             return None
         except RobotSimError:
             raise
