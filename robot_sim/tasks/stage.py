@@ -1,0 +1,183 @@
+"""A task's view of the simulation: arranging an episode, and reading what happens in it."""
+
+import math
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robot_sim.core import checks
+from robot_sim.core.loading import id_of, names_of
+from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.robots import description as robot
+from robot_sim.robots.controller import StretchController
+from robot_sim.robots.features import ARM
+from robot_sim.simulation.stretch import StretchSimulation
+
+Floats = NDArray[np.float64]
+
+_UNSCALABLE = [int(getattr(mujoco.mjtGeom, f"mjGEOM_{kind}")) for kind in ("MESH", "HFIELD", "SDF")]
+
+
+class Stage:
+    """Positions are in metres in the world, and headings in radians counter-clockwise from +x.
+
+    A body's name also stands for the bodies below it. What the methods do not cover can be read
+    from, or in `Task.randomize` written to, `model` and `data`.
+    """
+
+    def __init__(self, simulation: StretchSimulation) -> None:
+        self._simulation = simulation
+        self.model: mujoco.MjModel = simulation.model
+        self.data: mujoco.MjData = simulation.world.data
+        (self._controller,) = (
+            each for each in simulation.world.components if isinstance(each, StretchController)
+        )
+        model = self.model
+        self._ids = {name: body for body, name in enumerate(names_of(model, "body")) if name}
+        self._below = np.eye(model.nbody, dtype=bool)
+        for body in range(model.nbody - 1, 0, -1):
+            if parent := model.body_parentid[body]:
+                self._below[parent] |= self._below[body]
+        self._fingers = [
+            model.body(model.joint(finger.model_joints[0]).bodyid[0]).name
+            for finger in simulation.tool.fingers
+        ]
+        self.movable_bodies: tuple[str, ...] = tuple(
+            name
+            for name, body in self._ids.items()
+            if (model.body_jntnum[body] or model.body_mocapid[body] >= 0)
+            and not self._family(robot.ROOT_BODY)[body]
+        )
+        """The scene's named bodies that have a joint or are mocap bodies."""
+
+    def place(self, body: str, position: ArrayLike, heading: float = 0.0) -> None:
+        """Stand a free or mocap body upright at a (3,) position."""
+        half = checks.finite(heading, "heading") / 2
+        self._simulation.set_body_pose(body, position, (math.cos(half), 0, 0, math.sin(half)))
+
+    def place_robot(self, x: float, y: float, heading: float = 0.0, **joints: float) -> None:
+        """Stand the robot on the floor. `joints` are lift, arm, wrist_yaw, _pitch and _roll."""
+        for name, wanted in joints.items():
+            if name not in ARM:
+                raise UnknownNameError.among("joint", name, ARM)
+            servo = self._controller.servos[name]
+            joint, position = servo.joint, checks.finite(wanted, name)
+            if not joint.low <= position <= joint.high:
+                raise InvalidValueError(
+                    f"{name} must be from {joint.low:g} to {joint.high:g}, got {position:g}."
+                )
+            servo.hold(position)
+            actuator = self.model.actuator(name).id
+            self.data.ctrl[self.model.actuator_ctrladr[actuator]] = position
+            self.data.act[self.model.actuator_actadr[actuator]] = position
+            for part in joint.model_joints:
+                self.data.joint(part).qpos = position / len(joint.model_joints)
+        self.place(robot.ROOT_BODY, (x, y, self.data.joint(robot.ROOT_BODY).qpos[2]), heading)
+
+    def resize(self, body: str, factor: float) -> None:
+        """Scale a body about its origin. Its density stays, so its mass and inertia follow."""
+        model, factor = self.model, checks.positive(factor, "factor")
+        bodies = self._family(body)
+        geoms, joints = bodies[model.geom_bodyid], bodies[model.jnt_bodyid]
+        if np.isin(model.geom_type[geoms], _UNSCALABLE).any():
+            raise InvalidValueError(
+                f"{body!r} has a mesh or height field, which cannot be resized once compiled. "
+                "Build it from primitive shapes."
+            )
+        model.geom_size[geoms] *= factor
+        model.geom_pos[geoms] *= factor
+        model.site_pos[bodies[model.site_bodyid]] *= factor
+        model.jnt_pos[joints] *= factor
+        model.jnt_range[joints & (model.jnt_type == mujoco.mjtJoint.mjJNT_SLIDE)] *= factor
+        model.body_pos[bodies & bodies[model.body_parentid]] *= factor
+        model.body_ipos[bodies] *= factor
+        model.body_mass[bodies] *= factor**3
+        model.body_inertia[bodies] *= factor**5
+        mujoco.mj_kinematics(model, self.data)
+
+    def set_mass(self, body: str, kilograms: float) -> None:
+        """Change a body's density, and with it its inertia, so that it has this mass."""
+        bodies, kilograms = self._family(body), checks.positive(kilograms, "kilograms")
+        if not (present := self.model.body_mass[bodies].sum()):
+            raise InvalidValueError(f"{body!r} has no mass to scale. Give it a geom with mass.")
+        self.model.body_mass[bodies] *= kilograms / present
+        self.model.body_inertia[bodies] *= kilograms / present
+
+    def set_friction(self, body: str, coefficient: float) -> None:
+        """Set a body's sliding friction.
+
+        A contact takes the higher of its two sides' values, except that the robot's fingers and
+        wheels impose their own.
+        """
+        geoms = self._family(body)[self.model.geom_bodyid]
+        self.model.geom_friction[geoms, 0] = checks.non_negative(coefficient, "coefficient")
+
+    def set_color(self, body: str, rgb: ArrayLike) -> None:
+        """Paint a body in a (3,) colour with channels from 0 to 1."""
+        color = checks.vector(rgb, "rgb", 3)
+        if color.min() < 0 or color.max() > 1:
+            raise InvalidValueError(f"rgb must be from 0 to 1, got {color.tolist()}.")
+        self.model.geom_rgba[self._family(body)[self.model.geom_bodyid], :3] = color
+
+    def vary_lights(self, rng: np.random.Generator) -> None:
+        """Change the direction, brightness and warmth of every light, and the ambient light."""
+        model = self.model
+        for light in range(model.nlight):
+            direction = model.light_dir[light] + rng.uniform(-0.45, 0.45, 3) * (1, 1, 0)
+            model.light_dir[light] = direction / np.linalg.norm(direction)
+            warmth = 1 + rng.uniform(-0.12, 0.12) * np.array([1, 0, -1])
+            model.light_diffuse[light] *= rng.uniform(0.65, 1.2) * warmth
+        model.vis.headlight.ambient *= rng.uniform(0.75, 1.1)
+
+    def position(self, body: str) -> Floats:
+        """Return the (3,) position of a body's origin."""
+        return np.array(self.data.xpos[self._id(body)])
+
+    def rotation(self, body: str) -> Floats:
+        """Return the (3, 3) matrix whose columns are a body's axes."""
+        return np.array(self.data.xmat[self._id(body)]).reshape(3, 3)
+
+    def heading(self, body: str) -> float:
+        """Return the direction of a body's x axis, seen from above."""
+        axes = self.data.xmat[self._id(body)]
+        return math.atan2(axes[3], axes[0])
+
+    def speed(self, body: str) -> float:
+        """Return the speed of a body's origin in m/s."""
+        twist = np.empty(6)
+        kind = mujoco.mjtObj.mjOBJ_XBODY
+        mujoco.mj_objectVelocity(self.model, self.data, kind, self._id(body), twist, 0)
+        return math.hypot(*twist[3:])
+
+    def touches(self, body: str, other: str) -> bool:
+        """Return whether two bodies are in contact. The robot is "stretch4"."""
+        contact = self.data.contact
+        geoms = contact.geom[(contact.efc_address >= 0) & (contact.geom >= 0).all(axis=1)]
+        pairs = self.model.geom_bodyid[geoms]
+        return bool((self._family(body)[pairs] & self._family(other)[pairs[:, ::-1]]).any())
+
+    def is_held(self, body: str) -> bool:
+        """Return whether both fingers touch a body."""
+        return all(self.touches(finger, body) for finger in self._fingers)
+
+    def describe(self, *bodies: str) -> Floats:
+        """Return 7 numbers about the robot, then 9 about each body.
+
+        The robot's are x, y and the cosine and sine of its heading, then the gripper's position
+        in the base's frame. A body's are its position, x axis and y axis in the base's frame.
+        """
+        origin, axes = self.position(robot.ROOT_BODY), self.rotation(robot.ROOT_BODY)
+        parts = [origin[:2], axes[:2, 0], (self.position(robot.GRASP_LINK) - origin) @ axes]
+        for body in bodies:
+            parts += [(self.position(body) - origin) @ axes, *self.rotation(body).T[:2] @ axes]
+        return np.concatenate(parts)
+
+    def _id(self, body: str) -> int:
+        if isinstance(body, str) and body in self._ids:
+            return self._ids[body]
+        return id_of(self.model, "body", body)
+
+    def _family(self, body: str) -> NDArray[np.bool_]:
+        """Return which bodies are `body` or below it. The world stands for itself alone."""
+        return np.asarray(self._below[self._id(body)])

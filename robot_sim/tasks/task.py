@@ -1,0 +1,55 @@
+"""What a task defines."""
+
+import os
+from abc import ABC, abstractmethod
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_sim.errors import UnsupportedError
+from robot_sim.tasks.pilot import Actions, Pilot
+from robot_sim.tasks.stage import Stage
+
+
+class Task(ABC):
+    """A goal for Stretch. Set `scene`, and write `randomize` and `is_success`.
+
+    Every episode works on a shallow copy of the task, so `randomize` may note in attributes what
+    the other methods need. Only `randomize` may change the stage.
+    """
+
+    scene: str | os.PathLike[str] | mujoco.MjSpec
+    """MJCF without the robot. A relative path starts at the file that defines the task."""
+    time_limit: float = 20.0
+    """Simulated seconds after which an episode has failed."""
+    hold_time: float = 0.3
+    """Simulated seconds for which `is_success` must stay true."""
+
+    @abstractmethod
+    def randomize(self, stage: Stage, rng: np.random.Generator) -> str:
+        """Arrange an episode with draws from `rng` alone, and return its instruction.
+
+        The stage comes as the scene defines it, with the robot at home at the origin.
+        """
+
+    @abstractmethod
+    def is_success(self, stage: Stage) -> bool:
+        """Return whether the goal is met at this instant."""
+
+    def observe(self, stage: Stage) -> ArrayLike:
+        """Return the (n,) state of the surroundings, with the same n at all times.
+
+        By default it is `stage.describe` of every named body that can move.
+        """
+        return stage.describe(*stage.movable_bodies)
+
+    def expert(self, stage: Stage, pilot: Pilot) -> Actions:
+        """Yield one (9,) action a frame, usually with `yield from pilot.reach(...)` and the like.
+
+        When it ends, the robot stays as it is.
+        """
+        raise UnsupportedError(
+            f"{type(self).__name__} has no expert. Give it a method expert(stage, pilot), "
+            "or supply the actions from a policy."
+        )
