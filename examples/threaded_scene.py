@@ -16,7 +16,7 @@ SWEEPER = """
   <statistic center="0.1 0 0.05" extent="0.9"/>
   <visual>
     <global azimuth="150" elevation="-30"/>
-    <headlight ambient="0.4 0.4 0.4" diffuse="0.4 0.4 0.4"/>
+    <headlight ambient="0.4 0.4 0.4" diffuse="0.3 0.3 0.3" specular="0 0 0"/>
   </visual>
   <asset>
     <texture type="skybox" builtin="gradient" rgb1="0.6 0.75 0.9" rgb2="1 1 1" width="64"/>
@@ -30,7 +30,7 @@ SWEEPER = """
     <default class="ball"><geom size="0.035" condim="6" friction="1 0.01 0.003"/></default>
   </default>
   <worldbody>
-    <light directional="true" pos="0.5 -0.5 2" dir="-0.25 0.25 -1" diffuse="0.4 0.4 0.4"/>
+    <light directional="true" dir="-0.4 0.4 -1" diffuse="0.45 0.45 0.45" specular="0.1 0.1 0.1"/>
     <camera name="overhead" pos="0.15 0 1.4"/>
     <geom type="plane" size="0 0 0.1" material="tiles"/>
     <geom type="cylinder" pos="0 0 0.04" size="0.06 0.04" rgba="0.2 0.22 0.27 1"/>

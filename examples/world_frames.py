@@ -6,13 +6,13 @@ import time
 from robot_sim import StretchMujocoSimulator
 
 with StretchMujocoSimulator() as sim:
-    sim.start(viewer_look_at_body="stretch4")
+    sim.start()
 
     # A position in metres, then roll, pitch and yaw in radians. Red is x, green y and blue z.
-    sim.add_world_frame((0.5, -0.4, 0.3))
-    sim.add_world_frame((0.5, -0.4, 0.6), (math.pi / 2, 0, 0))
+    sim.add_world_frame((0.6, 0.6, 0.4))
+    sim.add_world_frame((0.6, 0.6, 0.8), (math.pi / 2, 0, 0))
 
-    sim.set_base_velocity(-0.25, 0.0, 0.6)
+    sim.set_base_velocity(-0.3, 0.0, 0.6)
     for _ in range(8):
         base = sim.pull_status().base
         sim.add_world_frame((base.x, base.y, 0.01), (0, 0, base.theta))

@@ -56,11 +56,11 @@ class Windows:
 
     def close(self) -> None:
         self._closing.set()
-        self._viewer.close()
-        self._close_feeds()
         if not self._world.lock.is_held():  # or they may be waiting for it, and end afterwards
             for thread in self._threads:
                 thread.join(_CLOSE_SECONDS)
+        self._viewer.close()
+        self._close_feeds()
 
     def _show_world(self) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Where a viewer's camera starts."""
+"""Where a viewer's camera starts, and what must not stand in its way."""
 
 import mujoco
 import numpy as np
@@ -36,6 +36,19 @@ def aim(camera: mujoco.MjvCamera, like: mujoco.MjvCamera) -> None:
     """Give a viewer's camera, which cannot be replaced, the view of another."""
     for field in (*_MODE, "lookat", "distance", "azimuth", "elevation"):
         setattr(camera, field, getattr(like, field))
+
+
+def hide_near_walls(model: mujoco.MjModel, data: mujoco.MjData, camera: mujoco.MjvCamera) -> None:
+    """Hide the walls and ceilings that a camera is behind. MuJoCo would draw them as a veil."""
+    if camera.type == mujoco.mjtCamera.mjCAMERA_FIXED:
+        return
+    azimuth, elevation = np.radians((camera.azimuth, camera.elevation))
+    ahead = np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth), np.tan(elevation)])
+    eye = camera.lookat - camera.distance * ahead
+    for plane in np.flatnonzero(model.geom_type == int(mujoco.mjtGeom.mjGEOM_PLANE)):
+        normal = data.geom_xmat[plane, 2::3]
+        if normal[2] < 0.5 and normal @ (eye - data.geom_xpos[plane]) < 0:
+            model.geom_rgba[plane, 3] = 0
 
 
 def _radius(model: mujoco.MjModel, data: mujoco.MjData, root: int) -> float:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from robot_sim.core.world import World
 from robot_sim.viewer.config import WITHOUT_A_WINDOW, ViewerConfig
 from robot_sim.viewer.frames import FrameQueue, shape_arrow
-from robot_sim.viewer.framing import aim, first_camera
+from robot_sim.viewer.framing import aim, first_camera, hide_near_walls
 from robot_sim.viewer.mirror import Controls, Mirror
 from robot_sim.viewer.window import Window
 
@@ -79,10 +79,10 @@ class NativeViewer:
     def _exchange(self) -> None:
         mirror, model, data = self._mirror, self._model, self._data
         mirror.fetch()
-        with self.handle.lock():
-            mirror.show(model, data)
-            self.handle.sync()
-            perturb = copy.copy(self.handle.perturb)
+        mirror.show(model, data)
+        hide_near_walls(model, data, self.handle.cam)
+        self._window.sync()
+        perturb = copy.copy(self.handle.perturb)
         mirror.drag(perturb)
         if not self._managed:
             if perturb.active:
@@ -96,10 +96,8 @@ class NativeViewer:
         # The window reads this scene only in sync(). A full one gives up its oldest frames.
         scene = self.handle.user_scn
         room = scene.maxgeom // 6 * 3  # half of the window's geoms are left for the model
-        geoms = None
         for arrow in self._frames.take_arrows():
-            geoms = geoms or scene.geoms
-            shape_arrow(geoms[self._arrows_drawn % room], arrow)
+            shape_arrow(scene.geoms[self._arrows_drawn % room], arrow)
             self._arrows_drawn += 1
             scene.ngeom = min(self._arrows_drawn, room)
 

@@ -22,8 +22,8 @@ from robot_sim.viewer.mirror import Controls, Mirror
 
 # A browser that goes away in the middle of a drag never says that the button is up.
 _LET_GO_SECONDS = 2.0
-_RUNNING = "{:.1f} s  ·  Space pauses  ·  Double-click a body, then Ctrl + right-drag to push it"
-_PAUSED = "Paused at {:.2f} s  ·  Space resumes  ·  Backspace resets"
+_RUNNING = "{:.1f} s  ·  Space pauses  ·  Backspace resets"
+_PAUSED = "Paused at {:.2f} s  ·  Space resumes"
 
 
 class WebViewer:

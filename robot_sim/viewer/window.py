@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, ClassVar
 
 import mujoco
 
@@ -19,7 +19,10 @@ _NICENESS = 5
 
 
 class Window:
-    """MuJoCo's passive viewer, showing `model` and `data`."""
+    """MuJoCo's passive viewer, showing `model` and `data`. A process can have one at a time."""
+
+    _latest: "ClassVar[Window | None]" = None
+    _opening = threading.Lock()
 
     def __init__(
         self,
@@ -31,6 +34,37 @@ class Window:
         advice: str,
     ) -> None:
         """`on_key` gets GLFW's key codes on the window's thread. `advice` ends every error."""
+        with Window._opening:
+            if Window._latest is not None:
+                # Each polls GLFW on a thread of its own, and two of those crash the process.
+                if Window._latest.handle.is_running():
+                    raise UnavailableError(
+                        "This process has a viewer open already, and can have only one. Stop that "
+                        f"scene to open another. {advice}"
+                    )
+                Window._latest.close()
+            self._open(model, data, show_ui, on_key, advice)
+            Window._latest = self
+
+    def sync(self) -> None:
+        """Show `model` and `data` as they are now, and let the person's input change them."""
+        with contextlib.suppress(mujoco.UnexpectedError):  # the window has just been closed
+            self._sync()
+
+    def close(self) -> None:
+        """Return once the window is gone: exiting while it is being torn down would crash."""
+        self.handle.close()
+        for thread in self._threads:
+            thread.join(_CLOSE_SECONDS)
+
+    def _open(
+        self,
+        model: mujoco.MjModel,
+        data: mujoco.MjData,
+        show_ui: bool,
+        on_key: Callable[[int], None],
+        advice: str,
+    ) -> None:
         accelerated = _try_opengl(advice)
         if not accelerated:
             model.vis.quality.shadowsize = model.vis.quality.offsamples = 0
@@ -58,16 +92,12 @@ class Window:
             opened.add_done_callback(lambda late: late.exception() or late.result().close())
             cause = str(error) or f"it did not appear within {_OPEN_SECONDS:g} s"
             raise UnavailableError(f"The viewer's window cannot open: {cause}. {advice}") from None
+        # The window reads `data` in a sync, so only the thread that writes `data` may ask for one.
+        self._sync, self.handle.sync = self.handle.sync, lambda state_only=False: None
         if not accelerated:
             # In software each of these costs more than the rest of the picture.
             for effect in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):
                 self.handle.user_scn.flags[effect] = False
-
-    def close(self) -> None:
-        """Return once the window is gone: exiting while it is being torn down would crash."""
-        self.handle.close()
-        for thread in self._threads:
-            thread.join(_CLOSE_SECONDS)
 
 
 def _try_opengl(advice: str) -> bool:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from unittest import mock
 
 import glfw
-
 from benchmarks.figure import Figure
+
 from robot_sim import StretchMujocoSimulator
 from robot_sim.core.paths import MODELS
 from robot_sim.scene import mujoco_scene

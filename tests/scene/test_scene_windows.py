@@ -110,6 +110,13 @@ def test_it_outlives_a_camera_window_restarts_and_exits_cleanly_while_open(start
     assert not feed.exists()
 
 
+def test_a_second_scene_runs_without_a_window_until_the_first_has_stopped(start):
+    ask, _ = start()
+    assert ask("(second := mujoco_scene(sys.argv[1])).viewer") is None
+    ask("second.mj_wait(0.01), scene.stop_simulation(), second.restart_simulation()")
+    assert ask("second.viewer.is_running()")
+
+
 def test_a_dead_display_is_an_error_only_for_those_who_insist(display, tmp_path):
     script = python(
         """

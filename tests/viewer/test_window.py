@@ -36,6 +36,8 @@ def test_a_drag_pushes_a_body_and_closing_the_window_ends_the_simulator(sim, scr
     sim.start(viewer_look_at_body="ball")
     window, pid = Window(screen).shrink(), sim.pid
     assert sim.viewer_address is None
+    window.find("magenta")
+    eventually(lambda: not window.image()[5, 5].any(), PATIENCE)  # the wall leaves the sky black
     window.drag_right("magenta", until=lambda: ball_x(sim) > 0.05)
     window.close()
     eventually(lambda: not sim.is_running() and is_gone(pid), PATIENCE)

@@ -1,4 +1,6 @@
-"""The world's force accumulator, and the mouse's spring on top of it."""
+"""What passes between a world and a viewer: forces, through its accumulator, and edits."""
+
+from types import SimpleNamespace
 
 import mujoco
 import numpy as np
@@ -57,3 +59,20 @@ def test_a_drag_settles_at_the_pointer_though_the_viewer_never_draws_again():
     mirror.drag(None)
     assert world.loads == []
     assert_array_equal(world.data.xfrc_applied, np.zeros((2, 6)))
+
+
+def test_only_what_was_edited_goes_back_to_a_world_that_has_moved_on():
+    world = floating_ball()
+    controls = SimpleNamespace(is_paused=lambda: False, reset=world.reset)
+    world.data.qvel[0], world.data.qpos[3] = 1, 2
+    mirror = Mirror(world)
+    model, data = mirror.duplicate()
+    world.step(50)
+    moved_on = world.get_state()
+    mirror.return_edits(model, data, controls)
+    assert world.get_state() == moved_on
+
+    data.qpos[2], model.opt.gravity[2], model.opt.timestep = 5, -1, 1
+    mirror.return_edits(model, data, controls)
+    assert_allclose(world.data.xpos[1], (0.1, 0, 5))
+    assert (world.model.opt.gravity[2], world.model.opt.timestep) == (-1, 0.002)
