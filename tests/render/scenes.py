@@ -1,7 +1,26 @@
-"""Scenes that between them hold everything the renderer draws."""
+"""Lenses, and scenes that between them hold everything the renderer draws."""
+
+from dataclasses import replace
 
 import mujoco
 import numpy as np
+
+from robot_sim.render import CameraIntrinsics
+
+PINHOLE = CameraIntrinsics(width=320, height=200, fx=198.4, fy=203.1, cx=151.2, cy=107.3)
+DISTORTED = replace(PINHOLE, coefficients=(-0.2, 0.1, 0.003, -0.004, 0.01, 0.05, 0.02, 0.0))
+FISHEYE = CameraIntrinsics(
+    width=480,
+    height=300,
+    fx=129.2,
+    fy=129.4,
+    cx=232.9,
+    cy=152.7,
+    model="kannala_brandt",
+    coefficients=(-0.0252, 0.0111, -0.00585, 0.00079),
+    image_circle=206,
+    vignette=8,
+)
 
 ASSETS = """
 <asset>
@@ -61,6 +80,15 @@ def load(xml):
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
     return model, data
+
+
+def project(lens, points):
+    """Return the (n, 2) pixels at which OpenCV images points of the optical frame."""
+    import cv2  # not at the top: the scripts that try OpenGL must not have it load one first
+
+    module = cv2.fisheye if lens.model == "kannala_brandt" else cv2
+    points, still = np.array(points, float).reshape(-1, 1, 3), np.zeros(3)
+    return module.projectPoints(points, still, still, lens.K, lens.distortion)[0].reshape(-1, 2)
 
 
 def _textured(material):

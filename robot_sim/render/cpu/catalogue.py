@@ -106,7 +106,8 @@ class Catalogue:
             case mjtGeom.mjGEOM_LINEBOX:
                 yield Part(self._shape(kind, tessellate.line_box, is_line=True))
             case mjtGeom.mjGEOM_TRIANGLE:
-                yield Part(self._shape(kind, tessellate.triangle), (0, 1, UNSCALED), is_solid=False)
+                sheet = self._shape(kind, tessellate.triangle)
+                yield Part(sheet, (0, 1, UNSCALED), is_solid=False, two_sided=True)
 
     def _changing_parts(self, scene: mujoco.MjvScene, geom: Record, index: int) -> Iterator[Part]:
         """Yield the parts of a geom whose shapes follow its size or its pose."""
@@ -120,9 +121,9 @@ class Catalogue:
             case mjtGeom.mjGEOM_DISC if size[0] > 0:
                 hole = float(size[1] / size[0])
                 ring = self._shape(
-                    (kind, index), partial(tessellate.disc, _DISC_SLICES, 1, hole), hole
+                    (kind, index), partial(tessellate.washer, _DISC_SLICES, hole), hole
                 )
-                yield Part(ring, (0, 0, UNSCALED), is_solid=False, two_sided=True)
+                yield Part(ring, (0, 0, UNSCALED))
             case mjtGeom.mjGEOM_SKIN | mjtGeom.mjGEOM_FLEX:
                 is_skin = kind == mjtGeom.mjGEOM_SKIN
                 noun, count = ("skin", scene.nskin) if is_skin else ("flex", scene.nflex)

@@ -43,11 +43,11 @@ def flex(model: mujoco.MjModel, scene: mujoco.MjvScene, geom: Record) -> Iterato
         return
     points = scene.flexvert.reshape(-1, 3)[scene.flexvertadr[index] :][: scene.flexvertnum[index]]
     ends = scene.flexedge.reshape(-1, 2)[scene.flexedgeadr[index] :][: scene.flexedgenum[index]]
-    if scene.flexedgeopt:
+    if scene.flexedgeopt or scene.flexskinopt:
         yield _placed(
             geom, *tessellate.rods(points[ends[:, 0]], points[ends[:, 1]], radius, _ROD_SLICES)
         )
-    if scene.flexvertopt or scene.flexedgeopt:
+    if scene.flexvertopt or scene.flexskinopt:
         yield _placed(geom, *tessellate.beads(points, radius))
 
 

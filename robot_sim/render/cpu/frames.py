@@ -3,11 +3,13 @@
 from robot_sim.render.cpu.compiler import inline
 from robot_sim.render.cpu.lanes import Floats, Vec3, vec3
 from robot_sim.render.cpu.layout import (
+    CLEAR,
     CURVED,
     ORTHOGRAPHIC,
     TILE_COLUMNS,
     UNSCALED,
     Array,
+    Optics,
     Record,
 )
 from robot_sim.render.cpu.maths import dot
@@ -74,6 +76,12 @@ def block_rays(projection: int, canvas: Record, rays: Array, block: int) -> Vec3
         return load(rays, canvas.tile, block)
     column, row = block % TILE_COLUMNS, block // TILE_COLUMNS
     return vec3(load(canvas.ray_x, column), load(canvas.ray_y, row), 1.0)
+
+
+@inline
+def exposure_of(projection: int, canvas: Record, optics: Optics, block: int) -> int:
+    """Tell whether a block is DARK, DIMMED or CLEAR."""
+    return int(optics.exposure[canvas.tile, block]) if projection == CURVED else CLEAR
 
 
 @inline

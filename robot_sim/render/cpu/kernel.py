@@ -12,12 +12,16 @@ A tile needs nothing from any other, so threads share out tiles and never wait f
 and the image cannot depend on how many there are.
 """
 
+import mujoco
+
 from robot_sim.render.cpu.compiler import entry_point, inline, stage
 from robot_sim.render.cpu.cull import choose_level, list_clusters, shape_in_view
-from robot_sim.render.cpu.frames import camera_frame, world_frame
+from robot_sim.render.cpu.frames import camera_frame, exposure_of, world_frame
 from robot_sim.render.cpu.lanes import bits, floats, ints, lane_numbers
 from robot_sim.render.cpu.layout import (
     CLUSTER_BATCH,
+    CURVED,
+    DARK,
     NOBODY,
     ORTHOGRAPHIC,
     PREFETCH_AHEAD,
@@ -26,6 +30,7 @@ from robot_sim.render.cpu.layout import (
     Array,
     Job,
     Mode,
+    Optics,
     Record,
 )
 from robot_sim.render.cpu.memory import prefetch, store, take_ticket
@@ -39,10 +44,13 @@ from robot_sim.render.cpu.raster import list_work, rasterise
 from robot_sim.render.cpu.shade import shade
 from robot_sim.render.cpu.triangles import corners_in, set_up, thicken_lines
 
+_LINE = int(mujoco.mjtGeom.mjGEOM_LINE)
+
 
 @stage
-def _begin_tile(canvas: Record, camera: Record, tile: Record, index: int) -> None:
+def _begin_tile(canvas: Record, camera: Record, optics: Optics, index: int) -> None:
     """Clear the canvas and aim it at a tile."""
+    tile = optics.tiles[index]
     canvas.tile, canvas.left, canvas.top = index, tile.left, tile.top
     canvas.columns, canvas.rows = tile.columns, tile.rows
     if camera.projection == ORTHOGRAPHIC:
@@ -57,17 +65,20 @@ def _begin_tile(canvas: Record, camera: Record, tile: Record, index: int) -> Non
         store((y - camera.cy) / camera.fy, canvas.ray_y, row)
         for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + tile.columns):
             store(floats(canvas.farthest), canvas.nearness, block)
+            if camera.projection == CURVED and optics.exposure[index, block] != DARK:
+                prefetch(optics.rays[index], block, 3)
             if not camera.is_light:
                 store(ints(NOBODY), canvas.owner, block)
 
 
 @stage
-def _list_all_blocks(canvas: Record) -> int:
+def _list_lit_blocks(canvas: Record, projection: int, optics: Optics) -> int:
     count = 0
     for row in range(canvas.rows):
         for column in range(canvas.columns):
-            canvas.work[count] = 16 * (row * TILE_COLUMNS + column)
-            count += 1
+            block = row * TILE_COLUMNS + column
+            canvas.work[count] = 16 * block
+            count += exposure_of(projection, canvas, optics, block) != DARK
     return count
 
 
@@ -93,7 +104,7 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
             prefetch(shapes.positions, canvas.clusters[turn + PREFETCH_AHEAD], 9)
             corners = corners_in(frame, shapes.positions, cluster)
             if shape.is_line:
-                width = settings.line_width
+                width = geom.size[0] if geom.type == _LINE else settings.line_width
                 corners = thicken_lines(camera, geom, corners, shapes.normals, cluster, width)
             triangles = set_up(canvas, camera, tile, corners, two_sided, level.error)
             if not bits(triangles):
@@ -129,16 +140,16 @@ def draw_tiles(canvases: Array, next_tile: Array, job: Job) -> None:
         index = take_ticket(next_tile)
         if index >= len(optics.tiles):
             return
-        _begin_tile(canvas, camera, optics.tiles[index], index)
+        _begin_tile(canvas, camera, optics, index)
         _draw_geoms(canvas, job, scene.opaque, Mode.SOLID)
         if len(images.rgb):
-            shade(canvas, job, _list_all_blocks(canvas), Mode.SOLID)
+            shade(canvas, job, _list_lit_blocks(canvas, camera.projection, optics), Mode.SOLID)
             _draw_geoms(canvas, job, scene.blended, Mode.BLEND)
-            write_colour(canvas, camera, optics.gains, images.rgb)
+            write_colour(canvas, camera, optics, images.rgb)
         if len(images.depth) or len(images.segmentation):
             _draw_geoms(canvas, job, scene.transparent, Mode.SOLID)
         if len(images.segmentation):
-            write_segmentation(canvas, camera, scene, optics.gains, images.segmentation)
+            write_segmentation(canvas, camera, scene, optics, images.segmentation)
         if camera.is_light:
             write_shadow_map(canvas, images.depth, images.peaks)
         elif len(images.depth):

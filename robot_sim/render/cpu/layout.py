@@ -18,7 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one element of a structured array, its fields read as attributes
 
-TILE_WIDTH, TILE_HEIGHT = 256, 128
+TILE_WIDTH, TILE_HEIGHT = 128, 128
 TILE_COLUMNS, TILE_ROWS = TILE_WIDTH // 4, TILE_HEIGHT // 4  # in blocks
 TILE_BLOCKS = TILE_COLUMNS * TILE_ROWS
 MAX_LIGHTS = 8  # all that OpenGL, and so MuJoCo, can use
@@ -26,7 +26,7 @@ MAX_MIP_LEVELS = 16
 DETAIL_LEVELS = 4
 SHADOW_CELL = 16  # texels a side, which is a patch
 SURFACE_SLOTS = 128  # a power of two
-BATCH = 16  # blocks that are shaded together
+BATCH = 32  # blocks that are shaded together
 CLUSTER_BATCH = 1024
 PREFETCH_AHEAD = 3  # clusters
 RADIAL_TERMS = 8
@@ -34,6 +34,9 @@ NOBODY = -1  # the owner of a pixel that no triangle covers
 
 # Projections.
 PERSPECTIVE, ORTHOGRAPHIC, CURVED = range(3)
+
+# How much light a curved lens lets through to a block's pixels.
+DARK, DIMMED, CLEAR = range(3)
 
 # An instance is scaled along each axis by one of its geom's three sizes, or by this: not at all.
 UNSCALED = 3
@@ -133,9 +136,9 @@ SETTINGS = np.dtype(
     [
         ("cull_faces", "?"),
         ("additive", "?"),
-        ("line_width", "f4"),  # pixels
+        ("line_width", "f4"),  # pixels, for the edges of a line box
         ("ambient", "f4"),
-        ("background", "f4", (3,)),
+        ("fog_colour", "f4", (3,)),
         ("fog_start", "f4"),
         ("fog_density", "f4"),  # per metre; 0 for no fog
         ("sky", "i4"),  # texture, or -1
@@ -166,9 +169,8 @@ SURFACE = np.dtype(
     [
         ("packet", "i4"),
         ("texture", "i4"),
-        ("shadows", "i4"),
         ("alpha", "f4"),
-        ("padding", "i4", (12,)),
+        ("padding", "i4", (13,)),
         ("edges", "f4", (3, 3, 16)),
         ("texcoords", "f4", (3, 3, 16)),
         # Layer 0 is the light that is always there, the others what each shadow can take away.
@@ -281,7 +283,8 @@ class Optics(NamedTuple):
 
     tiles: Array  # TILE
     rays: Array  # (tiles, blocks, xyz, 16) unit vectors
-    gains: Array  # (tiles, blocks, 16) brightness
+    gains: Array  # (tiles, blocks, 16) brightness, of DIMMED blocks only
+    exposure: Array  # (tiles, blocks) DARK, DIMMED or CLEAR
     cones: Array  # (tiles, patches, axis or radius, xyz, 16) around the rays of each block
 
 

@@ -8,7 +8,10 @@ import numpy as np
 
 from robot_sim.render.cpu.layout import (
     CAMERA,
+    CLEAR,
     CURVED,
+    DARK,
+    DIMMED,
     ORTHOGRAPHIC,
     PERSPECTIVE,
     RADIAL_TERMS,
@@ -54,7 +57,7 @@ class Lens(NamedTuple):
 
 
 def prepare_lens(intrinsics: CameraIntrinsics) -> Lens:
-    """Return the tables of a lens. A curved one takes 16 bytes a pixel, so keep it."""
+    """Return the tables of a lens. A curved one takes 13 bytes a pixel, so keep it."""
     return _linear_lens(intrinsics) if is_linear(intrinsics) else _curved_lens(intrinsics)
 
 
@@ -71,6 +74,7 @@ def _blank(lens: CameraIntrinsics, projection: int) -> Lens:
     traced = len(tiles) if projection == CURVED else 0
     rays = aligned_zeros((traced, TILE_BLOCKS, 3, 16), "f4")
     gains = aligned_zeros((traced, TILE_BLOCKS, 16), "f4")
+    exposure = np.full((traced, TILE_BLOCKS), DARK, np.uint8)
     cones = aligned_zeros((traced, TILE_BLOCKS // 16, 2, 3, 16), "f4")
 
     camera = np.zeros(1, CAMERA)
@@ -79,7 +83,7 @@ def _blank(lens: CameraIntrinsics, projection: int) -> Lens:
     camera["cx"], camera["cy"] = lens.cx + _NUDGE[0], lens.cy + _NUDGE[1]
     camera["projection"], camera["slack"], camera["max_depth"] = projection, _ROUNDING, np.inf
     camera["measures_range"] = lens.model == "kannala_brandt"
-    return Lens(Optics(tiles, rays, gains, cones), camera)
+    return Lens(Optics(tiles, rays, gains, exposure, cones), camera)
 
 
 @functools.lru_cache(maxsize=64)
@@ -109,13 +113,15 @@ def _curved_lens(lens: CameraIntrinsics) -> Lens:
         used = TILE_COLUMNS * tile["rows"]
         blocks = _in_sixteens(rays.astype(np.float32))
         optics.rays[index, :used] = blocks[:used]
-        optics.gains[index, :used] = _in_sixteens(gains[..., None])[:used, 0]
-        optics.cones[index] = _cones(blocks, optics.gains[index].any(axis=1))
-        _enclose(tile, rays[lit], margin=1 / min(lens.fx, lens.fy))
-        # Pixels at the rim of the image stray the furthest, so a sparse sample must keep those.
+        gains = _in_sixteens(gains[..., None])[:, 0]
+        exposure = np.select([gains.min(axis=1) == 1, gains.any(axis=1)], [CLEAR, DIMMED], DARK)
+        optics.exposure[index], optics.cones[index] = exposure, _cones(blocks, exposure != DARK)
+        optics.gains[index, exposure == DIMMED] = gains[exposure == DIMMED]
+        # Pixels at the rim stray the furthest, so a sparse sample must keep those.
         inner = np.pad(lit[:-2, 1:-1] & lit[2:, 1:-1] & lit[1:-1, :-2] & lit[1:-1, 2:], 1)
         inner[::8, ::8] = False
         y, x = np.nonzero(lit & ~inner)
+        _enclose(tile, rays[y, x], margin=1 / min(lens.fx, lens.fy))
         samples.append(np.column_stack([rays[y, x], columns[x], rows[y]]))
     if samples:
         _fit_radius(prepared.template[0], lens, np.concatenate(samples))

@@ -1,9 +1,13 @@
 """Stage 7: copy a finished tile from its blocks into the rows of the images."""
 
 from robot_sim.render.cpu.compiler import inline, stage
-from robot_sim.render.cpu.lanes import Ints, across, down, floats, greatest, maximum, where
+from robot_sim.render.cpu.frames import exposure_of
+from robot_sim.render.cpu.lanes import Floats, Ints, across, down, floats, greatest, maximum, where
 from robot_sim.render.cpu.layout import (
+    CLEAR,
     CURVED,
+    DIMMED,
+    NOBODY,
     ORTHOGRAPHIC,
     SHADOW_CELL,
     TILE_COLUMNS,
@@ -17,6 +21,15 @@ from robot_sim.render.cpu.memory import load, store, store_block
 
 
 @inline
+def _gains(canvas: Record, camera: Record, optics: Optics, block: int) -> Floats:
+    """Return the share of the light that the lens lets through to each pixel of a block."""
+    exposure = exposure_of(camera.projection, canvas, optics, block)
+    return (
+        load(optics.gains, canvas.tile, block) if exposure == DIMMED else floats(exposure == CLEAR)
+    )
+
+
+@inline
 def _averaged(packed: Ints) -> Ints:
     """Give each pixel the mean colour of its square of 2 x 2."""
     colour = unpack_colour(packed)
@@ -25,7 +38,7 @@ def _averaged(packed: Ints) -> Ints:
 
 
 @stage
-def write_colour(canvas: Record, camera: Record, gains: Array, image: Array) -> None:
+def write_colour(canvas: Record, camera: Record, optics: Optics, image: Array) -> None:
     """Write the tile's colours, dimmed by the lens, to an (H, W, 3) image."""
     height, width, _ = image.shape
     step = 2 if camera.supersampled else 1
@@ -33,8 +46,8 @@ def write_colour(canvas: Record, camera: Record, gains: Array, image: Array) -> 
         for column in range(canvas.columns):
             block = row * TILE_COLUMNS + column
             packed = load(canvas.colour, block)
-            if camera.projection == CURVED:
-                packed = pack_colour(unpack_colour(packed) * load(gains, canvas.tile, block))
+            if exposure_of(camera.projection, canvas, optics, block) != CLEAR:
+                packed = pack_colour(unpack_colour(packed) * _gains(canvas, camera, optics, block))
             top, left = canvas.top + 4 * row, canvas.left + 4 * column
             if camera.supersampled:
                 packed, top, left = _averaged(packed), top >> 1, left >> 1
@@ -58,10 +71,9 @@ def write_depth(canvas: Record, camera: Record, optics: Optics, image: Array) ->
             block = row * TILE_COLUMNS + column
             nearness, seen = load(canvas.nearness, block), load(canvas.owner, block) >= 0
             depth = -nearness if camera.projection == ORTHOGRAPHIC else 1.0 / nearness
-            if camera.projection == CURVED:
-                seen &= load(optics.gains, canvas.tile, block) > 0.0
-                if not camera.measures_range:
-                    depth *= load(optics.rays, canvas.tile, block).z
+            seen &= _gains(canvas, camera, optics, block) > 0.0
+            if camera.projection == CURVED and not camera.measures_range:
+                depth *= load(optics.rays, canvas.tile, block).z
             depth = where(seen & (depth <= camera.max_depth), depth, camera.no_depth)
             top, left = canvas.top + 4 * row, canvas.left + 4 * column
             if top + 4 <= height and left + 4 <= width:
@@ -96,20 +108,27 @@ def write_shadow_map(canvas: Record, image: Array, peaks: Array) -> None:
 
 @stage
 def write_segmentation(
-    canvas: Record, camera: Record, scene: Scene, gains: Array, image: Array
+    canvas: Record, camera: Record, scene: Scene, optics: Optics, image: Array
 ) -> None:
     """Write the id and type of each pixel's object to an (H, W, 2) image."""
     height, width, _ = image.shape
+    for row in range(canvas.rows):
+        for column in range(canvas.columns):
+            block = row * TILE_COLUMNS + column
+            lit = _gains(canvas, camera, optics, block) > 0.0
+            store(where(lit, load(canvas.owner, block), NOBODY), canvas.colour, block)
+
+    previous = number = kind = NOBODY
     for y in range(min(4 * canvas.rows, height - canvas.top)):
         for x in range(min(4 * canvas.columns, width - canvas.left)):
-            block, pixel = (y >> 2) * TILE_COLUMNS + (x >> 2), 4 * (y & 3) + (x & 3)
-            owner = canvas.owner[block, pixel]
-            number = kind = -1
-            if owner >= 0 and (camera.projection != CURVED or gains[canvas.tile, block, pixel] > 0):
-                geom = scene.geoms[
-                    scene.instances.table[scene.instances.of_packet[owner >> 4]].geom
-                ]
-                if geom.segid >= 0:
-                    number, kind = geom.objid, geom.objtype
+            packet = canvas.colour[(y >> 2) * TILE_COLUMNS + (x >> 2), 4 * (y & 3) + (x & 3)] >> 4
+            if packet != previous:
+                previous, number, kind = packet, -1, -1
+                if packet >= 0:
+                    geom = scene.geoms[
+                        scene.instances.table[scene.instances.of_packet[packet]].geom
+                    ]
+                    if geom.segid >= 0:
+                        number, kind = geom.objid, geom.objtype
             image[canvas.top + y, canvas.left + x, 0] = number
             image[canvas.top + y, canvas.left + x, 1] = kind

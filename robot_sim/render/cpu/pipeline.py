@@ -105,12 +105,12 @@ class Pipeline:
         """Return the SETTINGS that the scene's flags and the model's visual options make."""
         settings, visual = np.zeros(1, SETTINGS), self._model.vis
         settings["cull_faces"], settings["additive"] = flags[_CULL_FACE], flags[_ADDITIVE]
-        settings["line_width"] = visual.global_.linewidth
+        settings["line_width"] = max(int(1.5 * visual.global_.linewidth + 0.5), 1)
         settings["sky"] = self._textures.require(self._sky) if coloured and flags[_SKYBOX] else -1
         if flags[_HAZE] and self._sky >= 0:
             settings["haze"], settings["haze_colour"] = visual.map.haze, visual.rgba.haze[:3]
         if flags[_FOG]:
             start, end, extent = visual.map.fogstart, visual.map.fogend, self._model.stat.extent
-            settings["background"], settings["fog_start"] = visual.rgba.fog[:3], start * extent
+            settings["fog_colour"], settings["fog_start"] = visual.rgba.fog[:3], start * extent
             settings["fog_density"] = 1 / max((end - start) * extent, 1e-9)
         return settings

@@ -6,10 +6,10 @@ batches, a step at a time: each step is then a short loop whose turns the CPU ca
 
 from robot_sim.render.cpu.compiler import inline, stage
 from robot_sim.render.cpu.frames import block_rays, point_on, to_world
-from robot_sim.render.cpu.lanes import Floats, Vec3, bits, ints, lowest_bit, where
+from robot_sim.render.cpu.lanes import Floats, Vec3, bits, ints, lowest_bit, vec3, where
 from robot_sim.render.cpu.layout import BATCH, NOBODY, SURFACE_SLOTS, Array, Job, Mode, Record
 from robot_sim.render.cpu.maths import dot, pack_colour, saturate, unpack_colour
-from robot_sim.render.cpu.memory import load, pick, spread, store, store_where
+from robot_sim.render.cpu.memory import load, pick, store, store_where
 from robot_sim.render.cpu.raster import hit
 from robot_sim.render.cpu.shadowing import find_shadows
 from robot_sim.render.cpu.sky import find_sky, fogged, hazed
@@ -20,7 +20,7 @@ from robot_sim.render.cpu.texturing import apply_textures, footprint
 @inline
 def _take_batch(canvas: Record, job: Job, first: int, end: int, mode: Mode) -> tuple[int, int]:
     """Start fragments from the work list; return how many, and the first item not yet taken."""
-    projection, background = job.cameras[0].projection, spread(job.scene.settings[0].background)
+    projection = job.cameras[0].projection
     count, item = 0, first
     while count < BATCH and item < end:
         block, triangle = canvas.work[item] >> 4, canvas.work[item] & 15
@@ -32,7 +32,7 @@ def _take_batch(canvas: Record, job: Job, first: int, end: int, mode: Mode) -> t
         fragment.block = block
         store(owner, fragment.owner)
         store(nearness, fragment.nearness)
-        store(background, fragment.colour)
+        store(vec3(0.0, 0.0, 0.0), fragment.colour)
         store(ints(-1), fragment.texture)
         count += mode == Mode.SOLID or bits(owner >= 0) != 0
         item += 1
@@ -91,7 +91,7 @@ def _interpolate(canvas: Record, job: Job, listed: int, shadows: int) -> None:
         # Rounding can put a pixel well outside a sliver of a triangle.
         second, third = saturate(second), saturate(third)
         colour = _between(surface.colours[0], triangle, second, third)
-        for shadow in range(surface.shadows):
+        for shadow in range(shadows):
             added = _between(surface.colours[1 + shadow], triangle, second, third)
             colour += added * load(fragment.lit, shadow)
         store_where(mine, colour, fragment.colour)
@@ -109,7 +109,8 @@ def _paint(canvas: Record, job: Job, count: int, mode: Mode) -> None:
         if has_haze or settings.fog_density > 0:
             ray = block_rays(camera.projection, canvas, job.optics.rays, fragment.block)
             point = point_on(camera.projection, ray, load(fragment.nearness))
-            colour = fogged(settings, colour, point.z)
+            is_empty = (load(fragment.owner) & load(fragment.texture)) < 0
+            colour = where(is_empty, colour, fogged(settings, colour, point.z))
             if has_haze:
                 colour = hazed(settings, camera, colour, to_world(camera, point))
         if mode == Mode.BLEND:

@@ -46,13 +46,15 @@ def find_sky(canvas: Record, job: Job, count: int) -> None:
         store_where(is_sky, ints(sky), fragment.texture)
         store_where(is_sky, ints(NOBODY), fragment.owner)
         store_where(is_sky, vec3(1.0, 1.0, 1.0), fragment.colour)
+        if projection != ORTHOGRAPHIC:
+            store_where(is_sky, nearness * reach * (1.0 / distance), fragment.nearness)
 
 
 @inline
 def fogged(settings: Record, colour: Vec3, depth: Floats) -> Vec3:
-    """Fade a colour into the background with its depth."""
+    """Fade a colour into the fog with its depth."""
     fog = saturate((abs(depth) - settings.fog_start) * settings.fog_density)
-    return saturate(colour) * (1.0 - fog) + spread(settings.background) * fog
+    return saturate(colour) * (1.0 - fog) + spread(settings.fog_colour) * fog
 
 
 @inline

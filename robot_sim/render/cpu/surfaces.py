@@ -14,7 +14,6 @@ from robot_sim.render.cpu.maths import cross, dot, normalize, power, transform, 
 from robot_sim.render.cpu.memory import load, prefetch, spread, store
 from robot_sim.render.cpu.triangles import corners_in, edge_planes
 
-_DECOR = int(mujoco.mjtCatBit.mjCAT_DECOR)
 _PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
 
 
@@ -72,10 +71,8 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
     cluster = instance.shape.first_cluster + packet - instance.first_packet
     prefetch(shapes.normals, cluster, 3)
     prefetch(shapes.positions, cluster, 9)
-    if geom.category == _DECOR or instance.shape.is_line:
-        shadows = 0
     surface.packet, surface.texture = packet, -1 if instance.shape.is_line else instance.texture
-    surface.shadows, surface.alpha = shadows, geom.rgba[3]
+    surface.alpha = geom.rgba[3]
 
     frame = world_frame(geom, instance)
     corners = corners_in(camera_frame(camera, frame), shapes.positions, cluster)
@@ -98,6 +95,7 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
             light = lights[index]
             added = _reflected(light, geom, point, normal, to_eye)
             if 0 <= light.shadow < shadows:
+                added = spread(geom.rgba) if instance.shape.is_line else added  # lines are unlit
                 store(minimum(added, 1.0), surface.colours, 1 + light.shadow, corner)
             else:
                 colour += added

@@ -96,6 +96,11 @@ def disc(slices: int, rings: int, hole: float = 0.0, facing: float = 1.0) -> Tri
     return flat._replace(texcoords=(flat.positions[..., :2] + 1) / 2)
 
 
+def washer(slices: int, hole: float) -> Triangles:
+    """Return both sides of a disc of radius 1 with a hole in it."""
+    return joined(disc(slices, 1, hole), disc(slices, 1, hole, facing=-1))
+
+
 def cylinder(slices: int, stacks: int) -> Triangles:
     """Return a closed cylinder of radius 1 from z = -1 to 1."""
     caps = [disc(slices, stacks // 2, facing=z).moved(z=z) for z in (-1.0, 1.0)]
@@ -217,4 +222,7 @@ def convex_hull(model: mujoco.MjModel, index: int) -> Triangles:
     graph = model.mesh_graph[model.mesh_graphadr[index] :]
     vertices, faces = graph[:2]
     corners = graph[2 + 3 * vertices + 3 * faces :][: 3 * faces].reshape(-1, 3)
-    return _flat(model.mesh_vert[model.mesh_vertadr[index] :][corners])
+    hull = _flat(model.mesh_vert[model.mesh_vertadr[index] :][corners])
+    if model.mesh_texcoordnum[index] != model.mesh_vertnum[index]:
+        return hull
+    return hull._replace(texcoords=model.mesh_texcoord[model.mesh_texcoordadr[index] :][corners])

@@ -38,10 +38,10 @@ class TextureStore:
         height, width, channels = pixels.shape
         if channels < 3 or not pixels.size:
             return False
-        if colour_space == mujoco.mjtColorSpace.mjCOLORSPACE_SRGB:
+        is_cube = self._model.tex_type[index] != mujoco.mjtTexture.mjTEXTURE_2D
+        if colour_space == mujoco.mjtColorSpace.mjCOLORSPACE_SRGB and not is_cube:
             pixels = _LINEAR_FROM_SRGB[pixels]
 
-        is_cube = self._model.tex_type[index] != mujoco.mjtTexture.mjTEXTURE_2D
         faces = np.zeros((height, width, 4), np.uint8)
         faces[..., :3] = pixels[..., :3]
         faces = faces.reshape(-1, width if is_cube else height, width, 4)

@@ -8,6 +8,7 @@ from robot_sim.render.cpu.lanes import (
     across,
     bits,
     down,
+    floats,
     floor,
     greatest,
     ints,
@@ -21,6 +22,8 @@ from robot_sim.render.cpu.lanes import (
 from robot_sim.render.cpu.layout import Record, Textures
 from robot_sim.render.cpu.maths import dot, log2, saturate
 from robot_sim.render.cpu.memory import append, gather_squares, load, store, store_where
+
+_SHARPEST_SPAN = 2**0.5  # up to this footprint, the first mip level is the only one
 
 
 @inline
@@ -71,6 +74,12 @@ def _list_lookups(canvas: Record, textures: Textures, count: int) -> int:
             else:
                 u, v, face = given.x - floor(given.x), given.y - floor(given.y), ints(0)
             store_where(mine, vec3(saturate(u), saturate(v), face), fragment.place)
+            if not bits(mine & (load(fragment.span) > _SHARPEST_SPAN)):
+                store_where(mine, floats(0.0), fragment.detail)
+                canvas.pending[listed] = 256 * index + 16 * pixel
+                listed += 1
+                continue
+
             detail = minimum(0.5 * log2(maximum(load(fragment.span), 1.0)), texture.levels - 1)
             # As on a GPU, two levels are mixed only over the middle half of the way between them.
             detail = floor(detail) + saturate(2.0 * (detail - floor(detail)) - 0.5)

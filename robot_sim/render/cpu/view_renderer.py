@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.errors import UnavailableError
 from robot_sim.render.cpu.layout import NO_IMAGES
 from robot_sim.render.cpu.optics import prepare_lens
 from robot_sim.render.cpu.pipeline import Pipeline, Shot
@@ -28,11 +29,14 @@ class CpuViewRenderer:
         self._scene = SensorScene(model, shadows=shadows)
         self._pipeline = Pipeline(model, self._scene.scene, threads)
         self._lens = functools.lru_cache(LENSES_KEPT)(prepare_lens)
+        self._is_closed = False
 
     def render(
         self, data: mujoco.MjData, views: Sequence[View], outputs: Sequence[NDArray[Any]]
     ) -> None:
         """Fill each output with its view of `data`."""
+        if self._is_closed:
+            raise UnavailableError("This renderer is closed. Open a new one to render again.")
         check_outputs(self._model, views, outputs)
         # Views that differ only in their kind are filled from one pass over the triangles.
         passes: dict[tuple[object, ...], _Outputs] = {}
@@ -46,6 +50,8 @@ class CpuViewRenderer:
     def close(self) -> None:
         """End the threads."""
         self._pipeline.close()
+        self._lens.cache_clear()
+        self._is_closed = True
 
     def _capture(self, data: mujoco.MjData, wanted: _Outputs) -> Shot:
         view, _ = wanted.get("depth") or next(iter(wanted.values()))
