@@ -4,7 +4,7 @@
 
   <visual>
     <global azimuth="130" elevation="-22" offwidth="1280" offheight="960"/>
-    <headlight ambient="0.42 0.42 0.42" diffuse="0.25 0.25 0.25" specular="0 0 0"/>
+    <headlight ambient="0.5 0.5 0.5" diffuse="0.28 0.28 0.28" specular="0 0 0"/>
     <map znear="0.003"/>
   </visual>
 
@@ -21,7 +21,7 @@
     <texture type="skybox" builtin="gradient" rgb1="0.93 0.95 0.98" rgb2="0.7 0.76 0.84" width="32" height="192"/>
     <texture name="planks" type="2d" file="../textures/planks.png"/>
     <material name="floor" texture="planks" texuniform="true" texrepeat="1.2 1.2" specular="0.1"/>
-    <material name="walls" rgba="0.93 0.91 0.86 1" specular="0" emission="0.12"/>
+    <material name="walls" rgba="0.93 0.91 0.86 1" specular="0" emission="0.2"/>
     <material name="wood" rgba="0.8 0.64 0.44 1" specular="0.1"/>
     <material name="trim" rgba="0.95 0.95 0.94 1" specular="0.1"/>
     <material name="steel" rgba="0.2 0.2 0.22 1" specular="0.4"/>

@@ -76,8 +76,7 @@ class Pilot:
         facing = self._stance[2] if facing is None else checks.finite(facing, "facing")
         yaw = None if heading is None else wrap_angle(checks.finite(heading, "heading") - facing)
         self._aim(wrist_yaw=yaw, wrist_pitch=pitch, wrist_roll=roll, grip_mm=grip_mm)
-        wrist = self._goal[_YAW:_GRIP].tolist()
-        offset = target - self._pads(Configuration(*self._stance[:2], facing, 0, 0, *wrist))
+        offset = target - self._pads(*self._stance[:2], facing, 0, 0, *self._goal[_YAW:_GRIP])
         ahead = np.array([math.cos(facing), math.sin(facing)])
         self._aim(lift=offset[2], arm=np.clip(offset[:2] @ ahead, *_ARM_RANGE))
         self._aim(arm=arm)
@@ -85,7 +84,7 @@ class Pilot:
 
         def remaining() -> Iterator[float]:
             while True:
-                pads = self._pads(Configuration(*self._base, *self._joints[:_GRIP]))
+                pads = self._pads(*self._base, *self._joints[:_GRIP])
                 turns = np.abs(self._goal - self._joints)[_YAW:_GRIP].max()
                 turns = max(turns, abs(wrap_angle(facing - self._base[2])))
                 opening = (self._goal[_GRIP] - self._joints[_GRIP]) / 1000
@@ -162,8 +161,8 @@ class Pilot:
         self._base = np.array([qpos[0], qpos[1], 2 * math.atan2(qpos[6], qpos[3])])
         self._joints = self._simulation.measured()[3:].astype(float)
 
-    def _pads(self, configuration: Configuration) -> Floats:
-        pose = self._kinematics.pose(configuration)
+    def _pads(self, *configuration: float) -> Floats:
+        pose = self._kinematics.pose(Configuration(*configuration))
         return np.asarray(pose[:3, 3] - _PAD_SETBACK[self._simulation.tool.name] * pose[:3, 0])
 
     def _next_action(self) -> NDArray[np.float32]:

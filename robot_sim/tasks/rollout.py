@@ -97,6 +97,12 @@ class TaskRollout:
     def timed_out(self) -> bool:
         return self.frame >= self._most_frames
 
+    @property
+    def image_shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each of `images`."""
+        view = self.simulation.cameras.view
+        return {name: _upright(view(own).empty(), own).shape for name, own in self._cameras.items()}
+
     def reset(self, seed: int) -> None:
         """Start the episode of this seed, at rest and at time 0. Nothing else decides it."""
         if checks.whole(seed, "seed") >= SEED_LIMIT:
@@ -172,8 +178,7 @@ class TaskRollout:
         """Draw any one camera as `images` would, whether or not it is among `cameras`."""
         name, cameras = simulator_camera(camera), self.simulation.cameras
         raw = cameras.image(self.simulation.instant(), cameras.view(name))
-        turns = STRETCH4_CAMERAS[name].upright_turns if name in STRETCH4_CAMERAS else 0
-        return np.ascontiguousarray(np.rot90(raw, turns))
+        return np.ascontiguousarray(_upright(raw, name))
 
     def observation(self) -> dict[str, NDArray[Any]]:
         """Return new arrays of the present instant, under LeRobot's names."""
@@ -213,6 +218,11 @@ def _scene_of(task: Task) -> object:
     owner = next((each for each in type(task).__mro__ if "scene" in vars(each)), type(task))
     source = getattr(sys.modules.get(owner.__module__), "__file__", None)
     return Path(source or ".").parent / Path(scene).expanduser()
+
+
+def _upright(raw: NDArray[Any], camera: str) -> NDArray[Any]:
+    known = STRETCH4_CAMERAS.get(camera)
+    return np.rot90(raw, known.upright_turns) if known else raw
 
 
 def _frames(seconds: float, fps: int) -> int:

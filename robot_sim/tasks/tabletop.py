@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.robots.description import ROOT_BODY
-from robot_sim.tasks.looks import paint_apart, vary_room
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 from robot_sim.tasks.task import Task
+from robot_sim.tasks.variety import paint_apart, vary_grip, vary_room
 
 _UP = np.array([0.0, 0.0, 1.0])
 _GRASP_PITCH = 0.9  # rad; steep enough for the hand to clear a bowl's rim
@@ -106,7 +106,7 @@ def _set_table(stage: Stage, rng: np.random.Generator, *objects: str) -> float:
     friction = rng.uniform(0.4, 1.0)
     for body in ("table", *objects):
         stage.set_friction(body, friction)
-    stage.set_friction("wrist_roll_link", rng.uniform(1.2, 1.8))  # the fingers are below it
+    vary_grip(stage, rng)
     stage.place_robot(
         x=rng.uniform(-0.05, 0.15),
         y=rng.uniform(-0.08, 0.16),

@@ -1,4 +1,4 @@
-"""The colours that instructions name, and the varying looks of the tasks' room."""
+"""Random draws that the built-in tasks share."""
 
 import numpy as np
 
@@ -27,6 +27,11 @@ def vary_room(stage: Stage, rng: np.random.Generator) -> None:
     """Change the lights, walls, floor and wood of a scene that includes `studio.xml`."""
     stage.vary_lights(rng)
     material = stage.model.material
-    material("walls").rgba[:3] = rng.uniform(0.72, 0.9) + rng.uniform(-0.05, 0.05, 3)
-    material("floor").rgba[:3] = rng.uniform(0.65, 0.95) + rng.uniform(-0.04, 0.04, 3)
+    material("walls").rgba[:3] = rng.uniform(0.75, 0.94) + rng.uniform(-0.04, 0.04, 3)
+    material("floor").rgba[:3] = rng.uniform(0.7, 0.95) + rng.uniform(-0.04, 0.04, 3)
     material("wood").rgba[:3] = _DARK_WOOD + rng.uniform() * (_PALE_WOOD - _DARK_WOOD)
+
+
+def vary_grip(stage: Stage, rng: np.random.Generator) -> None:
+    """Change the friction of the fingers, which overrides that of whatever they hold."""
+    stage.set_friction("wrist_roll_link", rng.uniform(1.2, 1.8))
