@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import logging
 import re
 import sys
 import threading
@@ -21,7 +22,7 @@ from robot_sim.jobs.errors import ClusterError, JobError, WorkerDiedError
 
 _CONNECT_SECONDS = 10.0
 _SILENCE_SECONDS = 60.0
-_CLOSE_SECONDS = 2.0
+_CLOSE_SECONDS = 1.0
 _POLL_SECONDS = 0.25
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:.]+\]):(?P<port>\d{1,5})")
 
@@ -46,7 +47,7 @@ class ClusterEngine:
         self._closing: Future[None] = Future()
         self._lost: asyncio.Future[str]
         self._thread = threading.Thread(
-            target=lambda: asyncio.run(self._serve()), name="robot_sim cluster", daemon=True
+            target=self._run_loop, name="robot_sim cluster", daemon=True
         )
         self._thread.start()
         try:
@@ -62,6 +63,17 @@ class ClusterEngine:
         if not self._closing.done():
             self._closing.set_result(None)
         self._thread.join(2 * _CLOSE_SECONDS)
+
+    def _run_loop(self) -> None:
+        # Dask logs tracebacks about a lost connection, which would bury our own error.
+        def is_from_elsewhere(record: logging.LogRecord) -> bool:
+            return record.thread != self._thread.ident
+
+        with contextlib.ExitStack() as cleanup:
+            for log in map(logging.getLogger, ["distributed.client", "distributed.batched"]):
+                log.addFilter(is_from_elsewhere)
+                cleanup.callback(log.removeFilter, is_from_elsewhere)
+            asyncio.run(self._serve())
 
     async def _serve(self) -> None:
         self._lost = asyncio.get_running_loop().create_future()

@@ -1,5 +1,6 @@
 """Dask clusters that grow, shrink, die or are set up wrongly."""
 
+import logging
 import os
 import signal
 import socket
@@ -41,7 +42,8 @@ def test_a_run_waits_for_workers_uses_them_all_and_outlives_one(tmp_path, capsys
         assert results.result() == list(range(12))
 
 
-def test_jobs_stop_with_their_runner_and_fail_with_their_cluster(tmp_path, monkeypatch):
+def test_jobs_stop_with_their_runner_and_fail_with_their_cluster(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     owner_script = """
         import pathlib, sys
@@ -85,6 +87,7 @@ def test_jobs_stop_with_their_runner_and_fail_with_their_cluster(tmp_path, monke
                 before.result()
             with pytest.raises(ClusterError, match="has gone away"):
                 runner.submit(abs, 1).result()
+    assert "Traceback" not in caplog.text
 
 
 def test_unfit_workers_and_a_frozen_scheduler_are_reported(tmp_path, monkeypatch):

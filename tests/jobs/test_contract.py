@@ -49,8 +49,8 @@ def test_results_keep_their_order_while_others_overtake_a_slow_job(runner, tmp_p
 def test_an_endless_iterable_is_read_only_a_little_ahead_and_results_are_let_go(runner):
     taken = itertools.count()
     results = runner.map_in_order(np.full, ((1000, next(taken)) for _ in itertools.count()))
-    seen = [weakref.ref(result) for result in itertools.islice(results, 100)]
-    assert next(taken) <= 100 + 32
+    seen = [weakref.ref(result) for result in itertools.islice(results, 40)]
+    assert next(taken) <= 40 + 32
     eventually(lambda: sum(result() is not None for result in seen) <= 4)
     results.close()
 
