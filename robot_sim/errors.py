@@ -57,5 +57,9 @@ class UnavailableError(RobotSimError, RuntimeError):
     """This machine lacks something that the call needs, such as a display or OpenGL."""
 
 
+class DatasetError(RobotSimError, ValueError):
+    """A dataset cannot be read, or cannot be written as asked."""
+
+
 class LimitWarning(UserWarning):
     """A command was clamped to a limit, or held back by a guard."""

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from robot_sim.cli import basics, windows
+from robot_sim.cli import basics, data, windows
 from robot_sim.errors import RobotSimError
 
 __all__ = ["main"]
@@ -21,6 +21,9 @@ for _command in (
     windows.teleop,
     windows.cameras,
     basics.serve,
+    data.collect,
+    data.replay,
+    data.inspect,
     basics.export,
     basics.doctor,
 ):

@@ -1,5 +1,6 @@
 """How one compiled model differs from another of the same structure."""
 
+import contextlib
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,15 +44,19 @@ class ModelEdits:
         """Edit `model`, and return the edits that undo this."""
         undo = {}
         for name, (indices, values) in self.fields.items():
-            if name not in _field_names() or (looks_only and not name.startswith(_LOOKS)):
-                continue
-            owner, attribute = _locate(model, name)
-            flat = _read(model, name)
-            undo[name] = indices, flat[indices].tolist()
-            flat[indices] = values
-            if not isinstance(getattr(owner, attribute), np.ndarray):
-                setattr(owner, attribute, flat[0].item())
+            if name in _field_names() and (name.startswith(_LOOKS) or not looks_only):
+                undo[name] = indices, _read(model, name)[indices].tolist()
+                _write(model, name, indices, values)
         return ModelEdits(undo)
+
+    @contextlib.contextmanager
+    def applied(self, model: mujoco.MjModel, *, looks_only: bool = False) -> Iterator[None]:
+        """Edit `model` for the length of a block."""
+        undo = self.apply(model, looks_only=looks_only)
+        try:
+            yield
+        finally:
+            undo.apply(model)
 
 
 @functools.cache
@@ -82,3 +87,11 @@ def _locate(model: mujoco.MjModel, name: str) -> tuple[Any, str]:
 
 def _read(model: mujoco.MjModel, name: str) -> NDArray[Any]:
     return np.asarray(getattr(*_locate(model, name))).reshape(-1)
+
+
+def _write(model: mujoco.MjModel, name: str, indices: list[int], values: Any) -> None:
+    flat = _read(model, name)
+    flat[indices] = values
+    owner, attribute = _locate(model, name)
+    if not isinstance(getattr(owner, attribute), np.ndarray):
+        setattr(owner, attribute, flat[0].item())

@@ -156,6 +156,8 @@ class OmniBase:
 
     def set_state(self, state: dict[str, Any]) -> None:
         self.now = _Memory(**state)
+        for name in ("wanted", "twist"):  # a state that was stored as JSON has lists
+            setattr(self.now, name, tuple(state[name]))
 
     def _begin(self, mode: Literal["translate", "rotate"], pose: Pose) -> Pose:
         """Start a relative move, and return the pose that it is relative to.

@@ -8,6 +8,7 @@ from robot_sim.robots.description import Joint
 from robot_sim.robots.profile import advance, braking_distance
 
 EFFORT_FILTER_HZ = 2.0
+_AIM_AHEAD = 0.04  # s, a little over a frame
 _STALL_SPEED = 0.1  # rad/s, or as much of its range as that is of a wrist's
 
 
@@ -65,6 +66,14 @@ class Servo:
     def previous_goal(self) -> float:
         """Return what a relative move adds to."""
         return self.now.setpoint if self.now.target is None else self.now.goal
+
+    def aim(self) -> float:
+        """Return the goal; under a velocity, the nearest goal that would keep that velocity up."""
+        now = self.now
+        if now.target is not None:
+            return now.goal
+        ahead = now.setpoint + now.velocity * (abs(now.velocity) / now.accel / 2 + _AIM_AHEAD)
+        return min(max(ahead, self.joint.low), self.joint.high)
 
     def hold(self, position: float) -> None:
         """Drop the command and stay at `position`."""

@@ -29,15 +29,18 @@ def scene_spec(scene: Scene, tool: Tool) -> mujoco.MjSpec:
             add_robot(spec, tool)
         except ValueError as error:
             raise ModelError(f"Stretch cannot be added to {_label(scene)}: {error}") from None
+    if spec.key("home") is None:
+        spec.add_key(name="home")
     return spec
 
 
 def build_scene(scene: Scene = DEFAULT_SCENE, tool: Tool = robot.SG4) -> mujoco.MjModel:
-    """Compile `scene_spec`, adding a keyframe "home" unless there is one."""
+    """Compile `scene_spec`, filling in its keyframe "home" unless the scene has."""
     spec = scene_spec(scene, tool)
-    key = spec.add_key(name="home") if spec.key("home") is None else None
+    key = spec.key("home")
+    is_blank = not (len(key.qpos) or len(key.ctrl))
     model = compile_spec(spec, _label(scene))
-    if key is not None:
+    if is_blank:
         data = _at_home(model, tool_of(model))
         model.key_qpos[key.id], model.key_ctrl[key.id] = data.qpos, data.ctrl
         model.key_act[key.id] = data.act

@@ -61,7 +61,8 @@ def add_robot(scene: mujoco.MjSpec, tool: Tool) -> None:
 def apply_physics_options(spec: mujoco.MjSpec) -> None:
     """Change those of a scene's options with which the robot could not drive or grasp."""
     option = spec.option
-    if option.timestep == mujoco.MjOption().timestep or option.timestep > robot.TIMESTEP:
+    # Saved MJCF keeps six digits of our own timestep.
+    if option.timestep == mujoco.MjOption().timestep or option.timestep > 0.9999 * robot.TIMESTEP:
         option.timestep = robot.TIMESTEP
     if option.integrator in (mujoco.mjtIntegrator.mjINT_EULER, mujoco.mjtIntegrator.mjINT_RK4):
         option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST

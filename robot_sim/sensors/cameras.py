@@ -29,19 +29,21 @@ class Cameras(Sensor):
         model: mujoco.MjModel,
         names: Sequence[str],
         *,
-        rate_hz: float,
         size: Size | None,
-        sizes: Mapping[str, Size],
         renderer: Choice,
-        noise: SensorNoise,
+        rate_hz: float = 30,
+        sizes: Mapping[str, Size] | None = None,
+        noise: SensorNoise | None = None,
         shadows: bool = True,
+        threads: int | None = None,
     ) -> None:
         super().__init__(model)
         self._names = tuple(names)
-        self._size, self._sizes = size, sizes
-        self._choice, self._noise, self._shadows = renderer, noise, shadows
+        self._size, self._sizes = size, sizes or {}
+        self._noise = noise or SensorNoise()
+        self._open = functools.partial(open_announced, model, renderer, shadows, threads)
         self._renderer: ViewRenderer | None = None
-        for name in sizes:
+        for name in self._sizes:
             self.view(name)
         self._views = [self.view(name) for name in names]
         gripper = [self.view(name) for name in names if name.startswith("cam_gripper")]
@@ -100,7 +102,7 @@ class Cameras(Sensor):
         if not views:
             return
         if self._renderer is None:
-            self._renderer = open_announced(self.model, self._choice, self._shadows)
+            self._renderer = self._open()
         self._renderer.render(self._posed(instant), views, out)
         for view, image in zip(views, out, strict=True):
             if view.kind == "depth" and self._noise.depth:
@@ -112,10 +114,12 @@ _STRETCH_NAMES = frozenset(camera.name for camera in StretchCameras)
 _BY_MJCF_NAME = {known.mjcf_name: known for known in STRETCH4_CAMERAS.values()}
 
 
-def open_announced(model: mujoco.MjModel, choice: Choice, shadows: bool = True) -> ViewRenderer:
+def open_announced(
+    model: mujoco.MjModel, choice: Choice, shadows: bool = True, threads: int | None = None
+) -> ViewRenderer:
     """Open a renderer, saying so on screen if it is going to compile."""
     must_compile = not is_compiled()
-    renderer = open_renderer(model, choice, shadows=shadows)
+    renderer = open_renderer(model, choice, shadows=shadows, threads=threads)
     if must_compile and renderer.name == "cpu":
         print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)
     return renderer

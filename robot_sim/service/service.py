@@ -14,14 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.archive import unpack_scene
 from robot_sim.core.loading import id_of
+from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.pacing import PacedThread
-from robot_sim.errors import UnsupportedError
+from robot_sim.errors import InvalidValueError, UnsupportedError
 from robot_sim.sensors.sensor import Feed, Instant
 from robot_sim.service.board import NOTHING_IS_CURRENT, Board, Sample, allocate
 from robot_sim.service.observation import OBSERVED_FEEDS, Observation
 from robot_sim.service.stream import RateMeter, Stream
 from robot_sim.simulation.base import Simulation
+from robot_sim.simulation.logbook import Log
 from robot_sim.simulation.receipt import Receipt
 
 caller: ContextVar[str | None] = ContextVar("caller", default=None)
@@ -70,6 +73,7 @@ class Service:
         }
         self.draw_frame: Callable[[NDArray[Any], NDArray[Any]], None] = lambda *_: None
         """Replaced by a viewer's."""
+        self._recorder: str | None = None
         self._revision = 1
         self._steps_run = 0
         self._stepped = threading.Condition(threading.Lock())
@@ -104,6 +108,7 @@ class Service:
         return [
             *("describe", "ping", "get_model", "pause", "resume", "step", "advance", "refresh"),
             *("pull_observation", "pull_image", "pull_point_cloud", "add_world_frame"),
+            *("store_scene", "open_log", "close_log"),
             *(f"pull_{name}" for name in self._feeds),
             *sorted(simulation.QUERIES | simulation.EDITS | simulation.COMMANDS),
         ]
@@ -207,27 +212,55 @@ class Service:
         job = functools.partial(cameras.point_cloud, self._present()[1], view, body)
         return self._streams["camera_data"].submit(job).result()
 
+    def store_scene(self, fps: object) -> tuple[bytes, ModelEdits]:
+        """Return what a recording at `fps` needs to rebuild the model, to the last bit."""
+        self._checked_fps(fps)
+        archive = self.simulation.pack_scene()
+        return archive, ModelEdits.between(unpack_scene(archive), self._world.model)
+
+    def open_log(self, fps: object) -> None:
+        with self._world.lock:
+            if self.simulation.logbook.is_open and self._recorder != caller.get():
+                raise UnsupportedError("Another client is recording. Wait until it has finished.")
+            self.simulation.logbook.open(self._checked_fps(fps))
+            self._recorder = caller.get()
+
+    def close_log(self) -> Log:
+        with self._world.lock:
+            log = self.simulation.logbook.close() if self._recorder == caller.get() else None
+        if log is None:
+            raise UnsupportedError("This simulator has no episode under way.")
+        return log
+
     def client_left(self, client: str, *, died: bool) -> None:
         """Brake what nobody would stop otherwise; after a death, the base in any case."""
         with self._world.lock:
+            if self._recorder == client:
+                self.simulation.logbook.close()
             for part, (commander, receipt) in list(self._last_commands.items()):
                 if commander == client and (receipt.open_ended or (died and part == "base")):
-                    self.simulation.halt(part)
+                    self.simulation.perform("halt", [part])
                     del self._last_commands[part]
             self._publish(outdates=False)
 
-    def _forward(self, name: str, *args: Any, **kwargs: Any) -> Any:
+    def _checked_fps(self, fps: object) -> float:
+        if checks.positive(fps, "fps") * self._timestep > 1 + 1e-9:
+            raise InvalidValueError(f"fps is at most the physics' rate, {1 / self._timestep:g}.")
+        return checks.positive(fps, "fps")
+
+    def _forward(self, name: str, *args: Any) -> Any:
         simulation = self.simulation
         with self._world.lock:
             if name not in _RECOVERIES:
                 self._world.raise_if_unstable()
-            result = getattr(simulation, name)(*args, **kwargs)
+            if name in simulation.QUERIES:
+                return getattr(simulation, name)(*args)
+            result = simulation.perform(name, args)
             if name in simulation.EDITS:
                 self._revision += 1
-                self._publish(outdates=True)
-            elif name in simulation.COMMANDS:
+            else:
                 self._last_commands[result.part] = caller.get(), result
-                self._publish(outdates=False)
+            self._publish(outdates=name in simulation.EDITS)
             return result
 
     def _pull(self, feeds: Sequence[str]) -> list[Any]:

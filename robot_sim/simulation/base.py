@@ -1,19 +1,21 @@
 """What every simulation offers, whichever robot it holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.loading import id_of, names_of
 from robot_sim.core.world import World, WorldState
-from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor
+from robot_sim.simulation.logbook import NEVER, Logbook
+from robot_sim.simulation.receipt import Receipt
 
 Pose = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -21,7 +23,7 @@ Pose = tuple[NDArray[np.float64], NDArray[np.float64]]
 class _Seed:
     """Keeps the seed of the sensors' noise in the world's state."""
 
-    period = 2**62
+    period = NEVER
 
     def __init__(self, seed: int) -> None:
         self.value = seed
@@ -50,7 +52,7 @@ class Simulation:
     )
     EDITS: ClassVar[frozenset[str]] = frozenset({"reset", "set_state", "set_body_pose"})
     """Calls after which earlier measurements are out of date, though no time has passed."""
-    COMMANDS: ClassVar[frozenset[str]] = frozenset()
+    COMMANDS: ClassVar[frozenset[str]] = frozenset({"halt"})
     """Calls that start or change a motion. They return a `Receipt`."""
 
     status_feed: Feed
@@ -63,16 +65,33 @@ class Simulation:
         self.cameras = cameras
         self.sensors: dict[str, Sensor] = {"camera_data": cameras}
         self._seed = _Seed(seed)
-        world.components.append(self._seed)
+        self.logbook = Logbook(world, self.readings)
+        world.components += [self._seed, self.logbook]
         self._start = world.get_state()
 
     def write_status(self, out: Arrays) -> None:
         """Fill arrays that have the layout of `status_feed`."""
         raise NotImplementedError
 
-    def halt(self, part: str) -> None:
+    def halt(self, part: str) -> Receipt:
         """Brake the part that a `Receipt` named."""
         raise NotImplementedError
+
+    def readings(self) -> dict[str, ArrayLike]:
+        """Return what the logbook notes of the robot at each frame."""
+        raise NotImplementedError
+
+    def pack_scene(self) -> bytes:
+        """Return the scene and robot as an archive."""
+        raise NotImplementedError
+
+    def perform(self, method: str, args: Sequence[Any]) -> Any:
+        """Carry out one of `COMMANDS` or `EDITS`, and log it."""
+        if method not in self.COMMANDS and method not in self.EDITS:
+            raise UnknownNameError.among("command", method, sorted(self.COMMANDS | self.EDITS))
+        result = getattr(self, method)(*args)
+        self.logbook.note(method, list(args))
+        return result
 
     def status(self) -> Any:
         self.write_status(row := self.status_feed.empty())

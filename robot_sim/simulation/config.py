@@ -61,16 +61,20 @@ class StretchConfig:
         if start_rotation_quat is not None:
             start_rotation_quat = checks.quaternion(start_rotation_quat, "start_rotation_quat")
         by_camera = camera_size if isinstance(camera_size, Mapping) else {}
-        for_all = None if camera_size is None or camera_size is by_camera else _size(camera_size)
+        for_all = (
+            None if camera_size is None or camera_size is by_camera else checked_size(camera_size)
+        )
         return cls(
             scene=_scene(scene_xml_path, model),
             tool_name=None if tool_name is None else tool_named(tool_name).name,
             start_translation=start_translation,
             start_quat=start_rotation_quat,
-            cameras=_cameras(() if cameras_to_use is None else cameras_to_use),
+            cameras=checked_cameras(() if cameras_to_use is None else cameras_to_use),
             camera_hz=checks.positive(camera_hz, "camera_hz"),
             camera_size=for_all,
-            camera_sizes={_camera(camera): _size(size) for camera, size in by_camera.items()},
+            camera_sizes={
+                _camera(camera): checked_size(size) for camera, size in by_camera.items()
+            },
             renderer=checks.one_of(renderer, "renderer", get_args(Choice)),
             noise=noise or SensorNoise(),
             seed=checks.whole(seed, "seed"),
@@ -90,7 +94,7 @@ def _scene(path: object, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel
     return model
 
 
-def _cameras(cameras: object) -> tuple[str, ...]:
+def checked_cameras(cameras: object) -> tuple[str, ...]:
     if isinstance(cameras, str) or not isinstance(cameras, Iterable):
         raise InvalidTypeError(f"cameras_to_use must be a list, such as [{cameras!r}].")
     return tuple(dict.fromkeys(_camera(camera) for camera in cameras))
@@ -105,7 +109,7 @@ def _camera(camera: object) -> str:
     return name
 
 
-def _size(size: Any) -> Size:
+def checked_size(size: Any) -> Size:
     try:
         width, height = size
     except (TypeError, ValueError):

@@ -4,20 +4,21 @@ import copy
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from robot_sim.core.archive import pack_scene
 from robot_sim.core.checks import finite, one_of, positive, vector
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots import description as robot
 from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
 from robot_sim.robots.controller import StretchController
-from robot_sim.robots.features import ARM, FEATURES, measured_features, opening_for
+from robot_sim.robots.features import ARM, FEATURES, grip_mm, measured_features, opening_for
 from robot_sim.robots.led_ring import LedRing
 from robot_sim.robots.placement import set_home_pose, start_pose
 from robot_sim.robots.servo import Servo
-from robot_sim.robots.status import JOINTS, ROW_LENGTH, status_from_row
-from robot_sim.robots.stretch4 import build_scene, tool_of
+from robot_sim.robots.status import ROW_LENGTH, status_from_row
+from robot_sim.robots.stretch4 import build_scene, scene_spec, tool_of
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.ranging import BaseSensors, HeadLidars
 from robot_sim.sensors.sensor import Arrays, Feed
@@ -62,13 +63,14 @@ class StretchSimulation(Simulation):
 
     QUERIES = Simulation.QUERIES | {"get_link_pose", "get_target", "pull_joint_limits"}
     EDITS = Simulation.EDITS | {"set_led_ring", "set_contact_sensitivity"}
-    COMMANDS = frozenset(
-        {"move_to", "move_by", "set_velocity", "go_to_pose", "act"}
-        | {"set_base_velocity", "translate_by", "rotate_by"}
-    )
+    COMMANDS = Simulation.COMMANDS | {
+        *("move_to", "move_by", "set_velocity", "go_to_pose", "act"),
+        *("set_base_velocity", "translate_by", "rotate_by"),
+    }
     status_feed = Feed((((ROW_LENGTH,), "f8"),), status_from_row, robot.CONTROL_HZ)
 
-    def __init__(self, config: StretchConfig) -> None:
+    def __init__(self, config: StretchConfig, *, placed: bool = True) -> None:
+        """The robot is `placed` on the ground at home, unless a state is about to be restored."""
         model = stretch_model(config)
         self.config = config
         self.tool = tool = tool_of(model)
@@ -76,9 +78,10 @@ class StretchSimulation(Simulation):
         self.control_period = self._controller.period
         self._led_ring = LedRing(model, self.control_period)
         world = World(model, [self._controller, self._led_ring])
-        set_home_pose(model, world.data, tool)
-        world.data.qpos = start_pose(model, tool, config.start_translation, config.start_quat)
-        mujoco.mj_forward(model, world.data)
+        if placed:
+            set_home_pose(model, world.data, tool)
+            world.data.qpos = start_pose(model, tool, config.start_translation, config.start_quat)
+            mujoco.mj_forward(model, world.data)
         cameras = Cameras(
             model,
             config.cameras,
@@ -184,11 +187,23 @@ class StretchSimulation(Simulation):
         """Return the robot's state as the nine numbers of `robots.features`."""
         return measured_features(self.tool, self.status())
 
-    def halt(self, part: str) -> None:
+    def readings(self) -> dict[str, ArrayLike]:
+        """Return the measured state, and the action that stands for the commands in force."""
+        servos = self._controller.servos
+        fingers = sum(servos[name].aim() for name in robot.FINGERS) / 2
+        gap = grip_mm(self.tool, fingers / self.tool.finger_open * robot.GRIPPER_OPEN)
+        commanded = [*self._controller.base.now.wanted, *(servos[name].aim() for name in ARM), gap]
+        return {"state": self.measured(), "commanded": commanded}
+
+    def pack_scene(self) -> bytes:
+        scene = self.config.scene
+        is_compiled = isinstance(scene, mujoco.MjModel)
+        return pack_scene(scene if is_compiled else scene_spec(scene, self.tool))
+
+    def halt(self, part: str) -> Receipt:
         if part == "base":
-            self.set_base_velocity(0, 0, 0, robot.LINEAR_MOTION.max_accel)
-        elif part in JOINTS:
-            self.set_velocity(part, 0)
+            return self.set_base_velocity(0, 0, 0, robot.LINEAR_MOTION.max_accel)
+        return self.set_velocity(part, 0)
 
     def set_led_ring(self, color: object, animation: str, period_s: object, alpha: object) -> None:
         self._led_ring.set(self.world.data.time, color, animation, period_s, alpha)

@@ -1,0 +1,216 @@
+"""The commands for datasets: collect, replay and inspect."""
+
+import contextlib
+import dataclasses
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from robot_sim.cli import options
+from robot_sim.datasets.contents import DEFAULT_CAMERAS, DEFAULT_SIZE, Contents
+from robot_sim.datasets.layout import Layout
+from robot_sim.errors import InvalidValueError
+from robot_sim.render.video import png_bytes
+
+if TYPE_CHECKING:
+    from robot_sim.datasets.collect import Progress
+
+
+class Actions(StrEnum):
+    command = "command"
+    measured = "measured"
+
+
+_ACTIONS_HELP = "Store the command given, or the state measured three frames later."
+_CAMERAS_HELP = "head_left, head_right, head_center, gripper, gripper_right, a scene's, or 'none'."
+Cameras = Annotated[list[str] | None, typer.Option(metavar="NAMES", help=_CAMERAS_HELP)]
+Workers = Annotated[int | None, typer.Option(min=1, help="Local processes; by default one a core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
+
+
+def collect(
+    task: Annotated[
+        str, typer.Option(help="pick_cube, place_in_bowl, open_drawer, navigate or module:Class.")
+    ],
+    episodes: Annotated[int, typer.Option(min=1, help="How many the dataset should have.")],
+    out: Annotated[Path, typer.Option(help="The dataset's folder. The same command resumes it.")],
+    seed: int = 0,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    cameras: Cameras = None,
+    size: options.Size = None,
+    fps: int = 30,
+    depth: Annotated[bool, typer.Option("--depth", help="Add the gripper's depth.")] = False,
+    lidar: Annotated[bool, typer.Option("--lidar", help="Add the 2D lidar.")] = False,
+    shadows: bool = True,
+    actions: Annotated[Actions, typer.Option(help=_ACTIONS_HELP)] = Actions.command,
+    policy: Annotated[
+        str | None, typer.Option(metavar="MODULE:FN", help="Acts in place of the task's expert.")
+    ] = None,
+    keep_failures: Annotated[bool, typer.Option("--keep-failures")] = False,
+    tool: options.Tool = None,
+) -> None:
+    """Write a LeRobot dataset of a task's demonstrations."""
+    from robot_sim.datasets.collect import Campaign, collect
+
+    contents = Contents(
+        fps=fps,
+        cameras=_cameras(cameras, DEFAULT_CAMERAS),
+        size=options.frame_size(size) or DEFAULT_SIZE,
+        depth=depth,
+        lidar=lidar,
+        shadows=shadows,
+        actions=actions.value,
+    )
+    campaign = Campaign(
+        task=task, seed=seed, policy=policy, tool=tool or "sg4", keep_failures=keep_failures
+    )
+    run = collect(campaign, contents, out, episodes, workers=_workers(workers), scheduler=scheduler)
+    last = _follow(run, episodes, out)
+    typer.echo(f"Failed attempts: {last.failures}, {'kept' if keep_failures else 'left out'}.")
+
+
+def replay(
+    folder: Path,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Run each episode again, and require the same bits.")
+    ] = False,
+    out: Annotated[Path | None, typer.Option(help="Draw the episodes into a new dataset.")] = None,
+    cameras: Cameras = None,
+    size: options.Size = None,
+    depth: bool | None = None,
+    lidar: bool | None = None,
+    shadows: bool | None = None,
+    brightness: Annotated[float | None, typer.Option(help="A factor on all lights.")] = None,
+    relight: Annotated[
+        int | None, typer.Option(metavar="SEED", help="Turn and tint each episode's lights.")
+    ] = None,
+    actions: Annotated[Actions | None, typer.Option(help=_ACTIONS_HELP)] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Verify a dataset, or draw it again. What is not given stays as it is in FOLDER."""
+    from robot_sim.datasets import replay
+
+    if not verify and out is None:
+        raise InvalidValueError("Say what to do: --verify, --out NEW, or both.")
+    layout = Layout(folder)
+    old, total = layout.read_settings().contents, layout.read_info()["total_episodes"]
+    if verify:
+        outcomes: Counter[str] = Counter()
+        with _progress(total) as show:
+            verdicts = replay.verify(folder, workers=_workers(workers), scheduler=scheduler)
+            for index, verdict in enumerate(verdicts):
+                outcomes[verdict.outcome] += 1
+                if verdict.reason:
+                    typer.echo(f"Episode {index} is {verdict.outcome}: {verdict.reason}.")
+                show(index + 1, "")
+        typer.echo(f"{outcomes['same']} of {total} episodes replay to the same bits.")
+        if outcomes["same"] != total:
+            raise typer.Exit(1)
+    if out is not None:
+        given: dict[str, Any] = {
+            "cameras": _cameras(cameras, old.cameras),
+            "size": options.frame_size(size),
+            "depth": depth,
+            "lidar": lidar,
+            "shadows": shadows,
+            "brightness": brightness,
+            "relight": relight,
+            "actions": actions and actions.value,
+        }
+        changes = {name: value for name, value in given.items() if value is not None}
+        contents = dataclasses.replace(old, **changes)
+        run = replay.redraw(folder, out, contents, workers=_workers(workers), scheduler=scheduler)
+        _follow(run, total, out)
+
+
+def inspect(
+    folder: Path,
+    sheet: Annotated[
+        Path | None, typer.Option(help="The contact sheet; by default FOLDER's name plus .png.")
+    ] = None,
+) -> None:
+    """Check every file of a dataset, summarise it and draw a contact sheet."""
+    from robot_sim.datasets.inspection import inspect
+
+    layout = Layout(folder)
+    layout.read_settings()
+    with _progress(layout.read_info()["total_episodes"]) as show:
+        report = inspect(folder, lambda done: show(done, ""))
+    typer.echo("\n".join([*report.lines(), *report.problems]))
+    if report.sheet is not None:
+        sheet = sheet or Path(f"{layout.root.resolve().name}-sheet.png")
+        try:
+            sheet.write_bytes(png_bytes(report.sheet))
+        except OSError as error:
+            raise InvalidValueError(
+                f"Cannot write {sheet}: {error.strerror}. Use --sheet."
+            ) from None
+        typer.echo(f"Contact sheet: {sheet}")
+    typer.echo(f"Problems: {len(report.problems) or 'none'}.")
+    raise typer.Exit(1 if report.problems else 0)
+
+
+def _cameras(cameras: list[str] | None, default: tuple[str, ...]) -> tuple[str, ...]:
+    names = options.camera_names(cameras)
+    return () if names == ["none"] else tuple(names) or default
+
+
+def _workers(workers: int | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return workers or cores or 1
+
+
+def _follow(run: "Generator[Progress, None, None]", total: int, out: Path) -> "Progress":
+    began = time.monotonic()
+    with contextlib.closing(run):
+        first = last = next(run)
+        if first.episodes:
+            typer.echo(f"{out} has {first.episodes} episodes already.")
+        try:
+            with _progress(total, first.episodes) as show:
+                for last in run:
+                    show(last.episodes, f"{last.failures} failed" if last.failures else "")
+        except KeyboardInterrupt:
+            typer.echo("Interrupted. Finished episodes are intact; the same command resumes.")
+            raise
+    seconds, new = time.monotonic() - began, last.frames - first.frames
+    typer.echo(
+        f"{out} has {last.episodes} episodes and {last.frames} frames. "
+        f"This run made {new} frames in {seconds:.0f} s, {new / seconds:.0f} a second."
+    )
+    return last
+
+
+@contextlib.contextmanager
+def _progress(total: int, done: int = 0) -> Iterator[Callable[[int, str], None]]:
+    """Show a bar in a terminal, and in a log a line for each twentieth of the work."""
+    if sys.stderr.isatty():
+        from rich import console, progress
+
+        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "episodes")
+        with progress.Progress(
+            *columns,
+            progress.TimeRemainingColumn(),
+            "{task.description}",
+            console=console.Console(stderr=True),
+        ) as bar:
+            task = bar.add_task("", total=total, completed=done)
+            yield lambda count, note: bar.update(task, completed=count, description=note)
+        return
+
+    def line(count: int, note: str) -> None:
+        nonlocal done
+        if 20 * count // total > 20 * done // total:
+            typer.echo(f"{count}/{total} episodes {note}".rstrip(), err=True)
+        done = count
+
+    yield line

@@ -1,0 +1,69 @@
+"""A scene and its assets as one zip file, whose bytes depend on nothing but their content."""
+
+import hashlib
+import io
+import posixpath
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from xml.etree import ElementTree
+
+import mujoco
+
+from robot_sim.errors import ModelError
+
+_XML, _BINARY = "model.xml", "model.mjb"
+_FOLDERS = ("meshdir", "texturedir", "assetdir")
+
+
+def zip_bytes(members: Mapping[str, bytes]) -> bytes:
+    """Return a zip file that records no dates."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def unzip_bytes(content: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def content_name(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
+    """Return MJCF with its assets. Of a compiled model there is only a binary for this MuJoCo."""
+    with tempfile.TemporaryDirectory() as folder:
+        if isinstance(scene, mujoco.MjModel):
+            mujoco.mj_saveModel(scene, str(path := Path(folder) / _BINARY))
+            return zip_bytes({_BINARY: path.read_bytes()})
+        scene.encode(str(path := Path(folder) / "scene.mjz"), scene.compile())
+        members = unzip_bytes(path.read_bytes())
+    # MuJoCo names assets after where they were, which is nobody else's business.
+    document = ElementTree.fromstring(members.pop(_XML))
+    folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]
+    assets = {}
+    for element in document.iter():
+        for key, file in [each for each in element.items() if each[0].startswith("file")]:
+            places = (posixpath.normpath(posixpath.join(each, file)) for each in (*folders, ""))
+            content = next((members[place] for place in places if place in members), None)
+            if content is None:
+                raise ModelError(f"The scene cannot be stored, because its {file} cannot be read.")
+            element.set(key, content_name(content) + posixpath.splitext(file)[1].lower())
+            assets[element.attrib[key]] = content
+    return zip_bytes({_XML: ElementTree.tostring(document, "utf-8"), **assets})
+
+
+def unpack_scene(content: bytes) -> mujoco.MjModel:
+    """Compile what `pack_scene` returned. MJCF keeps six digits; `ModelEdits` restore the rest."""
+    members = unzip_bytes(content)
+    try:
+        if _BINARY in members:
+            return mujoco.MjModel.from_binary_path(_BINARY, members)
+        return mujoco.MjModel.from_xml_string(members.pop(_XML).decode(), members)
+    except ValueError as error:
+        raise ModelError(f"This MuJoCo cannot load the stored scene: {error}") from None

@@ -1,0 +1,177 @@
+"""Collecting episodes of a task, on any number of workers, with the same result."""
+
+import functools
+import itertools
+import os
+from collections.abc import Callable, Generator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from robot_sim.core import checks
+from robot_sim.core.archive import content_name, unpack_scene
+from robot_sim.core.model_edits import ModelEdits
+from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.layout import Settings
+from robot_sim.datasets.staging import Staged, Studio, require_visible
+from robot_sim.datasets.writer import open_writer
+from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
+from robot_sim.jobs.runner import open_runner
+from robot_sim.robots.description import tool_named
+from robot_sim.tasks.registry import load_object, load_task
+from robot_sim.tasks.rollout import TaskRollout
+
+MOST_FAILURES_IN_A_ROW = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Campaign:
+    """What decides which episodes there are."""
+
+    task: str
+    seed: int = 0
+    policy: str | None = None
+    """A "module:function" from observation to action; the task's expert if None."""
+    tool: str = "sg4"
+    keep_failures: bool = False
+
+    def __post_init__(self) -> None:
+        checks.whole(self.seed, "seed")
+        object.__setattr__(self, "tool", tool_named(self.tool).name)
+
+
+@dataclass(frozen=True)
+class Progress:
+    episodes: int
+    frames: int
+    failures: int = 0
+    """Whether or not they were kept."""
+
+
+def collect(
+    campaign: Campaign,
+    contents: Contents,
+    out: str | os.PathLike[str],
+    episodes: int,
+    *,
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> Generator[Progress, None, None]:
+    """Bring the dataset at `out` up to `episodes`. Yield at the start and after each attempt."""
+    checks.whole(episodes, "episodes", 1)
+    # Mistakes in the task, policy or cameras show here, before any folder is made.
+    rollout = _Performer(campaign, contents).rollout
+    Studio(rollout.simulation.model, contents)
+    archive = rollout.simulation.pack_scene()
+    source = {"source": "collect", **asdict(campaign), "scene": content_name(archive)}
+    with (
+        open_runner(workers=workers, scheduler=scheduler) as runner,
+        open_writer(out, Settings(source, contents)) as writer,
+    ):
+        scene = writer.layout.scene(writer.add_scene(archive))
+        last = Episode.read(writer.layout.log(writer.episodes - 1)) if writer.episodes else None
+        attempts = 0 if last is None or last.attempt is None else last.attempt + 1
+        yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
+        if writer.episodes >= episodes:
+            return
+        jobs = ((campaign, contents, scene, writer.scratch, n) for n in itertools.count(attempts))
+        in_a_row = 0
+        for staged in runner.map_in_order(
+            _attempt, jobs, lambda under_way: writer.episodes + under_way < episodes
+        ):
+            attempts, in_a_row = attempts + 1, 0 if staged else in_a_row + 1
+            if staged:
+                writer.add(staged)
+            yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
+            if writer.episodes == episodes:
+                return
+            if in_a_row == MOST_FAILURES_IN_A_ROW:
+                raise DatasetError(
+                    f"{in_a_row} attempts in a row failed. To see why, collect a few into another "
+                    "folder with --keep-failures."
+                )
+
+
+class _Performer:
+    """Plays attempts at a task. Only those that are kept get drawn."""
+
+    def __init__(self, campaign: Campaign, contents: Contents) -> None:
+        self._campaign, self._fps = campaign, contents.fps
+        self._policy: Callable[[dict[str, object]], object] | None = None
+        if campaign.policy is not None:
+            self._policy = load_object(campaign.policy, "policy")
+            if not callable(self._policy):
+                raise InvalidTypeError(f"The policy {campaign.policy} must be a function.")
+        self.rollout = TaskRollout(
+            load_task(campaign.task),
+            fps=contents.fps,
+            tool_name=campaign.tool,
+            cameras=contents.cameras if self._policy else (),
+            camera_size=contents.size,
+            renderer="cpu",
+            shadows=contents.shadows,
+        )
+
+    def play(self, attempt: int, scene: Path) -> Episode | None:
+        rollout, simulation = self.rollout, self.rollout.simulation
+        entropy = np.random.SeedSequence([self._campaign.seed, attempt])
+        seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
+        rollout.reset(seed)
+        simulation.logbook.open(self._fps)
+        actions: list[list[float]] = []
+        try:
+            while not (actions and (rollout.success or rollout.timed_out)):
+                action = self._decide(len(actions), seed)
+                simulation.logbook.note("act", [action])
+                rollout.step(action)
+                actions.append(action)
+            success = rollout.success
+        except UnstablePhysicsError:
+            success = False
+        log = simulation.logbook.close()
+        if log is None or not actions or not (success or self._campaign.keep_failures):
+            return None
+        return Episode(
+            scene=scene.stem,
+            edits=ModelEdits.between(_stored_model(scene), simulation.model),
+            log=log,
+            actions=np.array(actions, np.float32),
+            instruction=rollout.instruction,
+            success=success,
+            attempt=attempt,
+            seed=seed,
+        )
+
+    def _decide(self, frame: int, seed: int) -> list[float]:
+        if self._policy is None:
+            action: object = self.rollout.expert_action()
+        else:
+            context = {"task": self.rollout.instruction, "frame_index": frame, "seed": seed}
+            action = self._policy({**self.rollout.observation(), **context})
+            action = action.tolist() if hasattr(action, "tolist") else action
+        # Rounded as the dataset will hold it, so that the stored action is the one that acted.
+        rounded: list[float] = checks.vector(action, "action", 9).astype(np.float32).tolist()
+        return rounded
+
+
+@functools.lru_cache(maxsize=1)
+def _stored_model(scene: Path) -> object:
+    require_visible(scene)
+    return unpack_scene(scene.read_bytes())
+
+
+@functools.lru_cache(maxsize=1)
+def _workplace(campaign: Campaign, contents: Contents, run: Path) -> tuple[_Performer, Studio]:
+    """A worker keeps its model and renderer for the length of a `run`."""
+    performer = _Performer(campaign, contents)
+    return performer, Studio(performer.rollout.simulation.model, contents)
+
+
+def _attempt(
+    campaign: Campaign, contents: Contents, scene: Path, scratch: Path, attempt: int
+) -> Staged | None:
+    performer, studio = _workplace(campaign, contents, scratch)
+    episode = performer.play(attempt, scene)
+    return None if episode is None else studio.stage(episode, scratch)

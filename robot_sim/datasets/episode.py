@@ -1,0 +1,103 @@
+"""What we keep of an episode beside LeRobot's files: enough to run it or draw it again.
+
+The file is a zip of `episode.json` and NumPy arrays. It holds no pickle.
+"""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.archive import unzip_bytes, zip_bytes
+from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.world import WorldState
+from robot_sim.errors import DatasetError
+from robot_sim.simulation.logbook import Log
+
+FORMAT = 1
+_HEADER = "episode.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Episode:
+    scene: str
+    """The name of the stored scene."""
+    edits: ModelEdits
+    """From the stored scene to this episode's model, to the last bit."""
+    log: Log
+    """It has one frame more than the episode has rows: the instant after the last action."""
+    actions: NDArray[np.float32]
+    instruction: str
+    success: bool
+    attempt: int | None = None
+    seed: int | None = None
+    mujoco_version: str = field(default=mujoco.__version__)
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def to_bytes(self) -> bytes:
+        state = self.log.first_state
+        header = {
+            "format": FORMAT,
+            **{name: getattr(self, name) for name in _PLAIN},
+            "edits": self.edits.fields,
+            "first_state": {**state._fields, "physics": state._fields["physics"].hex()},
+            "commands": self.log.commands,
+            "undisturbed": self.log.undisturbed,
+        }
+        members = {_HEADER: json.dumps(header).encode()}
+        arrays: dict[str, NDArray[Any]] = {"actions": self.actions, **self.log.frames}
+        for name, values in arrays.items():
+            np.save(buffer := io.BytesIO(), values, allow_pickle=False)
+            members[f"{name}.npy"] = buffer.getvalue()
+        return zip_bytes(members)
+
+    @classmethod
+    def read(cls, path: Path) -> "Episode":
+        try:
+            members = unzip_bytes(path.read_bytes())
+            header = json.loads(members.pop(_HEADER))
+            require_known_format(header, path)
+            frames = {
+                name.removesuffix(".npy"): np.load(io.BytesIO(content), allow_pickle=False)
+                for name, content in members.items()
+            }
+            saved = header["first_state"]
+            saved["physics"] = bytes.fromhex(saved["physics"])
+            actions, first_state = frames.pop("actions"), WorldState(frames["time"][0, 0], saved)
+            return cls(
+                edits=ModelEdits(header["edits"]),
+                log=Log(first_state, header["commands"], frames, header["undisturbed"]),
+                actions=actions,
+                **{name: header[name] for name in _PLAIN},
+            )
+        except DatasetError:
+            raise
+        except UNREADABLE as error:
+            raise damaged(path, error) from None
+
+
+_PLAIN = [each.name for each in fields(Episode) if each.name not in ("edits", "log", "actions")]
+
+UNREADABLE = (
+    *(OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error),
+)
+
+
+def damaged(path: Path, error: object) -> DatasetError:
+    cause = "it is missing" if isinstance(error, FileNotFoundError) else error
+    return DatasetError(f"Cannot read {path}: {cause}. Restore it from a copy of the dataset.")
+
+
+def require_known_format(header: dict[str, Any], path: Path) -> None:
+    if header["format"] > FORMAT:
+        raise DatasetError(f"{path} is from a newer robot_sim. Upgrade to open it.")

@@ -1,0 +1,81 @@
+"""Where each file of a dataset lies: LeRobot's v3.0 layout, and ours under `robot_sim/`."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.episode import UNREADABLE, damaged, require_known_format
+from robot_sim.errors import DatasetError
+
+CHUNK_SIZE = 1000
+_NUMBERED = "chunk-{chunk_index:03d}/file-{file_index:03d}"
+DATA_PATH = f"data/{_NUMBERED}.parquet"
+VIDEO_PATH = f"videos/{{video_key}}/{_NUMBERED}.mp4"
+
+
+def place_of(episode: int) -> dict[str, int]:
+    return {"chunk_index": episode // CHUNK_SIZE, "file_index": episode % CHUNK_SIZE}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What decides a dataset's bits. It resumes only with the same."""
+
+    source: dict[str, Any]
+    contents: Contents
+
+
+class Layout:
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = Path(root).expanduser().absolute()
+        self.info, self.stats = self.root / "meta/info.json", self.root / "meta/stats.json"
+        self.tasks = self.root / "meta/tasks.parquet"
+        self.ours = self.root / "robot_sim"
+        self.settings = self.ours / "dataset.json"
+        self.scratch = self.ours / "scratch"
+        self.pending = self.ours / "pending"
+
+    def rows(self, episode: int) -> Path:
+        return self.root / DATA_PATH.format(**place_of(episode))
+
+    def video(self, key: str, episode: int) -> Path:
+        return self.root / VIDEO_PATH.format(video_key=key, **place_of(episode))
+
+    def summary(self, episode: int) -> Path:
+        return self.root / f"meta/episodes/{_NUMBERED}.parquet".format(**place_of(episode))
+
+    def log(self, episode: int) -> Path:
+        return self.ours / f"episodes/{_NUMBERED}.zip".format(**place_of(episode))
+
+    def scene(self, name: str) -> Path:
+        return self.ours / "scenes" / f"{Path(name).name}.zip"
+
+    def files_of(self, episode: int, contents: Contents) -> list[Path]:
+        videos = [self.video(key, episode) for key in contents.videos()]
+        return [*videos, self.log(episode), self.rows(episode), self.summary(episode)]
+
+    def read_settings(self) -> Settings:
+        if not self.settings.exists():
+            raise DatasetError(f"{self.root} is not a dataset of robot_sim: it has no {_SETTINGS}.")
+        try:
+            stored = json.loads(self.settings.read_bytes())
+            require_known_format(stored, self.settings)
+            return Settings(dict(stored["source"]), Contents(**stored["contents"]))
+        except DatasetError:
+            raise
+        except UNREADABLE as error:
+            raise damaged(self.settings, error) from None
+
+    def read_info(self) -> dict[str, Any]:
+        try:
+            info = dict(json.loads(self.info.read_bytes()))
+            range(info["total_episodes"], info["total_frames"])  # both must be whole numbers
+        except UNREADABLE as error:
+            raise damaged(self.info, error) from None
+        return info
+
+
+_SETTINGS = "robot_sim/dataset.json"

@@ -1,0 +1,133 @@
+"""Running stored episodes again to the same bits, and drawing them again."""
+
+import copy
+import functools
+import os
+from collections import deque
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import mujoco
+
+from robot_sim.core.archive import content_name, unpack_scene
+from robot_sim.datasets.collect import Progress
+from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.episode import Episode, damaged
+from robot_sim.datasets.layout import Layout, Settings
+from robot_sim.datasets.staging import Staged, Studio, require_visible
+from robot_sim.datasets.writer import open_writer
+from robot_sim.errors import DatasetError, UnstablePhysicsError
+from robot_sim.jobs.runner import open_runner
+from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.stretch import StretchSimulation
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Literal["same", "different", "unverifiable"]
+    reason: str = ""
+
+
+def verify(
+    root: str | os.PathLike[str], *, workers: int = 1, scheduler: str | None = None
+) -> Iterator[Verdict]:
+    """Run each episode's commands from its first state, in other processes, and compare."""
+    layout = Layout(root)
+    layout.read_settings()
+    jobs = ((layout, index) for index in range(layout.read_info()["total_episodes"]))
+    with open_runner(workers=workers, scheduler=scheduler) as runner:
+        yield from runner.map_in_order(_verify_episode, jobs)
+
+
+def redraw(
+    root: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    contents: Contents,
+    *,
+    workers: int = 1,
+    scheduler: str | None = None,
+) -> Generator[Progress, None, None]:
+    """Write the episodes of `root` to `out` with other contents, from their states alone."""
+    source = Layout(root)
+    if source.root.resolve() == Layout(out).root.resolve():
+        raise DatasetError("A dataset cannot be drawn over itself. Give --out a new folder.")
+    total = source.read_info()["total_episodes"]
+    if not total:
+        raise DatasetError(f"{source.root} has no episodes yet.")
+    Studio(_model_of(source.scene(Episode.read(source.log(0)).scene)), contents)  # checks cameras
+    origin = {"source": "replay", "first_episode": content_name(source.log(0).read_bytes())}
+    with (
+        open_runner(workers=workers, scheduler=scheduler) as runner,
+        open_writer(out, Settings(origin, contents)) as writer,
+    ):
+        for scene in sorted((source.ours / "scenes").glob("[!.]*.zip")):
+            writer.add_scene(read_scene(scene))
+        yield Progress(writer.episodes, writer.frames)
+        jobs = (
+            (source, source.log(index), contents, writer.scratch)
+            for index in range(writer.episodes, total)
+        )
+        for staged in runner.map_in_order(stage_stored, jobs):
+            writer.add(staged)
+            yield Progress(writer.episodes, writer.frames)
+
+
+def stage_stored(layout: Layout, log: Path, contents: Contents, scratch: Path) -> Staged:
+    """Draw an episode whose scene is stored in `layout`."""
+    require_visible(layout.root)
+    episode = Episode.read(log)
+    model, studio = _studio(layout.scene(episode.scene), contents)
+    with episode.edits.applied(model, looks_only=episode.mujoco_version != mujoco.__version__):
+        return studio.stage(episode, scratch)
+
+
+def read_scene(path: Path) -> bytes:
+    try:
+        archive = path.read_bytes()
+    except OSError as error:
+        raise damaged(path, error) from None
+    if content_name(archive) != path.stem:
+        raise damaged(path, "it has been changed")
+    return archive
+
+
+@functools.lru_cache(maxsize=1)
+def _model_of(scene: Path) -> mujoco.MjModel:
+    return unpack_scene(read_scene(scene))
+
+
+@functools.lru_cache(maxsize=1)
+def _studio(scene: Path, contents: Contents) -> tuple[mujoco.MjModel, Studio]:
+    model = copy.copy(_model_of(scene))
+    return model, Studio(model, contents)
+
+
+def _verify_episode(layout: Layout, index: int) -> Verdict:
+    require_visible(layout.root)
+    episode = Episode.read(layout.log(index))
+    if episode.mujoco_version != mujoco.__version__:
+        versions = f"made with MuJoCo {episode.mujoco_version}, and this is {mujoco.__version__}"
+        return Verdict("unverifiable", f"it was {versions}")
+    if not episode.log.undisturbed:
+        return Verdict("unverifiable", "a body was dragged in the viewer while it was recorded")
+    model = _model_of(layout.scene(episode.scene))
+    with episode.edits.applied(model):
+        simulation = StretchSimulation(StretchConfig.checked(model=model), placed=False)
+    world, frames = simulation.world, episode.log.frames
+    world.set_state(episode.log.first_state)
+    commands = deque(episode.log.commands)
+    for frame, step in enumerate(frames["step"][:, 0].astype(int).tolist()):
+        try:
+            while commands and commands[0][0] < step:
+                given_at, method, args = commands.popleft()
+                world.step(given_at - world.step_count)
+                simulation.perform(method, args)
+            world.step(step - world.step_count)
+        except UnstablePhysicsError:
+            return Verdict("different", f"it became unstable before frame {frame}")
+        for name in ("qpos", "qvel"):
+            if getattr(world.data, name).tobytes() != frames[name][frame].tobytes():
+                return Verdict("different", f"{name} differs from frame {frame} on")
+    return Verdict("same")

@@ -1,0 +1,173 @@
+"""Turning an episode's log into videos and rows, in a scratch folder. Workers do this."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import mujoco
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.world import World
+from robot_sim.datasets import statistics
+from robot_sim.datasets.contents import DEPTH_CAMERA, DEPTH_KEY, LIDAR_KEY, Contents
+from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.statistics import PixelHistogram, Stats
+from robot_sim.errors import DatasetError
+from robot_sim.render.video import VideoWriter, png_bytes
+from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.sensors.cameras import Cameras
+from robot_sim.sensors.ranging import BaseSensors
+from robot_sim.sensors.sensor import Instant, SensorNoise
+from robot_sim.simulation.logbook import POSE_FIELDS
+
+ROWS_AT_A_TIME = 100
+# A key frame at every other frame lets a trainer seek cheaply. One thread keeps the bytes the same
+# on any machine, and workers use the other cores.
+ENCODING = {"crf": "23", "preset": "superfast", "g": "2", "bf": "0", "threads": "1"}
+_MEASURED_LEAD = 3  # frames, as in Hello Robot's datasets
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A folder with `log.zip`, `rows.parquet` and one `<key>.mp4` for each video."""
+
+    folder: Path
+    length: int
+    instruction: str
+    stats: dict[str, Stats]
+
+
+class Studio:
+    """Draws episodes of one model, which must have the episode's edits at the time."""
+
+    def __init__(self, model: mujoco.MjModel, contents: Contents) -> None:
+        self._model, self._contents = model, contents
+        self._world = World(model)
+        self._videos = contents.videos()
+        names = [*self._videos.values(), *[DEPTH_CAMERA] * contents.depth]
+        # Always the CPU renderer, whose pixels do not depend on a worker's driver.
+        self._cameras = Cameras(
+            model, names, size=contents.size, renderer="cpu", shadows=contents.shadows, threads=1
+        )
+        self._scanner = BaseSensors(model, SensorNoise())
+
+    def stage(self, episode: Episode, scratch: Path) -> Staged:
+        require_visible(scratch)
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        (folder / "log.zip").write_bytes(episode.to_bytes())
+        columns = self._plain_columns(episode)
+        pixels = {key: PixelHistogram(3, 256, 1 / 255) for key in self._videos}
+        pixels |= {DEPTH_KEY: PixelHistogram(1, 2**16, 1)} if self._contents.depth else {}
+        with contextlib.ExitStack() as files:
+            files.enter_context(self._lit(episode))
+            videos = {
+                key: files.enter_context(
+                    VideoWriter(folder / f"{key}.mp4", self._contents.fps, ENCODING)
+                )
+                for key in self._videos
+            }
+            rows = None
+            for start in range(0, len(episode), ROWS_AT_A_TIME):
+                span = slice(start, min(start + ROWS_AT_A_TIME, len(episode)))
+                pictures = self._film(episode, span, videos, pixels, columns.get(LIDAR_KEY))
+                table = pa.table(pictures | {k: _column(v[span]) for k, v in columns.items()})
+                if rows is None:
+                    rows = files.enter_context(
+                        pq.ParquetWriter(folder / "rows.parquet", table.schema)
+                    )
+                rows.write_table(table)
+        stats = {key: histogram.stats() for key, histogram in pixels.items()}
+        stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
+        return Staged(folder, len(episode), episode.instruction, stats)
+
+    def close(self) -> None:
+        self._cameras.close()
+
+    def _plain_columns(self, episode: Episode) -> dict[str, NDArray[Any]]:
+        frames, count = episode.log.frames, len(episode)
+        states, index = frames["state"].astype(np.float32), np.arange(count)
+        actions = episode.actions
+        if self._contents.actions == "measured":
+            actions = states[np.minimum(index + _MEASURED_LEAD, count)]
+        columns = {"observation.state": states[:count], "action": actions}
+        if self._contents.lidar:
+            shape = self._contents.features()[LIDAR_KEY]["shape"]
+            columns[LIDAR_KEY] = np.empty((count, *shape), np.float32)
+        return columns | {
+            "next.success": (index == count - 1) & episode.success,
+            "sim_time": frames["time"][:count, 0],
+            "timestamp": (index / self._contents.fps).astype(np.float32),
+            "frame_index": index,
+        }
+
+    def _film(
+        self,
+        episode: Episode,
+        span: slice,
+        videos: dict[str, VideoWriter],
+        pixels: dict[str, PixelHistogram],
+        scans: NDArray[np.float32] | None,
+    ) -> dict[str, pa.Array]:
+        """Add frames to the videos, histograms and scans. Return the column of depth, if any."""
+        images, sensed = self._cameras.feed.empty(), self._scanner.feed.empty()
+        depths = []
+        for frame in range(span.start, span.stop):
+            instant = self._instant(episode, frame)
+            self._cameras.measure(instant, images)
+            for (key, camera), image in zip(self._videos.items(), images, strict=False):
+                known = STRETCH4_CAMERAS.get(camera)
+                videos[key].write(image, known.upright_turns if known else 0)
+                pixels[key].add(image)
+            if self._contents.depth:
+                millimetres = np.rint(images[-1] * 1000).astype(np.uint16)
+                pixels[DEPTH_KEY].add(millimetres)
+                depths.append({"bytes": png_bytes(millimetres), "path": None})
+            if scans is not None:
+                self._scanner.measure(instant, sensed)
+                scans[frame] = self._scanner.feed.pack(0, 0, sensed).lidar
+        picture = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+        return {DEPTH_KEY: pa.array(depths, picture)} if depths else {}
+
+    def _instant(self, episode: Episode, frame: int) -> Instant:
+        # Poses alone, since their meaning outlasts versions of MuJoCo.
+        for name in POSE_FIELDS:
+            getattr(self._world.data, name).flat = episode.log.frames[name][frame]
+        return Instant(0.0, 0, 0, self._world.physics_state())
+
+    @contextlib.contextmanager
+    def _lit(self, episode: Episode) -> Iterator[None]:
+        model, contents = self._model, self._contents
+        directions, tint = model.light_dir.copy(), np.full(3, contents.brightness)
+        if contents.relight is not None:
+            first_pose = episode.log.frames["qpos"][0].view(np.uint32).tolist()
+            rng = np.random.default_rng([contents.relight, *first_pose])
+            directions += rng.normal(0, 0.3, directions.shape)
+            directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+            tint *= rng.uniform(0.7, 1.2) * rng.uniform(0.85, 1.15, 3)
+        lights = {"light_dir": directions}
+        for part in ("ambient", "diffuse", "specular"):
+            lights[f"light_{part}"] = getattr(model, f"light_{part}") * tint
+            lights[f"vis.headlight.{part}"] = getattr(model.vis.headlight, part) * tint
+        fields = {name: (list(range(v.size)), v.ravel().tolist()) for name, v in lights.items()}
+        with ModelEdits(fields).applied(model):
+            yield
+
+
+def require_visible(path: Path) -> None:
+    if not path.exists():
+        raise DatasetError(
+            f"A worker cannot see {path}. All workers need the dataset's folder, at the same path."
+        )
+
+
+def _column(values: NDArray[Any]) -> pa.Array:
+    if values.ndim == 1:
+        return pa.array(values)
+    return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])

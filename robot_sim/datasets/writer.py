@@ -1,0 +1,250 @@
+"""Adding staged episodes to a dataset, such that a kill at any moment loses no finished one.
+
+Each file is written aside and renamed. An episode exists once `meta/info.json` counts it, which
+happens last; whatever of the next one is there at the next opening is removed.
+"""
+
+import contextlib
+import dataclasses
+import errno
+import fcntl
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from robot_sim.core.archive import content_name
+from robot_sim.datasets import statistics
+from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged
+from robot_sim.datasets.layout import CHUNK_SIZE, DATA_PATH, VIDEO_PATH, Layout, Settings, place_of
+from robot_sim.datasets.staging import ROWS_AT_A_TIME, Staged
+from robot_sim.datasets.statistics import Stats
+from robot_sim.errors import DatasetError
+
+_LITTER = {".DS_Store", "Thumbs.db", "lost+found"}
+# LeRobot reads tasks with pandas, and takes their text from its index.
+_TASK_COLUMN = {"name": "task", "field_name": "task", "pandas_type": "unicode"}
+_TASK_INDEX = {
+    "index_columns": ["task"],
+    "columns": [_TASK_COLUMN | {"numpy_type": "object", "metadata": None}],
+}
+
+
+class DatasetWriter:
+    """The one writer of a dataset. Get it from `open_writer`."""
+
+    def __init__(self, layout: Layout, settings: Settings, scratch: Path) -> None:
+        self.layout, self.scratch = layout, scratch
+        self._contents = settings.contents
+        self.episodes = self.frames = self.successes = 0
+        self._tasks: dict[str, int] = {}
+        self._stats: dict[str, Stats] = {}
+        if not _has_episodes(layout):
+            stored = {"format": FORMAT, **dataclasses.asdict(settings)}
+            self.put(layout.settings, json.dumps(stored, indent=2).encode())
+        self._recover()
+
+    def put(self, path: Path, content: bytes) -> None:
+        self._write(path, lambda scratch: scratch.write_bytes(content))
+
+    def add_scene(self, archive: bytes) -> str:
+        """Store a scene, and return its name."""
+        name = content_name(archive)
+        if not self.layout.scene(name).exists():
+            self.put(self.layout.scene(name), archive)
+        return name
+
+    def add(self, staged: Staged) -> None:
+        layout, episode = self.layout, self.episodes
+        indices = {
+            "episode_index": np.full(staged.length, episode),
+            "index": self.frames + np.arange(staged.length),
+            "task_index": np.full(
+                staged.length, self._tasks.get(staged.instruction, len(self._tasks))
+            ),
+        }
+        summary = self._summary(staged, indices)
+        self._write(layout.rows(episode), lambda path: _number_rows(staged, indices, path))
+        self._write(layout.summary(episode), _table_writer(pa.Table.from_pylist([summary])))
+        for key in self._contents.videos():
+            _move(staged.folder / f"{key}.mp4", layout.video(key, episode))
+        _move(staged.folder / "log.zip", layout.log(episode))
+        self._count(summary)
+        self._write_meta()
+        shutil.rmtree(staged.folder)
+
+    def _summary(self, staged: Staged, indices: dict[str, Any]) -> dict[str, Any]:
+        summary = {
+            "episode_index": self.episodes,
+            "tasks": [staged.instruction],
+            "length": staged.length,
+            "dataset_from_index": self.frames,
+            "dataset_to_index": self.frames + staged.length,
+        }
+        videos = [f"videos/{key}" for key in self._contents.videos()]
+        for folder in ("data", "meta/episodes", *videos):
+            summary |= {f"{folder}/{name}": at for name, at in place_of(self.episodes).items()}
+        for folder in videos:
+            summary[f"{folder}/from_timestamp"] = 0.0
+            summary[f"{folder}/to_timestamp"] = staged.length / self._contents.fps
+        numbered = {key: statistics.of_rows(values) for key, values in indices.items()}
+        for key, stats in (staged.stats | numbered).items():
+            summary |= {f"stats/{key}/{name}": value for name, value in stats.items()}
+        return summary
+
+    def _count(self, summary: dict[str, Any]) -> None:
+        self.episodes += 1
+        self.frames += summary["length"]
+        self.successes += int(summary["stats/next.success/max"][0])
+        self._tasks.setdefault(summary["tasks"][0], len(self._tasks))
+        for key in self._contents.features():
+            prefix = f"stats/{key}/"
+            stats = {k.removeprefix(prefix): v for k, v in summary.items() if k.startswith(prefix)}
+            self._stats[key] = statistics.combine(self._stats.get(key), stats)
+
+    def _recover(self) -> None:
+        layout, contents = self.layout, self._contents
+        begun = layout.info.exists() or layout.rows(0).exists()
+        counted = layout.read_info()["total_episodes"] if begun else 0
+        if layout.rows(counted + 1).exists():
+            raise damaged(layout.info, f"it counts {counted} episodes, but there are more")
+        for episode in range(counted):
+            for path in layout.files_of(episode, contents):
+                if not path.exists():
+                    raise damaged(path, FileNotFoundError())
+            try:
+                self._count(pq.ParquetFile(layout.summary(episode)).read().to_pylist()[0])
+            except UNREADABLE as error:
+                raise damaged(layout.summary(episode), error) from None
+        for path in layout.files_of(counted, contents):
+            path.unlink(missing_ok=True)
+        self._write_meta()
+
+    def _write_meta(self) -> None:
+        columns = {
+            "task_index": pa.array(self._tasks.values(), pa.int64()),
+            "task": pa.array(self._tasks.keys(), pa.string()),
+        }
+        tasks = pa.table(columns, metadata={"pandas": json.dumps(_TASK_INDEX)})
+        self._write(self.layout.tasks, _table_writer(tasks))
+        self.put(self.layout.stats, json.dumps(self._stats).encode())
+        info = {
+            "codebase_version": "v3.0",
+            "robot_type": "stretch4",
+            "fps": self._contents.fps,
+            "total_episodes": self.episodes,
+            "total_frames": self.frames,
+            "total_tasks": len(self._tasks),
+            "chunks_size": CHUNK_SIZE,
+            "data_files_size_in_mb": 100,
+            "video_files_size_in_mb": 200,
+            "splits": {"train": f"0:{self.episodes}"},
+            "data_path": DATA_PATH,
+            "video_path": VIDEO_PATH,
+            "features": self._contents.features(),
+        }
+        self.put(self.layout.info, json.dumps(info, indent=2).encode())
+
+    def _write(self, path: Path, fill: Callable[[Path], object]) -> None:
+        scratch = self.scratch / f"{path.parent.name}-{path.name}"
+        fill(scratch)
+        _move(scratch, path)
+
+
+@contextlib.contextmanager
+def open_writer(root: str | os.PathLike[str], settings: Settings) -> Iterator[DatasetWriter]:
+    """Create a dataset or resume it. A failure of the disk inside the block is explained."""
+    layout = Layout(root)
+    try:
+        _refuse_strangers(layout)
+        layout.ours.mkdir(parents=True, exist_ok=True)
+        with (layout.ours / "lock").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise DatasetError(
+                    f"Another program is writing {layout.root}. Wait for it, or use another folder."
+                ) from None
+            if _has_episodes(layout):
+                _refuse_other_settings(layout, settings)
+            # A run has a scratch folder of its own, as a killed run's workers may still be writing.
+            shutil.rmtree(layout.scratch, ignore_errors=True)
+            layout.scratch.mkdir(exist_ok=True)
+            try:
+                yield DatasetWriter(layout, settings, Path(tempfile.mkdtemp(dir=layout.scratch)))
+            finally:
+                shutil.rmtree(layout.scratch, ignore_errors=True)
+    except OSError as error:
+        if error.errno is None or isinstance(error, ConnectionError | TimeoutError):
+            raise
+        fix = (
+            "Make room" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Mend that"
+        )
+        raise DatasetError(
+            f"Cannot write {layout.root}: {os.strerror(error.errno)}. Finished episodes are "
+            f"intact. {fix}, and run the same again to resume."
+        ) from error
+
+
+def _has_episodes(layout: Layout) -> bool:
+    """Until it has, a run with a mistake in its settings does not tie a folder to them."""
+    folders = (layout.root / "data", layout.root / "videos", layout.ours / "episodes")
+    return any(each.exists() for each in folders) or any(layout.pending.glob("*.zip"))
+
+
+def _refuse_strangers(layout: Layout) -> None:
+    if layout.settings.exists() or not layout.root.exists():
+        return
+    found = {each.name for each in layout.root.iterdir()} - _LITTER
+    if layout.ours.is_dir() and {each.name for each in layout.ours.iterdir()} <= {
+        "lock",
+        "scratch",
+    }:
+        found.discard(layout.ours.name)  # a run that was killed at once
+    if found:
+        raise DatasetError(
+            f"{layout.root} holds files that robot_sim did not write, such as {min(found)!r}. "
+            "Choose a new or empty folder."
+        )
+
+
+def _refuse_other_settings(layout: Layout, settings: Settings) -> None:
+    old, new = (
+        each.source | dataclasses.asdict(each.contents)
+        for each in (layout.read_settings(), settings)
+    )
+    for name in new:
+        if old.get(name) != new[name]:
+            raise DatasetError(
+                f"{layout.root} was made with {name} {old.get(name)!r}, not {new[name]!r}. "
+                "Give the same settings to resume it, or choose another folder."
+            )
+
+
+def _number_rows(staged: Staged, indices: dict[str, Any], path: Path) -> None:
+    with pq.ParquetFile(staged.folder / "rows.parquet") as rows:
+        schema = pa.schema([*rows.schema_arrow, *((name, pa.int64()) for name in indices)])
+        with pq.ParquetWriter(path, schema) as numbered:
+            for group in range(rows.num_row_groups):
+                table, start = rows.read_row_group(group, use_threads=False), group * ROWS_AT_A_TIME
+                for name, values in indices.items():
+                    table = table.append_column(name, [values[start : start + len(table)]])
+                numbered.write_table(table)
+
+
+def _table_writer(table: pa.Table) -> Callable[[Path], object]:
+    return lambda path: pq.write_table(table, path)
+
+
+def _move(source: Path, target: Path) -> None:
+    with source.open("rb") as file:
+        os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)

@@ -1,0 +1,240 @@
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from robot_sim.datasets.collect import Campaign, collect
+from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.layout import Layout
+from robot_sim.datasets.writer import open_writer
+from robot_sim.tasks.rollout import TaskRollout
+from tests.datasets.reader import ROOT, Dataset, contents_of, robot_sim
+from tests.jobs.cluster import local_cluster
+from tests.support import eventually, is_gone
+
+QUICK = "tests.datasets.quick:Stretch"
+SMALL = Contents(cameras=("gripper",), size=(64, 40))
+
+
+@pytest.fixture(scope="module")
+def dataset(collected):
+    return Dataset(collected)
+
+
+def episodes_in(folder):
+    try:
+        return json.loads((folder / "meta/info.json").read_text())["total_episodes"]
+    except FileNotFoundError:
+        return 0
+
+
+def launch(*args):
+    command = [sys.executable, "-m", "robot_sim", *map(str, args)]
+    return subprocess.Popen(
+        command, cwd=ROOT, stdout=-1, stderr=-2, text=True, start_new_session=True
+    )
+
+
+def test_features_have_the_stretch_4_names_and_upright_frames(dataset):
+    features = dataset.info["features"]
+    assert features["action"]["names"] == features["observation.state"]["names"]
+    assert " ".join(features["action"]["names"]) == (
+        "base_vx base_vy base_omega lift arm wrist_yaw wrist_pitch wrist_roll grip_mm"
+    )
+    assert features["observation.images.gripper"]["shape"] == [40, 64, 3]
+    assert features["observation.images.head_left"]["shape"] == [64, 40, 3]
+    assert "observation.images.side_view" in features
+    assert (dataset.info["robot_type"], dataset.info["total_episodes"]) == ("stretch4", 8)
+    assert sorted(dataset.tasks) == [f'Reach for the {c} wall <é & "so">' for c in ("blue", "red")]
+
+
+def test_row_k_holds_one_instant_and_the_command_given_from_it(dataset, collected):
+    index = 5
+    cameras = ["gripper", "head_left", "gripper_depth"]
+    videos = {name: dataset.frames(f"observation.images.{name}", index) for name in cameras[:2]}
+    columns = ("observation.state", "action", "observation.lidar", "sim_time", "next.success")
+    rows = zip(
+        *(dataset.column(name, index) for name in columns), dataset.depths(index), strict=True
+    )
+    with TaskRollout(QUICK, cameras=cameras, camera_size=(64, 40), renderer="cpu") as rollout:
+        rollout.reset(Episode.read(Layout(collected).log(index)).seed)
+        for k, (state, action, lidar, sim_time, success, depth) in enumerate(rows):
+            seen = rollout.images()
+            assert np.array_equal(state, rollout.simulation.measured())
+            assert sim_time == pytest.approx(k / 30, abs=1e-9)
+            assert lidar == pytest.approx(rollout.simulation.measure("sensor_data").lidar, abs=1e-5)
+            assert np.abs(depth - seen["gripper_depth"] * 1000).max() <= 0.501
+            for name, frames in videos.items():
+                assert np.abs(frames[k].astype(int) - seen[name]).mean() < 12
+            rollout.step(action)
+            assert success == rollout.success
+        assert rollout.success
+
+
+def test_statistics_are_those_of_all_rows(dataset):
+    for key in ("observation.state", "action", "observation.lidar", "index", "task_index"):
+        values = dataset.column(key).reshape(len(dataset.rows), -1).astype(float)
+        for name in ("min", "max", "mean", "std"):
+            assert dataset.stats[key][name] == pytest.approx(
+                getattr(values, name)(axis=0), abs=1e-9
+            )
+        assert dataset.stats[key]["count"] == [len(values)]
+    key = "observation.images.gripper"
+    pixels = np.concatenate([dataset.frames(key, index) for index in range(8)]) / 255
+    for name in ("mean", "std"):
+        measured = getattr(pixels, name)(axis=(0, 1, 2))
+        assert np.ravel(dataset.stats[key][name]) == pytest.approx(measured, abs=0.02)
+    depths = np.concatenate([dataset.depths(index) for index in range(8)])
+    mean = dataset.stats["observation.images.gripper_depth"]["mean"]
+    assert np.ravel(mean) == pytest.approx([depths.mean()], rel=0.02)
+
+
+def test_what_we_store_holds_no_path_of_this_machine(collected):
+    from robot_sim.core.archive import unzip_bytes
+
+    for path in (collected / "robot_sim").rglob("*.zip"):
+        for name, content in unzip_bytes(path.read_bytes()).items():
+            assert sys.prefix.strip("/").encode() not in name.encode() + content
+
+
+def test_a_policy_sees_pictures_and_its_failures_can_be_kept(tmp_path):
+    campaign = Campaign(task=QUICK, policy="tests.datasets.quick:reach_if_red", keep_failures=True)
+    contents = Contents(cameras=("gripper",), size=(64, 40), actions="measured", fps=20)
+    *_, last = collect(campaign, contents, tmp_path, 6)
+    dataset = Dataset(tmp_path)
+    red = ["red" in episode["tasks"][0] for episode in dataset.episodes]
+    assert [dataset.column("next.success", index).any() for index in range(6)] == red
+    assert 0 < last.failures == red.count(False) < 6
+    states, actions = (dataset.column(name, 0) for name in ("observation.state", "action"))
+    assert np.array_equal(actions[:-3], states[3:])
+    assert np.diff(dataset.column("sim_time", 0)) == pytest.approx(0.05)
+
+
+def test_kills_and_ctrl_c_lose_nothing_and_resume_to_the_same_bytes(collected, command, tmp_path):
+    rng = np.random.default_rng(0)
+    for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+        before = episodes_in(tmp_path)
+        with launch(*command, "--out", tmp_path, "--workers", 2) as run:
+            eventually(lambda n=before: episodes_in(tmp_path) > n or run.poll() is not None, 200)
+            time.sleep(rng.uniform(0, 0.02))
+            if run.poll() is None:
+                workers = psutil.Process(run.pid).children()
+                os.kill(run.pid, ending)
+                eventually(lambda workers=workers: all(is_gone(each.pid) for each in workers))
+            assert "Traceback" not in run.stdout.read()
+        finished = {k: v for k, v in contents_of(tmp_path).items() if k.startswith(("data", "vid"))}
+        assert finished.items() <= contents_of(collected).items()
+    summary = robot_sim(*command, "--out", tmp_path, "--workers", 2)
+    assert contents_of(tmp_path) == contents_of(collected)
+    attempts = Episode.read(Layout(collected).log(7)).attempt + 1
+    assert attempts > 8
+    assert f"Failed attempts: {attempts - 8}, left out" in summary
+
+
+def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, monkeypatch):
+    from robot_sim.datasets import replay, writer
+
+    list(collect(Campaign(task=QUICK), SMALL, tmp_path / "whole", 2))
+    source, move = Layout(tmp_path / "whole"), writer._move
+    scene = next(source.scene("any").parent.iterdir()).read_bytes()
+
+    def write(folder):
+        with open_writer(folder, source.read_settings()) as dataset:
+            dataset.add_scene(scene)
+            for index in range(dataset.episodes, 2):
+                dataset.add(replay.stage_stored(source, source.log(index), SMALL, dataset.scratch))
+
+    for renames in range(19):
+        allowed = iter(range(renames))
+        with monkeypatch.context() as patch:
+            patch.setattr(writer, "_move", lambda *paths, a=allowed: (next(a), move(*paths)))
+            with pytest.raises(StopIteration):
+                write(tmp_path / str(renames))
+        write(tmp_path / str(renames))
+        assert contents_of(tmp_path / str(renames)) == contents_of(source.root), renames
+
+
+def test_a_full_disk_is_named_and_the_run_resumes(collected, command, tmp_path):
+    robot_sim(*command, "--out", tmp_path, "--workers", 1, "--episodes", 2)
+
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+
+    said = robot_sim(*command, "--out", tmp_path, "--workers", 1, expect=1, preexec_fn=no_room)
+    assert "Make room" in said
+    assert "Traceback" not in said
+    assert len(Dataset(tmp_path).episodes) == 2
+    robot_sim(*command, "--out", tmp_path, "--workers", 1)
+    assert contents_of(tmp_path) == contents_of(collected)
+
+
+def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(collected, command, tmp_path):
+    with (
+        local_cluster(workers=2) as cluster,
+        launch(*command, "--out", tmp_path, "--scheduler", cluster.address) as run,
+    ):
+        eventually(lambda: any(tmp_path.glob("robot_sim/scratch/*/*/*.zip")) or run.poll(), 200)
+        os.kill(cluster.worker_pids[0], signal.SIGKILL)
+        assert run.wait() == 0, run.stdout.read()
+    assert contents_of(tmp_path) == contents_of(collected)
+
+
+def test_other_settings_a_second_writer_and_strangers_files_are_refused(copy, command, tmp_path):
+    before = contents_of(copy)
+    assert "seed 3, not 4" in robot_sim(*command, "--out", copy, "--seed", 4, expect=1)
+    settings = Layout(copy).read_settings()
+    with (
+        open_writer(copy, settings),
+        pytest.raises(ValueError, match="Another program is writing"),
+        open_writer(copy, settings),
+    ):
+        pass
+    assert contents_of(copy) == before
+    with pytest.raises(ValueError, match="did not write, such as 'copy'"):
+        open_writer(tmp_path, settings).__enter__()
+    assert [each.name for each in tmp_path.iterdir()] == ["copy"]
+
+
+@pytest.mark.parametrize("lost", ["meta/info.json", "data/chunk-000/file-003.parquet"])
+def test_a_damaged_dataset_is_not_written_to(copy, lost):
+    (copy / lost).unlink()
+    before = contents_of(copy)
+    with pytest.raises(ValueError, match="missing"):
+        open_writer(copy, Layout(copy).read_settings()).__enter__()
+    assert contents_of(copy) == before
+
+
+@pytest.mark.parametrize(
+    ("campaign", "contents", "words"),
+    [
+        ({"task": "pick_cub"}, {}, "pick_cube"),
+        ({"policy": "tests.datasets.quick:nothing"}, {}, "nothing"),
+        ({}, {"cameras": ["nose"]}, "No camera 'nose'"),
+        ({}, {"cameras": ["gripper_depth"]}, "depth instead"),
+        ({}, {"size": (63, 40)}, "even"),
+        ({}, {"fps": 7}, "divide"),
+    ],
+)
+def test_a_mistake_is_named_before_any_folder_is_made(tmp_path, campaign, contents, words):
+    with pytest.raises((ValueError, KeyError), match=words):
+        next(
+            collect(Campaign(**{"task": QUICK} | campaign), Contents(**contents), tmp_path / "a", 1)
+        )
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_policys_bad_action_is_named(tmp_path):
+    with pytest.raises(ValueError, match="action must be 9 numbers, got 3"):
+        list(
+            collect(
+                Campaign(task=QUICK, policy="tests.datasets.quick:forgetful"), SMALL, tmp_path, 1
+            )
+        )

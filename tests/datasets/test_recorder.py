@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+
+from robot_sim import StretchMujocoSimulator
+from robot_sim.datasets import Recorder, replay
+from robot_sim.datasets.inspection import inspect
+from tests.datasets.reader import Dataset
+from tests.support import eventually, python
+
+SMALL = {"cameras": ["gripper"], "camera_size": (64, 40)}
+
+
+@pytest.fixture(scope="module")
+def lockstep():
+    with StretchMujocoSimulator() as sim:
+        sim.start(headless=True, lockstep=True)
+        yield sim
+
+
+def test_driving_in_real_time_gives_a_dataset_that_replays_exactly(tmp_path):
+    with StretchMujocoSimulator(tool_name="pg4") as sim:
+        sim.start(headless=True, real_time_factor=3)
+        with Recorder(sim, tmp_path, "Drive", lidar=True, **SMALL) as recorder:
+            for keep in (True, False, True):
+                recorder.start()
+                sim.base.translate_by(0.05, -0.02)
+                sim.lift.set_velocity(0.05)
+                sim.set_body_pose("cube", np.array([1.5, 0, 0.9]))
+                sim.wait_command(timeout=0.7)
+                sim.lift.set_velocity(0)
+                sim.move_by("gripper", 0.2)
+                sim.wait_command()
+                recorder.keep() if keep else recorder.discard()
+                recorder.instruction = "Drive on"
+            assert recorder.episodes == 2
+    dataset = Dataset(tmp_path)
+    assert dataset.tasks == ["Drive", "Drive on"]
+    assert np.diff(dataset.column("sim_time", 1)) == pytest.approx(1 / 30)
+    assert dataset.column("action", 1)[-1, 8] == pytest.approx(80 * 0.6 / 1.0153, abs=0.1)
+    assert [verdict.outcome for verdict in replay.verify(tmp_path)] == ["same", "same"]
+
+
+def test_the_recorded_actions_drive_the_robot_the_same_way(lockstep, tmp_path):
+    sim = lockstep
+    sim.reset()
+    with Recorder(sim, tmp_path, "Move", cameras=[]) as recorder:
+        recorder.start()
+        sim.step(0.1)
+        sim.move_to("arm", 0.3)
+        sim.lift.set_velocity(0.1)
+        sim.set_base_velocity(0.1, 0.3)
+        sim.step(1.5)
+        sim.lift.set_velocity(0)
+        sim.step(0.9)
+        sim.reset()  # which ends the episode, and does not lose it
+        sim.step(1)
+        recorder.keep(success=False)
+    dataset = Dataset(tmp_path)
+    actions, states = dataset.column("action"), dataset.column("observation.state")
+    assert len(actions) == 75
+    assert actions[2:4, 4] == pytest.approx([0.1, 0.3]), "the command is in the row it was given at"
+    assert not dataset.column("next.success").any()
+    sim.reset()
+    for action, state in zip(actions, states, strict=True):
+        status = sim.pull_status()
+        assert (status.lift.pos, status.arm.pos) == pytest.approx(state[3:5], abs=0.012)
+        sim._call("act", action)
+        sim.step(1 / 30)
+
+
+def test_kept_episodes_survive_a_kill_and_the_next_recorder_finishes_them(lockstep, tmp_path):
+    script = """
+    import sys
+    from robot_sim import StretchMujocoSimulator
+    from robot_sim.datasets import Recorder
+    sim = StretchMujocoSimulator()
+    sim.start(headless=True, lockstep=True)
+    recorder = Recorder(sim, sys.argv[1], "Wait", cameras=["gripper"], camera_size=(64, 40))
+    for seconds in (0.2, 0.3):
+        recorder.start(), sim.step(seconds), recorder.keep()
+    print("kept", flush=True)
+    input()
+    """
+    with python(script, tmp_path, stdin=-1) as driver:
+        assert driver.stdout.readline() == "kept\n"
+        driver.kill()
+    eventually(lambda: driver.poll() is not None)
+    with Recorder(lockstep, tmp_path, "Wait", **SMALL) as recorder:
+        recorder.start(), lockstep.step(0.1), recorder.keep()
+    assert [episode["length"] for episode in Dataset(tmp_path).episodes] == [6, 9, 3]
+    assert inspect(tmp_path).problems == []
+
+
+def test_mistakes_are_named(lockstep, tmp_path):
+    with pytest.raises(KeyError, match="nose"):
+        Recorder(lockstep, tmp_path, "Look", cameras=["nose"])
+    with pytest.raises(ValueError, match="instruction"):
+        Recorder(lockstep, tmp_path, " ")
+    assert not list(tmp_path.iterdir())
+    recorder = Recorder(lockstep, tmp_path, "Look")
+    with pytest.raises(ValueError, match=r"start\(\)"):
+        recorder.keep()
+    recorder.start()
+    with pytest.raises(ValueError, match="shorter than a frame"):
+        recorder.keep()
+    recorder.start()
+    with pytest.warns(UserWarning, match="not kept"):
+        recorder.close()
+    with pytest.raises(ValueError, match="closed"):
+        recorder.start()

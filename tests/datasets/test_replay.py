@@ -1,0 +1,151 @@
+import dataclasses
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from robot_sim.core.archive import content_name, unzip_bytes, zip_bytes
+from robot_sim.datasets import replay
+from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.inspection import inspect
+from robot_sim.datasets.layout import Layout
+from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.stretch import StretchSimulation
+from tests.datasets.reader import Dataset, contents_of, robot_sim
+
+GRIPPER = "observation.images.gripper"
+
+
+def edit_episode(folder, index, change):
+    path = Layout(folder).log(index)
+    path.write_bytes(change(Episode.read(path)).to_bytes())
+
+
+def test_verify_finds_the_same_bits_and_notices_the_smallest_change(copy):
+    def nudge(episode):
+        action = episode.log.commands[4][2][0]
+        action[2] = float(np.nextafter(np.float32(action[2]), np.float32(1)))
+        return episode
+
+    edit_episode(copy, 2, nudge)
+    edit_episode(copy, 6, lambda episode: dataclasses.replace(episode, mujoco_version="4.0.0"))
+    said = robot_sim("replay", copy, "--verify", "--workers", 1, expect=1)
+    assert "6 of 8 episodes replay to the same bits" in said
+    assert "Episode 2 is different: qpos differs from frame 5 on" in said
+    assert "Episode 6 is unverifiable: it was made with MuJoCo 4.0.0" in said
+
+
+def test_drawing_again_with_the_same_settings_gives_the_same_files(collected, tmp_path):
+    said = robot_sim("replay", collected, "--verify", "--out", tmp_path, "--workers", 1)
+    assert "8 of 8" in said
+    old, new = contents_of(collected), contents_of(tmp_path)
+    assert [name for name in old if old[name] != new[name]] == ["robot_sim/dataset.json"]
+
+
+def test_other_cameras_sizes_and_light_also_after_mujoco_has_changed(collected, copy, tmp_path):
+    def from_another_version(episode):
+        episode.edits.fields["dof_M0"] = [10**6], [0.0]  # derived fields may have any layout there
+        return dataclasses.replace(episode, mujoco_version="4.0.0")
+
+    for index in range(8):
+        edit_episode(copy, index, from_another_version)
+    contents = Contents(cameras=("gripper", "head_center"), size=(96, 60), brightness=0.5)
+    list(replay.redraw(copy, tmp_path / "dim", contents))
+    old, new = Dataset(collected), Dataset(tmp_path / "dim")
+    assert new.rows["action"].equals(old.rows["action"])
+    assert new.frames("observation.images.head_center", 0).shape[1:] == (96, 60, 3)
+    for index in range(8):
+        bright, dim = (
+            each.frames(GRIPPER, index)[:, :8].mean(axis=(0, 1, 2)) for each in (old, new)
+        )
+        assert dim == pytest.approx(bright / 2, abs=6)
+
+
+def test_relighting_follows_its_seed(collected, tmp_path):
+    def drawn(seed):
+        contents = Contents(cameras=("gripper",), size=(64, 40), relight=seed)
+        layout = Layout(collected)
+        staged = replay.stage_stored(layout, layout.log(0), contents, tmp_path)
+        return (staged.folder / f"{GRIPPER}.mp4").read_bytes()
+
+    assert drawn(1) == drawn(1) != drawn(2)
+    assert drawn(None) == Layout(collected).video(GRIPPER, 0).read_bytes()
+
+
+def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path):
+    said = robot_sim("inspect", collected, cwd=tmp_path)
+    assert "Episodes: 8, of which 8 succeed" in said
+    assert "Problems: none" in said
+    sheet = np.array(Image.open(tmp_path / f"{collected.name}-sheet.png")).astype(int)
+    walls = sheet[20 :: len(sheet) // 8, 60]
+    tasks = [episode["tasks"][0] for episode in Dataset(collected).episodes]
+    assert (walls[:, 0] > walls[:, 2]).tolist() == ["red" in task for task in tasks]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *("videos/*gripper/*/file-002.mp4", "data/*/file-002.parquet", "meta/stats.json"),
+        *("meta/episodes/*/file-002.parquet", "meta/tasks.parquet", "robot_sim/scenes/*"),
+        "robot_sim/episodes/*/file-002.zip",
+    ],
+)
+def test_inspect_names_a_torn_file(copy, pattern):
+    (path,) = copy.glob(pattern)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    (problem,) = inspect(copy).problems
+    assert str(path) in problem
+
+
+def test_inspect_notices_swapped_files(copy):
+    shutil.copy(Layout(copy).rows(1), Layout(copy).rows(4))
+    assert "Episode 4" in inspect(copy).problems[0]
+
+
+def test_a_newer_format_is_refused(copy):
+    path = Layout(copy).settings
+    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+    with pytest.raises(ValueError, match="newer robot_sim"):
+        inspect(copy)
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    """The stored dataset, with the maker's meshes put back into its scene from their package."""
+    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "old")
+    (scene,) = folder.glob("robot_sim/scenes/*.zip")
+    stored = unzip_bytes(scene.read_bytes())
+    installed = unzip_bytes(StretchSimulation(StretchConfig.checked()).pack_scene())
+    whole = zip_bytes({name: content or installed[name] for name, content in stored.items()})
+    scene.rename(scene.with_stem(content_name(whole))).write_bytes(whole)
+    for index in range(2):
+        edit_episode(folder, index, lambda e: dataclasses.replace(e, scene=content_name(whole)))
+    return folder
+
+
+def test_a_dataset_of_format_1_opens_whole(format_1, tmp_path):
+    assert inspect(format_1).problems == []
+    list(replay.redraw(format_1, tmp_path / "new", Layout(format_1).read_settings().contents))
+    old, new = Dataset(format_1), Dataset(tmp_path / "new")
+    assert new.rows.select(["action", "observation.state", "task_index"]).equals(
+        old.rows.select(["action", "observation.state", "task_index"])
+    )
+    for index in range(2):
+        assert (
+            np.abs(new.frames(GRIPPER, index).astype(int) - old.frames(GRIPPER, index)).mean() < 3
+        )
+
+
+def test_a_state_of_format_1_restores_and_its_commands_run(format_1):
+    layout = Layout(format_1)
+    episode = Episode.read(layout.log(0))
+    model = replay.unpack_scene(layout.scene(episode.scene).read_bytes())
+    simulation = StretchSimulation(StretchConfig.checked(model=model), placed=False)
+    simulation.set_state(episode.log.first_state)
+    for _, method, args in episode.log.commands:
+        simulation.perform(method, args)
+        simulation.world.step(10)
+    assert simulation.measured() == pytest.approx(episode.log.frames["state"][-1], abs=0.01)
