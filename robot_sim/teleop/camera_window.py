@@ -11,7 +11,7 @@ import numpy as np
 from robot_sim.errors import InvalidValueError, UnavailableError
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 from robot_sim.teleop.ending import until_stopped
-from robot_sim.teleop.feeds import Picture, pictures_of
+from robot_sim.teleop.feeds import Picture, aspects_of, pictures_of
 from robot_sim.teleop.mosaic import arrange
 
 _TITLE = "robot_sim cameras"
@@ -76,8 +76,7 @@ def _is_closed(cv2: Any) -> bool:
 
 def _compose(cv2: Any, pictures: dict[str, Picture], fps: float) -> Picture:
     """Return one BGR picture of all cameras, with their names and the frame rate."""
-    aspects = [picture.shape[1] / picture.shape[0] for picture in pictures.values()]
-    boxes = np.array(arrange(aspects, *_LARGEST, _GAP))
+    boxes = np.array(arrange(aspects_of(pictures), *_LARGEST, _GAP))
     boxes[:, :2] += _GAP - boxes[:, :2].min(axis=0)
     width, height = (boxes[:, :2] + boxes[:, 2:]).max(axis=0) + _GAP
     sheet = np.empty((height, width, 3), np.uint8)

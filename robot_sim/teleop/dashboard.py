@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from robot_sim.robots.status import StatusStretchJoints
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.sdl import pygame
-from robot_sim.teleop.feeds import Picture, Senses
+from robot_sim.teleop.feeds import Picture, Senses, aspects_of
 from robot_sim.teleop.mosaic import arrange
 from robot_sim.teleop.readout import JOINT_UNITS, Readout, alerts, fixed
 
@@ -50,7 +50,7 @@ class Dashboard:
         width, height = (round(side * zoom) for side in window.get_size())
         self._screen = window if zoom == 1 else pygame.Surface((width, height), 0, 32)
         self._screen.fill(_BACKGROUND)
-        help_height = 2 * _PAD + _ROW * (6 if readout.pad_name else 3) - 4
+        help_height = 2 * _PAD + 3 * _ROW - 4 + (3 * _ROW + _PAD if readout.pad_name else 0)
         controls = pygame.Rect(_GAP, height - _GAP - help_height, width - 2 * _GAP, help_height)
         cameras = pygame.Rect(_GAP, _HEADER, width - _SIDE - 3 * _GAP, 0)
         cameras.height = controls.top - _GAP - _HEADER
@@ -90,8 +90,7 @@ class Dashboard:
             return
         if self._tiled is None or self._tiled[0] is not pictures or self._tiled[1] != area:
             self._tiled, self._tiles = (pictures, area), []
-            aspects = [picture.shape[1] / picture.shape[0] for picture in pictures.values()]
-            boxes = arrange(aspects, area.width, area.height, _GAP)
+            boxes = arrange(aspects_of(pictures), area.width, area.height, _GAP)
             for (name, picture), box in zip(pictures.items(), boxes, strict=True):
                 frame = pygame.image.frombuffer(picture.data, picture.shape[1::-1], "RGB")
                 tile = pygame.transform.smoothscale(frame.convert(32), box[2:])
@@ -159,7 +158,7 @@ class Dashboard:
         self._help(inner, self._bindings.key_help(), readout.held_keys)
         if readout.pad_name:
             buttons = [((control,), label) for control, label in self._bindings.pad_help.items()]
-            self._help(inner.move(0, 3 * _ROW), buttons, frozenset())
+            self._help(inner.move(0, 3 * _ROW + _PAD), buttons, frozenset())
 
     def _help(
         self,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.errors import NotRunningError
+from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.names import camera_name
 from robot_sim.sensors.readings import StatusStretchCameras
 from robot_sim.stretch.simulator import StretchMujocoSimulator
@@ -28,6 +29,22 @@ def pictures_of(cameras: StatusStretchCameras, *, bgr: bool = False) -> dict[str
     """Return each camera's upright frame by name, with depth in colour."""
     frames = cameras.get_all(auto_correct_rgb=bgr, use_depth_color_map=True)
     return {camera_name(camera): frame for camera, frame in frames.items()}
+
+
+def aspects_of(pictures: dict[str, Picture]) -> list[float]:
+    """Return the width over height at which each picture looks right.
+
+    The robot's cameras keep their field of view at any frame size, so pixels need not be square.
+    """
+    aspects = []
+    for name, picture in pictures.items():
+        height, width = picture.shape[:2]
+        if camera := STRETCH4_CAMERAS.get(name):
+            width, height = camera.intrinsics.width, camera.intrinsics.height
+            if camera.upright_turns % 2:
+                width, height = height, width
+        aspects.append(width / height)
+    return aspects
 
 
 class Feeds:

@@ -65,7 +65,7 @@ def test_the_window_shows_the_senses_and_drives_while_keys_are_down(sim, screen,
     screen.xdotool("keyup", "u", "key", "ctrl+parenright", "ctrl+at")
     teleop.says("Base speed: 0.3")
 
-    screen.xdotool("windowsize", screen.focus(TELEOP), "300", "200", "type", "ired\n")
+    screen.xdotool("windowsize", screen.focus(TELEOP), "300", "200", "key", *"ired", "Return")
     teleop.says("LED ring set")
     screen.xdotool("key", "period")
     assert teleop.exit_code() == 0
