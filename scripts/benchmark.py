@@ -7,7 +7,7 @@ import argparse
 import importlib
 import sys
 
-PARTS = ("service", "rendering", "senses", "scene")
+PARTS = ("service", "rendering", "senses", "scene", "datasets")
 
 
 def main() -> int:

@@ -62,7 +62,8 @@ def main() -> NoReturn:
     except (EOFError, ConnectionError):
         _exit(0)
     threading.excepthook = _die_with_thread
-    signal.signal(signal.SIGTERM, lambda *_: owner.is_done.set())
+    # On another thread, since the handler may interrupt this one inside the event's lock.
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=owner.is_done.set).start())
     with contextlib.ExitStack() as cleanup:
         try:
             ready, viewer = _serve(owner.launch, cleanup)

@@ -136,6 +136,7 @@ class Service:
         with self._world.lock:
             self._physics.paused = True
             self._step_meter.restart()
+            self._revision += 1  # a viewer calls this again after editing the paused world
             self._publish(outdates=True)
 
     def resume(self) -> None:

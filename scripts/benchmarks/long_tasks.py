@@ -1,0 +1,14 @@
+"""Tasks whose episodes have a fixed length, for measuring memory."""
+
+from robot_sim.tasks.registry import load_task
+
+
+class Usual(type(load_task("pick_cube"))):
+    time_limit = 5.0
+
+    def is_success(self, stage):
+        return False
+
+
+class TenfoldLonger(Usual):
+    time_limit = 50.0
