@@ -1,11 +1,10 @@
 """The compiled entry point, which takes each tile of an image through every stage.
 
-    cull       instances, then clusters, against the tile's field of view
+    cull       shapes, then clusters, against the tile's field of view; levels of detail
     triangles  edge planes and pixel boxes, for sixteen triangles at once
     raster     the nearest triangle at each pixel
     surfaces   light and texture coordinates at the corners of those that won a pixel
-    shade      each pixel once, then transparent triangles over it
-    sky        the skybox and haze
+    shade      each pixel once (with sky, shadowing, texturing), then transparent triangles
     output     blocks into rows
 
 A tile needs nothing from any other, so threads share out tiles and never wait for each other,
@@ -73,6 +72,7 @@ def _begin_tile(canvas: Record, camera: Record, optics: Optics, index: int) -> N
 
 @stage
 def _list_lit_blocks(canvas: Record, projection: int, optics: Optics) -> int:
+    """Make a work list of the blocks that get any light, and return its length."""
     count = 0
     for row in range(canvas.rows):
         for column in range(canvas.columns):
@@ -84,6 +84,7 @@ def _list_lit_blocks(canvas: Record, projection: int, optics: Optics) -> int:
 
 @inline
 def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mode: Mode) -> None:
+    """Take the part of an instance that reaches into the tile from triangles to pixels."""
     camera, shapes, optics, shape = job.cameras[0], job.shapes, job.optics, instance.shape
     tile, settings = optics.tiles[canvas.tile], job.scene.settings[0]
     frame = camera_frame(camera, world_frame(geom, instance))
@@ -97,9 +98,8 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
 
     end = level.first_cluster + level.clusters
     for first in range(level.first_cluster, end, CLUSTER_BATCH):
-        for turn in range(
-            list_clusters(canvas, shapes.boxes, first, min(first + CLUSTER_BATCH, end))
-        ):
+        in_view = list_clusters(canvas, shapes.boxes, first, min(first + CLUSTER_BATCH, end))
+        for turn in range(in_view):
             cluster = canvas.clusters[turn]
             prefetch(shapes.positions, canvas.clusters[turn + PREFETCH_AHEAD], 9)
             corners = corners_in(frame, shapes.positions, cluster)
@@ -110,6 +110,7 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
             if not bits(triangles):
                 continue
             canvas.packet = instance.first_packet + cluster - shape.first_cluster
+            prefetch(shapes.normals, cluster, 3)  # shading will want them if a pixel is won
             count = list_work(canvas, camera, optics.cones, triangles)
             if mode == Mode.BLEND:
                 shade(canvas, job, count, mode)
@@ -119,6 +120,7 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
 
 @stage
 def _draw_geoms(canvas: Record, job: Job, chosen: Array, mode: Mode) -> None:
+    """Draw the geoms whose indices are `chosen`; for a light, those that cast shadows."""
     instances = job.scene.instances
     for turn in range(len(chosen)):
         index = chosen[turn]

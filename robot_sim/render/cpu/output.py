@@ -1,4 +1,4 @@
-"""Stage 7: copy a finished tile from its blocks into the rows of the images."""
+"""Stage 6: copy a finished tile from its blocks into the rows of the images."""
 
 from robot_sim.render.cpu.compiler import inline, stage
 from robot_sim.render.cpu.frames import exposure_of

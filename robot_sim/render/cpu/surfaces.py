@@ -11,7 +11,7 @@ from robot_sim.render.cpu.frames import camera_frame, world_frame
 from robot_sim.render.cpu.lanes import Vec3, floats, maximum, minimum, sqrt, vec3, where
 from robot_sim.render.cpu.layout import Array, Job, Record
 from robot_sim.render.cpu.maths import cross, dot, normalize, power, transform, unpack_normal
-from robot_sim.render.cpu.memory import load, prefetch, spread, store
+from robot_sim.render.cpu.memory import load, spread, store
 from robot_sim.render.cpu.triangles import corners_in, edge_planes
 
 _PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
@@ -69,8 +69,6 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
     instance = scene.instances.table[scene.instances.of_packet[packet]]
     geom = scene.geoms[instance.geom]
     cluster = instance.shape.first_cluster + packet - instance.first_packet
-    prefetch(shapes.normals, cluster, 3)
-    prefetch(shapes.positions, cluster, 9)
     surface.packet, surface.texture = packet, -1 if instance.shape.is_line else instance.texture
     surface.alpha = geom.rgba[3]
 
@@ -104,15 +102,10 @@ def prepare_surface(surface: Record, job: Job, packet: int, shadows: int) -> Non
 
         if instance.texture >= 0:
             is_cube = job.textures.table[instance.texture].is_cube
-            u, v = (
-                load(shapes.texcoords, cluster, corner, 0),
-                load(shapes.texcoords, cluster, corner, 1),
-            )
-            store(
-                _texcoords(geom, instance, is_cube, local, vec3(u, v, 0.0)),
-                surface.texcoords,
-                corner,
-            )
+            u = load(shapes.texcoords, cluster, corner, 0)
+            v = load(shapes.texcoords, cluster, corner, 1)
+            texcoords = _texcoords(geom, instance, is_cube, local, vec3(u, v, 0.0))
+            store(texcoords, surface.texcoords, corner)
 
     if instance.texture >= 0:
         _as_changes(surface.texcoords)

@@ -1,5 +1,6 @@
 """Threads that draw the tiles of some images together."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -42,8 +43,11 @@ class Workers:
                     draw_tiles(canvas, counter, job)
 
         tiles = sum(len(job.optics.tiles) for job in jobs)
-        helpers = [self._pool.submit(work, canvas) for canvas in self._canvases[1:tiles]]
+        helpers = []
         try:
+            with contextlib.suppress(RuntimeError):  # no thread can start once Python is exiting
+                for canvas in self._canvases[1:tiles]:
+                    helpers.append(self._pool.submit(work, canvas))
             work(self._canvases[0])
         finally:
             # One that has not started by now has nothing left to do, or did not survive a fork.
