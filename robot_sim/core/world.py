@@ -77,11 +77,17 @@ class World:
     It knows no clock, process or window. Threads that share one hold `lock` around every use.
     """
 
-    def __init__(self, model: mujoco.MjModel, components: Sequence[Component] = ()) -> None:
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        components: Sequence[Component] = (),
+        data: mujoco.MjData | None = None,
+    ) -> None:
+        """Start from the model's initial state, or carry on from the caller's `data` as it is."""
         # MuJoCo's own answer to divergence is to start over without a word.
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
         self.model = model
-        self.data = mujoco.MjData(model)
+        self.data = mujoco.MjData(model) if data is None else data
         self.components = list(components)
         self.loads: list[Load] = []
         """Their forces add up, on top of those that the user has put into `data`."""
@@ -92,7 +98,8 @@ class World:
         self._owed_steps = 0.0
         self._divergences = self.data.warning.number[_DIVERGENCE]
         self._no_divergences = bytes(self._divergences.nbytes)
-        self.reset()
+        if data is None:
+            self.reset()
 
     def reset(self, keyframe: int | None = None) -> None:
         """Return to the model's initial state, or to the keyframe of that index."""

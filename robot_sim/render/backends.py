@@ -1,11 +1,12 @@
 """Choosing between the CPU renderer and OpenGL."""
 
+from pathlib import Path
 from typing import Literal, get_args
 
 import mujoco
 
 from robot_sim.errors import UnavailableError, UnknownNameError
-from robot_sim.render.cpu.cache import is_compiled
+from robot_sim.kernels.cache import is_cached
 from robot_sim.render.gl.probe import GlStatus, allowed_platforms, may_have_gpu, probe_gl
 from robot_sim.render.gl.view_renderer import GlViewRenderer
 from robot_sim.render.views import ViewRenderer
@@ -32,6 +33,11 @@ def open_renderer(
     from robot_sim.render.cpu.view_renderer import CpuViewRenderer  # loads numba
 
     return CpuViewRenderer(model, shadows=shadows, threads=threads)
+
+
+def is_compiled() -> bool:
+    """Tell, without importing numba, whether the CPU renderer is ready to draw."""
+    return is_cached(Path(__file__).parent / "cpu" / "kernel.py", "draw_tiles")
 
 
 def choose_gl(choice: Choice) -> GlStatus | None:

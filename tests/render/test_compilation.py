@@ -25,7 +25,7 @@ with CpuRenderer(model) as renderer:
 """
 )
 UNCACHEABLE = """
-from robot_sim.render.cpu.compiler import entry_point
+from robot_sim.kernels.compiler import entry_point
 
 @entry_point
 def double(x):

@@ -2,7 +2,7 @@
 
 import math
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.frames import Frame
 from robot_sim.render.cpu.lanes import bits, floats, lane, lane_numbers, minimum, sqrt, vec3, where
 from robot_sim.render.cpu.layout import CURVED, DETAIL_LEVELS, ORTHOGRAPHIC, Array, Record

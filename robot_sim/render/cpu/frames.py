@@ -1,6 +1,6 @@
 """Between the frames of a shape, the world and a camera, and from pixels to rays."""
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.lanes import Floats, Vec3, vec3
 from robot_sim.render.cpu.layout import (
     CLEAR,

@@ -13,7 +13,7 @@ and the image cannot depend on how many there are.
 
 import mujoco
 
-from robot_sim.render.cpu.compiler import entry_point, inline, stage
+from robot_sim.kernels.compiler import entry_point, inline, stage
 from robot_sim.render.cpu.cull import choose_level, list_clusters, shape_in_view
 from robot_sim.render.cpu.frames import camera_frame, exposure_of, world_frame
 from robot_sim.render.cpu.lanes import bits, floats, ints, lane_numbers

@@ -1,6 +1,6 @@
 """Vector algebra and colour packing, sixteen lanes at a time."""
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.lanes import (
     Floats,
     Ints,

@@ -1,6 +1,6 @@
 """Stage 6: copy a finished tile from its blocks into the rows of the images."""
 
-from robot_sim.render.cpu.compiler import inline, stage
+from robot_sim.kernels.compiler import inline, stage
 from robot_sim.render.cpu.frames import exposure_of
 from robot_sim.render.cpu.lanes import Floats, Ints, across, down, floats, greatest, maximum, where
 from robot_sim.render.cpu.layout import (

@@ -6,7 +6,7 @@ loop with no branch to mispredict, whether the triangles fill the tile or a sing
 
 import math
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.frames import block_rays
 from robot_sim.render.cpu.lanes import (
     Floats,

@@ -4,7 +4,7 @@ Shading one block is a long chain of steps that each wait for the last. So block
 batches, a step at a time: each step is then a short loop whose turns the CPU can overlap.
 """
 
-from robot_sim.render.cpu.compiler import inline, stage
+from robot_sim.kernels.compiler import inline, stage
 from robot_sim.render.cpu.frames import block_rays, point_on, to_world
 from robot_sim.render.cpu.lanes import Floats, Vec3, bits, ints, lowest_bit, vec3, where
 from robot_sim.render.cpu.layout import BATCH, NOBODY, SURFACE_SLOTS, Array, Job, Mode, Record

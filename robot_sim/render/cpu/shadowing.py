@@ -1,6 +1,6 @@
 """A step of shading: find how much of each light gets past the casters in its shadow map."""
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.frames import block_rays, point_on, to_camera
 from robot_sim.render.cpu.lanes import (
     Floats,

@@ -1,6 +1,6 @@
 """Steps of shading: the skybox, the haze that joins it to an endless floor, and fog."""
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.frames import block_rays, point_on, to_world
 from robot_sim.render.cpu.lanes import (
     Floats,

@@ -6,7 +6,7 @@ for packets that turn out to be visible.
 
 import mujoco
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.frames import camera_frame, world_frame
 from robot_sim.render.cpu.lanes import Vec3, floats, maximum, minimum, sqrt, vec3, where
 from robot_sim.render.cpu.layout import Array, Job, Record

@@ -9,7 +9,7 @@ import math
 import mujoco
 import numpy as np
 
-from robot_sim.render.cpu.compiler import entry_point, inline
+from robot_sim.kernels.compiler import entry_point, inline
 from robot_sim.render.cpu.layout import MAX_LIGHTS, Array, Record
 
 _PLANE, _DISC = int(mujoco.mjtGeom.mjGEOM_PLANE), int(mujoco.mjtGeom.mjGEOM_DISC)

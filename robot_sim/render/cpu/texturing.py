@@ -1,6 +1,6 @@
 """A step of shading: multiply colours by their textures, filtered between mip levels."""
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.lanes import (
     Floats,
     Ints,

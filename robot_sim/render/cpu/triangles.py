@@ -5,7 +5,7 @@ holds for any ray, so no triangle is ever clipped and a fisheye is as exact as a
 the box of pixels that are worth trying depends on the lens.
 """
 
-from robot_sim.render.cpu.compiler import inline
+from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.cull import SIDES
 from robot_sim.render.cpu.frames import Frame, geom_axis, to_camera
 from robot_sim.render.cpu.lanes import (

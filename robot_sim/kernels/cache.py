@@ -1,4 +1,4 @@
-"""The name under which numba caches the compiled kernel, and whether it has done so."""
+"""The names under which numba caches kernels, and whether it has done so."""
 
 import functools
 import hashlib
@@ -6,29 +6,27 @@ import os
 import sys
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-
 
 @functools.cache
-def fingerprint() -> str:
-    """Return a suffix for the names of entry points, which changes whenever any stage does.
+def fingerprint(folder: Path) -> str:
+    """Return a suffix for the names of a folder's entry points, which changes with any file in it.
 
     numba only watches the file of the function that it caches, not those of the functions it
     calls, but it does file each function under its name.
     """
     digest = hashlib.sha256()
-    for source in sorted(_PACKAGE.glob("*.py")):
+    for source in sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")]):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]
 
 
-def is_compiled() -> bool:
-    """Tell, without importing numba, whether the kernel is in one of numba's cache folders."""
+def is_cached(source: Path, name: str) -> bool:
+    """Tell, without importing numba, whether the entry point `name` of a file is compiled."""
     python = f"py{sys.version_info.major}{sys.version_info.minor}"
-    pattern = f"kernel.draw_tiles_{fingerprint()}-*.{python}*.nbi"
+    pattern = f"{source.stem}.{name}_{fingerprint(source.parent)}-*.{python}*.nbi"
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return any(Path(chosen).glob(f"*/{pattern}"))
-    if any((_PACKAGE / "__pycache__").glob(pattern)):
+    if any((source.parent / "__pycache__").glob(pattern)):
         return True
     return any(_user_cache().glob(f"*/{pattern}"))
 

@@ -1,15 +1,16 @@
-"""How the stages are compiled."""
+"""How kernels are compiled."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
-from robot_sim.render.cpu.cache import fingerprint
+from robot_sim.kernels.cache import fingerprint
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# No stage allocates, so reference counting, which is atomic and slow, can be left out.
+# No kernel allocates, so reference counting, which is atomic and slow, can be left out.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
@@ -25,8 +26,12 @@ def inline(function: _Function) -> _Function:
 
 
 def entry_point(function: _Function) -> _Function:
-    """Compile a function that Python calls, and keep it on disk with all that it calls."""
-    function.__qualname__ = f"{function.__name__}_{fingerprint()}"
+    """Compile a function that Python calls, and keep it on disk with all that it calls.
+
+    Those have to be in its own folder, which is what the cache watches.
+    """
+    folder = Path(function.__code__.co_filename).parent
+    function.__qualname__ = f"{function.__name__}_{fingerprint(folder)}"
     try:
         return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
