@@ -11,7 +11,10 @@ from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensor
 from robot_sim.sensors.sensor import SensorNoise
 from robot_sim.stretch.sharing import connect
 from robot_sim.stretch.simulator import Stretch4MujocoSimulator, StretchMujocoSimulator
+from robot_sim.tasks.registration import register_environments as _register_environments
 from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
+
+_register_environments()
 
 models_path = str(_MODELS)
 """The folder of the scenes that ship with robot_sim."""

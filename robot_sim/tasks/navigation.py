@@ -66,7 +66,7 @@ class Navigate(Task):
             dx, dy = (x, y) - stage.position(ROOT_BODY)[:2]
             if math.hypot(dx, dy) > _LOOK_AHEAD:
                 yield from pilot.drive(x, y, math.atan2(dy, dx), within=_LOOK_AHEAD)
-        yield from pilot.drive(*goal)
+        yield from pilot.drive(goal[0], goal[1], within=0.001)
 
 
 def _direction(bearing: float) -> Floats:

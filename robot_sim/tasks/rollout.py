@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.loading import names_of
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.robots.features import FEATURES
@@ -20,7 +21,7 @@ from robot_sim.robots.kinematics import Kinematics
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.simulation.stretch import StretchSimulation, stretch_model
 from robot_sim.tasks.camera_names import SHORT_NAMES, feature_name, simulator_camera
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
@@ -67,8 +68,9 @@ class TaskRollout:
         )
         try:
             self.simulation = StretchSimulation(config)
-        except UnknownNameError as error:  # only cameras are looked up by a name of the user's
-            raise UnknownNameError(f"{error} Short names: {', '.join(SHORT_NAMES)}.") from None
+        except UnknownNameError:
+            _check_cameras(config)
+            raise
         model = self.simulation.model
         self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
         self.stage = Stage(self.simulation)
@@ -156,11 +158,15 @@ class TaskRollout:
     def states(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Return the robot's (9,) state and the task's (n,) state of the surroundings."""
         episode = self._running()
-        surroundings = np.array(episode.observe(self.stage), np.float32)
+        observed = episode.observe(self.stage)
+        try:
+            surroundings = np.array(observed, np.float32)
+        except (TypeError, ValueError):
+            surroundings = np.empty(0, np.float32)
         if surroundings.ndim != 1 or not surroundings.size or not np.isfinite(surroundings).all():
             raise InvalidValueError(
                 f"{type(episode).__name__}.observe must return a flat list of finite numbers, "
-                f"got {surroundings!r}."
+                f"got {observed!r}."
             )
         return self.simulation.measured(), surroundings
 
@@ -218,6 +224,16 @@ def _scene_of(task: Task) -> object:
     owner = next((each for each in type(task).__mro__ if "scene" in vars(each)), type(task))
     source = getattr(sys.modules.get(owner.__module__), "__file__", None)
     return Path(source or ".").parent / Path(scene).expanduser()
+
+
+def _check_cameras(config: StretchConfig) -> None:
+    """Refuse an unknown camera in the terms of the short names, which the simulation lacks."""
+    in_scene = names_of(stretch_model(config), "camera")
+    for name in config.cameras:
+        if name not in (*STRETCH4_CAMERAS, *in_scene):
+            of_robot = {known.mjcf_name for known in STRETCH4_CAMERAS.values()}
+            own = [each for each in in_scene if each not in of_robot]
+            raise UnknownNameError.among("camera", name, [*SHORT_NAMES, *own]) from None
 
 
 def _upright(raw: NDArray[Any], camera: str) -> NDArray[Any]:

@@ -1,0 +1,21 @@
+"""Rollouts that the tests share, since each takes a moment to build."""
+
+import functools
+
+import pytest
+
+from robot_sim.tasks.rollout import TaskRollout
+
+
+@pytest.fixture(scope="session")
+def rollout_of():
+    built = []
+
+    @functools.cache
+    def build(task, tool="sg4"):
+        built.append(TaskRollout(task, tool_name=tool, renderer="cpu"))
+        return built[-1]
+
+    yield build
+    for rollout in built:
+        rollout.close()

@@ -1,0 +1,158 @@
+"""What tasks are built from: the stage, the pilot and the route planner."""
+
+import itertools
+import math
+
+import mujoco
+import numpy as np
+import pytest
+
+from robot_sim import RobotSimError
+from robot_sim.robots.kinematics import Kinematics
+from robot_sim.tasks import Pilot, Task
+from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.route import plan_route
+
+
+def scene(s=1.0, density=500):
+    return mujoco.MjSpec.from_string(f"""
+    <mujoco>
+      <default><geom density="{density}"/></default>
+      <asset><mesh name="rock" vertex="0 0 0 .1 0 0 0 .1 0 0 0 .1"/></asset>
+      <worldbody>
+        <geom type="plane" size="5 5 1"/>
+        <body name="post" pos="0 -1.2 0.2"><geom type="box" size="1 0.1 0.2"/></body>
+        <body name="rock" pos="-2 0 0"><geom type="mesh" mesh="rock"/></body>
+        <body name="toy" pos="3 3 0">
+          <freejoint/>
+          <geom type="box" size="{0.1 * s} {0.2 * s} {0.05 * s}" pos="0 0 {0.05 * s}"/>
+          <body name="knob" pos="{0.02 * s} 0 {0.15 * s}">
+            <joint type="slide" axis="1 0 0" range="0 {0.05 * s}"/>
+            <geom type="capsule" size="{0.02 * s} {0.01 * s}" pos="0 {0.01 * s} 0"/>
+          </body>
+        </body>
+      </worldbody>
+    </mujoco>""")
+
+
+class Edited(Task):
+    def __init__(self, spec, edit=lambda stage: None):
+        self.scene, self.edit = spec, edit
+
+    def randomize(self, stage, rng):
+        self.edit(stage)
+        return "Wait."
+
+    def is_success(self, stage):
+        return False
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return TaskRollout(Edited(scene()))
+
+
+def fly(rollout, motion):
+    for action in motion:
+        rollout.step(action)
+        assert not rollout.timed_out
+
+
+def new_pilot(rollout):
+    rollout.reset(0)
+    return Pilot(rollout.simulation, Kinematics(rollout.simulation.model), rollout.fps)
+
+
+def test_resizing_and_weighing_give_the_model_that_the_compiler_would():
+    compiled = TaskRollout(Edited(scene(1.5, density=800))).stage.model
+
+    def edit(stage):
+        stage.resize("toy", 1.5)
+        assert stage.model.body("knob").mass == pytest.approx(compiled.body("knob").mass * 5 / 8)
+        stage.set_mass("toy", compiled.body("toy").subtreemass[0])
+
+    rollout = TaskRollout(Edited(scene(), edit))
+    rollout.reset(0)
+    for body in ("toy", "knob"):
+        ours, theirs = rollout.stage.model.body(body), compiled.body(body)
+        for field in ("mass", "inertia", "pos", "ipos", "invweight0"):
+            assert getattr(ours, field) == pytest.approx(getattr(theirs, field), abs=1e-9)
+    for field in ("geom_size", "geom_pos", "geom_rbound", "jnt_range"):
+        assert getattr(rollout.stage.model, field) == pytest.approx(getattr(compiled, field))
+
+
+def test_the_robot_stays_where_it_is_placed():
+    def edit(stage):
+        stage.place_robot(1, 0.5, math.pi / 2, lift=0.9, arm=0.3, wrist_pitch=0.5)
+        stage.place("toy", (1, 2.5, 0), math.pi)
+
+    rollout = TaskRollout(Edited(scene(), edit))
+    rollout.reset(0)
+    rollout.simulation.world.step(300)
+    robot, surroundings = rollout.states()
+    assert robot[:8] == pytest.approx([0, 0, 0, 0.9, 0.3, 0, 0.5, 0], abs=0.005)
+    assert rollout.stage.movable_bodies == ("toy", "knob")
+    assert surroundings[:4] == pytest.approx([1, 0.5, 0, 1], abs=0.002)
+    assert surroundings[7:16] == pytest.approx([2, 0, 0, 0, 1, 0, -1, 0, 0], abs=0.005)
+
+
+def test_contacts_and_speeds_are_read_from_the_physics(plain):
+    plain.reset(0)
+    stage = plain.stage
+    assert stage.touches("toy", "world")
+    assert stage.touches("world", "stretch4")
+    assert not stage.touches("knob", "world")
+    assert not stage.touches("toy", "stretch4")
+    stage.place("toy", (3, 3, 2))
+    plain.simulation.world.step(150)
+    assert stage.speed("toy") == pytest.approx(9.81 * 0.5, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda stage: stage.position("tyo"), "No body 'tyo'. Did you mean 'toy'"),
+        (lambda stage: stage.resize("rock", 2), "primitive shapes"),
+        (lambda stage: stage.resize("toy", 0), "factor must be above zero"),
+        (lambda stage: stage.set_mass("toy", -1), "kilograms must be above zero"),
+        (lambda stage: stage.set_color("toy", (255, 0, 0)), "from 0 to 1"),
+        (lambda stage: stage.place("post", (0, 0, 0)), "not free to move"),
+        (lambda stage: stage.place_robot(0, 0, lift=2), "lift must be from 0 to 1.2"),
+        (lambda stage: stage.place_robot(0, 0, lyft=1), "Did you mean 'lift'"),
+    ],
+)
+def test_bad_edits_are_refused(plain, call, message):
+    with pytest.raises(RobotSimError, match=message):
+        call(plain.stage)
+
+
+def test_the_pilot_reaches_a_pose_behind_the_robot(plain):
+    pilot, point = new_pilot(plain), (-1.0, 0.6, 0.5)
+    fly(plain, pilot.reach(point, heading=-2.9, pitch=0.4, facing=3.0, grip_mm=70))
+    assert plain.stage.position("grasp_center_link") == pytest.approx(point, abs=0.01)
+    pointing = plain.stage.rotation("grasp_center_link")[:, 0]
+    assert math.atan2(pointing[1], pointing[0]) == pytest.approx(-2.9, abs=0.03)
+    assert pointing[2] == pytest.approx(-math.sin(0.4), abs=0.03)
+    assert plain.simulation.measured()[8] == pytest.approx(70, abs=2)
+
+
+def test_a_blocked_motion_gives_up(plain):
+    fly(plain, new_pilot(plain).drive(0, -3))
+    assert plain.stage.position("stretch4")[1] == pytest.approx(-0.9, abs=0.05)
+
+
+def test_a_route_round_a_circle_is_nearly_the_shortest():
+    start, goal = np.array([-2.0, 0]), np.array([2.0, 0])
+    route = plan_route(start, goal, np.zeros((1, 2)), np.ones(1), 0.01)
+    steps = [math.dist(*pair) for pair in itertools.pairwise(route)]
+    assert np.array_equal(route[[0, -1]], [start, goal])
+    assert max(steps) < 0.0101
+    assert np.linalg.norm(route, axis=1).min() >= 1
+    tangents_and_arc = 2 * math.sqrt(3) + math.pi / 3
+    assert tangents_and_arc < sum(steps) < 1.01 * tangents_and_arc
+
+
+def test_a_route_does_not_squeeze_between_circles_that_overlap():
+    centers = np.array([[0, 0.9], [0, -0.9]])
+    route = plan_route(np.array([-2.0, 0]), np.array([2.0, 0]), centers, np.ones(2), 0.01)
+    assert np.abs(route[:, 1]).max() > 1.9
