@@ -41,6 +41,10 @@ def test_every_example_has_a_test():
     ] == []
 
 
+def test_custom_task():
+    assert "Success." in output_of("custom_task", without_display())
+
+
 def test_draw_circles():
     radii = numbers("# to # mm", output_of("draw_circles", without_display()))
     assert radii == pytest.approx([100, 100], abs=3)

@@ -7,6 +7,7 @@ from typing import Annotated, cast
 import typer
 
 from robot_sim.cli import options
+from robot_sim.datasets.recorder import Recorder
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.teleops import drive_with_all_devices
@@ -26,6 +27,12 @@ def teleop(
     keys: Annotated[
         KeysChoice, typer.Option(help="Where keys come from; none leaves only the gamepad.")
     ] = KeysChoice.auto,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Record episodes into a LeRobot dataset.")
+    ] = None,
+    instruction: Annotated[
+        str, typer.Option(help="What the recorded episodes show, in words.")
+    ] = "Teleoperation",
     scene: options.Scene = None,
     tool: options.Tool = None,
     cameras: options.Cameras = None,
@@ -47,7 +54,14 @@ def teleop(
         size=size if connect else size or _SIZE,
         renderer=renderer,
     ) as sim:
-        drive_with_all_devices(sim, None if keys == "none" else cast(KeySource, keys.value))
+        source = None if keys == "none" else cast(KeySource, keys.value)
+        if record is None:
+            drive_with_all_devices(sim, source)
+            return
+        with Recorder(sim, record, instruction) as recorder:
+            drive_with_all_devices(sim, source, recorder)
+            typer.echo("Drawing the episodes that were kept.")
+        typer.echo(f"{record} has {recorder.episodes} episodes.")
 
 
 def cameras(

@@ -21,11 +21,11 @@ from robot_sim.core.pacing import PacedThread
 from robot_sim.errors import InvalidValueError, UnsupportedError
 from robot_sim.sensors.sensor import Feed, Instant
 from robot_sim.service.board import NOTHING_IS_CURRENT, Board, Sample, allocate
+from robot_sim.service.commanders import Commanders
 from robot_sim.service.observation import OBSERVED_FEEDS, Observation
 from robot_sim.service.stream import RateMeter, Stream
 from robot_sim.simulation.base import Simulation
 from robot_sim.simulation.logbook import Log
-from robot_sim.simulation.receipt import Receipt
 
 caller: ContextVar[str | None] = ContextVar("caller", default=None)
 """The client whose call this thread is serving."""
@@ -77,7 +77,7 @@ class Service:
         self._revision = 1
         self._steps_run = 0
         self._stepped = threading.Condition(threading.Lock())
-        self._last_commands: dict[str, tuple[str | None, Receipt]] = {}
+        self._commanders = Commanders(lambda part: simulation.perform("halt", [part]))
         factor = None if clock.lockstep else clock.real_time_factor
         self._step_meter = RateMeter((factor or 1) / self._timestep)
         # A faster clock takes longer batches, so that it still publishes about 100 times a second.
@@ -108,7 +108,7 @@ class Service:
         return [
             *("describe", "ping", "get_model", "pause", "resume", "step", "advance", "refresh"),
             *("pull_observation", "pull_image", "pull_point_cloud", "add_world_frame"),
-            *("store_scene", "open_log", "close_log"),
+            *("store_scene", "open_log", "close_log", "lease"),
             *(f"pull_{name}" for name in self._feeds),
             *sorted(simulation.QUERIES | simulation.EDITS | simulation.COMMANDS),
         ]
@@ -177,6 +177,7 @@ class Service:
                     steps, duration = steps + world.steps_for(duration), 0
                 if not steps:
                     return 0
+                self._commanders.halt_lapsed()
                 run = min(steps, 20 * self.simulation.control_period)
                 try:
                     world.step(run)
@@ -233,15 +234,15 @@ class Service:
             raise UnsupportedError("This simulator has no episode under way.")
         return log
 
+    def lease(self, parts: Sequence[str], seconds: object) -> None:
+        with self._world.lock:
+            self._commanders.lease(caller.get(), parts, checks.positive(seconds, "seconds"))
+
     def client_left(self, client: str, *, died: bool) -> None:
-        """Brake what nobody would stop otherwise; after a death, the base in any case."""
         with self._world.lock:
             if self._recorder == client:
                 self.simulation.logbook.close()
-            for part, (commander, receipt) in list(self._last_commands.items()):
-                if commander == client and (receipt.open_ended or (died and part == "base")):
-                    self.simulation.perform("halt", [part])
-                    del self._last_commands[part]
+            self._commanders.halt_after(client, died=died)
             self._publish(outdates=False)
 
     def _checked_fps(self, fps: object) -> float:
@@ -260,7 +261,7 @@ class Service:
             if name in simulation.EDITS:
                 self._revision += 1
             else:
-                self._last_commands[result.part] = caller.get(), result
+                self._commanders.note(caller.get(), result)
             self._publish(outdates=name in simulation.EDITS)
             return result
 
@@ -298,6 +299,7 @@ class Service:
         now = time.monotonic()
         self._revision += 1
         self._step_meter.count(now, self._batch)
+        self._commanders.halt_lapsed()
         # After a sensor fails, its readers have to ask for a frame, and so learn of the error.
         healthy = [stream.keep_up(self._world.data.time, now) for stream in self._streams.values()]
         self._publish(outdates=not all(healthy))

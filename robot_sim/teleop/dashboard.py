@@ -21,6 +21,7 @@ Color = tuple[int, int, int]
 _BACKGROUND, _PANEL, _RAISED = (15, 18, 25), (25, 30, 41), (47, 55, 72)
 _TEXT, _MUTED = (228, 233, 242), (139, 150, 171)
 _MINT, _VIOLET, _AMBER, _SWEPT = (110, 235, 200), (194, 140, 250), (255, 190, 92), (31, 52, 62)
+_RED = (255, 110, 110)
 _FONTS = "inter,helveticaneue,notosans,liberationsans,dejavusans"
 _GAP, _PAD, _HEADER, _SIDE, _JOINTS_HEIGHT, _ROW = 10, 14, 50, 340, 236, 27
 _SMALLEST = (1100, 680)
@@ -68,6 +69,8 @@ class Dashboard:
         middle = _HEADER // 2 + 1
         left = self._text("Stretch 4", 20, _TEXT, midleft=(_GAP + 4, middle)).right + 16
         badges = [(readout.mode, _VIOLET)] + [(text, _AMBER) for text in alerts(readout.status)]
+        if readout.is_recording:
+            badges.append(("recording", _RED))
         if not readout.keys_are_on:
             badges.append(("keys are off", _AMBER))
         elif not focused:

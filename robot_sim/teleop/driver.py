@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import threading
 import time
 from collections.abc import Mapping
 from typing import Literal, Self
@@ -26,7 +25,8 @@ _SWAP_SPEED = 1.0  # rad/s
 class Driver:
     """Commands only what changes, so the rest of the robot stays free for other programs.
 
-    Inside `with`, the robot brakes if `move` is not called for `patience` seconds.
+    The simulator brakes the robot if `move` is not called for `patience` seconds, so that also
+    holds if this whole program is suspended.
     """
 
     def __init__(self, sim: StretchMujocoSimulator, patience: float) -> None:
@@ -34,12 +34,7 @@ class Driver:
         self._joints = {name: JointSubsystem(sim, name) for name in _MOTIONS}
         self._sent: Velocities = {}
         self._posing: set[str] = set()
-        self._lock = threading.RLock()
         self._heard_at = time.monotonic()
-        self._done = threading.Event()
-        self._watchdog = threading.Thread(
-            target=self._watch, name="robot_sim teleop watchdog", daemon=True
-        )
         self._kinematics: Kinematics | None = None
         self._sensitivity = 0
         status = sim.pull_status()
@@ -47,14 +42,11 @@ class Driver:
         self.is_flying = False
 
     def __enter__(self) -> Self:
-        self._watchdog.start()
         return self
 
     def __exit__(self, *exc_info: object) -> None:
-        self._done.set()
         with contextlib.suppress(RobotSimError):
             self.halt()
-        self._watchdog.join()
 
     def move(self, asked: Velocities) -> None:
         """Move at these velocities until the next call."""
@@ -65,16 +57,18 @@ class Driver:
             assert self._kinematics is not None
             now = configuration_of(self._sim.pull_status())
             velocities = fly(self._kinematics, now, velocities, self._is_left_handed)
-        with self._lock:
-            self._heard_at = time.monotonic()
-            self._send(velocities)
+        may_have_lapsed = time.monotonic() - self._heard_at > self._patience
+        self._heard_at = time.monotonic()
+        self._send(velocities, again=may_have_lapsed)
+        if velocities:
+            parts = {"base" if axis in BASE_AXES else axis for axis in velocities}
+            self._sim._call("lease", sorted(parts), self._patience)
 
     def halt(self) -> None:
         """Brake all that this driver has set in motion."""
-        with self._lock:
-            self._send({})
-            while self._posing:
-                self._joints[self._posing.pop()].set_velocity(0)
+        self._send({})
+        while self._posing:
+            self._joints[self._posing.pop()].set_velocity(0)
 
     def perform(self, action: Action | Light) -> str | None:
         """Start an action without waiting for it. Return what to tell the person."""
@@ -107,16 +101,16 @@ class Driver:
         return None
 
     def _pose(self, goals: Mapping[str, float], speed: float | None = None) -> None:
-        with self._lock:
-            for name, goal in goals.items():
-                self._posing.add(name)
-                self._joints[name].set_velocity(0)  # clears a tripped guard
-                self._joints[name].move_to(goal, speed)
+        for name, goal in goals.items():
+            self._posing.add(name)
+            self._joints[name].set_velocity(0)  # clears a tripped guard
+            self._joints[name].move_to(goal, speed)
 
-    def _send(self, velocities: Velocities) -> None:
+    def _send(self, velocities: Velocities, again: bool = False) -> None:
         """Accelerate as hard as the robot may, so that letting go stops it soon."""
         before = self._sent
-        changed = {a for a in (*before, *velocities) if before.get(a, 0) != velocities.get(a, 0)}
+        axes = {*before, *velocities}
+        changed = axes if again else {a for a in axes if before.get(a, 0) != velocities.get(a, 0)}
         # If Ctrl-C cuts this short, `halt` must know all that may be moving.
         self._sent = before | velocities
         if not changed.isdisjoint(BASE_AXES):
@@ -131,10 +125,3 @@ class Driver:
             self._posing.discard(name)
             self._joints[name].set_velocity(velocities.get(name, 0.0), _MOTIONS[name].max_accel)
         self._sent = velocities
-
-    def _watch(self) -> None:
-        while not self._done.wait(self._patience / 5):
-            # The thread that calls `move` meets the same error, and reports it.
-            with self._lock, contextlib.suppress(RobotSimError):
-                if time.monotonic() - self._heard_at > self._patience:
-                    self._send({})

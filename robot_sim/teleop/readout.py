@@ -27,6 +27,7 @@ class Readout:
     keys_are_on: bool
     pad_name: str | None
     prompt: str | None
+    is_recording: bool = False
 
 
 def alerts(status: StatusStretchJoints) -> list[str]:

@@ -21,6 +21,10 @@ class Action(Enum):
     NEXT_SENSITIVITY = auto()
     PRINT_STATUS = auto()
     QUIT = auto()
+    START_EPISODE = auto()
+    KEEP_EPISODE = auto()
+    DISCARD_EPISODE = auto()
+    RESET_SCENE = auto()
     # These change how a device is read, and never reach the robot.
     INPUT_ON = auto()
     INPUT_OFF = auto()

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from robot_sim.datasets.recorder import Recorder
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 from robot_sim.teleop import readout
 from robot_sim.teleop.bindings import STRETCH4, Bindings
@@ -14,6 +15,7 @@ from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.driver import Driver
 from robot_sim.teleop.key_controls import KeyControls
 from robot_sim.teleop.pad_controls import PadControls
+from robot_sim.teleop.recording import EPISODE_CONTROLS, perform_episode_action
 from robot_sim.teleop.request import Action, Request, Velocities
 
 _PATIENCE = 0.5  # s beyond a tick, after which the loop counts as stalled
@@ -26,6 +28,7 @@ class SessionConfig:
     gamepad: bool = False
     print_pad_map: bool = False
     bindings: Bindings = STRETCH4
+    recorder: Recorder | None = None
 
 
 class Session:
@@ -73,7 +76,7 @@ class Session:
         return False
 
     def _tick(self) -> bool:
-        requests = self._read()
+        requests, recorder = self._read(), self._config.recorder
         velocities: Velocities = {}
         for request in requests.values():
             for action in request.actions:
@@ -83,6 +86,9 @@ class Session:
                     self._must_let_go.update(requests)
                 if action is Action.PRINT_STATUS:
                     request.messages.append(readout.status_report(self._sim.pull_status()))
+                elif recorder and isinstance(action, Action) and action in EPISODE_CONTROLS:
+                    self._must_let_go.update(requests if action is Action.RESET_SCENE else ())
+                    request.messages.append(perform_episode_action(action, recorder, self._sim))
                 elif message := self._driver.perform(action):
                     request.messages.append(message)
         for device, request in requests.items():
@@ -109,7 +115,7 @@ class Session:
         for message in messages:
             self._say(message)
         if self._keyboard is not None:
-            keys = self._key_controls
+            keys, recorder = self._key_controls, self._config.recorder
             self._keyboard.show(
                 readout.Readout(
                     status=status,
@@ -119,5 +125,6 @@ class Session:
                     keys_are_on=keys.is_on,
                     pad_name=self._pad_controls.pad_name,
                     prompt=keys.prompt,
+                    is_recording=recorder is not None and recorder.is_recording,
                 )
             )

@@ -7,10 +7,13 @@ from concurrent.futures import Future
 from typing import Self, get_args
 
 from robot_sim.core import checks
+from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
 from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.teleop.bindings import STRETCH4
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.ending import until_stopped
+from robot_sim.teleop.recording import with_episode_controls
 from robot_sim.teleop.session import Session, SessionConfig
 
 _PAD_HZ = 60.0
@@ -138,7 +141,16 @@ class GamepadTeleop(Teleop):
         super().__init__(sim, config)
 
 
-def drive_with_all_devices(sim: StretchMujocoSimulator, keys: KeySource | None) -> None:
+def drive_with_all_devices(
+    sim: StretchMujocoSimulator, keys: KeySource | None, recorder: Recorder | None = None
+) -> None:
     """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits."""
-    config = SessionConfig(rate_hz=_PAD_HZ, keys=keys, gamepad=True, print_pad_map=keys is None)
+    config = SessionConfig(
+        rate_hz=_PAD_HZ,
+        keys=keys,
+        gamepad=True,
+        print_pad_map=keys is None,
+        bindings=with_episode_controls(STRETCH4) if recorder else STRETCH4,
+        recorder=recorder,
+    )
     Teleop(sim, config).run()

@@ -7,6 +7,7 @@ import pytest
 
 from robot_sim import KeyboardTeleop
 from robot_sim.teleop.devices.escapes import DISABLE
+from tests.datasets.reader import Dataset, robot_sim
 from tests.support import eventually
 from tests.teleop.rig import (
     ROBOT_SIM,
@@ -55,6 +56,35 @@ def test_holding_moves_letting_go_stops_and_quitting_restores(sim, name):
         terminal.type(".")
         assert terminal.exit_code() == 0
         eventually(lambda: is_restored(terminal))
+
+
+def test_a_suspended_program_does_not_leave_the_robot_driving(sim, name):
+    with Terminal(sys.executable, "-c", IN_BACKGROUND, name) as terminal:
+        terminal.says("started")
+        terminal.repeat("s", until=lambda: is_reversing(sim))
+        terminal.process.send_signal(signal.SIGSTOP)
+        comes_to_rest(sim)
+
+
+def test_recording_keeps_and_discards_episodes(sim, name, tmp_path):
+    options = ("--connect", name, "--record", str(tmp_path), "--instruction", "Back away")
+    with Terminal(*ROBOT_SIM, "teleop", *options) as terminal:
+        terminal.says("discard")
+        for key, words in (("r", "Recording episode 1"), ("\x7f", "Discarded episode 1")):
+            terminal.type(key)
+            terminal.says(words)
+        terminal.repeat("r", until=lambda: terminal.output.count("Recording episode 1") == 2)
+        terminal.repeat("s", until=lambda: is_reversing(sim))
+        terminal.type("\r")
+        terminal.says("Kept episode 1")
+        terminal.type("0")
+        terminal.says("The scene is reset")
+        terminal.type(".")
+        assert terminal.exit_code() == 0
+    dataset = Dataset(tmp_path)
+    assert [episode["tasks"] for episode in dataset.episodes] == [["Back away"]]
+    assert dataset.column("action")[:, 0].min() == pytest.approx(-0.2)
+    assert "1 of 1 episodes replay" in robot_sim("replay", tmp_path, "--verify")
 
 
 @pytest.mark.parametrize(
