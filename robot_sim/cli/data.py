@@ -72,7 +72,9 @@ def collect(
     campaign = Campaign(
         task=task, seed=seed, policy=policy, tool=tool or "sg4", keep_failures=keep_failures
     )
-    run = collect(campaign, contents, out, episodes, workers=_workers(workers), scheduler=scheduler)
+    run = collect(
+        campaign, contents, out, episodes, workers=_workers(workers, scheduler), scheduler=scheduler
+    )
     last = _follow(run, episodes, out)
     typer.echo(f"Failed attempts: {last.failures}, {'kept' if keep_failures else 'left out'}.")
 
@@ -106,7 +108,9 @@ def replay(
     if verify:
         outcomes: Counter[str] = Counter()
         with _progress(total) as show:
-            verdicts = replay.verify(folder, workers=_workers(workers), scheduler=scheduler)
+            verdicts = replay.verify(
+                folder, workers=_workers(workers, scheduler), scheduler=scheduler
+            )
             for index, verdict in enumerate(verdicts):
                 outcomes[verdict.outcome] += 1
                 if verdict.reason:
@@ -128,7 +132,9 @@ def replay(
         }
         changes = {name: value for name, value in given.items() if value is not None}
         contents = dataclasses.replace(old, **changes)
-        run = replay.redraw(folder, out, contents, workers=_workers(workers), scheduler=scheduler)
+        run = replay.redraw(
+            folder, out, contents, workers=_workers(workers, scheduler), scheduler=scheduler
+        )
         _follow(run, total, out)
 
 
@@ -164,9 +170,9 @@ def _cameras(cameras: list[str] | None, default: tuple[str, ...]) -> tuple[str, 
     return () if names == ["none"] else tuple(names) or default
 
 
-def _workers(workers: int | None) -> int:
+def _workers(workers: int | None, scheduler: str | None) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return workers or cores or 1
+    return workers or (1 if scheduler else cores or 1)
 
 
 def _follow(run: "Generator[Progress, None, None]", total: int, out: Path) -> "Progress":

@@ -10,8 +10,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import mujoco
+import numpy as np
 
-from robot_sim.errors import ModelError
+from robot_sim.errors import ModelError, UnavailableError
 
 _XML, _BINARY = "model.xml", "model.mjb"
 _FOLDERS = ("meshdir", "texturedir", "assetdir")
@@ -37,12 +38,20 @@ def content_name(content: bytes) -> str:
 
 def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
     """Return MJCF with its assets. Of a compiled model there is only a binary for this MuJoCo."""
-    with tempfile.TemporaryDirectory() as folder:
-        if isinstance(scene, mujoco.MjModel):
-            mujoco.mj_saveModel(scene, str(path := Path(folder) / _BINARY))
-            return zip_bytes({_BINARY: path.read_bytes()})
-        scene.encode(str(path := Path(folder) / "scene.mjz"), scene.compile())
-        members = unzip_bytes(path.read_bytes())
+    if isinstance(scene, mujoco.MjModel):
+        binary = np.empty(mujoco.mj_sizeModel(scene), np.uint8)
+        mujoco.mj_saveModel(scene, None, binary)
+        return zip_bytes({_BINARY: binary.tobytes()})
+    model = scene.compile()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            scene.encode(str(path := Path(folder) / "scene.mjz"), model)
+            members = unzip_bytes(path.read_bytes())
+    except (OSError, mujoco.FatalError, zipfile.BadZipFile) as error:
+        raise UnavailableError(
+            f"The scene cannot be packed in the temporary folder ({error}). Make room there, or "
+            "set TMPDIR."
+        ) from None
     # MuJoCo names assets after where they were, which is nobody else's business.
     document = ElementTree.fromstring(members.pop(_XML))
     folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]

@@ -153,10 +153,10 @@ def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, mon
                 dataset.add(replay.stage_stored(source, source.log(index), SMALL, dataset.scratch))
 
     for renames in range(19):
-        allowed = iter(range(renames))
+        allowed = list(range(renames))
         with monkeypatch.context() as patch:
-            patch.setattr(writer, "_move", lambda *paths, a=allowed: (next(a), move(*paths)))
-            with pytest.raises(StopIteration):
+            patch.setattr(writer, "_move", lambda *paths, a=allowed: (a.pop(), move(*paths)))
+            with pytest.raises(IndexError):
                 write(tmp_path / str(renames))
         write(tmp_path / str(renames))
         assert contents_of(tmp_path / str(renames)) == contents_of(source.root), renames
@@ -165,13 +165,19 @@ def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, mon
 def test_a_full_disk_is_named_and_the_run_resumes(collected, command, tmp_path):
     robot_sim(*command, "--out", tmp_path, "--workers", 1, "--episodes", 2)
 
-    def no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
-
-    said = robot_sim(*command, "--out", tmp_path, "--workers", 1, expect=1, preexec_fn=no_room)
-    assert "Make room" in said
-    assert "Traceback" not in said
-    assert len(Dataset(tmp_path).episodes) == 2
+    no_room = (resource.RLIMIT_FSIZE, (30_000, 30_000))
+    arguments = (*command, "--out", tmp_path, "--workers", 1)
+    at_the_start = robot_sim(*arguments, expect=1, preexec_fn=lambda: resource.setrlimit(*no_room))
+    with launch(*arguments) as run:
+        assert "2 episodes already" in run.stdout.readline()
+        for process in (psutil.Process(run.pid), *psutil.Process(run.pid).children()):
+            process.rlimit(*no_room)
+        midway = run.stdout.read()
+    assert run.returncode == 1
+    for said in (at_the_start, midway):
+        assert "Make room" in said
+        assert "Traceback" not in said
+    assert 2 <= len(Dataset(tmp_path).episodes) < 8
     robot_sim(*command, "--out", tmp_path, "--workers", 1)
     assert contents_of(tmp_path) == contents_of(collected)
 
