@@ -1,0 +1,148 @@
+"""What all MJCF elements can do, and the fields that hold other elements."""
+
+import typing
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar
+
+from pydantic import Field
+
+from robot_sim.errors import ModelError, UnknownNameError
+from robot_sim.mjcf.record import Record
+from robot_sim.mjcf.values import Codec
+
+_Part = TypeVar("_Part", bound=Record)
+_Kind = TypeVar("_Kind", bound="Element")
+
+
+@dataclass(frozen=True)
+class Nested(Codec):
+    """A field that holds one part or a list of them, by identity.
+
+    A class's validator is built only when one is made, so a small model pays for few.
+    """
+
+    many: bool
+    classes: tuple[type[Record], ...] = ()
+
+    def for_type(self, annotation: Any) -> Codec:
+        item = typing.get_args(annotation)[0] if self.many else annotation
+        return Nested(self.many, typing.get_args(item) or (item,))
+
+    def check(self, value: Any) -> Any:
+        if not self.many:
+            return self.check_one(value)
+        if isinstance(value, str | bytes | dict | Record) or not hasattr(value, "__iter__"):
+            raise ValueError(f"must be a list, got a {type(value).__name__}")
+        if type(value) is list and all(isinstance(item, self.classes) for item in value):
+            return value
+        return [self.check_one(item) for item in value]
+
+    def check_one(self, item: Any) -> Record:
+        if isinstance(item, self.classes):
+            return item
+        if isinstance(item, dict):
+            named = (each for each in self.classes if each.__name__ == item.get("kind"))
+            return next(named, self.classes[0]).model_validate(item)
+        raise ValueError(self.refusal(item))
+
+    def refusal(self, item: object) -> str:
+        wanted = " or ".join(each.__name__ for each in self.classes)
+        return f"takes {wanted}, got {type(item).__name__}"
+
+    def to_json(self, value: Any) -> Any:
+        if not self.many:
+            return value._to_json()
+        items = []
+        for item in value:  # A comprehension would cost a stack frame for each level of bodies.
+            items.append(self.check_one(item)._to_json())
+        return items
+
+
+class _Order(Codec):
+    def check(self, value: Any) -> list[str]:
+        if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+            raise ValueError("must be a list of the names of fields")
+        return list(value)
+
+
+Child = Annotated[_Part, Nested(many=False)]
+Children = Annotated[list[_Part], Nested(many=True)]
+ChildOrder = Annotated[list[str], _Order()]
+
+
+def empty() -> Any:
+    """Declare a list that starts empty."""
+    return Field(default_factory=list)
+
+
+class Element(Record):
+    """An element of MJCF."""
+
+    tag: ClassVar[str]
+
+    def _children(self, given: list[tuple[Any, Any]] | None = None) -> list["Element"]:
+        """Return the child elements in the order that they are written."""
+        queues: dict[str, list[Any]] = {}
+        for slot, value in self._given() if given is None else given:
+            if isinstance(slot.codec, Nested) and slot.name != "pose":
+                queues[slot.name] = value if slot.codec.many else [value]
+                for item in queues[slot.name]:  # Appending to a list is not checked as it is done.
+                    if not isinstance(item, slot.codec.classes):
+                        self._refuse(slot.name, item, slot.codec.refusal(item))
+        remaining = {name: iter(queue) for name, queue in queues.items()}
+        children = []
+        for name in self.__dict__.get("child_order", ()):
+            if name not in self.__dict__:
+                self._refuse("child_order", name, f"{name!r} is not a field")
+            if name in remaining and (child := next(remaining[name], None)) is not None:
+                children.append(child)
+        return children + [child for rest in remaining.values() for child in rest]
+
+    def walk(self, kind: type[_Kind]) -> list[_Kind]:
+        """Return every element of a class, such as `Geom`, below this one, depth first."""
+        return [each for each in self._descendants() if isinstance(each, kind)]
+
+    def _descendants(self) -> Iterator["Element"]:
+        path, pending = [id(self)], [iter(self._children())]
+        while pending:
+            element = next(pending[-1], None)
+            if element is None:
+                path.pop()
+                pending.pop()
+                continue
+            if id(element) in path:
+                raise ModelError(f"{element._label()} contains itself.")
+            yield element
+            path.append(id(element))
+            pending.append(iter(element._children()))
+
+    def find(self, kind: type[_Kind], name: str) -> _Kind:
+        """Return the element of a class that has this name, at any depth."""
+        named = {getattr(each, "name", None) or "": each for each in reversed(self.walk(kind))}
+        if not name or name not in named:
+            raise UnknownNameError.among(kind.__name__, name, reversed(named))
+        return named[name]
+
+    def _label(self) -> str:
+        name = getattr(self, "name", None)
+        return f"{type(self).__name__} {name!r}" if name else f"An unnamed {type(self).__name__}"
+
+
+class SignalSink(Protocol):
+    def request(self, category: str, name: str, attrs: Sequence[str] | None, /) -> object: ...
+
+
+class Observable(Element):
+    """An element whose signals can be recorded."""
+
+    signal_category: ClassVar[str]
+
+    def request(self, signal_manager: SignalSink, attrs: Sequence[str] | None = None) -> None:
+        """Record the signals named in `attrs`, or the usual ones. The element needs a name."""
+        name = getattr(self, "name", None)
+        if not name:
+            raise ModelError(f"{self._label()} cannot be recorded. Give it a name.")
+        if signal_manager is None:
+            raise ModelError(f"{self._label()} cannot be recorded without a signal manager.")
+        signal_manager.request(self.signal_category, name, attrs)

@@ -1,0 +1,27 @@
+"""Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
+
+from typing import NewType
+
+ActuatorName = NewType("ActuatorName", str)
+BodyName = NewType("BodyName", str)
+CameraName = NewType("CameraName", str)
+DefaultName = NewType("DefaultName", str)
+EqualityName = NewType("EqualityName", str)
+ExcludeName = NewType("ExcludeName", str)
+FlexName = NewType("FlexName", str)
+FrameName = NewType("FrameName", str)
+GeomName = NewType("GeomName", str)
+HFieldName = NewType("HFieldName", str)
+InstanceName = NewType("InstanceName", str)
+JointName = NewType("JointName", str)
+KeyName = NewType("KeyName", str)
+LightName = NewType("LightName", str)
+MaterialName = NewType("MaterialName", str)
+MeshName = NewType("MeshName", str)
+ModelName = NewType("ModelName", str)
+PairName = NewType("PairName", str)
+SensorName = NewType("SensorName", str)
+SiteName = NewType("SiteName", str)
+SkinName = NewType("SkinName", str)
+TendonName = NewType("TendonName", str)
+TextureName = NewType("TextureName", str)

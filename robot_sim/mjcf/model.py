@@ -1,0 +1,170 @@
+"""The root of a typed model: reading it, writing it and compiling it."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+from xml.etree import ElementTree
+
+import mujoco
+
+from robot_sim.core.asset_files import (
+    FOLDER_SETTINGS,
+    AssetFolders,
+    file_attributes,
+    make_files_absolute,
+)
+from robot_sim.core.loading import compile_spec, parse_tree, read_tree, scene_file, spec_from_tree
+from robot_sim.core.paths import write_atomically
+from robot_sim.core.xml_text import to_text
+from robot_sim.errors import ModelError
+from robot_sim.mjcf.element import Element
+from robot_sim.mjcf.generated.assets import HField, Mesh, Model, Skin, Texture
+from robot_sim.mjcf.generated.root import Sections
+from robot_sim.mjcf.poses import AngleSettings
+from robot_sim.mjcf.reader import read_model
+from robot_sim.mjcf.writer import to_tree
+
+PathLike = str | os.PathLike[str]
+
+
+class Mujoco(Sections):
+    """A whole MJCF model. Relative paths of files in it start at the working folder."""
+
+    @classmethod
+    def from_xml_path(cls, path: PathLike) -> Self:
+        """Read an MJCF file. Its includes are merged in, and its assets get absolute paths."""
+        root = read_tree(path)
+        make_files_absolute(root, scene_file(path).parent)
+        return read_model(cls, root)
+
+    @classmethod
+    def from_xml_string(cls, xml: str | bytes, folder: PathLike = ".") -> Self:
+        """Read MJCF text, whose includes and assets are in `folder`."""
+        root = parse_tree(xml, folder)
+        make_files_absolute(root, Path(folder).absolute())
+        return read_model(cls, root)
+
+    def to_xml(self, folder: PathLike | None = None) -> str:
+        """Return MJCF text. Paths in it are absolute, or relative to `folder` if that is given."""
+        root = self._to_tree()
+        if folder is not None:
+            for element, name in file_attributes(root):
+                element.set(name, _relative(element.attrib[name], folder))
+        return to_text(root)
+
+    def write_xml(self, file: PathLike) -> None:
+        """Write MJCF, with the paths of assets relative to it. Missing folders are made."""
+        path = Path(file).expanduser().absolute()
+        content = self.to_xml(path.parent).encode()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, content)
+        except OSError as error:
+            raise ModelError(f"Cannot write {path}: {error.strerror}.") from None
+
+    def to_mj_spec(self) -> mujoco.MjSpec:
+        return spec_from_tree(self._to_tree())
+
+    def to_mj_model(self) -> mujoco.MjModel:
+        return compile_spec(self.to_mj_spec(), f"the model {self.model!r}")
+
+    def prep_for_sim(
+        self, save_path: PathLike | None = None
+    ) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        """Return the compiled model, and its data after one `mj_forward`.
+
+        The XML is written to `save_path` first, so it is there to read if compiling fails.
+        """
+        if save_path is not None:
+            self.write_xml(save_path)
+        model = self.to_mj_model()
+        data = mujoco.MjData(model)
+        mujoco.mj_forward(model, data)
+        return model, data
+
+    def relocate_files(self, move: Callable[[Path], Path]) -> None:
+        """Replace the path of every file by `move(its absolute path)`, called once for each file.
+
+        An asset that took its name from its file keeps that name. An attached model is handed
+        over as one temporary file, which names its own assets where they were moved to.
+        """
+        self._relocate_files(move, {}, ())
+
+    def _relocate_files(
+        self, move: Callable[[Path], Path], moved: dict[Path, Path], parents: tuple[Path, ...]
+    ) -> list[Path]:
+        settings = ElementTree.Element("mujoco")
+        settings.extend(to_tree(compiler, AngleSettings()) for compiler in self.compilers)
+        folders = AssetFolders(settings, Path.cwd())
+        changes = []
+        for element in self.walk(Element):
+            for slot, file in element._given():
+                if not slot.name.startswith("file"):
+                    continue
+                source = folders.locate(element.tag, file.as_posix())
+                if source not in moved:
+                    if not os.path.isfile(source):
+                        raise ModelError(f"{element._label()} needs {source}, which is not there.")
+                    if isinstance(element, Model) and source.suffix.lower() == ".xml":
+                        moved[source] = _move_attached(source, move, moved, parents)
+                    else:
+                        moved[source] = Path(move(source)).absolute()
+                changes.append((element, slot.name, source))
+        # Nothing is changed until every file has been moved.
+        for element, field, source in changes:
+            named_by_file = isinstance(element, Mesh | HField | Skin | Texture) and not element.name
+            if named_by_file and field == "file":
+                # A stem may hold ":", which assignment refuses in a new name.
+                element.__dict__["name"] = source.stem
+                element.model_fields_set.add("name")
+            setattr(element, field, moved[source])
+        for compiler in self.compilers:
+            for setting in FOLDER_SETTINGS:
+                delattr(compiler, setting)
+        return [moved[source] for _, _, source in changes]
+
+    def _to_tree(self) -> ElementTree.Element:
+        angles = {
+            name: getattr(compiler, name)
+            for compiler in self.compilers
+            for name in ("angle", "eulerseq")
+            if name in getattr(compiler, "model_fields_set", ())
+        }
+        root = to_tree(self, AngleSettings(**angles))
+        make_files_absolute(root, Path.cwd())
+        return root
+
+
+def _relative(file: str, folder: PathLike) -> str:
+    # Folders are resolved, as ".." does not lead back through a link. The file's name is kept.
+    real = Path(os.path.realpath(os.path.dirname(file)), os.path.basename(file))
+    try:
+        return Path(os.path.relpath(real, os.path.realpath(folder))).as_posix()
+    except ValueError:  # on another drive
+        return real.as_posix()
+
+
+def _move_attached(
+    source: Path, move: Callable[[Path], Path], moved: dict[Path, Path], parents: tuple[Path, ...]
+) -> Path:
+    if source.resolve() in parents:
+        raise ModelError(f"Cannot read {source}: it includes itself.")
+    model = Mujoco.from_xml_path(source)
+    assets = model._relocate_files(move, moved, (*parents, source.resolve()))
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch) / source.name
+
+        def place_in(folder: Path | None) -> Path:
+            draft.write_bytes(model.to_xml(folder).encode())
+            return Path(move(draft)).absolute()
+
+        # Its paths are relative to where it will be, which is most likely beside its assets.
+        guess = assets[0].parent if assets else None
+        target = place_in(guess)
+        if guess is not None and target.parent != guess:
+            first, target = target, place_in(target.parent)
+            if target.parent != first.parent:
+                target = place_in(None)
+        return source if target == draft else target

@@ -1,0 +1,145 @@
+"""A position and an orientation in the parent's frame, in each of MJCF's five spellings."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from robot_sim.errors import InvalidValueError
+from robot_sim.mjcf.generated.enums import Angle
+from robot_sim.mjcf.record import Record
+from robot_sim.mjcf.values import Codec, Keyword, Vec3, Vec4, Vec6, array
+
+
+class _Sequence(Codec):
+    def check(self, value: Any) -> str:
+        if not (isinstance(value, str) and re.fullmatch("[xyzXYZ]{3}", value)):
+            raise ValueError(f"must be three of the letters xyzXYZ, got {value!r}")
+        return value
+
+
+EulerSequence = Annotated[str, _Sequence()]
+
+
+@dataclass(frozen=True)
+class AngleSettings:
+    """How a model's <compiler> reads the angles in its XML."""
+
+    angle: Angle = Angle.DEGREE
+    eulerseq: str = "xyz"
+
+
+def _convert(angles: Any, unit: Angle, wanted: Angle) -> Any:
+    if unit == wanted:
+        return angles
+    return angles * math.pi / 180 if wanted == Angle.RADIAN else angles * 180 / math.pi
+
+
+class Pose(Record):
+    """The base of the five poses. `pos` is in metres, in the parent's frame."""
+
+    spelling: ClassVar[str] = ""
+
+    pos: Vec3 = array(0, 0, 0)
+
+    def as_quat(self) -> NDArray[np.float64]:
+        """Return the orientation as a unit quaternion (w, x, y, z)."""
+        if not self.spelling:
+            return np.array([1.0, 0, 0, 0])
+        numbers = getattr(self, self.spelling)
+        if self.spelling == "quat":
+            if not numbers.any():
+                raise InvalidValueError("quat is zero. The identity is (1, 0, 0, 0).")
+            return np.asarray(numbers / np.linalg.norm(numbers))
+        spec = mujoco.MjSpec()
+        orientation = spec.worldbody.alt
+        orientation.type = getattr(mujoco.mjtOrientation, f"mjORIENTATION_{self.spelling.upper()}")
+        setattr(orientation, self.spelling, numbers)
+        in_degrees = getattr(self, "angle", None) == Angle.DEGREE
+        spec.compiler.eulerseq = getattr(self, "eulerseq", "xyz")
+        try:
+            return np.array(
+                spec.resolve_orientation(in_degrees, spec.compiler.eulerseq, orientation)
+            )
+        except ValueError as error:
+            raise InvalidValueError(f"{self!r} is no orientation: {error}") from None
+
+    def as_matrix(self) -> NDArray[np.float64]:
+        """Return the (3, 3) rotation that takes vectors from this frame into the parent's."""
+        matrix = np.empty(9)
+        mujoco.mju_quat2Mat(matrix, self.as_quat())
+        return matrix.reshape(3, 3)
+
+    def _written_orientation(self, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
+        """Return the attribute that means this orientation to a compiler with these settings."""
+        return self.spelling, getattr(self, self.spelling)
+
+
+class PoseQuat(Pose, variant=True):
+    """A pose turned by a quaternion (w, x, y, z)."""
+
+    spelling = "quat"
+
+    quat: Vec4 = array(1, 0, 0, 0)
+
+
+class PoseEuler(Pose, variant=True):
+    """A pose turned about three axes: lower case ones turn with the frame, upper case are fixed.
+
+    Its own `angle` and `eulerseq` say what it means, whatever the model's compiler is set to.
+    """
+
+    spelling = "euler"
+
+    euler: Vec3 = array(0, 0, 0)
+    eulerseq: EulerSequence = "xyz"
+    angle: Keyword[Angle] = Angle.DEGREE
+
+    def _written_orientation(self, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
+        if self.eulerseq != settings.eulerseq:
+            return "quat", self.as_quat()
+        return "euler", _convert(self.euler, self.angle, settings.angle)
+
+
+class PoseAxisAngle(Pose, variant=True):
+    """A pose turned about the axis (x, y, z) by the fourth number, whose unit is `angle`."""
+
+    spelling = "axisangle"
+
+    axisangle: Vec4 = array(0, 0, 1, 0)
+    angle: Keyword[Angle] = Angle.DEGREE
+
+    def _written_orientation(self, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
+        turn = _convert(self.axisangle[3], self.angle, settings.angle)
+        return "axisangle", np.append(self.axisangle[:3], turn)
+
+
+class PoseXYAxes(Pose, variant=True):
+    """A pose given by its x axis and then its y axis, which is made square to the x axis."""
+
+    spelling = "xyaxes"
+
+    xyaxes: Vec6 = array(1, 0, 0, 0, 1, 0)
+
+
+class PoseZAxis(Pose, variant=True):
+    """A pose turned the shortest way that points its z axis along `zaxis`."""
+
+    spelling = "zaxis"
+
+    zaxis: Vec3 = array(0, 0, 1)
+
+
+POSES: dict[str, type[Pose]] = {
+    each.spelling: each for each in (PoseQuat, PoseEuler, PoseAxisAngle, PoseXYAxes, PoseZAxis)
+}
+
+
+def origin() -> Any:
+    """Declare a pose that says nothing until it is edited."""
+    return Field(default_factory=lambda: PoseQuat())

@@ -1,0 +1,43 @@
+"""Typed elements to an XML tree."""
+
+from xml.etree import ElementTree
+
+from robot_sim.core.xml_text import MAX_DEPTH
+from robot_sim.errors import ModelError
+from robot_sim.mjcf.element import Element, Nested
+from robot_sim.mjcf.poses import AngleSettings, Pose
+from robot_sim.mjcf.values import Numbers
+
+
+def to_tree(element: Element, settings: AngleSettings, depth: int = 0) -> ElementTree.Element:
+    """Return the XML of an element and all below it, for a compiler with these `settings`."""
+    if depth >= MAX_DEPTH:
+        raise ModelError(
+            f"{element._label()} contains itself, or is nested past the limit of {MAX_DEPTH} deep."
+        )
+    node = ElementTree.Element(element.tag)
+    given = element._given()
+    for slot, value in given:
+        try:
+            if slot.name == "pose":
+                node.attrib.update(_pose_attributes(value, settings))
+            elif not isinstance(slot.codec, Nested) and slot.name != "child_order":
+                node.set(slot.xml_name, slot.codec.to_text(value))
+        except ValueError as error:
+            raise ModelError(f"{element._label()}: {slot.name} {error}.") from None
+    if element.tag == "inertial":  # The one position that MuJoCo has no default for.
+        node.attrib.setdefault("pos", "0 0 0")
+    for child in element._children(given):
+        node.append(to_tree(child, settings, depth + 1))
+    return node
+
+
+def _pose_attributes(pose: Pose, settings: AngleSettings) -> dict[str, str]:
+    attributes = {}
+    for slot, value in pose._given():
+        if slot.name == "pos":
+            attributes["pos"] = slot.codec.to_text(value)
+        elif slot.name == pose.spelling:
+            name, numbers = pose._written_orientation(settings)
+            attributes[name] = Numbers().to_text(numbers)
+    return attributes
