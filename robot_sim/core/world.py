@@ -4,7 +4,7 @@ import copy
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import mujoco
 import numpy as np
@@ -19,6 +19,7 @@ _DIVERGENCE = slice(
 )
 _MOST_UNCHECKED_STEPS = 10
 _STATE_FORMAT = 1
+_NEVER = 2**62
 
 
 class Component(Protocol):
@@ -52,7 +53,30 @@ class Load(Protocol):
         """Add to `data.xfrc_applied` and `data.qfrc_applied`, for the next step only.
 
         The poses and velocities of bodies in `data` are those of its `qpos` and `qvel`. A load
-        that remembers anything is also a component, so that snapshots hold it.
+        that remembers anything is also a component or `Remembering`, so that snapshots hold it.
+        One that raises `UnstablePhysicsError` stops the world as a divergence does.
+        """
+
+
+@runtime_checkable
+class Remembering(Protocol):
+    """A load with a memory. Unlike a component, it may come and go between snapshot and restore."""
+
+    def get_memory(self) -> dict[str, Any]:
+        """Return what is remembered, in JSON's types, under keys that no other load uses."""
+
+    def set_memory(self, memory: dict[str, Any]) -> None:
+        """Take back this load's own entries, and start afresh wherever there is none."""
+
+
+class Observer(Protocol):
+    """Something that looks at the world and leaves it alone, so snapshots know nothing of it."""
+
+    def observe(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
+        """Look at `data` just before a step, and return the steps until the next look.
+
+        The poses and velocities of bodies are current, and the applied forces include the loads.
+        Resets and restores do not change the count.
         """
 
 
@@ -98,6 +122,14 @@ class World:
         self._owed_steps = 0.0
         self._divergences = self.data.warning.number[_DIVERGENCE]
         self._no_divergences = bytes(self._divergences.nbytes)
+        # Small memoryviews copy several times faster than small arrays.
+        self._wrenches = self.data.xfrc_applied.reshape(-1).data
+        self._joint_forces = self.data.qfrc_applied.data
+        self._own_wrenches = np.empty(len(self._wrenches)).data
+        self._own_joint_forces = np.empty(len(self._joint_forces)).data
+        self._steps_taken = 0  # which, unlike step_count, nothing sets back
+        self._looks: dict[Observer, int] = {}
+        self._next_look = _NEVER
         if data is None:
             self.reset()
 
@@ -108,32 +140,47 @@ class World:
         else:
             mujoco.mj_resetDataKeyframe(self.model, self.data, keyframe)
         self.step_count, self._owed_steps, self.fault = 0, 0.0, None
+        self._set_memory({})
         mujoco.mj_forward(self.model, self.data)
         for component in self.components:
             component.reset(self.data)
 
     def step(self, steps: int = 1) -> None:
         """Take physics steps. How a run is cut into calls never changes its result."""
-        self.raise_if_unstable()
-        model, data, components = self.model, self.data, self.components
-        end = self.step_count + steps
-        while self.step_count < end:
-            run = min(end - self.step_count, _MOST_UNCHECKED_STEPS)
-            for component in components:
-                run = min(run, component.period - self.step_count % component.period)
+        if self.fault:
+            raise UnstablePhysicsError(self.fault)
+        while steps > 0:
             try:
-                if self.loads:
-                    self._step_loaded(run)
+                if self.loads or self._steps_taken == self._next_look:
+                    run = 1
+                    self._step_attended()
                 else:
-                    mujoco.mj_step(model, data, run)
+                    run = min(steps, _MOST_UNCHECKED_STEPS, self._next_look - self._steps_taken)
+                    for component in self.components:
+                        run = min(run, component.period - self.step_count % component.period)
+                    mujoco.mj_step(self.model, self.data, run)
             except mujoco.FatalError as error:
                 self._fail(str(error))
+            except UnstablePhysicsError as error:
+                self.fault = str(error)
+                raise
+            self._steps_taken += run
             if self._divergences.tobytes() != self._no_divergences:
                 self._fail(self._describe_divergence())
             self.step_count += run
-            for component in components:
+            steps -= run
+            for component in self.components:
                 if self.step_count % component.period == 0:
-                    component.update(data)
+                    component.update(self.data)
+
+    def watch(self, observer: Observer) -> None:
+        """Let `observer` look at the next step, and from then on as often as it asks."""
+        self._looks[observer] = self._next_look = self._steps_taken
+
+    def unwatch(self, observer: Observer) -> None:
+        """Stop showing steps to `observer`, if it is watching."""
+        self._looks.pop(observer, None)
+        self._next_look = min(self._looks.values(), default=_NEVER)
 
     def steps_for(self, seconds: float) -> int:
         """Return the steps that `seconds` are worth, carrying the remainder to the next call."""
@@ -145,6 +192,11 @@ class World:
     def raise_if_unstable(self) -> None:
         if self.fault:
             raise UnstablePhysicsError(self.fault)
+
+    def recover(self) -> None:
+        """Lift a fault after `data` was mended by hand, unless it is still marked as diverged."""
+        if self._divergences.tobytes() == self._no_divergences:
+            self.fault = None
 
     def physics_state(self) -> NDArray[np.float64]:
         """Return MuJoCo's integration state, for `load_physics_state`."""
@@ -163,6 +215,9 @@ class World:
             "owed_steps": self._owed_steps,
             "components": [copy.deepcopy(each.get_state()) for each in self.components],
         }
+        memories = [load.get_memory() for load in self.loads if isinstance(load, Remembering)]
+        if any(memories):
+            fields["loads"] = {key: value for each in memories for key, value in each.items()}
         return WorldState(self.data.time, fields)
 
     def set_state(self, state: WorldState) -> None:
@@ -183,22 +238,41 @@ class World:
         self.fault = None
         for component, saved in zip(self.components, fields["components"], strict=True):
             component.set_state(copy.deepcopy(saved))
+        self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
 
-    def _step_loaded(self, steps: int) -> None:
+    def _set_memory(self, memory: dict[str, Any]) -> None:
+        for load in self.loads:
+            if isinstance(load, Remembering):
+                load.set_memory(memory)
+
+    def _step_attended(self) -> None:
+        """Take one step with the loads, in view of the observers that are due."""
         model, data = self.model, self.data
-        own_wrenches, own_joint_forces = data.xfrc_applied.copy(), data.qfrc_applied.copy()
-        for _ in range(steps):
-            # What the last step left is one step old, and differs from what a restore leaves.
-            mujoco.mj_kinematics(model, data)
-            mujoco.mj_comPos(model, data)
-            mujoco.mj_comVel(model, data)
-            try:
-                for load in self.loads:
-                    load.add_forces(model, data)
-                mujoco.mj_step(model, data)
-            finally:
-                data.xfrc_applied, data.qfrc_applied = own_wrenches, own_joint_forces
+        # What the last step left is one step old, and differs from what a restore leaves.
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_comVel(model, data)
+        self._own_wrenches[:] = self._wrenches
+        self._own_joint_forces[:] = self._joint_forces
+        try:
+            for load in self.loads:
+                load.add_forces(model, data)
+            if self._steps_taken == self._next_look:
+                self._show_observers()
+            mujoco.mj_step(model, data)
+        finally:
+            self._wrenches[:] = self._own_wrenches
+            self._joint_forces[:] = self._own_joint_forces
+
+    def _show_observers(self) -> None:
+        looks, now = self._looks, self._steps_taken
+        for observer in list(looks):
+            if looks.get(observer) == now:
+                wait = observer.observe(self.model, self.data)
+                if observer in looks:
+                    looks[observer] = now + wait
+        self._next_look = min(looks.values(), default=_NEVER)
 
     def _fingerprint(self) -> str:
         """Identify what a state's numbers mean. Looks and masses may differ; joints may not."""
