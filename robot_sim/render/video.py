@@ -1,4 +1,4 @@
-"""Encoding frames as video or PNG, with no system ffmpeg."""
+"""Encoding frames as MP4, GIF or PNG, with no system ffmpeg."""
 
 import contextlib
 import importlib
@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from robot_sim.errors import InvalidValueError
 
 _FOR_WATCHING = {"crf": "20", "preset": "veryfast"}
+_GIF_TICKS = 100  # a GIF counts time in hundredths of a second
+_GIF_SHORTEST_FRAME = 2  # ticks; browsers stretch anything shorter to a tenth of a second
 
 
 def import_av() -> ModuleType:
@@ -38,47 +40,42 @@ def png_bytes(image: NDArray[Any]) -> bytes:
     return b"".join(map(bytes, codec.encode(frame) + codec.encode(None)))
 
 
+def video_path(path: str | os.PathLike[str]) -> Path:
+    """Return `path` if it names a kind of video that can be written."""
+    file = Path(path)
+    if file.suffix.lower() not in (".mp4", ".gif") or file.is_dir():
+        raise InvalidValueError(f"A video needs the name of an .mp4 or .gif file, got {file}.")
+    return file
+
+
 class VideoWriter:
-    """Writes H.264 in MP4. The file appears when the writer is closed, and is always whole."""
+    """Writes H.264 in MP4, or a looping GIF. The file appears, whole, when the writer is closed."""
 
     def __init__(
         self, path: str | os.PathLike[str], fps: float, options: Mapping[str, str] = _FOR_WATCHING
     ) -> None:
         """`options` are those of the x264 encoder."""
-        self.path = Path(path)
-        if self.path.suffix.lower() != ".mp4" or self.path.is_dir():
-            raise InvalidValueError(f"A video needs the name of an .mp4 file, got {self.path}.")
+        self.path = video_path(path)
         self._partial = self.path.with_name(f".{self.path.name}.{os.getpid()}.partial")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self._partial.open("wb")
         except OSError as error:
             raise InvalidValueError(f"Cannot write {self.path}: {error.strerror}.") from None
-        self._av = import_av()
-        self._container = self._av.open(self._file, "w", format="mp4")
-        rate = Fraction(fps).limit_denominator(1001)
-        self._stream = self._container.add_stream("libx264", rate=rate, options=dict(options))
-        self._stream.pix_fmt = "yuv420p"
-        self._converter = self._av.video.reformatter.VideoReformatter()
+        kind, rate = self.path.suffix.lower()[1:], Fraction(fps).limit_denominator(1001)
+        self._container = container = import_av().open(self._file, "w", format=kind)
+        self._encoder = _Gif(container, rate) if kind == "gif" else _H264(container, rate, options)
         self._frames = 0
 
     def write(self, rgb: NDArray[np.uint8], turns: int = 0) -> None:
         """Add an (H, W, 3) frame, turned counter-clockwise by so many quarters.
 
-        An odd side is padded by a pixel, which the codec needs.
+        MP4 pads an odd side by a pixel. A GIF skips frames to show at most 50 a second.
         """
         rgb = np.ascontiguousarray(rgb)
         if turns:  # moving whole pixels is several times faster than moving their bytes
             rgb = np.rot90(rgb.view("V3"), turns).copy().view(np.uint8)
-        height, width, _ = rgb.shape
-        if height % 2 or width % 2:
-            rgb = np.pad(rgb, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
-        if not self._frames:
-            self._stream.height, self._stream.width, _ = rgb.shape
-        frame = self._av.VideoFrame.from_numpy_buffer(rgb, format="rgb24")
-        frame = self._converter.reformat(frame, format="yuv420p", threads=1)
-        frame.pts = self._frames
-        self._container.mux(self._stream.encode(frame))
+        self._container.mux(self._encoder.encode(rgb, self._frames))
         self._frames += 1
 
     def close(self) -> None:
@@ -87,7 +84,7 @@ class VideoWriter:
         try:
             with self._file, self._container:
                 if self._frames:
-                    self._container.mux(self._stream.encode(None))
+                    self._container.mux(self._encoder.flush(self._frames))
             if self._frames:
                 self._partial.replace(self.path)
         finally:
@@ -98,3 +95,82 @@ class VideoWriter:
 
     def __exit__(self, *exc_info: object) -> None:
         self.close()
+
+
+class _H264:
+    def __init__(self, container: Any, rate: Fraction, options: Mapping[str, str]) -> None:
+        self._av = import_av()
+        self._stream = container.add_stream("libx264", rate=rate, options=dict(options))
+        self._stream.pix_fmt = "yuv420p"
+        self._converter = self._av.video.reformatter.VideoReformatter()
+
+    def encode(self, rgb: NDArray[np.uint8], index: int) -> Any:
+        height, width, _ = rgb.shape
+        if height % 2 or width % 2:
+            rgb = np.pad(rgb, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
+        if not index:
+            self._stream.height, self._stream.width, _ = rgb.shape
+        frame = self._av.VideoFrame.from_numpy_buffer(rgb, format="rgb24")
+        frame = self._converter.reformat(frame, format="yuv420p", threads=1)
+        frame.pts = index
+        return self._stream.encode(frame)
+
+    def flush(self, frames: int) -> Any:
+        return self._stream.encode(None)
+
+
+class _Gif:
+    """Gives each frame a palette of its own, so that none has to wait in memory for the last."""
+
+    def __init__(self, container: Any, rate: Fraction) -> None:
+        self._av, self._rate = import_av(), rate
+        self._stream = container.add_stream("gif", rate=_GIF_TICKS)
+        self._stream.pix_fmt = "pal8"
+        self._next_tick = 0
+        self._held: list[Any] = []
+
+    def encode(self, rgb: NDArray[np.uint8], index: int) -> Any:
+        tick = self._tick(index)
+        if tick < self._next_tick:
+            return []
+        if not index:
+            self._stream.height, self._stream.width, _ = rgb.shape
+            self._palettes = self._palette_filter()
+        frame = self._av.VideoFrame.from_numpy_buffer(rgb, format="rgb24")
+        frame.pts, frame.time_base = tick, Fraction(1, _GIF_TICKS)
+        self._palettes.push(frame)
+        ready = self._release(tick)
+        self._held = self._stream.encode(self._palettes.pull())
+        self._next_tick = tick + _GIF_SHORTEST_FRAME
+        return ready
+
+    def flush(self, frames: int) -> Any:
+        return self._release(max(self._tick(frames), self._next_tick)) + self._stream.encode(None)
+
+    def _tick(self, index: int) -> int:
+        return round(index * _GIF_TICKS / self._rate)
+
+    def _release(self, until: int) -> list[Any]:
+        """Return the last frame's packets, now that it is known how long it shows."""
+        for packet in self._held:
+            packet.duration = until - packet.pts
+        return self._held
+
+    def _palette_filter(self) -> Any:
+        graph, stream = self._av.filter.Graph(), self._stream
+        source = graph.add_buffer(
+            width=stream.width,
+            height=stream.height,
+            format="rgb24",
+            time_base=Fraction(1, _GIF_TICKS),
+        )
+        split, sink = graph.add("split"), graph.add("buffersink")
+        choose = graph.add("palettegen", "stats_mode=single")
+        use = graph.add("paletteuse", "new=1:dither=none")
+        source.link_to(split)
+        split.link_to(use, 0, 0)
+        split.link_to(choose, 1, 0)
+        choose.link_to(use, 0, 1)
+        use.link_to(sink)
+        graph.configure()
+        return graph
