@@ -1,0 +1,150 @@
+"""Filming a world from one of its cameras."""
+
+import os
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Self
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core import checks
+from robot_sim.core.world import World
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from robot_sim.render.lens import check_image_size
+from robot_sim.render.video import VideoWriter, video_path
+from robot_sim.runtime.arguments import (
+    Named,
+    Number,
+    as_count,
+    as_finite,
+    as_flag,
+    find,
+    name_of,
+    output_file,
+)
+from robot_sim.runtime.load_set import Applied, LoadSet
+from robot_sim.runtime.picture import Painter
+from robot_sim.runtime.recorder import Recorder
+
+if TYPE_CHECKING:
+    from robot_sim.runtime.manager import RuntimeManager
+
+_FPS_RANGE = (0.01, 10_000)
+_LONGEST_BACKLOG = 300  # frames, held as physics states, before a world has to wait for its film
+
+
+class VideoRecorder(Recorder):
+    """Films a camera of the model with the CPU renderer, every 1 / `fps` of simulated time.
+
+    Args:
+        path: An .mp4, or a .gif that loops. It appears, whole, at `close`.
+        show_loads: Draw each load's force in green, its reaction in red and its torque in amber.
+        show_net_force: Draw the sum of the applied forces on each body.
+        show_contacts: Draw contact forces.
+        show_proximities: Draw what the model's `fromto` and rangefinder sensors measure.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        camera_name: Named,
+        show_loads: bool = False,
+        show_net_force: bool = False,
+        show_contacts: bool = False,
+        show_proximities: bool = False,
+        *,
+        fps: Number = 30,
+        width: int = 640,
+        height: int = 480,
+    ) -> None:
+        super().__init__()
+        self.path = video_path(output_file(path, "path"))
+        self._camera = name_of(camera_name, "camera_name")
+        self._fps = checks.positive(as_finite(fps, "fps"), "fps")
+        if not _FPS_RANGE[0] <= self._fps <= _FPS_RANGE[1]:
+            raise InvalidValueError(f"fps must be within {_FPS_RANGE}, got {self._fps:g}.")
+        self._size = as_count(width, "width"), as_count(height, "height")
+        check_image_size(*self._size)
+        self._show_loads = as_flag(show_loads, "show_loads")
+        self._flags = {
+            mujoco.mjtVisFlag.mjVIS_PERTFORCE: as_flag(show_net_force, "show_net_force"),
+            mujoco.mjtVisFlag.mjVIS_CONTACTFORCE: as_flag(show_contacts, "show_contacts"),
+            mujoco.mjtVisFlag.mjVIS_RANGEFINDER: as_flag(show_proximities, "show_proximities"),
+        }
+        self._painter: Painter | None = None
+        self._writer: VideoWriter | None = None
+        self._crew: ThreadPoolExecutor | None = None
+        self._backlog: deque[Future[None]] = deque()
+        self._frames = 0
+        self._seconds = 0.0
+
+    def setup(self, mj_model: mujoco.MjModel) -> Self:
+        """Find the camera and make the renderer now, which otherwise waits for the first step."""
+        self._require_open()
+        if not isinstance(mj_model, mujoco.MjModel):
+            raise InvalidTypeError(f"mj_model must be an MjModel, got {type(mj_model).__name__}.")
+        if self._painter is not None and self._painter.model is mj_model:
+            return self
+        if self._world is not None:
+            raise UnsupportedError("This VideoRecorder is filming another model. Make another.")
+        painter = Painter(mj_model, find(mj_model, "camera", self._camera), self._size, self._flags)
+        if self._painter is not None:
+            self._painter.close()
+        self._painter = painter
+        return self
+
+    def register_to_rm(self, rm: "RuntimeManager") -> Self:
+        """Film from the manager's next step until it is closed."""
+        rm.add_video_recorder(self)
+        return self
+
+    def _prepare(self, model: mujoco.MjModel) -> None:
+        self.setup(model)
+        assert self._painter is not None
+        self._writer = VideoWriter(self.path, self._fps)
+        if self._background:
+            self._painter.draw(None, [])  # which may compile the renderer
+            self._crew = ThreadPoolExecutor(1, "robot_sim film")
+
+    def _begin(self, world: World, loads: LoadSet) -> None:
+        self._physics_state, self._applied = world.physics_state, loads.applied
+
+    def _record(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
+        """Take the frames to which this step is the nearest."""
+        timestep: float = model.opt.timestep
+        copies = 1
+        while (self._frames + copies) / self._fps < self._seconds + timestep / 2:
+            copies += 1
+        shot = self._physics_state(), list(self._applied()) if self._show_loads else [], copies
+        if self._crew is None:
+            self._shoot(*shot)
+        else:
+            backlog = self._backlog
+            while backlog and (backlog[0].done() or len(backlog) > _LONGEST_BACKLOG):
+                backlog.popleft().result()
+            backlog.append(self._crew.submit(self._shoot, *shot))
+        self._frames += copies
+        steps = max(round((self._frames / self._fps - self._seconds) / timestep), 1)
+        self._seconds += steps * timestep
+        return steps
+
+    def _shoot(self, state: NDArray[np.float64], loads: list[Applied], copies: int) -> None:
+        assert self._painter is not None
+        assert self._writer is not None
+        image = self._painter.draw(state, loads)
+        for _ in range(copies):
+            self._writer.write(image)
+
+    def _finish(self) -> None:
+        try:
+            if self._crew is not None:
+                self._crew.shutdown()
+            while self._backlog:
+                self._backlog.popleft().result()
+        finally:
+            if self._painter is not None:
+                self._painter.close()
+            if self._writer is not None:
+                self._writer.close()

@@ -1,0 +1,113 @@
+"""Evaluating every load in one call."""
+
+import math
+from typing import Any
+
+from robot_sim.kernels.compiler import entry_point, stage
+from robot_sim.runtime.kernels import springs
+from robot_sim.runtime.kernels.layout import NONE, PUSH, WRENCH, Array
+from robot_sim.runtime.kernels.vectors import (
+    Vec3,
+    add,
+    cross,
+    dot,
+    motion_at,
+    norm,
+    read,
+    scale,
+    subtract,
+    to_world,
+    write,
+)
+
+_SHORTEST_LINE = 1e-9  # metres; between closer sites there is no direction
+
+_spring_push = stage(springs.spring_push)
+
+
+@entry_point
+def evaluate_loads(
+    loads: Array,
+    wrenches: Array,
+    site_xpos: Array,
+    site_xmat: Array,
+    xipos: Array,
+    cvel: Array,
+    subtree_com: Array,
+    roots: Array,
+    xfrc_applied: Array,
+    apply: bool,
+) -> int:
+    """Measure each line. If `apply`, also fill `wrenches` and add them to `xfrc_applied`.
+
+    Return the index of the first load that is not finite, or `NONE`.
+    """
+    for index in range(len(loads)):
+        load = loads[index]
+        point = far_point = read(site_xpos, 3 * load.site)
+        force = torque = (0.0, 0.0, 0.0)
+        if load.law == WRENCH:
+            if load.active:
+                force, torque = _wrench(load, site_xmat)
+        else:
+            far_point = read(site_xpos, 3 * load.other_site)
+            velocity = subtract(
+                motion_at(cvel, subtree_com, roots, load.body, point),
+                motion_at(cvel, subtree_com, roots, load.other_body, far_point),
+            )
+            direction = _measure_line(load, subtract(point, far_point), velocity)
+            if load.active:
+                force = scale(direction, _push(load))
+        if not apply:
+            continue
+        if not math.isfinite(dot(scale(force, 0.0), force) + dot(scale(torque, 0.0), torque)):
+            return index
+        # Adding zero turns -0.0 into 0.0.
+        write(wrenches, 6 * index, add(force, (0.0, 0.0, 0.0)))
+        write(wrenches, 6 * index + 3, add(torque, (0.0, 0.0, 0.0)))
+        _add_wrench(xfrc_applied, xipos, load.body, point, force, torque)
+        if load.other_body != NONE:
+            force, torque = scale(force, -1.0), scale(torque, -1.0)
+            _add_wrench(xfrc_applied, xipos, load.other_body, far_point, force, torque)
+    return NONE
+
+
+@stage
+def _wrench(load: Any, site_xmat: Array) -> tuple[Vec3, Vec3]:
+    values = load["values"]
+    force, torque = (values[0], values[1], values[2]), (values[3], values[4], values[5])
+    if load.axes_site == NONE:
+        return force, torque
+    return to_world(site_xmat, load.axes_site, force), to_world(site_xmat, load.axes_site, torque)
+
+
+@stage
+def _measure_line(load: Any, line: Vec3, velocity: Vec3) -> Vec3:
+    """Note the line's length and how fast that grows, and return its direction."""
+    length = norm(line)
+    direction = (0.0, 0.0, 0.0)
+    if length > _SHORTEST_LINE:
+        direction = (line[0] / length, line[1] / length, line[2] / length)
+    load.length, load.rate = length, dot(direction, velocity)
+    if math.isnan(load.initial_length):
+        load.initial_length = length
+    return direction
+
+
+@stage
+def _push(load: Any) -> float:
+    v: tuple[float, ...] = load["values"]
+    if load.law == PUSH:
+        return v[0]
+    return _spring_push(
+        load.law, v[0], v[1], v[2], v[3], load.length, load.rate, load.initial_length
+    )
+
+
+@stage
+def _add_wrench(
+    xfrc_applied: Array, xipos: Array, body: int, point: Vec3, force: Vec3, torque: Vec3
+) -> None:
+    moment = add(cross(subtract(point, read(xipos, 3 * body)), force), torque)
+    write(xfrc_applied, 6 * body, add(read(xfrc_applied, 6 * body), force))
+    write(xfrc_applied, 6 * body + 3, add(read(xfrc_applied, 6 * body + 3), moment))

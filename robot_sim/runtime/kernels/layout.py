@@ -1,0 +1,54 @@
+"""The tables through which Python tells the kernels what to compute."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+NONE = -1
+"""In place of the id of a site or body."""
+
+LOAD = np.dtype(
+    [
+        ("law", "i8"),
+        ("active", "i8"),
+        ("site", "i8"),
+        ("body", "i8"),
+        ("other_site", "i8"),  # the far end of a line
+        ("other_body", "i8"),  # which takes the reaction
+        ("axes_site", "i8"),
+        ("values", "f8", 6),  # force and torque in those axes; along a line, the law's numbers
+        ("length", "f8"),
+        ("rate", "f8"),
+        ("initial_length", "f8"),  # NaN until it has been measured
+    ]
+)
+
+# A load's law. All but the first act along a line.
+WRENCH, PUSH, IDEAL_SPRING, COMPRESSION_SPRING, TENSION_SPRING, STROKE_SPRING = range(6)
+
+SIGNAL = np.dtype(
+    [
+        ("formula", "i8"),
+        ("source", "i8"),  # an index into SOURCES
+        ("offset", "i8"),  # where in it the values, the point or the local quaternion start
+        ("count", "i8"),
+        ("body", "i8"),
+        ("column", "i8"),
+    ]
+)
+
+# A signal's formula. Those from VECTOR to ANGULAR_MOMENTUM give x, y, z and the norm.
+ZERO, COPY, QUATERNION = range(3)
+VECTOR, VELOCITY, SPIN, ACCELERATION, SPIN_RATE, MOMENTUM, ANGULAR_MOMENTUM = range(3, 10)
+KE_TRANS, KE_ROT, KE_TOTAL, POTENTIAL, TOTAL_ENERGY = range(10, 15)
+
+DATA_SOURCES = (
+    *("xpos", "xquat", "xmat", "xipos", "ximat", "site_xpos", "site_xmat", "geom_xpos"),
+    *("geom_xmat", "qpos", "qvel", "qfrc_actuator", "qfrc_constraint", "qfrc_passive"),
+    "sensordata",
+)
+MODEL_SOURCES = ("body_iquat", "site_quat", "geom_quat")
+SOURCES = (*DATA_SOURCES, *MODEL_SOURCES, "load_wrenches")

@@ -1,0 +1,194 @@
+"""Applying loads to a world."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import mujoco
+import numpy as np
+
+from robot_sim.core.world import World
+from robot_sim.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    UnknownNameError,
+    UnstablePhysicsError,
+)
+from robot_sim.runtime.arguments import as_float, find
+from robot_sim.runtime.kernels.calls import bind_loads
+from robot_sim.runtime.kernels.layout import LOAD, NONE, PUSH, WRENCH, Array
+from robot_sim.runtime.loads import Load, PointToPointForce, ScalarLoad
+from robot_sim.runtime.spring import Spring
+
+
+class NonFiniteLoadError(UnstablePhysicsError, InvalidValueError):
+    """A load is infinite or not a number. The step was not taken."""
+
+
+class Applied(NamedTuple):
+    """A load as it acts in the coming step. Each is (3,), in the world."""
+
+    point: Array
+    force: Array
+    torque: Array
+    reaction_point: Array | None
+
+
+class _Callback(NamedTuple):
+    function: Callable[..., Any]
+    field: str
+    place: int
+
+
+def check_new(load: object, names: "dict[str, Load]") -> None:
+    """Refuse what is no load, or has a name that is taken."""
+    if not isinstance(load, Load):
+        raise InvalidTypeError(f"A load must be of a kind like VectorForce, got {load!r}.")
+    if load.name in names:
+        raise InvalidValueError(f"There is already a load {load.name!r}. Choose another name.")
+
+
+class LoadSet:
+    """The named loads of one world, which may be running. Callers hold `world.lock`.
+
+    It is among `world.loads` only while it holds any. Loads outlast resets and restores, which
+    bring back their initial lengths, or have them measured again if the snapshot has none.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.loads: dict[str, Load] = {}
+        self.wrenches: Array = np.zeros((0, 6))
+        """The latest force and torque of each of `loads`. A new array when those change."""
+        self._table = np.zeros(0, LOAD)
+        self._callbacks: dict[str, list[_Callback]] = {}
+
+    def add(self, load: Load) -> None:
+        """Apply `load` from the next step on. If it is refused, nothing changes."""
+        check_new(load, self.loads)
+        row = np.array([(*self._describe(load), 0.0, 0.0, math.nan)], LOAD)
+        self._rebind(np.append(self._table, row))
+        self.loads[load.name] = load
+        self._note_callbacks(load)
+        load.__dict__["_sets"].add(self)
+        if len(self.loads) == 1:
+            self._world.loads.append(self)
+
+    def remove(self, name: str) -> None:
+        """Stop applying the load of that name."""
+        self._rebind(np.delete(self._table, self.index(name)))
+        self.loads.pop(name).__dict__["_sets"].discard(self)
+        self._callbacks.pop(name, None)
+        if not self.loads:
+            self._world.loads.remove(self)
+
+    def index(self, name: str) -> int:
+        """Return the place of a load in `loads` and `wrenches`."""
+        if name not in self.loads:
+            raise UnknownNameError.among("load", name, self.loads)
+        return list(self.loads).index(name)
+
+    def revise(self, load: Load) -> None:
+        """Take note of a field that was assigned."""
+        index, sites = self.index(load.name), ["site", "other_site"]
+        before = self._table[index].copy()
+        self._table[index] = (*self._describe(load), 0.0, 0.0, math.nan)
+        if self._table[index][sites] == before[sites]:
+            self._table[index]["initial_length"] = before["initial_length"]
+        self._note_callbacks(load)
+
+    def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        if self._callbacks:
+            self._call_back(model, data)
+        if (index := self._evaluate(True)) != NONE:
+            self._blame(index, data)
+
+    def applied(self) -> Iterator[Applied]:
+        """Yield each load as an observer of the world finds it."""
+        points = self._world.data.site_xpos
+        for row, wrench in zip(self._table, self.wrenches.copy(), strict=True):
+            far_site = row["site"] if row["other_site"] == NONE else row["other_site"]
+            reaction = None if row["other_body"] == NONE else points[far_site].copy()
+            yield Applied(points[row["site"]].copy(), wrench[:3], wrench[3:], reaction)
+
+    def get_memory(self) -> dict[str, Any]:
+        lengths = zip(self._memory_keys(), self._table["initial_length"].tolist(), strict=True)
+        return {key: length for key, length in lengths if not math.isnan(length)}
+
+    def set_memory(self, memory: dict[str, Any]) -> None:
+        self._table["initial_length"] = [memory.get(key, math.nan) for key in self._memory_keys()]
+
+    def _memory_keys(self) -> list[str]:
+        """Tell a load apart from an earlier one that had its name but other sites."""
+        rows = zip(self.loads, self._table, strict=True)
+        return [f"initial_length/{row['site']}/{row['other_site']}/{name}" for name, row in rows]
+
+    def _rebind(self, table: Array) -> None:
+        wrenches = np.zeros((len(table), 6))
+        self._evaluate = bind_loads(self._world.model, self._world.data, table, wrenches)
+        self._table, self.wrenches = table, wrenches
+
+    def _describe(self, load: Load) -> tuple[Any, ...]:
+        """Return the fields of `LOAD` up to "values"."""
+        bodies = self._world.model.site_bodyid
+        law, values = WRENCH, [0.0] * 6
+        for field, place in load._VALUES.items():
+            if isinstance(value := getattr(load, field), float):
+                values[place] = value
+        site, other_site = self._find(load, "action_site"), self._find(load, "xtion_site")
+        axes_site = site if isinstance(load, ScalarLoad) else self._find(load, "rel_to_site")
+        other_body = self._find(load, "xtion_body")
+        if isinstance(load, PointToPointForce):
+            law, other_body = PUSH, bodies[other_site]
+            if isinstance(spring := load.magnitude_func, Spring):
+                law, values[:4] = spring.law, spring.numbers
+        return law, load.active, site, bodies[site], other_site, other_body, axes_site, values
+
+    def _find(self, load: Load, field: str) -> int:
+        if (name := getattr(load, field, None)) is None:
+            return NONE
+        try:
+            return find(self._world.model, field.rpartition("_")[2], name)
+        except UnknownNameError as error:
+            raise UnknownNameError(f"The {field} of load {load.name!r}: {error}") from None
+
+    def _note_callbacks(self, load: Load) -> None:
+        if load.active and load.calls_python:
+            values = ((getattr(load, field), field, place) for field, place in load._VALUES.items())
+            self._callbacks[load.name] = [_Callback(*each) for each in values if callable(each[0])]
+        else:
+            self._callbacks.pop(load.name, None)
+
+    def _call_back(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        # A function may read anything, so nothing in `data` may be left from the last step.
+        mujoco.mj_forward(model, data)
+        self._evaluate(False)
+        for name, load in list(self.loads.items()):
+            if name not in self._callbacks:
+                continue
+            row = self._table[self.index(name)]
+            for function, field, place in self._callbacks[name]:
+                try:
+                    value = function(*self._arguments(load, row, data), model, data)
+                except Exception as error:
+                    error.add_note(f"In {field} of load {name!r}, at t = {data.time:g} s.")
+                    raise
+                if type(value) is not float:
+                    value = as_float(value, f"What {field} of load {name!r} returns")
+                row["values"][place] = value
+
+    @staticmethod
+    def _arguments(load: Load, row: Any, data: mujoco.MjData) -> tuple[Any, ...]:
+        if isinstance(load, PointToPointForce):
+            return float(row["length"]), float(row["rate"]), float(row["initial_length"])
+        if isinstance(load, ScalarLoad):
+            return data.time, data.site_xmat[row["site"], ::3].copy()
+        return (data.time,)
+
+    def _blame(self, index: int, data: mujoco.MjData) -> None:
+        if not (np.isfinite(data.qpos).all() and np.isfinite(data.qvel).all()):
+            return  # the load only passed it on, and the step will name the body
+        raise NonFiniteLoadError(
+            f"Load {list(self.loads)[index]!r} is not finite at t = {data.time:g} s, so the step "
+            "was not taken. Check what its functions return, and its numbers."
+        )

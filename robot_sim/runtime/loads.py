@@ -1,0 +1,258 @@
+"""The six kinds of load. They are plain data, which `LoadSet` applies to a world."""
+
+import weakref
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from robot_sim.runtime.arguments import Named, Number, as_finite, as_flag, name_of
+from robot_sim.runtime.kernels import layout
+from robot_sim.runtime.spring import Spring
+
+if TYPE_CHECKING:
+    from robot_sim.runtime.load_set import LoadSet
+    from robot_sim.runtime.manager import RuntimeManager
+    from robot_sim.runtime.telemetry import SignalManager
+
+OfTime: TypeAlias = Number | Callable[[float, mujoco.MjModel, mujoco.MjData], Number]
+OfAxis: TypeAlias = (
+    Number | Callable[[float, NDArray[np.float64], mujoco.MjModel, mujoco.MjData], Number]
+)
+OfLength: TypeAlias = (
+    Number | Callable[[float, float, float, mujoco.MjModel, mujoco.MjData], Number]
+)
+
+_OPTIONAL_PLACES = ("rel_to_site", "xtion_body")
+
+
+@dataclass(kw_only=True, eq=False)
+class Load:
+    """A force and a couple on the body of `action_site`, at that site, in newtons and metres.
+
+    Each value is a constant or a function. Sites and bodies are kept by name. All fields but
+    `name` may be assigned at any time, and count from the next step.
+    """
+
+    name: str
+    action_site: Named
+    active: bool = True
+    """A load that is off applies and logs zero."""
+
+    _VALUES: ClassVar[dict[str, int]] = {}
+    """For each field that is a constant or a function, its place among Fx Fy Fz Tx Ty Tz."""
+
+    def __post_init__(self) -> None:
+        if not self._VALUES:
+            raise InvalidTypeError("Load is only the base. Use one of its kinds, like VectorForce.")
+        self.__dict__["_sets"] = weakref.WeakSet()
+
+    def register_to_rm(self, rm: "RuntimeManager") -> Self:
+        """Apply this load from the manager's next step on."""
+        rm.add_load(self)
+        return self
+
+    def request(
+        self, signal_manager: "SignalManager | None", attrs: Iterable[str] | None = None
+    ) -> None:
+        """Record "force" and "torque" on the action side, in the world's axes."""
+        if signal_manager is None:
+            raise UnsupportedError(
+                "There is no signal manager to record the load. Give RuntimeManager one."
+            )
+        signal_manager.request("Loads", self.name, attrs)
+
+    @property
+    def calls_python(self) -> bool:
+        """Whether any value is a function of the user's, and so not compiled."""
+        return any(not isinstance(getattr(self, each), float | Spring) for each in self._VALUES)
+
+    def __setattr__(self, field: str, value: Any) -> None:
+        if field not in self.__dataclass_fields__ or field == "_VALUES":
+            known = ", ".join(each.name for each in fields(self))
+            raise AttributeError(f"{type(self).__name__} has no field {field!r}. It has: {known}.")
+        value = self._checked(field, value)
+        sets: list[LoadSet] = list(self.__dict__.get("_sets", ()))
+        if sets and field == "name":
+            raise UnsupportedError(f"Load {self.name!r} is in use, and so keeps its name.")
+        before, self.__dict__[field] = self.__dict__.get(field), value
+        try:
+            for each in sets:
+                each.revise(self)
+        except Exception:
+            setattr(self, field, before)
+            raise
+
+    def _checked(self, field: str, value: Any) -> Any:
+        label = f"{field} of load {self.name!r}" if "name" in self.__dict__ else "A load's name"
+        if field in self._VALUES:
+            return value if callable(value) else as_finite(value, label)
+        if field == "active":
+            return as_flag(value, label)
+        if field == "name" and not (isinstance(value, str) and value):
+            raise InvalidValueError(f"A load's name must be text and not empty, got {value!r}.")
+        if field in ("name", "action_site", "xtion_site", *_OPTIONAL_PLACES):
+            return None if value is None and field in _OPTIONAL_PLACES else name_of(value, label)
+        return value  # a field of the user's subclass
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _sets=weakref.WeakSet())
+
+
+@dataclass(kw_only=True, eq=False)
+class ReactedLoad(Load):
+    xtion_body: Named | None = None
+    """The body that takes the opposite load, at the same point. If None, the world does."""
+
+
+@dataclass(kw_only=True, eq=False)
+class ScalarLoad(ReactedLoad):
+    scalar_func: OfAxis = 0.0
+    """A constant, or `f(time, x_axis, model, data)` with the site's (3,) axis in the world."""
+
+
+@dataclass(kw_only=True, eq=False)
+class ScalarForce(ScalarLoad):
+    """A force along the action site's present +X axis."""
+
+    _VALUES: ClassVar[dict[str, int]] = {"scalar_func": 0}
+
+
+@dataclass(kw_only=True, eq=False)
+class ScalarTorque(ScalarLoad):
+    """A torque about the action site's present +X axis."""
+
+    _VALUES: ClassVar[dict[str, int]] = {"scalar_func": 3}
+
+
+@dataclass(kw_only=True, eq=False)
+class VectorLoad(ReactedLoad):
+    rel_to_site: Named | None = None
+    """The site in whose present axes the components are given. If None, the world's."""
+
+
+@dataclass(kw_only=True, eq=False)
+class VectorForce(VectorLoad):
+    """A force whose components are each a constant or `f(time, model, data)`."""
+
+    fx: OfTime = 0.0
+    fy: OfTime = 0.0
+    fz: OfTime = 0.0
+
+    _VALUES: ClassVar[dict[str, int]] = {"fx": 0, "fy": 1, "fz": 2}
+
+
+@dataclass(kw_only=True, eq=False)
+class VectorTorque(VectorLoad):
+    """A torque whose components are each a constant or `f(time, model, data)`."""
+
+    tx: OfTime = 0.0
+    ty: OfTime = 0.0
+    tz: OfTime = 0.0
+
+    _VALUES: ClassVar[dict[str, int]] = {"tx": 3, "ty": 4, "tz": 5}
+
+
+@dataclass(kw_only=True, eq=False)
+class GeneralLoad(VectorTorque, VectorForce):
+    """A `VectorForce` and a `VectorTorque` in one."""
+
+    _VALUES: ClassVar[dict[str, int]] = VectorForce._VALUES | VectorTorque._VALUES
+
+
+@dataclass(kw_only=True, eq=False)
+class PointToPointForce(Load):
+    """Equal and opposite forces along the line between two sites. Positive pushes them apart."""
+
+    xtion_site: Named
+    magnitude_func: OfLength = 0.0
+    """A constant, or `f(length, rate, initial_length, model, data)`, in m and m/s.
+
+    The initial length is that at this load's first step.
+    """
+    rel_to_site: None = None
+    """Only None: the line gives the direction."""
+
+    _VALUES: ClassVar[dict[str, int]] = {"magnitude_func": 0}
+
+    def _checked(self, field: str, value: Any) -> Any:
+        if field == "rel_to_site" and value is not None:
+            raise InvalidValueError(
+                f"Load {self.name!r} acts along the line between its sites. Remove rel_to_site."
+            )
+        return super()._checked(field, value)
+
+    @classmethod
+    def ideal_spring(
+        cls,
+        name: str,
+        action_site: Named,
+        xtion_site: Named,
+        stiffness: Number = 0.0,
+        damping: Number = 0.0,
+        rest_length: Number = 0.0,
+    ) -> Self:
+        """Return a spring and damper that push and pull; in N/m, N·s/m and m."""
+        numbers = stiffness, damping, rest_length
+        return cls._spring(name, action_site, xtion_site, layout.IDEAL_SPRING, *numbers)
+
+    @classmethod
+    def compression_spring(
+        cls,
+        name: str,
+        action_site: Named,
+        xtion_site: Named,
+        stiffness: Number = 0.0,
+        damping: Number = 0.0,
+        rest_length: Number = 0.0,
+    ) -> Self:
+        """Return an `ideal_spring` that acts only while it is shorter than `rest_length`."""
+        numbers = stiffness, damping, rest_length
+        return cls._spring(name, action_site, xtion_site, layout.COMPRESSION_SPRING, *numbers)
+
+    @classmethod
+    def tension_spring(
+        cls,
+        name: str,
+        action_site: Named,
+        xtion_site: Named,
+        stiffness: Number = 0.0,
+        damping: Number = 0.0,
+        rest_length: Number = 0.0,
+    ) -> Self:
+        """Return an `ideal_spring` that acts only while it is longer than `rest_length`."""
+        numbers = stiffness, damping, rest_length
+        return cls._spring(name, action_site, xtion_site, layout.TENSION_SPRING, *numbers)
+
+    @classmethod
+    def stroke_compression_spring(
+        cls,
+        name: str,
+        action_site: Named,
+        xtion_site: Named,
+        stiffness: Number = 0.0,
+        damping: Number = 0.0,
+        preload: Number = 0.0,
+        max_stroke: Number = 0.1,
+    ) -> Self:
+        """Return a plunger that pushes with `preload` newtons at its initial length.
+
+        The push falls as it extends, and ends past `max_stroke` metres. It never pulls.
+        """
+        numbers = stiffness, damping, max_stroke, preload
+        return cls._spring(name, action_site, xtion_site, layout.STROKE_SPRING, *numbers)
+
+    @classmethod
+    def _spring(cls, name: str, site: Named, far_site: Named, law: int, *numbers: Number) -> Self:
+        try:
+            spring = Spring.checked(law, *numbers)
+        except InvalidValueError as error:
+            raise type(error)(f"Load {name!r}: {error}") from None
+        return cls(name=name, action_site=site, xtion_site=far_site, magnitude_func=spring)

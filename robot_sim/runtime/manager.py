@@ -1,0 +1,174 @@
+"""Stepping the caller's own model and data, with loads, telemetry and films."""
+
+import contextlib
+import time
+from typing import Self
+
+import mujoco
+
+from robot_sim.core import checks
+from robot_sim.core.pacing import Pacer
+from robot_sim.core.world import World
+from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
+from robot_sim.runtime.arguments import Named, Number, as_finite, name_of
+from robot_sim.runtime.film import VideoRecorder
+from robot_sim.runtime.load_set import LoadSet, check_new
+from robot_sim.runtime.loads import Load
+from robot_sim.runtime.recorder import Recorder
+from robot_sim.runtime.telemetry import SignalManager
+
+
+class RuntimeManager:
+    """Runs one simulation. Closing it, as the end of `with` does, writes telemetry and films.
+
+    Args:
+        signal_manager: Records telemetry, if given.
+        playback_speed: Simulated seconds for each second of the wall clock; 0 runs flat out.
+    """
+
+    def __init__(
+        self, signal_manager: SignalManager | None = None, playback_speed: Number = 0
+    ) -> None:
+        self._world: World | None = None
+        self._load_set: LoadSet | None = None
+        self._loads: dict[str, Load] = {}
+        self._recorders: list[Recorder] = []
+        self._unattached: list[Recorder] = []
+        self._ready: World | None = None  # the world, while the next step needs no preparation
+        self._closed = False
+        self._signal_manager: SignalManager | None = None
+        self.playback_speed = playback_speed
+        self.signal_manager = signal_manager
+
+    @property
+    def signal_manager(self) -> SignalManager | None:
+        """What records telemetry. One that is replaced is closed."""
+        return self._signal_manager
+
+    @signal_manager.setter
+    def signal_manager(self, signals: SignalManager | None) -> None:
+        if signals is not None and not isinstance(signals, SignalManager):
+            raise InvalidTypeError(f"signal_manager must be a SignalManager, got {signals!r}.")
+        if signals is (former := self._signal_manager):
+            return
+        if signals is not None:
+            self._add_recorder(signals)
+        self._signal_manager = signals
+        if former is not None:
+            self._unattached = [each for each in self._unattached if each is not former]
+            former.close()
+
+    @property
+    def playback_speed(self) -> float:
+        """Simulated seconds for each second of the wall clock; 0 runs flat out."""
+        return self._speed
+
+    @playback_speed.setter
+    def playback_speed(self, speed: Number) -> None:
+        self._speed = checks.non_negative(as_finite(speed, "playback_speed"), "playback_speed")
+        self._pacer: Pacer | None = None
+
+    @property
+    def loads(self) -> tuple[Load, ...]:
+        """The registered loads."""
+        return tuple(self._loads.values())
+
+    def add_load(self, load: Load) -> None:
+        """Apply a load from the next step on. Its name must be its own."""
+        self._require_open()
+        check_new(load, self._loads)
+        if self._load_set is not None:
+            self._load_set.add(load)
+        self._loads[load.name] = load
+
+    def remove_load(self, load: Named) -> None:
+        """Stop applying a load. If it was requested, it logs zero from here on."""
+        if (name := name_of(load, "load")) not in self._loads:
+            raise UnknownNameError.among("load", name, self._loads)
+        if self._load_set is not None:
+            self._load_set.remove(name)
+        del self._loads[name]
+
+    def add_video_recorder(self, video_recorder: VideoRecorder) -> None:
+        """Film from the next step on."""
+        if not isinstance(video_recorder, VideoRecorder):
+            raise InvalidTypeError(f"Expected a VideoRecorder, got {video_recorder!r}.")
+        films = (each for each in self._recorders if isinstance(each, VideoRecorder))
+        if any(each.path == video_recorder.path for each in films):
+            raise UnsupportedError(f"{video_recorder.path} is being filmed. Choose another path.")
+        self._add_recorder(video_recorder)
+
+    def step(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> None:
+        """Evaluate the loads, record what is due, and take one step with the loads held constant.
+
+        `ctrl`, `xfrc_applied` and `qfrc_applied` act as in `mj_step`, and keep their values.
+
+        Raises:
+            NonFiniteLoadError: A load is infinite or NaN. The step was not taken.
+            UnstablePhysicsError: The physics diverged. It goes on after `mj_resetData`.
+        """
+        world = self._ready
+        if world is None or mj_data is not world.data or mj_model is not world.model or world.fault:
+            world = self._ready = self._prepare(mj_model, mj_data)
+        world.step()
+        if self._speed:
+            self._pace(mj_model.opt.timestep)
+
+    def close(self) -> None:
+        """Write telemetry and films, each whatever happens to the others. It may be repeated."""
+        self._closed, self._ready = True, None
+        with contextlib.ExitStack() as stack:
+            for recorder in reversed(self._recorders):
+                stack.callback(recorder.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _add_recorder(self, recorder: Recorder) -> None:
+        self._require_open()
+        self._recorders.append(recorder)
+        self._unattached.append(recorder)
+        self._ready = None
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise UnsupportedError("This RuntimeManager is closed. Use it inside its `with` block.")
+
+    def _prepare(self, model: mujoco.MjModel, data: mujoco.MjData) -> World:
+        self._require_open()
+        if self._world is None or self._load_set is None:
+            _check_pair(model, data)
+            world = World(model, data=data)
+            load_set = LoadSet(world)
+            for load in self._loads.values():
+                load_set.add(load)
+            self._world, self._load_set = world, load_set
+        elif model is not self._world.model or data is not self._world.data:
+            raise UnsupportedError(
+                "A RuntimeManager steps one model and its data. Make another for these."
+            )
+        self._world.recover()
+        while self._unattached:
+            self._unattached[0].attach(self._world, self._load_set)
+            del self._unattached[0]
+        return self._world
+
+    def _pace(self, timestep: float) -> None:
+        now = time.monotonic()
+        self._pacer = self._pacer or Pacer(now)
+        if delay := self._pacer.delay(timestep / self._speed, now):
+            time.sleep(delay)
+
+
+def _check_pair(model: object, data: object) -> None:
+    if not isinstance(model, mujoco.MjModel) or not isinstance(data, mujoco.MjData):
+        kinds = f"{type(model).__name__} and {type(data).__name__}"
+        raise InvalidTypeError(f"step takes an MjModel and an MjData, got {kinds}.")
+    # The kernels index the data by the model's ids, unchecked.
+    arrays = data.qpos, data.qvel, data.xpos, data.site_xpos, data.geom_xpos, data.sensordata
+    sizes = model.nq, model.nv, model.nbody, model.nsite, model.ngeom, model.nsensordata
+    if tuple(map(len, arrays)) != sizes:
+        raise UnsupportedError("mj_data is of another model. Make it with MjData(mj_model).")

@@ -1,0 +1,76 @@
+"""Drawing one frame of a film from a physics state, with an arrow for each load."""
+
+from collections.abc import Iterable, Mapping
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.world import load_physics_state
+from robot_sim.runtime.load_set import Applied
+
+_ACTION, _REACTION, _TORQUE = (
+    np.frombuffer(bytes.fromhex(rgba), np.uint8) / np.float32(255)
+    for rgba in ("10B981FF", "F43F5EFF", "F59E0BFF")
+)
+_ROOM_FOR_EXTRAS = 10_000  # geoms: arrows, contacts, tendons and the like
+
+
+class Painter:
+    """Draws a camera's view with data of its own, so the world's is neither locked nor changed."""
+
+    def __init__(
+        self,
+        model: mujoco.MjModel,
+        camera: int,
+        size: tuple[int, int],
+        flags: Mapping[mujoco.mjtVisFlag, bool],
+    ) -> None:
+        """`size` is (width, height)."""
+        from robot_sim.render.cpu_renderer import CpuRenderer  # loads numba
+
+        self.model, self._camera = model, camera
+        self._data = mujoco.MjData(model)
+        room = model.ngeom + model.nsite + _ROOM_FOR_EXTRAS
+        self._renderer = CpuRenderer(model, size[1], size[0], room, antialias=True)
+        self._option = mujoco.MjvOption()
+        for flag, shown in flags.items():
+            self._option.flags[flag] = shown
+
+    def draw(
+        self, state: NDArray[np.float64] | None, loads: Iterable[Applied]
+    ) -> NDArray[np.uint8]:
+        """Return (H, W, 3) RGB of a `World.physics_state()`; None draws the last one again."""
+        model, data = self.model, self._data
+        if state is not None:
+            load_physics_state(model, data, state)
+        mujoco.mj_forward(model, data)
+        self._renderer.update_scene(data, self._camera, self._option)
+        look, mass, size = model.vis, max(model.stat.meanmass, 1e-6), model.stat.meansize
+        per_newton, width = look.map.force / mass, look.scale.forcewidth * size
+        for point, force, torque, reaction_point in loads:
+            self._add_arrow(point, force * per_newton, width, _ACTION)
+            if reaction_point is not None:
+                self._add_arrow(reaction_point, -force * per_newton, width, _REACTION)
+            axis = torque * look.map.torque / mass
+            self._add_arrow(point, axis, look.scale.jointwidth * size, _TORQUE)
+        return self._renderer.render()
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def _add_arrow(
+        self,
+        tail: NDArray[np.float64],
+        span: NDArray[np.float64],
+        width: float,
+        rgba: NDArray[np.floating],
+    ) -> None:
+        scene, kind = self._renderer.scene, mujoco.mjtGeom.mjGEOM_ARROW
+        if np.linalg.norm(span) < 1e-6 or scene.ngeom == scene.maxgeom:
+            return
+        geom = scene.geoms[scene.ngeom]
+        mujoco.mjv_initGeom(geom, kind, np.zeros(3), tail, np.eye(3).ravel(), rgba)
+        mujoco.mjv_connector(geom, kind, width, tail, tail + span)
+        geom.category = mujoco.mjtCatBit.mjCAT_DECOR
+        scene.ngeom += 1

@@ -1,0 +1,137 @@
+"""Requested and posted signals, recorded to Parquet."""
+
+import math
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import mujoco
+
+from robot_sim.core.world import World
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.runtime.arguments import Named, Number, as_count, as_float, output_file
+from robot_sim.runtime.catalogue import Column, Request, checked_request
+from robot_sim.runtime.kernels.calls import warm_up
+from robot_sim.runtime.load_set import LoadSet
+from robot_sim.runtime.recorder import Recorder
+from robot_sim.runtime.sampler import Sampler
+from robot_sim.runtime.table import Table
+
+
+class SignalManager(Recorder):
+    """Records a row of signals just before steps 0, n, 2n and so on.
+
+    Args:
+        export_path: The Parquet file. It appears, whole, at `close`, and replaces any other.
+        record_decimation: n. It may be assigned at any time, and counts from the next row.
+    """
+
+    def __init__(self, export_path: str | os.PathLike[str], record_decimation: int = 1) -> None:
+        super().__init__()
+        self.record_decimation = record_decimation
+        self._table = Table(output_file(export_path, "export_path"))
+        self._table.add_columns([Column("time", "s")])
+        self._sampler: Sampler | None = None
+        self._waiting: list[Request] = []
+        self._functions: list[Callable[[mujoco.MjModel, mujoco.MjData], object]] = []
+        self._pending: dict[str, tuple[float, str]] = {}
+        self._posted: dict[str, int] = {}
+
+    @property
+    def export_path(self) -> Path:
+        """The absolute path of the file."""
+        return self._table.path
+
+    @property
+    def record_decimation(self) -> int:
+        """The steps from one row to the next."""
+        return self._decimation
+
+    @record_decimation.setter
+    def record_decimation(self, steps: int) -> None:
+        self._decimation = as_count(steps, "record_decimation")
+
+    def request(self, category: str, name: Named, attrs: Iterable[str] | None = None) -> None:
+        """Record signals of an object, in the world's axes and SI units.
+
+        Args:
+            category: "Bodies", "Sites", "Geoms", "Joints", "Sensors" or "Loads".
+            name: It is looked up when the next row is due, or now if the model is known.
+            attrs: The signals; None gives the category's usual ones.
+        """
+        self._require_open()
+        request = checked_request(category, name, attrs)
+        if self._sampler is not None and category != "Loads":  # a load may be registered next
+            self._sampler.look_up(request)
+        self._waiting.append(request)
+
+    def post(
+        self,
+        value: Number,
+        category: str,
+        subgroups: Iterable[str] = (),
+        *,
+        attr: str | None = None,
+        unit: str = "",
+    ) -> None:
+        """Put a value into the next row, in the column `category/subgroups...:attr`.
+
+        The last post before a row wins. A row with none holds NaN.
+        """
+        self._require_open()
+        if not (isinstance(category, str) and category and isinstance(unit, str)):
+            raise InvalidTypeError(f"category and unit must be text, got {category!r}, {unit!r}.")
+        groups = [subgroups] if isinstance(subgroups, str) else subgroups
+        name = "/".join([category, *(f"{each}" for each in groups if each != "")])
+        if attr is not None and attr != "":
+            name = f"{name}:{attr}"
+        if name not in self._posted and name in self._table.places:
+            raise InvalidValueError(f"The column {name} is already recorded. Post to another.")
+        self._pending[name] = as_float(value, f"The value for {name}"), unit
+
+    def register_sampler(self, sampler: Callable[[mujoco.MjModel, mujoco.MjData], object]) -> None:
+        """Call `sampler(model, data)` for each row, after `mj_forward`, so that it can `post`."""
+        self._require_open()
+        if not callable(sampler):
+            raise InvalidTypeError(f"A sampler must be a function, got {sampler!r}.")
+        self._functions.append(sampler)
+
+    def _prepare(self, model: mujoco.MjModel) -> None:
+        if self._background:
+            import pyarrow.parquet  # noqa: F401  (now, and not between two steps)
+
+            warm_up()
+
+    def _begin(self, world: World, loads: LoadSet) -> None:
+        sampler = Sampler(world, loads, self._table)
+        self._look_up_waiting(sampler)
+        self._sampler = sampler
+
+    def _look_up_waiting(self, sampler: Sampler) -> None:
+        for request, signals in [(each, sampler.look_up(each)) for each in self._waiting]:
+            sampler.add(request, signals)
+        self._waiting.clear()
+
+    def _record(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
+        sampler, table = self._sampler, self._table
+        assert sampler is not None
+        if self._waiting:
+            self._look_up_waiting(sampler)
+        if self._functions or sampler.needs_dynamics:
+            mujoco.mj_forward(model, data)
+        for function in self._functions:
+            function(model, data)
+        for name, (_, unit) in self._pending.items():
+            if name not in self._posted:
+                if name in table.places:
+                    raise InvalidValueError(f"The column {name} is both requested and posted.")
+                self._posted[name] = table.add_columns([Column(name, unit)])
+        row = table.next_row()
+        table.cells[row] = data.time
+        sampler.sample(row)
+        for name, column in self._posted.items():
+            table.cells[row + column] = self._pending.pop(name, (math.nan,))[0]
+        return self._decimation
+
+    def _finish(self) -> None:
+        self._table.close()
