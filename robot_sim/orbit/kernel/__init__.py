@@ -1,0 +1,1 @@
+"""The compiled orbital dynamics. Importing any of it loads numba."""

@@ -1,0 +1,135 @@
+"""Carrying the loads of an instant through a step, to second order, and advancing the chief.
+
+MuJoCo holds a force over a step, and then moves a body at its final velocity. Both are first-order
+errors, and in orbit they grow with every revolution. So each craft gets the tide that it will feel
+half a step on, and afterwards gives back the half of a dt² by which it moved too far.
+"""
+
+from robot_sim.kernels.compiler import inline, stage
+from robot_sim.kernels.engine import Pointer
+from robot_sim.orbit.kernel.environment import Gravity, acceleration, gravity_at, tide
+from robot_sim.orbit.kernel.layout import Chief, Scene, Spatial
+from robot_sim.orbit.kernel.loads import push
+from robot_sim.orbit.kernel.vectors import (
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    cross,
+    dot,
+    rotate,
+    scale,
+    solve_symmetric,
+    sub,
+)
+
+
+@stage
+def lead_tides(block: Pointer[Scene], chief: Gravity) -> None:
+    """Add to each craft's load how much its tide will have grown in half a step."""
+    scene = block[0]
+    gm, oblateness, half = scene.planet.gm, scene.planet.oblateness, 0.5 * scene.timestep
+    velocity = add_scaled(scene.chief[0].velocity, 0.5 * half, acceleration(chief))
+    midway = gravity_at(gm, oblateness, add_scaled(chief[0], half, velocity))
+    for index in range(scene.craft_count):
+        root, end, _, _ = scene.crafts[index]
+        centre = scene.subtree_com[root]
+        now = tide(gm, oblateness, chief, centre)[0]
+        then = tide(gm, oblateness, midway, add_scaled(centre, half, scene.cvel[root].linear))[0]
+        scene.tides[root], scene.tide_leads[root] = then, sub(then, now)
+        for body in range(root, end):
+            push(scene.step_wrenches, body, scale(scene.body_mass[body], sub(then, now)), ZERO)
+
+
+@stage
+def lead_rotors(block: Pointer[Scene]) -> None:
+    """Turn the rotors' torques into those of the middle of the step.
+
+    Taken at its start, the gyroscopic torque would make any nutation grow without end.
+    """
+    scene = block[0]
+    dt = scene.timestep
+    for index in range(scene.craft_count):
+        root, end, _, _ = scene.crafts[index]
+        diagonal = products = torque = carried = ZERO
+        for body in range(root, end):
+            momentum, rate, _ = scene.body_work[body]
+            diagonal = add(diagonal, scene.cinert[body].diagonal)
+            products = add(products, scene.cinert[body].products)
+            torque = add(torque, scene.wrenches[body].torque)
+            carried = add(carried, add(momentum, rate))
+        if dot(carried, carried) == 0.0:
+            continue
+        (xx, yy, zz), (xy, xz, yz) = diagonal, products
+        locked = (xx, xy, xz), (xy, yy, yz), (xz, yz, zz)
+        spin = scene.cvel[root].angular
+        torque = add(torque, cross(rotate(locked, spin), spin))
+        spin_lead = scale(0.5 * dt, solve_symmetric(locked, torque))
+        for body in range(root, end):
+            momentum, rate, change = scene.body_work[body]
+            spin = scene.cvel[body].angular
+            midway = cross(add_scaled(momentum, 0.5, change), add(spin, spin_lead))
+            lead = add(sub(midway, cross(momentum, spin)), add_scaled(rate, -1.0 / dt, change))
+            push(scene.step_wrenches, body, ZERO, lead)
+
+
+@stage
+def apply_to_joints(block: Pointer[Scene]) -> None:
+    """Add the loads to `qfrc_passive`, in one sweep where `xfrc_applied` costs a Jacobian each."""
+    scene = block[0]
+    totals = scene.subtree_forces
+    for body in range(1, scene.nbody):
+        force, torque = scene.step_wrenches[body]
+        lever = sub(scene.xipos[body], scene.subtree_com[int(scene.body_rootid[body])])
+        totals[body] = Spatial(add(torque, cross(lever, force)), force)
+    for body in range(scene.nbody - 1, 0, -1):
+        if parent := int(scene.body_parentid[body]):
+            own, above = totals[body], totals[parent]
+            totals[parent] = Spatial(add(above[0], own[0]), add(above[1], own[1]))
+    for dof in range(scene.nv):
+        axis, total = scene.cdof[dof], totals[int(scene.dof_bodyid[dof])]
+        scene.qfrc_passive[dof] += dot(axis.angular, total.angular) + dot(axis.linear, total.linear)
+
+
+@stage
+def take_back_overshoot(block: Pointer[Scene]) -> None:
+    scene = block[0]
+    overshoot = 0.5 * scene.timestep * scene.timestep
+    for index in range(scene.craft_count):
+        root, end, qpos, dof = scene.crafts[index]
+        held = scene.qfrc_constraint
+        if held[dof] or held[dof + 1] or held[dof + 2]:
+            # Craft that touch share their thrust, and would creep if each gave back its own.
+            mean = scene.tides[root]
+        else:
+            force = ZERO
+            for body in range(root, end):
+                force = add(force, scene.step_wrenches[body].force)
+            mean = scale(1.0 / scene.body_subtreemass[root], force)
+        for axis in range(3):
+            scene.qpos[qpos + axis] -= overshoot * mean[axis]
+
+
+@stage
+def advance_chief(block: Pointer[Scene], in_orbit: bool) -> None:
+    """Take Runge-Kutta steps under gravity and the feedback."""
+    scene = block[0]
+    r, v, time = scene.chief[0]
+    gm, oblateness = scene.planet.gm, scene.planet.oblateness
+    dt, feedback = scene.timestep / scene.substeps, scale(1e-3, scene.feedback[0])
+    for _ in range(scene.substeps if in_orbit else 0):
+        coast = add_scaled(r, 0.5 * dt, v)
+        a1 = _pull(gm, oblateness, feedback, r)
+        a2 = _pull(gm, oblateness, feedback, coast)
+        a3 = _pull(gm, oblateness, feedback, add_scaled(coast, 0.25 * dt * dt, a1))
+        a4 = _pull(gm, oblateness, feedback, add_scaled(r, dt, add_scaled(v, 0.5 * dt, a2)))
+        r = add_scaled(r, dt, add_scaled(v, dt / 6.0, add(a1, add(a2, a3))))
+        v = add_scaled(v, dt / 6.0, add_scaled(add(a1, a4), 2.0, add(a2, a3)))
+    # Adding a small step to decades of seconds would round the same way every time.
+    clock = scene.clock[0]
+    scene.chief[0] = Chief(r, v, (time - clock) + (clock + scene.timestep))
+
+
+@inline
+def _pull(gm: float, oblateness: float, feedback: Vec, r: Vec) -> Vec:
+    return add(feedback, acceleration(gravity_at(gm, oblateness, r)))

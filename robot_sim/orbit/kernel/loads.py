@@ -1,0 +1,165 @@
+"""The loads of one instant, as each body's force and torque in world axes."""
+
+import math
+
+from robot_sim.kernels.compiler import inline, stage
+from robot_sim.kernels.engine import Pointer
+from robot_sim.orbit.kernel.environment import Gravity, air_density, is_lit, tide
+from robot_sim.orbit.kernel.layout import BodyWork, Scene, Wrench
+from robot_sim.orbit.kernel.vectors import (
+    ZERO,
+    Vec,
+    add,
+    add_scaled,
+    clamp,
+    cross,
+    dot,
+    rotate,
+    scale,
+    sub,
+    unrotate,
+)
+
+
+@inline
+def push(wrenches: Pointer[Wrench], body: int, force: Vec, torque: Vec) -> None:
+    before = wrenches[body]
+    wrenches[body] = Wrench(add(before.force, force), add(before.torque, torque))
+
+
+@stage
+def set_gravity(block: Pointer[Scene], chief: Gravity) -> None:
+    """Start each body's load as its tide and its gravity-gradient torque."""
+    scene = block[0]
+    for body in range(1, scene.nbody):
+        pull, there = tide(scene.planet.gm, scene.planet.oblateness, chief, scene.xipos[body])
+        torque = ZERO
+        if scene.use_gravity_gradient:
+            axes, moments = scene.ximat[body], scene.body_inertia[body]
+            x, y, z = unrotate(axes, there[0])
+            twist = (
+                (moments[2] - moments[1]) * y * z,
+                (moments[0] - moments[2]) * z * x,
+                (moments[1] - moments[0]) * x * y,
+            )
+            torque = scale(3.0 * there[2] * there[1], rotate(axes, twist))
+        scene.wrenches[body] = Wrench(scale(scene.body_mass[body], pull), torque)
+
+
+@stage
+def add_surfaces(block: Pointer[Scene], sun: Vec) -> Vec:
+    """Add drag and solar pressure, and return their sum."""
+    scene = block[0]
+    chief, total = scene.chief[0], ZERO
+    for index in range(scene.surface_count):
+        surface = scene.surfaces[index]
+        body = surface.body
+        normal = rotate(scene.xmat[body], surface.normal)
+        lever = rotate(scene.xmat[body], surface.centre)
+        point = add(scene.xipos[body], lever)
+        r = add_scaled(chief.position, 1e-3, point)
+
+        # MuJoCo gives each body's velocity at the mass centre of its whole tree.
+        motion, origin = scene.cvel[body], scene.subtree_com[int(scene.body_rootid[body])]
+        velocity = add(motion.linear, cross(motion.angular, sub(point, origin)))
+        airspeed = add_scaled(velocity, 1e3, sub(chief.velocity, cross(scene.planet.spin, r)))
+
+        force = ZERO
+        if (ram := surface.drag_area * dot(normal, airspeed)) > 0.0:
+            force = scale(-ram * air_density(scene.planet, r), airspeed)
+        pressure = surface.light_force * dot(normal, sun)
+        if pressure > 0.0 and is_lit(scene.planet.radius, r, sun):
+            force = add_scaled(force, -pressure, sun)
+        push(scene.wrenches, body, force, cross(lever, force))
+        total = add(total, force)
+    return total
+
+
+@stage
+def add_magnets(block: Pointer[Scene], field: Vec) -> None:
+    scene = block[0]
+    for index in range(scene.magnet_count):
+        body, dipole = scene.magnets[index]
+        push(scene.wrenches, body, ZERO, cross(rotate(scene.xmat[body], dipole), field))
+    for index in range(scene.torquer_count):
+        body, axis, limit = scene.torquers[index]
+        dipole = scale(clamp(scene.torquer_commands[index], -limit, limit), axis)
+        push(scene.wrenches, body, ZERO, cross(rotate(scene.xmat[body], dipole), field))
+
+
+@stage
+def add_thrusters(block: Pointer[Scene]) -> Vec:
+    """Add thrust, and return its sum."""
+    scene = block[0]
+    total = ZERO
+    for index in range(scene.thruster_count):
+        body, position, direction, limit = scene.thrusters[index]
+        thrust = clamp(scene.thruster_commands[index], 0.0, limit)
+        force = scale(thrust, rotate(scene.xmat[body], direction))
+        lever = add(sub(scene.xpos[body], scene.xipos[body]), rotate(scene.xmat[body], position))
+        push(scene.wrenches, body, force, cross(lever, force))
+        total = add(total, force)
+    return total
+
+
+@stage
+def add_rotors(block: Pointer[Scene]) -> None:
+    """Add the torques of wheels and gyros, and work out where each will be after the step."""
+    scene = block[0]
+    dt, work = scene.timestep, scene.body_work
+    for body in range(scene.nbody):
+        work[body] = BodyWork(ZERO, ZERO, ZERO)
+
+    for index in range(scene.wheel_count):
+        body, axis, inertia, speed_limit, torque_limit = scene.wheels[index]
+        speed = scene.rotors[index]
+        torque = clamp(scene.wheel_commands[index], -torque_limit, torque_limit)
+        speed_up, scene.next_rotors[index] = _advance(speed, torque / inertia, dt, speed_limit)
+        axis = scale(inertia, rotate(scene.xmat[body], axis))
+        _carry(work, body, scale(speed, axis), scale(speed_up, axis), scale(speed_up * dt, axis))
+
+    for index in range(scene.gyro_count):
+        body, spin_axis, torque_axis, rate_limit, angle_limit = scene.gyros[index]
+        slot = scene.wheel_count + index
+        angle, momentum = scene.rotors[slot], scene.rotors[slot + scene.gyro_count]
+        rate = clamp(scene.gyro_commands[index], -rate_limit, rate_limit)
+        rate, turned = _advance(angle, rate, dt, angle_limit)
+        scene.next_rotors[slot] = turned
+        along = scale(momentum, rotate(scene.xmat[body], spin_axis))
+        across = scale(momentum, rotate(scene.xmat[body], torque_axis))
+        cosine, sine = math.cos(angle), math.sin(angle)
+        now = add_scaled(scale(cosine, along), sine, across)
+        then = add_scaled(scale(math.cos(turned), along), math.sin(turned), across)
+        swing = add_scaled(scale(rate * cosine, across), -rate * sine, along)
+        _carry(work, body, now, swing, sub(then, now))
+
+    for body in range(1, scene.nbody):
+        reaction = cross(work[body].momentum, scene.cvel[body].angular)
+        push(scene.wrenches, body, ZERO, sub(reaction, work[body].momentum_rate))
+
+
+@inline
+def _advance(value: float, rate: float, dt: float, limit: float) -> tuple[float, float]:
+    """Return the rate, trimmed so that the step ends at the limit at most, and that end.
+
+    A value that was put beyond its limit may come back, but does not jump there.
+    """
+    free = value + rate * dt
+    end = clamp(free, min(-limit, value), max(limit, value))
+    return (rate if end == free else (end - value) / dt), end
+
+
+@inline
+def _carry(work: Pointer[BodyWork], body: int, momentum: Vec, rate: Vec, change: Vec) -> None:
+    before = work[body]
+    work[body] = BodyWork(add(before[0], momentum), add(before[1], rate), add(before[2], change))
+
+
+@stage
+def feed_back(block: Pointer[Scene], force: Vec) -> None:
+    """Let a net force accelerate the chief, whose frame then pulls every body the other way."""
+    scene = block[0]
+    mass = scene.body_subtreemass[0]
+    scene.feedback[0] = feedback = scale(1.0 / mass if mass > 0.0 else 0.0, force)
+    for body in range(1, scene.nbody):
+        push(scene.wrenches, body, scale(-scene.body_mass[body], feedback), ZERO)

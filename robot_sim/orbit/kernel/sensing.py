@@ -1,0 +1,46 @@
+"""The readings that MuJoCo cannot give without knowing the orbit."""
+
+import math
+
+from robot_sim.kernels.compiler import stage
+from robot_sim.kernels.engine import Pointer
+from robot_sim.orbit.kernel.environment import Gravity, tide
+from robot_sim.orbit.kernel.layout import ACCELEROMETER, HORIZON, MAGNETOMETER, SUN, Scene
+from robot_sim.orbit.kernel.vectors import ZERO, Vec, add, clamp, scale, sub, unrotate
+
+
+@stage
+def sense(block: Pointer[Scene], chief: Gravity, in_orbit: bool, sun: Vec, field: Vec) -> None:
+    """Work out the readings, before a step moves the sites."""
+    scene = block[0]
+    for index in range(scene.sensor_count):
+        sensor = scene.sensors[index]
+        vector = sensor.star
+        if sensor.kind == SUN:
+            vector = sun
+        elif sensor.kind == MAGNETOMETER:
+            vector = field
+        elif sensor.kind == HORIZON:
+            vector = scale(-math.sqrt(chief[1]), chief[0])
+        elif sensor.kind == ACCELEROMETER:
+            # MuJoCo's reading lacks the chief's own acceleration, and takes the tide for a push.
+            vector = ZERO
+            if in_orbit:
+                planet, place = scene.planet, scene.site_xpos[sensor.site]
+                pull = tide(planet.gm, planet.oblateness, chief, place)[0]
+                lead = scene.tide_leads[int(scene.body_rootid[sensor.body])]
+                vector = sub(scene.feedback[0], add(pull, lead))
+        scene.readings[index] = unrotate(scene.site_xmat[sensor.site], vector)
+
+
+@stage
+def write_readings(block: Pointer[Scene]) -> None:
+    """Put the readings into `sensordata`, once MuJoCo has computed its own."""
+    scene = block[0]
+    for index in range(scene.sensor_count):
+        sensor, reading = scene.sensors[index], scene.readings[index]
+        for axis in range(3):
+            value = reading[axis]
+            if sensor.kind == ACCELEROMETER:
+                value += scene.sensordata[sensor.address + axis]
+            scene.sensordata[sensor.address + axis] = clamp(value, -sensor.cutoff, sensor.cutoff)

@@ -1,0 +1,165 @@
+"""The coupled step, in order. It is one routine with phases, so that it compiles once."""
+
+import math
+
+import mujoco
+import numpy as np
+from numba import types
+
+from robot_sim.kernels.compiler import stage
+from robot_sim.kernels.engine import Pointer, Routine, engine_function
+from robot_sim.orbit.kernel.environment import (
+    air_density,
+    gravity_at,
+    is_lit,
+    magnetic_field,
+    sun_direction,
+)
+from robot_sim.orbit.kernel.integration import (
+    advance_chief,
+    apply_to_joints,
+    lead_rotors,
+    lead_tides,
+    take_back_overshoot,
+)
+from robot_sim.orbit.kernel.layout import (
+    AFTER_STEP,
+    BEFORE_STEP,
+    FORWARD,
+    OBSERVE,
+    STEP,
+    Call,
+    Environment,
+    Scene,
+    Wrench,
+)
+from robot_sim.orbit.kernel.loads import (
+    add_magnets,
+    add_rotors,
+    add_surfaces,
+    add_thrusters,
+    feed_back,
+    push,
+    set_gravity,
+)
+from robot_sim.orbit.kernel.sensing import sense, write_readings
+from robot_sim.orbit.kernel.vectors import ZERO, add, dot
+
+_TIME = int(mujoco.mjtState.mjSTATE_TIME)
+
+_mj_step = engine_function("mj_step")
+_mj_step1 = engine_function("mj_step1")
+_mj_step2 = engine_function("mj_step2")
+_mj_forward = engine_function("mj_forward")
+_mj_kinematics = engine_function("mj_kinematics")
+_mj_com_pos = engine_function("mj_comPos")
+_mj_com_vel = engine_function("mj_comVel")
+_mj_get_state = engine_function("mj_getState", types.CPointer(types.float64), types.intc)
+
+
+@Routine
+def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> None:
+    phase, scene_block = block[0]
+    scene = scene_block[0]
+    model, data, chief = scene.model, scene.data, scene.chief[0]
+    in_orbit = dot(chief.position, chief.position) + dot(chief.velocity, chief.velocity) != 0.0
+    if phase == OBSERVE:
+        _observe(scene_block, in_orbit, True)
+        return
+
+    if phase != AFTER_STEP:
+        scene.fault[0] = not _is_sound(scene_block, in_orbit)
+        if scene.fault[0]:
+            return
+        _mj_get_state(model, data, scene.clock, np.int32(_TIME))
+        through_joints = phase == STEP and not scene.needs_body_forces
+        if through_joints:
+            _mj_step1(model, data)
+        elif phase != BEFORE_STEP:
+            _mj_kinematics(model, data)
+            _mj_com_pos(model, data)
+            _mj_com_vel(model, data)
+
+        _find_loads(scene_block, in_orbit, phase != FORWARD)
+
+        if through_joints:
+            apply_to_joints(scene_block)
+            _mj_step2(model, data)
+        else:
+            for body in range(scene.nbody):
+                scene.own_wrenches[body] = scene.xfrc_applied[body]
+                force, torque = scene.step_wrenches[body]
+                push(scene.xfrc_applied, body, force, torque)
+            if phase == BEFORE_STEP:
+                return
+            scene.lent[0] = True
+            if phase == STEP:
+                _mj_step(model, data)
+            else:
+                _mj_forward(model, data)
+            for body in range(scene.nbody):
+                scene.xfrc_applied[body] = scene.own_wrenches[body]
+            scene.lent[0] = False
+
+    write_readings(scene_block)
+    if phase != FORWARD:
+        if not scene.runge_kutta:
+            take_back_overshoot(scene_block)
+        for index in range(scene.wheel_count + scene.gyro_count):
+            scene.rotors[index] = scene.next_rotors[index]
+        advance_chief(scene_block, in_orbit)
+
+
+@stage
+def _is_sound(block: Pointer[Scene], in_orbit: bool) -> bool:
+    """Tell whether the state and the commands are finite, and the chief is above ground."""
+    scene = block[0]
+    r, v, time = scene.chief[0]
+    total = dot(r, r) + dot(v, v) + time
+    for index in range(scene.wheel_count + 2 * scene.gyro_count):
+        total += scene.rotors[index]
+    for index in range(scene.command_count):
+        total += 0.0 * scene.commands[index]
+    return math.isfinite(total) and not (in_orbit and dot(r, r) < scene.planet.radius**2)
+
+
+@stage
+def _observe(block: Pointer[Scene], in_orbit: bool, everything: bool) -> None:
+    """Find the environment at the chief: all of it, or only what loads and sensors use."""
+    scene = block[0]
+    planet, (r, _, time) = scene.planet, scene.chief[0]
+    sun, field, light, density = sun_direction(scene.sun_segment, time), ZERO, 0.0, 0.0
+    if in_orbit and (everything or scene.needs_field):
+        field = magnetic_field(planet, gravity_at(planet.gm, 0.0, r), time)
+    if in_orbit and everything:
+        light, density = 1.0 * is_lit(planet.radius, r, sun), air_density(planet, r)
+    scene.environment[0] = Environment(sun, field, light, density)
+
+
+@stage
+def _find_loads(block: Pointer[Scene], in_orbit: bool, for_step: bool) -> None:
+    scene = block[0]
+    _observe(block, in_orbit, False)
+    sun, field, _, _ = scene.environment[0]
+    has_rotors = scene.wheel_count + scene.gyro_count > 0
+    if in_orbit:
+        chief = gravity_at(scene.planet.gm, scene.planet.oblateness, scene.chief[0].position)
+        set_gravity(block, chief)
+        add_magnets(block, field)
+        feed_back(block, add(add_surfaces(block, sun), add_thrusters(block)))
+    else:
+        chief = ZERO, 0.0, 0.0, ZERO
+        for body in range(scene.nbody):
+            scene.wrenches[body] = Wrench(ZERO, ZERO)
+        add_thrusters(block)
+    if has_rotors:
+        add_rotors(block)
+
+    for body in range(1, scene.nbody):
+        scene.step_wrenches[body] = scene.wrenches[body]
+        scene.tides[body] = scene.tide_leads[body] = ZERO
+    if for_step and in_orbit:
+        lead_tides(block, chief)
+    if for_step and has_rotors:
+        lead_rotors(block)
+    sense(block, chief, in_orbit, sun, field)
