@@ -1,0 +1,137 @@
+"""What every distribution has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, NewType
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    field_validator,
+)
+
+from robot_sim.distributions.named_value import NamedValue, checked_name, plain
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+
+DistName = NewType("DistName", str)
+Floats = NDArray[np.float64]
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Distribution(BaseModel, ABC):
+    """A named random quantity. For a kind of your own, add fields and write `quantile`.
+
+    Every kind is its quantile function, so every kind works with every sampling method.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    name: str
+    nominal: Any = None
+    """The value in the nominal trial, which draws one if this is None."""
+    unit: str = ""
+    """For tables and reports."""
+
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            problems = "; ".join(
+                f"{each['loc'][0]}: {each['msg'].removeprefix('Value error, ').rstrip('.')}"
+                for each in error.errors()
+            )
+            raise InvalidValueError(
+                f"{type(self).__name__} {fields.get('name', '')!r}: {problems}. "
+                f"Its fields are {', '.join(type(self).model_fields)}."
+            ) from None
+        if problem := self.problem():
+            raise InvalidValueError(f"{type(self).__name__} {self.name!r}: {problem}.")
+        if self.nominal is not None:
+            self.given(self.nominal, "nominal value")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one sample."""
+        return ()
+
+    @abstractmethod
+    def quantile(self, levels: Floats) -> NDArray[Any]:
+        """Map (size, *shape) levels, each strictly between 0 and 1, to as many values."""
+
+    def problem(self) -> str | None:
+        """Say what is wrong with the fields taken together, if anything."""
+        return None
+
+    def given(self, value: Any, role: str) -> NDArray[Any]:
+        """Return a nominal value or override in the type of a draw. It may lie out of range."""
+        try:
+            numbers = np.array(value)
+        except ValueError:
+            numbers = np.array(None)
+        if numbers.dtype.kind not in "biuf" or not np.isfinite(numbers).all():
+            raise self._unfit(value, role, "finite numbers")
+        return numbers.astype(float)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the kind and those fields that differ from their defaults, in JSON's types."""
+        fields = {
+            name: value
+            for name, value in self
+            if not _is_default(value, type(self).model_fields[name].default)
+        }
+        return {"kind": type(self).__name__, **plain(fields)}
+
+    def _unfit(self, value: Any, role: str, wanted: str) -> InvalidValueError:
+        return InvalidValueError(
+            f"The {role} of {self.name!r} must be {wanted}, got {plain(value)!r}."
+        )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _unwrap(cls, value: Any) -> Any:
+        """Let an array, or an earlier draw, be a parameter."""
+        if isinstance(value, NamedValue):
+            return value.value.squeeze().tolist()
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+    @field_validator("name")
+    @classmethod
+    def _check_name(cls, name: str) -> str:
+        return checked_name(name)
+
+
+def _is_default(value: object, default: object) -> bool:
+    return type(value) is type(default) and value == default
+
+
+def _kinds(base: type) -> Iterator[type[Distribution]]:
+    for kind in base.__subclasses__():
+        yield kind
+        yield from _kinds(kind)
+
+
+def _to_dict(distribution: Distribution) -> dict[str, Any]:
+    return distribution.to_dict()
+
+
+def _from_dict(value: object) -> Distribution:
+    if isinstance(value, Distribution):
+        return value
+    if not isinstance(value, Mapping):
+        raise InvalidTypeError(f"Expected a distribution, got {value!r}.")
+    fields, kinds = dict(value), {kind.__name__: kind for kind in _kinds(Distribution)}
+    if (kind := fields.pop("kind", None)) not in kinds:
+        raise UnknownNameError.among("kind of distribution", kind, kinds)
+    return kinds[kind](**fields)
+
+
+AnyDistribution = Annotated[Distribution, PlainValidator(_from_dict), PlainSerializer(_to_dict)]
+"""As a pydantic field, it keeps its kind through JSON."""
