@@ -31,12 +31,13 @@ class PressButton(Task):
     scene = mujoco.MjSpec.from_string(SCENE)
     time_limit = 15.0
 
-    def randomize(self, stage, rng):
-        color = rng.choice(list(COLORS))
+    def randomize(self, stage, draws):
+        color = draws.choice("color", COLORS)
         stage.set_color("button", COLORS[color])
-        stage.place("switch", (rng.uniform(0.85, 1.05), rng.uniform(-0.25, 0.15), 0.74))
+        x, y = draws.uniform("switch_xy", (0.85, -0.25), (1.05, 0.15))
+        stage.place("switch", (x, y, 0.74))
         stage.place_robot(x=0, y=0, lift=1.0, wrist_pitch=0.7)
-        stage.vary_lights(rng)
+        stage.vary_lights(draws)
         return f"Press the {color} button."
 
     def is_success(self, stage):

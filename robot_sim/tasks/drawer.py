@@ -2,10 +2,10 @@
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
+from robot_sim.distributions import Draws
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 from robot_sim.tasks.task import Task
@@ -22,26 +22,30 @@ class OpenDrawer(Task):
     drawer = "top_drawer"
     """The body and joint that the instruction names."""
 
-    def randomize(self, stage: Stage, rng: np.random.Generator) -> str:
-        vary_room(stage, rng)
-        stage.model.material("fronts").rgba[:3] = rng.uniform(0.35, 0.8, 3)
-        stage.resize("cabinet", rng.uniform(0.9, 1.15))
-        position = rng.uniform(1.2, 1.4), rng.uniform(-0.25, 0.1), 0
-        stage.place("cabinet", position, rng.uniform(-0.3, 0.3))
-        for level in _LEVELS:
-            stage.set_mass(f"{level}_drawer", rng.uniform(1.0, 4.0))
-            runners = stage.model.joint(f"{level}_drawer")
-            runners.frictionloss, runners.damping = rng.uniform(1.0, 6.0), rng.uniform(4.0, 15.0)
-        vary_grip(stage, rng)
-        stage.place_robot(
-            x=rng.uniform(-0.1, 0.05),
-            y=rng.uniform(-0.1, 0.1),
-            heading=rng.uniform(-0.15, 0.15),
-            lift=rng.uniform(0.45, 0.6),
-            arm=rng.uniform(0.02, 0.12),
-            wrist_pitch=rng.uniform(0.15, 0.3),
+    def randomize(self, stage: Stage, draws: Draws) -> str:
+        vary_room(stage, draws)
+        stage.model.material("fronts").rgba[:3] = draws.uniform(
+            "fronts_color", [0.35] * 3, [0.8] * 3
         )
-        level = rng.choice(_LEVELS)
+        stage.resize("cabinet", draws.uniform("cabinet_scale", 0.9, 1.15))
+        x = draws.uniform("cabinet_x", 1.2, 1.4, unit="m")
+        y = draws.uniform("cabinet_y", -0.25, 0.1, unit="m")
+        stage.place("cabinet", (x, y, 0), draws.uniform("cabinet_heading", -0.3, 0.3, unit="rad"))
+        for level in _LEVELS:
+            stage.set_mass(f"{level}_drawer", draws.uniform(f"{level}_mass", 1.0, 4.0, unit="kg"))
+            runners = stage.model.joint(f"{level}_drawer")
+            runners.frictionloss = draws.uniform(f"{level}_friction", 1.0, 6.0, unit="N")
+            runners.damping = draws.uniform(f"{level}_damping", 4.0, 15.0, unit="N s/m")
+        vary_grip(stage, draws)
+        stage.place_robot(
+            x=draws.uniform("robot_x", -0.1, 0.05, unit="m"),
+            y=draws.uniform("robot_y", -0.1, 0.1, unit="m"),
+            heading=draws.uniform("robot_heading", -0.15, 0.15, unit="rad"),
+            lift=draws.uniform("lift", 0.45, 0.6, unit="m"),
+            arm=draws.uniform("arm", 0.02, 0.12, unit="m"),
+            wrist_pitch=draws.uniform("wrist_pitch", 0.15, 0.3, unit="rad"),
+        )
+        level = draws.choice("drawer", _LEVELS)
         self.drawer = f"{level}_drawer"
         return f"Open the {level} drawer."
 

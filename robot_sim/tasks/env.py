@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.loading import names_of
+from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError
 from robot_sim.robots.features import action_bounds
 from robot_sim.sensors.names import StretchCameras
@@ -90,12 +91,20 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         """The instruction of the present episode."""
         return self.rollout.instruction
 
+    @property
+    def draws(self) -> dict[str, NamedValue]:
+        """What was drawn for the present episode, by name."""
+        return dict(self._started().draws.named)
+
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Start the episode that `seed` stands for, or else draw a seed."""
+        """Start the episode that `seed` stands for, or else draw a seed.
+
+        `options={"overrides": {name: value}}` replaces draws in this episode.
+        """
         seed = None if seed is None else checks.whole(seed, "seed")
         super().reset(seed=seed)
         self._seed = int(self.np_random.integers(SEED_LIMIT)) if seed is None else seed
-        self.rollout.reset(self._seed)
+        self.rollout.reset(self._seed, (options or {}).get("overrides"))
         return self._observe(), self._info()
 
     def step(self, action: NDArray[np.float32]) -> tuple[Any, float, bool, bool, Info]:

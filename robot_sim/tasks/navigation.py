@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
+from robot_sim.distributions import Draws, UniformDistribution
 from robot_sim.robots.description import ROOT_BODY
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.route import plan_route
@@ -25,27 +26,30 @@ class Navigate(Task):
     scene = MODELS / "tasks" / "navigate.xml"
     time_limit = 30.0
 
-    def randomize(self, stage: Stage, rng: np.random.Generator) -> str:
-        vary_room(stage, rng)
-        start = np.array([rng.uniform(-1.1, -0.7), rng.uniform(-0.3, 0.3)])
-        ahead = rng.uniform(-0.15, 0.15)
+    def randomize(self, stage: Stage, draws: Draws) -> str:
+        vary_room(stage, draws)
+        x = draws.uniform("robot_x", -1.1, -0.7, unit="m")
+        start = np.array([x, draws.uniform("robot_y", -0.3, 0.3, unit="m")])
+        ahead = draws.uniform("course", -0.15, 0.15, unit="rad")
         for mat, side in zip(_MATS, (1, -1), strict=True):
-            bearing, distance = ahead + side * rng.uniform(0.2, 0.36), rng.uniform(2.1, 2.7)
-            stage.resize(mat, rng.uniform(0.85, 1.15))
+            bearing = ahead + side * draws.uniform(f"{mat}_off_course", 0.2, 0.36, unit="rad")
+            distance = draws.uniform(f"{mat}_distance", 2.1, 2.7, unit="m")
+            stage.resize(mat, draws.uniform(f"{mat}_scale", 0.85, 1.15))
             stage.place(mat, (*start + distance * _direction(bearing), 0))
-        self._box_starts = _scatter_boxes(stage, rng, start, ahead)
-        grip = rng.uniform(0.7, 1.1)
+        self._box_starts = _scatter_boxes(stage, draws, start, ahead)
+        grip = draws.uniform("wheel_friction", 0.7, 1.1)
         for wheel in range(3):
             stage.set_friction(f"wheel_{wheel}_tread", grip)
         stage.place_robot(
             x=start[0],
             y=start[1],
-            heading=ahead + rng.uniform(-0.25, 0.25),
-            lift=rng.uniform(0.65, 0.8),
+            heading=ahead + draws.uniform("robot_off_course", -0.25, 0.25, unit="rad"),
+            lift=draws.uniform("lift", 0.65, 0.8, unit="m"),
             arm=0.02,
-            wrist_pitch=rng.uniform(0.3, 0.45),
+            wrist_pitch=draws.uniform("wrist_pitch", 0.3, 0.45, unit="rad"),
         )
-        colors, choice = paint_apart(stage, rng, *_MATS), int(rng.integers(2))
+        colors = paint_apart(stage, draws, *_MATS)
+        choice = _MATS.index(draws.choice("goal", _MATS))
         self.mat, self._other_mat = _MATS[choice], _MATS[1 - choice]
         return f"Drive to the {colors[choice]} mat."
 
@@ -81,19 +85,23 @@ def _box_radii(stage: Stage) -> Floats:
     return np.array([math.hypot(*stage.model.geom(box).size[:2]) for box in _BOXES])
 
 
-def _scatter_boxes(stage: Stage, rng: np.random.Generator, start: Floats, ahead: float) -> Floats:
+def _scatter_boxes(stage: Stage, draws: Draws, start: Floats, ahead: float) -> Floats:
     """Put the boxes between the robot and the mats, and return their (3, 2) positions."""
     mats = [stage.position(mat)[:2] for mat in _MATS]
-    while True:
-        spots = [
-            start + rng.uniform(0.85, 1.7) * _direction(ahead + rng.uniform(-0.9, 0.9))
-            for _ in _BOXES
-        ]
+
+    def spots_at(polar: Floats) -> list[Floats]:
+        return [start + distance * _direction(ahead + bearing) for distance, bearing in polar]
+
+    def leaves_room(polar: Floats) -> bool:
+        spots = spots_at(polar)
         gaps = [math.dist(spot, other) for k, spot in enumerate(spots) for other in spots[:k]]
-        if min(gaps) > 0.6 and min(math.dist(spot, mat) for spot in spots for mat in mats) > 0.8:
-            break
+        return min(gaps) > 0.6 and all(math.dist(spot, mat) > 0.8 for spot in spots for mat in mats)
+
+    sector = UniformDistribution(name="box_spots", low=(0.85, -0.9), high=(1.7, 0.9))
+    spots = spots_at(draws.sample(sector, len(_BOXES), until=leaves_room).value)
     for box, spot in zip(_BOXES, spots, strict=True):
-        stage.resize(box, rng.uniform(0.75, 1.2))
-        stage.set_mass(box, rng.uniform(1.0, 5.0))
-        stage.place(box, (*spot, 0), rng.uniform(-math.pi, math.pi))
+        stage.resize(box, draws.uniform(f"{box}_scale", 0.75, 1.2))
+        stage.set_mass(box, draws.uniform(f"{box}_mass", 1.0, 5.0, unit="kg"))
+        heading = draws.uniform(f"{box}_heading", -math.pi, math.pi, unit="rad")
+        stage.place(box, (*spot, 0), heading)
     return np.array(spots)

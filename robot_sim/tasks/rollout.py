@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.loading import names_of
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.distributions import Draws
+from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.robots.features import FEATURES
 from robot_sim.robots.kinematics import Kinematics
@@ -78,6 +80,8 @@ class TaskRollout:
         self._kinematics = Kinematics(model)
         self._episode: Task | None = None
         self.instruction = ""
+        self.draws = Draws()
+        """Those of the present episode."""
         self.frame = 0
         """Steps since the last reset."""
         self._good_frames = 0
@@ -105,16 +109,24 @@ class TaskRollout:
         view = self.simulation.cameras.view
         return {name: _upright(view(own).empty(), own).shape for name, own in self._cameras.items()}
 
-    def reset(self, seed: int) -> None:
-        """Start the episode of this seed, at rest and at time 0. Nothing else decides it."""
+    def reset(self, seed: int, overrides: Overrides = None) -> None:
+        """Start the episode of this seed. `overrides` replace the draws that they name."""
         if checks.whole(seed, "seed") >= SEED_LIMIT:
             raise InvalidValueError(f"seed must be below 2**63, got {seed}.")
+        self.start(draws := Draws(seed, named=named_values(overrides)))
+        for name in draws.named:
+            if name not in draws.dists:
+                self._episode = None
+                raise UnknownNameError.among("draw", name, sorted(draws.dists))
+
+    def start(self, draws: Draws) -> None:
+        """Start the episode of these draws, at rest and at time 0. Nothing else decides it."""
         self._episode, self._script, self._advice = None, None, None
         model = self.simulation.model
         ModelEdits.between(model, self._pristine).apply(model)
         self.simulation.reset()
         episode = copy.copy(self.task)
-        instruction = episode.randomize(self.stage, np.random.default_rng(seed))
+        instruction = episode.randomize(self.stage, draws)
         if not isinstance(instruction, str) or not instruction.strip():
             raise InvalidTypeError(
                 f"{type(episode).__name__}.randomize must return the instruction as text, "
@@ -123,7 +135,7 @@ class TaskRollout:
         mujoco.mj_resetData(model, self._scratch)
         mujoco.mj_setConst(model, self._scratch)
         self._settle()
-        self._episode, self.instruction = episode, instruction
+        self._episode, self.instruction, self.draws = episode, instruction, draws
         self.frame = self._good_frames = 0
 
     def step(self, action: ArrayLike) -> None:

@@ -1,6 +1,7 @@
 """A task's view of the simulation: arranging an episode, and reading what happens in it."""
 
 import math
+from typing import TYPE_CHECKING
 
 import mujoco
 import numpy as np
@@ -13,6 +14,9 @@ from robot_sim.robots import description as robot
 from robot_sim.robots.controller import StretchController
 from robot_sim.robots.features import ARM
 from robot_sim.simulation.stretch import StretchSimulation
+
+if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
+    from robot_sim.distributions import Draws
 
 Floats = NDArray[np.float64]
 
@@ -120,15 +124,16 @@ class Stage:
             raise InvalidValueError(f"rgb must be from 0 to 1, got {color.tolist()}.")
         self.model.geom_rgba[self._family(body)[self.model.geom_bodyid], :3] = color
 
-    def vary_lights(self, rng: np.random.Generator) -> None:
+    def vary_lights(self, draws: "Draws") -> None:
         """Change the direction, brightness and warmth of every light, and the ambient light."""
         model = self.model
         for light in range(model.nlight):
-            direction = model.light_dir[light] + rng.uniform(-0.45, 0.45, 3) * (1, 1, 0)
+            tilt = draws.uniform(f"light_{light}_tilt", [-0.45] * 2, [0.45] * 2)
+            direction = model.light_dir[light] + (*tilt, 0)
             model.light_dir[light] = direction / np.linalg.norm(direction)
-            warmth = 1 + rng.uniform(-0.12, 0.12) * np.array([1, 0, -1])
-            model.light_diffuse[light] *= rng.uniform(0.65, 1.2) * warmth
-        model.vis.headlight.ambient *= rng.uniform(0.75, 1.1)
+            warmth = 1 + draws.uniform(f"light_{light}_warmth", -0.12, 0.12) * np.array([1, 0, -1])
+            model.light_diffuse[light] *= draws.uniform(f"light_{light}_power", 0.65, 1.2) * warmth
+        model.vis.headlight.ambient *= draws.uniform("ambient_light", 0.75, 1.1)
 
     def position(self, body: str) -> Floats:
         """Return the (3,) position of a body's origin."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
+from robot_sim.distributions import Draws
 from robot_sim.robots.description import ROOT_BODY
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
@@ -23,15 +24,17 @@ class PickCube(Task):
 
     scene = MODELS / "tasks" / "pick_cube.xml"
 
-    def randomize(self, stage: Stage, rng: np.random.Generator) -> str:
-        height = _set_table(stage, rng, "cube", "can")
-        x, y = rng.uniform(0.86, 1.08), rng.uniform(-0.28, 0.2)
-        _set_cube(stage, rng, x, y, height)
-        stage.resize("can", size := rng.uniform(0.8, 1.2))
-        bearing, distance = rng.uniform(-1.3, 1.3), rng.uniform(0.2, 0.3)
+    def randomize(self, stage: Stage, draws: Draws) -> str:
+        height = _set_table(stage, draws, "cube", "can")
+        x = draws.uniform("cube_x", 0.86, 1.08, unit="m")
+        y = draws.uniform("cube_y", -0.28, 0.2, unit="m")
+        _set_cube(stage, draws, x, y, height)
+        stage.resize("can", size := draws.uniform("can_scale", 0.8, 1.2))
+        bearing = draws.uniform("can_bearing", -1.3, 1.3, unit="rad")
+        distance = draws.uniform("can_distance", 0.2, 0.3, unit="m")
         beside = x + distance * math.cos(bearing), y + distance * math.sin(bearing)
         stage.place("can", (*beside, height + 0.055 * size))
-        color, _ = paint_apart(stage, rng, "cube", "can")
+        color, _ = paint_apart(stage, draws, "cube", "can")
         return f"Pick up the {color} cube."
 
     def is_success(self, stage: Stage) -> bool:
@@ -54,15 +57,18 @@ class PlaceInBowl(Task):
     scene = MODELS / "tasks" / "place_in_bowl.xml"
     time_limit = 30.0
 
-    def randomize(self, stage: Stage, rng: np.random.Generator) -> str:
-        height = _set_table(stage, rng, "cube", "bowl")
-        middle, side = rng.uniform(-0.12, 0.04), rng.choice([-1, 1])
-        apart = side * rng.uniform(0.13, 0.19)
-        _set_cube(stage, rng, rng.uniform(0.86, 1.08), middle - apart, height)
-        stage.resize("bowl", rng.uniform(0.9, 1.2))
-        stage.set_mass("bowl", rng.uniform(0.2, 0.5))
-        stage.place("bowl", (rng.uniform(0.92, 1.1), middle + apart, height))
-        cube_color, bowl_color = paint_apart(stage, rng, "cube", "bowl")
+    def randomize(self, stage: Stage, draws: Draws) -> str:
+        height = _set_table(stage, draws, "cube", "bowl")
+        middle = draws.uniform("middle_y", -0.12, 0.04, unit="m")
+        side = {"left": 1, "right": -1}[draws.choice("bowl_side", ["left", "right"])]
+        apart = side * draws.uniform("half_gap", 0.13, 0.19, unit="m")
+        x = draws.uniform("cube_x", 0.86, 1.08, unit="m")
+        _set_cube(stage, draws, x, middle - apart, height)
+        stage.resize("bowl", draws.uniform("bowl_scale", 0.9, 1.2))
+        stage.set_mass("bowl", draws.uniform("bowl_mass", 0.2, 0.5, unit="kg"))
+        x = draws.uniform("bowl_x", 0.92, 1.1, unit="m")
+        stage.place("bowl", (x, middle + apart, height))
+        cube_color, bowl_color = paint_apart(stage, draws, "cube", "bowl")
         return f"Put the {cube_color} cube in the {bowl_color} bowl."
 
     def is_success(self, stage: Stage) -> bool:
@@ -98,30 +104,31 @@ class PlaceInBowl(Task):
                 yield from pilot.wait(0.1)
 
 
-def _set_table(stage: Stage, rng: np.random.Generator, *objects: str) -> float:
+def _set_table(stage: Stage, draws: Draws, *objects: str) -> float:
     """Arrange the room, the table and the robot, which looks at it. Return the table's height."""
-    vary_room(stage, rng)
-    height = rng.uniform(0.62, 0.8)
+    vary_room(stage, draws)
+    height = draws.uniform("table_height", 0.62, 0.8, unit="m")
     stage.place("table", (1.1, 0, height))
-    friction = rng.uniform(0.4, 1.0)
+    friction = draws.uniform("table_friction", 0.4, 1.0)
     for body in ("table", *objects):
         stage.set_friction(body, friction)
-    vary_grip(stage, rng)
+    vary_grip(stage, draws)
     stage.place_robot(
-        x=rng.uniform(-0.05, 0.15),
-        y=rng.uniform(-0.08, 0.16),
-        heading=rng.uniform(-0.15, 0.15),
-        lift=height + rng.uniform(0.2, 0.3),
-        arm=rng.uniform(0.02, 0.12),
-        wrist_pitch=rng.uniform(0.6, 0.75),
+        x=draws.uniform("robot_x", -0.05, 0.15, unit="m"),
+        y=draws.uniform("robot_y", -0.08, 0.16, unit="m"),
+        heading=draws.uniform("robot_heading", -0.15, 0.15, unit="rad"),
+        lift=height + draws.uniform("lift_above_table", 0.2, 0.3, unit="m"),
+        arm=draws.uniform("arm", 0.02, 0.12, unit="m"),
+        wrist_pitch=draws.uniform("wrist_pitch", 0.6, 0.75, unit="rad"),
     )
     return height
 
 
-def _set_cube(stage: Stage, rng: np.random.Generator, x: float, y: float, table: float) -> None:
-    stage.resize("cube", rng.uniform(0.8, 1.12))
-    stage.set_mass("cube", rng.uniform(0.03, 0.25))
-    stage.place("cube", (x, y, table + _half_edge(stage)), rng.uniform(-math.pi, math.pi))
+def _set_cube(stage: Stage, draws: Draws, x: float, y: float, table: float) -> None:
+    stage.resize("cube", draws.uniform("cube_scale", 0.8, 1.12))
+    stage.set_mass("cube", draws.uniform("cube_mass", 0.03, 0.25, unit="kg"))
+    heading = draws.uniform("cube_heading", -math.pi, math.pi, unit="rad")
+    stage.place("cube", (x, y, table + _half_edge(stage)), heading)
 
 
 def _half_edge(stage: Stage) -> float:

@@ -2,14 +2,17 @@
 
 import os
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 import mujoco
-import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.errors import UnsupportedError
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
+
+if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
+    from robot_sim.distributions import Draws
 
 
 class Task(ABC):
@@ -27,8 +30,8 @@ class Task(ABC):
     """Simulated seconds for which `is_success` must stay true."""
 
     @abstractmethod
-    def randomize(self, stage: Stage, rng: np.random.Generator) -> str:
-        """Arrange an episode with draws from `rng` alone, and return its instruction.
+    def randomize(self, stage: Stage, draws: "Draws") -> str:
+        """Arrange an episode with no randomness but `draws`, and return its instruction.
 
         The stage comes as the scene defines it, with the robot at home at the origin.
         """

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from robot_sim.tasks.stage import Stage
+from robot_sim.distributions import Draws
+from robot_sim.tasks.stage import Floats, Stage
 
 COLORS = {
     "red": (0.82, 0.13, 0.12),
@@ -15,23 +16,28 @@ COLORS = {
 _DARK_WOOD, _PALE_WOOD = np.array([0.38, 0.27, 0.2]), np.array([0.84, 0.76, 0.64])
 
 
-def paint_apart(stage: Stage, rng: np.random.Generator, *bodies: str) -> list[str]:
+def paint_apart(stage: Stage, draws: Draws, *bodies: str) -> list[str]:
     """Give each body a shade of a different colour, and return the colours' names."""
-    names: list[str] = rng.permutation(list(COLORS))[: len(bodies)].tolist()
+    names = draws.permutation("colors", COLORS)[: len(bodies)]
     for body, name in zip(bodies, names, strict=True):
-        stage.set_color(body, COLORS[name] + rng.uniform(-0.04, 0.04, 3))
+        stage.set_color(body, COLORS[name] + _tint(draws, body))
     return names
 
 
-def vary_room(stage: Stage, rng: np.random.Generator) -> None:
+def vary_room(stage: Stage, draws: Draws) -> None:
     """Change the lights, walls, floor and wood of a scene that includes `studio.xml`."""
-    stage.vary_lights(rng)
+    stage.vary_lights(draws)
     material = stage.model.material
-    material("walls").rgba[:3] = rng.uniform(0.75, 0.94) + rng.uniform(-0.04, 0.04, 3)
-    material("floor").rgba[:3] = rng.uniform(0.7, 0.95) + rng.uniform(-0.04, 0.04, 3)
-    material("wood").rgba[:3] = _DARK_WOOD + rng.uniform() * (_PALE_WOOD - _DARK_WOOD)
+    material("walls").rgba[:3] = draws.uniform("walls_shade", 0.75, 0.94) + _tint(draws, "walls")
+    material("floor").rgba[:3] = draws.uniform("floor_shade", 0.7, 0.95) + _tint(draws, "floor")
+    paleness = draws.uniform("wood_shade", 0, 1)
+    material("wood").rgba[:3] = _DARK_WOOD + paleness * (_PALE_WOOD - _DARK_WOOD)
 
 
-def vary_grip(stage: Stage, rng: np.random.Generator) -> None:
+def vary_grip(stage: Stage, draws: Draws) -> None:
     """Change the friction of the fingers, which overrides that of whatever they hold."""
-    stage.set_friction("wrist_roll_link", rng.uniform(1.2, 1.8))
+    stage.set_friction("wrist_roll_link", draws.uniform("finger_friction", 1.2, 1.8))
+
+
+def _tint(draws: Draws, thing: str) -> Floats:
+    return draws.uniform(f"{thing}_tint", [-0.04] * 3, [0.04] * 3)

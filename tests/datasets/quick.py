@@ -20,12 +20,13 @@ class Stretch(Task):
     time_limit = 1.2
     hold_time = 0.1
 
-    def randomize(self, stage, rng):
-        self.goal, self.lazy = rng.uniform(0.15, 0.2), rng.random() < 0.3
-        red = rng.random() < 0.5
+    def randomize(self, stage, draws):
+        self.goal = draws.uniform("goal", 0.15, 0.2)
+        self.lazy = draws.uniform("zeal", 0, 1) < 0.3
+        red = draws.choice("wall", ["red", "blue"]) == "red"
         stage.set_color("wall", (1, 0, 0) if red else (0, 0, 1))
-        stage.resize("ball", rng.uniform(0.5, 1))
-        stage.set_mass("ball", rng.uniform(0.1, 1))
+        stage.resize("ball", draws.uniform("ball_scale", 0.5, 1))
+        stage.set_mass("ball", draws.uniform("ball_mass", 0.1, 1))
         return f'Reach for the {"red" if red else "blue"} wall <é & "so">'
 
     def is_success(self, stage):

@@ -1,7 +1,9 @@
 """The four tasks: their experts, success tests, randomisation and states."""
 
+import json
 import math
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from robot_sim.robots.features import action_bounds
 from robot_sim.tasks.camera_names import simulator_camera
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.variety import COLORS
-from tests.tasks.episodes import TASKS, finish, idle
+from tests.tasks.episodes import TASKS, finish, idle, model_bytes
 
 SEEDS = range(5000, 5003)
 
@@ -206,3 +208,27 @@ def test_a_policy_without_memory_picks_up_the_cube_from_the_state_alone(rollout_
     rollout.reset(SEEDS[0])
     finish(rollout, policy)
     assert rollout.success
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_an_episode_is_nothing_but_its_named_draws(rollout_of, task, tmp_path):
+    rollout = rollout_of(task)
+    rollout.reset(1)
+    model, state = model_bytes(rollout.stage.model), rollout.simulation.get_state()
+    record = {name: value.to_dict() for name, value in rollout.draws.named.items()}
+    (tmp_path / "draws.json").write_text(json.dumps(record))
+    rollout.reset(2, overrides=tmp_path / "draws.json")
+    assert np.array_equal(model_bytes(rollout.stage.model), model)
+    assert rollout.simulation.get_state() == state
+
+
+def test_an_override_changes_its_own_draw_alone():
+    with gym.make("robot_sim/PickCube-v0") as env:
+        env.reset(seed=1)
+        before = env.unwrapped.draws
+        env.reset(seed=1, options={"overrides": {"cube_mass": 1.5}})
+        after = env.unwrapped.draws
+        assert env.unwrapped.rollout.stage.model.body("cube").mass == pytest.approx(1.5)
+        assert [name for name in before if (before[name] != after[name]).any()] == ["cube_mass"]
+        with pytest.raises(KeyError, match="Did you mean 'cube_mass'"):
+            env.reset(seed=1, options={"overrides": {"cube_mas": 1.5}})

@@ -18,7 +18,7 @@ from robot_sim.tasks import Task
 
 class Unfinished(Task):
     scene = "scene.xml"
-    def randomize(self, stage, rng):
+    def randomize(self, stage, draws):
         return "Wait."
 
 class Wait(Unfinished):

@@ -17,7 +17,7 @@ class Bare(Task):
         '<mujoco><worldbody><geom type="plane" size="5 5 1"/></worldbody></mujoco>'
     )
 
-    def randomize(self, stage, rng):
+    def randomize(self, stage, draws):
         return "Wait."
 
     def is_success(self, stage):
@@ -61,7 +61,7 @@ def test_a_seed_and_the_actions_decide_every_bit(rollout_of, task):
 
 
 def test_what_a_task_changes_is_undone_before_the_next_episode():
-    def randomize(self, stage, rng):
+    def randomize(self, stage, draws):
         self.episodes += 1
         stage.model.opt.gravity[2] *= 0.9
         stage.model.geom_rgba[0, 0] *= 0.5

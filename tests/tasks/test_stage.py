@@ -39,7 +39,7 @@ class Edited(Task):
     def __init__(self, spec, edit=lambda stage: None):
         self.scene, self.edit = spec, edit
 
-    def randomize(self, stage, rng):
+    def randomize(self, stage, draws):
         self.edit(stage)
         return "Wait."
 
