@@ -120,9 +120,8 @@ class World:
         self.fault: str | None = None
         """Why the physics diverged, if it has."""
         self._owed_steps = 0.0
-        self._divergences = self.data.warning.number[_DIVERGENCE]
-        self._no_divergences = bytes(self._divergences.nbytes)
-        # Small memoryviews copy several times faster than small arrays.
+        # Small memoryviews are read and copied several times faster than small arrays.
+        self._divergences = self.data.warning.number[_DIVERGENCE].data
         self._wrenches = self.data.xfrc_applied.reshape(-1).data
         self._joint_forces = self.data.qfrc_applied.data
         self._own_wrenches = np.empty(len(self._wrenches)).data
@@ -165,7 +164,7 @@ class World:
                 self.fault = str(error)
                 raise
             self._steps_taken += run
-            if self._divergences.tobytes() != self._no_divergences:
+            if any(self._divergences):
                 self._fail(self._describe_divergence())
             self.step_count += run
             steps -= run
@@ -195,7 +194,7 @@ class World:
 
     def recover(self) -> None:
         """Lift a fault after `data` was mended by hand, unless it is still marked as diverged."""
-        if self._divergences.tobytes() == self._no_divergences:
+        if not any(self._divergences):
             self.fault = None
 
     def physics_state(self) -> NDArray[np.float64]:

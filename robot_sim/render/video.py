@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import secrets
 import sys
 from collections.abc import Mapping
 from fractions import Fraction
@@ -56,7 +57,7 @@ class VideoWriter:
     ) -> None:
         """`options` are those of the x264 encoder."""
         self.path = video_path(path)
-        self._partial = self.path.with_name(f".{self.path.name}.{os.getpid()}.partial")
+        self._partial = self.path.with_name(f".{self.path.name}.{secrets.token_hex(4)}.partial")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self._partial.open("wb")

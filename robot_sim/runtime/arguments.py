@@ -31,6 +31,19 @@ _COUNTS = {
 }
 
 
+class RefusesMisspelling:
+    """Makes an error of assigning a public name that the class does not have."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        kind = type(self)
+        is_ours = kind.__module__.startswith(f"{__package__}.")  # and not a user's subclass
+        if is_ours and not name.startswith("_") and not hasattr(kind, name):
+            settings = [key for key, each in vars(kind).items() if getattr(each, "fset", None)]
+            listed = ", ".join(settings) or "none; give them when you make it"
+            raise AttributeError(f"{kind.__name__} has no setting {name!r}. It has: {listed}.")
+        super().__setattr__(name, value)
+
+
 def name_of(thing: object, argument: str) -> str:
     """Return the name of a `Named` as plain text."""
     if not isinstance(thing, str) and not hasattr(thing, "name"):

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import mujoco
@@ -60,7 +61,7 @@ class VideoRecorder(Recorder):
         height: int = 480,
     ) -> None:
         super().__init__()
-        self.path = video_path(output_file(path, "path"))
+        self._path = video_path(output_file(path, "path"))
         self._camera = name_of(camera_name, "camera_name")
         self._fps = checks.positive(as_finite(fps, "fps"), "fps")
         if not _FPS_RANGE[0] <= self._fps <= _FPS_RANGE[1]:
@@ -79,6 +80,11 @@ class VideoRecorder(Recorder):
         self._backlog: deque[Future[None]] = deque()
         self._frames = 0
         self._seconds = 0.0
+
+    @property
+    def path(self) -> Path:
+        """The absolute path of the file."""
+        return self._path
 
     def setup(self, mj_model: mujoco.MjModel) -> Self:
         """Find the camera and make the renderer now, which otherwise waits for the first step."""

@@ -82,6 +82,11 @@ class LoadSet:
         if not self.loads:
             self._world.loads.remove(self)
 
+    def clear(self) -> None:
+        """Stop applying all of the loads."""
+        for name in list(self.loads):
+            self.remove(name)
+
     def index(self, name: str) -> int:
         """Return the place of a load in `loads` and `wrenches`."""
         if name not in self.loads:
@@ -163,26 +168,33 @@ class LoadSet:
         # A function may read anything, so nothing in `data` may be left from the last step.
         mujoco.mj_forward(model, data)
         self._evaluate(False)
-        for name, load in list(self.loads.items()):
-            if name not in self._callbacks:
-                continue
-            row = self._table[self.index(name)]
-            for function, field, place in self._callbacks[name]:
-                try:
-                    value = function(*self._arguments(load, row, data), model, data)
-                except Exception as error:
-                    error.add_note(f"In {field} of load {name!r}, at t = {data.time:g} s.")
-                    raise
-                if type(value) is not float:
-                    value = as_float(value, f"What {field} of load {name!r} returns")
-                row["values"][place] = value
+        # A function may also change loads, so the table is read before any runs and written after.
+        calls = [
+            (name, callback, self._arguments(load, index, data))
+            for index, (name, load) in enumerate(self.loads.items())
+            for callback in self._callbacks.get(name, ())
+        ]
+        results = []
+        for name, callback, arguments in calls:
+            try:
+                value = callback.function(*arguments, model, data)
+            except Exception as error:
+                error.add_note(f"In {callback.field} of load {name!r}, at t = {data.time:g} s.")
+                raise
+            if type(value) is not float:
+                value = as_float(value, f"What {callback.field} of load {name!r} returns")
+            results.append((name, callback, value))
+        values = self._table["values"]
+        for name, callback, value in results:
+            if any(each.place == callback.place for each in self._callbacks.get(name, ())):
+                values[self.index(name), callback.place] = value
 
-    @staticmethod
-    def _arguments(load: Load, row: Any, data: mujoco.MjData) -> tuple[Any, ...]:
+    def _arguments(self, load: Load, index: int, data: mujoco.MjData) -> tuple[Any, ...]:
         if isinstance(load, PointToPointForce):
+            row = self._table[index]
             return float(row["length"]), float(row["rate"]), float(row["initial_length"])
         if isinstance(load, ScalarLoad):
-            return data.time, data.site_xmat[row["site"], ::3].copy()
+            return data.time, data.site_xmat[self._table[index]["site"], ::3].copy()
         return (data.time,)
 
     def _blame(self, index: int, data: mujoco.MjData) -> None:

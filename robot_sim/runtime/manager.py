@@ -10,7 +10,7 @@ from robot_sim.core import checks
 from robot_sim.core.pacing import Pacer
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
-from robot_sim.runtime.arguments import Named, Number, as_finite, name_of
+from robot_sim.runtime.arguments import Named, Number, RefusesMisspelling, as_finite, name_of
 from robot_sim.runtime.film import VideoRecorder
 from robot_sim.runtime.load_set import LoadSet, check_new
 from robot_sim.runtime.loads import Load
@@ -18,7 +18,7 @@ from robot_sim.runtime.recorder import Recorder
 from robot_sim.runtime.telemetry import SignalManager
 
 
-class RuntimeManager:
+class RuntimeManager(RefusesMisspelling):
     """Runs one simulation. Closing it, as the end of `with` does, writes telemetry and films.
 
     Args:
@@ -117,6 +117,9 @@ class RuntimeManager:
     def close(self) -> None:
         """Write telemetry and films, each whatever happens to the others. It may be repeated."""
         self._closed, self._ready = True, None
+        if self._load_set is not None:  # so that the loads can serve another model
+            self._load_set.clear()
+            self._load_set = None
         with contextlib.ExitStack() as stack:
             for recorder in reversed(self._recorders):
                 stack.callback(recorder.close)

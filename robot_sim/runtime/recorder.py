@@ -6,10 +6,11 @@ import mujoco
 
 from robot_sim.core.world import World
 from robot_sim.errors import UnsupportedError
+from robot_sim.runtime.arguments import RefusesMisspelling
 from robot_sim.runtime.load_set import LoadSet
 
 
-class Recorder(ABC):
+class Recorder(RefusesMisspelling, ABC):
     """An observer of a world. It counts steps, so it runs on through resets and restores."""
 
     def __init__(self) -> None:

@@ -30,6 +30,10 @@ class Sampler:
         self.needs_dynamics = False
         """Whether `mj_forward` has to run before `sample`."""
 
+    def can_look_up(self, request: Request) -> bool:
+        """Return False for a load that is not there, since it may be registered next."""
+        return request.category != "Loads" or request.name in self._loads.loads
+
     def look_up(self, request: Request) -> list[Signal]:
         """Return the signals of a request, or raise if it names nothing. It changes nothing."""
         if request.category != "Loads":

@@ -50,13 +50,16 @@ class Table:
         return first
 
     def next_row(self) -> int:
-        """Return where a new row starts in `cells`. The caller writes all of it."""
+        """Return where a new row starts in `cells`. The caller writes all of it, then keeps it."""
         if self._width != len(self.columns):
             self._widen()
         if self._rows == self._capacity:
             self._flush()
+        return self._rows * self._width
+
+    def keep_row(self) -> None:
+        """Count the new row only now, so that Ctrl-C cannot leave half of one in the file."""
         self._rows += 1
-        return (self._rows - 1) * self._width
 
     def close(self) -> None:
         try:

@@ -56,13 +56,16 @@ class SignalManager(Recorder):
 
         Args:
             category: "Bodies", "Sites", "Geoms", "Joints", "Sensors" or "Loads".
-            name: It is looked up when the next row is due, or now if the model is known.
+            name: It is looked up now if that can be done, or else when the next row is due.
             attrs: The signals; None gives the category's usual ones.
         """
         self._require_open()
         request = checked_request(category, name, attrs)
-        if self._sampler is not None and category != "Loads":  # a load may be registered next
-            self._sampler.look_up(request)
+        if (sampler := self._sampler) is not None and sampler.can_look_up(request):
+            signals = sampler.look_up(request)
+            if not self._waiting:  # whose columns come first
+                sampler.add(request, signals)
+                return
         self._waiting.append(request)
 
     def post(
@@ -131,6 +134,7 @@ class SignalManager(Recorder):
         sampler.sample(row)
         for name, column in self._posted.items():
             table.cells[row + column] = self._pending.pop(name, (math.nan,))[0]
+        table.keep_row()
         return self._decimation
 
     def _finish(self) -> None:
