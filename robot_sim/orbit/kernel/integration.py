@@ -83,7 +83,8 @@ def apply_to_joints(block: Pointer[Scene]) -> None:
         lever = sub(scene.xipos[body], scene.subtree_com[int(scene.body_rootid[body])])
         totals[body] = Spatial(add(torque, cross(lever, force)), force)
     for body in range(scene.nbody - 1, 0, -1):
-        if parent := int(scene.body_parentid[body]):
+        parent = int(scene.body_parentid[body])
+        if parent:
             own, above = totals[body], totals[parent]
             totals[parent] = Spatial(add(above[0], own[0]), add(above[1], own[1]))
     for dof in range(scene.nv):

@@ -7,7 +7,7 @@ import numpy as np
 from robot_sim.kernels.engine import Pointer
 from robot_sim.orbit.kernel.vectors import Mat, Vec
 
-STEP, FORWARD, BEFORE_STEP, AFTER_STEP, OBSERVE = range(5)
+PHASES = STEP, FORWARD, BEFORE_STEP, AFTER_STEP, OBSERVE = range(5)
 """The phases of `Call`. The two around a step are for a world, which calls `mj_step` itself."""
 
 SUN, HORIZON, STAR, MAGNETOMETER, ACCELEROMETER = range(5)

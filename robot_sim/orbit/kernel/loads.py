@@ -65,7 +65,8 @@ def add_surfaces(block: Pointer[Scene], sun: Vec) -> Vec:
         airspeed = add_scaled(velocity, 1e3, sub(chief.velocity, cross(scene.planet.spin, r)))
 
         force = ZERO
-        if (ram := surface.drag_area * dot(normal, airspeed)) > 0.0:
+        ram = surface.drag_area * dot(normal, airspeed)
+        if ram > 0.0:
             force = scale(-ram * air_density(scene.planet, r), airspeed)
         pressure = surface.light_force * dot(normal, sun)
         if pressure > 0.0 and is_lit(scene.planet.radius, r, sun):

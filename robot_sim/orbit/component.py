@@ -1,0 +1,260 @@
+"""The orbit of one `MjData`: a load and a component of its world, and a rollout's coupling."""
+
+import math
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from robot_sim.core import checks
+from robot_sim.core.world import World
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
+from robot_sim.kernels.engine import Block, Guard, dtype_of
+from robot_sim.orbit.block import make_weightless
+from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.orbit.errors import OrbitError, require_known
+from robot_sim.orbit.frames import OrbitInit, check_chief, packed
+from robot_sim.orbit.kernel import layout
+from robot_sim.orbit.kernel.step import run_phase
+from robot_sim.orbit.sensors import Sensors
+from robot_sim.orbit.tables import Tables
+from robot_sim.orbit.views import Actuators, Environment, OrbitState
+
+_DEFAULT_ALTITUDE = 400.0  # km
+_INTEGRATION = mujoco.mjtState.mjSTATE_INTEGRATION
+_DIVERGENCE = slice(
+    int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
+)
+_MODEL_FIELDS = (
+    *("nbody", "nv", "body_mass", "body_subtreemass", "body_inertia"),
+    *("body_parentid", "body_rootid", "dof_bodyid"),
+)
+_DATA_FIELDS = (
+    *("qpos", "xpos", "xmat", "xipos", "ximat", "site_xpos", "site_xmat", "subtree_com", "cinert"),
+    *("cdof", "cvel", "xfrc_applied", "qfrc_passive", "qfrc_constraint", "sensordata"),
+)
+
+
+def attach_orbit(
+    world: World, description: MjoOrbitSpec, orbit: OrbitInit | None = None, seed: int | None = None
+) -> "Orbit":
+    """Put a world in orbit, before any snapshot of it is taken. Its model becomes weightless.
+
+    The chief starts at `orbit`, else at the description's, else on a circle 400 km over the equator.
+    """
+    tables = Tables(world.model, description)
+    planet = tables.description.central_body
+    radius = planet.radius + _DEFAULT_ALTITUDE
+    circle = OrbitInit((radius, 0, 0), (0, math.sqrt(planet.gm / radius), 0))
+    component = Orbit(tables, world.data, orbit or description.orbit or circle, seed)
+    make_weightless(world.model.opt)
+    component.join(world)
+    component.forward()
+    return component
+
+
+class Orbit:
+    """The chief, the devices and the sensors' noise. One thread uses it at a time."""
+
+    period = 1
+
+    def __init__(
+        self,
+        tables: Tables,
+        data: mujoco.MjData,
+        start: OrbitInit | None = None,
+        seed: int | None = None,
+    ) -> None:
+        """Without `start` there is no planet, and only the devices act."""
+        model, spec = tables.model, tables.description
+        self.tables, self._model, self._data = tables, model, data
+        self.state = np.zeros(tables.state_size)
+        """The chief's position, velocity and time, then wheel speeds, gimbal angles and momenta."""
+        self.commands = np.zeros(sum(tables.command_counts))
+        self.fault = np.zeros(1, np.int64)
+        self.wrenches = np.zeros((model.nbody, 6))
+        """Each body's force and torque, as of the last forward pass or the last step's start."""
+        self.chief = OrbitState(self.state[:7])
+        self.actuators = Actuators(spec, tables.command_counts, self.commands, self.state[7:])
+        self.sensors = Sensors(model, data, tables.sensors, seed)
+        self.devices = [
+            (each.TAG, str(each.name))
+            for each in (*spec.reaction_wheels, *spec.magnetorquers, *spec.thrusters, *spec.cmgs)
+        ]
+        """The kind and name of what each of `commands` drives."""
+        self._start = np.zeros(7)
+        if start is not None:
+            self.start_at(start)
+        self.reset(data)
+
+        self._environment = np.zeros(8)
+        self._own_wrenches, self._lent = np.zeros((model.nbody, 6)), np.zeros(1, np.int64)
+        self._divergences = data.warning.number[_DIVERGENCE]
+        self._no_divergences = bytes(self._divergences.nbytes)
+        self._option = model.opt
+        self._options_seen: tuple[Any, ...] = ()
+        self._scene = self._lay_out()
+        self._calls = [Block(layout.Call, phase=each, scene=self._scene) for each in layout.PHASES]
+        self._routine, self._guard = run_phase.prepare("the orbital dynamics"), Guard()
+
+    def join(self, world: World) -> None:
+        """Act in every step of the world that owns our data."""
+        # First, so that the other components see the positions that the step ends with.
+        world.components.insert(0, self)
+        world.loads.append(self)
+
+    def start_at(self, orbit: OrbitInit) -> None:
+        """Move the chief, now and at every reset."""
+        if not isinstance(orbit, OrbitInit):
+            raise InvalidTypeError(f"orbit must be an OrbitInit, got {orbit!r}.")
+        check_chief(chief := packed(orbit), self.tables.description.central_body)
+        self.state[:7] = self._start = chief
+
+    def command(self, name: str, value: float) -> None:
+        """Set a device's command. Where kinds share a name, say which: "thruster/name"."""
+        full = [f"{kind}/{own}" for kind, own in self.devices]
+        matches = [index for index, (_, own) in enumerate(self.devices) if own == name]
+        if len(matches) > 1:
+            choices = " or ".join(repr(full[index]) for index in matches)
+            raise InvalidValueError(f"Several devices are called {name!r}. Say {choices}.")
+        if not matches and name not in full:
+            require_known("device", name, (own for _, own in self.devices))
+        index = matches[0] if matches else full.index(name)
+        self.commands[index] = checks.finite(value, f"The command of {name!r}")
+
+    def status(self) -> dict[str, Any]:
+        """Return copies of the chief's state, its environment and, by name, the devices' states."""
+        spec, actuators = self.tables.description, self.actuators
+        wheels, gyros = ([e.name for e in each] for each in (spec.reaction_wheels, spec.cmgs))
+        return {
+            "R_eci": self.chief.R_eci.copy(),
+            "V_eci": self.chief.V_eci.copy(),
+            "t": self.chief.t,
+            **vars(self.environment()),
+            "rw_speed": dict(zip(wheels, actuators.rw_speed.tolist(), strict=True)),
+            "cmg_gimbal_angle": dict(zip(gyros, actuators.cmg_gimbal_angle.tolist(), strict=True)),
+        }
+
+    def environment(self) -> Environment:
+        self._guard.run(self._routine, self._calls[layout.OBSERVE])
+        values, spin = self._environment.copy(), self.tables.description.central_body.omega
+        return Environment(values[:3], values[3:6], *values[6:].tolist(), np.array(spin))
+
+    def forward(self) -> None:
+        """Compute all that follows from the state, the orbit's loads and sensors included."""
+        self._run(layout.FORWARD)
+
+    def step(self) -> None:
+        """Take the step that a rollout takes. A world's other loads have no part in it."""
+        self._run(layout.STEP)
+        if self._divergences.tobytes() != self._no_divergences:
+            kind = _DIVERGENCE.start + int(self._divergences.argmax())
+            self._divergences[:] = 0
+            self._fail(mujoco.mju_warningText(kind, int(self._data.warning.lastinfo[kind])))
+
+    # As a load and a component of a world.
+
+    def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._run(layout.BEFORE_STEP)
+
+    def update(self, data: mujoco.MjData) -> None:
+        self._guard.run(self._routine, self._calls[layout.AFTER_STEP])
+
+    def reset(self, data: mujoco.MjData) -> None:
+        self.state[:7], self.state[7:], self.commands[:] = self._start, 0.0, 0.0
+        gyros = self.tables.description.cmgs
+        self.actuators.cmg_rotor_momentum[:] = [each.rotor_momentum for each in gyros]
+
+    def get_state(self) -> dict[str, Any]:
+        arrays = {"state": self.state, "commands": self.commands, "start": self._start}
+        return {name: each.tolist() for name, each in arrays.items()} | self.sensors._get_state()
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        if (len(state["state"]), len(state["commands"])) != (len(self.state), len(self.commands)):
+            raise InvalidValueError("This state is of a model with other devices.")
+        self.state[:], self.commands[:] = state["state"], state["commands"]
+        self._start = np.array(state["start"])
+        self.sensors._set_state(state)
+
+    # As a rollout's coupling.
+
+    def compiled_step(self) -> tuple[int, Block]:
+        self._follow_options()
+        return self._routine, self._calls[layout.STEP]
+
+    def describe_fault(self) -> str:
+        try:
+            check_chief(self.state[:7], self.tables.description.central_body)
+        except OrbitError as error:
+            return str(error)
+        for (kind, name), value in zip(self.devices, self.commands, strict=True):
+            if not math.isfinite(value):
+                return f"The command of {kind} {name!r} is not finite: {value}."
+        if not np.isfinite(self.state).all():
+            return f"The state of a wheel or CMG is not finite: {self.state[7:].tolist()}."
+        return "The orbit has reached the planet's surface."
+
+    def _run(self, phase: int) -> None:
+        self._follow_options()
+        if (fatal := self._guard.run(self._routine, self._calls[phase])) is not None:
+            self._clear_wreck()
+            self._fail(fatal)
+        if self.fault[0]:
+            raise OrbitError(self.describe_fault())
+
+    def _follow_options(self) -> None:
+        option = self._option
+        options = option.timestep, option.integrator, option.disableflags, option.enableflags
+        if options != self._options_seen:
+            self._scene.update(**self.tables.stepping())
+            self._options_seen = options
+
+    def _clear_wreck(self) -> None:
+        """Keep the state, and free the stack that a fatal error left in use."""
+        model, data = self._model, self._data
+        if self._lent[0]:
+            data.xfrc_applied, self._lent[0] = self._own_wrenches, False
+        state = np.empty(mujoco.mj_stateSize(model, _INTEGRATION))
+        mujoco.mj_getState(model, data, state, _INTEGRATION)
+        mujoco.mj_resetData(model, data)
+        mujoco.mj_setState(model, data, state, _INTEGRATION)
+
+    def _fail(self, cause: str) -> None:
+        raise UnstablePhysicsError(
+            f"MuJoCo could not go on at t = {self._data.time:.3f} s: {cause.rstrip('.')}. Mend the "
+            "cause, then reset or set a state."
+        )
+
+    def _lay_out(self) -> Block:
+        model, actuators, bodies = self._model, self.actuators, self._model.nbody
+        return Block(
+            layout.Scene,
+            model=model,
+            data=self._data,
+            **self.tables.fields,
+            **{name: getattr(model, name) for name in _MODEL_FIELDS},
+            **{name: getattr(self._data, name) for name in _DATA_FIELDS},
+            chief=self.state,
+            rotors=self.state[7:],
+            commands=self.commands,
+            command_count=len(self.commands),
+            wheel_commands=actuators.rw_torque_cmd,
+            torquer_commands=actuators.mtq_dipole_cmd,
+            thruster_commands=actuators.thr_force_cmd,
+            gyro_commands=actuators.cmg_gimbal_rate_cmd,
+            fault=self.fault,
+            environment=self._environment,
+            wrenches=self.wrenches,
+            step_wrenches=np.zeros((bodies, 6)),
+            own_wrenches=self._own_wrenches,
+            lent=self._lent,
+            subtree_forces=np.zeros((bodies, 6)),
+            body_work=np.zeros(bodies, dtype_of(layout.BodyWork)),
+            tide_leads=np.zeros((bodies, 3)),
+            tides=np.zeros((bodies, 3)),
+            next_rotors=np.zeros(len(self.state)),
+            feedback=np.zeros(3),
+            readings=np.zeros((len(self.tables.fields["sensors"]), 3)),
+            clock=np.zeros(1),
+            sun_segment=np.full(7, math.nan),
+        )

@@ -1,0 +1,157 @@
+"""The state of one run in orbit, and the calls that step it."""
+
+from typing import TYPE_CHECKING, Any
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_sim.core import checks
+from robot_sim.core.world import World, WorldState
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.orbit.frames import OrbitInit
+from robot_sim.orbit.sensors import Sensors
+from robot_sim.orbit.views import Actuators, Environment, Floats, Frame, OrbitState, numbers
+
+if TYPE_CHECKING:
+    from robot_sim.orbit.component import Orbit
+    from robot_sim.orbit.model import MjoModel
+
+
+class MjoData:
+    """One run of an `MjoModel`. It also has `mujoco.MjData`'s attributes, and it pickles.
+
+    The world's origin is the chief, and its axes are GCRF's. Conversions take (3,) or (..., 3).
+    """
+
+    model: "MjoModel"
+    mj_data: mujoco.MjData
+    """For renderers, viewers and MuJoCo's own queries."""
+    orbit: OrbitState
+    actuators: Actuators
+    sensors: Sensors
+    wrench_buffer: Floats
+    """(nbody, 6): the orbit's force and torque on each centre of mass, in world axes. An output."""
+    _world: World
+    _orbit: "Orbit"
+
+    def __init__(
+        self, model: "MjoModel", *, orbit: OrbitInit | None = None, rng_seed: int | None = None
+    ) -> None:
+        """Start at `orbit`, else at the model's own. With neither there is no planet."""
+        from robot_sim.orbit.component import Orbit  # which loads numba
+
+        if (tables := getattr(model, "_tables", None)) is None:
+            raise InvalidTypeError(f"model must be an MjoModel, got {type(model).__name__}.")
+        world = World(model.mj_model, data=mujoco.MjData(model.mj_model))
+        start = tables.description.orbit if orbit is None else orbit
+        own = Orbit(tables, world.data, start, rng_seed)
+        own.join(world)
+        vars(self).update(model=model, mj_data=world.data, _world=world, _orbit=own)
+        vars(self).update(orbit=own.chief, actuators=own.actuators, sensors=own.sensors)
+        vars(self).update(wrench_buffer=own.wrenches)
+        own.forward()
+
+    def reset(self, orbit: OrbitInit | None = None) -> None:
+        """Start over, from `orbit` if one is given. Biases and the stream of noise carry on."""
+        if orbit is not None:
+            self._orbit.start_at(orbit)
+        self._world.reset()
+        self._orbit.forward()
+
+    @property
+    def frame(self) -> Frame:
+        """The chief's LVLH frame, now."""
+        return Frame.of(self.orbit)
+
+    @property
+    def env(self) -> Environment:
+        """The environment at the chief, now."""
+        return self._orbit.environment()
+
+    def eci_position_from_world(self, position_world_m: ArrayLike) -> Floats:
+        """Return metres from the planet's centre."""
+        return 1e3 * self.orbit.R_eci + _vectors(position_world_m, "position_world_m")
+
+    def eci_velocity_from_world(self, velocity_world_m_s: ArrayLike) -> Floats:
+        """Return m/s relative to the planet's centre."""
+        return 1e3 * self.orbit.V_eci + _vectors(velocity_world_m_s, "velocity_world_m_s")
+
+    def world_position_from_lvlh(self, position_lvlh_m: ArrayLike) -> Floats:
+        return _vectors(position_lvlh_m, "position_lvlh_m") @ self.frame.C_LI
+
+    def world_velocity_from_lvlh(
+        self, position_lvlh_m: ArrayLike, velocity_lvlh_m_s: ArrayLike
+    ) -> Floats:
+        frame = self.frame
+        carried = np.cross(frame.omega_lvlh, _vectors(position_lvlh_m, "position_lvlh_m"))
+        return (_vectors(velocity_lvlh_m_s, "velocity_lvlh_m_s") + carried) @ frame.C_LI
+
+    def lvlh_position_from_world(self, position_world_m: ArrayLike) -> Floats:
+        return _vectors(position_world_m, "position_world_m") @ self.frame.C_IL
+
+    def lvlh_velocity_from_world(
+        self, position_world_m: ArrayLike, velocity_world_m_s: ArrayLike
+    ) -> Floats:
+        """Return the velocity as seen from the turning frame."""
+        frame = self.frame
+        position = _vectors(position_world_m, "position_world_m") @ frame.C_IL
+        velocity = _vectors(velocity_world_m_s, "velocity_world_m_s") @ frame.C_IL
+        return velocity - np.cross(frame.omega_lvlh, position)
+
+    def contact_force(self, contact_id: int) -> Floats:
+        """Return a contact's (6,) force and torque in its own frame, normal force first."""
+        if checks.whole(contact_id, "contact_id") >= (count := self.mj_data.ncon):
+            raise InvalidValueError(f"There is no contact {contact_id}; data.ncon is {count}.")
+        wrench = np.zeros(6)
+        mujoco.mj_contactForce(self.model.mj_model, self.mj_data, int(contact_id), wrench)
+        return wrench
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "mj_data":
+            raise AttributeError(f"'MjoData' object has no attribute {name!r}")
+        return getattr(self.mj_data, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self) or hasattr(MjoData, name):
+            raise AttributeError(f"data.{name} cannot be replaced.")
+        setattr(self.mj_data, name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self.model, self._world.get_state())
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "MjoData":
+        """Share the model, unless that is being copied too."""
+        return _restore(memo.get(id(self.model), self.model), self._world.get_state())
+
+
+def mjo_forward(model: "MjoModel", data: MjoData) -> None:
+    """Compute poses, loads and sensors from the state, without advancing it."""
+    orbit_of(model, data).forward()
+
+
+def mjo_step(model: "MjoModel", data: MjoData) -> None:
+    """Advance the bodies, the devices and the chief by one timestep."""
+    orbit_of(model, data).step()
+
+
+def orbit_of(model: "MjoModel", data: MjoData) -> "Orbit":
+    if not isinstance(data, MjoData):
+        raise InvalidTypeError(f"data must come from model.make_data(), got {type(data).__name__}.")
+    if data.model is not model:
+        raise InvalidValueError("This data is of another model. Pass the one in data.model.")
+    return data._orbit
+
+
+def _restore(model: "MjoModel", state: WorldState) -> MjoData:
+    data = MjoData(model)
+    data._world.set_state(state)
+    data._orbit.forward()
+    return data
+
+
+def _vectors(value: ArrayLike, name: str) -> Floats:
+    array = numbers(value, name)
+    if array.shape[-1:] != (3,):
+        raise InvalidValueError(f"{name} must have shape (3,) or (..., 3), got {array.shape}.")
+    return array

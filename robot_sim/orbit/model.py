@@ -1,0 +1,101 @@
+"""A compiled model with its orbit."""
+
+import copy
+import os
+from typing import TYPE_CHECKING, Any, Self
+
+import mujoco
+
+from robot_sim.core.loading import names_of, parse_tree
+from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.orbit.block import make_weightless, take_block
+from robot_sim.orbit.data import MjoData
+from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.orbit.elements import CentralBodySpec
+from robot_sim.orbit.errors import require_known
+from robot_sim.orbit.frames import OrbitInit
+from robot_sim.orbit.sensors import SensorCatalog, SensorDescriptor
+
+if TYPE_CHECKING:
+    from robot_sim.orbit.tables import Tables
+
+
+class MjoModel:
+    """A model that any number of `MjoData` may share. It also has `mujoco.MjModel`'s attributes."""
+
+    __slots__ = ("_tables", "mj_model")
+
+    mj_model: mujoco.MjModel
+    """For renderers, viewers and MuJoCo's own queries."""
+    _tables: "Tables"
+
+    def __init__(self, native: mujoco.MjModel, *, raw_xml: str | None = None) -> None:
+        """Put a copy of a compiled model in orbit, with the block of `raw_xml` if there is one."""
+        if not isinstance(native, mujoco.MjModel):
+            raise InvalidTypeError(
+                f"native must be a mujoco.MjModel, got {native!r}. See MjoModel.from_xml_path."
+            )
+        description = None if raw_xml is None else take_block(parse_tree(raw_xml))
+        self._adopt(copy.copy(native), description or MjoOrbitSpec())
+
+    @classmethod
+    def from_xml_path(
+        cls, xml_path: str | os.PathLike[str], *, mj_timestep: float | None = None, **kwargs: Any
+    ) -> "MjoModel":
+        """Read and compile an MJCF file. `mj_timestep` replaces its timestep."""
+        from robot_sim.orbit.spec import MjoSpec
+
+        if kwargs:
+            raise InvalidTypeError(
+                f"from_xml_path takes no {', '.join(kwargs)}. Set the orbit's options in the "
+                "<mjorbit> block, or on MjoSpec.from_xml_path(path).mjorbit before compiling."
+            )
+        return MjoSpec.from_xml_path(xml_path).compile(mj_timestep=mj_timestep)
+
+    @classmethod
+    def _of(cls, native: mujoco.MjModel, description: MjoOrbitSpec) -> Self:
+        model = cls.__new__(cls)
+        model._adopt(native, description)
+        return model
+
+    def _adopt(self, native: mujoco.MjModel, description: MjoOrbitSpec) -> None:
+        from robot_sim.orbit.tables import Tables  # which loads numba
+
+        make_weightless(native.opt)
+        self.mj_model, self._tables = native, Tables(native, description)
+        for index in range(native.nsensor):
+            if not native.sensor(index).name:
+                raise ModelError(f"Sensor {index} is unnamed. In orbit, every sensor needs a name.")
+
+    @property
+    def backend(self) -> str:
+        return "cpu"
+
+    @property
+    def central_body(self) -> CentralBodySpec:
+        """A copy of the planet's constants."""
+        return copy.deepcopy(self._tables.description.central_body)
+
+    @property
+    def sensors(self) -> SensorCatalog:
+        return self._tables.sensors
+
+    def body_id(self, name: str) -> int:
+        names = names_of(self.mj_model, "body")
+        require_known("body", name, names)
+        return names.index(name)
+
+    def sensor(self, name: str) -> SensorDescriptor:
+        return self.sensors.descriptor(name)
+
+    def make_data(self, *, orbit: OrbitInit | None = None, rng_seed: int | None = None) -> MjoData:
+        """Return the state of a new run. See `MjoData`."""
+        return MjoData(self, orbit=orbit, rng_seed=rng_seed)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "mj_model":
+            raise AttributeError(f"'MjoModel' object has no attribute {name!r}")
+        return getattr(self.mj_model, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self.mj_model, self._tables.description)

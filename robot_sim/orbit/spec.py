@@ -1,0 +1,161 @@
+"""An editable model with its orbit."""
+
+import copy
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+from xml.etree.ElementTree import Element
+
+import mujoco
+
+from robot_sim.core import checks
+from robot_sim.core.asset_files import make_files_absolute
+from robot_sim.core.loading import (
+    compile_spec,
+    parse_tree,
+    read_spec,
+    read_tree,
+    scene_file,
+    spec_from_tree,
+)
+from robot_sim.core.xml_text import decode, parse, place_of, to_text
+from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.orbit.block import is_xml, make_weightless, take_block, write_block
+from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.orbit.model import MjoModel
+
+Assets = Mapping[str, bytes | bytearray | memoryview | Iterable[int]]
+
+_TEXT = "the XML text"
+
+
+class MjoSpec:
+    """An MJCF model, and in `mjorbit` its editable orbit."""
+
+    def __init__(self, native: mujoco.MjSpec) -> None:
+        """Take a copy of MuJoCo's spec, with the default orbit settings."""
+        if not isinstance(native, mujoco.MjSpec):
+            raise InvalidTypeError(
+                f"native must be a mujoco.MjSpec, got {native!r}. See MjoSpec.from_xml_path."
+            )
+        self.mjorbit = MjoOrbitSpec()
+        # These two are never edited, so copies share them.
+        self._native = native.copy()
+        self._tree: Element | None = None
+        self._source: object = "the spec"
+
+    @classmethod
+    def from_xml_path(cls, path: str | os.PathLike[str]) -> Self:
+        """Read an MJCF file with its includes. The block may be in any of them."""
+        file = scene_file(path)
+        if not is_xml(file):
+            return cls(read_spec(file))
+        tree = read_tree(file)
+        description = take_block(tree)
+        native = spec_from_tree(tree, file)
+        make_files_absolute(tree, file.parent)
+        return cls._assemble(native, description, tree, file)
+
+    @classmethod
+    def from_xml_string(cls, xml: str, assets: Assets | None = None) -> Self:
+        """Read MJCF text. Its files are in `assets`, by name, or else in the working folder."""
+        files = _as_bytes(assets)
+        tree = parse_tree(_with_includes(xml, files))
+        description = take_block(tree)
+        try:
+            text = to_text(tree, keep_lines=True)
+            native = mujoco.MjSpec.from_string(text, assets=files) if files else None
+        except ValueError as error:
+            raise ModelError(f"MuJoCo cannot read {_TEXT}: {str(error).strip()}") from None
+        return cls._assemble(native or spec_from_tree(tree), description, tree, _TEXT)
+
+    @classmethod
+    def from_mj_spec(cls, mj_spec: Any, assets: Assets | None = None) -> Self:
+        """Copy a `mujoco.MjSpec`, or read anything else that has `to_xml()`."""
+        if isinstance(mj_spec, mujoco.MjSpec):
+            # Not through XML, in which MuJoCo rounds.
+            spec = cls(mj_spec)
+            spec._native.assets = {**mj_spec.assets, **_as_bytes(assets)}
+            return spec
+        if not callable(getattr(mj_spec, "to_xml", None)):
+            raise InvalidTypeError(f"mj_spec must have a to_xml method, got {mj_spec!r}.")
+        return cls.from_xml_string(mj_spec.to_xml(), assets)
+
+    @classmethod
+    def _assemble(
+        cls, native: mujoco.MjSpec, description: MjoOrbitSpec | None, tree: Element, source: object
+    ) -> Self:
+        spec = cls(native)
+        spec.mjorbit, spec._source = description or MjoOrbitSpec(), source
+        spec._tree = tree if tree.tag == "mujoco" else None
+        return spec
+
+    def copy(self) -> Self:
+        """Return a spec that can be edited apart from this one."""
+        twin = copy.copy(self)
+        twin.mjorbit = MjoOrbitSpec(self.mjorbit)
+        return twin
+
+    def compile(self, *, mj_timestep: float | None = None) -> MjoModel:
+        """Return a model, which later edits leave alone. `mj_timestep` replaces the timestep."""
+        native = self._native.copy()
+        make_weightless(native.option)
+        if mj_timestep is not None:
+            native.option.timestep = checks.positive(mj_timestep, "mj_timestep")
+        return MjoModel._of(compile_spec(native, self._source), self.mjorbit)
+
+    def to_xml(self) -> str:
+        """Return one document with the block. Files that were found by path get whole paths."""
+        tree = self._tree
+        if tree is None:
+            native = self._native.copy()
+            compile_spec(native, self._source)
+            tree = parse_tree(native.to_xml())
+            if native.modelfiledir and not native.assets:
+                make_files_absolute(tree, Path(native.modelfiledir).absolute())
+        root = Element(tree.tag, tree.attrib)
+        root.extend([*tree, write_block(self.mjorbit)])
+        return to_text(root)
+
+
+def _as_bytes(assets: Assets | None) -> dict[str, bytes]:
+    if assets is None:
+        return {}
+    if not isinstance(assets, Mapping):
+        raise InvalidTypeError(f"assets must map file names to bytes, got {type(assets).__name__}.")
+    files = {}
+    for name, content in assets.items():
+        try:
+            if not isinstance(name, str) or not isinstance(content, Iterable):
+                raise TypeError
+            files[name] = bytes(content if isinstance(content, bytes | memoryview) else [*content])
+        except (TypeError, ValueError):
+            raise InvalidTypeError(
+                f"assets must map file names to bytes, but {name!r} is {type(content).__name__}."
+            ) from None
+    return files
+
+
+def _with_includes(xml: str | bytes, files: Mapping[str, bytes]) -> str | bytes:
+    """Splice in the includes that are among `files`. Each is used once, so the text cannot grow."""
+    if not files or not isinstance(xml, str | bytes):
+        return xml
+    root = parse(decode(xml, _TEXT) if isinstance(xml, bytes) else xml, _TEXT)
+    used: set[str] = set()
+    parents: list[Element] = [root]
+    while parents:
+        parent = parents.pop()
+        children, pending = [], list(reversed(parent))
+        while pending:
+            child = pending.pop()
+            if child.tag != "include" or (name := child.get("file", "")) not in files:
+                children.append(child)
+            elif name in used:
+                raise ModelError(f"Cannot read {place_of(child)}: {name} is already included.")
+            else:
+                used.add(name)
+                pending += reversed(parse(decode(files[name], name), name))
+        parent[:] = children
+        parents += children
+    return to_text(root, keep_lines=True) if used else xml

@@ -1,0 +1,185 @@
+"""Model predictive path integral control (Williams et al., 2017), over the knots of a spline."""
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.orbit import MjoData, MjoModel, mjo_control_size
+from robot_sim.orbit.state import CTRL, INPUTS, Plant
+from robot_sim.orbit.views import Floats, numbers
+from robot_sim.planning.config import MppiConfig
+from robot_sim.planning.spline import check_order, make_spline
+
+if TYPE_CHECKING:
+    from robot_sim.core.rollout import Batch, Lane, Stop
+
+CostFn = Callable[[Floats, Floats, Floats], ArrayLike]
+
+
+class MppiPlanner:
+    """Keeps a plan over a receding horizon, and improves it from sampled rollouts."""
+
+    def __init__(
+        self,
+        model: MjoModel | mujoco.MjModel,
+        config: MppiConfig,
+        cost_fn: CostFn,
+        *,
+        ctrl_low: ArrayLike | None = None,
+        ctrl_high: ArrayLike | None = None,
+    ) -> None:
+        """Plan `ctrl`, followed in orbit by the devices' commands, within (ncontrol,) bounds.
+
+        `cost_fn(states, sensors, controls)` gets (K, T, ·) arrays, laid out as in `rollout`, and
+        returns (K,) costs. A sample whose cost is not finite is dropped.
+        """
+        if not isinstance(config, MppiConfig):
+            raise InvalidTypeError(f"config must be an MppiConfig, got {config!r}.")
+        if not callable(cost_fn):
+            raise InvalidTypeError(f"cost_fn must be a function, got {cost_fn!r}.")
+        self.model, self.config, self.cost_fn = model, config, cost_fn
+        self._width = mjo_control_size(model)
+        self._check_config()
+        self._low = self._per_control(-math.inf if ctrl_low is None else ctrl_low, "ctrl_low")
+        self._high = self._per_control(math.inf if ctrl_high is None else ctrl_high, "ctrl_high")
+        if not (
+            (self._low <= self._high) & (self._low < math.inf) & (self._high > -math.inf)
+        ).all():
+            raise InvalidValueError(
+                f"ctrl_low must not exceed ctrl_high, got {self._low} and {self._high}."
+            )
+        seed = None if config.seed is None else checks.whole(config.seed, "seed")
+        self._rng = np.random.default_rng(seed)
+        self._lanes: list[Lane] = []
+        self.last_costs: Floats | None = None
+        """(K,), of the last update."""
+        self.last_weights: Floats | None = None
+        """(K,), of the last update. They sum to one, or are all zero if all were dropped."""
+        self._adopt(self._knot_times(0.0), np.zeros((config.num_nodes, self._width)))
+
+    def reset(self, data: MjoData | mujoco.MjData, nominal_knots: ArrayLike | None = None) -> None:
+        """Start a plan at `data.time`, from (num_nodes, ncontrol) knots or from zeros."""
+        now = Plant.of(self.model, data).data.time
+        self._check_config()
+        shape = self.config.num_nodes, self._width
+        knots = (
+            np.zeros(shape) if nominal_knots is None else numbers(nominal_knots, "nominal_knots")
+        )
+        if knots.shape != shape:
+            raise InvalidValueError(f"nominal_knots must have shape {shape}, got {knots.shape}.")
+        self._adopt(self._knot_times(now), knots.copy())
+        self.last_costs = self.last_weights = None
+
+    def action(self, time: float) -> Floats:
+        """Return the plan's (ncontrol,) control at a time. Beyond its ends the plan holds."""
+        control: Floats = self._spline(checks.finite(time, "time"))
+        return control.clip(self._low, self._high)
+
+    def update_action(self, data: MjoData | mujoco.MjData) -> Floats:
+        """Improve the plan from the state in `data`, and return the (K,) costs of the samples.
+
+        `data` gets a forward pass and is otherwise left as it was. Its applied forces, mocap poses
+        and equalities hold throughout the samples. A sample that blows up costs infinity.
+        """
+        plant, config = Plant.of(self.model, data), self.config
+        noise = self._check_config()
+        if plant.orbit:
+            plant.orbit.forward()
+        else:
+            mujoco.mj_forward(plant.model, plant.data)
+        times = self._knot_times(plant.data.time)
+        knots = np.repeat(self._spline(times)[np.newaxis], config.num_rollouts, axis=0)
+        knots[1:] += noise * self._rng.standard_normal(knots[1:].shape)
+        knots.clip(self._low, self._high, out=knots)
+
+        batch, stops = self._roll_out(plant, times, knots)
+        costs = numbers(self.cost_fn(batch.state, batch.sensordata, batch.control), "The costs")
+        if costs.shape != (len(knots),):
+            raise InvalidValueError(
+                f"cost_fn must return shape {(len(knots),)}, one cost a sample, got {costs.shape}."
+            )
+        costs = costs.copy()
+        costs[[stop.rollout for stop in stops]] = math.inf
+        weights = mppi_weights(costs, config.temperature)
+        self.last_costs, self.last_weights = costs, weights
+        if weights.any():
+            self._adopt(times, np.tensordot(weights, knots, 1))
+        else:
+            cause = f" A rollout stopped: {stops[0].cause}" if stops else ""
+            message = f"No sample had a finite cost, so the plan is unchanged.{cause}"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return costs.copy()
+
+    def _roll_out(self, plant: Plant, times: Floats, knots: Floats) -> "tuple[Batch, list[Stop]]":
+        from robot_sim.core.rollout import Batch, roll_out  # which loads numba
+
+        config, timestep = self.config, plant.model.opt.timestep
+        steps = max(math.ceil(config.horizon / timestep - 1e-9), 1)
+        # A spline is linear in its knots, so one small basis serves every sample.
+        basis = make_spline(times, np.eye(len(times)), config.spline_order)
+        controls = basis(times[0] + timestep * np.arange(steps)) @ knots
+        threads = min(config.nthread, len(knots))
+        self._lanes += [plant.spare().lane() for _ in range(threads - len(self._lanes))]
+        state = plant.state()
+        batch = Batch(
+            initial_state=state[np.newaxis],
+            initial_warmstart=plant.data.qacc_warmstart[np.newaxis].copy(),
+            control=np.ascontiguousarray(controls.clip(self._low, self._high, out=controls)),
+            control_spec=CTRL,
+            state=np.empty((len(knots), steps, len(state))),
+            sensordata=np.empty((len(knots), steps, plant.model.nsensordata)),
+            held=plant.read(INPUTS),
+            held_spec=INPUTS,
+        )
+        return batch, roll_out(batch, self._lanes[:threads])
+
+    def _adopt(self, times: Floats, knots: Floats) -> None:
+        self._spline = make_spline(times, knots, self.config.spline_order)
+        self.times = times
+        """(num_nodes,), of the knots."""
+        self.nominal_knots = knots
+        """(num_nodes, ncontrol). To set them, call `reset`."""
+
+    def _knot_times(self, now: float) -> Floats:
+        return now + np.linspace(0.0, self.config.horizon, self.config.num_nodes)
+
+    def _check_config(self) -> Floats:
+        """Return the standard deviation of each knot's noise."""
+        config = self.config
+        checks.positive(config.horizon, "horizon")
+        checks.positive(config.temperature, "temperature")
+        checks.whole(config.num_rollouts, "num_rollouts", 2)
+        checks.whole(config.nthread, "nthread", 1)
+        check_order(config.spline_order, count := checks.whole(config.num_nodes, "num_nodes", 2))
+        sigma = self._per_control(config.sigma, "sigma")
+        if not (np.isfinite(sigma) & (sigma >= 0)).all():
+            raise InvalidValueError(f"sigma must be finite and not negative, got {config.sigma}.")
+        if not config.use_noise_ramp:
+            return sigma
+        ramp = checks.non_negative(config.noise_ramp, "noise_ramp")
+        return np.outer(ramp * np.arange(1, count + 1) / count, sigma)
+
+    def _per_control(self, value: ArrayLike, name: str) -> Floats:
+        array = numbers(value, name)
+        if array.shape not in ((), (self._width,)):
+            raise InvalidValueError(
+                f"{name} must be a number or have shape {(self._width,)}, got {array.shape}."
+            )
+        return np.full(self._width, array)
+
+
+def mppi_weights(costs: Floats, temperature: float) -> Floats:
+    """Map (K,) costs to weights that sum to one, with none on a cost that is not finite."""
+    weights, kept = np.zeros(len(costs)), np.isfinite(costs)
+    if kept.any():
+        with np.errstate(over="ignore", under="ignore"):
+            weights[kept] = np.exp((costs[kept].min() - costs[kept]) / temperature)
+        weights /= weights.sum()
+    return weights

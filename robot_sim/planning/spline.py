@@ -1,0 +1,45 @@
+"""Controls as splines through a few knots."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidValueError
+from robot_sim.orbit.views import numbers
+
+if TYPE_CHECKING:
+    from scipy.interpolate import interp1d
+
+_FEWEST_KNOTS = {"zero": 2, "linear": 2, "cubic": 4}
+
+
+def make_spline(times: ArrayLike, knots: ArrayLike, spline_order: str) -> "interp1d":
+    """Interpolate (..., N, ncontrol) knots at (N,) times, and hold the end knots beyond those.
+
+    `spline_order` is "zero", "linear" or "cubic" (not-a-knot).
+    """
+    from scipy.interpolate import interp1d
+
+    times, knots = numbers(times, "times"), numbers(knots, "knots")
+    if times.ndim != 1 or knots.ndim < 2 or knots.shape[-2] != len(times):
+        raise InvalidValueError(
+            "times and knots must have shapes (N,) and (..., N, ncontrol), got "
+            f"{times.shape} and {knots.shape}."
+        )
+    check_order(spline_order, len(times))
+    if not (np.isfinite(times).all() and (np.diff(times) > 0).all()):
+        raise InvalidValueError(f"times must be finite and increasing, got {times}.")
+    if not np.isfinite(knots).all():
+        raise InvalidValueError("knots must be finite.")
+    ends = knots[..., 0, :].copy(), knots[..., -1, :].copy()
+    return interp1d(times, knots, spline_order, axis=-2, bounds_error=False, fill_value=ends)
+
+
+def check_order(spline_order: str, count: int) -> None:
+    fewest = _FEWEST_KNOTS[checks.one_of(spline_order, "spline_order", _FEWEST_KNOTS)]
+    if count < fewest:
+        raise InvalidValueError(
+            f"A {spline_order} spline needs num_nodes of at least {fewest}, got {count}."
+        )
