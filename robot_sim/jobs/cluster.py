@@ -30,7 +30,7 @@ _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:.]+\]):(?P<port>\d{
 class ClusterEngine:
     """A Dask client on an event loop of its own, where every wait can be given a deadline."""
 
-    def __init__(self, address: str, *, background: bool) -> None:
+    def __init__(self, address: str, *, background: bool, attempts: int) -> None:
         parts = _ADDRESS.fullmatch(address)
         if not parts or not 0 < int(parts["port"]) < 65536:
             raise InvalidValueError(
@@ -39,7 +39,8 @@ class ClusterEngine:
             )
         self.capacity = 0
         self._address = address
-        self._task = _portable_task(_version(), uuid.uuid4().hex, background)
+        pool_options = {"background": background, "attempts": attempts}
+        self._task = _portable_task(_version(), uuid.uuid4().hex, pool_options)
         self._numbers = itertools.count()
         self._jobs: set[asyncio.Task[Any] | None] = set()
         self._client: Any = None
@@ -179,7 +180,9 @@ def _version() -> str:
         return "(not installed)"
 
 
-def _portable_task(version: str, runner_id: str, background: bool) -> Callable[[bytes], object]:
+def _portable_task(
+    version: str, runner_id: str, pool_options: dict[str, Any]
+) -> Callable[[bytes], object]:
     """Return the function that Dask runs. It gives an outcome, or says why the worker is unfit.
 
     Dask sends a nested function whole and not by name, so this one can report on a worker that
@@ -201,6 +204,6 @@ def _portable_task(version: str, runner_id: str, background: bool) -> Callable[[
             from robot_sim.jobs.dask_worker import run_job
         except ImportError as error:
             return f"{worker} cannot import robot_sim: {error}."
-        return run_job(runner_id, background, call)
+        return run_job(runner_id, pool_options, call)
 
     return robot_sim_job

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
+from typing import Any
 
 from distributed import Reschedule, get_worker
 
@@ -29,14 +30,14 @@ _leases: dict[str, _Lease] = {}
 _lock = threading.Lock()
 
 
-def run_job(runner_id: str, background: bool, call: bytes) -> bytes:
+def run_job(runner_id: str, pool_options: dict[str, Any], call: bytes) -> bytes:
     worker = get_worker()
     task = worker.state.tasks.get(worker.get_current_task())
 
     def is_abandoned() -> bool:
         return task is None or task.state == "cancelled"
 
-    with _pool_of(runner_id, background) as pool:
+    with _pool_of(runner_id, pool_options) as pool:
         try:
             return pool.run(call, is_abandoned)
         except CancelledError:
@@ -45,9 +46,9 @@ def run_job(runner_id: str, background: bool, call: bytes) -> bytes:
 
 
 @contextlib.contextmanager
-def _pool_of(runner_id: str, background: bool) -> Iterator[WorkerPool]:
+def _pool_of(runner_id: str, options: dict[str, Any]) -> Iterator[WorkerPool]:
     with _lock:
-        lease = _leases.setdefault(runner_id, _Lease(WorkerPool(background=background)))
+        lease = _leases.setdefault(runner_id, _Lease(WorkerPool(**options)))
         lease.jobs += 1
         if lease.expiry:
             lease.expiry.cancel()

@@ -11,9 +11,9 @@ from robot_sim.jobs.pool import WorkerPool
 class LocalEngine:
     """One thread for each worker process, which hands it jobs and waits."""
 
-    def __init__(self, workers: int, *, background: bool) -> None:
+    def __init__(self, workers: int, *, background: bool, attempts: int) -> None:
         self.capacity = workers
-        self._pool = WorkerPool(background=background)
+        self._pool = WorkerPool(background=background, attempts=attempts)
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="robot_sim job")
         self._closing = threading.Event()
 

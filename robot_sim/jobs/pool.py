@@ -14,7 +14,6 @@ from pathlib import Path
 
 from robot_sim.jobs.errors import WorkerDiedError
 
-ATTEMPTS = 4
 _POLL_SECONDS = 0.1
 _LOWEST_PRIORITY = 19
 _MAIN = str(Path(__file__).with_name("worker_main.py"))
@@ -29,14 +28,15 @@ _THREAD_LIMITS = (
 class WorkerPool:
     """Lends a process to each thread that calls `run`, and starts one if none is idle."""
 
-    def __init__(self, *, background: bool) -> None:
+    def __init__(self, *, background: bool, attempts: int) -> None:
+        self._attempts = attempts
         self._niceness = _LOWEST_PRIORITY if background else 0
         self._idle: list[_Worker] = []
         self._lock = threading.Lock()
 
     def run(self, call: bytes, is_abandoned: Callable[[], bool]) -> bytes:
         """Return the outcome of a packed call. End its process once `is_abandoned()` is true."""
-        for _ in range(ATTEMPTS):
+        for _ in range(self._attempts):
             if is_abandoned():
                 raise CancelledError
             worker = self._borrow()
@@ -44,7 +44,7 @@ class WorkerPool:
                 outcome = worker.run(call, is_abandoned)
             except (EOFError, OSError):
                 ending = worker.why_gone()
-                worker.stop()
+                worker.stop(just_died=True)
             except BaseException:
                 worker.stop()
                 raise
@@ -52,8 +52,10 @@ class WorkerPool:
                 with self._lock:
                     self._idle.append(worker)
                 return outcome
+        if self._attempts == 1:
+            raise WorkerDiedError(f"The worker process {ending}.")
         raise WorkerDiedError(
-            f"A job's worker died {ATTEMPTS} times in a row; the last one {ending}. "
+            f"A job's worker died {self._attempts} times in a row; the last one {ending}. "
             "Look on its stderr for a crash, or use fewer workers if memory ran out."
         )
 
@@ -118,9 +120,10 @@ class _Worker:
             case code:
                 return f"exited with status {code}"
 
-    def stop(self) -> None:
+    def stop(self, *, just_died: bool = False) -> None:
+        """End the process and any that its jobs started."""
         with self._jobs, self._lifeline:
-            if self.is_alive():  # the id of a process that has been reaped may be another's
+            if just_died or self.is_alive():  # the id of a process long gone may be another's
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()

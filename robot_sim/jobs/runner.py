@@ -82,6 +82,26 @@ class Runner:
             for future in window:
                 future.cancel()
 
+    def map_as_done(
+        self, function: Callable[..., Result], queue: deque[tuple[Any, ...]]
+    ) -> Generator[tuple[tuple[Any, ...], Future[Result]], None, None]:
+        """Empty `queue` into `function(*args)`, and yield each `args` with its finished future.
+
+        The caller may add to the queue meanwhile, for instance to try a job again.
+        """
+        running: dict[Future[Result], tuple[Any, ...]] = {}
+        try:
+            while queue or running:
+                while queue and self._has_room(len(running), len(running)):
+                    args = queue.popleft()
+                    running[self.submit(function, *args)] = args
+                done = wait(running, _CAPACITY_POLL_SECONDS, FIRST_COMPLETED).done
+                for future in [each for each in running if each in done]:
+                    yield running.pop(future), future
+        finally:
+            for future in running:
+                future.cancel()
+
     def close(self) -> None:
         """Cancel the jobs that wait, and end those that run."""
         self._is_closed = True
@@ -97,18 +117,19 @@ class Runner:
 
 @contextlib.contextmanager
 def open_runner(
-    *, workers: int = 1, scheduler: str | None = None, background: bool = False
+    *, workers: int = 1, scheduler: str | None = None, background: bool = False, attempts: int = 4
 ) -> Iterator[Runner]:
     """Run jobs in `workers` local processes, or on the Dask cluster at `scheduler`.
 
-    With `background`, they run at the lowest priority.
+    With `background`, they run at the lowest priority. A job is given up once its process has died
+    `attempts` times.
     """
     if isinstance(workers, bool) or not isinstance(workers, int) or workers < 1:
         raise InvalidValueError(f"workers must be a whole number, 1 or more, got {workers!r}.")
     if scheduler is None:
-        engine: Engine = LocalEngine(workers, background=background)
+        engine: Engine = LocalEngine(workers, background=background, attempts=attempts)
     elif workers == 1:
-        engine = _connect(scheduler, background)
+        engine = _connect(scheduler, background, attempts)
     else:
         raise InvalidValueError(
             "Give a number of workers or a scheduler, not both: a cluster has its own workers."
@@ -117,7 +138,7 @@ def open_runner(
         yield runner
 
 
-def _connect(scheduler: str, background: bool) -> Engine:
+def _connect(scheduler: str, background: bool, attempts: int) -> Engine:
     try:
         from robot_sim.jobs.cluster import ClusterEngine
     except ImportError as error:
@@ -125,4 +146,4 @@ def _connect(scheduler: str, background: bool) -> Engine:
             f"Running on a cluster needs Dask ({error}). "
             "Install it with: pip install 'robot_sim[cluster]'"
         ) from error
-    return ClusterEngine(scheduler, background=background)
+    return ClusterEngine(scheduler, background=background, attempts=attempts)

@@ -5,6 +5,7 @@ import itertools
 import os
 import signal
 import weakref
+from collections import deque
 
 import numpy as np
 import pytest
@@ -44,6 +45,16 @@ def test_workers_keep_their_modules_between_jobs(runner):
 def test_results_keep_their_order_while_others_overtake_a_slow_job(runner, tmp_path):
     arguments = [(tmp_path, index, 20) for index in range(25)]
     assert list(runner.map_in_order(work.wait_for_last, arguments)) == list(range(25))
+
+
+def test_jobs_as_done_overtake_a_slow_one_without_bound_and_more_may_be_queued(runner, tmp_path):
+    queue, order = deque((tmp_path, index, 99) for index in range(50)), []
+    for args, future in runner.map_as_done(work.wait_for_last, queue):
+        assert future.result() == args[1]
+        order.append(args[1])
+        if len(order) == 49:
+            queue.append((tmp_path, 99, 99))
+    assert (sorted(order[:49]), sorted(order[49:])) == (list(range(1, 50)), [0, 99])
 
 
 def test_an_endless_iterable_is_read_only_a_little_ahead_and_results_are_let_go(runner):

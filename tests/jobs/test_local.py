@@ -10,7 +10,6 @@ import psutil
 import pytest
 
 from robot_sim.errors import InvalidValueError, NotRunningError
-from robot_sim.jobs import pool
 from robot_sim.jobs.errors import WorkerDiedError
 from robot_sim.jobs.runner import open_runner
 from tests.jobs import work
@@ -91,9 +90,8 @@ def test_workers_start_on_demand_and_end_with_the_block(tmp_path):
         runner.submit(abs, 1)
 
 
-def test_a_job_that_always_kills_its_worker_is_given_up_and_others_go_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "ATTEMPTS", 2)
-    with open_runner() as runner:
+def test_a_job_that_always_kills_its_worker_is_given_up_and_others_go_on(tmp_path):
+    with open_runner(attempts=2) as runner:
         with pytest.raises(WorkerDiedError, match=r"died 2 times.*signal 9"):
             runner.submit(work.die, tmp_path).result()
         assert len(work.signed_in(tmp_path)) == 2
