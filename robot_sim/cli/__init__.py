@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from robot_sim.cli import basics, data, windows
+from robot_sim.cli import basics, data, trials, windows
 from robot_sim.errors import RobotSimError
 
 __all__ = ["main"]
@@ -28,6 +28,7 @@ for _command in (
     basics.doctor,
 ):
     app.command()(_command)
+app.add_typer(trials.app, name="trials")
 
 
 def main() -> None:

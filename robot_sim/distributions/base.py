@@ -112,7 +112,7 @@ def _is_default(value: object, default: object) -> bool:
     return type(value) is type(default) and value == default
 
 
-def _kinds(base: type) -> Iterator[type[Distribution]]:
+def _kinds(base: type[Distribution]) -> Iterator[type[Distribution]]:
     for kind in base.__subclasses__():
         yield kind
         yield from _kinds(kind)
@@ -127,7 +127,7 @@ def _from_dict(value: object) -> Distribution:
         return value
     if not isinstance(value, Mapping):
         raise InvalidTypeError(f"Expected a distribution, got {value!r}.")
-    fields, kinds = dict(value), {kind.__name__: kind for kind in _kinds(Distribution)}
+    fields, kinds = dict(value), {kind.__name__: kind for kind in _kinds(Distribution)}  # type: ignore[type-abstract]
     if (kind := fields.pop("kind", None)) not in kinds:
         raise UnknownNameError.among("kind of distribution", kind, kinds)
     return kinds[kind](**fields)

@@ -1,0 +1,47 @@
+"""How many trials a job has, and how they are run."""
+
+from dataclasses import dataclass
+
+from robot_sim.core import checks
+from robot_sim.distributions.sampling import METHODS, Method
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+
+
+@dataclass(frozen=True, kw_only=True)
+class MonteCarloConfig:
+    """The size of a job, and where and how long its trials run."""
+
+    n_trial: int = 2
+    """Trials 0 to n - 1. Trial 0 is the nominal one."""
+    n_proc: int = 1
+    """Worker processes. With 0, trials run in this process, where a debugger works."""
+    resume: bool = True
+    """Leave out the trials that have succeeded already."""
+    sampling: Method = "random"
+    """Or "latin_hypercube" or "sobol", which spread trials 1 to n - 1 evenly."""
+    retries: int = 0
+    """How often a failed trial is tried again in the same run, with the same draws."""
+    time_limit: float | None = None
+    """Wall-clock seconds for each try of a trial."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then take the place of `n_proc`."""
+    progress: bool = True
+    """Show progress and failures on stderr."""
+
+    def __post_init__(self) -> None:
+        for name, least in (("n_trial", 1), ("n_proc", 0), ("retries", 0)):
+            object.__setattr__(self, name, checks.whole(getattr(self, name), name, least))
+        for name in ("resume", "progress"):
+            checks.one_of(getattr(self, name), name, (True, False))
+        checks.one_of(self.sampling, "sampling", METHODS)
+        if self.time_limit is not None:
+            object.__setattr__(self, "time_limit", checks.positive(self.time_limit, "time_limit"))
+            if not self.n_proc:
+                raise InvalidValueError("A time limit needs a worker to stop. Set n_proc to 1.")
+        if self.scheduler is not None:
+            if not isinstance(self.scheduler, str):
+                raise InvalidTypeError(f"scheduler must be an address, got {self.scheduler!r}.")
+            if self.n_proc != 1:
+                raise InvalidValueError(
+                    "Give n_proc or a scheduler, not both: a cluster has its own workers."
+                )

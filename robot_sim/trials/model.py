@@ -1,0 +1,173 @@
+"""What one trial is made of: its MJCF, its draws, its handoff and its results."""
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    TypeAdapter,
+    ValidationError,
+    field_serializer,
+)
+
+from robot_sim.core import checks
+from robot_sim.distributions import Distribution, Draws, NamedValue
+from robot_sim.distributions.base import AnyDistribution
+from robot_sim.distributions.draws import NOMINAL_TRIAL
+from robot_sim.distributions.named_value import plain
+from robot_sim.distributions.overrides import Overrides, named_values
+from robot_sim.distributions.sampling import Sampling
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.mjcf import Mujoco
+from robot_sim.mjcf.record import FieldError
+
+T = TypeVar("T")
+Scalar = bool | int | float | str | None
+_Whole = Annotated[int, BeforeValidator(lambda value: checks.whole(value, "It"))]
+
+
+class UserData(BaseModel):
+    """The base of a handoff: what `generate` leaves in `user_data` for `runtime`."""
+
+    model_config = ConfigDict(
+        extra="forbid", validate_assignment=True, arbitrary_types_allowed=True
+    )
+
+
+class MojoModel(BaseModel):
+    """One trial. `generate` fills it in, and `runtime` gets the same object."""
+
+    model_config = ConfigDict(extra="forbid", validate_assignment=True, defer_build=True)
+
+    mjcf: Mujoco = Field(default_factory=Mujoco)
+    user_data: Any = None
+    """The handoff. It is stored by identity, so it may be changed after it is assigned."""
+    seed: _Whole | None = None
+    """With None, nothing is repeatable. In a job there is always one."""
+    trial_num: _Whole = NOMINAL_TRIAL
+    named: dict[str, NamedValue] = Field(default_factory=dict)
+    """The overrides, and the draws so far."""
+    dists: dict[str, AnyDistribution] = Field(default_factory=dict)
+    """What each draw so far was asked for as."""
+    results: dict[str, Scalar] = Field(default_factory=dict)
+    """What `record_result` was given."""
+
+    _sampling: Sampling = PrivateAttr(default_factory=Sampling)
+    _result_units: dict[str, str] = PrivateAttr(default_factory=dict)
+    _trial_dir: Path | None = PrivateAttr(None)
+
+    if not TYPE_CHECKING:  # Editors must see the signature that the fields make.
+
+        def __init__(self, /, **fields):
+            try:
+                super().__init__(**fields)
+            except ValidationError as error:
+                raise FieldError.of(type(self), error.errors()) from None
+
+        def __setattr__(self, name, value):
+            try:
+                super().__setattr__(name, value)
+            except ValidationError as error:
+                raise FieldError.of(type(self), error.errors()) from None
+
+    @property
+    def is_nominal(self) -> bool:
+        """Whether this is trial 0, where a distribution gives its `nominal` value if it has one."""
+        return self.trial_num == NOMINAL_TRIAL
+
+    @property
+    def draws(self) -> Draws:
+        """The source of this trial's draws, as tasks take it. What it draws lands in `named`."""
+        return Draws(self.seed, self.trial_num, self.named, self.dists, self._sampling)
+
+    @property
+    def trial_dir(self) -> Path:
+        """The folder for this trial's own files. Outside a job it is the working folder."""
+        return self._trial_dir or Path.cwd()
+
+    def with_seed(self, seed: int | None) -> Self:
+        self.seed = seed
+        return self
+
+    def with_trial_num(self, trial_num: int) -> Self:
+        self.trial_num = trial_num
+        return self
+
+    def with_overrides(self, overrides: Overrides) -> Self:
+        """Fix draws, given as `{name: value}`, as named values or as the path of a JSON file."""
+        for name, value in named_values(overrides).items():
+            self.named[name] = value
+            self.dists.pop(name, None)
+        return self
+
+    def sample_dist(self, dist: Distribution, size: int = 1, force: bool = False) -> NamedValue:
+        """Return (size,) values: the override, else the nominal value in trial 0, else a draw.
+
+        A name that has a value keeps it, unless `force` is set.
+        """
+        return self.draws.sample(dist, size, force)
+
+    def get_user_data(self, cls: type[T]) -> T:
+        """Return the handoff as a `cls`, into which it is validated if it is something else."""
+        data = self.user_data
+        if data is None:
+            raise InvalidValueError("There is no handoff. Set mojo_model.user_data in generate.")
+        if not isinstance(data, cls):
+            try:
+                self.user_data = data = TypeAdapter(cls).validate_python(_fields_of(data))
+            except (ValidationError, TypeError) as error:
+                raise InvalidTypeError(
+                    f"user_data is a {type(data).__name__}, and no {cls.__name__}: {error}"
+                ) from None
+        return data
+
+    def record_result(self, name: str, value: Any, unit: str = "") -> None:
+        """Keep one number, truth value or text for the job's tables and report.
+
+        None or NaN stands for no value. The last call with a name wins.
+        """
+        if not (isinstance(name, str) and name.strip() and isinstance(unit, str)):
+            raise InvalidTypeError(f"A result's name and unit must be text: {name!r}, {unit!r}.")
+        self.results[name] = as_result(name, value)
+        self._result_units[name] = unit
+
+    @field_serializer("user_data", when_used="json")
+    def _dump_user_data(self, data: Any) -> Any:
+        try:
+            return plain(_fields_of(data))
+        except ValueError:  # The record is for reading, so what it cannot hold fails no trial.
+            return repr(data)
+
+
+def as_result(name: str, value: Any) -> Scalar:
+    """Return a result in the type that JSON stores."""
+    if isinstance(value, NamedValue | np.ndarray | np.generic):
+        if value.size != 1:
+            raise InvalidTypeError(
+                f"The result {name!r} has the shape {value.shape}. Record one value for each name."
+            )
+        value = value.item()
+    if isinstance(value, float):
+        if math.isinf(value):
+            raise InvalidValueError(f"The result {name!r} is {value}. Use None for no value.")
+        return None if math.isnan(value) else value
+    if value is None or isinstance(value, int | str):
+        return value
+    raise InvalidTypeError(f"The result {name!r} must be a number, bool or text, got {value!r}.")
+
+
+def _fields_of(data: Any) -> Any:
+    """Return the fields of a model or dataclass without copying them. Anything else is itself."""
+    if isinstance(data, BaseModel):
+        return dict(data)
+    if dataclasses.is_dataclass(data) and not isinstance(data, type | Mapping):
+        return {field.name: getattr(data, field.name) for field in dataclasses.fields(data)}
+    return data

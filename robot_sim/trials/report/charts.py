@@ -1,0 +1,196 @@
+"""The report's charts, as inline SVG. page.css gives them their colours."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from robot_sim.trials.report.drivers import Floats, Quantity, bins_of
+from robot_sim.trials.report.envelopes import Envelope
+from robot_sim.trials.report.markup import Content, Markup, tag
+
+_WIDTH, _HEIGHT = 340, 200
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 326, 8, 164
+_MOST_DOTS = 600
+_MOST_LABELS = 8
+_SHADES = 5
+
+
+@dataclass(frozen=True)
+class _Axis:
+    low: float
+    high: float
+    start: float
+    end: float
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def around(
+        cls,
+        values: Floats,
+        start: float,
+        end: float,
+        labels: tuple[str, ...] = (),
+        pad: float = 0.05,
+    ) -> "_Axis":
+        if labels:
+            return cls(-0.5, len(labels) - 0.5, start, end, labels)
+        known = values[np.isfinite(values)].clip(-1e300, 1e300)
+        low, high = float(known.min()), float(known.max())
+        margin = (high - low) * pad
+        if high - low <= max(1e-12 * abs(high), 1e-300):
+            margin = max(abs(high) / 10, 1e-300) if high else 1.0
+        return cls(low - margin, high + margin, start, end)
+
+    def place(self, values: Floats | float) -> Floats:
+        share = (np.clip(values, self.low, self.high) - self.low) / (self.high - self.low)
+        return np.asarray(self.start + share * (self.end - self.start))
+
+    def ticks(self) -> list[tuple[float, str]]:
+        if self.labels:
+            every = math.ceil(len(self.labels) / _MOST_LABELS)
+            room = 8 if self.start > self.end else 44 * every // len(self.labels)
+            return [(k, _cut(each, room)) for k, each in enumerate(self.labels) if not k % every]
+        rough = (self.high - self.low) / 5
+        decade = 10.0 ** math.floor(math.log10(rough))
+        step = next(decade * each for each in (1, 2, 5, 10) if decade * each >= rough * 0.999)
+        values = [k * step for k in range(math.ceil(self.low / step), int(self.high // step) + 1)]
+        size = max(abs(self.low), abs(self.high))
+        digits = max(math.floor(math.log10(size)) - math.floor(math.log10(step)) + 1, 5)
+        return [(value, f"{value:.{digits}g}") for value in values]
+
+
+def envelope_chart(envelope: Envelope) -> Markup:
+    times, (low, median, high) = envelope.times, envelope.percentiles
+    x = _Axis.around(times, _LEFT, _RIGHT, pad=0)
+    y = _Axis.around(np.append(envelope.lowest, envelope.highest), _BOTTOM, _TOP)
+
+    def band(below: Floats, above: Floats, look: str) -> Markup:
+        outlines = (
+            _points(x.place(np.append(times[run], times[run][::-1])), y.place(edge)) + "Z"
+            for run in _runs(below)
+            for edge in [np.append(below[run], above[run][::-1])]
+        )
+        return tag("path", d="".join(outlines), class_=look)
+
+    def line(curve: Floats, look: str) -> Markup:
+        parts = (_points(x.place(times[run]), y.place(curve[run])) for run in _runs(curve))
+        return tag("path", d="".join(parts), class_=look)
+
+    marks = [band(envelope.lowest, envelope.highest, "range"), band(low, high, "band")]
+    marks += [line(median, "median"), line(envelope.nominal, "nominal")]
+    return _chart(x, y, "time (s)", envelope.unit, marks)
+
+
+def histogram(result: Quantity, nominal: float) -> Markup:
+    values = result.values[np.isfinite(result.values)]
+    x = _Axis.around(np.append(values, nominal), _LEFT, _RIGHT, result.labels)
+    bars = len(result.labels) or min(max(round(2 * len(values) ** (1 / 3)), 4), 24)
+    counts, edges = np.histogram(values, bars, (x.low, x.high))
+    y = _Axis(0, max(counts.max() * 1.05, 4), _BOTTOM, _TOP)
+    lefts, tops = x.place(edges), y.place(counts.astype(float))
+    width = (lefts[1] - lefts[0]) * 0.9
+    outline = "".join(
+        f"M{left + width / 18:.1f} {_BOTTOM}V{top:.1f}h{width:.1f}V{_BOTTOM}Z"
+        for left, top in zip(lefts, tops, strict=False)
+    )
+    marks = [tag("path", d=outline, class_="bars")]
+    if math.isfinite(nominal):
+        marks.append(tag("path", d=f"M{x.place(nominal):.1f} {_TOP}V{_BOTTOM}", class_="nominal"))
+    return _chart(x, y, _title(result), "trials", marks)
+
+
+def scatter(draw: Quantity, result: Quantity) -> Markup:
+    """Plot each trial, and the result's mean in bins of the draw."""
+    known = np.isfinite(draw.values) & np.isfinite(result.values)
+    x, y, xs, ys = _dots(draw, result, known)
+    marks = [tag("path", d=_dot_path(xs, ys), class_="dots")]
+    if result.is_ordered:
+        groups = bins_of(draw.values[known], draw.is_ordered)
+        means = [np.bincount(groups, q.values[known]) / np.bincount(groups) for q in (draw, result)]
+        places = x.place(means[0]), y.place(means[1])
+        marks.append(tag("path", d=_dot_path(*places), class_="means"))
+        if draw.is_ordered:
+            marks.append(tag("path", d=_points(*places), class_="median"))
+    return _chart(x, y, _title(draw), _title(result), marks)
+
+
+def pair_map(first: Quantity, second: Quantity, result: Quantity) -> tuple[Markup, Content]:
+    """Plot two draws against each other, coloured by the result. Also return the legend."""
+    known = np.isfinite(first.values) & np.isfinite(second.values) & np.isfinite(result.values)
+    if not known.any():
+        return Markup(), None
+    x, y, xs, ys = _dots(first, second, known)
+    values = result.values[known][:_MOST_DOTS]
+    if result.labels:
+        shades = values * (_SHADES - 1)
+        legend = list(zip((0, _SHADES - 1), result.labels, strict=False))
+    else:
+        shades = np.minimum((values - values.min()) / (np.ptp(values) or 1) * _SHADES, _SHADES - 1)
+        legend = [(0, number(values.min())), (_SHADES - 1, number(values.max()))]
+    marks = [
+        tag("path", d=_dot_path(xs[chosen], ys[chosen]), class_=f"shade shade{shade}")
+        for shade in range(_SHADES)
+        if (chosen := shades.astype(int) == shade).any()
+    ]
+    keys = [(tag("i", class_=f"key shade{shade}"), f"{label} ") for shade, label in legend]
+    return _chart(x, y, _title(first), _title(second), marks), keys
+
+
+def number(value: float) -> str:
+    return f"{value:.0f}" if 1e4 <= abs(value) < 1e7 else f"{value:.4g}"
+
+
+def _dots(
+    across: Quantity, up: Quantity, known: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
+) -> tuple[_Axis, _Axis, Floats, Floats]:
+    x = _Axis.around(across.values[known], _LEFT, _RIGHT, across.labels)
+    y = _Axis.around(up.values[known], _BOTTOM, _TOP, up.labels)
+    places = []
+    for axis, each, stride in ((x, across, 0.618034), (y, up, 0.754878)):
+        values = each.values[known][:_MOST_DOTS]
+        # Dots of one label would hide each other, so they are spread, the same way every time.
+        spread = (np.arange(len(values)) * stride % 1 - 0.5) * (0.3 if each.labels else 0)
+        places.append(axis.place(values + spread))
+    return x, y, places[0], places[1]
+
+
+def _chart(x: _Axis, y: _Axis, across: str, up: str, marks: list[Markup]) -> Markup:
+    grid, words = "", []
+    for value, label in x.ticks():
+        grid += f"M{x.place(value):.1f} {_TOP}V{_BOTTOM}"
+        words.append(tag("text", label, x=f"{x.place(value):.1f}", y=_BOTTOM + 14))
+    for value, label in y.ticks():
+        grid += f"M{_LEFT} {y.place(value):.1f}H{_RIGHT}"
+        words.append(tag("text", label, x=_LEFT - 4, y=f"{y.place(value) + 3:.1f}", class_="end"))
+    words.append(tag("text", _cut(across, 48), x=(_LEFT + _RIGHT) // 2, y=_HEIGHT - 5))
+    turn = f"translate(9 {(_TOP + _BOTTOM) // 2})rotate(-90)"
+    words.append(tag("text", _cut(up, 28), transform=turn))
+    box = f"0 0 {_WIDTH} {_HEIGHT}"
+    lines = tag("path", d=grid, class_="grid")
+    return tag("svg", lines, marks, words, viewBox=box, role="img", aria_label=f"{up} by {across}")
+
+
+def _runs(curve: Floats) -> Iterator[slice]:
+    """Yield the stretches in which a curve has values."""
+    edges = np.flatnonzero(np.diff(np.isfinite(curve), prepend=False, append=False))
+    return (slice(start, stop) for start, stop in edges.reshape(-1, 2))
+
+
+def _points(xs: Floats, ys: Floats) -> str:
+    pairs = zip(xs.tolist(), ys.tolist(), strict=True)
+    return "M" + " ".join(f"{x:.1f} {y:.1f}" for x, y in pairs) + "h0"
+
+
+def _dot_path(xs: Floats, ys: Floats) -> str:
+    return "".join(f"M{x:.0f} {y:.0f}h0" for x, y in zip(xs.tolist(), ys.tolist(), strict=True))
+
+
+def _title(quantity: Quantity) -> str:
+    return f"{quantity.name} ({quantity.unit})" if quantity.unit else quantity.name
+
+
+def _cut(text: str, most: int) -> str:
+    """Keep the end, which is where the names of signals differ."""
+    return text if len(text) <= most else "…" + text[1 - most :]

@@ -1,0 +1,140 @@
+"""Running a study as a Monte Carlo job."""
+
+import dataclasses
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from robot_sim.core import checks
+from robot_sim.distributions.overrides import Overrides, named_values
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.trials.config import MonteCarloConfig
+from robot_sim.trials.dispatch import open_workers, run_trials, sobol_axes
+from robot_sim.trials.folder import JobFolder
+from robot_sim.trials.identity import continued, new_record
+from robot_sim.trials.study import Function, Study, refuse_while_importing
+from robot_sim.trials.tally import Tally
+from robot_sim.trials.trial import Plan
+
+
+@dataclass
+class MojoRunner:
+    """Runs trials of a study into a folder. The script needs no `__main__` guard.
+
+    Args:
+        generator: `(mojo_model, *gen_args, **gen_kwargs)`, which builds the model and draws.
+        runtime: `(mojo_model, runtime_manager, mj_model, mj_data, *run_args, **run_kwargs)`.
+            Without one, the models are only written.
+        seed: With None, that of the job in `workdir`, or else a new one, which is recorded.
+    """
+
+    generator: Function
+    runtime: Function | None = None
+    seed: int | None = None
+    workdir: str | os.PathLike[str] = "mojo-models"
+    config: MonteCarloConfig = field(default_factory=MonteCarloConfig)
+    _: KW_ONLY
+    gen_args: Sequence[Any] = ()
+    gen_kwargs: Mapping[str, Any] = field(default_factory=dict)
+    run_args: Sequence[Any] = ()
+    run_kwargs: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._checked()
+
+    def run(
+        self,
+        global_overrides: Overrides = None,
+        clean_workdir: bool = False,
+        trial_nums: Iterable[int] | None = None,
+    ) -> bool:
+        """Run the trials that have not succeeded yet. Return True if any of them **failed**.
+
+        Args:
+            global_overrides: Values in place of draws, in every trial: `{name: value}`, named
+                values or the path of a JSON file.
+            clean_workdir: First delete the job that is in the folder. Other files stay.
+            trial_nums: Only these trials.
+
+        Raises:
+            ValueError: The folder holds a different job, or another run is writing to it.
+        """
+        refuse_while_importing()
+        (study, seed, folder), config = self._checked(), self.config
+        checks.one_of(clean_workdir, "clean_workdir", (True, False))
+        overrides, wanted = named_values(global_overrides), _numbers(trial_nums, config)
+        code, sendable = study.fingerprint(), study.pack() if config.n_proc else study
+        n_trial = max(config.n_trial, wanted[-1] + 1)
+        # Workers come first, so that a cluster that is not there costs no job its files.
+        with open_workers(config) as workers, folder.claimed() as stored:
+            if stored is not None and clean_workdir:
+                folder.clear()
+                stored = None
+            seed = stored.seed if stored is not None and seed is None else seed
+            record = new_record(study, seed, n_trial, config.sampling, overrides)
+            if stored is not None:
+                record = continued(folder, stored, record)
+            folder.write_record(record)
+            plan = Plan(
+                sendable, code, folder, record.seed, record.spread(), overrides, config.time_limit
+            )
+            if record.sampling == "sobol" and record.sobol_axes is None:
+                record.sobol_axes = sobol_axes(workers, plan)
+                folder.write_record(record)
+                plan = dataclasses.replace(plan, sampling=record.spread())
+
+            tally = Tally(folder, record.n_trial, is_shown=config.progress)
+            pending = [n for n in wanted if not (config.resume and n in tally.codes)]
+            if stale := {n for n, each in tally.codes.items() if each != code} - set(pending):
+                warnings.warn(
+                    f"The study's code has changed since {len(stale)} of the trials in "
+                    f"{folder.root} ran, and they are kept. To run them again, set resume=False "
+                    "(--no-resume).",
+                    stacklevel=2,
+                )
+            try:
+                statuses = run_trials(workers, plan, pending, config.retries)
+                tally.follow(statuses, pending, len(wanted))
+            finally:
+                if workers is not None:
+                    workers.close()  # None may still write once the folder is free.
+        return any(tally.outcomes[number] == "failed" for number in wanted)
+
+    def _checked(self) -> tuple[Study, int | None, JobFolder]:
+        """Check the fields, which may have been assigned since the last time."""
+        if not isinstance(self.config, MonteCarloConfig):
+            raise InvalidTypeError(f"config must be a MonteCarloConfig, got {self.config!r}.")
+        for name in ("gen_args", "run_args"):
+            if not isinstance(value := getattr(self, name), list | tuple):
+                raise InvalidTypeError(f"{name} must be a list, got {value!r}.")
+        for name in ("gen_kwargs", "run_kwargs"):
+            if not isinstance(value := getattr(self, name), Mapping):
+                raise InvalidTypeError(f"{name} must be a dict, got {value!r}.")
+        study = Study(
+            self.generator,
+            self.runtime,
+            tuple(self.gen_args),
+            dict(self.gen_kwargs),
+            tuple(self.run_args),
+            dict(self.run_kwargs),
+        )
+        study.check()
+        seed = None if self.seed is None else checks.whole(self.seed, "seed")
+        return study, seed, JobFolder(self.workdir)
+
+
+def _numbers(trial_nums: Iterable[int] | None, config: MonteCarloConfig) -> Sequence[int]:
+    if trial_nums is None:
+        return range(config.n_trial)
+    if isinstance(trial_nums, str) or not isinstance(trial_nums, Iterable):
+        raise InvalidTypeError(f"trial_nums must be a list, such as [{trial_nums}].")
+    numbers = sorted({checks.whole(each, "A trial's number") for each in trial_nums})
+    if not numbers:
+        raise InvalidValueError("trial_nums is empty. Leave it out to run every trial.")
+    if config.sampling == "latin_hypercube" and numbers[-1] >= config.n_trial:
+        raise InvalidValueError(
+            f"A Latin hypercube of {config.n_trial} trials has no trial {numbers[-1]}."
+        )
+    return numbers

@@ -1,0 +1,233 @@
+"""Reading a job as Arrow tables."""
+
+import contextlib
+import functools
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.trials.folder import DRAWS, TELEMETRY, JobFolder
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+KEY = "trial_num"
+_MOST_COLUMNS_OF_A_DRAW = 64
+
+
+class Job:
+    """A job's tables. Each starts with `trial_num`, and has its units in its fields' metadata.
+
+    A table is read when it is first used. `to_pandas()` or `polars.from_arrow` converts one.
+    """
+
+    def __init__(
+        self,
+        workdir: str | os.PathLike[str],
+        signals: Iterable[str] | None = None,
+        trial_nums: Iterable[int] | None = None,
+    ) -> None:
+        self._folder = folder = JobFolder(workdir)
+        self._record = folder.read_record()
+        self._signals = None if signals is None else _listed(signals, "signals")
+        self._is_chosen = trial_nums is not None
+        numbers: Sequence[int] = range(self._record.n_trial)
+        if trial_nums is not None:
+            given = _listed(trial_nums, "trial_nums")
+            numbers = sorted({checks.whole(each, "A trial's number") for each in given})
+            if numbers and numbers[-1] >= self._record.n_trial:
+                raise InvalidValueError(
+                    f"{folder.root} has trials 0 to {self._record.n_trial - 1}, not {numbers[-1]}."
+                )
+        self._statuses = [folder.read_status(number) for number in numbers]
+
+    @property
+    def workdir(self) -> Path:
+        return self._folder.root
+
+    @property
+    def seed(self) -> int:
+        return self._record.seed
+
+    def trial_dir(self, trial_num: int) -> Path:
+        """Return the folder of one trial."""
+        return self._folder.trial(checks.whole(trial_num, "trial_num"))
+
+    @functools.cached_property
+    def trials(self) -> "pa.Table":
+        """A row for each trial: `outcome`, a failure's `cause` and `error`, and `seconds`."""
+        import pyarrow as pa
+
+        texts = [(name, pa.string()) for name in ("outcome", "cause", "error")]
+        rows = [
+            each.model_dump() | {"seconds": sum(each.seconds.values()) or None}
+            for each in self._statuses
+        ]
+        seconds = pa.field("seconds", pa.float64(), metadata={"unit": "s"})
+        return pa.Table.from_pylist(rows, pa.schema([(KEY, pa.int64()), *texts, seconds]))
+
+    @functools.cached_property
+    def draws(self) -> "pa.Table":
+        """The rows of `trials`, with a column for each draw, or `name[i]` for each of its parts."""
+        rows, units = [], {}
+        for entries in self._draw_entries:
+            row: dict[str, Any] = {}
+            for name, entry in entries.items():
+                cells = _cells(name, entry["stored_value"])
+                units |= dict.fromkeys(cells, entry.get("distribution", {}).get("unit", ""))
+                row |= cells
+            rows.append(row)
+        return self._table(rows, units)
+
+    @functools.cached_property
+    def results(self) -> "pa.Table":
+        """The rows of `trials`, with a column for each name given to `record_result`."""
+        units = {name: unit for each in self._statuses for name, unit in each.result_units.items()}
+        return self._table([each.results for each in self._statuses], units)
+
+    @functools.cached_property
+    def telemetry(self) -> "pa.Table":
+        """The telemetry of the trials, one after another. Where one lacks a column it is null."""
+        import numpy as np
+        import pyarrow as pa
+
+        tables, known = [], {}
+        for number, path in self._telemetry_files():
+            with open_telemetry(path) as file:
+                names = file.schema_arrow.names
+                known |= dict.fromkeys(names)
+                table = file.read([name for name in names if name == "time" or self._wants(name)])
+            if KEY in table.column_names:
+                table = table.rename_columns({KEY: f"{KEY} (own)"})
+            tables.append(table.add_column(0, KEY, pa.array(np.full(len(table), number))))
+        if not tables:
+            return pa.schema([(KEY, pa.int64()), ("time", pa.float64())]).empty_table()
+        self._check_signals(list(known))
+        return pa.concat_tables(tables, promote_options="default")
+
+    def __repr__(self) -> str:
+        succeeded = sum(each.outcome == "success" for each in self._statuses)
+        return f"<Job in {self.workdir}: {succeeded} of {len(self._statuses)} trials succeeded>"
+
+    @functools.cached_property
+    def _draw_entries(self) -> list[dict[str, Any]]:
+        return [
+            {} if each.outcome == "incomplete" else _read_draws(self.trial_dir(each.trial_num))
+            for each in self._statuses
+        ]
+
+    def _telemetry_files(self) -> list[tuple[int, Path]]:
+        return [
+            (each.trial_num, self.trial_dir(each.trial_num) / TELEMETRY)
+            for each in self._statuses
+            if TELEMETRY in each.file_sizes and (each.outcome == "success" or self._is_chosen)
+        ]
+
+    def _wants(self, name: str) -> bool:
+        return self._signals is None or any(_matches(name, each) for each in self._signals)
+
+    def _check_signals(self, known: list[str]) -> None:
+        for pattern in self._signals or ():
+            if not any(_matches(name, pattern) for name in known):
+                raise UnknownNameError.among("signal", pattern, known)
+
+    def _table(self, rows: Sequence[Mapping[str, Any]], units: Mapping[str, str]) -> "pa.Table":
+        import pyarrow as pa
+
+        arrays = [pa.array([each.trial_num for each in self._statuses], pa.int64())]
+        fields = [pa.field(KEY, pa.int64())]
+        for name in dict.fromkeys(name for row in rows for name in row):
+            arrays.append(_column([row.get(name) for row in rows]))
+            label = f"{KEY} (own)" if name == KEY else name
+            fields.append(pa.field(label, arrays[-1].type, metadata={"unit": units.get(name, "")}))
+        return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+
+
+def load_job(
+    workdir: str | os.PathLike[str],
+    *,
+    signals: Iterable[str] | None = None,
+    trial_nums: Iterable[int] | None = None,
+) -> Job:
+    """Return the tables `trials`, `draws`, `results` and `telemetry` of a job, even a running one.
+
+    Args:
+        signals: Only these columns of the telemetry, by name or by patterns such as "Bodies/*".
+        trial_nums: Only these trials. The telemetry of a failed trial is read only if it is named.
+    """
+    return Job(workdir, signals, trial_nums)
+
+
+def _matches(name: str, pattern: str) -> bool:
+    """Only * and ? are special, since names may hold brackets."""
+    return fnmatchcase(name, pattern.replace("[", "[[]"))
+
+
+@contextlib.contextmanager
+def open_telemetry(path: Path) -> Iterator[Any]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(path) as file:
+            yield file
+    except (OSError, pa.ArrowException) as error:
+        raise _damaged(path, error) from None
+
+
+def _read_draws(folder: Path) -> dict[str, Any]:
+    try:
+        entries = json.loads((folder / DRAWS).read_bytes())
+        if not all("stored_value" in entry for entry in entries.values()):
+            raise ValueError("a draw has no stored_value")
+    except FileNotFoundError:  # it crashed in its generator
+        return {}
+    except (OSError, ValueError, AttributeError, TypeError) as error:
+        raise _damaged(folder / DRAWS, error) from None
+    return dict(entries)
+
+
+def _damaged(path: Path, error: Exception) -> InvalidValueError:
+    return InvalidValueError(
+        f"Cannot read {path}: {str(error).rstrip('.')}. Delete its folder, and run the job again."
+    )
+
+
+def _listed(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InvalidTypeError(f"{name} must be a list, such as [{values!r}].")
+    return list(values)
+
+
+def _cells(name: str, value: Any) -> dict[str, Any]:
+    parts = list(_flat(value))
+    if len(parts) == 1:
+        return {name: parts[0]}
+    if len(parts) > _MOST_COLUMNS_OF_A_DRAW:
+        return {name: parts}
+    return {f"{name}[{index}]": part for index, part in enumerate(parts)}
+
+
+def _flat(value: Any) -> Iterator[Any]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _flat(each)
+    else:
+        yield value
+
+
+def _column(values: list[Any]) -> "pa.Array":
+    """Values of mixed types become text, where Arrow would refuse them or turn True into 1.0."""
+    import pyarrow as pa
+
+    kinds = {type(each) for each in values} - {type(None)}
+    if len(kinds) <= 1 or kinds == {int, float}:
+        with contextlib.suppress(pa.ArrowException, OverflowError):
+            return pa.array(values)
+    texts = [each if each is None or isinstance(each, str) else json.dumps(each) for each in values]
+    return pa.array(texts, pa.string())
