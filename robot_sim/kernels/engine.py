@@ -48,6 +48,7 @@ class Pointer(Protocol[_Item]):
     def __setitem__(self, index: int, value: _Item) -> None: ...
 
 
+@functools.cache
 def dtype_of(kind: Any) -> np.dtype[Any]:
     """Return the memory layout of a named tuple of ints, floats, tuples and pointers."""
     if hasattr(kind, "_fields"):

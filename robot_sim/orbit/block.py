@@ -24,6 +24,7 @@ _PLUGIN = "mjorbit.orbit"
 _SETTINGS = {"plugin_body": str, "orbit_dt": float, **dict.fromkeys(FLAGS, bool)}
 _ORBIT = {"R_eci": np.ndarray, "V_eci": np.ndarray, "t": float, "frame": str, "epoch": str}
 _KINDS = {kind.TAG: kind for kind in LISTS}
+_EXPECTED: dict[type, str] = {bool: "true or false", float: "a number"}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -160,7 +161,7 @@ def _value(written: str, name: str, kind: type) -> Any:
             return float(written)
         return three_numbers([float(each) for each in written.split()], name)
     except (KeyError, ValueError):
-        expected = {bool: "true or false", float: "a number"}.get(kind, "3 numbers with spaces")
+        expected = _EXPECTED.get(kind, "3 numbers, with spaces between them")
         raise InvalidValueError(f"{name} must be {expected}, got {written[:80]!r}.") from None
 
 

@@ -40,7 +40,7 @@ def attach_orbit(
 ) -> "Orbit":
     """Put a world in orbit, before any snapshot of it is taken. Its model becomes weightless.
 
-    The chief starts at `orbit`, else at the description's, else on a circle 400 km over the equator.
+    The chief starts at `orbit`, else at the description's, else 400 km over the equator.
     """
     tables = Tables(world.model, description)
     planet = tables.description.central_body
@@ -138,7 +138,8 @@ class Orbit:
     def environment(self) -> Environment:
         self._guard.run(self._routine, self._calls[layout.OBSERVE])
         values, spin = self._environment.copy(), self.tables.description.central_body.omega
-        return Environment(values[:3], values[3:6], *values[6:].tolist(), np.array(spin))
+        light, density = values[6:].tolist()
+        return Environment(values[:3], values[3:6], light, density, np.array(spin))
 
     def forward(self) -> None:
         """Compute all that follows from the state, the orbit's loads and sensors included."""
@@ -177,6 +178,9 @@ class Orbit:
         self.sensors._set_state(state)
 
     # As a rollout's coupling.
+
+    def twin(self, data: mujoco.MjData) -> "Orbit":
+        return Orbit(self.tables, data)
 
     def compiled_step(self) -> tuple[int, Block]:
         self._follow_options()
@@ -252,6 +256,7 @@ class Orbit:
             body_work=np.zeros(bodies, dtype_of(layout.BodyWork)),
             tide_leads=np.zeros((bodies, 3)),
             tides=np.zeros((bodies, 3)),
+            next_chief=np.zeros(7),
             next_rotors=np.zeros(len(self.state)),
             feedback=np.zeros(3),
             readings=np.zeros((len(self.tables.fields["sensors"]), 3)),

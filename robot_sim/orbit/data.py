@@ -14,6 +14,7 @@ from robot_sim.orbit.sensors import Sensors
 from robot_sim.orbit.views import Actuators, Environment, Floats, Frame, OrbitState, numbers
 
 if TYPE_CHECKING:
+    from robot_sim.core.rollout import Lane
     from robot_sim.orbit.component import Orbit
     from robot_sim.orbit.model import MjoModel
 
@@ -34,6 +35,8 @@ class MjoData:
     """(nbody, 6): the orbit's force and torque on each centre of mass, in world axes. An output."""
     _world: World
     _orbit: "Orbit"
+    _lanes: "list[Lane]"
+    """Kept between rollouts, because making one takes as long as hundreds of steps."""
 
     def __init__(
         self, model: "MjoModel", *, orbit: OrbitInit | None = None, rng_seed: int | None = None
@@ -49,7 +52,7 @@ class MjoData:
         own.join(world)
         vars(self).update(model=model, mj_data=world.data, _world=world, _orbit=own)
         vars(self).update(orbit=own.chief, actuators=own.actuators, sensors=own.sensors)
-        vars(self).update(wrench_buffer=own.wrenches)
+        vars(self).update(wrench_buffer=own.wrenches, _lanes=[])
         own.forward()
 
     def reset(self, orbit: OrbitInit | None = None) -> None:

@@ -94,7 +94,8 @@ def rollout(
         if any(np.may_share_memory(array, output) for output in outputs.values()):
             inputs[name] = array.copy()
 
-    lanes = [plant.lane(), *(plant.spare().lane() for _ in range(min(threads, count) - 1))]
+    kept = data._lanes if isinstance(data, MjoData) else []
+    lanes = plant.lanes(min(threads, count), kept, own_first=True)
     batch = Batch(**inputs, **outputs, control_spec=bits, held=np.empty(0), held_spec=0)
     if stops := roll_out(batch, lanes):
         first = stops[0]
@@ -108,7 +109,7 @@ def rollout(
 
 
 def _input(value: ArrayLike, name: str, axes: int, width: int) -> Floats:
-    return np.require(_shaped(numbers(value, name), name, axes, width), requirements="CA")
+    return np.require(_shaped(numbers(value, name), name, axes, width), requirements=("C", "A"))
 
 
 def _shaped(array: Floats, name: str, axes: int, width: int) -> Floats:

@@ -44,16 +44,16 @@ class Plant(NamedTuple):
             raise InvalidValueError("This data is of another model. Pass the one in data.model.")
         return cls(model, data, None)
 
-    def lane(self) -> "Lane":
-        """Return a lane that steps this data."""
+    def lanes(self, count: int, kept: "list[Lane]", *, own_first: bool) -> "list[Lane]":
+        """Return lanes from `kept`, which grows as needed. The first may step this very data."""
         from robot_sim.core.rollout import Lane  # which loads numba
 
-        return Lane(*self)
-
-    def spare(self) -> "Plant":
-        """Return a plant of the same model with data of its own."""
-        data = mujoco.MjData(self.model)
-        return Plant(self.model, data, self.orbit and type(self.orbit)(self.orbit.tables, data))
+        if own_first and not kept:
+            kept.append(Lane(*self))
+        while len(kept) < count:
+            data = mujoco.MjData(self.model)
+            kept.append(Lane(self.model, data, self.orbit and self.orbit.twin(data)))
+        return kept[:count]
 
     def read(self, spec: int) -> Floats:
         """Return the parts of MuJoCo's state that the bits of `spec` select."""

@@ -39,9 +39,10 @@ class Tables:
         if model.nbody < 2:
             raise ModelError("A model in orbit needs at least one body besides the world.")
         self.sensors = SensorCatalog(model)
-        self.command_counts = tuple(
-            map(len, (spec.reaction_wheels, spec.magnetorquers, spec.thrusters, spec.cmgs))
-        )
+        self.command_counts = [
+            *(len(spec.reaction_wheels), len(spec.magnetorquers)),
+            *(len(spec.thrusters), len(spec.cmgs)),
+        ]
         self.state_size = 7 + len(spec.reaction_wheels) + 2 * len(spec.cmgs)
 
         sensors = list(self._sensor_rows())
@@ -102,7 +103,7 @@ class Tables:
                     0.5 * s.drag_coeff * s.area * (s.use_drag and spec.use_drag),
                     _SOLAR_PRESSURE * s.srp_coeff * s.area * (s.use_srp and spec.use_srp),
                 )
-                for s in spec.surfaces
+                for s in sorted(spec.surfaces, key=lambda each: ids[each.body_name])
             ],
             layout.Magnet: [
                 (ids[m.body_name], m.dipole_body) for m in spec.magnetic_bodies if spec.use_magnetic
@@ -169,7 +170,7 @@ def _planet(spec: MjoOrbitSpec) -> tuple[Any, ...]:
     axial = pole * (pole @ axis)
     return (
         *(planet.gm, planet.radius, 1.5 * planet.j2 * planet.gm * square if spec.use_j2 else 0.0),
-        *(spin, rate, planet.magnetic_b0 * square * planet.radius),
+        *(spin, rate, planet.magnetic_b0 * square * planet.radius / planet.gm),
         *(axial, axis - axial, np.cross(pole, axis)),
         *(planet.radius + planet.atmosphere_h0, planet.atmosphere_rho0),
         1.0 / planet.atmosphere_scale_height if planet.atmosphere_rho0 else 0.0,

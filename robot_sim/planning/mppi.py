@@ -125,8 +125,7 @@ class MppiPlanner:
         # A spline is linear in its knots, so one small basis serves every sample.
         basis = make_spline(times, np.eye(len(times)), config.spline_order)
         controls = basis(times[0] + timestep * np.arange(steps)) @ knots
-        threads = min(config.nthread, len(knots))
-        self._lanes += [plant.spare().lane() for _ in range(threads - len(self._lanes))]
+        lanes = plant.lanes(min(config.nthread, len(knots)), self._lanes, own_first=False)
         state = plant.state()
         batch = Batch(
             initial_state=state[np.newaxis],
@@ -138,7 +137,7 @@ class MppiPlanner:
             held=plant.read(INPUTS),
             held_spec=INPUTS,
         )
-        return batch, roll_out(batch, self._lanes[:threads])
+        return batch, roll_out(batch, lanes)
 
     def _adopt(self, times: Floats, knots: Floats) -> None:
         self._spline = make_spline(times, knots, self.config.spline_order)

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.engine import Pointer
 from robot_sim.orbit.kernel.layout import Planet, SunSegment
@@ -19,8 +21,10 @@ Gravity = tuple[Vec, float, float, Vec]
 
 @inline
 def gravity_at(gm: float, oblateness: float, r: Vec) -> Gravity:
-    inverse_square = 1.0 / dot(r, r)
-    inverse_cube = inverse_square * math.sqrt(inverse_square)
+    # Written so that the root need not wait for the division.
+    square = dot(r, r)
+    inverse_square = 1.0 / square
+    inverse_cube = inverse_square * inverse_square * math.sqrt(square)
     k = 5.0 * r[2] * r[2] * inverse_square
     size = oblateness * inverse_cube * inverse_square
     bulge = size * (k - 1.0) * r[0], size * (k - 1.0) * r[1], size * (k - 3.0) * r[2]
@@ -42,16 +46,15 @@ def tide(gm: float, oblateness: float, chief: Gravity, offset_m: Vec) -> tuple[V
     d = scale(1e-3, offset_m)
     there = gravity_at(gm, oblateness, add(chief[0], d))
     q = dot(d, add(chief[0], there[0])) * chief[1]
-    shrink = there[2] / chief[2]
-    f = q * (3.0 + q * (3.0 + q)) * shrink * shrink / (1.0 + shrink)
-    difference = add_scaled(sub(there[3], chief[3]), -chief[2], add_scaled(d, -f, there[0]))
+    weakening = q * (3.0 + q * (3.0 + q)) * there[2] * there[2] / (chief[2] + there[2])
+    difference = add_scaled(add_scaled(sub(there[3], chief[3]), -chief[2], d), weakening, there[0])
     return scale(1e3, difference), there
 
 
 @inline
 def sun_direction(segment: Pointer[SunSegment], time: float) -> Vec:
     """Return the unit vector to the Sun. It depends on `time` alone, whatever `segment` held."""
-    start = _SUN_SEGMENT * (time // _SUN_SEGMENT)
+    start = _SUN_SEGMENT * np.floor(time / _SUN_SEGMENT)
     if segment[0].start != start:
         first = _sun_series(start)
         rate = scale(1.0 / _SUN_SEGMENT, sub(_sun_series(start + _SUN_SEGMENT), first))
@@ -91,4 +94,4 @@ def magnetic_field(planet: Planet, chief: Gravity, time: float) -> Vec:
         axis = add_scaled(axis, math.sin(angle), planet.dipole_sine)
     r = chief[0]
     shape = sub(scale(3.0 * dot(axis, r) * chief[1], r), axis)
-    return scale(planet.field_strength * chief[2] / planet.gm, shape)
+    return scale(planet.field_strength * chief[2], shape)

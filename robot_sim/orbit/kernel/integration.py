@@ -24,17 +24,45 @@ from robot_sim.orbit.kernel.vectors import (
 )
 
 
+@inline
+def plan_chief(block: Pointer[Scene], chief: Gravity) -> Gravity:
+    """Work out where the chief will be after the step, and return its gravity half way there."""
+    scene = block[0]
+    gm, oblateness, dt = scene.planet.gm, scene.planet.oblateness, scene.timestep
+    feedback, velocity = scale(1e-3, scene.feedback[0]), scene.chief[0].velocity
+    r, v, midway = _nystrom(gm, oblateness, feedback, chief, velocity, dt)
+    if scene.substeps > 1:
+        r, v = chief[0], velocity
+        for _substep in range(scene.substeps):
+            here = gravity_at(gm, oblateness, r)
+            r, v, _ = _nystrom(gm, oblateness, feedback, here, v, dt / scene.substeps)
+    scene.next_chief[0] = Chief(r, v, 0.0)
+    return midway
+
+
+@inline
+def _nystrom(
+    gm: float, oblateness: float, feedback: Vec, start: Gravity, v: Vec, dt: float
+) -> tuple[Vec, Vec, Gravity]:
+    """Runge-Kutta-Nyström is of fourth order with three pulls, two of which the tides need too."""
+    r, a1 = start[0], add(feedback, acceleration(start))
+    midway = gravity_at(gm, oblateness, add_scaled(r, 0.5 * dt, add_scaled(v, 0.25 * dt, a1)))
+    a2 = add(feedback, acceleration(midway))
+    end = gravity_at(gm, oblateness, add_scaled(r, dt, add_scaled(v, 0.5 * dt, a2)))
+    a3 = add(feedback, acceleration(end))
+    r = add_scaled(r, dt, add_scaled(v, dt / 6.0, add_scaled(a1, 2.0, a2)))
+    return r, add_scaled(v, dt / 6.0, add_scaled(add(a1, a3), 4.0, a2)), midway
+
+
 @stage
-def lead_tides(block: Pointer[Scene], chief: Gravity) -> None:
+def lead_tides(block: Pointer[Scene], chief: Gravity, midway: Gravity) -> None:
     """Add to each craft's load how much its tide will have grown in half a step."""
     scene = block[0]
     gm, oblateness, half = scene.planet.gm, scene.planet.oblateness, 0.5 * scene.timestep
-    velocity = add_scaled(scene.chief[0].velocity, 0.5 * half, acceleration(chief))
-    midway = gravity_at(gm, oblateness, add_scaled(chief[0], half, velocity))
     for index in range(scene.craft_count):
         root, end, _, _ = scene.crafts[index]
         centre = scene.subtree_com[root]
-        now = tide(gm, oblateness, chief, centre)[0]
+        now = scene.tides[root] if end == root + 1 else tide(gm, oblateness, chief, centre)[0]
         then = tide(gm, oblateness, midway, add_scaled(centre, half, scene.cvel[root].linear))[0]
         scene.tides[root], scene.tide_leads[root] = then, sub(then, now)
         for body in range(root, end):
@@ -113,24 +141,8 @@ def take_back_overshoot(block: Pointer[Scene]) -> None:
 
 @stage
 def advance_chief(block: Pointer[Scene], in_orbit: bool) -> None:
-    """Take Runge-Kutta steps under gravity and the feedback."""
     scene = block[0]
-    r, v, time = scene.chief[0]
-    gm, oblateness = scene.planet.gm, scene.planet.oblateness
-    dt, feedback = scene.timestep / scene.substeps, scale(1e-3, scene.feedback[0])
-    for _ in range(scene.substeps if in_orbit else 0):
-        coast = add_scaled(r, 0.5 * dt, v)
-        a1 = _pull(gm, oblateness, feedback, r)
-        a2 = _pull(gm, oblateness, feedback, coast)
-        a3 = _pull(gm, oblateness, feedback, add_scaled(coast, 0.25 * dt * dt, a1))
-        a4 = _pull(gm, oblateness, feedback, add_scaled(r, dt, add_scaled(v, 0.5 * dt, a2)))
-        r = add_scaled(r, dt, add_scaled(v, dt / 6.0, add(a1, add(a2, a3))))
-        v = add_scaled(v, dt / 6.0, add_scaled(add(a1, a4), 2.0, add(a2, a3)))
+    r, v, _ = scene.next_chief[0] if in_orbit else scene.chief[0]
     # Adding a small step to decades of seconds would round the same way every time.
     clock = scene.clock[0]
-    scene.chief[0] = Chief(r, v, (time - clock) + (clock + scene.timestep))
-
-
-@inline
-def _pull(gm: float, oblateness: float, feedback: Vec, r: Vec) -> Vec:
-    return add(feedback, acceleration(gravity_at(gm, oblateness, r)))
+    scene.chief[0] = Chief(r, v, (scene.chief[0].time - clock) + (clock + scene.timestep))

@@ -24,7 +24,7 @@ class Planet(NamedTuple):
     spin: Vec
     spin_rate: float
     field_strength: float
-    """Tesla km³."""
+    """The field at the equator, in tesla, over gm/r³."""
     dipole_axial: Vec
     dipole_cosine: Vec
     dipole_sine: Vec
@@ -237,7 +237,8 @@ class Scene(NamedTuple):
     tide_leads: Pointer[Vec]
     """By root body: how much its tide grows in half a step."""
     tides: Pointer[Vec]
-    """By root body: its tide half a step on."""
+    """By body. A craft's root ends up with that of the whole craft, half a step on."""
+    next_chief: Pointer[Chief]
     next_rotors: Pointer[float]
     feedback: Pointer[Vec]
     readings: Pointer[Vec]

@@ -33,7 +33,7 @@ def set_gravity(block: Pointer[Scene], chief: Gravity) -> None:
     scene = block[0]
     for body in range(1, scene.nbody):
         pull, there = tide(scene.planet.gm, scene.planet.oblateness, chief, scene.xipos[body])
-        torque = ZERO
+        scene.tides[body], torque = pull, ZERO
         if scene.use_gravity_gradient:
             axes, moments = scene.ximat[body], scene.body_inertia[body]
             x, y, z = unrotate(axes, there[0])
@@ -48,30 +48,35 @@ def set_gravity(block: Pointer[Scene], chief: Gravity) -> None:
 
 @stage
 def add_surfaces(block: Pointer[Scene], sun: Vec) -> Vec:
-    """Add drag and solar pressure, and return their sum."""
+    """Add drag and solar pressure, and return their sum. A body's surfaces follow one another."""
     scene = block[0]
-    chief, total = scene.chief[0], ZERO
-    for index in range(scene.surface_count):
-        surface = scene.surfaces[index]
-        body = surface.body
-        normal = rotate(scene.xmat[body], surface.normal)
-        lever = rotate(scene.xmat[body], surface.centre)
-        point = add(scene.xipos[body], lever)
-        r = add_scaled(chief.position, 1e-3, point)
-
+    chief, planet, total, index = scene.chief[0], scene.planet, ZERO, 0
+    while index < scene.surface_count:
+        body = scene.surfaces[index].body
+        axes, centre = scene.xmat[body], scene.xipos[body]
+        r = add_scaled(chief.position, 1e-3, centre)
         # MuJoCo gives each body's velocity at the mass centre of its whole tree.
         motion, origin = scene.cvel[body], scene.subtree_com[int(scene.body_rootid[body])]
-        velocity = add(motion.linear, cross(motion.angular, sub(point, origin)))
-        airspeed = add_scaled(velocity, 1e3, sub(chief.velocity, cross(scene.planet.spin, r)))
+        velocity = add(motion.linear, cross(motion.angular, sub(centre, origin)))
+        airspeed = add_scaled(velocity, 1e3, sub(chief.velocity, cross(planet.spin, r)))
 
-        force = ZERO
-        ram = surface.drag_area * dot(normal, airspeed)
-        if ram > 0.0:
-            force = scale(-ram * air_density(scene.planet, r), airspeed)
-        pressure = surface.light_force * dot(normal, sun)
-        if pressure > 0.0 and is_lit(scene.planet.radius, r, sun):
-            force = add_scaled(force, -pressure, sun)
-        push(scene.wrenches, body, force, cross(lever, force))
+        # In the body's axes from here, in which its surfaces are constant.
+        r, airspeed, light = unrotate(axes, r), unrotate(axes, airspeed), unrotate(axes, sun)
+        spin = unrotate(axes, sub(motion.angular, planet.spin))
+        force = torque = ZERO
+        while index < scene.surface_count and scene.surfaces[index].body == body:
+            _, lever, normal, drag_area, light_force = scene.surfaces[index]
+            point, flow = add_scaled(r, 1e-3, lever), add(airspeed, cross(spin, lever))
+            ram, pressure = drag_area * dot(normal, flow), light_force * dot(normal, light)
+            own = ZERO
+            if ram > 0.0:
+                own = scale(-ram * air_density(planet, point), flow)
+            if pressure > 0.0 and is_lit(planet.radius, point, light):
+                own = add_scaled(own, -pressure, light)
+            force, torque = add(force, own), add(torque, cross(lever, own))
+            index += 1
+        force = rotate(axes, force)
+        push(scene.wrenches, body, force, rotate(axes, torque))
         total = add(total, force)
     return total
 

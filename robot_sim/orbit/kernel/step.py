@@ -20,6 +20,7 @@ from robot_sim.orbit.kernel.integration import (
     apply_to_joints,
     lead_rotors,
     lead_tides,
+    plan_chief,
     take_back_overshoot,
 )
 from robot_sim.orbit.kernel.layout import (
@@ -64,7 +65,7 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
     model, data, chief = scene.model, scene.data, scene.chief[0]
     in_orbit = dot(chief.position, chief.position) + dot(chief.velocity, chief.velocity) != 0.0
     if phase == OBSERVE:
-        _observe(scene_block, in_orbit, True)
+        _observe(scene_block, in_orbit)
         return
 
     if phase != AFTER_STEP:
@@ -124,14 +125,12 @@ def _is_sound(block: Pointer[Scene], in_orbit: bool) -> bool:
 
 
 @stage
-def _observe(block: Pointer[Scene], in_orbit: bool, everything: bool) -> None:
-    """Find the environment at the chief: all of it, or only what loads and sensors use."""
+def _observe(block: Pointer[Scene], in_orbit: bool) -> None:
     scene = block[0]
     planet, (r, _, time) = scene.planet, scene.chief[0]
     sun, field, light, density = sun_direction(scene.sun_segment, time), ZERO, 0.0, 0.0
-    if in_orbit and (everything or scene.needs_field):
+    if in_orbit:
         field = magnetic_field(planet, gravity_at(planet.gm, 0.0, r), time)
-    if in_orbit and everything:
         light, density = 1.0 * is_lit(planet.radius, r, sun), air_density(planet, r)
     scene.environment[0] = Environment(sun, field, light, density)
 
@@ -139,27 +138,29 @@ def _observe(block: Pointer[Scene], in_orbit: bool, everything: bool) -> None:
 @stage
 def _find_loads(block: Pointer[Scene], in_orbit: bool, for_step: bool) -> None:
     scene = block[0]
-    _observe(block, in_orbit, False)
-    sun, field, _, _ = scene.environment[0]
+    planet, (r, _, time) = scene.planet, scene.chief[0]
+    sun, field = sun_direction(scene.sun_segment, time), ZERO
     has_rotors = scene.wheel_count + scene.gyro_count > 0
     if in_orbit:
-        chief = gravity_at(scene.planet.gm, scene.planet.oblateness, scene.chief[0].position)
+        chief = gravity_at(planet.gm, planet.oblateness, r)
+        if scene.needs_field:
+            field = magnetic_field(planet, chief, time)
         set_gravity(block, chief)
         add_magnets(block, field)
         feed_back(block, add(add_surfaces(block, sun), add_thrusters(block)))
     else:
         chief = ZERO, 0.0, 0.0, ZERO
         for body in range(scene.nbody):
-            scene.wrenches[body] = Wrench(ZERO, ZERO)
+            scene.wrenches[body], scene.tides[body] = Wrench(ZERO, ZERO), ZERO
         add_thrusters(block)
     if has_rotors:
         add_rotors(block)
 
     for body in range(1, scene.nbody):
         scene.step_wrenches[body] = scene.wrenches[body]
-        scene.tides[body] = scene.tide_leads[body] = ZERO
+        scene.tide_leads[body] = ZERO
     if for_step and in_orbit:
-        lead_tides(block, chief)
+        lead_tides(block, chief, plan_chief(block, chief))
     if for_step and has_rotors:
         lead_rotors(block)
     sense(block, chief, in_orbit, sun, field)
