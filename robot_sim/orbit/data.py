@@ -28,6 +28,9 @@ class MjoData:
     model: "MjoModel"
     mj_data: mujoco.MjData
     """For renderers, viewers and MuJoCo's own queries."""
+    qpos: Floats
+    qvel: Floats
+    ctrl: Floats
     orbit: OrbitState
     actuators: Actuators
     sensors: Sensors
@@ -53,6 +56,7 @@ class MjoData:
         vars(self).update(model=model, mj_data=world.data, _world=world, _orbit=own)
         vars(self).update(orbit=own.chief, actuators=own.actuators, sensors=own.sensors)
         vars(self).update(wrench_buffer=own.wrenches, _lanes=[])
+        vars(self).update(qpos=world.data.qpos, qvel=world.data.qvel, ctrl=world.data.ctrl)
         own.forward()
 
     def reset(self, orbit: OrbitInit | None = None) -> None:
@@ -116,8 +120,8 @@ class MjoData:
         return getattr(self.mj_data, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in vars(self) or hasattr(MjoData, name):
-            raise AttributeError(f"data.{name} cannot be replaced.")
+        if name == "model" or not hasattr(mujoco.MjData, name):
+            raise AttributeError(f"data.{name} cannot be assigned.")
         setattr(self.mj_data, name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
