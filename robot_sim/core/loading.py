@@ -1,31 +1,51 @@
 """Reading and compiling MJCF, with errors that name the file."""
 
+import contextlib
 import itertools
 import os
 import re
+import stat
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import mujoco
 
 from robot_sim.core.includes import ModelFiles, named_file
-from robot_sim.core.xml_text import ReadElement, place_of, to_text
+from robot_sim.core.xml_text import ReadElement, elements_by_line, place_of, to_text
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
 
 _NOT_XML = (".mjz", ".zip", ".usd", ".usda", ".usdc", ".usdz")
 _NO_FILE = "model in memory.xml"
-_LINE = re.compile(r",? line (\d+)$", re.MULTILINE)
+_LINE = re.compile(r" line (\d+)$", re.MULTILINE)
+_LAST_LINE = re.compile(r",? line \d+\Z")
+_SPEC_LISTS = (
+    *("bodies", "frames", "joints", "geoms", "sites", "cameras", "lights", "flexes", "meshes"),
+    *("hfields", "skins", "textures", "materials", "pairs", "excludes", "equalities", "tendons"),
+    *("actuators", "sensors", "keys", "numerics", "texts", "tuples", "plugins"),
+)
 
 
 def scene_file(path: object) -> Path:
     """Return the absolute path of an existing scene file."""
     if not isinstance(path, str | os.PathLike):
         raise InvalidTypeError(f"A scene must be the path of an MJCF file, got {path!r}.")
-    file = Path(path).expanduser().absolute()
-    if not file.is_file():
-        cause = "is a folder" if file.is_dir() else "does not exist"
-        raise ModelError(f"The scene {file} {cause}. Give the path of an MJCF file.")
-    return file
+    file = absolute_path(path)
+    try:
+        mode = file.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        cause = "does not exist"
+    except OSError as error:
+        raise ModelError(f"Cannot read {file}: {error.strerror}.") from None
+    else:
+        if stat.S_ISREG(mode):
+            return file
+        cause = "is a folder" if stat.S_ISDIR(mode) else "is not a regular file"
+    raise ModelError(f"The scene {file} {cause}. Give the path of an MJCF file.")
+
+
+def absolute_path(path: str | os.PathLike[str]) -> Path:
+    """Return a path with "~" expanded and links kept, as assets are found beside the link."""
+    return Path(os.path.expanduser(path)).absolute()
 
 
 def read_tree(path: str | os.PathLike[str]) -> Element:
@@ -37,7 +57,7 @@ def parse_tree(text: str | bytes, folder: str | os.PathLike[str] = ".") -> Eleme
     """Return the root element of MJCF text, with its includes, from `folder`, expanded."""
     if not isinstance(text, str | bytes):
         raise InvalidTypeError(f"MJCF must be text, got {text!r}.")
-    return ModelFiles().parse(text, Path(folder).absolute())
+    return ModelFiles().parse(text, absolute_path(folder))
 
 
 def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) -> mujoco.MjSpec:
@@ -47,30 +67,51 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
     """
     source = root.source if isinstance(root, ReadElement) else "the model"
     if path is not None:
-        source = Path(path).expanduser().absolute()
+        source = absolute_path(path)
     file = source if isinstance(source, Path) else Path.cwd() / _NO_FILE
+    if re.search("[\ud800-\udfff]", str(file)):
+        raise ModelError(f"MuJoCo cannot read {str(file)!r}: the path is not UTF-8. Rename it.")
     # MuJoCo is handed clean copies under the files' own names, and so finds assets as usual.
     documents = _sub_models(root, (file,) if file.is_file() else (), file.parent, ModelFiles())
 
-    def parse(*, keep_lines: bool) -> mujoco.MjSpec:
-        documents[str(file)] = to_text(root, keep_lines=keep_lines).encode()
+    # The root's lines are numbered after those of its sub-models, so no number is ambiguous.
+    margin = max((text.count(b"\n") + 1 for text in documents.values()), default=0)
+
+    def parse(text: str) -> mujoco.MjSpec:
         with mujoco.MjVfs() as vfs:
-            for name, content in documents.items():
+            for name, content in (documents | {str(file): text.encode()}).items():
                 vfs[name] = content
             return mujoco.MjSpec.from_file(str(file), vfs=vfs)
 
+    if isinstance(root, ReadElement) and _is_from_one_file(root):
+        # If this fails, it is done again below, where a line's number tells the element.
+        with contextlib.suppress(ValueError):
+            return parse(to_text(root, keep_lines=True))
+    text = "\n" * margin + to_text(root)
     try:
-        return parse(keep_lines=isinstance(root, ReadElement))
+        spec = parse(text)
     except ValueError as error:
         message = str(error).strip()
-    # With a line for each element, the number in the message tells which one, in which file.
-    try:
-        parse(keep_lines=False)
-    except ValueError as error:
-        if culprit := _element_blamed(root, str(error)):
-            message = _LINE.sub("", str(error)).strip()
-            source = place_of(culprit) if isinstance(culprit, ReadElement) else source
-    raise ModelError(f"MuJoCo cannot read {source}: {message}")
+        numbers = _LINE.findall(message)
+        culprit = elements_by_line(root, margin + 1).get(int(numbers[-1])) if numbers else None
+        if isinstance(culprit, ReadElement):
+            source, message = place_of(culprit), _LAST_LINE.sub("", message)
+        raise ModelError(f"MuJoCo cannot read {source}: {message}") from None
+    if isinstance(root, ReadElement):
+        _note_places(spec, elements_by_line(root, margin + 1))
+    return spec
+
+
+def _is_from_one_file(root: ReadElement) -> bool:
+    return all(each.source is root.source for each in root.iter() if isinstance(each, ReadElement))
+
+
+def _note_places(spec: mujoco.MjSpec, elements: dict[int, Element]) -> None:
+    """Have the compiler's messages give the file and line that each element really came from."""
+    places = {f"line {line}": place_of(element) for line, element in elements.items()}
+    wraps = (wrap for tendon in spec.tendons for wrap in tendon.path)
+    for part in itertools.chain(wraps, *(getattr(spec, kind) for kind in _SPEC_LISTS)):
+        part.info = places.get(part.info, part.info)
 
 
 def _sub_models(
@@ -85,15 +126,6 @@ def _sub_models(
             documents |= _sub_models(tree, (*parents, file), file.parent, files)
             documents[os.path.normpath(file)] = to_text(tree, keep_lines=True).encode()
     return documents
-
-
-def _element_blamed(root: Element, message: str) -> Element | None:
-    numbers = _LINE.findall(message)
-    if not numbers:
-        return None
-    lines = to_text(root).split("\n")[: int(numbers[-1])]
-    index = sum(re.match(" *<[^/]", line) is not None for line in lines) - 1
-    return next(itertools.islice(root.iter(), max(index, 0), None), None)
 
 
 def read_spec(path: str | os.PathLike[str]) -> mujoco.MjSpec:

@@ -7,6 +7,7 @@ small reader. It knows only XML's own five entities, so a document cannot grow a
 
 import json
 import re
+import sys
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -66,10 +67,14 @@ def decode(content: bytes, source: Path | str) -> str:
 
 
 def parse(text: str, source: Path | str) -> ReadElement:
-    """Return the root element of a document. Errors say that it came from `source`."""
+    """Return the root element of a document. Errors say that it came from `source`.
+
+    An element's text is its CDATA, which is all that MuJoCo reads, or else its first stray words.
+    """
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     document = ReadElement("")
     open_elements = [document]
+    with_cdata: set[Element] = set()
     line, counted, position = 1, 0, 0
     try:
         while (start := text.find("<", position)) >= 0:
@@ -77,13 +82,13 @@ def parse(text: str, source: Path | str) -> ReadElement:
             markup, parent = _MARKUP.match(text, start), open_elements[-1]
             if markup is None:
                 raise ValueError(_malformed(text[start : start + 4096]))
-            if between := text[position:start].strip():
-                parent.text = (parent.text or "") + _unescape(between)
+            if parent.text is None and (between := text[position:start].strip()):
+                parent.text = _unescape(_legible(between))
             position = markup.end()
             if tag := markup["tag"]:
                 if len(open_elements) > MAX_DEPTH:
                     raise ValueError(f"elements are nested past the limit of {MAX_DEPTH} deep")
-                element = ReadElement(_unescape(tag), _attributes(markup["attributes"]))
+                element = ReadElement(_legible(tag), _attributes(markup["attributes"]))
                 element.source, element.line = source, line
                 parent.append(element)
                 if not markup["empty"]:
@@ -93,7 +98,10 @@ def parse(text: str, source: Path | str) -> ReadElement:
                     inside = f"<{parent.tag}> of line {parent.line}" if parent.tag else "nothing"
                     raise ValueError(f"found </{tag}> where {inside} is open")
             elif markup["cdata"] is not None:
-                parent.text = (parent.text or "") + _legible(markup["cdata"])
+                if parent in with_cdata:
+                    raise ValueError("an element may have only one CDATA section")
+                with_cdata.add(parent)
+                parent.text = _legible(markup["cdata"])
         if (last := open_elements[-1]) is not document:
             line = last.line
             raise ValueError(f"<{last.tag}> is never closed. Is the file cut short?")
@@ -136,12 +144,17 @@ def _legible(text: str) -> str:
 def _unescape(text: str) -> str:
     def character(match: re.Match[str]) -> str:
         name, decimal, hexadecimal = match.groups()
-        return _ENTITIES[name] if name else chr(int(decimal) if decimal else int(hexadecimal, 16))
+        if name:
+            return _ENTITIES[name]
+        code = int(decimal) if decimal else int(hexadecimal, 16)
+        if code > sys.maxunicode or _NOT_TEXT.match(chr(code)):
+            raise ValueError(f"{match[0]} is not a character")
+        return chr(code)
 
-    return _legible(_REFERENCE.sub(character, text))
+    return _REFERENCE.sub(character, text)
 
 
-def start_tag(element: Element) -> str:
+def _start_tag(element: Element) -> str:
     """Return an element's tag and attributes on one line, without the closing bracket."""
     parts = [f"<{element.tag}"]
     for name, value in element.items():
@@ -170,15 +183,30 @@ def to_text(root: Element, *, keep_lines: bool = False) -> str:
             indent, line = "\n" * (element.line - line), max(line, element.line)
         text = element.text or ""
         if not text and not len(element):
-            parts.append(f"{indent}{start_tag(element)}/>{newline}")
+            parts.append(f"{indent}{_start_tag(element)}/>{newline}")
             return
         if text:
             line += text.count("\n")
             text = f"<![CDATA[{text.replace(']]>', ']]]]><![CDATA[>')}]]>"
-        parts.append(f"{indent}{start_tag(element)}>{text}{newline}")
+        parts.append(f"{indent}{_start_tag(element)}>{text}{newline}")
         for child in element:
             write(child, depth + 1)
         parts.append(f"{indent * len(newline)}</{element.tag}>{newline}")
 
     write(root, 0)
     return "".join(parts)
+
+
+def elements_by_line(root: Element, first_line: int = 1) -> dict[int, Element]:
+    """Return the element that starts on each line of `to_text(root)`."""
+    found: dict[int, Element] = {}
+
+    def count(element: Element, line: int) -> int:
+        found[line] = element
+        line += 1 + (element.text or "").count("\n")
+        for child in element:
+            line = count(child, line)
+        return line + bool(element.text or len(element))
+
+    count(root, first_line)
+    return found

@@ -3,16 +3,23 @@
 import typing
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from types import NoneType
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from robot_sim.core.xml_text import MAX_DEPTH
 from robot_sim.errors import ModelError, UnknownNameError
 from robot_sim.mjcf.record import Record
 from robot_sim.mjcf.values import Codec
 
-_Part = TypeVar("_Part", bound=Record)
 _Kind = TypeVar("_Kind", bound="Element")
+_Place = tuple[str | int, ...]
+
+# Pydantic reads JSON only 200 brackets deep, which a rope of 100 bodies would pass. So lists of
+# children further down than this go under one key at the top, each with the path to its place.
+_JSON_DEPTH = 32
+_DEEPER = "deeper"
 
 
 @dataclass(frozen=True)
@@ -24,14 +31,17 @@ class Nested(Codec):
 
     many: bool
     classes: tuple[type[Record], ...] = ()
+    optional: bool = False
 
     def for_type(self, annotation: Any) -> Codec:
         item = typing.get_args(annotation)[0] if self.many else annotation
-        return Nested(self.many, typing.get_args(item) or (item,))
+        choices = typing.get_args(item) or (item,)
+        classes = tuple(each for each in choices if each is not NoneType)
+        return Nested(self.many, classes, optional=NoneType in choices)
 
     def check(self, value: Any) -> Any:
         if not self.many:
-            return self.check_one(value)
+            return None if value is None and self.optional else self.check_one(value)
         if isinstance(value, str | bytes | dict | Record) or not hasattr(value, "__iter__"):
             raise ValueError(f"must be a list, got a {type(value).__name__}")
         if type(value) is list and all(isinstance(item, self.classes) for item in value):
@@ -50,14 +60,6 @@ class Nested(Codec):
         wanted = " or ".join(each.__name__ for each in self.classes)
         return f"takes {wanted}, got {type(item).__name__}"
 
-    def to_json(self, value: Any) -> Any:
-        if not self.many:
-            return value._to_json()
-        items = []
-        for item in value:  # A comprehension would cost a stack frame for each level of bodies.
-            items.append(self.check_one(item)._to_json())
-        return items
-
 
 class _Order(Codec):
     def check(self, value: Any) -> list[str]:
@@ -66,8 +68,9 @@ class _Order(Codec):
         return list(value)
 
 
-Child = Annotated[_Part, Nested(many=False)]
-Children = Annotated[list[_Part], Nested(many=True)]
+# Fields spell out Annotated[..., ONE], as some editors cannot complete through a generic alias.
+ONE = Nested(many=False)
+MANY = Nested(many=True)
 ChildOrder = Annotated[list[str], _Order()]
 
 
@@ -86,10 +89,7 @@ class Element(Record):
         queues: dict[str, list[Any]] = {}
         for slot, value in self._given() if given is None else given:
             if isinstance(slot.codec, Nested) and slot.name != "pose":
-                queues[slot.name] = value if slot.codec.many else [value]
-                for item in queues[slot.name]:  # Appending to a list is not checked as it is done.
-                    if not isinstance(item, slot.codec.classes):
-                        self._refuse(slot.name, item, slot.codec.refusal(item))
+                queues[slot.name] = self._checked(slot, value) if slot.codec.many else [value]
         remaining = {name: iter(queue) for name, queue in queues.items()}
         children = []
         for name in self.__dict__.get("child_order", ()):
@@ -98,6 +98,67 @@ class Element(Record):
             if name in remaining and (child := next(remaining[name], None)) is not None:
                 children.append(child)
         return children + [child for rest in remaining.values() for child in rest]
+
+    def _checked(self, slot: Any, items: list[Any]) -> list[Any]:
+        for item in items:  # Appending to a list is not checked as it is done.
+            if not isinstance(item, slot.codec.classes):
+                self._refuse(slot.name, item, slot.codec.refusal(item))
+        return items
+
+    def _check_depth(self, depth: int) -> None:
+        if depth >= MAX_DEPTH:
+            raise ModelError(
+                f"{self._label()} contains itself, or is nested past the limit of {MAX_DEPTH} deep."
+            )
+
+    def _to_json(self) -> dict[str, Any]:
+        deeper: list[Any] = []
+        pending: list[tuple[_Place, list[Element], int]] = []
+
+        def dump(element: Element, place: _Place, depth: int) -> dict[str, Any]:
+            element._check_depth(depth)
+            fields = element._json_kind()
+            for slot, value in element._given():
+                name = slot.name
+                if not isinstance(slot.codec, Nested):
+                    fields[name] = slot.codec.to_json(value)
+                elif not slot.codec.many:
+                    is_pose = name == "pose"
+                    fields[name] = (
+                        value._to_json() if is_pose else dump(value, (*place, name), depth + 1)
+                    )
+                elif depth and depth % _JSON_DEPTH == 0:
+                    pending.append(((*place, name), element._checked(slot, value), depth + 1))
+                else:
+                    fields[name] = dump_all(
+                        (*place, name), element._checked(slot, value), depth + 1
+                    )
+            return fields
+
+        def dump_all(place: _Place, items: list[Element], depth: int) -> list[dict[str, Any]]:
+            return [dump(item, (*place, index), depth) for index, item in enumerate(items)]
+
+        top = dump(self, (), 0)
+        while pending:
+            place, items, depth = pending.pop()
+            deeper.append([list(place), dump_all(place, items, depth)])
+        return top | {_DEEPER: deeper} if deeper else top
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_deeper_lists(cls, value: Any, handler: Any) -> Any:
+        if not (isinstance(value, dict) and _DEEPER in value):
+            return handler(value)
+        top = handler({name: each for name, each in value.items() if name != _DEEPER})
+        try:
+            for (*path, field), items in value[_DEEPER]:
+                owner = top
+                for step in path:
+                    owner = owner[step] if isinstance(owner, list) else vars(owner)[step]
+                setattr(owner, field, items)
+        except (LookupError, TypeError, AttributeError):
+            raise ValueError(f"{_DEEPER!r} holds a path that leads nowhere") from None
+        return top
 
     def walk(self, kind: type[_Kind]) -> list[_Kind]:
         """Return every element of a class, such as `Geom`, below this one, depth first."""

@@ -15,7 +15,14 @@ from robot_sim.core.asset_files import (
     file_attributes,
     make_files_absolute,
 )
-from robot_sim.core.loading import compile_spec, parse_tree, read_tree, scene_file, spec_from_tree
+from robot_sim.core.loading import (
+    absolute_path,
+    compile_spec,
+    parse_tree,
+    read_tree,
+    scene_file,
+    spec_from_tree,
+)
 from robot_sim.core.paths import write_atomically
 from robot_sim.core.xml_text import to_text
 from robot_sim.errors import ModelError
@@ -43,7 +50,7 @@ class Mujoco(Sections):
     def from_xml_string(cls, xml: str | bytes, folder: PathLike = ".") -> Self:
         """Read MJCF text, whose includes and assets are in `folder`."""
         root = parse_tree(xml, folder)
-        make_files_absolute(root, Path(folder).absolute())
+        make_files_absolute(root, absolute_path(folder))
         return read_model(cls, root)
 
     def to_xml(self, folder: PathLike | None = None) -> str:
@@ -56,7 +63,7 @@ class Mujoco(Sections):
 
     def write_xml(self, file: PathLike) -> None:
         """Write MJCF, with the paths of assets relative to it. Missing folders are made."""
-        path = Path(file).expanduser().absolute()
+        path = absolute_path(file)
         content = self.to_xml(path.parent).encode()
         try:
             path.parent.mkdir(parents=True, exist_ok=True)

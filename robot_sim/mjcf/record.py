@@ -169,11 +169,12 @@ class Record(BaseModel):
                 given.append((slot, value))
         return given
 
+    def _json_kind(self) -> dict[str, Any]:
+        return {_KIND: self._variant} if self._variant else {}
+
     def _to_json(self) -> dict[str, Any]:
-        fields = {_KIND: self._variant} if self._variant else {}
-        for slot, value in self._given():
-            fields[slot.name] = slot.codec.to_json(value)
-        return fields
+        given = {slot.name: slot.codec.to_json(value) for slot, value in self._given()}
+        return self._json_kind() | given
 
     @model_serializer(mode="plain")
     def _serialize(self, info: Any) -> dict[str, Any]:

@@ -15,7 +15,11 @@ from pydantic_core import core_schema
 
 from robot_sim.errors import UnknownNameError
 
-_ConcretePath = Path if TYPE_CHECKING else type(Path())
+if TYPE_CHECKING:
+    _ConcretePath = Path
+else:
+    _ConcretePath = type(Path())  # Before Python 3.12, Path itself cannot be subclassed.
+
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
 _INT32 = 2**31
 
@@ -218,7 +222,7 @@ class _File(Codec):
         return value.as_posix()
 
 
-class DepPath(_ConcretePath):  # type: ignore[misc, valid-type]
+class DepPath(_ConcretePath):
     """The path of a file that a model depends on. A job stores each such file once."""
 
     @classmethod
@@ -260,7 +264,6 @@ UpTo3 = Annotated[NDArray[Any], Numbers(1, 3)]
 UpTo4 = Annotated[NDArray[Any], Numbers(1, 4)]
 UpTo5 = Annotated[NDArray[Any], Numbers(1, 5)]
 UpTo6 = Annotated[NDArray[Any], Numbers(1, 6)]
-UpTo7 = Annotated[NDArray[Any], Numbers(1, 7)]
 UpTo10 = Annotated[NDArray[Any], Numbers(1, 10)]
 
 Int2 = Annotated[NDArray[Any], Numbers(2, 2, whole=True)]

@@ -2,7 +2,6 @@
 
 from xml.etree import ElementTree
 
-from robot_sim.core.xml_text import MAX_DEPTH
 from robot_sim.errors import ModelError
 from robot_sim.mjcf.element import Element, Nested
 from robot_sim.mjcf.poses import AngleSettings, Pose
@@ -11,10 +10,7 @@ from robot_sim.mjcf.values import Numbers
 
 def to_tree(element: Element, settings: AngleSettings, depth: int = 0) -> ElementTree.Element:
     """Return the XML of an element and all below it, for a compiler with these `settings`."""
-    if depth >= MAX_DEPTH:
-        raise ModelError(
-            f"{element._label()} contains itself, or is nested past the limit of {MAX_DEPTH} deep."
-        )
+    element._check_depth(depth)
     node = ElementTree.Element(element.tag)
     given = element._given()
     for slot, value in given:

@@ -29,6 +29,7 @@ BY_ANCHOR = {
     "tendon-spatial-stiffness": 'real(3), "0 0 0"',
     "tendon-spatial-damping": 'real(3), "0 0 0"',
     "actuator-general-damping": 'real(3), "0 0 0"',
+    "actuator-general-actdim": 'int, "-1"',
     "contact-pair-solreffriction": 'real(2), "0 0"',
     "flexcomp-edge-solref": _SOLREF,
     "flexcomp-pin-id": "int(n)",
@@ -41,8 +42,11 @@ BY_ANCHOR = {
     "sensor-interval": 'real(2), "0 0"',
     "sensor-cutoff": 'real, "0"',
     "sensor-noise": 'real, "0"',
+    "sensor-insidesite-site": "string, required",
     "sensor-user-objtype": "string",
     "tuple-element-objtype": "string, required",
+    "plugin-config-key": "string, required",
+    "instance-config-key": "string, required",
 }
 
 UNLISTED = {"replicate": ("childclass",)}
@@ -54,8 +58,11 @@ KEYWORD_LISTS = {"output", "data"}
 MAY_BE_SHORT = {
     *(name for name in BY_NAME if "sol" in name or "friction" in name),
     *("size", "friction", "gear", "stiffness", "damping", "springlength", "polycoef"),
-    *("dynprm", "gainprm", "biasprm", "fluidcoef", "interval"),
+    *("dynprm", "gainprm", "biasprm", "fluidcoef", "interval", "surfacevel"),
+    *("motorconst", "nominal", "saturation", "inductance", "cogging", "controller", "thermal"),
+    "lugre",
 }
+NEVER_SHORT = {"asset-hfield-size"}
 
 _RELATIVES = {
     "asset-skin": "deformable-skin",

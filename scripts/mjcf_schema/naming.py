@@ -30,7 +30,8 @@ _SPELLINGS = {
     "hfield": "HField",
     "flexcomp": "FlexComp",
     "lengthrange": "LengthRange",
-    "intvelocity": "IntVelocity",
+    "intvelocity": "IntegratedVelocity",
+    "flexstrain": "FlexStrain",
     "dcmotor": "DCMotor",
     "pid": "PID",
     "rgba": "RGBA",
@@ -103,6 +104,8 @@ def field_name(name: str) -> str:
 
 
 def plural(tag: str) -> str:
+    if tag.endswith("axis"):
+        return f"{tag[:-2]}es"
     if re.search("[^aeiou]y$", tag):
         return f"{tag[:-1]}ies"
     return f"{tag}es" if tag.endswith(("s", "x", "sh", "ch")) else f"{tag}s"
@@ -130,7 +133,7 @@ def name_type(node: Node, attribute: str) -> str | None:
     if attribute == "name":
         own = {"freejoint": "joint", "flexcomp": "flex"}.get(node.tag, node.tag)
         kind = section if section in ("actuator", "sensor", "equality", "tendon") else own
-    elif node.tag == "mujoco":
+    elif node.tag in ("mujoco", "config"):
         return None
     else:
         kind = _REFERENCES.get(attribute.rstrip("12"), attribute.rstrip("12"))

@@ -21,8 +21,8 @@ _CATEGORIES = {
 _FAMILIES = ("actuator", "sensor", "equality", "tendon")
 _HAND_WRITTEN = {
     "values": "Bool File Int Int2 Int3 IntN Keyword Name Real String Words array VecN "
-    "Vec2 Vec3 Vec4 Vec5 Vec6 Vec7 UpTo2 UpTo3 UpTo4 UpTo5 UpTo6 UpTo7 UpTo10",
-    "element": "Child ChildOrder Children Element Observable empty",
+    "Vec2 Vec3 Vec4 Vec5 Vec6 Vec7 UpTo2 UpTo3 UpTo4 UpTo5 UpTo6 UpTo10",
+    "element": "MANY ONE ChildOrder Element Observable empty",
     "poses": "EulerSequence Pose origin",
     "tree": "BodyHolder",
 }
@@ -54,7 +54,8 @@ class Source:
             bare = re.sub(r'""".*|= ".*|^    \w+:|\.\w+', "", code, flags=re.MULTILINE)
             used = set(re.findall(r"\w+", bare))
             foreign = [name for name in used & set(homes) if generated.get(name) != module]
-            texts[module] = _imports(foreign, homes) + code
+            typing = "from typing import Annotated\n" if "Annotated" in used else ""
+            texts[module] = typing + _imports(foreign, homes) + code
         texts["enums"] = "from enum import StrEnum\n" + "".join(
             f"class {name}(StrEnum):\n"
             + "".join(f'    {naming.member_name(word)} = "{word}"\n' for word in words)
@@ -114,15 +115,16 @@ class Source:
     def _child_fields(self, node: Node) -> list[str]:
         if node.anchor == "tendon-spatial":
             kinds = " | ".join(naming.class_name(child) for child in node.children)
-            return [f"path: Children[{kinds}] = empty()"]
+            return [f"path: Annotated[list[{kinds}], MANY] = empty()"]
         lines = []
         for child in node.children:
             kind = naming.class_name(child)
             kind = kind if kind in self._homes else f'"{kind}"'
             if child.repeats:
-                lines.append(f"{naming.plural(child.tag)}: Children[{kind}] = empty()")
+                lines.append(f"{naming.plural(child.tag)}: Annotated[list[{kind}], MANY] = empty()")
             else:
-                lines.append(f"{naming.field_name(child.tag)}: Child[{kind}] | None = None")
+                field = naming.field_name(child.tag)
+                lines.append(f"{field}: Annotated[{kind} | None, ONE] = None")
         if node.anchor in (*_FAMILIES, "default") or any(c.tag == "body" for c in node.children):
             lines.append("child_order: ChildOrder = empty()")
         return lines
@@ -134,12 +136,12 @@ class Source:
             if not (posed and attribute.name in _POSE):
                 lines.append(f"{naming.field_name(attribute.name)}: {self._field(node, attribute)}")
             elif attribute.name == "pos":
-                lines.append("pose: Child[Pose] = origin()")
+                lines.append("pose: Annotated[Pose, ONE] = origin()")
         return lines
 
     def _field(self, node: Node, attribute: Attribute) -> str:
         if attribute.kind in ("real", "int"):
-            annotation, default = _numeric(attribute)
+            annotation, default = _numeric(node, attribute)
         elif attribute.kind == "bool":
             annotation, default = "Bool", attribute.default and attribute.default.title()
         elif attribute.kind == "keyword" and attribute.name not in corrections.KEYWORD_LISTS:
@@ -168,7 +170,7 @@ class Source:
         return "String"
 
 
-def _numeric(attribute: Attribute) -> tuple[str, str | None]:
+def _numeric(node: Node, attribute: Attribute) -> tuple[str, str | None]:
     whole, size, default = attribute.kind == "int", attribute.size, attribute.default
     if size in ("", "1"):
         return ("Int", default) if whole else ("Real", default and repr(float(default)))
@@ -179,7 +181,9 @@ def _numeric(attribute: Attribute) -> tuple[str, str | None]:
     elif whole:
         annotation = f"Int{size}"
     else:
-        annotation = f"{'UpTo' if attribute.name in corrections.MAY_BE_SHORT else 'Vec'}{size}"
+        exact = f"{node.anchor}-{attribute.name}" in corrections.NEVER_SHORT
+        short = attribute.name in corrections.MAY_BE_SHORT and not exact
+        annotation = f"{'UpTo' if short else 'Vec'}{size}"
     if default is None:
         return annotation, None
     numbers = default.replace("...", "").split()

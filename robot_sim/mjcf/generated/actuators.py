@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import ChildOrder, Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ChildOrder, Element, empty
 from robot_sim.mjcf.generated.enums import (
     AutoBool,
     BiasType,
@@ -26,13 +28,13 @@ from robot_sim.mjcf.values import (
     Name,
     Real,
     String,
+    UpTo2,
     UpTo3,
+    UpTo5,
     UpTo6,
     UpTo10,
     Vec2,
     Vec3,
-    Vec5,
-    Vec6,
     VecN,
     Words,
     array,
@@ -75,7 +77,7 @@ class ActuatorGeneral(ActuatorBase):
     site: Name[SiteName] | None = None
     refsite: Name[SiteName] | None = None
     body: Name[BodyName] | None = None
-    actdim: Real = -1.0
+    actdim: Int = -1
     input: Words | None = None
     velrange: Vec2 = array(0, 0)
     ffrange: Vec2 = array(0, 0)
@@ -161,7 +163,7 @@ class ActuatorVelocity(ActuatorBase):
     kv: Real = 1.0
 
 
-class ActuatorIntVelocity(ActuatorBase):
+class ActuatorIntegratedVelocity(ActuatorBase):
     """`<intvelocity>` inside `<actuator>`."""
 
     tag = "intvelocity"
@@ -345,15 +347,15 @@ class ActuatorDCMotor(ActuatorBase):
     cranksite: Name[SiteName] | None = None
     site: Name[SiteName] | None = None
     refsite: Name[SiteName] | None = None
-    motorconst: Vec2 | None = None
+    motorconst: UpTo2 | None = None
     resistance: Real | None = None
-    nominal: Vec3 | None = None
-    saturation: Vec3 = array(0, 0, 0)
-    inductance: Vec2 = array(0, 0)
-    cogging: Vec3 = array(0, 0, 0)
-    controller: Vec6 = array(0, 0, 0, 0, 0, 0)
-    thermal: Vec6 = array(0, 0, 0, 0, 0, 0)
-    lugre: Vec5 = array(0, 0, 0, 0, 0)
+    nominal: UpTo3 | None = None
+    saturation: UpTo3 = array(0, 0, 0)
+    inductance: UpTo2 = array(0, 0)
+    cogging: UpTo3 = array(0, 0, 0)
+    controller: UpTo6 = array(0, 0, 0, 0, 0, 0)
+    thermal: UpTo6 = array(0, 0, 0, 0, 0, 0)
+    lugre: UpTo5 = array(0, 0, 0, 0, 0)
     input: Words = "voltage"
 
 
@@ -377,14 +379,14 @@ class ActuatorPlugin(ActuatorBase):
     joint: Name[JointName] | None = None
     jointinparent: Name[JointName] | None = None
     site: Name[SiteName] | None = None
-    actdim: Real = -1.0
+    actdim: Int = -1
     dyntype: Keyword[DynType] = DynType.NONE
     dynprm: UpTo10 = array(1, 0, 0, 0, 0, 0, 0, 0, 0, 0)
     tendon: Name[TendonName] | None = None
     cranksite: Name[SiteName] | None = None
     slidersite: Name[SiteName] | None = None
     actearly: Bool = False
-    configs: Children[PluginConfig] = empty()
+    configs: Annotated[list[PluginConfig], MANY] = empty()
 
 
 class Actuator(Element):
@@ -392,17 +394,17 @@ class Actuator(Element):
 
     tag = "actuator"
 
-    generals: Children[ActuatorGeneral] = empty()
-    motors: Children[ActuatorMotor] = empty()
-    positions: Children[ActuatorPosition] = empty()
-    velocities: Children[ActuatorVelocity] = empty()
-    intvelocities: Children[ActuatorIntVelocity] = empty()
-    orientations: Children[ActuatorOrientation] = empty()
-    pids: Children[ActuatorPID] = empty()
-    dampers: Children[ActuatorDamper] = empty()
-    cylinders: Children[ActuatorCylinder] = empty()
-    muscles: Children[ActuatorMuscle] = empty()
-    adhesions: Children[ActuatorAdhesion] = empty()
-    dcmotors: Children[ActuatorDCMotor] = empty()
-    plugins: Children[ActuatorPlugin] = empty()
+    generals: Annotated[list[ActuatorGeneral], MANY] = empty()
+    motors: Annotated[list[ActuatorMotor], MANY] = empty()
+    positions: Annotated[list[ActuatorPosition], MANY] = empty()
+    velocities: Annotated[list[ActuatorVelocity], MANY] = empty()
+    intvelocities: Annotated[list[ActuatorIntegratedVelocity], MANY] = empty()
+    orientations: Annotated[list[ActuatorOrientation], MANY] = empty()
+    pids: Annotated[list[ActuatorPID], MANY] = empty()
+    dampers: Annotated[list[ActuatorDamper], MANY] = empty()
+    cylinders: Annotated[list[ActuatorCylinder], MANY] = empty()
+    muscles: Annotated[list[ActuatorMuscle], MANY] = empty()
+    adhesions: Annotated[list[ActuatorAdhesion], MANY] = empty()
+    dcmotors: Annotated[list[ActuatorDCMotor], MANY] = empty()
+    plugins: Annotated[list[ActuatorPlugin], MANY] = empty()
     child_order: ChildOrder = empty()

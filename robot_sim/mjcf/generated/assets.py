@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, Element, empty
 from robot_sim.mjcf.generated.enums import (
     AutoBool,
     ColorSpace,
@@ -30,7 +32,6 @@ from robot_sim.mjcf.values import (
     Name,
     Real,
     String,
-    UpTo4,
     Vec2,
     Vec3,
     Vec4,
@@ -62,7 +63,7 @@ class Mesh(Element):
     builtin: String | None = None
     params: VecN | None = None
     material: Name[MaterialName] | None = None
-    plugins: Children[Plugin] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
 
 
 class HField(Element):
@@ -75,7 +76,7 @@ class HField(Element):
     file: File | None = None
     nrow: Int = 0
     ncol: Int = 0
-    size: UpTo4
+    size: Vec4
     elevation: VecN | None = None
 
 
@@ -105,7 +106,7 @@ class Skin(Element):
     texcoord: VecN | None = None
     face: IntN | None = None
     group: Int = 0
-    bones: Children[Bone] = empty()
+    bones: Annotated[list[Bone], MANY] = empty()
 
 
 class Texture(Element):
@@ -167,7 +168,7 @@ class Material(Element):
     metallic: Real = -1.0
     roughness: Real = -1.0
     rgba: Vec4 = array(1, 1, 1, 1)
-    layers: Children[Layer] = empty()
+    layers: Annotated[list[Layer], MANY] = empty()
 
 
 class Model(Element):
@@ -185,9 +186,9 @@ class Asset(Element):
 
     tag = "asset"
 
-    meshes: Children[Mesh] = empty()
-    hfields: Children[HField] = empty()
-    skins: Children[Skin] = empty()
-    textures: Children[Texture] = empty()
-    materials: Children[Material] = empty()
-    models: Children[Model] = empty()
+    meshes: Annotated[list[Mesh], MANY] = empty()
+    hfields: Annotated[list[HField], MANY] = empty()
+    skins: Annotated[list[Skin], MANY] = empty()
+    textures: Annotated[list[Texture], MANY] = empty()
+    materials: Annotated[list[Material], MANY] = empty()
+    models: Annotated[list[Model], MANY] = empty()

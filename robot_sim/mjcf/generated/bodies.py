@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Child, ChildOrder, Children, Element, Observable, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ONE, ChildOrder, Element, Observable, empty
 from robot_sim.mjcf.generated.deformables import FlexComp
 from robot_sim.mjcf.generated.enums import (
     AutoBool,
@@ -44,6 +46,7 @@ from robot_sim.mjcf.values import (
     UpTo2,
     UpTo3,
     UpTo5,
+    UpTo6,
     Vec2,
     Vec3,
     Vec4,
@@ -79,10 +82,10 @@ class Geom(Observable):
     solimp: UpTo5 = array(0.9, 0.95, 0.001, 0.5, 2)
     margin: Real = 0.0
     gap: Real = 0.0
-    surfacevel: Vec6 = array(0, 0, 0, 0, 0, 0)
+    surfacevel: UpTo6 = array(0, 0, 0, 0, 0, 0)
     adhesion: Real = 0.0
     fromto: Vec6 | None = None
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     hfield: Name[HFieldName] | None = None
     mesh: Name[MeshName] | None = None
     fitscale: Real = 1.0
@@ -91,7 +94,7 @@ class Geom(Observable):
     fluidshape: Keyword[FluidShape] = FluidShape.NONE
     fluidcoef: UpTo5 = array(0.5, 0.25, 1.5, 1.0, 1.0)
     user: VecN | None = None
-    plugins: Children[Plugin] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
 
 
 class Attach(Element):
@@ -115,7 +118,7 @@ class Site(Observable):
     class_: Name[DefaultName] | None = None
     type: Keyword[SiteType] = SiteType.SPHERE
     group: Int = 0
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     material: Name[MaterialName] | None = None
     mesh: Name[MeshName] | None = None
     size: UpTo3 = array(0.005, 0.005, 0.005)
@@ -136,7 +139,7 @@ class Camera(Element):
     ipd: Real = 0.068
     resolution: Int2 = array(1, 1, whole=True)
     output: Words = "rgb"
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     mode: Keyword[TrackingMode] = TrackingMode.FIXED
     target: Name[BodyName] | None = None
     focal: Vec2 = array(0, 0)
@@ -181,7 +184,7 @@ class Inertial(Element):
 
     tag = "inertial"
 
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     mass: Real
     diaginertia: Vec3 | None = None
     fullinertia: Vec6 | None = None
@@ -241,19 +244,19 @@ class Replicate(BodyHolder):
     offset: Vec3 | None = None
     euler: Vec3 | None = None
     childclass: Name[DefaultName] | None = None
-    inertial: Child[Inertial] | None = None
-    joints: Children[Joint] = empty()
-    freejoints: Children[FreeJoint] = empty()
-    geoms: Children[Geom] = empty()
-    attaches: Children[Attach] = empty()
-    sites: Children[Site] = empty()
-    cameras: Children[Camera] = empty()
-    lights: Children[Light] = empty()
-    plugins: Children[Plugin] = empty()
-    flexcomps: Children[FlexComp] = empty()
-    bodies: Children["Body"] = empty()
-    frames: Children["Frame"] = empty()
-    replicates: Children["Replicate"] = empty()
+    inertial: Annotated[Inertial | None, ONE] = None
+    joints: Annotated[list[Joint], MANY] = empty()
+    freejoints: Annotated[list[FreeJoint], MANY] = empty()
+    geoms: Annotated[list[Geom], MANY] = empty()
+    attaches: Annotated[list[Attach], MANY] = empty()
+    sites: Annotated[list[Site], MANY] = empty()
+    cameras: Annotated[list[Camera], MANY] = empty()
+    lights: Annotated[list[Light], MANY] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
+    flexcomps: Annotated[list[FlexComp], MANY] = empty()
+    bodies: Annotated[list["Body"], MANY] = empty()
+    frames: Annotated[list["Frame"], MANY] = empty()
+    replicates: Annotated[list["Replicate"], MANY] = empty()
     child_order: ChildOrder = empty()
 
 
@@ -264,23 +267,23 @@ class Frame(BodyHolder):
 
     name: Name[FrameName] | None = None
     childclass: Name[DefaultName] | None = None
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     scale: UpTo3 = array(1)
     scaling: Keyword[Scaling] = Scaling.SIMILAR
     massscale: Real = 0.0
-    inertial: Child[Inertial] | None = None
-    joints: Children[Joint] = empty()
-    freejoints: Children[FreeJoint] = empty()
-    geoms: Children[Geom] = empty()
-    attaches: Children[Attach] = empty()
-    sites: Children[Site] = empty()
-    cameras: Children[Camera] = empty()
-    lights: Children[Light] = empty()
-    plugins: Children[Plugin] = empty()
-    flexcomps: Children[FlexComp] = empty()
-    bodies: Children["Body"] = empty()
-    frames: Children["Frame"] = empty()
-    replicates: Children[Replicate] = empty()
+    inertial: Annotated[Inertial | None, ONE] = None
+    joints: Annotated[list[Joint], MANY] = empty()
+    freejoints: Annotated[list[FreeJoint], MANY] = empty()
+    geoms: Annotated[list[Geom], MANY] = empty()
+    attaches: Annotated[list[Attach], MANY] = empty()
+    sites: Annotated[list[Site], MANY] = empty()
+    cameras: Annotated[list[Camera], MANY] = empty()
+    lights: Annotated[list[Light], MANY] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
+    flexcomps: Annotated[list[FlexComp], MANY] = empty()
+    bodies: Annotated[list["Body"], MANY] = empty()
+    frames: Annotated[list["Frame"], MANY] = empty()
+    replicates: Annotated[list[Replicate], MANY] = empty()
     child_order: ChildOrder = empty()
 
 
@@ -292,26 +295,26 @@ class Body(BodyHolder, Observable):
 
     name: Name[BodyName] | None = None
     childclass: Name[DefaultName] | None = None
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     mocap: Bool = False
     gravcomp: Real = 0.0
     sleep: Keyword[Sleep] = Sleep.AUTO
     simple: Keyword[AutoOrFalse] = AutoOrFalse.AUTO
     fuse: Keyword[AutoOrFalse] = AutoOrFalse.AUTO
     user: VecN | None = None
-    inertial: Child[Inertial] | None = None
-    joints: Children[Joint] = empty()
-    freejoints: Children[FreeJoint] = empty()
-    geoms: Children[Geom] = empty()
-    attaches: Children[Attach] = empty()
-    sites: Children[Site] = empty()
-    cameras: Children[Camera] = empty()
-    lights: Children[Light] = empty()
-    plugins: Children[Plugin] = empty()
-    flexcomps: Children[FlexComp] = empty()
-    bodies: Children["Body"] = empty()
-    frames: Children[Frame] = empty()
-    replicates: Children[Replicate] = empty()
+    inertial: Annotated[Inertial | None, ONE] = None
+    joints: Annotated[list[Joint], MANY] = empty()
+    freejoints: Annotated[list[FreeJoint], MANY] = empty()
+    geoms: Annotated[list[Geom], MANY] = empty()
+    attaches: Annotated[list[Attach], MANY] = empty()
+    sites: Annotated[list[Site], MANY] = empty()
+    cameras: Annotated[list[Camera], MANY] = empty()
+    lights: Annotated[list[Light], MANY] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
+    flexcomps: Annotated[list[FlexComp], MANY] = empty()
+    bodies: Annotated[list["Body"], MANY] = empty()
+    frames: Annotated[list[Frame], MANY] = empty()
+    replicates: Annotated[list[Replicate], MANY] = empty()
     child_order: ChildOrder = empty()
 
 
@@ -320,14 +323,14 @@ class WorldBody(BodyHolder):
 
     tag = "worldbody"
 
-    geoms: Children[Geom] = empty()
-    attaches: Children[Attach] = empty()
-    sites: Children[Site] = empty()
-    cameras: Children[Camera] = empty()
-    lights: Children[Light] = empty()
-    plugins: Children[Plugin] = empty()
-    flexcomps: Children[FlexComp] = empty()
-    bodies: Children[Body] = empty()
-    frames: Children[Frame] = empty()
-    replicates: Children[Replicate] = empty()
+    geoms: Annotated[list[Geom], MANY] = empty()
+    attaches: Annotated[list[Attach], MANY] = empty()
+    sites: Annotated[list[Site], MANY] = empty()
+    cameras: Annotated[list[Camera], MANY] = empty()
+    lights: Annotated[list[Light], MANY] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
+    flexcomps: Annotated[list[FlexComp], MANY] = empty()
+    bodies: Annotated[list[Body], MANY] = empty()
+    frames: Annotated[list[Frame], MANY] = empty()
+    replicates: Annotated[list[Replicate], MANY] = empty()
     child_order: ChildOrder = empty()

@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import ChildOrder, Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ChildOrder, Element, empty
 from robot_sim.mjcf.generated.enums import AutoBool, TensionRef
 from robot_sim.mjcf.generated.names import (
     BodyName,
@@ -68,8 +70,8 @@ class Contact(Element):
 
     tag = "contact"
 
-    pairs: Children[Pair] = empty()
-    excludes: Children[Exclude] = empty()
+    pairs: Annotated[list[Pair], MANY] = empty()
+    excludes: Annotated[list[Exclude], MANY] = empty()
 
 
 class EqualityBase(Element):
@@ -136,7 +138,7 @@ class EqualityFlex(EqualityBase):
     flex: Name[FlexName]
 
 
-class EqualityFlexstrain(EqualityBase):
+class EqualityFlexStrain(EqualityBase):
     """`<flexstrain>` inside `<equality>`."""
 
     tag = "flexstrain"
@@ -150,12 +152,12 @@ class Equality(Element):
 
     tag = "equality"
 
-    connects: Children[EqualityConnect] = empty()
-    welds: Children[EqualityWeld] = empty()
-    joints: Children[EqualityJoint] = empty()
-    tendons: Children[EqualityTendon] = empty()
-    flexes: Children[EqualityFlex] = empty()
-    flexstrains: Children[EqualityFlexstrain] = empty()
+    connects: Annotated[list[EqualityConnect], MANY] = empty()
+    welds: Annotated[list[EqualityWeld], MANY] = empty()
+    joints: Annotated[list[EqualityJoint], MANY] = empty()
+    tendons: Annotated[list[EqualityTendon], MANY] = empty()
+    flexes: Annotated[list[EqualityFlex], MANY] = empty()
+    flexstrains: Annotated[list[EqualityFlexStrain], MANY] = empty()
     child_order: ChildOrder = empty()
 
 
@@ -220,7 +222,7 @@ class Spatial(TendonBase):
     width: Real = 0.003
     material: Name[MaterialName] | None = None
     rgba: Vec4 = array(0.5, 0.5, 0.5, 1)
-    path: Children[SpatialSite | SpatialGeom | SpatialPulley] = empty()
+    path: Annotated[list[SpatialSite | SpatialGeom | SpatialPulley], MANY] = empty()
 
 
 class FixedJoint(Element):
@@ -237,7 +239,7 @@ class Fixed(TendonBase):
 
     tag = "fixed"
 
-    joints: Children[FixedJoint] = empty()
+    joints: Annotated[list[FixedJoint], MANY] = empty()
 
 
 class Tendon(Element):
@@ -245,6 +247,6 @@ class Tendon(Element):
 
     tag = "tendon"
 
-    spatials: Children[Spatial] = empty()
-    fixeds: Children[Fixed] = empty()
+    spatials: Annotated[list[Spatial], MANY] = empty()
+    fixeds: Annotated[list[Fixed], MANY] = empty()
     child_order: ChildOrder = empty()

@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Child, ChildOrder, Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ONE, ChildOrder, Element, empty
 from robot_sim.mjcf.generated.assets import Layer
 from robot_sim.mjcf.generated.deformables import FlexContact, FlexEdge, FlexElasticity
 from robot_sim.mjcf.generated.enums import (
@@ -48,7 +50,6 @@ from robot_sim.mjcf.values import (
     Vec2,
     Vec3,
     Vec4,
-    Vec5,
     Vec6,
     VecN,
     Words,
@@ -104,7 +105,7 @@ class DefaultMaterial(Element):
     metallic: Real = -1.0
     roughness: Real = -1.0
     rgba: Vec4 = array(1, 1, 1, 1)
-    layers: Children[Layer] = empty()
+    layers: Annotated[list[Layer], MANY] = empty()
 
 
 class DefaultJoint(Element):
@@ -159,10 +160,10 @@ class DefaultGeom(Element):
     solimp: UpTo5 = array(0.9, 0.95, 0.001, 0.5, 2)
     margin: Real = 0.0
     gap: Real = 0.0
-    surfacevel: Vec6 = array(0, 0, 0, 0, 0, 0)
+    surfacevel: UpTo6 = array(0, 0, 0, 0, 0, 0)
     adhesion: Real = 0.0
     fromto: Vec6 | None = None
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     hfield: Name[HFieldName] | None = None
     mesh: Name[MeshName] | None = None
     fitscale: Real = 1.0
@@ -180,7 +181,7 @@ class DefaultSite(Element):
 
     type: Keyword[SiteType] = SiteType.SPHERE
     group: Int = 0
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     material: Name[MaterialName] | None = None
     mesh: Name[MeshName] | None = None
     size: UpTo3 = array(0.005, 0.005, 0.005)
@@ -199,7 +200,7 @@ class DefaultCamera(Element):
     ipd: Real = 0.068
     resolution: Int2 = array(1, 1, whole=True)
     output: Words = "rgb"
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     mode: Keyword[TrackingMode] = TrackingMode.FIXED
     focal: Vec2 = array(0, 0)
     focalpixel: Vec2 = array(0, 0)
@@ -244,9 +245,9 @@ class DefaultFlex(Element):
     material: Name[MaterialName] | None = None
     rgba: Vec4 = array(0.5, 0.5, 0.5, 1)
     flatskin: Bool = False
-    contact: Child[FlexContact] | None = None
-    edge: Child[FlexEdge] | None = None
-    elasticity: Child[FlexElasticity] | None = None
+    contact: Annotated[FlexContact | None, ONE] = None
+    edge: Annotated[FlexEdge | None, ONE] = None
+    elasticity: Annotated[FlexElasticity | None, ONE] = None
 
 
 class DefaultPair(Element):
@@ -322,7 +323,7 @@ class DefaultGeneral(Element):
     damping: UpTo3 = array(0, 0, 0)
     armature: Real = 0.0
     cranklength: Real = 0.0
-    actdim: Real = -1.0
+    actdim: Int = -1
     input: Words | None = None
     velrange: Vec2 = array(0, 0)
     ffrange: Vec2 = array(0, 0)
@@ -402,7 +403,7 @@ class DefaultVelocity(Element):
     kv: Real = 1.0
 
 
-class DefaultIntVelocity(Element):
+class DefaultIntegratedVelocity(Element):
     """`<intvelocity>` inside `<default>`."""
 
     tag = "intvelocity"
@@ -583,15 +584,15 @@ class DefaultDCMotor(Element):
     damping: UpTo3 = array(0, 0, 0)
     armature: Real = 0.0
     cranklength: Real = 0.0
-    motorconst: Vec2 | None = None
+    motorconst: UpTo2 | None = None
     resistance: Real | None = None
-    nominal: Vec3 | None = None
-    saturation: Vec3 = array(0, 0, 0)
-    inductance: Vec2 = array(0, 0)
-    cogging: Vec3 = array(0, 0, 0)
-    controller: Vec6 = array(0, 0, 0, 0, 0, 0)
-    thermal: Vec6 = array(0, 0, 0, 0, 0, 0)
-    lugre: Vec5 = array(0, 0, 0, 0, 0)
+    nominal: UpTo3 | None = None
+    saturation: UpTo3 = array(0, 0, 0)
+    inductance: UpTo2 = array(0, 0)
+    cogging: UpTo3 = array(0, 0, 0)
+    controller: UpTo6 = array(0, 0, 0, 0, 0, 0)
+    thermal: UpTo6 = array(0, 0, 0, 0, 0, 0)
+    lugre: UpTo5 = array(0, 0, 0, 0, 0)
     input: Words = "voltage"
 
 
@@ -601,29 +602,29 @@ class Default(Element):
     tag = "default"
 
     class_: Name[DefaultName] | None = None
-    defaults: Children["Default"] = empty()
-    mesh: Child[DefaultMesh] | None = None
-    texture: Child[DefaultTexture] | None = None
-    material: Child[DefaultMaterial] | None = None
-    joint: Child[DefaultJoint] | None = None
-    geom: Child[DefaultGeom] | None = None
-    site: Child[DefaultSite] | None = None
-    camera: Child[DefaultCamera] | None = None
-    light: Child[DefaultLight] | None = None
-    flex: Child[DefaultFlex] | None = None
-    pair: Child[DefaultPair] | None = None
-    equality: Child[DefaultEquality] | None = None
-    tendon: Child[DefaultTendon] | None = None
-    general: Child[DefaultGeneral] | None = None
-    motor: Child[DefaultMotor] | None = None
-    position: Child[DefaultPosition] | None = None
-    velocity: Child[DefaultVelocity] | None = None
-    intvelocity: Child[DefaultIntVelocity] | None = None
-    orientation: Child[DefaultOrientation] | None = None
-    pid: Child[DefaultPID] | None = None
-    damper: Child[DefaultDamper] | None = None
-    cylinder: Child[DefaultCylinder] | None = None
-    muscle: Child[DefaultMuscle] | None = None
-    adhesion: Child[DefaultAdhesion] | None = None
-    dcmotor: Child[DefaultDCMotor] | None = None
+    defaults: Annotated[list["Default"], MANY] = empty()
+    mesh: Annotated[DefaultMesh | None, ONE] = None
+    texture: Annotated[DefaultTexture | None, ONE] = None
+    material: Annotated[DefaultMaterial | None, ONE] = None
+    joint: Annotated[DefaultJoint | None, ONE] = None
+    geom: Annotated[DefaultGeom | None, ONE] = None
+    site: Annotated[DefaultSite | None, ONE] = None
+    camera: Annotated[DefaultCamera | None, ONE] = None
+    light: Annotated[DefaultLight | None, ONE] = None
+    flex: Annotated[DefaultFlex | None, ONE] = None
+    pair: Annotated[DefaultPair | None, ONE] = None
+    equality: Annotated[DefaultEquality | None, ONE] = None
+    tendon: Annotated[DefaultTendon | None, ONE] = None
+    general: Annotated[DefaultGeneral | None, ONE] = None
+    motor: Annotated[DefaultMotor | None, ONE] = None
+    position: Annotated[DefaultPosition | None, ONE] = None
+    velocity: Annotated[DefaultVelocity | None, ONE] = None
+    intvelocity: Annotated[DefaultIntegratedVelocity | None, ONE] = None
+    orientation: Annotated[DefaultOrientation | None, ONE] = None
+    pid: Annotated[DefaultPID | None, ONE] = None
+    damper: Annotated[DefaultDamper | None, ONE] = None
+    cylinder: Annotated[DefaultCylinder | None, ONE] = None
+    muscle: Annotated[DefaultMuscle | None, ONE] = None
+    adhesion: Annotated[DefaultAdhesion | None, ONE] = None
+    dcmotor: Annotated[DefaultDCMotor | None, ONE] = None
     child_order: ChildOrder = empty()

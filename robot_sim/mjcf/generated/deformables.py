@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Child, Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ONE, Element, empty
 from robot_sim.mjcf.generated.assets import Skin
 from robot_sim.mjcf.generated.enums import (
     AdhesionSide,
@@ -124,13 +126,13 @@ class FlexComp(Element):
     material: Name[MaterialName] | None = None
     rgba: Vec4 = array(0.5, 0.5, 0.5, 1)
     flatskin: Bool = False
-    pose: Child[Pose] = origin()
+    pose: Annotated[Pose, ONE] = origin()
     origin: Vec3 = array(0, 0, 0)
-    edge: Child[FlexCompEdge] | None = None
-    elasticity: Child[FlexCompElasticity] | None = None
-    contact: Child[FlexCompContact] | None = None
-    pins: Children[FlexCompPin] = empty()
-    plugins: Children[Plugin] = empty()
+    edge: Annotated[FlexCompEdge | None, ONE] = None
+    elasticity: Annotated[FlexCompElasticity | None, ONE] = None
+    contact: Annotated[FlexCompContact | None, ONE] = None
+    pins: Annotated[list[FlexCompPin], MANY] = empty()
+    plugins: Annotated[list[Plugin], MANY] = empty()
 
 
 class FlexContact(Element):
@@ -202,9 +204,9 @@ class Flex(Element):
     nodecoord: VecN | None = None
     cellcount: Int3 | None = None
     dof: Keyword[FlexDOF] | None = None
-    contact: Child[FlexContact] | None = None
-    edge: Child[FlexEdge] | None = None
-    elasticity: Child[FlexElasticity] | None = None
+    contact: Annotated[FlexContact | None, ONE] = None
+    edge: Annotated[FlexEdge | None, ONE] = None
+    elasticity: Annotated[FlexElasticity | None, ONE] = None
 
 
 class Deformable(Element):
@@ -212,5 +214,5 @@ class Deformable(Element):
 
     tag = "deformable"
 
-    flexes: Children[Flex] = empty()
-    skins: Children[Skin] = empty()
+    flexes: Annotated[list[Flex], MANY] = empty()
+    skins: Annotated[list[Skin], MANY] = empty()

@@ -1,7 +1,9 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Children, Element, empty
-from robot_sim.mjcf.generated.names import InstanceName, KeyName
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, Element, empty
+from robot_sim.mjcf.generated.names import InstanceName
 from robot_sim.mjcf.values import Name, String
 
 
@@ -10,7 +12,7 @@ class PluginConfig(Element):
 
     tag = "config"
 
-    key: Name[KeyName] | None = None
+    key: String
     value: String | None = None
 
 
@@ -21,7 +23,7 @@ class Plugin(Element):
 
     plugin: String | None = None
     instance: Name[InstanceName] | None = None
-    configs: Children[PluginConfig] = empty()
+    configs: Annotated[list[PluginConfig], MANY] = empty()
 
 
 class PluginInstance(Element):
@@ -30,7 +32,7 @@ class PluginInstance(Element):
     tag = "instance"
 
     name: Name[InstanceName]
-    configs: Children[PluginConfig] = empty()
+    configs: Annotated[list[PluginConfig], MANY] = empty()
 
 
 class ExtensionPlugin(Element):
@@ -39,7 +41,7 @@ class ExtensionPlugin(Element):
     tag = "plugin"
 
     plugin: String
-    instances: Children[PluginInstance] = empty()
+    instances: Annotated[list[PluginInstance], MANY] = empty()
 
 
 class Extension(Element):
@@ -47,4 +49,4 @@ class Extension(Element):
 
     tag = "extension"
 
-    plugins: Children[ExtensionPlugin] = empty()
+    plugins: Annotated[list[ExtensionPlugin], MANY] = empty()

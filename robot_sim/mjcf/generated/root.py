@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Child, Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ONE, Element, empty
 from robot_sim.mjcf.generated.actuators import Actuator
 from robot_sim.mjcf.generated.assets import Asset
 from robot_sim.mjcf.generated.bodies import WorldBody
@@ -20,20 +22,20 @@ class Sections(Element):
     tag = "mujoco"
 
     model: String = "MuJoCo Model"
-    options: Children[Option] = empty()
-    compilers: Children[Compiler] = empty()
-    sizes: Children[Size] = empty()
-    statistics: Children[Statistic] = empty()
-    assets: Children[Asset] = empty()
-    worldbody: Child[WorldBody] | None = None
-    deformables: Children[Deformable] = empty()
-    contacts: Children[Contact] = empty()
-    equalities: Children[Equality] = empty()
-    tendons: Children[Tendon] = empty()
-    actuators: Children[Actuator] = empty()
-    sensors: Children[Sensor] = empty()
-    keyframes: Children[Keyframe] = empty()
-    visuals: Children[Visual] = empty()
-    defaults: Children[Default] = empty()
-    customs: Children[Custom] = empty()
-    extensions: Children[Extension] = empty()
+    options: Annotated[list[Option], MANY] = empty()
+    compilers: Annotated[list[Compiler], MANY] = empty()
+    sizes: Annotated[list[Size], MANY] = empty()
+    statistics: Annotated[list[Statistic], MANY] = empty()
+    assets: Annotated[list[Asset], MANY] = empty()
+    worldbody: Annotated[WorldBody | None, ONE] = None
+    deformables: Annotated[list[Deformable], MANY] = empty()
+    contacts: Annotated[list[Contact], MANY] = empty()
+    equalities: Annotated[list[Equality], MANY] = empty()
+    tendons: Annotated[list[Tendon], MANY] = empty()
+    actuators: Annotated[list[Actuator], MANY] = empty()
+    sensors: Annotated[list[Sensor], MANY] = empty()
+    keyframes: Annotated[list[Keyframe], MANY] = empty()
+    visuals: Annotated[list[Visual], MANY] = empty()
+    defaults: Annotated[list[Default], MANY] = empty()
+    customs: Annotated[list[Custom], MANY] = empty()
+    extensions: Annotated[list[Extension], MANY] = empty()

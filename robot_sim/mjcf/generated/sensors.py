@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import ChildOrder, Children, Element, Observable, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ChildOrder, Element, Observable, empty
 from robot_sim.mjcf.generated.enums import (
     ContactReduce,
     DataType,
@@ -563,7 +565,7 @@ class SensorInsidesite(SensorBase):
     delay: Real = 0.0
     interval: UpTo2 = array(0, 0)
     noise: Real = 0.0
-    site: Name[SiteName] | None = None
+    site: Name[SiteName]
     objtype: Keyword[ObjectType]
     objname: String
     enclosed: Bool = False
@@ -718,7 +720,7 @@ class SensorPlugin(SensorBase):
     objname: String | None = None
     reftype: String | None = None
     refname: String | None = None
-    configs: Children[PluginConfig] = empty()
+    configs: Annotated[list[PluginConfig], MANY] = empty()
 
 
 class Sensor(Element):
@@ -726,53 +728,53 @@ class Sensor(Element):
 
     tag = "sensor"
 
-    touches: Children[SensorTouch] = empty()
-    accelerometers: Children[SensorAccelerometer] = empty()
-    velocimeters: Children[SensorVelocimeter] = empty()
-    gyros: Children[SensorGyro] = empty()
-    forces: Children[SensorForce] = empty()
-    torques: Children[SensorTorque] = empty()
-    magnetometers: Children[SensorMagnetometer] = empty()
-    camprojections: Children[SensorCamprojection] = empty()
-    rangefinders: Children[SensorRangefinder] = empty()
-    jointposes: Children[SensorJointpos] = empty()
-    jointvels: Children[SensorJointvel] = empty()
-    tendonposes: Children[SensorTendonpos] = empty()
-    tendonvels: Children[SensorTendonvel] = empty()
-    actuatorposes: Children[SensorActuatorpos] = empty()
-    actuatorvels: Children[SensorActuatorvel] = empty()
-    actuatorfrcs: Children[SensorActuatorfrc] = empty()
-    jointactuatorfrcs: Children[SensorJointactuatorfrc] = empty()
-    tendonactuatorfrcs: Children[SensorTendonactuatorfrc] = empty()
-    ballquats: Children[SensorBallquat] = empty()
-    ballangvels: Children[SensorBallangvel] = empty()
-    jointlimitposes: Children[SensorJointlimitpos] = empty()
-    jointlimitvels: Children[SensorJointlimitvel] = empty()
-    jointlimitfrcs: Children[SensorJointlimitfrc] = empty()
-    tendonlimitposes: Children[SensorTendonlimitpos] = empty()
-    tendonlimitvels: Children[SensorTendonlimitvel] = empty()
-    tendonlimitfrcs: Children[SensorTendonlimitfrc] = empty()
-    frameposes: Children[SensorFramepos] = empty()
-    framequats: Children[SensorFramequat] = empty()
-    framexaxises: Children[SensorFramexaxis] = empty()
-    frameyaxises: Children[SensorFrameyaxis] = empty()
-    framezaxises: Children[SensorFramezaxis] = empty()
-    framelinvels: Children[SensorFramelinvel] = empty()
-    frameangvels: Children[SensorFrameangvel] = empty()
-    framelinaccs: Children[SensorFramelinacc] = empty()
-    frameangaccs: Children[SensorFrameangacc] = empty()
-    subtreecoms: Children[SensorSubtreecom] = empty()
-    subtreelinvels: Children[SensorSubtreelinvel] = empty()
-    subtreeangmoms: Children[SensorSubtreeangmom] = empty()
-    insidesites: Children[SensorInsidesite] = empty()
-    distances: Children[SensorDistance] = empty()
-    normals: Children[SensorNormal] = empty()
-    fromtos: Children[SensorFromto] = empty()
-    contacts: Children[SensorContact] = empty()
-    e_potentials: Children[SensorEPotential] = empty()
-    e_kinetics: Children[SensorEKinetic] = empty()
-    clocks: Children[SensorClock] = empty()
-    tactiles: Children[SensorTactile] = empty()
-    users: Children[SensorUser] = empty()
-    plugins: Children[SensorPlugin] = empty()
+    touches: Annotated[list[SensorTouch], MANY] = empty()
+    accelerometers: Annotated[list[SensorAccelerometer], MANY] = empty()
+    velocimeters: Annotated[list[SensorVelocimeter], MANY] = empty()
+    gyros: Annotated[list[SensorGyro], MANY] = empty()
+    forces: Annotated[list[SensorForce], MANY] = empty()
+    torques: Annotated[list[SensorTorque], MANY] = empty()
+    magnetometers: Annotated[list[SensorMagnetometer], MANY] = empty()
+    camprojections: Annotated[list[SensorCamprojection], MANY] = empty()
+    rangefinders: Annotated[list[SensorRangefinder], MANY] = empty()
+    jointposes: Annotated[list[SensorJointpos], MANY] = empty()
+    jointvels: Annotated[list[SensorJointvel], MANY] = empty()
+    tendonposes: Annotated[list[SensorTendonpos], MANY] = empty()
+    tendonvels: Annotated[list[SensorTendonvel], MANY] = empty()
+    actuatorposes: Annotated[list[SensorActuatorpos], MANY] = empty()
+    actuatorvels: Annotated[list[SensorActuatorvel], MANY] = empty()
+    actuatorfrcs: Annotated[list[SensorActuatorfrc], MANY] = empty()
+    jointactuatorfrcs: Annotated[list[SensorJointactuatorfrc], MANY] = empty()
+    tendonactuatorfrcs: Annotated[list[SensorTendonactuatorfrc], MANY] = empty()
+    ballquats: Annotated[list[SensorBallquat], MANY] = empty()
+    ballangvels: Annotated[list[SensorBallangvel], MANY] = empty()
+    jointlimitposes: Annotated[list[SensorJointlimitpos], MANY] = empty()
+    jointlimitvels: Annotated[list[SensorJointlimitvel], MANY] = empty()
+    jointlimitfrcs: Annotated[list[SensorJointlimitfrc], MANY] = empty()
+    tendonlimitposes: Annotated[list[SensorTendonlimitpos], MANY] = empty()
+    tendonlimitvels: Annotated[list[SensorTendonlimitvel], MANY] = empty()
+    tendonlimitfrcs: Annotated[list[SensorTendonlimitfrc], MANY] = empty()
+    frameposes: Annotated[list[SensorFramepos], MANY] = empty()
+    framequats: Annotated[list[SensorFramequat], MANY] = empty()
+    framexaxes: Annotated[list[SensorFramexaxis], MANY] = empty()
+    frameyaxes: Annotated[list[SensorFrameyaxis], MANY] = empty()
+    framezaxes: Annotated[list[SensorFramezaxis], MANY] = empty()
+    framelinvels: Annotated[list[SensorFramelinvel], MANY] = empty()
+    frameangvels: Annotated[list[SensorFrameangvel], MANY] = empty()
+    framelinaccs: Annotated[list[SensorFramelinacc], MANY] = empty()
+    frameangaccs: Annotated[list[SensorFrameangacc], MANY] = empty()
+    subtreecoms: Annotated[list[SensorSubtreecom], MANY] = empty()
+    subtreelinvels: Annotated[list[SensorSubtreelinvel], MANY] = empty()
+    subtreeangmoms: Annotated[list[SensorSubtreeangmom], MANY] = empty()
+    insidesites: Annotated[list[SensorInsidesite], MANY] = empty()
+    distances: Annotated[list[SensorDistance], MANY] = empty()
+    normals: Annotated[list[SensorNormal], MANY] = empty()
+    fromtos: Annotated[list[SensorFromto], MANY] = empty()
+    contacts: Annotated[list[SensorContact], MANY] = empty()
+    e_potentials: Annotated[list[SensorEPotential], MANY] = empty()
+    e_kinetics: Annotated[list[SensorEKinetic], MANY] = empty()
+    clocks: Annotated[list[SensorClock], MANY] = empty()
+    tactiles: Annotated[list[SensorTactile], MANY] = empty()
+    users: Annotated[list[SensorUser], MANY] = empty()
+    plugins: Annotated[list[SensorPlugin], MANY] = empty()
     child_order: ChildOrder = empty()

@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Child, Children, Element, empty
+from typing import Annotated
+
+from robot_sim.mjcf.element import MANY, ONE, Element, empty
 from robot_sim.mjcf.generated.enums import (
     Angle,
     AutoBool,
@@ -106,7 +108,7 @@ class Option(Element):
     actuatorgroupdisable: IntN | None = None
     fricmix: Keyword[FrictionMix] = FrictionMix.MAX
     solmix: Keyword[SolverMix] = SolverMix.AVERAGE
-    flag: Child[Flag] | None = None
+    flag: Annotated[Flag | None, ONE] = None
 
 
 class LengthRange(Element):
@@ -155,7 +157,7 @@ class Compiler(Element):
     alignfree: Bool = False
     conflict: Keyword[Conflict] = Conflict.WARNING
     passthrough: Keyword[Passthrough] = Passthrough.NONE
-    lengthrange: Child[LengthRange] | None = None
+    lengthrange: Annotated[LengthRange | None, ONE] = None
 
 
 class Size(Element):
@@ -212,7 +214,7 @@ class Keyframe(Element):
 
     tag = "keyframe"
 
-    keys: Children[Key] = empty()
+    keys: Annotated[list[Key], MANY] = empty()
 
 
 class Numeric(Element):
@@ -250,7 +252,7 @@ class Tuple(Element):
     tag = "tuple"
 
     name: String
-    elements: Children[TupleElement] = empty()
+    elements: Annotated[list[TupleElement], MANY] = empty()
 
 
 class Custom(Element):
@@ -258,6 +260,6 @@ class Custom(Element):
 
     tag = "custom"
 
-    numerics: Children[Numeric] = empty()
-    texts: Children[Text] = empty()
-    tuples: Children[Tuple] = empty()
+    numerics: Annotated[list[Numeric], MANY] = empty()
+    texts: Annotated[list[Text], MANY] = empty()
+    tuples: Annotated[list[Tuple], MANY] = empty()

@@ -1,6 +1,8 @@
 """Written by scripts/generate_mjcf.py from MuJoCo's schema. Do not edit."""
 
-from robot_sim.mjcf.element import Child, Element
+from typing import Annotated
+
+from robot_sim.mjcf.element import ONE, Element
 from robot_sim.mjcf.generated.enums import AutoBool
 from robot_sim.mjcf.values import Bool, Int, Keyword, Real, Vec3, Vec4, array
 
@@ -129,9 +131,9 @@ class Visual(Element):
 
     tag = "visual"
 
-    global_: Child[VisualGlobal] | None = None
-    quality: Child[VisualQuality] | None = None
-    headlight: Child[VisualHeadlight] | None = None
-    map: Child[VisualMap] | None = None
-    scale: Child[VisualScale] | None = None
-    rgba: Child[VisualRGBA] | None = None
+    global_: Annotated[VisualGlobal | None, ONE] = None
+    quality: Annotated[VisualQuality | None, ONE] = None
+    headlight: Annotated[VisualHeadlight | None, ONE] = None
+    map: Annotated[VisualMap | None, ONE] = None
+    scale: Annotated[VisualScale | None, ONE] = None
+    rgba: Annotated[VisualRGBA | None, ONE] = None
