@@ -1,8 +1,8 @@
 """XML bytes to an element tree and back, as forgivingly as MuJoCo reads them.
 
-MuJoCo takes things that a conforming parser refuses and that real models contain: dashes inside
-comments, a licence above the declaration, a bare "&", no space between attributes. Hence this
-small reader. It knows only XML's own five entities, so a document cannot grow as it is read.
+MuJoCo takes things that a conforming parser refuses: dashes or stray bytes inside comments, a bare
+"&", no space between attributes. A model that opens in MuJoCo must open here, hence this small
+reader. It knows only XML's own five entities, so a document cannot grow as it is read.
 """
 
 import json

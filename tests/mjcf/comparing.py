@@ -1,4 +1,4 @@
-"""Whether two compiled models are the same."""
+"""Models to compare, and whether two compiled ones are the same."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 
 WORKSHOP = Path(__file__).with_name("workshop.xml")
+TETRAHEDRON = "v 0 0 0\nv {0} 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 # Where the files were is not part of what a model is.
 _WHEREABOUTS = ("path", "nbuffer", "signature")

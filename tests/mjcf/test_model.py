@@ -11,9 +11,7 @@ from PIL import Image
 from robot_sim import mjcf
 from robot_sim.core.paths import MODELS
 from robot_sim.errors import ModelError
-from tests.mjcf.comparing import WORKSHOP, differences
-
-TETRAHEDRON = "v 0 0 0\nv {0} 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+from tests.mjcf.comparing import TETRAHEDRON, WORKSHOP, differences
 
 
 def compiled(path):
