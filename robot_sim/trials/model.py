@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
@@ -17,6 +16,7 @@ from pydantic import (
     ValidationError,
     field_serializer,
 )
+from pydantic_core import to_jsonable_python
 
 from robot_sim.core import checks
 from robot_sim.distributions import Distribution, Draws, NamedValue
@@ -142,7 +142,7 @@ class MojoModel(BaseModel):
     @field_serializer("user_data", when_used="json")
     def _dump_user_data(self, data: Any) -> Any:
         try:
-            return plain(_fields_of(data))
+            return to_jsonable_python(_fields_of(data), fallback=_stand_in)
         except ValueError:  # The record is for reading, so what it cannot hold fails no trial.
             return repr(data)
 
@@ -164,10 +164,14 @@ def as_result(name: str, value: Any) -> Scalar:
     raise InvalidTypeError(f"The result {name!r} must be a number, bool or text, got {value!r}.")
 
 
+def _stand_in(value: Any) -> Any:
+    return value.to_dict() if isinstance(value, NamedValue) else plain(value)
+
+
 def _fields_of(data: Any) -> Any:
     """Return the fields of a model or dataclass without copying them. Anything else is itself."""
     if isinstance(data, BaseModel):
         return dict(data)
-    if dataclasses.is_dataclass(data) and not isinstance(data, type | Mapping):
+    if dataclasses.is_dataclass(data) and not isinstance(data, type):
         return {field.name: getattr(data, field.name) for field in dataclasses.fields(data)}
     return data

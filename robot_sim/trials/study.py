@@ -142,7 +142,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _cached(function: Function, parameters: dict[str, Any]) -> Function:
-    return functools.lru_cache(**parameters)(function)
+    cached: Function = functools.lru_cache(**parameters)(function)
+    return cached
 
 
 def _import_root(module: types.ModuleType) -> str | None:
@@ -192,7 +193,7 @@ def _described(value: Any) -> Any:
         return [_described(each) for each in value]
     if isinstance(value, set | frozenset):
         return sorted(map(_described, value), key=str)
-    if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__"):
+    if repr(value) == object.__repr__(value) and hasattr(value, "__dict__"):
         simple = {name: each for name, each in vars(value).items() if _is_constant(each)}
         return _described([type(value), simple])
     try:

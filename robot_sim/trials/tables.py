@@ -74,7 +74,8 @@ class Job:
     @functools.cached_property
     def draws(self) -> "pa.Table":
         """The rows of `trials`, with a column for each draw, or `name[i]` for each of its parts."""
-        rows, units = [], {}
+        rows = []
+        units: dict[str, str] = {}
         for entries in self._draw_entries:
             row: dict[str, Any] = {}
             for name, entry in entries.items():
@@ -96,7 +97,8 @@ class Job:
         import numpy as np
         import pyarrow as pa
 
-        tables, known = [], {}
+        tables = []
+        known: dict[str, None] = {}
         for number, path in self._telemetry_files():
             with open_telemetry(path) as file:
                 names = file.schema_arrow.names

@@ -1,10 +1,12 @@
 """The report's charts, as inline SVG. page.css gives them their colours."""
 
+import dataclasses
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_sim.trials.report.drivers import Floats, Quantity, bins_of
 from robot_sim.trials.report.envelopes import Envelope
@@ -24,6 +26,18 @@ class _Axis:
     start: float
     end: float
     labels: tuple[str, ...] = ()
+    is_log: bool = False
+    """Then `low` and `high` are powers of ten."""
+
+    @classmethod
+    def of(cls, quantity: Quantity, values: Floats, start: float, end: float) -> "_Axis":
+        """Return a logarithmic axis if the values span a decade and lie more evenly on one."""
+        low, median, high = np.percentile(values, [0, 50, 100])
+        if low > 0 and high / low > 10 and not quantity.labels:
+            skews = np.log(median / low) / np.log(high / low), (median - low) / (high - low)
+            if abs(skews[0] - 0.5) < abs(skews[1] - 0.5) / 2:
+                return dataclasses.replace(cls.around(np.log10(values), start, end), is_log=True)
+        return cls.around(values, start, end, quantity.labels)
 
     @classmethod
     def around(
@@ -44,6 +58,7 @@ class _Axis:
         return cls(low - margin, high + margin, start, end)
 
     def place(self, values: Floats | float) -> Floats:
+        values = np.log10(values) if self.is_log else values
         share = (np.clip(values, self.low, self.high) - self.low) / (self.high - self.low)
         return np.asarray(self.start + share * (self.end - self.start))
 
@@ -52,6 +67,13 @@ class _Axis:
             every = math.ceil(len(self.labels) / _MOST_LABELS)
             room = 8 if self.start > self.end else 44 * every // len(self.labels)
             return [(k, _cut(each, room)) for k, each in enumerate(self.labels) if not k % every]
+        if self.is_log:
+            span = self.high - self.low
+            powers = range(math.floor(self.low), math.ceil(self.high), math.ceil(span / 6))
+            marks = [
+                k * 10.0**power for power in powers for k in ((1, 2, 5) if span < 2.5 else (1,))
+            ]
+            return [(k, f"{k:g}") for k in marks if k and self.low <= math.log10(k) <= self.high]
         rough = (self.high - self.low) / 5
         decade = 10.0 ** math.floor(math.log10(rough))
         step = next(decade * each for each in (1, 2, 5, 10) if decade * each >= rough * 0.999)
@@ -143,10 +165,10 @@ def number(value: float) -> str:
 
 
 def _dots(
-    across: Quantity, up: Quantity, known: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
+    across: Quantity, up: Quantity, known: NDArray[np.bool_]
 ) -> tuple[_Axis, _Axis, Floats, Floats]:
-    x = _Axis.around(across.values[known], _LEFT, _RIGHT, across.labels)
-    y = _Axis.around(up.values[known], _BOTTOM, _TOP, up.labels)
+    x = _Axis.of(across, across.values[known], _LEFT, _RIGHT)
+    y = _Axis.of(up, up.values[known], _BOTTOM, _TOP)
     places = []
     for axis, each, stride in ((x, across, 0.618034), (y, up, 0.754878)):
         values = each.values[known][:_MOST_DOTS]

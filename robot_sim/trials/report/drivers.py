@@ -1,8 +1,9 @@
 """Which draws drive a result."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,51 +40,89 @@ class Quantity:
 class Driver:
     draw: Quantity
     share: float
-    """Of the variance of the result's ranks, from 0 to 1, that this draw explains by itself."""
+    """Of the variance of the result's ranks, from 0 to 1, beyond what stronger drivers explain."""
     direction: int
     """1 or -1 if the result mostly rises or falls with the draw, and otherwise 0."""
     is_clear: bool
     """Whether it stands out from chance, given how many draws were tried."""
 
 
-def drivers_of(result: Quantity, draws: Sequence[Quantity]) -> list[Driver]:
-    """Rank the draws by the better of a monotonic fit and a step function, which finds a hump.
+def drivers_of(result: Quantity, draws: Sequence[Quantity], most: int = 8) -> list[Driver]:
+    """Return up to `most` clear drivers, strongest first, and then the other draws.
 
-    Ranks keep one wild trial from deciding it. Shares are adjusted for the freedom of the fit, so
-    a draw without effect scores about 0.
+    Each one's effect is taken out before the next is sought. So a weak driver shows behind a
+    strong one, and a draw that only happens to resemble a driver does not. Ranks keep one wild
+    trial from deciding it.
     """
-    from scipy import special
+    has_result = np.isfinite(result.values)
+    y = result.values[has_result]
+    if len(y) < FEWEST_TRIALS or y.min() == y.max():
+        return []
+    scores = _ranks(y)[:, None] if result.is_ordered else y[:, None] == np.unique(y)
+    rest = scores - scores.mean(axis=0)
+    total, freedom_used = (rest**2).sum(), 0
+    terms = [_Term(draw, draw.values[has_result]) for draw in draws]
+    terms = [each for each in terms if each.is_usable]
+    threshold = FALSE_ALARM_RATE / max(len(terms), 1)
+    found: list[Driver] = []
+    while terms and len(found) < most and (rest**2).sum() > _ROUNDING * total:
+        fits = sorted((each.fit(rest, freedom_used) for each in terms), key=_Fit.weakness)
+        drivers = [Driver(f.term.draw, f.gain / total, f.direction, False) for f in fits]
+        if (best := fits[0]).chance >= threshold:
+            return found + drivers
+        found.append(dataclasses.replace(drivers[0], is_clear=True))
+        rest[best.term.known] -= best.effect
+        freedom_used += best.freedom
+        terms.remove(best.term)
+    return found
 
-    found = []
-    for draw in draws:
-        known = np.isfinite(draw.values) & np.isfinite(result.values)
-        x, y, count = draw.values[known], result.values[known], int(known.sum())
-        if count < FEWEST_TRIALS or x.min() == x.max() or y.min() == y.max():
-            continue
-        if result.is_ordered:
-            scores = _ranks(y)[:, None]
-        else:
-            scores = (y[:, None] == np.unique(y)).astype(float)
-        scores = scores - scores.mean(axis=0)
-        groups = bins_of(x, draw.is_ordered)
-        sizes = np.bincount(groups)
-        between = sum((np.bincount(groups, each) ** 2 / sizes).sum() for each in scores.T)
-        fits = [(between / (scores**2).sum(), len(sizes) - 1)]
-        slope = 0.0
-        if draw.is_ordered and result.is_ordered:
-            slope = float(np.corrcoef(_ranks(x), scores[:, 0])[0, 1])
-            fits.append((slope**2, 1))
-        share, chance, width = 0.0, 1.0, max(scores.shape[1] - 1, 1)
-        for explained, freedom in fits:
-            if freedom and (left := count - 1 - freedom) > 0:
-                rest = max(1 - explained, 0.0)
-                share = max(share, 1 - rest * (count - 1) / left)
-                f_test = special.betainc(width * left / 2, width * freedom / 2, rest)
-                chance = min(chance, float(f_test))
-        direction = int(np.sign(slope)) if slope**2 > share / 2 else 0
-        is_clear = chance * len(fits) * len(draws) < FALSE_ALARM_RATE
-        found.append(Driver(draw, float(share), direction, is_clear))
-    return sorted(found, key=lambda each: (not each.is_clear, -each.share))
+
+class _Fit(NamedTuple):
+    term: "_Term"
+    effect: Floats
+    freedom: int
+    gain: float
+    """The sum of squares that it explains, less what any fit this free would."""
+    chance: float
+    direction: int
+
+    def weakness(self) -> tuple[float, float]:
+        return self.chance, -self.gain
+
+
+class _Term:
+    """A draw, ready to be fitted as a line in its ranks, or as steps, which can follow a hump."""
+
+    def __init__(self, draw: Quantity, values: Floats) -> None:
+        self.draw, self.known = draw, np.isfinite(values)
+        x = values[self.known]
+        self.is_usable = len(x) >= FEWEST_TRIALS and x.min() < x.max()
+        if self.is_usable:
+            self._groups = bins_of(x, draw.is_ordered)
+            self._sizes = np.bincount(self._groups)
+            line = _ranks(x) - (len(x) - 1) / 2
+            self._line = line / np.linalg.norm(line)
+
+    def fit(self, scores: Floats, freedom_used: int) -> _Fit:
+        from scipy import special
+
+        y = scores[self.known] - scores[self.known].mean(axis=0)
+        means = np.array([np.bincount(self._groups, each) / self._sizes for each in y.T]).T
+        shapes, slope = [(means[self._groups], len(means) - 1)], 0.0
+        if self.draw.is_ordered and y.shape[1] == 1:
+            slope = float(self._line @ y[:, 0])
+            shapes.append((slope * self._line[:, None], 1))
+        whole, width = float((y**2).sum()), max(y.shape[1] - 1, 1)
+        fits = [_Fit(self, 0 * y, 0, 0.0, 1.0, 0)]
+        for effect, freedom in shapes:
+            left = len(y) - 1 - freedom_used - freedom
+            if whole and freedom and left > 0:
+                unexplained = max(whole - float((effect**2).sum()), 0.0)
+                gain = max(whole - unexplained * (left + freedom) / left, 0.0)
+                f_test = special.betainc(width * left / 2, width * freedom / 2, unexplained / whole)
+                direction = int(np.sign(slope)) if slope**2 > gain / 2 else 0
+                fits.append(_Fit(self, effect, freedom, gain, f_test * len(shapes), direction))
+        return min(fits, key=_Fit.weakness)
 
 
 def bins_of(values: Floats, is_ordered: bool) -> NDArray[np.intp]:
@@ -98,8 +137,8 @@ def bins_of(values: Floats, is_ordered: bool) -> NDArray[np.intp]:
 def are_alike(first: Quantity, second: Quantity) -> bool:
     """Return whether two quantities put the trials in nearly the same order, or its reverse."""
     known = np.isfinite(first.values) & np.isfinite(second.values)
-    ranks = _ranks(first.values[known]), _ranks(second.values[known])
-    return all(each.any() and each.std() for each in ranks) and abs(np.corrcoef(ranks)[0, 1]) > 0.95
+    a, b = _ranks(first.values[known]), _ranks(second.values[known])
+    return bool(known.any() and a.std() and b.std() and abs(np.corrcoef(a, b)[0, 1]) > 0.95)
 
 
 def quantity(name: str, unit: str, values: Sequence[Any]) -> Quantity | None:

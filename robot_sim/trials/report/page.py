@@ -130,9 +130,10 @@ class _Report:
         results = _quantities(self._job.results)
         yield tag(
             "p",
-            "A draw's share is how much of the variance of a result's ranks it explains by itself; "
-            "only those that stand out from chance are listed. Dots are trials, and blue lines "
-            "join means. The nominal trial is dashed, and takes no part in statistics.",
+            "A draw's share is how much of the variance of a result's ranks it explains, beyond "
+            "the draws above it. Only those that stand out from chance are listed. Dots are "
+            "trials, and blue lines join means. The nominal trial is dashed, and takes no part in "
+            "statistics.",
         )
         if not results and (results := self._stand_ins()):
             yield tag("p", "The study calls no record_result, so these are signals' last values.")
@@ -148,7 +149,7 @@ class _Report:
         """Return the signals' last values that the draws explain best, without near copies."""
 
         def explained(last: Quantity) -> float:
-            drivers = drivers_of(_of_random_trials(last), self._varied)
+            drivers = drivers_of(_of_random_trials(last), self._varied, 2)
             return sum(each.share for each in drivers if each.is_clear)
 
         lasts = [self._last_value(each) for each in self._envelopes if not _is_flat(each)]
@@ -189,9 +190,9 @@ class _Report:
 
     def _signal(self, envelope: Envelope) -> Markup:
         last, note = _of_random_trials(self._last_value(envelope)), ""
-        drivers = drivers_of(last, self._varied) if last.varies else []
+        drivers = drivers_of(last, self._varied, 2) if last.varies else []
         if clear := [f"{each.draw.name} {each.share:.0%}" for each in drivers if each.is_clear]:
-            note = f"Last value: {', '.join(clear[:2])}"
+            note = f"Last value: {', '.join(clear)}"
         return figure(envelope.name, note, charts.envelope_chart(envelope))
 
     def _draw_table(self) -> Content:

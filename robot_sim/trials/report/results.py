@@ -10,7 +10,7 @@ from robot_sim.trials.report.charts import number
 from robot_sim.trials.report.drivers import FEWEST_TRIALS, Driver, Quantity, drivers_of
 from robot_sim.trials.report.markup import Content, Markup, table, tag
 
-_MOST_RANKED, _MOST_PLOTTED, _MOST_COUNTED = 8, 4, 8
+_MOST_PLOTTED, _MOST_COUNTED = 4, 8
 _Z = 1.959964  # 95%
 _DIRECTIONS = {1: "rises with it", -1: "falls with it", 0: ""}
 
@@ -23,9 +23,7 @@ def result_card(result: Quantity, nominal: float, draws: Sequence[Quantity]) -> 
     ranked = drivers_of(result, draws)
     clear = [each for each in ranked if each.is_clear]
     if clear:
-        verdict: Content = table(
-            ("Draw", "Explains", "", "The result"), map(_row, clear[:_MOST_RANKED])
-        )
+        verdict: Content = table(("Draw", "Explains", "", "The result"), map(_row, clear))
     elif ranked:
         verdict = tag("p", "No draw stands out from chance. These come closest:")
     else:
@@ -77,7 +75,7 @@ def _description(quantity: Quantity, values: np.ndarray) -> Iterator[str]:
         yield f"mean {shown(quantity, values.mean())} in {count} trials"
         yield f"standard deviation {number(values.std(ddof=1))}"
         yield f"median {number(median)}"
-        yield f"5% to 95% {number(low)} to {number(high)}"
+        yield f"90% lie in {number(low)} to {number(high)}"
         yield f"range {number(least)} to {number(most)}"
 
 
