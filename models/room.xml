@@ -133,14 +133,17 @@
 
     <body name="cube" pos="1.42 -0.2 0.765">
       <freejoint name="cube"/>
+      <site name="cube" group="4"/>
       <geom name="cube" size="0.025 0.025 0.025" mass="0.08" rgba="0.85 0.2 0.17 1"/>
     </body>
     <body name="can" pos="1.55 0.1 0.795">
       <freejoint name="can"/>
+      <site name="can" group="4"/>
       <geom name="can" type="cylinder" size="0.03 0.055" mass="0.2" rgba="0.2 0.42 0.8 1"/>
     </body>
     <body name="block" pos="1.5 -0.48 0.78" euler="0 0 25">
       <freejoint name="block"/>
+      <site name="block" group="4"/>
       <geom name="block" size="0.035 0.02 0.04" mass="0.1" rgba="0.95 0.75 0.2 1"/>
     </body>
   </worldbody>

@@ -3,14 +3,22 @@
 from robot_sim.core.paths import MODELS as _MODELS
 from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
 from robot_sim.robots.actuators import Actuators
+from robot_sim.robots.joint_status import JointStatus, StatusJoints
 from robot_sim.robots.led_ring import LedRingAnimation
+from robot_sim.robots.scenes import export_mjcf
 from robot_sim.robots.status import BaseStatus, PositionVelocity, StatusStretchJoints
-from robot_sim.robots.stretch4 import export_mjcf
+from robot_sim.sensors.frames import StatusCameras
+from robot_sim.sensors.model_sensors import StatusSensors
 from robot_sim.sensors.names import LineSensorCode, StretchCameras, StretchSensors
 from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensors
 from robot_sim.sensors.sensor import SensorNoise
+from robot_sim.service.simulator import Simulator
 from robot_sim.stretch.sharing import connect
-from robot_sim.stretch.simulator import Stretch4MujocoSimulator, StretchMujocoSimulator
+from robot_sim.stretch.simulator import (
+    Stretch3MujocoSimulator,
+    Stretch4MujocoSimulator,
+    StretchMujocoSimulator,
+)
 from robot_sim.tasks.registration import register_environments as _register_environments
 from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
 
@@ -23,6 +31,7 @@ __all__ = [
     "Actuators",
     "BaseStatus",
     "GamepadTeleop",
+    "JointStatus",
     "KeyboardTeleop",
     "LedRingAnimation",
     "LimitWarning",
@@ -30,9 +39,14 @@ __all__ = [
     "PositionVelocity",
     "RobotSimError",
     "SensorNoise",
+    "Simulator",
+    "StatusCameras",
+    "StatusJoints",
+    "StatusSensors",
     "StatusStretchCameras",
     "StatusStretchJoints",
     "StatusStretchSensors",
+    "Stretch3MujocoSimulator",
     "Stretch4MujocoSimulator",
     "StretchCameras",
     "StretchMujocoSimulator",

@@ -11,13 +11,14 @@ from robot_sim.errors import RobotSimError
 __all__ = ["main"]
 
 app = typer.Typer(
-    help="Simulate Stretch 4 in MuJoCo, fast and without a GPU.",
+    help="Simulate Stretch, or any robot, in MuJoCo, fast and without a GPU.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 for _command in (
     basics.demo,
+    basics.run,
     windows.teleop,
     windows.cameras,
     basics.serve,

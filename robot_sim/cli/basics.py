@@ -1,4 +1,4 @@
-"""The commands that need no window: demo, serve, export and doctor."""
+"""The commands that run a simulator or examine it: demo, run, serve, export and doctor."""
 
 import functools
 import time
@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from robot_sim.cli import options
+from robot_sim.cli.simulators import Wanted
 from robot_sim.demo import STAGES, run_demo
 from robot_sim.doctor import examine
-from robot_sim.robots.stretch4 import export_mjcf
+from robot_sim.robots.scenes import export_mjcf
 from robot_sim.service.sockets import parse_host_port
 from robot_sim.stretch import sharing
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.teleop.ending import until_stopped
 
 
 def demo(
@@ -40,6 +41,29 @@ def demo(
     raise typer.Exit(0 if outcome.arrived else 1)
 
 
+def run(
+    scene: Annotated[Path, typer.Argument(help="An MJCF or URDF file.")],
+    robot: Annotated[
+        options.RobotChoice, typer.Option(help="Add a Stretch to the scene.")
+    ] = options.RobotChoice.scene,
+    keyframe: options.Keyframe = None,
+    viewer: options.Viewer = options.ViewerChoice.native,
+    real_time_factor: options.RealTimeFactor = 1.0,
+    seconds: Annotated[float | None, typer.Option(min=0, help="Of simulated time to run.")] = None,
+) -> None:
+    """Open any model in a viewer, until that is closed or Ctrl-C."""
+    with Wanted(scene=scene, robot=robot, keyframe=keyframe, cameras=[""]).simulator() as sim:
+        sim.start(real_time_factor=real_time_factor or None, **options.viewer_arguments(viewer))
+        model = sim.model
+        typer.echo(
+            f"Running {scene}: {model.njnt} joints, {model.nactuator} actuators, "
+            f"{model.nsensor} sensors, {model.ncam} cameras."
+        )
+        with until_stopped(sim):
+            for _ in sim._ticks(seconds, 0.1):
+                pass
+
+
 def serve(
     name: Annotated[str, typer.Option(help="What clients connect to.")],
     listen: Annotated[
@@ -47,22 +71,27 @@ def serve(
         typer.Option(metavar="[HOST:]PORT", help="Also listen on TCP; on loopback without HOST."),
     ] = None,
     scene: options.Scene = None,
+    robot: options.Robot = None,
     tool: options.Tool = None,
+    keyframe: options.Keyframe = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
     viewer: options.Viewer = options.ViewerChoice.none,
-    real_time_factor: Annotated[float, typer.Option(help="0 runs flat out.")] = 1.0,
+    real_time_factor: options.RealTimeFactor = 1.0,
     lockstep: Annotated[bool, typer.Option("--lockstep", help="Clients move time on.")] = False,
 ) -> None:
     """Run a simulator that any number of your programs can share, until Ctrl-C."""
-    sim = StretchMujocoSimulator(
-        scene,
-        cameras_to_use=options.camera_names(cameras or ["cam_gripper_rgb", "cam_gripper_depth"]),
-        tool_name=tool,
-        camera_size=options.frame_size(size),
-        renderer=renderer.value,
+    wanted = Wanted(
+        scene=scene,
+        robot=robot,
+        tool=tool,
+        keyframe=keyframe,
+        cameras=cameras,
+        size=size,
+        renderer=renderer,
     )
+    sim = wanted.simulator()
     start = functools.partial(
         sim.start,
         real_time_factor=real_time_factor or None,
@@ -72,9 +101,13 @@ def serve(
     sharing.serve(sim, name, start, None if listen is None else parse_host_port(listen), typer.echo)
 
 
-def export(folder: Path, tool: options.Tool = None) -> None:
-    """Write Stretch 4's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
-    typer.echo(export_mjcf(folder, tool))
+def export(
+    folder: Path,
+    robot: Annotated[str, typer.Option(help="stretch4 or stretch3.")] = "stretch4",
+    tool: options.Tool = None,
+) -> None:
+    """Write Stretch's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
+    typer.echo(export_mjcf(folder, tool, robot=robot))
 
 
 def doctor() -> None:

@@ -18,6 +18,7 @@ from robot_sim.datasets.contents import DEFAULT_CAMERAS, DEFAULT_SIZE, Contents
 from robot_sim.datasets.layout import Layout
 from robot_sim.errors import InvalidValueError
 from robot_sim.render.video import png_bytes
+from robot_sim.sensors.names import StretchCameras
 
 if TYPE_CHECKING:
     from robot_sim.datasets.collect import Progress
@@ -62,7 +63,7 @@ def collect(
 
     contents = Contents(
         fps=fps,
-        cameras=_cameras(cameras, DEFAULT_CAMERAS),
+        cameras=_cameras(cameras, DEFAULT_CAMERAS["stretch4"]),
         size=options.frame_size(size) or DEFAULT_SIZE,
         depth=depth,
         lidar=lidar,
@@ -166,7 +167,7 @@ def inspect(
 
 
 def _cameras(cameras: list[str] | None, default: tuple[str, ...]) -> tuple[str, ...]:
-    names = options.camera_names(cameras)
+    names = options.camera_names(cameras, [each.name for each in StretchCameras.rgb()])
     return () if names == ["none"] else tuple(names) or default
 
 

@@ -7,12 +7,11 @@ from typing import Annotated, cast
 import typer
 
 from robot_sim.cli import options
+from robot_sim.cli.simulators import Wanted
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.teleops import drive_with_all_devices
-
-_SIZE = "640x400"
 
 
 class KeysChoice(StrEnum):
@@ -34,7 +33,9 @@ def teleop(
         str, typer.Option(help="What the recorded episodes show, in words.")
     ] = "Teleoperation",
     scene: options.Scene = None,
+    robot: options.Robot = None,
     tool: options.Tool = None,
+    keyframe: options.Keyframe = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -42,18 +43,17 @@ def teleop(
     connect: options.Connect = None,
     key_file: options.KeyFile = None,
 ) -> None:
-    """Drive Stretch with the keyboard or a gamepad, from a window or the terminal."""
-    with options.running_simulator(
-        shared=connect,
-        key_file=key_file,
-        viewer=viewer,
-        default_cameras=_default_cameras(scene),
+    """Drive the robot with the keyboard or a gamepad, from a window or the terminal."""
+    wanted = Wanted(
         scene=scene,
+        robot=robot,
         tool=tool,
+        keyframe=keyframe,
         cameras=cameras,
-        size=size if connect else size or _SIZE,
+        size=size,
         renderer=renderer,
-    ) as sim:
+    )
+    with wanted.running(connect, key_file, viewer) as sim:
         source = None if keys == "none" else cast(KeySource, keys.value)
         if record is None:
             drive_with_all_devices(sim, source)
@@ -66,7 +66,9 @@ def teleop(
 
 def cameras(
     scene: options.Scene = None,
+    robot: options.Robot = None,
     tool: options.Tool = None,
+    keyframe: options.Keyframe = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -76,21 +78,14 @@ def cameras(
 ) -> None:
     """Show the cameras in an OpenCV window, depth in colour. Q closes it."""
     require_opencv_window()
-    with options.running_simulator(
-        shared=connect,
-        key_file=key_file,
-        viewer=viewer,
-        default_cameras=_default_cameras(scene),
+    wanted = Wanted(
         scene=scene,
+        robot=robot,
         tool=tool,
+        keyframe=keyframe,
         cameras=cameras,
-        size=size if connect else size or _SIZE,
+        size=size,
         renderer=renderer,
-    ) as sim:
+    )
+    with wanted.running(connect, key_file, viewer) as sim:
         show_cameras(sim)
-
-
-def _default_cameras(scene: Path | None) -> list[str]:
-    # Only the default room is sure to have a camera that looks at the robot.
-    fourth = "cam_nav_rgb_se4_left" if scene else "overview"
-    return ["cam_gripper_rgb", "cam_gripper_depth", "cam_nav_rgb_se4_right", fourth]

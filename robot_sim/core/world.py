@@ -126,6 +126,8 @@ class World:
         self._joint_forces = self.data.qfrc_applied.data
         self._own_wrenches = np.empty(len(self._wrenches)).data
         self._own_joint_forces = np.empty(len(self._joint_forces)).data
+        self.loaded_steps = 0
+        """How many steps have had a load, ever."""
         self._steps_taken = 0  # which, unlike step_count, nothing sets back
         self._looks: dict[Observer, int] = {}
         self._next_look = _NEVER
@@ -252,6 +254,7 @@ class World:
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_comVel(model, data)
+        self.loaded_steps += bool(self.loads)
         self._own_wrenches[:] = self._wrenches
         self._own_joint_forces[:] = self._joint_forces
         try:

@@ -19,7 +19,7 @@ from robot_sim.datasets.staging import Staged, Studio, require_visible
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
-from robot_sim.robots.description import tool_named
+from robot_sim.robots.family import robot_named
 from robot_sim.tasks.registry import load_object, load_task
 from robot_sim.tasks.rollout import TaskRollout
 
@@ -39,7 +39,7 @@ class Campaign:
 
     def __post_init__(self) -> None:
         checks.whole(self.seed, "seed")
-        object.__setattr__(self, "tool", tool_named(self.tool).name)
+        object.__setattr__(self, "tool", robot_named(tool_name=self.tool).tool.name)
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,18 @@ from typing import Any, Literal
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
 from robot_sim.robots.features import FEATURES
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.sensors.calibration import CAMERAS
 from robot_sim.sensors.ranging import SCAN_RAYS
+from robot_sim.simulation.base import OWN_ROBOT
 from robot_sim.simulation.config import checked_cameras, checked_size
 from robot_sim.tasks.camera_names import feature_name, simulator_camera
 
-DEFAULT_CAMERAS = ("head_left", "head_right", "gripper")
+DEFAULT_CAMERAS = {
+    "stretch4": ("head_left", "head_right", "gripper"),
+    "stretch3": ("cam_d435i_rgb", "cam_nav_rgb", "gripper"),
+}
 DEFAULT_SIZE = (384, 240)
-DEPTH_KEY, DEPTH_CAMERA = "observation.images.gripper_depth", "cam_gripper_se4_stereo_depth"
+DEPTH_KEY, DEPTH_CAMERA = "observation.images.gripper_depth", "cam_gripper_depth"
 LIDAR_KEY = "observation.lidar"
 
 ActionKind = Literal["command", "measured"]
@@ -21,8 +25,11 @@ ActionKind = Literal["command", "measured"]
 
 @dataclass(frozen=True, kw_only=True)
 class Contents:
+    robot: str = "stretch4"
+    state_names: tuple[str, ...] = FEATURES
+    action_names: tuple[str, ...] = FEATURES
     fps: int = 30
-    cameras: tuple[str, ...] = DEFAULT_CAMERAS
+    cameras: tuple[str, ...] = DEFAULT_CAMERAS["stretch4"]
     size: tuple[int, int] = DEFAULT_SIZE
     """(width, height) of raw frames. Head cameras are stored upright, the other way round."""
     depth: bool = False
@@ -34,8 +41,16 @@ class Contents:
     """A seed from which each episode gets other directions and colours of light."""
 
     def __post_init__(self) -> None:
-        cameras = tuple(dict.fromkeys(map(feature_name, checked_cameras(self.cameras))))
+        cameras = checked_cameras(self.cameras)
+        if self.robot != OWN_ROBOT:
+            cameras = tuple(dict.fromkeys(map(feature_name, cameras)))
+        elif self.depth or self.lidar:
+            raise InvalidValueError("depth and lidar are Stretch's sensors. Leave them off.")
+        if not (self.state_names and self.action_names):
+            raise InvalidValueError("A dataset needs a model that has joints and actuators.")
         for name, value in {
+            "state_names": tuple(self.state_names),
+            "action_names": tuple(self.action_names),
             "fps": checks.whole(self.fps, "fps", 1),
             "cameras": cameras,
             "size": checked_size(self.size),
@@ -47,8 +62,8 @@ class Contents:
             object.__setattr__(self, name, value)
         if self.size[0] % 2 or self.size[1] % 2:
             raise InvalidValueError(f"Video needs an even width and height, got {self.size}.")
-        for camera in cameras:
-            known = STRETCH4_CAMERAS.get(simulator_camera(camera))
+        for camera in self.videos().values():
+            known = None if self.robot == OWN_ROBOT else CAMERAS.get(camera)
             if known and known.kind == "depth":
                 raise InvalidValueError(f"{camera} is no colour camera. Ask for depth instead.")
         if len(self.videos()) != len(cameras) or DEPTH_KEY in self.videos():
@@ -56,14 +71,18 @@ class Contents:
 
     def videos(self) -> dict[str, str]:
         """Return the simulator's name of the camera of each video feature."""
-        return {f"observation.images.{_key(c)}": simulator_camera(c) for c in self.cameras}
+        long_name = str if self.robot == OWN_ROBOT else simulator_camera
+        return {f"observation.images.{_key(each)}": long_name(each) for each in self.cameras}
+
+    def upright_turns(self, camera: str) -> int:
+        is_stretch_camera = self.robot != OWN_ROBOT and camera in CAMERAS
+        return CAMERAS[camera].upright_turns if is_stretch_camera else 0
 
     def features(self) -> dict[str, dict[str, Any]]:
         """Return LeRobot's description of each feature."""
         features = {}
         for key, camera in self.videos().items():
-            known = STRETCH4_CAMERAS.get(camera)
-            height, width = self.size if known and known.upright_turns % 2 else self.size[::-1]
+            height, width = self.size if self.upright_turns(camera) % 2 else self.size[::-1]
             info = {"video.height": height, "video.width": width, "video.fps": self.fps}
             info |= {"video.channels": 3, "has_audio": False, "is_depth_map": False}
             encoding = {"video.codec": "h264", "video.pix_fmt": "yuv420p"}
@@ -71,8 +90,9 @@ class Contents:
         if self.depth:
             depth = {"is_depth_map": True, "depth_unit": "mm"}
             features[DEPTH_KEY] = _picture("image", [*self.size[::-1], 1], depth)
-        for key in ("observation.state", "action"):
-            features[key] = {"dtype": "float32", "shape": [len(FEATURES)], "names": list(FEATURES)}
+        actions = self.action_names if self.actions == "command" else self.state_names
+        for key, names in (("observation.state", self.state_names), ("action", actions)):
+            features[key] = {"dtype": "float32", "shape": [len(names)], "names": list(names)}
         if self.lidar:
             features[LIDAR_KEY] = {"dtype": "float32", "shape": [SCAN_RAYS], "names": None}
         scalars = {"next.success": "bool", "sim_time": "float64", "timestamp": "float32"}

@@ -33,14 +33,17 @@ class Recorder:
         folder: str | os.PathLike[str],
         instruction: str,
         *,
-        cameras: Iterable[StretchCameras | str] = DEFAULT_CAMERAS,
+        cameras: Iterable[StretchCameras | str] | None = None,
         camera_size: tuple[int, int] = DEFAULT_SIZE,
         fps: int = 30,
         depth: bool = False,
         lidar: bool = False,
         actions: Literal["command", "measured"] = "command",
     ) -> None:
-        """`sim` must be running. `cameras` need not be among its `cameras_to_use`."""
+        """`sim` must be running. `cameras` need not be among its `cameras_to_use`.
+
+        By default they are Stretch's head and gripper cameras, or another robot's `cameras_to_use`.
+        """
         from robot_sim.datasets.replay import stage_stored  # loads pyarrow
         from robot_sim.datasets.writer import open_writer
         from robot_sim.jobs.runner import open_runner
@@ -48,7 +51,13 @@ class Recorder:
         self._sim, self._stage = sim, stage_stored
         self.instruction = _checked(instruction)
         """What is asked of the robot, in words. It may be changed between episodes."""
+        served = sim._link().description
+        if cameras is None:
+            cameras = DEFAULT_CAMERAS.get(served.robot, served.cameras)
         self._contents = Contents(
+            robot=served.robot,
+            state_names=served.state_names,
+            action_names=served.action_names,
             fps=fps,
             cameras=cameras,  # type: ignore[arg-type]
             size=camera_size,

@@ -20,7 +20,9 @@ from robot_sim.datasets.staging import Staged, Studio, require_visible
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
-from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.base import OWN_ROBOT
+from robot_sim.simulation.config import GenericConfig, StretchConfig
+from robot_sim.simulation.generic import GenericSimulation
 from robot_sim.simulation.stretch import StretchSimulation
 
 
@@ -35,8 +37,8 @@ def verify(
 ) -> Iterator[Verdict]:
     """Run each episode's commands from its first state, in other processes, and compare."""
     layout = Layout(root)
-    layout.read_settings()
-    jobs = ((layout, index) for index in range(layout.read_info()["total_episodes"]))
+    robot = layout.read_settings().contents.robot
+    jobs = ((layout, robot, index) for index in range(layout.read_info()["total_episodes"]))
     with open_runner(workers=workers, scheduler=scheduler) as runner:
         yield from runner.map_in_order(_verify_episode, jobs)
 
@@ -104,17 +106,21 @@ def _studio(scene: Path, contents: Contents) -> tuple[mujoco.MjModel, Studio]:
     return model, Studio(model, contents)
 
 
-def _verify_episode(layout: Layout, index: int) -> Verdict:
+def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
     require_visible(layout.root)
     episode = Episode.read(layout.log(index))
     if episode.mujoco_version != mujoco.__version__:
         versions = f"made with MuJoCo {episode.mujoco_version}, and this is {mujoco.__version__}"
         return Verdict("unverifiable", f"it was {versions}")
     if not episode.log.undisturbed:
-        return Verdict("unverifiable", "a body was dragged in the viewer while it was recorded")
+        return Verdict("unverifiable", "a load, an orbit or a drag in the viewer acted in it")
     model = _model_of(layout.scene(episode.scene))
     with episode.edits.applied(model):
-        simulation = StretchSimulation(StretchConfig.checked(model=model), placed=False)
+        simulation = (
+            GenericSimulation(GenericConfig.checked(model=model))
+            if robot == OWN_ROBOT
+            else StretchSimulation(StretchConfig.checked(model=model), placed=False)
+        )
     world, frames = simulation.world, episode.log.frames
     world.set_state(episode.log.first_state)
     commands = deque(episode.log.commands)

@@ -21,7 +21,6 @@ from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.statistics import PixelHistogram, Stats
 from robot_sim.errors import DatasetError
 from robot_sim.render.video import VideoWriter, png_bytes
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.ranging import BaseSensors
 from robot_sim.sensors.sensor import Instant, SensorNoise
@@ -56,7 +55,7 @@ class Studio:
         self._cameras = Cameras(
             model, names, size=contents.size, renderer="cpu", shadows=contents.shadows, threads=1
         )
-        self._scanner = BaseSensors(model, SensorNoise())
+        self._scanner = BaseSensors(model, SensorNoise()) if contents.lidar else None
 
     def stage(self, episode: Episode, scratch: Path) -> Staged:
         require_visible(scratch)
@@ -116,22 +115,21 @@ class Studio:
         scans: NDArray[np.float32] | None,
     ) -> dict[str, pa.Array]:
         """Add frames to the videos, histograms and scans. Return the column of depth, if any."""
-        images, sensed = self._cameras.feed.empty(), self._scanner.feed.empty()
+        images, scanner = self._cameras.feed.empty(), self._scanner
         depths = []
         for frame in range(span.start, span.stop):
             instant = self._instant(episode, frame)
             self._cameras.measure(instant, images)
             for (key, camera), image in zip(self._videos.items(), images, strict=False):
-                known = STRETCH4_CAMERAS.get(camera)
-                videos[key].write(image, known.upright_turns if known else 0)
+                videos[key].write(image, self._contents.upright_turns(camera))
                 pixels[key].add(image)
             if self._contents.depth:
                 millimetres = np.rint(images[-1] * 1000).astype(np.uint16)
                 pixels[DEPTH_KEY].add(millimetres)
                 depths.append({"bytes": png_bytes(millimetres), "path": None})
-            if scans is not None:
-                self._scanner.measure(instant, sensed)
-                scans[frame] = self._scanner.feed.pack(0, 0, sensed).lidar
+            if scanner is not None and scans is not None:
+                scanner.measure(instant, sensed := scanner.feed.empty())
+                scans[frame] = scanner.feed.pack(0, 0, sensed).lidar
         picture = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
         return {DEPTH_KEY: pa.array(depths, picture)} if depths else {}
 

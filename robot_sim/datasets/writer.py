@@ -137,7 +137,7 @@ class DatasetWriter:
         self.put(self.layout.stats, json.dumps(self._stats).encode())
         info = {
             "codebase_version": "v3.0",
-            "robot_type": "stretch4",
+            "robot_type": self._contents.robot,
             "fps": self._contents.fps,
             "total_episodes": self.episodes,
             "total_frames": self.frames,

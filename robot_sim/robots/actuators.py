@@ -3,7 +3,8 @@
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from robot_sim.errors import UnsupportedError
+from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
+from robot_sim.robots.description import HEAD, Robot
 
 if TYPE_CHECKING:
     from robot_sim.robots.status import PositionVelocity, StatusStretchJoints
@@ -62,3 +63,19 @@ class Actuators(Enum):
 
 
 BASE_MEMBERS = frozenset(each for each in Actuators if "base" in each.name or "wheel" in each.name)
+
+
+def actuator_named(actuator: object, robot: Robot) -> Actuators:
+    """Return the member of `Actuators`, given it or its name, if the robot has it."""
+    if isinstance(actuator, str):
+        if actuator not in Actuators.__members__:
+            raise UnknownNameError.among("actuator", actuator, Actuators.__members__)
+        actuator = Actuators[actuator]
+    if not isinstance(actuator, Actuators):
+        raise InvalidTypeError(f"An actuator is an Actuators member or a name, got {actuator!r}.")
+    name = actuator.name
+    if name in HEAD and not robot.head:
+        raise UnknownNameError(f"{name} is a joint of Stretch 3. {robot.title}'s head is fixed.")
+    if name in ("base_translate_y", "back_wheel_vel") and not robot.drive.goes_sideways:
+        raise UnknownNameError(f"{name} is part of Stretch 4. {robot.title} has two wheels.")
+    return actuator

@@ -1,56 +1,62 @@
-"""Stretch 4's on-board controller: the component that runs its servos, base and guards."""
+"""Stretch's on-board controller: the component that runs its servos, base and guards."""
 
 import math
+import operator
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from robot_sim.robots import description as robot
-from robot_sim.robots.description import Tool
-from robot_sim.robots.omnibase import OmniBase, Pose, freewheel
+from robot_sim.core.parts import Parts
+from robot_sim.robots import description
+from robot_sim.robots.base import Base, Pose, freewheel
+from robot_sim.robots.description import Robot
 from robot_sim.robots.servo import Servo
 from robot_sim.robots.status import bits, tilt_of
 
 _MOVING = 0.01  # m/s or rad/s
 # A quaternion's x² + y² at these tilts.
-_TRIP_LEAN = math.sin(robot.OVERTILT_TRIP / 2) ** 2
-_RELEASE_LEAN = math.sin(robot.OVERTILT_RELEASE / 2) ** 2
+_TRIP_LEAN = math.sin(description.OVERTILT_TRIP / 2) ** 2
+_RELEASE_LEAN = math.sin(description.OVERTILT_RELEASE / 2) ** 2
 
 
 class StretchController:
     """Runs at about 100 Hz. Commands go to `servos` and `base`."""
 
-    def __init__(self, model: mujoco.MjModel, tool: Tool) -> None:
+    def __init__(self, model: mujoco.MjModel, robot: Robot) -> None:
+        parts = Parts(model, robot.name)
         self._timestep = float(model.opt.timestep)
-        self.period = max(round(1 / robot.CONTROL_HZ / self._timestep), 1)
-        self.tool = tool
-        self._joints = (*robot.ARM_JOINTS, *tool.fingers)
-        self._actuators = [model.actuator(joint.name).id for joint in self._joints]
+        self.period = max(round(1 / description.CONTROL_HZ / self._timestep), 1)
+        self._robot, self._joints = robot, robot.joints
+        self._root_joint = parts.id("joint", robot.name)
+        self._actuators = [parts.id("actuator", joint.name) for joint in self._joints]
         self._weights = [float(model.actuator_biasprm[each, 0]) for each in self._actuators]
         self._addresses = [
-            [(int(j.qposadr[0]), int(j.dofadr[0])) for j in map(model.joint, joint.model_joints)]
-            for joint in self._joints
+            [(int(j.qposadr[0]), int(j.dofadr[0])) for j in joints]
+            for joints in ([parts.find("joint", n) for n in j.model_joints] for j in self._joints)
         ]
         self._inputs, self._outputs = (
             model.actuator_ctrladr.tolist(),
             model.actuator_outadr.tolist(),
         )
-        wheels = [model.actuator(name).id for name in robot.WHEEL_BEARINGS]
+        wheels = [parts.id("actuator", name) for name in robot.drive.wheels]
         self._wheel_inputs = [self._inputs[wheel] for wheel in wheels]
-        self._wheel_outputs = [self._outputs[wheel] for wheel in wheels]
-        self._is_robot = model.body_rootid[model.geom_bodyid] == model.body(robot.ROOT_BODY).id
+        self._of_wheels = operator.itemgetter(*(self._outputs[wheel] for wheel in wheels))
+        self._is_robot = model.body_rootid[model.geom_bodyid] == parts.id("body", robot.name)
+        self._no_head = [0.0] * 3 * (len(description.HEAD) - len(robot.head))
+        fingers = [parts.find("joint", each.model_joints[0]) for each in robot.tool.fingers]
+        self._is_finger = np.isin(model.geom_bodyid, [each.bodyid[0] for each in fingers])
 
     def reset(self, data: mujoco.MjData) -> None:
         # Memory views, because single numbers go in and out of them faster than of arrays.
         self._data, self._ctrl = data, data.ctrl.data
-        self._root = data.joint(robot.ROOT_BODY).qpos.data
-        self._root_velocity = data.joint(robot.ROOT_BODY).qvel.data
+        self._root = data.joint(self._root_joint).qpos.data
+        self._root_velocity = data.joint(self._root_joint).qvel.data
         self._lengths, self._speeds = data.actuator_length.data, data.actuator_velocity.data
         self._forces = data.actuator_force.data
         dt = self.period * self._timestep
         self.servos = {
-            joint.name: Servo(joint, dt, robot.POSES["home"].get(joint.name, 0.0))
+            joint.name: Servo(joint, dt, description.POSES["home"].get(joint.name, 0.0))
             for joint in self._joints
         }
         self._wiring = [
@@ -59,8 +65,8 @@ class StretchController:
                 self.servos.values(), self._actuators, self._weights, strict=True
             )
         ]
-        self.base = OmniBase(dt)
-        self.patience = robot.GUARD_PATIENCE["default"]
+        self.base = Base(self._robot.drive, dt)
+        self.patience = description.GUARD_PATIENCE["default"]
         self.in_overtilt = False
 
     def update(self, data: mujoco.MjData) -> None:
@@ -74,18 +80,16 @@ class StretchController:
                 ctrl[index] = servo.update(
                     lengths[out], speeds[out], forces[out] - weight, patience
                 )
-        base, (a, b, c) = self.base, self._wheel_outputs
-        rolling = speeds[a], speeds[b], speeds[c]
+        base, rolling = self.base, self._of_wheels(speeds)
         if self.in_overtilt:
             drive = freewheel(rolling)
         else:
             if base.now.active:
                 base.steer(self.base_pose())
-            drive = base.update(rolling, (forces[a], forces[b], forces[c]), patience)
+            drive = base.update(rolling, self._of_wheels(forces), patience)
         # Each wheel's drive is followed by the motor that turns its visible hub.
-        a, b, c = self._wheel_inputs
-        ctrl[a], ctrl[b], ctrl[c] = drive
-        ctrl[a + 1], ctrl[b + 1], ctrl[c + 1] = rolling
+        for index, speed, hub in zip(self._wheel_inputs, drive, rolling, strict=True):
+            ctrl[index], ctrl[index + 1] = speed, hub
 
     def get_state(self) -> dict[str, Any]:
         return {
@@ -112,7 +116,7 @@ class StretchController:
             for s, v in zip(self.servos.values(), row[1::3], strict=True)
         ]
         guarded = [servo.now.blocked != 0 for servo in self.servos.values()]
-        to_opening = robot.GRIPPER_OPEN / self.tool.finger_open / 2
+        to_opening = 1 / self._robot.tool.scale / 2
         left, right = row[-6:-3], row[-3:]
         row += [(left[0] + right[0]) * to_opening, (left[1] + right[1]) * to_opening]
         row.append((left[2] + right[2]) * math.copysign(0.5, to_opening))
@@ -130,12 +134,11 @@ class StretchController:
         for axis in range(3):
             asked = active[axis] if base.active else bool(base.wanted[axis] or base.twist[axis])
             moving.append(asked or abs(twist[axis]) > _MOVING)
-        guarded += [base.blocked is not None] * 3
+        guarded += [base.blocked is not None] * len(self._wheel_inputs)
         events = base.trips + sum(servo.now.trips for servo in self.servos.values())
         flags = bits([*active, self._is_self_colliding(), self.in_overtilt])
         row += [*pose, *twist, tilt_of(root[3:]), events, bits(moving), bits(guarded), flags]
-        row.append(self._timestep)
-        return row
+        return [*self._no_head, *row, self._timestep]
 
     def _joint_readings(self) -> list[float]:
         """Return position, velocity and effort of each servo, one after another."""
@@ -160,8 +163,11 @@ class StretchController:
         geoms = self._data.contact.geom
         ours = self._is_robot[geoms]
         both = ours[:, 0] & ours[:, 1]
-        # A flex's side of a contact has the geom -1.
-        return bool(np.count_nonzero(both)) and bool((geoms[both] >= 0).all(axis=1).any())
+        if not np.count_nonzero(both):
+            return False
+        # A flex's side of a contact has the geom -1, and fingers are meant to meet.
+        pairs = geoms[both]
+        return bool(((pairs >= 0).all(axis=1) & ~self._is_finger[pairs].all(axis=1)).any())
 
 
 def _planar(root: list[float]) -> Pose:

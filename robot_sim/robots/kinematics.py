@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.parts import Parts
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots import description as robot
+from robot_sim.robots.description import ARM
+from robot_sim.robots.family import robot_in
 from robot_sim.robots.status import StatusStretchJoints
 
 Floats = NDArray[np.float64]
 
 BASE = ("base_x", "base_y", "base_theta")
-ARM = tuple(joint.name for joint in robot.ARM_JOINTS)
 
 _REACHED = 1e-5  # m and rad
 _BASE_MOBILITY = 0.01  # the base makes this share of a motion that the arm could make as well
@@ -64,13 +65,16 @@ class Kinematics:
 
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model, self._data = model, mujoco.MjData(model)
-        self._grasp = model.body(robot.GRASP_LINK).id
-        self._root = self._data.joint(robot.ROOT_BODY).qpos
-        self._parts = [list(map(model.joint, joint.model_joints)) for joint in robot.ARM_JOINTS]
-        self._low = np.array([-math.inf] * 3 + [joint.low for joint in robot.ARM_JOINTS])
-        self._high = np.array([math.inf] * 3 + [joint.high for joint in robot.ARM_JOINTS])
+        robot = robot_in(model)
+        names = Parts(model, robot.name)
+        free = names.find("joint", robot.name)
+        self._grasp = names.id("body", robot.grasp_link)
+        self._root = self._data.joint(free.id).qpos
+        self._parts = [[names.find("joint", n) for n in each.model_joints] for each in robot.arm]
+        self._low = np.array([-math.inf] * 3 + [joint.low for joint in robot.arm])
+        self._high = np.array([math.inf] * 3 + [joint.high for joint in robot.arm])
         # A free joint's velocities are x, y and z in the world, then turns about its own axes.
-        root = model.joint(robot.ROOT_BODY).dofadr[0]
+        root = free.dofadr[0]
         self._to_dofs = np.zeros((model.nv, len(Configuration._fields)))
         self._to_dofs[root + np.array([0, 1, 5]), [0, 1, 2]] = 1
         for column, parts in enumerate(self._parts, start=len(BASE)):

@@ -7,9 +7,11 @@ from typing import Any
 import mujoco
 
 from robot_sim.core.checks import finite, positive, vector
+from robot_sim.core.parts import Parts
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.stretch4_looks import LED_COLOR, LED_RING
 
+LED_RING = "led_ring"
+LED_COLOR = (0.76, 0.42, 0.95)
 _UNLIT = 0.08
 
 
@@ -23,9 +25,9 @@ class LedRingAnimation(StrEnum):
 class LedRing:
     """A component that colours the ring as a function of simulated time."""
 
-    def __init__(self, model: mujoco.MjModel, period: int) -> None:
+    def __init__(self, model: mujoco.MjModel, robot: str, period: int) -> None:
         self.period = period
-        self._rgba = model.mat_rgba[model.geom(LED_RING).matid[0]]
+        self._rgba = model.mat_rgba[Parts(model, robot).find("geom", LED_RING).matid[0]]
 
     def set(
         self, time: float, color: object, animation: str, period_s: object, alpha: object

@@ -4,44 +4,45 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.parts import Parts
 from robot_sim.errors import ModelError
-from robot_sim.robots import description as robot
-from robot_sim.robots.description import Tool
+from robot_sim.robots.description import POSES, Robot
 
 _MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
 _RAISE_STEP = 0.005
 _SETTLE_SECONDS = 1.5
 
 
-def set_home_pose(model: mujoco.MjModel, data: mujoco.MjData, tool: Tool) -> None:
+def set_home_pose(model: mujoco.MjModel, data: mujoco.MjData, robot: Robot) -> None:
     """Put the arm and gripper, and their servos' targets, in the home pose."""
-    for joint in (*robot.ARM_JOINTS, *tool.fingers):
-        length = joint.offset + robot.POSES["home"].get(joint.name, 0.0)
-        actuator = model.actuator(joint.name).id
+    parts = Parts(model, robot.name)
+    for joint in robot.joints:
+        length = joint.offset + POSES["home"].get(joint.name, 0.0)
+        actuator = parts.id("actuator", joint.name)
         data.ctrl[model.actuator_ctrladr[actuator]] = length
         data.act[model.actuator_actadr[actuator]] = length
         for name in joint.model_joints:
-            data.joint(name).qpos = length / len(joint.model_joints)
+            data.joint(parts.id("joint", name)).qpos = length / len(joint.model_joints)
 
 
 def start_pose(
     model: mujoco.MjModel,
-    tool: Tool,
+    robot: Robot,
     translation: NDArray[np.float64] | None,
     quat: NDArray[np.float64] | None,
 ) -> NDArray[np.float64]:
     """Return the model's initial qpos with the robot at home and resting on the ground."""
     data = mujoco.MjData(model)
-    set_home_pose(model, data, tool)
-    root = data.joint(robot.ROOT_BODY).qpos
+    set_home_pose(model, data, robot)
+    free = Parts(model, robot.name).id("joint", robot.name)
+    root, root_id = data.joint(free).qpos, model.jnt_bodyid[free]
     if translation is not None:
         root[:3] = translation
     if quat is not None:
         root[3:] = quat
-    _raise_out_of_ground(model, data)
+    _raise_out_of_ground(model, data, free)
     qpos: NDArray[np.float64] = data.qpos.copy()
-    if _settle(model, data):
-        root_id = model.body(robot.ROOT_BODY).id
+    if _settle(model, data, free):
         for joint in np.flatnonzero(model.body_rootid[model.jnt_bodyid] == root_id):
             start = model.jnt_qposadr[joint]
             if model.jnt_type[joint] == mujoco.mjtJoint.mjJNT_FREE:
@@ -51,12 +52,12 @@ def start_pose(
     return qpos
 
 
-def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData) -> None:
-    root = data.joint(robot.ROOT_BODY).qpos
+def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> None:
+    root = data.joint(free).qpos
     asked = root[:3].copy()
     for lift in np.arange(0, _MOST_RAISE, _RAISE_STEP):
         root[2] = asked[2] + lift
-        obstacle = _fixture_in_the_way(model, data)
+        obstacle = _fixture_in_the_way(model, data, model.jnt_bodyid[free])
         if obstacle is None:
             return
     name = model.geom(obstacle).name or model.body(model.geom_bodyid[obstacle]).name
@@ -66,10 +67,9 @@ def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData) -> None:
     )
 
 
-def _fixture_in_the_way(model: mujoco.MjModel, data: mujoco.MjData) -> int | None:
+def _fixture_in_the_way(model: mujoco.MjModel, data: mujoco.MjData, root_id: int) -> int | None:
     """Return the id of an immovable geom that the robot overlaps."""
     mujoco.mj_fwdPosition(model, data)
-    root_id = model.body(robot.ROOT_BODY).id
     for pair in data.contact.geom[data.contact.dist < -0.002]:
         for ours, other in (pair, pair[::-1]):
             is_robot = ours >= 0 and model.body_rootid[model.geom_bodyid[ours]] == root_id
@@ -78,9 +78,9 @@ def _fixture_in_the_way(model: mujoco.MjModel, data: mujoco.MjData) -> int | Non
     return None
 
 
-def _settle(model: mujoco.MjModel, data: mujoco.MjData) -> bool:
+def _settle(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> bool:
     """Let the robot take its own weight. Return False if it finds no rest."""
-    velocity = data.joint(robot.ROOT_BODY).qvel
+    velocity = data.joint(free).qvel
     steps = max(round(0.1 / model.opt.timestep), 1)
     while data.time < _SETTLE_SECONDS:
         try:

@@ -10,18 +10,25 @@ from numpy.typing import NDArray
 
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
-from robot_sim.robots import description as robot
 from robot_sim.robots.actuators import Actuators
+from robot_sim.robots.description import ARM, FINGERS, HEAD, Robot
 
-JOINTS = (*(joint.name for joint in robot.ARM_JOINTS), *robot.FINGERS, "gripper")
+JOINTS = (*HEAD, *ARM, *FINGERS, "gripper")
 """The order of the joints in a row."""
-MOVERS = (*JOINTS, "base_translate", "base_translate_y", "base_rotate")
-GUARDED = (*JOINTS, *robot.WHEEL_BEARINGS)
-FLAGS = ("translate_x", "translate_y", "rotate", "self_colliding", "overtilt")
+BASE_MOTIONS = ("base_translate", "base_translate_y", "base_rotate")
+_FLAGS = ("translate_x", "translate_y", "rotate", "self_colliding", "overtilt")
 
 # A row is: position, velocity and effort of each joint; the base's pose and twist; tilt; guarded
-# events; bit sets over MOVERS, GUARDED and FLAGS; the timestep.
+# events; bit sets over the `RowNames` and over the flags; the timestep.
 ROW_LENGTH = 3 * len(JOINTS) + 12
+
+RowNames = tuple[tuple[str, ...], tuple[str, ...]]
+"""What a robot has that can move, and that has a guard."""
+
+
+def row_names(robot: Robot) -> RowNames:
+    joints = (*(joint.name for joint in robot.joints), "gripper")
+    return (*joints, *BASE_MOTIONS), (*joints, *robot.drive.wheels)
 
 
 @dataclass(slots=True)
@@ -86,27 +93,30 @@ def bits(flags: Sequence[bool]) -> int:
     return number
 
 
-def status_from_row(time: float, fps: float, arrays: Sequence[NDArray[Any]]) -> StatusStretchJoints:
+def status_from_row(
+    names: RowNames, time: float, fps: float, arrays: Sequence[NDArray[Any]]
+) -> StatusStretchJoints:
     """Build the status from its row. This is most of the cost of `pull_status`, hence its form."""
     row = arrays[0].tolist()
     x, y, theta, x_vel, y_vel, theta_vel, tilt, events, moving, guarded, flags, timestep = row[-12:]
-    movers, guards, (along, across, turning, colliding, overtilt) = _sets(moving, guarded, flags)
+    movers, guards, flags = _sets(names, moving, guarded, flags)
+    along, across, turning, colliding, overtilt = flags
     joint = PositionVelocity
     return StatusStretchJoints(
         time,
         fps,
         _ratio_message(fps * timestep),
         BaseStatus(x, y, theta, x_vel, y_vel, theta_vel, along, across, turning),
-        joint(row[0], row[1], row[2]),
-        joint(row[3], row[4], row[5]),
-        joint(),
-        joint(),
         joint(row[6], row[7], row[8]),
         joint(row[9], row[10], row[11]),
+        joint(row[0], row[1], row[2]),
+        joint(row[3], row[4], row[5]),
         joint(row[12], row[13], row[14]),
-        joint(row[21], row[22], row[23]),
         joint(row[15], row[16], row[17]),
         joint(row[18], row[19], row[20]),
+        joint(row[27], row[28], row[29]),
+        joint(row[21], row[22], row[23]),
+        joint(row[24], row[25], row[26]),
         colliding,
         movers.copy(),
         tilt,
@@ -118,13 +128,13 @@ def status_from_row(time: float, fps: float, arrays: Sequence[NDArray[Any]]) -> 
 
 @functools.lru_cache(maxsize=64)
 def _sets(
-    moving: float, guarded: float, flags: float
+    parts: RowNames, moving: float, guarded: float, flags: float
 ) -> tuple[list[str], dict[str, bool], tuple[bool, ...]]:
     def unpack(number: float, names: Sequence[str]) -> dict[str, bool]:
         return {name: bool(int(number) >> index & 1) for index, name in enumerate(names)}
 
-    movers = [name for name, is_moving in unpack(moving, MOVERS).items() if is_moving]
-    return movers, unpack(guarded, GUARDED), tuple(unpack(flags, FLAGS).values())
+    movers = [name for name, is_moving in unpack(moving, parts[0]).items() if is_moving]
+    return movers, unpack(guarded, parts[1]), tuple(unpack(flags, _FLAGS).values())
 
 
 @functools.lru_cache(maxsize=4)

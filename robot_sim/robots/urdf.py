@@ -1,4 +1,4 @@
-"""The maker's URDF of Stretch 4, cached because its package takes seconds to import."""
+"""The maker's URDFs. Stretch 4's is cached, because its package takes seconds to import."""
 
 import hashlib
 import importlib.util
@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from robot_sim.core.paths import cache_folder, write_atomically
-from robot_sim.errors import ModelError
+from robot_sim.errors import ModelError, UnavailableError
 
 _GENERATE = """
 import sys
@@ -20,7 +20,17 @@ out.write(text.encode())
 """
 
 
-def urdf_path(tool_name: str) -> Path:
+def stretch3_urdf(tool_name: str) -> Path:
+    """Return the path of the URDF with this tool. Its mesh paths are relative."""
+    package = importlib.util.find_spec("stretch_urdf")
+    if package is None or package.origin is None:
+        raise UnavailableError(
+            "Stretch 3 needs the 'stretch3' extra. Install it: pip install 'robot_sim[stretch3]'"
+        )
+    return Path(package.origin).parent / "SE3" / f"stretch_description_SE3_{tool_name}.urdf"
+
+
+def stretch4_urdf(tool_name: str) -> Path:
     """Return the path of the URDF with this tool. Its mesh paths are absolute."""
     package = importlib.util.find_spec("stretch4_urdf")
     if package is None or package.origin is None:

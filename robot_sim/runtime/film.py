@@ -106,6 +106,20 @@ class VideoRecorder(Recorder):
         rm.add_video_recorder(self)
         return self
 
+    @property
+    def file(self) -> Path:
+        return self.path
+
+    def require_portable(self) -> None:
+        super().require_portable()
+        if self._painter is not None:  # from `setup`, which the other process does for itself
+            self._painter.close()
+            self._painter = None
+
+    def abandon(self) -> None:
+        super().abandon()
+        self._finish()  # a film without a frame leaves no file
+
     def _prepare(self, model: mujoco.MjModel) -> None:
         self.setup(model)
         assert self._painter is not None

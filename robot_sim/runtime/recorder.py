@@ -1,6 +1,7 @@
 """What telemetry and films share: they watch one world for a while, and then leave a file."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 import mujoco
 
@@ -19,22 +20,40 @@ class Recorder(RefusesMisspelling, ABC):
         self._failure: Exception | None = None
         self._closed = False
 
-    def attach(self, world: World, loads: LoadSet, *, background: bool = False) -> None:
-        """Record from the next step on. Do not hold `world.lock`: this may have to compile.
+    @property
+    @abstractmethod
+    def file(self) -> Path:
+        """What it writes."""
 
-        Args:
-            background: Others step this world and must not be disturbed. A failure then only ends
-                the recording, and `close` raises it.
+    def prepare_for_background(self, model: mujoco.MjModel) -> None:
+        """Before attaching to a world that others step, do whatever is slow, off its lock.
+
+        A failure then only ends the recording, and `close` raises it.
         """
-        self._require_open()
-        if self._world is not None:
-            raise UnsupportedError(f"This {type(self).__name__} is in use. Make another.")
-        self._background = background
-        self._prepare(world.model)
+        self._require_unused()
+        self._background = True
+        self._prepare(model)
+
+    def attach(self, world: World, loads: LoadSet) -> None:
+        """Record from the next step on."""
+        self._require_unused()
+        if not self._background:
+            self._prepare(world.model)
         with world.lock:
             self._begin(world, loads)
             world.watch(self)
             self._world = world
+
+    def require_portable(self) -> None:
+        """Raise unless another process can take over from here."""
+        self._require_unused()
+
+    def abandon(self) -> None:
+        """Close a recorder that has seen no step, and leave no file."""
+        if (world := self._world) is not None:
+            with world.lock:
+                world.unwatch(self)
+        self._closed, self._world = True, None
 
     def observe(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         try:
@@ -50,13 +69,15 @@ class Recorder(RefusesMisspelling, ABC):
         """Stop recording and write the file. It may be called again."""
         if self._closed:
             return
-        if (world := self._world) is not None:
-            with world.lock:
-                world.unwatch(self)
-        self._closed, self._world = True, None
+        Recorder.abandon(self)
         self._finish()
         if self._failure is not None:
             raise self._failure
+
+    def _require_unused(self) -> None:
+        self._require_open()
+        if self._world is not None:
+            raise UnsupportedError(f"This {type(self).__name__} is in use. Make another.")
 
     def _require_open(self) -> None:
         if self._closed:

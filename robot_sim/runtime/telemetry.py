@@ -8,7 +8,7 @@ from pathlib import Path
 import mujoco
 
 from robot_sim.core.world import World
-from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
 from robot_sim.runtime.arguments import Named, Number, as_count, as_float, output_file
 from robot_sim.runtime.catalogue import Column, Request, checked_request
 from robot_sim.runtime.kernels.calls import warm_up
@@ -41,6 +41,8 @@ class SignalManager(Recorder):
     def export_path(self) -> Path:
         """The absolute path of the file."""
         return self._table.path
+
+    file = export_path
 
     @property
     def record_decimation(self) -> int:
@@ -98,6 +100,14 @@ class SignalManager(Recorder):
         if not callable(sampler):
             raise InvalidTypeError(f"A sampler must be a function, got {sampler!r}.")
         self._functions.append(sampler)
+
+    def require_portable(self) -> None:
+        super().require_portable()
+        if self._functions or self._pending:
+            raise UnsupportedError(
+                "The simulator's process cannot call your sampler or take your posts. Request "
+                "signals, or step in your own process with RuntimeManager."
+            )
 
     def _prepare(self, model: mujoco.MjModel) -> None:
         if self._background:

@@ -1,4 +1,7 @@
-"""Stretch 4's cameras, with Hello Robot's calibration from stretch4_mujoco and MuJoCo Menagerie."""
+"""Stretch's cameras.
+
+The calibration is Hello Robot's, from stretch4_mujoco, stretch_mujoco and MuJoCo Menagerie.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -100,3 +103,31 @@ STRETCH4_CAMERAS = {
     "cam_nav_rgb_se4_center": _CENTER,
     "cam_nav_rgb_se4_center_low_rez": _CENTER,
 }
+
+
+def _centred(width: int, height: int, fx: float, fy: float) -> CameraIntrinsics:
+    cx, cy = (width - 1) / 2, (height - 1) / 2
+    return CameraIntrinsics(width=width, height=height, fx=fx, fy=fy, cx=cx, cy=cy)
+
+
+_D405 = CameraCalibration(mjcf_name="d405_rgb", intrinsics=_centred(480, 270, 242.56, 242.34))
+_D435I = CameraCalibration(
+    mjcf_name="d435i_camera_rgb", intrinsics=_centred(424, 240, 304.24, 304.07), upright_turns=-1
+)
+_NAV_FOCAL = 300 / math.tan(math.radians(102) / 2)
+
+STRETCH3_CAMERAS = {
+    "cam_gripper_rgb": _D405,
+    "cam_gripper_depth": replace(_D405, mjcf_name="d405_depth", kind="depth", max_depth=1.0),
+    "cam_d435i_rgb": _D435I,
+    "cam_d435i_depth": replace(_D435I, mjcf_name="d435i_camera_depth", kind="depth", max_depth=10),
+    "cam_nav_rgb": CameraCalibration(
+        mjcf_name="nav_camera_rgb",
+        intrinsics=_centred(800, 600, _NAV_FOCAL, _NAV_FOCAL),
+        near=0.03,
+        upright_turns=1,
+    ),
+}
+
+CAMERAS = STRETCH3_CAMERAS | STRETCH4_CAMERAS
+"""Each `StretchCameras` member's. Where both robots have one, kind and turns are the same."""

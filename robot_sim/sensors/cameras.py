@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.loading import names_of
+from robot_sim.core.parts import Parts
 from robot_sim.errors import UnknownNameError
 from robot_sim.render.backends import Choice, is_compiled, open_renderer
 from robot_sim.render.lens import intrinsics_of
 from robot_sim.render.views import Kind, View, ViewRenderer
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
-from robot_sim.sensors.names import StretchCameras, calibration_of
-from robot_sim.sensors.readings import Image, cameras_from_frames
+from robot_sim.sensors.frames import Image, named_frames
+from robot_sim.sensors.readings import cameras_from_frames
+from robot_sim.sensors.rigs import rig_in
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
 
 Size = tuple[int, int]
@@ -38,7 +39,7 @@ class Cameras(Sensor):
         threads: int | None = None,
     ) -> None:
         super().__init__(model)
-        self._names = tuple(names)
+        self.names, self._rig = tuple(names), rig_in(model)
         self._size, self._sizes = size, sizes or {}
         self._noise = noise or SensorNoise()
         self._open = functools.partial(open_announced, model, renderer, shadows, threads)
@@ -46,26 +47,32 @@ class Cameras(Sensor):
         for name in self._sizes:
             self.view(name)
         self._views = [self.view(name) for name in names]
-        gripper = [self.view(name) for name in names if name.startswith("cam_gripper")]
-        gripper_k = gripper[0].intrinsics.K if gripper else None
+        lenses = {name: view.intrinsics for name, view in zip(names, self._views, strict=True)}
         self.feed = Feed(
             layout=tuple((view.shape, view.dtype.str) for view in self._views),
-            pack=functools.partial(cameras_from_frames, self._names, gripper_k),
+            pack=functools.partial(cameras_from_frames, lenses)
+            if self._rig.cameras
+            else functools.partial(named_frames, self.names),
             rate_hz=rate_hz,
         )
 
     def view(self, name: str, kind: Kind | None = None) -> View:
         """Return how the camera called `name` is drawn, by default as its own kind of image."""
-        in_model = names_of(self.model, "camera")
-        if not isinstance(name, str) or not name or name not in {*_STRETCH_NAMES, *in_model}:
-            raise UnknownNameError.among("camera", name, [*STRETCH4_CAMERAS, *in_model])
-        size = self._sizes.get(name, self._size)
-        if name not in _STRETCH_NAMES and name not in _BY_MJCF_NAME:
+        in_model, rig = names_of(self.model, "camera"), self._rig
+        if isinstance(name, str) and name not in in_model:
+            rig.require_camera(name)
+        if not isinstance(name, str) or not name or name not in {*rig.cameras, *in_model}:
+            raise UnknownNameError.among("camera", name, [*rig.cameras, *in_model])
+        parts, size = Parts(self.model, rig.robot), self._sizes.get(name, self._size)
+        own = {parts.id("camera", each.mjcf_name): each for each in rig.cameras.values()}
+        known = rig.cameras.get(name) or own.get(in_model.index(name))
+        if known is None:
             camera = in_model.index(name)
-            return View(camera, intrinsics_of(self.model, camera, size), kind or "rgb")
-        known = _BY_MJCF_NAME.get(name) or calibration_of(name)
+            is_depth = self.model.cam_output[camera] == int(mujoco.mjtCamOutBit.mjCAMOUT_DEPTH)
+            own_kind: Kind = "depth" if is_depth else "rgb"
+            return View(camera, intrinsics_of(self.model, camera, size), kind or own_kind)
         lens = known.intrinsics.scaled(*size) if size else known.default_intrinsics()
-        camera = in_model.index(known.mjcf_name)
+        camera = parts.id("camera", known.mjcf_name)
         return View(camera, lens, kind or known.kind, known.max_depth, known.near)
 
     def measure(self, instant: Instant, out: Arrays) -> None:
@@ -108,10 +115,6 @@ class Cameras(Sensor):
             if view.kind == "depth" and self._noise.depth:
                 error = instant.noise(f"depth {view.camera_id}", image.shape) * self._noise.depth
                 np.maximum(image + error * image * image, 0, out=image)
-
-
-_STRETCH_NAMES = frozenset(camera.name for camera in StretchCameras)
-_BY_MJCF_NAME = {known.mjcf_name: known for known in STRETCH4_CAMERAS.values()}
 
 
 def open_announced(

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 
-from robot_sim.errors import UnknownNameError
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS, CameraCalibration
+from robot_sim.sensors.calibration import CAMERAS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +33,10 @@ class CameraSettings:
 
 
 class StretchCameras(Enum):
-    """Stretch's cameras. Wherever one is taken, so is its name."""
+    """Stretch's cameras. Wherever one is taken, so is its name.
+
+    The settings of the two gripper cameras that both robots have are Stretch 4's.
+    """
 
     cam_gripper_rgb = 0
     cam_gripper_depth = 1
@@ -90,11 +92,11 @@ class StretchCameras(Enum):
 
     @property
     def camera_name_in_mjcf(self) -> str:
-        return calibration_of(self.name).mjcf_name
+        return CAMERAS[self.name].mjcf_name
 
     @property
     def initial_camera_settings(self) -> CameraSettings:
-        calibration = calibration_of(self.name)
+        calibration = CAMERAS[self.name]
         lens = calibration.default_intrinsics()
         return CameraSettings(
             width=lens.width,
@@ -111,15 +113,6 @@ def camera_name(camera: StretchCameras | str) -> str:
     if isinstance(camera, str) and camera in StretchCameras.__members__:
         camera = StretchCameras[camera]
     return camera.name if isinstance(camera, StretchCameras) else camera
-
-
-def calibration_of(name: str) -> CameraCalibration:
-    """Return the calibration of the `StretchCameras` member called `name`."""
-    if name not in STRETCH4_CAMERAS:
-        raise UnknownNameError(
-            f"{name} is a camera of Stretch 3. Stretch 4 has {', '.join(STRETCH4_CAMERAS)}."
-        )
-    return STRETCH4_CAMERAS[name]
 
 
 class StretchSensors(Enum):

@@ -1,4 +1,4 @@
-"""Stretch 4's sensors that cast rays: the 2D and 3D lidars and the line sensors, with the IMU.
+"""Stretch's sensors that cast rays: the 2D and 3D lidars and the line sensors, with the IMU.
 
 Mounts and ranges are Hello Robot's, from stretch4_mujoco.
 """
@@ -7,14 +7,15 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.parts import Parts
 from robot_sim.core.paths import MODELS
 from robot_sim.sensors.names import LineSensorCode
 from robot_sim.sensors.readings import Floats, clouds_from_arrays, sensors_from_arrays
+from robot_sim.sensors.rigs import rig_in
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
 
-RATE_HZ = 10.0
-SCAN_RAYS, SCAN_RANGE, SCAN_HEIGHT = 360, 10.0, 0.2
-LINE_SENSORS, LINE_BINS, LINE_RANGE, LINE_CUTOFF = 6, 320, 1.0, 5.0
+SCAN_RAYS, SCAN_RANGE = 360, 10.0
+LINE_BINS, LINE_RANGE, LINE_CUTOFF = 320, 1.0, 5.0
 CLOUD_AZIMUTHS, CLOUD_RANGE = 250, 30.0
 
 _LINE_FIELD = np.radians(103)
@@ -24,39 +25,42 @@ _OUT_OF_REACH = 1e6
 
 
 class BaseSensors(Sensor):
-    """The IMU, the 2D lidar and the six line sensors."""
+    """The IMU, the 2D lidar and the line sensors, if any."""
 
     def __init__(self, model: mujoco.MjModel, noise: SensorNoise) -> None:
         super().__init__(model)
-        self._noise = noise
-        self._base = model.body("base_footprint").id
-        self._lines = [model.body(f"line_sensor_{i}_link").id for i in range(LINE_SENSORS)]
+        rig = rig_in(model)
+        parts = Parts(model, rig.robot)
+        self._noise, self._base = noise, parts.id("body", "base_footprint")
+        self._lines = [parts.id("body", f"line_sensor_{i}_link") for i in range(rig.line_sensors)]
+        self._imu = [parts.id("sensor", f"base_{name}") for name in ("gyro", "accel", "quat")]
         self._robot = model.body_rootid[model.geom_bodyid] == model.body_rootid[self._base]
-        self._chassis = _geoms_of(model, "base_link", *(f"wheel_{i}_link" for i in range(3)))
+        chassis = ("base_link", *(f"wheel_{i}_link" for i in range(3))) if self._lines else ()
+        self._chassis = np.isin(model.geom_bodyid, [parts.id("body", name) for name in chassis])
+        self._scan_origin = np.array(rig.scan_origin)
         self._scan_rays = _fan(np.radians(180 + np.arange(SCAN_RAYS)))
         self._line_rays = _fan(np.linspace(_LINE_FIELD / 2, -_LINE_FIELD / 2, LINE_BINS))
-        bins = (LINE_SENSORS, LINE_BINS)
+        bins = (rig.line_sensors, LINE_BINS)
         imu = (((3,), "f8"), ((3,), "f8"), ((4,), "f8"), ((1,), "f8"))
-        rays = (((SCAN_RAYS,), "f8"), (bins, "f8"), (bins, "u1"), ((*bins, 3), "f8"))
-        self.feed = Feed((*imu, *rays), sensors_from_arrays, RATE_HZ)
+        lines = ((bins, "f8"), (bins, "u1"), ((*bins, 3), "f8")) if self._lines else ()
+        self.feed = Feed((*imu, ((SCAN_RAYS,), "f8"), *lines), sensors_from_arrays, rig.rate_hz)
 
     def measure(self, instant: Instant, out: Arrays) -> None:
-        gyro, accel, quat, tilt, scan, ranges, codes, points = out
+        gyro, accel, quat, tilt, scan, *lines = out
         data = self._posed(instant)
         mujoco.mj_forward(self.model, data)  # the accelerometer needs the dynamics
-        gyro[:], accel[:], quat[:] = (
-            data.sensor(f"base_{n}").data for n in ("gyro", "accel", "quat")
-        )
+        gyro[:], accel[:], quat[:] = (data.sensor(each).data for each in self._imu)
         tilt[0] = 2 * np.arctan2(np.hypot(quat[1], quat[2]), np.hypot(quat[0], quat[3]))
         for name, values in (("gyro", gyro), ("accel", accel)):
             if deviation := getattr(self._noise, name):
                 values += deviation * instant.noise(name, (3,))
-        _hide(data, self._chassis)
-        self._measure_lines(data, ranges, codes, points)
-        # The scan is virtual, from inside the base, so none of the robot is in its way.
+        if lines:
+            _hide(data, self._chassis)
+            self._measure_lines(data, *lines)
+        # The scan is that of a filtered lidar, in which the robot does not see itself.
         _hide(data, self._robot)
         origin, rotation = _frame(data, self._base)
-        origin = origin + rotation[:, 2] * SCAN_HEIGHT
+        origin = origin + rotation @ self._scan_origin
         found = _cast(self.model, data, origin, self._scan_rays @ rotation.T, SCAN_RANGE)
         if self._noise.lidar:
             found += self._noise.lidar * instant.noise("scan", found.shape)
@@ -86,10 +90,11 @@ class HeadLidars(Sensor):
 
     def __init__(self, model: mujoco.MjModel, noise: SensorNoise) -> None:
         super().__init__(model)
-        self._noise = noise
-        self._base = model.body("base_footprint").id
-        self._mounts = [model.body(f"lidar_{side}_link").id for side in ("left", "right")]
-        self._head = _geoms_of(model, "head_link")
+        rig = rig_in(model)
+        parts = Parts(model, rig.robot)
+        self._noise, self._base = noise, parts.id("body", "base_footprint")
+        self._mounts = [parts.id("body", f"lidar_{side}_link") for side in ("left", "right")]
+        self._head = model.geom_bodyid == parts.id("body", "head_link")
         channels = np.loadtxt(MODELS / "stretch4" / "lidar_channels.csv", delimiter=",")
         elevation, offset = np.radians(channels).T[:, :, None]
         azimuth = np.linspace(-np.pi, np.pi, CLOUD_AZIMUTHS, endpoint=False) + offset
@@ -97,7 +102,7 @@ class HeadLidars(Sensor):
         rays[..., 2] = np.sin(elevation)
         self._rays = rays.reshape(-1, 3)
         layout = (((2, len(self._rays), 3), "f8"), ((2,), "i8"))
-        self.feed = Feed(layout, clouds_from_arrays, RATE_HZ)
+        self.feed = Feed(layout, clouds_from_arrays, rig.rate_hz)
 
     def measure(self, instant: Instant, out: Arrays) -> None:
         points, counts = out
@@ -122,10 +127,6 @@ def _fan(angles: Floats) -> Floats:
 
 def _frame(data: mujoco.MjData, body: int) -> tuple[Floats, Floats]:
     return data.xpos[body], data.xmat[body].reshape(3, 3)
-
-
-def _geoms_of(model: mujoco.MjModel, *bodies: str) -> NDArray[np.bool_]:
-    return np.isin(model.geom_bodyid, [model.body(name).id for name in bodies])
 
 
 def _hide(data: mujoco.MjData, geoms: NDArray[np.bool_]) -> None:

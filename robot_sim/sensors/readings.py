@@ -1,7 +1,7 @@
 """What Stretch's cameras and other sensors return."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.render.lens import CameraIntrinsics
+from robot_sim.sensors.calibration import CAMERAS
+from robot_sim.sensors.frames import Image, StatusCameras
 from robot_sim.sensors.names import StretchCameras, StretchSensors, camera_name
 
-Image = NDArray[Any]
 Floats = NDArray[np.float64]
 
 _CENTER, _CENTER_LOW_REZ = "cam_nav_rgb_se4_center", "cam_nav_rgb_se4_center_low_rez"
@@ -26,7 +27,7 @@ _SENSOR_FIELDS = {
 
 
 @dataclass
-class StatusStretchCameras(Snapshot):
+class StatusStretchCameras(StatusCameras):
     """One frame of each camera that is on, all of the same instant; None for the others.
 
     The fields are raw: unrotated RGB (H, W, 3) uint8, or depth (H, W) float32 in metres, with 0
@@ -48,8 +49,6 @@ class StatusStretchCameras(Snapshot):
     cam_gripper_K: Floats | None = None
     """The (3, 3) matrix of the first gripper camera that is on."""
     cam_d435i_K: Floats | None = None
-    scene_cameras: dict[str, Image] = field(default_factory=dict)
-    """The scene's own cameras, by name."""
 
     @property
     def cam_d405_rgb(self) -> Image | None:
@@ -63,57 +62,19 @@ class StatusStretchCameras(Snapshot):
     def cam_d405_K(self) -> Floats | None:
         return self.cam_gripper_K
 
-    def get_camera_data(
-        self,
-        camera: StretchCameras | str,
-        *,
-        auto_rotate: bool = True,
-        auto_correct_rgb: bool = True,
-        use_depth_color_map: bool = False,
-    ) -> Image:
-        """Return a frame ready for `cv2.imshow`: upright and BGR unless asked otherwise.
-
-        With `use_depth_color_map`, depth comes as colours from red (near) to blue (far), and
-        black where there is none.
-        """
-        name = camera_name(camera)
+    def _cameras(self) -> list[Any]:
         frames = self._frames()
+        if _CENTER_LOW_REZ in frames and frames[_CENTER_LOW_REZ] is frames.get(_CENTER):
+            del frames[_CENTER]
+        return [StretchCameras.__members__.get(name, name) for name in frames]
+
+    def _raw(self, camera: Any) -> tuple[Image, int]:
+        name, frames = camera_name(camera), self._frames()
         if not isinstance(name, str) or name not in {*frames, *StretchCameras.__members__}:
             raise UnknownNameError.among("camera", name, frames)
         if name not in frames:
             raise InvalidValueError(f"{name} is off. Add it to cameras_to_use.")
-        image = frames[name]
-        if image.ndim == 2 and use_depth_color_map:
-            image = _color_depth(image)
-        if auto_rotate and name in STRETCH4_CAMERAS:
-            image = np.rot90(image, STRETCH4_CAMERAS[name].upright_turns)
-        if image.ndim == 3 and auto_correct_rgb:
-            # Many times faster than copying a view whose last axis is reversed.
-            return np.stack(
-                [image[..., channel] for channel in (2, 1, 0)], axis=-1, out=_like(image)
-            )
-        return image.copy()
-
-    def get_all(
-        self,
-        *,
-        auto_rotate: bool = True,
-        auto_correct_rgb: bool = True,
-        use_depth_color_map: bool = False,
-    ) -> dict[StretchCameras | str, Image]:
-        """Return `get_camera_data` of each camera that is on. A scene's cameras go by name."""
-        frames = self._frames()
-        if _CENTER_LOW_REZ in frames and frames[_CENTER_LOW_REZ] is frames.get(_CENTER):
-            del frames[_CENTER]
-        return {
-            StretchCameras.__members__.get(name, name): self.get_camera_data(
-                name,
-                auto_rotate=auto_rotate,
-                auto_correct_rgb=auto_correct_rgb,
-                use_depth_color_map=use_depth_color_map,
-            )
-            for name in frames
-        }
+        return frames[name], CAMERAS[name].upright_turns if name in CAMERAS else 0
 
     def _frames(self) -> dict[str, Image]:
         own = {camera.name: getattr(self, camera.name) for camera in StretchCameras}
@@ -125,9 +86,9 @@ class StatusStretchSensors(Snapshot):
     """The IMU, the 2D lidar and the line sensors at one instant."""
 
     base_gyro: Floats | None = None
-    """(3,) rad/s in the base's frame."""
+    """(3,) rad/s in the IMU's frame: the base's on Stretch 4, and z down on Stretch 3."""
     base_imu: Floats | None = None
-    """(3,) m/s² in the base's frame; +9.81 along z at rest."""
+    """(3,) m/s² in the IMU's frame; 9.81 upwards at rest."""
     base_quat: Floats | None = None
     """(w, x, y, z) of the base in the world."""
     gravity_tilt: float = 0.0
@@ -147,46 +108,36 @@ class StatusStretchSensors(Snapshot):
         if not isinstance(name, str) or name not in _SENSOR_FIELDS:
             raise UnknownNameError.among("sensor", name, _SENSOR_FIELDS)
         values: Floats | None = getattr(self, _SENSOR_FIELDS[name])
+        if values is None and self.lidar is not None:
+            raise UnknownNameError(f"Only Stretch 4 has {name}.")
         if values is None:
             raise InvalidValueError(f"This snapshot has no {name}. Use pull_sensor_data().")
         return values
 
 
 def cameras_from_frames(
-    names: Sequence[str], gripper_k: Floats | None, time: float, fps: float, frames: Sequence[Image]
+    lenses: Mapping[str, CameraIntrinsics], time: float, fps: float, frames: Sequence[Image]
 ) -> StatusStretchCameras:
     cameras = StatusStretchCameras(time, fps)
-    cameras.cam_gripper_K = None if gripper_k is None else gripper_k.copy()
-    for name, frame in zip(names, frames, strict=True):
-        if name in STRETCH4_CAMERAS:
-            setattr(cameras, name, frame)
-        else:
+    for (name, lens), frame in zip(lenses.items(), frames, strict=True):
+        if name not in CAMERAS:
             cameras.scene_cameras[name] = frame
+            continue
+        setattr(cameras, name, frame)
+        if name.startswith("cam_gripper") and cameras.cam_gripper_K is None:
+            cameras.cam_gripper_K = lens.K
+        elif name.startswith("cam_d435i") and cameras.cam_d435i_K is None:
+            cameras.cam_d435i_K = lens.K
     if cameras.cam_nav_rgb_se4_center is None:
         cameras.cam_nav_rgb_se4_center = cameras.cam_nav_rgb_se4_center_low_rez
     return cameras
 
 
 def sensors_from_arrays(time: float, fps: float, arrays: Sequence[Image]) -> StatusStretchSensors:
-    gyro, accel, quat, tilt, lidar, ranges, codes, points = arrays
-    return StatusStretchSensors(
-        time, fps, gyro, accel, quat, tilt.item(), lidar, ranges, codes, points
-    )
+    gyro, accel, quat, tilt, lidar, *lines = arrays
+    return StatusStretchSensors(time, fps, gyro, accel, quat, tilt.item(), lidar, *lines)
 
 
 def clouds_from_arrays(time: float, fps: float, arrays: Sequence[Image]) -> dict[str, Floats]:
     points, counts = arrays
     return {"left": points[0, : counts[0]], "right": points[1, : counts[1]]}
-
-
-def _like(image: Image) -> Image:
-    return np.empty(image.shape, image.dtype)
-
-
-def _color_depth(depth: Image) -> Image:
-    """Return RGB in the JET colour map, scaled to the farthest depth in the frame."""
-    nearness = np.linspace(1, 0, 255)[:, None]
-    jet = np.clip(1.5 - np.abs(4 * nearness - (3, 2, 1)), 0, 1)
-    palette = np.vstack([(0, 0, 0), 255 * jet]).astype(np.uint8)
-    levels = np.ceil(depth / max(float(depth.max()), 1e-9) * 255).astype(np.uint8)
-    return palette.take(levels, axis=0)

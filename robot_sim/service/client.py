@@ -1,5 +1,7 @@
 """What the client of any simulator can do, whichever robot it holds."""
 
+import contextlib
+import functools
 import math
 import numbers
 import os
@@ -8,10 +10,10 @@ import sys
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import mujoco
 import numpy as np
@@ -24,17 +26,23 @@ from robot_sim.errors import (
     InvalidValueError,
     LimitWarning,
     NotRunningError,
+    SimulatorTimeoutError,
     UnsupportedError,
 )
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.names import StretchCameras, camera_name
 from robot_sim.service.launcher import Launch, SimulatorProcess
 from robot_sim.service.link import Link
+from robot_sim.service.recording import Recording
 from robot_sim.service.service import Clock
 from robot_sim.service.sockets import Endpoint, private_address
 from robot_sim.simulation.base import Pose, Simulation
+from robot_sim.simulation.config import Config
 from robot_sim.simulation.receipt import Receipt
 from robot_sim.viewer.config import ViewerConfig
+
+if TYPE_CHECKING:
+    from robot_sim.runtime import Load, SignalManager, VideoRecorder
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
@@ -45,14 +53,14 @@ class SimulatorClient:
     Calls raise `ConnectionError` while no simulator runs, and `TimeoutError` if it is frozen.
     """
 
-    def __init__(
-        self, build: Callable[[], Simulation], build_model: Callable[[], mujoco.MjModel]
-    ) -> None:
-        self._build, self._build_model = build, build_model
+    def __init__(self, kind: type[Simulation], config: Config) -> None:
+        self._kind, self._config = kind, config
+        self._recordings: list[Recording] = []
         self._current: Link | None = None
         self._process: SimulatorProcess | None = None
         self._listen: tuple[str, int] | None = None
-        self._find_shared: Callable[[], Endpoint] | None = None
+        self._shared: tuple[Callable[[], Endpoint], str] | None = None
+        """How to find the simulator of another program, and the name of its robot."""
         self._finalizer: Callable[[], object] = lambda: None
         self._lifecycle = threading.RLock()
         self._model: mujoco.MjModel | None = None
@@ -80,6 +88,9 @@ class SimulatorClient:
         `real_time_factor` is simulated seconds per wall second; None runs flat out. With
         `lockstep`, time moves only in `step` and in calls that wait, so a run is repeatable.
         """
+        if self._shared is not None:
+            self._attach(*self._shared)
+            return
         if real_time_factor is not None:
             real_time_factor = checks.positive(real_time_factor, "real_time_factor")
         checks.one_of(viewer, "viewer", (None, "native", "web"))
@@ -90,20 +101,16 @@ class SimulatorClient:
             kind: Any = "web" if viewer == "web" else "passive" if use_passive_viewer else "managed"
             bodies = _plain([viewer_track_body, viewer_look_at_body])
             shown = ViewerConfig(kind, bool(show_viewer_ui), *bodies)
+        build: Callable[..., Simulation] = self._kind
         launch = Launch(
-            build=self._build,
+            build=functools.partial(build, self._kind.portable(self._config)),
             clock=Clock(real_time_factor, bool(lockstep)),
             endpoint=Endpoint(private_address(), secrets.token_bytes(32)),
             viewer=shown,
             listen=self._listen,
         )
         with self._lifecycle:
-            if self.is_running():
-                raise UnsupportedError("The simulator is running already. Call stop() first.")
-            self.stop()
-            if self._find_shared is not None:
-                self._adopt(Link(self._find_shared()), None)
-                return
+            self._clear_the_way()
             process = SimulatorProcess(launch)
             try:
                 link = Link(launch.endpoint, process.why_gone)
@@ -116,9 +123,13 @@ class SimulatorClient:
 
     def stop(self) -> None:
         """End the simulator, or leave a shared one. It may be repeated, and runs at exit."""
-        with self._lifecycle:
-            self._current = None
-            self._finalizer()
+        with self._lifecycle, contextlib.ExitStack() as steps:
+            steps.callback(self._finalizer)
+            if self.is_running():
+                steps.enter_context(contextlib.suppress(NotRunningError, SimulatorTimeoutError))
+                for recording in self._recordings:
+                    steps.callback(recording.close)
+            self._current, self._recordings = None, []
 
     def is_running(self) -> bool:
         link = self._current
@@ -146,7 +157,10 @@ class SimulatorClient:
     def model(self) -> mujoco.MjModel:
         """A local copy of the compiled model. Changing it does not change the simulation."""
         if self._model is None:
-            self._model = self._call("get_model") if self.is_running() else self._build_model()
+            is_running = self.is_running()
+            self._model = (
+                self._call("get_model") if is_running else self._kind.model_of(self._config)
+            )
         return self._model
 
     def step(self, seconds: float) -> None:
@@ -241,6 +255,46 @@ class SimulatorClient:
         points: NDArray[np.float64] = self._call("pull_point_cloud", name, frame, measures=True)
         return points
 
+    def add_load(self, load: "Load") -> None:
+        """Apply a copy of a load of `robot_sim.runtime` until `remove_load`, also past a reset.
+
+        Its values must be constants, or it must be one of the four springs.
+        """
+        if not type(load).__module__.startswith("robot_sim.runtime"):
+            raise InvalidTypeError(f"load must be one of robot_sim.runtime's, got {load!r}.")
+        if getattr(load, "calls_python", False):
+            raise UnsupportedError(
+                f"The simulator's process cannot call the functions of load {load.name!r}. Give "
+                "it constants, and replace it when they change."
+            )
+        self._link().call("add_load", load, measures=True)
+
+    def remove_load(self, load: "Load | str") -> None:
+        """Stop applying a load, given it or its name."""
+        self._call("remove_load", getattr(load, "name", load), measures=True)
+
+    def record(self, *recorders: "SignalManager | VideoRecorder") -> Recording:
+        """Record telemetry and films of `robot_sim.runtime` from now until the result is closed.
+
+        The simulator takes them over, so make all requests first. It writes the files itself.
+        """
+        self._recordings.append(recording := Recording(self._link(), recorders))
+        return recording
+
+    def _attach(self, find: Callable[[], Endpoint], robot: str) -> None:
+        with self._lifecycle:
+            self._clear_the_way()
+            link = Link(find())
+            if link.description.robot != robot:
+                link.close()
+                raise UnsupportedError("That name now serves another robot. Call connect() again.")
+            self._adopt(link, None)
+
+    def _clear_the_way(self) -> None:
+        if self.is_running():
+            raise UnsupportedError("The simulator is running already. Call stop() first.")
+        self.stop()
+
     def _adopt(self, link: Link, process: SimulatorProcess | None) -> None:
         self._finalizer = weakref.finalize(self, _disconnect, link, process)
         self._current, self._process, self._model = link, process, None
@@ -260,6 +314,27 @@ class SimulatorClient:
         if receipt.warning and receipt.warning not in self._warned:
             self._warned.add(receipt.warning)
             warnings.warn(receipt.warning, LimitWarning, stacklevel=_depth_of_user())
+
+    def _wait_for_rest(
+        self,
+        names: Sequence[str],
+        travel: Callable[[str, Any, Any], float],
+        timeout: float | None,
+        interval: float,
+        tolerance: float,
+    ) -> bool:
+        """`travel` gives how far a part has moved from one status to another."""
+        tolerance = checks.non_negative(tolerance, "position_tolerance")
+        before = None
+        for status in self._ticks(timeout, interval):
+            is_still = set(names).isdisjoint(status.actuators_in_motion)
+            if is_still and before is not None:
+                if all(travel(name, before, status) <= tolerance for name in names):
+                    return True
+            elif is_still and timeout == 0:
+                return True
+            before = status
+        return False
 
     def _ticks(self, timeout: float | None, interval: float) -> Iterator[Any]:
         """Yield the status now and then every `interval`, for `timeout` simulated seconds."""

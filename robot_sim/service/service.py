@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import mujoco
 import numpy as np
@@ -22,10 +22,15 @@ from robot_sim.errors import InvalidValueError, UnsupportedError
 from robot_sim.sensors.sensor import Feed, Instant
 from robot_sim.service.board import NOTHING_IS_CURRENT, Board, Sample, allocate
 from robot_sim.service.commanders import Commanders
+from robot_sim.service.instruments import Instruments
 from robot_sim.service.observation import OBSERVED_FEEDS, Observation
 from robot_sim.service.stream import RateMeter, Stream
 from robot_sim.simulation.base import Simulation
 from robot_sim.simulation.logbook import Log
+
+if TYPE_CHECKING:
+    from robot_sim.runtime.loads import Load
+    from robot_sim.runtime.recorder import Recorder
 
 caller: ContextVar[str | None] = ContextVar("caller", default=None)
 """The client whose call this thread is serving."""
@@ -51,6 +56,10 @@ class Description:
     pid: int
     feeds: dict[str, Feed]
     timestep: float
+    robot: str
+    cameras: tuple[str, ...]
+    state_names: tuple[str, ...]
+    action_names: tuple[str, ...]
 
 
 class Service:
@@ -74,6 +83,7 @@ class Service:
         self.draw_frame: Callable[[NDArray[Any], NDArray[Any]], None] = lambda *_: None
         """Replaced by a viewer's."""
         self._recorder: str | None = None
+        self._instruments = Instruments(world)
         self._revision = 1
         self._steps_run = 0
         self._stepped = threading.Condition(threading.Lock())
@@ -99,6 +109,7 @@ class Service:
 
     def close(self) -> None:
         self._physics.stop()
+        self._instruments.finish_for(None)
         for stream in self._streams.values():
             stream.close()
 
@@ -109,6 +120,7 @@ class Service:
             *("describe", "ping", "get_model", "pause", "resume", "step", "advance", "refresh"),
             *("pull_observation", "pull_image", "pull_point_cloud", "add_world_frame"),
             *("store_scene", "open_log", "close_log", "lease"),
+            *("add_load", "remove_load", "record", "finish_recording"),
             *(f"pull_{name}" for name in self._feeds),
             *sorted(simulation.QUERIES | simulation.EDITS | simulation.COMMANDS),
         ]
@@ -122,7 +134,16 @@ class Service:
         raise AttributeError(name)
 
     def describe(self) -> Description:
-        return Description(os.getpid(), self._feeds, self._timestep)
+        simulation = self.simulation
+        return Description(
+            os.getpid(),
+            self._feeds,
+            self._timestep,
+            simulation.robot_name,
+            simulation.cameras.names,
+            simulation.state_names,
+            simulation.action_names,
+        )
 
     def ping(self) -> None:
         """Return once the physics has shown that it is not stuck."""
@@ -143,8 +164,8 @@ class Service:
         with self._world.lock:
             self._physics.paused = False
 
-    def reset(self) -> None:
-        self._forward("reset")
+    def reset(self, *keyframe: object) -> None:
+        self._forward("reset", *keyframe)
 
     def add_world_frame(self, position: object, rotation: object = (0, 0, 0)) -> None:
         self.draw_frame(
@@ -234,6 +255,18 @@ class Service:
             raise UnsupportedError("This simulator has no episode under way.")
         return log
 
+    def add_load(self, load: "Load") -> None:
+        self._instruments.add_load(load)
+
+    def remove_load(self, name: str) -> None:
+        self._instruments.remove_load(name)
+
+    def record(self, recorders: "Sequence[Recorder]") -> int:
+        return self._instruments.record(caller.get(), recorders)
+
+    def finish_recording(self, number: int) -> None:
+        self._instruments.finish(number)
+
     def lease(self, parts: Sequence[str], seconds: object) -> None:
         with self._world.lock:
             self._commanders.lease(caller.get(), parts, checks.positive(seconds, "seconds"))
@@ -244,6 +277,7 @@ class Service:
                 self.simulation.logbook.close()
             self._commanders.halt_after(client, died=died)
             self._publish(outdates=False)
+        self._instruments.finish_for(client)
 
     def _checked_fps(self, fps: object) -> float:
         if checks.positive(fps, "fps") * self._timestep > 1 + 1e-9:

@@ -1,6 +1,8 @@
 """What every simulation offers, whichever robot it holds."""
 
+import copy
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import mujoco
@@ -8,14 +10,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.archive import pack_scene
 from robot_sim.core.loading import id_of, names_of
 from robot_sim.core.world import World, WorldState
-from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnavailableError, UnknownNameError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor
+from robot_sim.simulation.config import Config
 from robot_sim.simulation.logbook import NEVER, Logbook
 from robot_sim.simulation.receipt import Receipt
+
+OWN_ROBOT = "scene"
 
 Pose = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -58,16 +64,65 @@ class Simulation:
     status_feed: Feed
     control_period: int
     """Physics steps between two updates of the robot's controller."""
+    robot_name: str
+    """Such as "stretch4", or `OWN_ROBOT` for whatever a scene holds."""
+    state_names: tuple[str, ...]
+    action_names: tuple[str, ...]
+    """Of the columns of `readings`."""
 
-    def __init__(self, world: World, cameras: Cameras, seed: int) -> None:
-        self.world = world
+    def __init__(self, world: World, config: Config) -> None:
+        self.world, self.config = world, config
         self.model = world.model
-        self.cameras = cameras
-        self.sensors: dict[str, Sensor] = {"camera_data": cameras}
-        self._seed = _Seed(seed)
+        self.cameras = Cameras(
+            world.model,
+            config.cameras,
+            rate_hz=config.camera_hz,
+            size=config.camera_size,
+            sizes=config.camera_sizes,
+            renderer=config.renderer,
+            noise=config.noise,
+            shadows=config.shadows,
+        )
+        self.sensors: dict[str, Sensor] = {"camera_data": self.cameras}
+        self._seed = _Seed(config.seed)
         self.logbook = Logbook(world, self.readings)
         world.components += [self._seed, self.logbook]
         self._start = world.get_state()
+
+    @classmethod
+    def model_of(cls, config: Config) -> mujoco.MjModel:
+        """Return a model of the configured scene and robot that is the caller's own."""
+        scene = config.scene
+        model = copy.copy(scene) if isinstance(scene, mujoco.MjModel) else cls._compile(config)
+        # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
+        model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+        return model
+
+    @classmethod
+    def portable(cls, config: Config) -> Config:
+        """Return the same in a form that pickles, which an `MjSpec` does not."""
+        if not isinstance(config.scene, mujoco.MjSpec):
+            return config
+        compiled = replace(config, scene=cls.model_of(config))
+        try:
+            return replace(compiled, archive=pack_scene(cls._spec(config)))
+        except (ValueError, UnavailableError):
+            return compiled  # a recording then stores the compiled model
+
+    def pack_scene(self) -> bytes:
+        """Return the scene and robot as an archive."""
+        config, scene = self.config, self.config.scene
+        is_compiled = isinstance(scene, mujoco.MjModel)
+        return config.archive or pack_scene(scene if is_compiled else self._spec(config))
+
+    @classmethod
+    def _spec(cls, config: Any) -> mujoco.MjSpec:
+        """Return the scene and robot of a configuration whose scene is not compiled."""
+        raise NotImplementedError
+
+    @classmethod
+    def _compile(cls, config: Any) -> mujoco.MjModel:
+        raise NotImplementedError
 
     def write_status(self, out: Arrays) -> None:
         """Fill arrays that have the layout of `status_feed`."""
@@ -78,11 +133,7 @@ class Simulation:
         raise NotImplementedError
 
     def readings(self) -> dict[str, ArrayLike]:
-        """Return what the logbook notes of the robot at each frame."""
-        raise NotImplementedError
-
-    def pack_scene(self) -> bytes:
-        """Return the scene and robot as an archive."""
+        """Return the measured "state", and as "commanded" the action for the commands in force."""
         raise NotImplementedError
 
     def perform(self, method: str, args: Sequence[Any]) -> Any:

@@ -48,7 +48,7 @@ class Logbook:
         self._first_step, self._count = self._world.step_count, 0
         self._commands: list[Command] = []
         self._columns: dict[str, array[float]] = {}
-        self._undisturbed = True
+        self._loaded_steps = self._world.loaded_steps
         self.update(self._world.data)
 
     def note(self, method: str, args: list[Any]) -> None:
@@ -72,7 +72,7 @@ class Logbook:
             self._columns.setdefault(name, array("d")).frombytes(
                 np.asarray(values, float).tobytes()
             )
-        self._undisturbed &= not self._world.loads
+        self._undisturbed = self._world.loaded_steps == self._loaded_steps
         self._count += 1
         self.period = self._first_step + round(self._count * self._steps_per_frame)
 

@@ -1,26 +1,29 @@
-"""Stretch 4 in a scene, with its commands and sensors."""
+"""Stretch in a scene, with its commands and sensors."""
 
-import copy
+import contextlib
+import functools
+from typing import Any
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from robot_sim.core.archive import pack_scene
 from robot_sim.core.checks import finite, one_of, positive, vector
+from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
-from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError, UnsupportedError
-from robot_sim.robots import description as robot
-from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
+from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
+from robot_sim.robots.actuators import BASE_MEMBERS, Actuators, actuator_named
 from robot_sim.robots.controller import StretchController
-from robot_sim.robots.features import ARM, FEATURES, grip_mm, measured_features, opening_for
+from robot_sim.robots.description import ARM, CONTROL_HZ, FINGERS, GUARD_PATIENCE, POSES, Robot
+from robot_sim.robots.family import robot_in
+from robot_sim.robots.features import feature_names, grip_mm, measured_features, opening_for
 from robot_sim.robots.led_ring import LedRing
 from robot_sim.robots.placement import set_home_pose, start_pose
+from robot_sim.robots.scenes import build_scene, scene_spec
 from robot_sim.robots.servo import Servo
-from robot_sim.robots.status import ROW_LENGTH, status_from_row
-from robot_sim.robots.stretch4 import build_scene, scene_spec, tool_of
-from robot_sim.sensors.cameras import Cameras
+from robot_sim.robots.status import ROW_LENGTH, row_names, status_from_row
 from robot_sim.sensors.ranging import BaseSensors, HeadLidars
+from robot_sim.sensors.rigs import RIGS
 from robot_sim.sensors.sensor import Arrays, Feed
 from robot_sim.simulation.base import Simulation
 from robot_sim.simulation.config import StretchConfig
@@ -28,34 +31,8 @@ from robot_sim.simulation.receipt import Receipt
 
 _GUARDED = "{} met an obstacle and will not push on. Command it to stop or to back away first."
 _OVERTILTED = "{} does not move while the robot leans by more than 6°."
-
-
-def stretch_model(config: StretchConfig) -> mujoco.MjModel:
-    """Return a model of the configured scene and robot that is the caller's own."""
-    if isinstance(config.scene, mujoco.MjModel):
-        model = copy.copy(config.scene)
-    else:
-        model = build_scene(config.scene, robot.tool_named(config.tool_name))
-    if config.tool_name not in (None, held := tool_of(model).name):
-        raise ModelError(f"The scene's robot has the tool {held}. Leave tool_name out.")
-    # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
-    model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
-    return model
-
-
-def actuator_named(actuator: object) -> Actuators:
-    """Return the member of `Actuators`, given it or its name, if Stretch 4 has it."""
-    if isinstance(actuator, str):
-        if actuator not in Actuators.__members__:
-            raise UnknownNameError.among("actuator", actuator, Actuators.__members__)
-        actuator = Actuators[actuator]
-    if not isinstance(actuator, Actuators):
-        raise InvalidTypeError(f"An actuator is an Actuators member or a name, got {actuator!r}.")
-    if actuator in (Actuators.head_pan, Actuators.head_tilt):
-        raise UnknownNameError(
-            f"{actuator.name} is a joint of Stretch 3. Stretch 4's head is fixed."
-        )
-    return actuator
+_NOT_SIDEWAYS = "{} cannot move sideways, as Stretch 4 can."
+_GRASP_LINKS = ("grasp_center_link", "link_grasp_center")
 
 
 class StretchSimulation(Simulation):
@@ -67,34 +44,36 @@ class StretchSimulation(Simulation):
         *("move_to", "move_by", "set_velocity", "go_to_pose", "act"),
         *("set_base_velocity", "translate_by", "rotate_by"),
     }
-    status_feed = Feed((((ROW_LENGTH,), "f8"),), status_from_row, robot.CONTROL_HZ)
 
     def __init__(self, config: StretchConfig, *, placed: bool = True) -> None:
         """The robot is `placed` on the ground at home, unless a state is about to be restored."""
-        model = stretch_model(config)
-        self.config = config
-        self.tool = tool = tool_of(model)
-        self._controller = StretchController(model, tool)
-        self.control_period = self._controller.period
-        self._led_ring = LedRing(model, self.control_period)
-        world = World(model, [self._controller, self._led_ring])
+        model = self.model_of(config)
+        self.robot = robot = _robot_as_asked(model, config)
+        self.robot_name, self.tool = robot.name, robot.tool
+        self.state_names = self.action_names = feature_names(robot)
+        pack = functools.partial(status_from_row, row_names(robot))
+        self.status_feed = Feed((((ROW_LENGTH,), "f8"),), pack, CONTROL_HZ)
+        self._parts = Parts(model, robot.name)
+        self._controller = StretchController(model, robot)
+        self.control_period = period = self._controller.period
+        self._led_ring = LedRing(model, robot.name, period) if robot.has_led_ring else None
+        world = World(model, [self._controller, *filter(None, [self._led_ring])])
         if placed:
-            set_home_pose(model, world.data, tool)
-            world.data.qpos = start_pose(model, tool, config.start_translation, config.start_quat)
+            set_home_pose(model, world.data, robot)
+            world.data.qpos = start_pose(model, robot, config.start_translation, config.start_quat)
             mujoco.mj_forward(model, world.data)
-        cameras = Cameras(
-            model,
-            config.cameras,
-            rate_hz=config.camera_hz,
-            size=config.camera_size,
-            sizes=config.camera_sizes,
-            renderer=config.renderer,
-            noise=config.noise,
-            shadows=config.shadows,
-        )
-        super().__init__(world, cameras, config.seed)
+        super().__init__(world, config)
         self.sensors["sensor_data"] = BaseSensors(model, config.noise)
-        self.sensors["lidar_points"] = HeadLidars(model, config.noise)
+        if RIGS[robot.name].has_head_lidars:
+            self.sensors["lidar_points"] = HeadLidars(model, config.noise)
+
+    @classmethod
+    def _spec(cls, config: StretchConfig) -> mujoco.MjSpec:
+        return scene_spec(config.scene, config.robot)
+
+    @classmethod
+    def _compile(cls, config: StretchConfig) -> mujoco.MjModel:
+        return build_scene(config.scene, config.robot)
 
     def write_status(self, out: Arrays) -> None:
         out[0][:] = self._controller.status_row()
@@ -109,7 +88,7 @@ class StretchSimulation(Simulation):
     def move_by(
         self, actuator: object, pos: object, speed: object = None, accel: object = None
     ) -> Receipt:
-        match actuator_named(actuator):
+        match actuator_named(actuator, self.robot):
             case Actuators.base_translate:
                 return self.translate_by(pos, 0.0, speed, accel)
             case Actuators.base_translate_y:
@@ -132,12 +111,12 @@ class StretchSimulation(Simulation):
 
     def go_to_pose(self, pose: str) -> Receipt:
         """Send every joint to the pose "home" or "stow", whatever guards have tripped."""
-        if pose not in robot.POSES:
-            raise UnknownNameError.among("pose", pose, robot.POSES)
+        if pose not in POSES:
+            raise UnknownNameError.among("pose", pose, POSES)
         warning = None
         for name in self._controller.servos:
             self.halt(name)
-            warning = self.move_to(name, robot.POSES[pose].get(name, 0.0)).warning or warning
+            warning = self.move_to(name, POSES[pose].get(name, 0.0)).warning or warning
         return Receipt(pose, warning)
 
     def set_base_velocity(
@@ -146,7 +125,12 @@ class StretchSimulation(Simulation):
         x, y = finite(vx, "The forward velocity"), finite(vy, "The sideways velocity")
         turn = finite(omega, "The rate of turn")
         accels = _limits(None, accel)[1], _limits(None, turn_accel)[1]
-        most, most_turn = robot.LINEAR_MOTION.speed, robot.ANGULAR_MOTION.speed
+        drive = self.robot.drive
+        if y and not drive.goes_sideways:
+            receipt = self.set_base_velocity(x, 0.0, turn, accel, turn_accel)
+            ignored = f"{_NOT_SIDEWAYS.format(self.robot.title)} That velocity was ignored."
+            return receipt._replace(warning=receipt.warning or ignored)
+        most, most_turn = drive.linear.speed, drive.angular.speed
         scale = most / max(abs(x), abs(y), most)  # keeps the direction
         twist = (x * scale, y * scale, min(max(turn, -most_turn), most_turn))
         if any(twist) and self._controller.in_overtilt:
@@ -162,6 +146,8 @@ class StretchSimulation(Simulation):
     ) -> Receipt:
         x, y = _distance(ahead, "The distance ahead"), _distance(left, "The distance to the left")
         limits, controller = _limits(speed, accel), self._controller
+        if y and not self.robot.drive.goes_sideways:
+            raise UnsupportedError(f"{_NOT_SIDEWAYS.format(self.robot.title)} Turn, then drive.")
         if controller.in_overtilt:
             return Receipt("base", _OVERTILTED.format("The base"))
         accepted = controller.base.translate_by(controller.base_pose(), x, y, *limits)
@@ -176,45 +162,43 @@ class StretchSimulation(Simulation):
         return Receipt("base", None if accepted else _GUARDED.format("The base"))
 
     def act(self, action: object) -> Receipt:
-        """Command the whole robot with the nine numbers of `robots.features`."""
-        *twist, lift, arm, yaw, pitch, roll, gap = vector(action, "action", len(FEATURES)).tolist()
-        for name, goal in zip(ARM, (lift, arm, yaw, pitch, roll), strict=True):
+        """Command the whole robot with the numbers of `robots.features`."""
+        values = vector(action, "action", len(self.action_names)).tolist()
+        for name, goal in zip(self.action_names[3:], values[3:], strict=True):
+            if name == "grip_mm":
+                name, goal = "gripper", opening_for(self.tool, goal)
             self.move_to(name, goal)
-        self.move_to("gripper", opening_for(self.tool, gap))
-        return self.set_base_velocity(*twist)
+        return self.set_base_velocity(*values[:3])
 
     def measured(self) -> NDArray[np.float32]:
-        """Return the robot's state as the nine numbers of `robots.features`."""
-        return measured_features(self.tool, self.status())
+        """Return the robot's state as the numbers of `robots.features`."""
+        return measured_features(self.robot, self.status())
 
     def readings(self) -> dict[str, ArrayLike]:
-        """Return the measured state, and the action that stands for the commands in force."""
         servos = self._controller.servos
-        fingers = sum(servos[name].aim() for name in robot.FINGERS) / 2
-        gap = grip_mm(self.tool, fingers / self.tool.finger_open * robot.GRIPPER_OPEN)
+        fingers = sum(servos[name].aim() for name in FINGERS) / 2
+        gap = grip_mm(self.tool, fingers / self.tool.scale)
         commanded = [*self._controller.base.now.wanted, *(servos[name].aim() for name in ARM), gap]
+        commanded += [servos[joint.name].aim() for joint in self.robot.head]
         return {"state": self.measured(), "commanded": commanded}
-
-    def pack_scene(self) -> bytes:
-        scene = self.config.scene
-        is_compiled = isinstance(scene, mujoco.MjModel)
-        return pack_scene(scene if is_compiled else scene_spec(scene, self.tool))
 
     def halt(self, part: str) -> Receipt:
         if part == "base":
-            return self.set_base_velocity(0, 0, 0, robot.LINEAR_MOTION.max_accel)
+            return self.set_base_velocity(0, 0, 0, self.robot.drive.linear.max_accel)
         return self.set_velocity(part, 0)
 
     def set_led_ring(self, color: object, animation: str, period_s: object, alpha: object) -> None:
+        if self._led_ring is None:
+            raise UnsupportedError(f"{self.robot.title} has no LED ring. Stretch 4 has.")
         self._led_ring.set(self.world.data.time, color, animation, period_s, alpha)
 
     def set_contact_sensitivity(self, level: str) -> None:
-        one_of(level, "level", robot.GUARD_PATIENCE)
-        self._controller.patience = robot.GUARD_PATIENCE[level]
+        one_of(level, "level", GUARD_PATIENCE)
+        self._controller.patience = GUARD_PATIENCE[level]
 
     def set_body_pose(self, name: str, pos: object, quat: object = None) -> None:
         super().set_body_pose(name, pos, quat)
-        if name == robot.ROOT_BODY:
+        if name == self._parts.find("body", self.robot.name).name:
             self._controller.base.abandon()
 
     def get_target(self, actuator: object) -> float | None:
@@ -224,8 +208,9 @@ class StretchSimulation(Simulation):
         return sum(targets) / len(targets) / scale if targets else None
 
     def get_link_pose(self, link_name: str) -> NDArray[np.float64]:
-        # Stretch 3's URDF, and so older programs, put the word first.
-        name = robot.GRASP_LINK if link_name == "link_grasp_center" else link_name
+        name: Any = self.robot.grasp_link if link_name in _GRASP_LINKS else link_name
+        with contextlib.suppress(KeyError, TypeError):  # which the next call words better
+            name = self._parts.find("body", name).name
         position, _ = self.get_body_pose(name)
         pose = np.eye(4)
         pose[:3, :3], pose[:3, 3] = self.world.data.body(name).xmat.reshape(3, 3), position
@@ -234,19 +219,19 @@ class StretchSimulation(Simulation):
     def pull_joint_limits(self) -> dict[Actuators, tuple[float, float]]:
         servos = self._controller.servos
         limits = {Actuators[name]: (s.joint.low, s.joint.high) for name, s in servos.items()}
-        return limits | {Actuators.gripper: (0.0, robot.GRIPPER_OPEN)}
+        return limits | {Actuators.gripper: (self.tool.low, self.tool.high)}
 
     def _joint(self, actuator: object) -> tuple[str, list[Servo], float]:
         """Return a joint's name, its servos, and their units for one of the joint's."""
-        member, controller = actuator_named(actuator), self._controller
+        member, controller = actuator_named(actuator, self.robot), self._controller
         if member in BASE_MEMBERS:
             raise UnsupportedError(
                 f"{member.name} has no position. Move the base with set_base_velocity, or with "
                 "move_by and base_translate, base_translate_y or base_rotate."
             )
         if member is Actuators.gripper:
-            fingers = [controller.servos[name] for name in robot.FINGERS]
-            return member.name, fingers, controller.tool.finger_open / robot.GRIPPER_OPEN
+            fingers = [controller.servos[name] for name in FINGERS]
+            return member.name, fingers, self.tool.scale
         return member.name, [controller.servos[member.name]], 1.0
 
     def _is_held(self, name: str) -> bool:
@@ -270,6 +255,15 @@ class StretchSimulation(Simulation):
                 name, f"The goal of {name} was clamped to its range, {low:g} to {high:g}."
             )
         return Receipt(name)
+
+
+def _robot_as_asked(model: mujoco.MjModel, config: StretchConfig) -> Robot:
+    held, (name, tool_name) = robot_in(model), config.asked
+    if name not in (None, held.name):
+        raise ModelError(f"The scene holds {held.title}. Give robot={held.name!r}.")
+    if tool_name not in (None, held.tool.name):
+        raise ModelError(f"The scene's robot has the tool {held.tool.name}. Leave tool_name out.")
+    return held
 
 
 def _limits(speed: object, accel: object, scale: float = 1.0) -> tuple[float | None, float | None]:

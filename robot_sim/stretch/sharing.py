@@ -4,21 +4,33 @@ import functools
 import os
 import time
 from collections.abc import Callable
+from typing import Any
+
+import mujoco
 
 from robot_sim.service import registry
 from robot_sim.service.client import SimulatorClient
+from robot_sim.service.link import Link
+from robot_sim.service.simulator import Simulator
+from robot_sim.simulation.base import OWN_ROBOT
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 
+AnySimulator = StretchMujocoSimulator | Simulator
 
-def connect(name: str, *, key_file: str | os.PathLike[str] | None = None) -> StretchMujocoSimulator:
+
+def connect(name: str, *, key_file: str | os.PathLike[str] | None = None) -> AnySimulator:
     """Return a client of the simulator that `robot-sim serve --name NAME` runs.
 
+    It is a `StretchMujocoSimulator`, or a `Simulator` if that serves a scene's own robot.
     Through a tunnel, `name` is "host:port" and `key_file` is a copy of the server's key file.
     The client's `stop` only detaches, and its `start` attaches again.
     """
-    sim = StretchMujocoSimulator()
-    sim._find_shared = functools.partial(registry.look_up, name, key_file)
-    sim.start()
+    find = functools.partial(registry.look_up, name, key_file)
+    link = Link(find())
+    robot: Any = link.description.robot
+    sim = Simulator(mujoco.MjSpec()) if robot == OWN_ROBOT else StretchMujocoSimulator(robot=robot)
+    sim._shared = find, robot
+    sim._adopt(link, None)
     return sim
 
 

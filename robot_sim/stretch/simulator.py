@@ -1,9 +1,8 @@
 """The client of a simulated Stretch."""
 
 import functools
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, overload
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overload
 
 import mujoco
 import numpy as np
@@ -11,50 +10,70 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.paths import cache_folder
-from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError
-from robot_sim.robots import description
-from robot_sim.robots.actuators import BASE_MEMBERS, Actuators
+from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError, UnsupportedError
+from robot_sim.robots.actuators import BASE_MEMBERS, Actuators, actuator_named
+from robot_sim.robots.base import wrap_angle
+from robot_sim.robots.description import Robot
+from robot_sim.robots.family import MAKES, robot_named
 from robot_sim.robots.led_ring import LedRingAnimation
-from robot_sim.robots.omnibase import wrap_angle
-from robot_sim.robots.status import JOINTS, StatusStretchJoints
-from robot_sim.robots.stretch4 import DEFAULT_SCENE, export_mjcf
-from robot_sim.robots.urdf import urdf_path
+from robot_sim.robots.scenes import DEFAULT_SCENE, export_mjcf
+from robot_sim.robots.status import BASE_MOTIONS, JOINTS, StatusStretchJoints
+from robot_sim.robots.stretch3 import STRETCH3
+from robot_sim.robots.stretch4 import PG4, STRETCH4
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensors
 from robot_sim.sensors.sensor import SensorNoise
 from robot_sim.service.client import SimulatorClient
 from robot_sim.service.observation import Observation
-from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation, actuator_named, stretch_model
-from robot_sim.stretch.subsystems import BaseSubsystem, EndOfArm, JointSubsystem
+from robot_sim.simulation.config import Scene, StretchConfig
+from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.stretch.reaching import Reach
+from robot_sim.stretch.subsystems import BaseSubsystem, EndOfArm, Head, JointSubsystem
 
 Camera = StretchCameras | str
 Size = tuple[int, int]
 
-_BASE = ("base_translate", "base_translate_y", "base_rotate")
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _POSE_SECONDS = 30.0
 
 
+class _OfRobot(Generic[P, T]):
+    """A static method that is told of the robot: an instance's own, or else its class's."""
+
+    def __init__(self, function: Callable[Concatenate[Robot, P], T]) -> None:
+        self._function = function
+
+    def __get__(self, sim: Any, kind: Any) -> Callable[P, T]:
+        bound = functools.partial(self._function, (kind if sim is None else sim)._robot)
+        bound.__doc__ = self._function.__doc__
+        return bound
+
+
 class StretchMujocoSimulator(SimulatorClient):
-    """Stretch 4 in a scene, simulated in a process of its own once you call `start`.
+    """Stretch in a scene, simulated in a process of its own once you call `start`.
 
     Units are metres, radians and seconds; quaternions are (w, x, y, z). Motion commands return at
     once. Timeouts count simulated time, and None waits for ever.
     """
 
-    PARALLEL_GRIPPER_TOOL_NAME = description.PG4.name
+    PARALLEL_GRIPPER_TOOL_NAME = PG4.name
+    head: Head
+    """Only Stretch 3 has one."""
+    _robot = STRETCH4
 
     def __init__(
         self,
-        scene_xml_path: str | os.PathLike[str] | None = None,
+        scene_xml_path: Scene | None = None,
         model: mujoco.MjModel | None = None,
         camera_hz: float = 30,
         cameras_to_use: Iterable[Camera] = (),
         start_translation: ArrayLike | None = None,
         start_rotation_quat: ArrayLike | None = None,
         *,
-        robot: Literal["stretch4"] = "stretch4",
+        robot: Literal["stretch4", "stretch3"] | None = None,
         tool_name: str | None = None,
         camera_size: Size | Mapping[Any, Size] | None = None,
         renderer: Literal["auto", "cpu", "gl"] = "auto",
@@ -64,20 +83,20 @@ class StretchMujocoSimulator(SimulatorClient):
         """Describe the simulation.
 
         Args:
-            scene_xml_path: Any MJCF scene; a furnished room by default. The robot is added to it
-                unless it holds one.
+            scene_xml_path: An MJCF file, an `MjSpec` or a typed model; a furnished room by
+                default. The robot is added to it unless it holds one.
             model: In place of a scene, a compiled model that holds the robot.
             camera_hz: Frames per simulated second.
             cameras_to_use: Those of `pull_camera_data`: the robot's, or the scene's by name.
             start_translation: (x, y, z) of the base in the world. The robot is stood on the ground.
             start_rotation_quat: The base's orientation in the world.
-            tool_name: "sg4" (the default) or "pg4", or the maker's full name of either.
+            robot: Stretch 4 unless it is "stretch3".
+            tool_name: Stretch 4's "sg4" (the default) or "pg4", or the maker's full name.
             camera_size: (width, height) of the raw frames, or a mapping from camera to that.
             renderer: "auto" takes OpenGL where it is hardware, and otherwise our CPU renderer.
             noise: Noise of the IMU, lidars and depth; none by default.
             seed: Of the noise.
         """
-        checks.one_of(robot, "robot", ("stretch4",))
         config = StretchConfig.checked(
             scene_xml_path=scene_xml_path,
             model=model,
@@ -85,15 +104,17 @@ class StretchMujocoSimulator(SimulatorClient):
             cameras_to_use=cameras_to_use,
             start_translation=start_translation,
             start_rotation_quat=start_rotation_quat,
+            robot=self._robot.name if robot is None else robot,
             tool_name=tool_name,
             camera_size=camera_size,
             renderer=renderer,
             noise=noise,
             seed=seed,
         )
-        super().__init__(
-            functools.partial(StretchSimulation, config), functools.partial(stretch_model, config)
-        )
+        super().__init__(StretchSimulation, config)
+        self._robot = config.robot
+        if self._robot.head:
+            self.head = Head(*(JointSubsystem(self, joint.name) for joint in self._robot.head))
         self.lift = JointSubsystem(self, "lift")
         self.arm = JointSubsystem(self, "arm")
         wrist = [JointSubsystem(self, f"wrist_{axis}") for axis in ("yaw", "pitch", "roll")]
@@ -106,31 +127,36 @@ class StretchMujocoSimulator(SimulatorClient):
         """Return the path of the default room, which holds no robot."""
         return str(DEFAULT_SCENE)
 
+    @_OfRobot
     @staticmethod
-    def get_robot_xml_path(tool_name: str | None = None) -> str:
+    def get_robot_xml_path(robot: Robot, tool_name: str | None = None) -> str:
         """Write the robot's MJCF into the user's cache folder, and return its path."""
-        return str(export_mjcf(cache_folder() / description.tool_named(tool_name).name, tool_name))
+        folder = cache_folder() / robot_named(robot.name, tool_name).tool.name
+        return str(export_mjcf(folder, tool_name, robot=robot.name))
 
+    @_OfRobot
     @staticmethod
-    def get_urdf_path(tool_name: str | None = None) -> str:
+    def get_urdf_path(robot: Robot, tool_name: str | None = None) -> str:
         """Return the path of the maker's URDF."""
-        return str(urdf_path(description.tool_named(tool_name).name))
+        return str(MAKES[robot.name].urdf(robot_named(robot.name, tool_name).tool.name))
 
+    @_OfRobot
     @staticmethod
-    def get_all_cameras() -> list[StretchCameras]:
-        return StretchCameras.all_stretch4()
+    def get_all_cameras(robot: Robot) -> list[StretchCameras]:
+        return list(getattr(StretchCameras, f"all_{robot.name}")())
 
+    @_OfRobot
     @staticmethod
-    def get_rgb_cameras() -> list[StretchCameras]:
-        return StretchCameras.rgb_stretch4()
+    def get_rgb_cameras(robot: Robot) -> list[StretchCameras]:
+        return list(getattr(StretchCameras, f"rgb_{robot.name}")())
 
     def move_to(self, actuator: Actuators | str, pos: float) -> None:
         """Move a joint to a position. One past a limit is clamped, with a warning."""
-        self._command("move_to", actuator_named(actuator), pos)
+        self._command("move_to", actuator_named(actuator, self._robot), pos)
 
     def move_by(self, actuator: Actuators | str, pos: float) -> None:
         """Move a joint, or the base in its own frame, by `pos` beyond its previous goal."""
-        self._command("move_by", actuator_named(actuator), pos)
+        self._command("move_by", actuator_named(actuator, self._robot), pos)
 
     @overload
     def set_base_velocity(self, v_linear: float, omega: float) -> None: ...
@@ -145,6 +171,30 @@ class StretchMujocoSimulator(SimulatorClient):
                 "set_base_velocity takes (v_linear, omega) or (v_x, v_y, omega)."
             )
         self.base.set_velocity(given[names[0]], given.get("v_y", 0.0), given["omega"])
+
+    def move_ee_to(
+        self,
+        position: ArrayLike,
+        orientation: ArrayLike | None = None,
+        *,
+        use_base: bool = False,
+        timeout: float | None = 60.0,
+    ) -> bool:
+        """Bring the point between the fingertips to a pose in the world, and wait for that.
+
+        It does not avoid obstacles. Return False if one, or the timeout, kept it from arriving.
+
+        Args:
+            position: (3,) metres.
+            orientation: A quaternion (w, x, y, z) or a (3, 3) matrix, whose x axis is where the
+                gripper points. With None, the wrist turns only if it has to.
+            use_base: Whether the base may drive and turn, where the arm alone cannot reach.
+
+        Raises:
+            ValueError: The pose is out of reach. Nothing has moved.
+        """
+        timeout = None if timeout is None else checks.non_negative(timeout, "timeout")
+        return Reach(self, position, orientation).run(bool(use_base), timeout)
 
     def home(self) -> None:
         """Move the arm and gripper to the pose in which the robot starts, and wait for that."""
@@ -175,7 +225,8 @@ class StretchMujocoSimulator(SimulatorClient):
         position_tolerance: float = 0.001,
     ) -> bool:
         """Wait until every joint and the base are at rest. Return False on timeout."""
-        return self._wait_for_rest((*JOINTS, *_BASE), timeout, check_interval, position_tolerance)
+        names = (*JOINTS, *BASE_MOTIONS)
+        return self._wait_for_rest(names, _travel, timeout, check_interval, position_tolerance)
 
     def wait_while_is_moving(
         self,
@@ -185,9 +236,9 @@ class StretchMujocoSimulator(SimulatorClient):
         position_tolerance: float = 0.0005,
     ) -> bool:
         """Wait until one joint, or the base, is at rest. Return False on timeout."""
-        member = actuator_named(actuator)
-        names = _BASE if member in BASE_MEMBERS else (member.name,)
-        return self._wait_for_rest(names, timeout, check_interval, position_tolerance)
+        member = actuator_named(actuator, self._robot)
+        names = BASE_MOTIONS if member in BASE_MEMBERS else (member.name,)
+        return self._wait_for_rest(names, _travel, timeout, check_interval, position_tolerance)
 
     def wait_until_at_setpoint(
         self,
@@ -222,6 +273,8 @@ class StretchMujocoSimulator(SimulatorClient):
 
     def pull_lidar_points(self) -> dict[str, NDArray[np.float64]]:
         """Return the hits of the 3D lidars "left" and "right": (N, 3) m in `base_footprint`."""
+        if "lidar_points" not in self._link().description.feeds:
+            raise UnsupportedError(f"{self._robot.title} has no 3D lidars. Stretch 4 has.")
         clouds: dict[str, NDArray[np.float64]] = self._link().pull("lidar_points")
         return clouds
 
@@ -248,11 +301,11 @@ class StretchMujocoSimulator(SimulatorClient):
 
     def get_ee_pose(self) -> NDArray[np.float64]:
         """Return the (4, 4) pose of the point between the fingertips, in the world."""
-        return self.get_link_pose(description.GRASP_LINK)
+        return self.get_link_pose(self._robot.grasp_link)
 
     def _go_to_pose(self, pose: str) -> None:
         self._command("go_to_pose", pose)
-        if not self._wait_for_rest(JOINTS, _POSE_SECONDS, 0.1, 0.001):
+        if not self._wait_for_rest(JOINTS, _travel, _POSE_SECONDS, 0.1, 0.001):
             raise SimulatorTimeoutError(
                 f"The robot is still moving {_POSE_SECONDS:g} s after {pose}(). Is the simulator "
                 "paused, or is something else commanding it?"
@@ -261,25 +314,16 @@ class StretchMujocoSimulator(SimulatorClient):
     def _setpoint_test(
         self, actuator: Actuators | str, tolerance: float
     ) -> Callable[[StatusStretchJoints], bool]:
-        member = actuator_named(actuator)
+        member = actuator_named(actuator, self._robot)
         tolerance = checks.non_negative(tolerance, "position_tolerance")
         goal = self._call("get_target", member)
         return lambda status: goal is None or abs(member.get_position(status) - goal) <= tolerance
 
-    def _wait_for_rest(
-        self, names: Sequence[str], timeout: float | None, interval: float, tolerance: float
-    ) -> bool:
-        tolerance = checks.non_negative(tolerance, "position_tolerance")
-        before = None
-        for status in self._ticks(timeout, interval):
-            is_still = set(names).isdisjoint(status.actuators_in_motion)
-            if is_still and before is not None:
-                if all(_travel(name, before, status) <= tolerance for name in names):
-                    return True
-            elif is_still and timeout == 0:
-                return True
-            before = status
-        return False
+
+class Stretch3MujocoSimulator(StretchMujocoSimulator):
+    """`StretchMujocoSimulator` with `robot="stretch3"`. It needs the `stretch3` extra."""
+
+    _robot = STRETCH3
 
 
 class Stretch4MujocoSimulator(StretchMujocoSimulator):
@@ -287,7 +331,7 @@ class Stretch4MujocoSimulator(StretchMujocoSimulator):
 
     def __init__(
         self,
-        scene_xml_path: str | os.PathLike[str] | None = None,
+        scene_xml_path: Scene | None = None,
         model: mujoco.MjModel | None = None,
         camera_hz: float = 30,
         cameras_to_use: Iterable[Camera] = (),

@@ -64,7 +64,17 @@ class JointSubsystem:
 
 
 @dataclass(frozen=True)
-class EndOfArm:
+class _Group:
+    @property
+    def status(self) -> dict[str, PositionVelocity]:
+        """Each joint's status, all at one instant, under its name here."""
+        joints: dict[str, JointSubsystem] = vars(self)
+        status = next(iter(joints.values()))._sim.pull_status()
+        return {name: status[joint._name] for name, joint in joints.items()}
+
+
+@dataclass(frozen=True)
+class EndOfArm(_Group):
     """The wrist and the gripper. Both names of the gripper work with either tool."""
 
     wrist_yaw: JointSubsystem
@@ -73,11 +83,11 @@ class EndOfArm:
     stretch_gripper: JointSubsystem
     parallel_gripper: JointSubsystem
 
-    @property
-    def status(self) -> dict[str, PositionVelocity]:
-        """Each joint's status, all at one instant, under its name here."""
-        status = self.wrist_yaw._sim.pull_status()
-        return {name: status[joint._name] for name, joint in vars(self).items()}
+
+@dataclass(frozen=True)
+class Head(_Group):
+    head_pan: JointSubsystem
+    head_tilt: JointSubsystem
 
 
 class BaseSubsystem:
@@ -111,5 +121,5 @@ class BaseSubsystem:
         a_m: float | None = None,
         a_r: float | None = None,
     ) -> None:
-        """Drive at m/s (at most 0.3) and rad/s (at most 2) until the next command."""
+        """Drive at m/s (at most 0.3) and rad/s (at most 2; Stretch 3, 1) until the next command."""
         self._sim._command("set_base_velocity", vx_m, vy_m, w_r, a_m, a_r)

@@ -77,7 +77,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
 
         rollout.reset(0)  # only an episode tells how long the task's state is
         robot, surroundings = rollout.states()
-        self.action_space = spaces.Box(*action_bounds(rollout.simulation.tool))
+        self.action_space = spaces.Box(*action_bounds(rollout.simulation.robot))
         if self._has_pixels:
             images = {name: spaces.Box(0, 255, shape, np.uint8) for name, shape in shapes.items()}
             self.observation_space = spaces.Dict(

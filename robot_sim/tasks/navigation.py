@@ -7,10 +7,9 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws, UniformDistribution
-from robot_sim.robots.description import ROOT_BODY
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.route import plan_route
-from robot_sim.tasks.stage import Floats, Stage
+from robot_sim.tasks.stage import ROOT_BODY, Floats, Stage
 from robot_sim.tasks.task import Task
 from robot_sim.tasks.variety import paint_apart, vary_room
 

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
-from robot_sim.robots import description as robot
+from robot_sim.robots.base import wrap_angle
 from robot_sim.robots.features import FEATURES, action_bounds
 from robot_sim.robots.kinematics import Configuration, Kinematics
-from robot_sim.robots.omnibase import wrap_angle
 from robot_sim.robots.profile import advance
+from robot_sim.robots.stretch4 import PG4, SG4
 from robot_sim.simulation.stretch import StretchSimulation
 
 Actions = Iterator[NDArray[np.float32]]
@@ -29,7 +29,7 @@ _TURN_SPEED, _TURN_ACCEL = 0.9, 1.2
 _STEERING_GAIN = 4.0  # 1/s
 _PATIENCE = 4.0  # s without progress, after which a blocked motion ends
 # How far the middle of the pads lies behind the grasp link.
-_PAD_SETBACK = {robot.SG4.name: 0.002, robot.PG4.name: 0.012}
+_PAD_SETBACK = {SG4.name: 0.002, PG4.name: 0.012}
 
 
 class Pilot:
@@ -41,7 +41,7 @@ class Pilot:
 
     def __init__(self, simulation: StretchSimulation, kinematics: Kinematics, fps: float) -> None:
         self._simulation, self._kinematics, self._dt = simulation, kinematics, 1 / fps
-        self._low, self._high = (each[3:].astype(float) for each in action_bounds(simulation.tool))
+        self._low, self._high = (each[3:].astype(float) for each in action_bounds(simulation.robot))
         self._look()
         self._command = np.clip(self._joints, self._low, self._high)
         self._goal = self._command.copy()
@@ -76,11 +76,12 @@ class Pilot:
         facing = self._stance[2] if facing is None else checks.finite(facing, "facing")
         yaw = None if heading is None else wrap_angle(checks.finite(heading, "heading") - facing)
         self._aim(wrist_yaw=yaw, wrist_pitch=pitch, wrist_roll=roll, grip_mm=grip_mm)
-        offset = target - self._pads(*self._stance[:2], facing, 0, 0, *self._goal[_YAW:_GRIP])
-        ahead = np.array([math.cos(facing), math.sin(facing)])
-        self._aim(lift=offset[2], arm=np.clip(offset[:2] @ ahead, *_ARM_RANGE))
+        start = Configuration._make((*self._stance[:2], facing, *self._goal[:_GRIP]))
+        posture = self._solve(target, start)
+        self._aim(lift=posture.lift, arm=np.clip(posture.arm, *_ARM_RANGE))
         self._aim(arm=arm)
-        self._stance = np.array([*self._stance[:2] + offset[:2] - self._goal[_ARM] * ahead, facing])
+        posture = self._solve(target, posture._replace(arm=self._goal[_ARM]), ("base_x", "base_y"))
+        self._stance = np.array(posture[:3])
 
         def remaining() -> Iterator[float]:
             while True:
@@ -157,9 +158,16 @@ class Pilot:
             self._look()
 
     def _look(self) -> None:
-        qpos = self._simulation.world.data.joint(robot.ROOT_BODY).qpos
+        qpos = self._simulation.world.data.joint(self._simulation.robot.name).qpos
         self._base = np.array([qpos[0], qpos[1], 2 * math.atan2(qpos[6], qpos[3])])
         self._joints = self._simulation.measured()[3:].astype(float)
+
+    def _solve(
+        self, pads: Floats, start: Configuration, free: tuple[str, ...] = ("lift", "arm")
+    ) -> Configuration:
+        """Return what brings the pads closest to a point, with the wrist as it is at `start`."""
+        setback = self._kinematics.pose(start)[:3, 3] - self._pads(*start)
+        return self._kinematics.solve(pads + setback, start, free, restart=False).configuration
 
     def _pads(self, *configuration: float) -> Floats:
         pose = self._kinematics.pose(Configuration(*configuration))
@@ -179,7 +187,7 @@ class Pilot:
         dx, dy, turn = self._stance - self._base
         cos, sin, turn = math.cos(self._base[2]), math.sin(self._base[2]), wrap_angle(turn)
         way = np.array([cos * dx + sin * dy, cos * dy - sin * dx])
-        distance, linear = math.hypot(dx, dy), robot.LINEAR_MOTION
+        distance, linear = math.hypot(dx, dy), self._simulation.robot.drive.linear
         wanted = way * self._approach(distance, linear.speed, linear.accel) / max(distance, 1e-9)
         change = wanted - self._twist[:2]
         self._twist[:2] += change / max(math.hypot(*change) / (linear.accel * self._dt), 1)

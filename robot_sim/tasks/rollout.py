@@ -23,7 +23,7 @@ from robot_sim.robots.kinematics import Kinematics
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation, stretch_model
+from robot_sim.simulation.stretch import StretchSimulation
 from robot_sim.tasks.camera_names import SHORT_NAMES, feature_name, simulator_camera
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
@@ -240,7 +240,7 @@ def _scene_of(task: Task) -> object:
 
 def _check_cameras(config: StretchConfig) -> None:
     """Refuse an unknown camera in the terms of the short names, which the simulation lacks."""
-    in_scene = names_of(stretch_model(config), "camera")
+    in_scene = names_of(StretchSimulation.model_of(config), "camera")
     for name in config.cameras:
         if name not in (*STRETCH4_CAMERAS, *in_scene):
             of_robot = {known.mjcf_name for known in STRETCH4_CAMERAS.values()}

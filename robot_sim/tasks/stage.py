@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.loading import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots import description as robot
 from robot_sim.robots.controller import StretchController
-from robot_sim.robots.features import ARM
+from robot_sim.robots.description import ARM
+from robot_sim.robots.stretch4 import STRETCH4
 from robot_sim.simulation.stretch import StretchSimulation
 
 if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
     from robot_sim.distributions import Draws
+
+ROOT_BODY = STRETCH4.name
 
 Floats = NDArray[np.float64]
 
@@ -51,7 +53,7 @@ class Stage:
             name
             for name, body in self._ids.items()
             if (model.body_jntnum[body] or model.body_mocapid[body] >= 0)
-            and not self._family(robot.ROOT_BODY)[body]
+            and not self._family(ROOT_BODY)[body]
         )
         """The scene's named bodies that have a joint or are mocap bodies."""
 
@@ -77,7 +79,7 @@ class Stage:
             self.data.act[self.model.actuator_actadr[actuator]] = position
             for part in joint.model_joints:
                 self.data.joint(part).qpos = position / len(joint.model_joints)
-        self.place(robot.ROOT_BODY, (x, y, self.data.joint(robot.ROOT_BODY).qpos[2]), heading)
+        self.place(ROOT_BODY, (x, y, self.data.joint(ROOT_BODY).qpos[2]), heading)
 
     def resize(self, body: str, factor: float) -> None:
         """Scale a body about its origin. Its density stays, so its mass and inertia follow."""
@@ -172,8 +174,8 @@ class Stage:
         The robot's are x, y and the cosine and sine of its heading, then the gripper's position
         in the base's frame. A body's are its position, x axis and y axis in the base's frame.
         """
-        origin, axes = self.position(robot.ROOT_BODY), self.rotation(robot.ROOT_BODY)
-        parts = [origin[:2], axes[:2, 0], (self.position(robot.GRASP_LINK) - origin) @ axes]
+        origin, axes = self.position(ROOT_BODY), self.rotation(ROOT_BODY)
+        parts = [origin[:2], axes[:2, 0], (self.position(STRETCH4.grasp_link) - origin) @ axes]
         for body in bodies:
             parts += [(self.position(body) - origin) @ axes, *self.rotation(body).T[:2] @ axes]
         return np.concatenate(parts)

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws
-from robot_sim.robots.description import ROOT_BODY
 from robot_sim.tasks.pilot import Actions, Pilot
-from robot_sim.tasks.stage import Stage
+from robot_sim.tasks.stage import ROOT_BODY, Stage
 from robot_sim.tasks.task import Task
 from robot_sim.tasks.variety import paint_apart, vary_grip, vary_room
 

@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from robot_sim.teleop.request import Action
+from robot_sim.simulation.base import OWN_ROBOT
+from robot_sim.teleop.request import CHOSEN, Action
+
+HEAD_MODE = "head"
+"""A modifier that `Action.TOGGLE_HEAD` holds down and lets go."""
 
 
 class KeyPair(NamedTuple):
@@ -61,6 +65,13 @@ class Bindings:
         return [*pairs, *((keys, label) for label, keys in actions.items())]
 
 
+_SWITCHES = (
+    KeyAction("@", Action.FASTER, "faster, slower"),
+    KeyAction("!", Action.SLOWER, "faster, slower"),
+    KeyAction(")", Action.INPUT_ON, "keys on, off"),
+    KeyAction("(", Action.INPUT_OFF, "keys on, off"),
+)
+
 STRETCH4 = Bindings(
     key_pairs=(
         KeyPair("forward", "w", "s", 0.2, "forward, back"),
@@ -77,10 +88,7 @@ STRETCH4 = Bindings(
         KeyAction("f", Action.TOGGLE_FLYING, "fly the gripper"),
         KeyAction("z", Action.STOW, "stow, home"),
         KeyAction("x", Action.HOME, "stow, home"),
-        KeyAction("@", Action.FASTER, "faster, slower"),
-        KeyAction("!", Action.SLOWER, "faster, slower"),
-        KeyAction(")", Action.INPUT_ON, "keys on, off"),
-        KeyAction("(", Action.INPUT_OFF, "keys on, off"),
+        *_SWITCHES,
         KeyAction("i", Action.LED_PROMPT, "LED ring"),
         KeyAction("l", Action.PRINT_STATUS, "print status"),
         KeyAction("space", Action.STOP, "stop"),
@@ -130,3 +138,97 @@ STRETCH4 = Bindings(
         "Start, 3 s": "swap hands",
     },
 )
+
+STRETCH3 = Bindings(
+    key_pairs=(
+        KeyPair("forward", "w", "s", 0.2, "forward, back"),
+        KeyPair("turn", "a", "d", 0.6, "turn left, right"),
+        KeyPair("lift", "i", "k", 0.1, "lift up, down"),
+        KeyPair("arm", "l", "j", 0.08, "arm out, in"),
+        KeyPair("wrist_yaw", "o", "p", 0.4, "yaw left, right"),
+        KeyPair("wrist_pitch", "c", "v", 0.4, "pitch up, down"),
+        KeyPair("wrist_roll", "e", "r", 0.4, "roll"),
+        KeyPair("gripper", "n", "m", 0.3, "open, close"),
+        KeyPair("head_tilt", "t", "g", 0.5, "look up, down"),
+        KeyPair("head_pan", "f", "h", 0.5, "look left, right"),
+    ),
+    key_actions=(
+        KeyAction("y", Action.STOW, "stow, home"),
+        KeyAction("x", Action.HOME, "stow, home"),
+        *_SWITCHES,
+        KeyAction("z", Action.PRINT_STATUS, "print status"),
+        KeyAction("space", Action.STOP, "stop"),
+        KeyAction("q", Action.QUIT, "quit"),
+    ),
+    pad_layers=(
+        PadLayer(("rt",), actions=(PadAction("a", Action.NEXT_SPEED),)),
+        PadLayer(
+            (HEAD_MODE,),
+            axes=(
+                PadAxis("head_tilt", "dpad_y", None, 0.6),
+                PadAxis("head_pan", None, "dpad_x", 0.6),
+            ),
+        ),
+        PadLayer(
+            (),
+            axes=(
+                PadAxis("forward", "left_y", None, 0.2),
+                PadAxis("turn", None, "left_x", 0.6),
+                PadAxis("lift", "right_y", None, 0.15),
+                PadAxis("arm", "right_x", None, 0.12),
+                PadAxis("wrist_yaw", "lb", "rb", 0.6),
+                PadAxis("wrist_pitch", "dpad_y", None, 0.6),
+                PadAxis("wrist_roll", "dpad_x", None, 0.6),
+                PadAxis("gripper", "b", "a", 0.5),
+            ),
+            actions=(
+                PadAction("x", Action.TOGGLE_HEAD),
+                PadAction("y", Action.STOW),
+                PadAction("back", Action.NEXT_STICK),
+            ),
+        ),
+    ),
+    pad_help={
+        "Left stick": "drive, turn",
+        "Right stick": "lift, arm",
+        "LB, RB": "yaw",
+        "D-pad": "pitch, roll",
+        "X": "D-pad to the head",
+        "B, A": "open, close",
+        "Y": "stow",
+        "LT": "slowly",
+        "RT + A": "next speed",
+    },
+)
+
+JOINT_BY_JOINT = Bindings(
+    key_pairs=(KeyPair(CHOSEN, "d", "a", 1.0, "forward, back"),),
+    key_actions=(
+        KeyAction("w", Action.PREVIOUS_JOINT, "choose a joint"),
+        KeyAction("s", Action.NEXT_JOINT, "choose a joint"),
+        *_SWITCHES,
+        KeyAction("l", Action.PRINT_STATUS, "print status"),
+        KeyAction("space", Action.STOP, "stop"),
+        KeyAction(".", Action.QUIT, "quit"),
+    ),
+    pad_layers=(
+        PadLayer(("rt",), actions=(PadAction("a", Action.NEXT_SPEED),)),
+        PadLayer(
+            (),
+            axes=(PadAxis(CHOSEN, "left_x", None, 1.0),),
+            actions=(
+                PadAction("lb", Action.PREVIOUS_JOINT),
+                PadAction("rb", Action.NEXT_JOINT),
+                PadAction("x", Action.NEXT_STICK),
+            ),
+        ),
+    ),
+    pad_help={
+        "Left stick": "forward, back",
+        "LB, RB": "choose a joint",
+        "LT": "slowly",
+        "RT + A": "next speed",
+    },
+)
+
+BINDINGS = {"stretch4": STRETCH4, "stretch3": STRETCH3, OWN_ROBOT: JOINT_BY_JOINT}

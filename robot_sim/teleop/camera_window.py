@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from robot_sim.errors import InvalidValueError, UnavailableError
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.feeds import Picture, aspects_of, pictures_of
 from robot_sim.teleop.mosaic import arrange
@@ -38,7 +38,7 @@ def require_opencv_window() -> None:
         )
 
 
-def show_cameras(sim: StretchMujocoSimulator) -> None:
+def show_cameras(sim: AnySimulator) -> None:
     """Show `cameras_to_use` until Q or Escape is pressed, or the window or simulator is closed."""
     if not sim.pull_camera_data().get_all():
         raise InvalidValueError("The simulator has no camera on. Start it with some --cameras.")
@@ -53,7 +53,7 @@ def show_cameras(sim: StretchMujocoSimulator) -> None:
             cv2.destroyWindow(_TITLE)
 
 
-def _show_until_closed(cv2: Any, sim: StretchMujocoSimulator) -> None:
+def _show_until_closed(cv2: Any, sim: AnySimulator) -> None:
     shown_time = None
     while True:
         cameras = sim.pull_camera_data()

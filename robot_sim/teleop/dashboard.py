@@ -4,17 +4,16 @@ import functools
 import math
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.robots.status import StatusStretchJoints
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.sdl import pygame
 from robot_sim.teleop.feeds import Picture, Senses, aspects_of
 from robot_sim.teleop.mosaic import arrange
-from robot_sim.teleop.readout import JOINT_UNITS, Readout, alerts, fixed
+from robot_sim.teleop.readout import Gauge, Readout, fixed
 
 Color = tuple[int, int, int]
 
@@ -23,15 +22,15 @@ _TEXT, _MUTED = (228, 233, 242), (139, 150, 171)
 _MINT, _VIOLET, _AMBER, _SWEPT = (110, 235, 200), (194, 140, 250), (255, 190, 92), (31, 52, 62)
 _RED = (255, 110, 110)
 _FONTS = "inter,helveticaneue,notosans,liberationsans,dejavusans"
-_GAP, _PAD, _HEADER, _SIDE, _JOINTS_HEIGHT, _ROW = 10, 14, 50, 340, 236, 27
+_GAP, _PAD, _HEADER, _SIDE, _ROW = 10, 14, 50, 340, 27
 _SMALLEST = (1100, 680)
 _LIDAR_RANGE, _LIDAR_SHOWN, _BASE_RADIUS = 10.0, 4.0, 0.23  # m
 
 
 class Dashboard:
-    def __init__(self, bindings: Bindings, limits: Mapping[str, tuple[float, float]]) -> None:
+    def __init__(self, bindings: Bindings) -> None:
         pygame.font.init()
-        self._bindings, self._limits = bindings, limits
+        self._bindings = bindings
         # Without fontconfig pygame would warn before it fell back on its own font.
         can_search = sys.platform != "linux" or shutil.which("fc-list")
         path = pygame.font.match_font(_FONTS) if can_search else None
@@ -55,20 +54,23 @@ class Dashboard:
         controls = pygame.Rect(_GAP, height - _GAP - help_height, width - 2 * _GAP, help_height)
         cameras = pygame.Rect(_GAP, _HEADER, width - _SIDE - 3 * _GAP, 0)
         cameras.height = controls.top - _GAP - _HEADER
-        lidar = pygame.Rect(cameras.right + _GAP, _HEADER, _SIDE, cameras.height)
-        lidar.height -= _JOINTS_HEIGHT + _GAP
+        joints = pygame.Rect(cameras.right + _GAP, _HEADER, _SIDE, cameras.height)
+        if readout.robot.base:
+            lidar = joints.copy()
+            joints.height = 20 + (len(readout.robot.gauges) + 2) * _ROW
+            joints.bottom, lidar.height = lidar.bottom, lidar.height - joints.height - _GAP
+            self._lidar(lidar, senses.lidar)
         self._header(readout, message, focused)
         self._cameras(cameras, senses)
-        self._lidar(lidar, senses.lidar, readout.status)
-        self._joints(pygame.Rect(lidar.left, lidar.bottom + _GAP, _SIDE, _JOINTS_HEIGHT), readout)
+        self._joints(joints, readout)
         self._controls(controls, readout)
         if zoom != 1:
             window.blit(pygame.transform.smoothscale(self._screen, window.get_size()), (0, 0))
 
     def _header(self, readout: Readout, message: str, focused: bool) -> None:
-        middle = _HEADER // 2 + 1
-        left = self._text("Stretch 4", 20, _TEXT, midleft=(_GAP + 4, middle)).right + 16
-        badges = [(readout.mode, _VIOLET)] + [(text, _AMBER) for text in alerts(readout.status)]
+        middle, robot = _HEADER // 2 + 1, readout.robot
+        left = self._text(robot.title[:32], 20, _TEXT, midleft=(_GAP + 4, middle)).right + 16
+        badges = [(robot.mode, _VIOLET)] + [(text, _AMBER) for text in robot.alerts]
         if readout.is_recording:
             badges.append(("recording", _RED))
         if not readout.keys_are_on:
@@ -79,7 +81,7 @@ class Dashboard:
             left = self._chip(text, _BACKGROUND, color, midleft=(left, middle)).right + 8
         line = readout.prompt or message
         if not line:
-            facts = [readout.pad_name, f"{readout.status.time:.1f} s"]
+            facts = [readout.pad_name, f"{robot.time:.1f} s"]
             right = (self._screen.get_width() - _GAP - 4, middle)
             self._text("   ·   ".join(filter(None, facts)), 14, _MUTED, midright=right)
         self._text(line, 14, _MINT if readout.prompt else _TEXT, midleft=(left + 8, middle))
@@ -89,7 +91,7 @@ class Dashboard:
         if not pictures:
             self._panel(area)
             hint = "No camera is on. Name some in cameras_to_use."
-            self._text("" if senses.lidar is None else hint, 15, _MUTED, center=area.center)
+            self._text(hint if senses.have_come else "", 15, _MUTED, center=area.center)
             return
         if self._tiled is None or self._tiled[0] is not pictures or self._tiled[1] != area:
             self._tiled, self._tiles = (pictures, area), []
@@ -105,9 +107,7 @@ class Dashboard:
         rate = f"{senses.camera_fps:.0f} fps"
         self._chip(rate, _MINT, _BACKGROUND, bottomleft=(first.left + 8, first.bottom - 8))
 
-    def _lidar(
-        self, area: pygame.Rect, ranges: NDArray[np.float64] | None, status: StatusStretchJoints
-    ) -> None:
+    def _lidar(self, area: pygame.Rect, ranges: NDArray[np.float64] | None) -> None:
         """Draw the scan from above, with the robot facing up."""
         self._panel(area)
         screen, scale = self._screen, _SIDE / 2 / _LIDAR_SHOWN
@@ -123,7 +123,7 @@ class Dashboard:
             pygame.draw.circle(screen, _RAISED, area.center, metres * scale, 1)
         for x, y in hits:
             screen.fill(_MINT, pygame.Rect(x - 1, y - 1, 3, 3).clip(area))
-        reach = (status.arm.pos + 2 * _BASE_RADIUS) * scale
+        reach = 2 * _BASE_RADIUS * scale
         pygame.draw.circle(screen, _VIOLET, area.center, _BASE_RADIUS * scale)
         pygame.draw.line(screen, _TEXT, area.center, (area.centerx, area.centery - reach), 3)
         screen.set_clip(None)
@@ -132,28 +132,44 @@ class Dashboard:
 
     def _joints(self, area: pygame.Rect, readout: Readout) -> None:
         self._panel(area)
-        status, left, right = readout.status, area.left + _PAD, area.right - _PAD
+        robot, left, right = readout.robot, area.left + _PAD, area.right - _PAD
+        # A list too long for the panel scrolls with the chosen joint.
+        room = (area.height - 20) // _ROW
+        chosen = next((row for row, gauge in enumerate(robot.gauges) if gauge.is_chosen), 0)
+        first = max(min(chosen - room // 2, len(robot.gauges) - room), 0)
         y = area.top + _PAD + 9
-        for name, unit in JOINT_UNITS.items():
-            (low, high), position = self._limits[name], status[name].pos
-            color = _MINT if name in status.actuators_in_motion else _VIOLET
-            color = _AMBER if status.in_guarded_event.get(name) else color
-            bar = pygame.Rect(left + 88, y - 3, area.width - 2 * _PAD - 172, 6)
-            knob = bar.width * min(max((position - low) / (high - low), 0), 1)
-            pygame.draw.rect(self._screen, _RAISED, bar, border_radius=3)
-            pygame.draw.rect(self._screen, color, (*bar.topleft, knob, 6), border_radius=3)
-            pygame.draw.circle(self._screen, color, (bar.left + knob, y), 6)
-            self._text(name.replace("_", " "), 14, _MUTED, midleft=(left, y))
-            self._text(fixed(position), 14, _TEXT, midright=(right - 30, y))
-            self._text(unit, 13, _MUTED, midleft=(right - 24, y))
+        for gauge in robot.gauges[first : first + room]:
+            row = pygame.Rect(left, y - _ROW // 2, right - left, _ROW)
+            self._gauge(row, gauge, 88 if robot.base else 136)
             y += _ROW
-        base = status.base
+        if (base := robot.base) is None:
+            return
         pose = f"x {fixed(base.x)} m    y {fixed(base.y)} m    {math.degrees(base.theta):z.0f}°"
         speed = f"{fixed(math.hypot(base.x_vel, base.y_vel))} of {readout.base_speed:.2f} m/s"
         for label, value in (("base", pose), ("speed", speed)):
             self._text(label, 14, _MUTED, midleft=(left, y))
             self._text(value, 14, _TEXT, midright=(right, y))
             y += _ROW
+
+    def _gauge(self, row: pygame.Rect, gauge: Gauge, label_width: int) -> None:
+        (low, high), y = gauge.ends, row.centery
+        if math.isfinite(high - low) and high > low:
+            share = min(max((gauge.position - low) / (high - low), 0), 1)
+        else:
+            share = (gauge.position / math.tau + 0.5) % 1
+        if gauge.is_chosen:
+            pygame.draw.rect(self._screen, _SWEPT, row.inflate(14, 0), border_radius=5)
+        color = _AMBER if gauge.is_blocked else _MINT if gauge.is_moving else _VIOLET
+        bar = pygame.Rect(row.left + label_width, y - 3, row.width - label_width - 84, 6)
+        pygame.draw.rect(self._screen, _RAISED, bar, border_radius=3)
+        pygame.draw.rect(self._screen, color, (*bar.topleft, bar.width * share, 6), border_radius=3)
+        pygame.draw.circle(self._screen, color, (bar.left + bar.width * share, y), 6)
+        name = gauge.name.replace("_", " ")
+        while self._font(14).size(name)[0] > label_width - 8:
+            name = f"…{name[2:]}"  # names of one robot tend to differ at their ends
+        self._text(name, 14, _TEXT if gauge.is_chosen else _MUTED, midleft=(row.left, y))
+        self._text(fixed(gauge.position), 14, _TEXT, midright=(row.right - 30, y))
+        self._text(gauge.unit, 13, _MUTED, midleft=(row.right - 24, y))
 
     def _controls(self, area: pygame.Rect, readout: Readout) -> None:
         self._panel(area)

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Iterator
 
 from robot_sim.errors import NotRunningError
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.service.client import SimulatorClient
 
 
 @contextlib.contextmanager
-def until_stopped(sim: StretchMujocoSimulator) -> Iterator[None]:
+def until_stopped(sim: SimulatorClient) -> Iterator[None]:
     """End the block quietly on `sim.stop()` or the closing of its viewer, but not on a crash."""
     try:
         yield

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.errors import NotRunningError
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
-from robot_sim.sensors.names import camera_name
-from robot_sim.sensors.readings import StatusStretchCameras
+from robot_sim.sensors.calibration import CAMERAS
+from robot_sim.sensors.frames import StatusCameras
+from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 
 Picture = NDArray[np.uint8]
@@ -23,12 +23,13 @@ class Senses:
     """Upright (H, W, 3) RGB. It is the same object for as long as the frames are."""
     camera_fps: float = 0.0
     lidar: NDArray[np.float64] | None = None
+    have_come: bool = False
 
 
-def pictures_of(cameras: StatusStretchCameras, *, bgr: bool = False) -> dict[str, Picture]:
+def pictures_of(cameras: StatusCameras, *, bgr: bool = False) -> dict[str, Picture]:
     """Return each camera's upright frame by name, with depth in colour."""
     frames = cameras.get_all(auto_correct_rgb=bgr, use_depth_color_map=True)
-    return {camera_name(camera): frame for camera, frame in frames.items()}
+    return {getattr(camera, "name", camera): frame for camera, frame in frames.items()}
 
 
 def aspects_of(pictures: dict[str, Picture]) -> list[float]:
@@ -39,7 +40,7 @@ def aspects_of(pictures: dict[str, Picture]) -> list[float]:
     aspects = []
     for name, picture in pictures.items():
         height, width = picture.shape[:2]
-        if camera := STRETCH4_CAMERAS.get(name):
+        if camera := CAMERAS.get(name):
             width, height = camera.intrinsics.width, camera.intrinsics.height
             if camera.upright_turns % 2:
                 width, height = height, width
@@ -48,7 +49,7 @@ def aspects_of(pictures: dict[str, Picture]) -> list[float]:
 
 
 class Feeds:
-    def __init__(self, sim: StretchMujocoSimulator) -> None:
+    def __init__(self, sim: AnySimulator) -> None:
         self._sim = sim
         self._latest = Senses()
         self._failure: Exception | None = None
@@ -72,7 +73,10 @@ class Feeds:
                 cameras = self._sim.pull_camera_data()
                 if cameras.time != shown_time:
                     shown_time, pictures = cameras.time, pictures_of(cameras)
-                self._latest = Senses(pictures, cameras.fps, self._sim.pull_sensor_data().lidar)
+                sim, lidar = self._sim, None
+                if isinstance(sim, StretchMujocoSimulator):
+                    lidar = sim.pull_sensor_data().lidar
+                self._latest = Senses(pictures, cameras.fps, lidar, have_come=True)
         except NotRunningError:
             pass
         except Exception as error:

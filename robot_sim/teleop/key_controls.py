@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 
 from robot_sim.errors import InvalidValueError
-from robot_sim.robots import description as robot
 from robot_sim.robots.led_ring import LedRingAnimation
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.request import Action, Light, Request
 
-_SPEED_STEP = 0.1  # m/s
+_SPEED_STEP, _FASTEST = 0.1, 0.3  # m/s
 _COLORS = {
     "red": (1.0, 0.0, 0.0),
     "orange": (1.0, 0.5, 0.0),
@@ -41,7 +40,8 @@ class KeyControls:
         self._spent: set[str] = set()
         self.is_on = True
         self.held: set[str] = set()
-        self.base_speed = next(pair.speed for pair in self._pairs if pair.axis == "forward")
+        self.base_speed = next((pair.speed for pair in self._pairs if pair.axis == "forward"), 0.0)
+        """Zero for a robot without a base, whose driver has speeds of its own."""
 
     @property
     def prompt(self) -> str | None:
@@ -84,9 +84,9 @@ class KeyControls:
                 self.is_on = False
                 request.actions.append(Action.STOP)
                 request.messages.append("Keys are off until Ctrl+).")
-            case Action.FASTER | Action.SLOWER:
+            case Action.FASTER | Action.SLOWER if self.base_speed:
                 speed = self.base_speed + (_SPEED_STEP if action is Action.FASTER else -_SPEED_STEP)
-                self.base_speed = min(max(round(speed, 3), _SPEED_STEP), robot.LINEAR_MOTION.speed)
+                self.base_speed = min(max(round(speed, 3), _SPEED_STEP), _FASTEST)
                 request.messages.append(f"Base speed: {self.base_speed:g} m/s.")
             case Action.LED_PROMPT:
                 self._typed = ""

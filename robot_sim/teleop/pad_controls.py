@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from robot_sim.teleop.bindings import Bindings, PadAction
+from robot_sim.teleop.bindings import HEAD_MODE, Bindings, PadAction
 from robot_sim.teleop.request import Action, Request
 
 STICKS = {"left": "left stick", "right": "right stick", "dpad": "D-pad"}
@@ -30,6 +30,13 @@ class Pad:
 class PadControls:
     def __init__(self, bindings: Bindings) -> None:
         self._layers = bindings.pad_layers
+        self._role_button = next(
+            each.button.title()
+            for layer in self._layers
+            for each in layer.actions
+            if each.action is Action.NEXT_STICK
+        )
+        self._latched: set[str] = set()
         self._speed = 0
         self._role = 0
         self._down: set[str] = set()
@@ -51,7 +58,7 @@ class PadControls:
         self._spent &= down
         hidden = set(self._spent)
         for layer in self._layers:
-            if not down.issuperset(layer.modifiers):
+            if not (down | self._latched).issuperset(layer.modifiers):
                 continue
             used = set(layer.modifiers)
             for binding in layer.actions:
@@ -84,7 +91,7 @@ class PadControls:
         request.messages.append(f"Gamepad: {pad.name}.")
         self._down = {name for name, value in pad.buttons.items() if value > _PRESSED}
         if len(_roles(pad)) > 1:
-            request.messages.append(f"{self._describe_role(pad)} X changes that.")
+            request.messages.append(f"{self._describe_role(pad)} {self._role_button} changes that.")
 
     def _values(self, pad: Pad) -> dict[str, float]:
         sticks = dict(pad.sticks)
@@ -104,6 +111,9 @@ class PadControls:
         if action is Action.NEXT_SPEED:
             self._speed = (self._speed + 1) % len(_SPEEDS)
             request.messages.append(f"Gamepad speed: {_SPEEDS[self._speed][0]}.")
+        elif action is Action.TOGGLE_HEAD:
+            self._latched ^= {HEAD_MODE}
+            request.messages.append(f"The D-pad moves the {'head' if self._latched else 'wrist'}.")
         elif action is not Action.NEXT_STICK:
             request.actions.append(action)
         elif len(_roles(pad)) > 1:

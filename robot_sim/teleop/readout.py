@@ -1,26 +1,44 @@
 """What is shown to the person driving, and its wording."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from robot_sim.robots.status import StatusStretchJoints
+from robot_sim.robots.status import BaseStatus
 from robot_sim.teleop.bindings import Bindings
 
-JOINT_UNITS = {
-    "lift": "m",
-    "arm": "m",
-    "wrist_yaw": "rad",
-    "wrist_pitch": "rad",
-    "wrist_roll": "rad",
-    "gripper": "rad",
-}
+_SHORT_NAMES = {"gripper": "grip", "head_pan": "pan", "head_tilt": "tilt"}
+
+
+class Gauge(NamedTuple):
+    """One joint."""
+
+    name: str
+    position: float
+    unit: str
+    ends: tuple[float, float]
+    is_moving: bool
+    is_blocked: bool = False
+    is_chosen: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """How a robot is at one instant."""
+
+    title: str
+    time: float
+    mode: str
+    gauges: Sequence[Gauge]
+    base: BaseStatus | None = None
+    alerts: Sequence[str] = ()
+    """The reasons why it may not be doing as it is told."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Readout:
-    status: StatusStretchJoints
-    mode: str
+    robot: Condition
     base_speed: float
     """That of the keys, in m/s."""
     held_keys: frozenset[str]
@@ -30,33 +48,28 @@ class Readout:
     is_recording: bool = False
 
 
-def alerts(status: StatusStretchJoints) -> list[str]:
-    """Return the reasons why the robot may not be doing as it is told."""
-    guarded = [name for name, tripped in status.in_guarded_event.items() if tripped]
-    # A gripper's guard trips whenever it holds something.
-    parts = {"base" if "wheel" in name else name for name in guarded if "gripper" not in name}
-    found = [f"{part.replace('_', ' ')} met an obstacle" for part in sorted(parts)]
-    return [*found, "tilted too far"] if status.in_overtilt else found
-
-
 def fixed(value: float, digits: int = 2) -> str:
     """Format a number so that noise around zero does not make its sign flicker."""
     return f"{value:z.{digits}f}"
 
 
-def status_line(status: StatusStretchJoints) -> str:
-    """Return the pose and the joints, in under 80 columns."""
-    base = status.base
-    joints = (f"{n.removeprefix('wrist_')[:5]} {fixed(status[n].pos)}" for n in JOINT_UNITS)
+def status_line(robot: Condition) -> str:
+    """Return the pose and the joints, briefly; or the chosen joint alone."""
+    if (base := robot.base) is None:
+        chosen = next(gauge for gauge in robot.gauges if gauge.is_chosen)
+        return f"{chosen.name} {fixed(chosen.position, 3)} {chosen.unit}"
+    names = (_SHORT_NAMES.get(g.name, g.name.removeprefix("wrist_")) for g in robot.gauges)
+    joints = (f"{n} {fixed(g.position)}" for n, g in zip(names, robot.gauges, strict=True))
     pose = f"{fixed(base.x)} {fixed(base.y)} {fixed(math.degrees(base.theta), 0)}°"
-    return f"{pose} {' '.join(joints).replace('gripp', 'grip')}"
+    return f"{pose} {' '.join(joints)}"
 
 
-def status_report(status: StatusStretchJoints) -> str:
-    base = status.base
-    joints = (f"{name} {fixed(status[name].pos, 3)} {unit}" for name, unit in JOINT_UNITS.items())
-    pose = f"x {fixed(base.x, 3)} m, y {fixed(base.y, 3)} m, theta {fixed(base.theta, 3)} rad"
-    return f"At {status.time:.2f} s: {pose}, {', '.join(joints)}"
+def status_report(robot: Condition) -> str:
+    parts = [f"{each.name} {fixed(each.position, 3)} {each.unit}".strip() for each in robot.gauges]
+    if base := robot.base:
+        pose = f"x {fixed(base.x, 3)} m, y {fixed(base.y, 3)} m, theta {fixed(base.theta, 3)} rad"
+        parts.insert(0, pose)
+    return f"At {robot.time:.2f} s: {', '.join(parts)}"
 
 
 def key_map(bindings: Bindings) -> str:

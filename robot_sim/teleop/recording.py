@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import DatasetError, InvalidValueError
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.service.client import SimulatorClient
 from robot_sim.teleop.bindings import Bindings, KeyAction, PadAction
 from robot_sim.teleop.request import Action
 
 # The key, the button to press with RT, and the label.
 EPISODE_CONTROLS = {
-    Action.START_EPISODE: ("r", "x", "record"),
+    Action.START_EPISODE: ("b", "x", "record"),
     Action.KEEP_EPISODE: ("enter", "y", "keep"),
     Action.DISCARD_EPISODE: ("backspace", "back", "discard"),
     Action.RESET_SCENE: ("0", "start", "reset scene"),
@@ -34,7 +34,7 @@ def with_episode_controls(bindings: Bindings) -> Bindings:
     )
 
 
-def perform_episode_action(action: Action, recorder: Recorder, sim: StretchMujocoSimulator) -> str:
+def perform_episode_action(action: Action, recorder: Recorder, sim: SimulatorClient) -> str:
     """Return what to tell the person."""
     number = recorder.episodes + 1
     if action in (Action.START_EPISODE, Action.RESET_SCENE) and recorder.is_recording:

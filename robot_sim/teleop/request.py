@@ -8,6 +8,9 @@ from robot_sim.robots.led_ring import LedRingAnimation
 BASE_AXES = ("forward", "left", "turn")
 """In m/s and rad/s. Every other axis is a joint, under its own name."""
 
+CHOSEN = "chosen"
+"""The axis of whichever joint is chosen, from -1 to 1."""
+
 Velocities = dict[str, float]
 """By axis. One that is left out stands still."""
 
@@ -19,6 +22,8 @@ class Action(Enum):
     TOGGLE_FLYING = auto()
     SWAP_HANDS = auto()
     NEXT_SENSITIVITY = auto()
+    NEXT_JOINT = auto()
+    PREVIOUS_JOINT = auto()
     PRINT_STATUS = auto()
     QUIT = auto()
     START_EPISODE = auto()
@@ -32,6 +37,7 @@ class Action(Enum):
     SLOWER = auto()
     NEXT_SPEED = auto()
     NEXT_STICK = auto()
+    TOGGLE_HEAD = auto()
     LED_PROMPT = auto()
 
 

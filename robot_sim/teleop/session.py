@@ -7,16 +7,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from robot_sim.datasets.recorder import Recorder
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.service.simulator import Simulator
+from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop import readout
-from robot_sim.teleop.bindings import STRETCH4, Bindings
+from robot_sim.teleop.bindings import BINDINGS
 from robot_sim.teleop.devices.choice import KeySource, open_keyboard
 from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.driver import Driver
+from robot_sim.teleop.joint_driver import JointDriver
 from robot_sim.teleop.key_controls import KeyControls
 from robot_sim.teleop.pad_controls import PadControls
-from robot_sim.teleop.recording import EPISODE_CONTROLS, perform_episode_action
+from robot_sim.teleop.recording import (
+    EPISODE_CONTROLS,
+    perform_episode_action,
+    with_episode_controls,
+)
 from robot_sim.teleop.request import Action, Request, Velocities
+from robot_sim.teleop.stretch_driver import StretchDriver
 
 _PATIENCE = 0.5  # s beyond a tick, after which the loop counts as stalled
 
@@ -27,27 +34,32 @@ class SessionConfig:
     keys: KeySource | None = None
     gamepad: bool = False
     print_pad_map: bool = False
-    bindings: Bindings = STRETCH4
     recorder: Recorder | None = None
 
 
 class Session:
     """Create, run and close it on one thread, as windows require."""
 
-    def __init__(
-        self, sim: StretchMujocoSimulator, config: SessionConfig, *, owns_terminal: bool
-    ) -> None:
+    def __init__(self, sim: AnySimulator, config: SessionConfig, *, owns_terminal: bool) -> None:
         """Open the devices. Without `owns_terminal`, the user's program may be printing too."""
         self._sim, self._config = sim, config
-        self._key_controls = KeyControls(config.bindings)
-        self._pad_controls = PadControls(config.bindings)
+        bindings = BINDINGS[sim._link().description.robot]
+        if config.recorder is not None:
+            bindings = with_episode_controls(bindings)
+        self._key_controls = KeyControls(bindings)
+        self._pad_controls = PadControls(bindings)
         self._keyboard: Keyboard | None = None
         self._say: Callable[[str], None] = lambda text: print(text, flush=True)
         self._must_let_go = {"pad"}
-        self._driver = Driver(sim, 1 / config.rate_hz + _PATIENCE)
+        patience = 1 / config.rate_hz + _PATIENCE
+        self._driver: Driver = (
+            JointDriver(sim, patience)
+            if isinstance(sim, Simulator)
+            else StretchDriver(sim, patience)
+        )
         with contextlib.ExitStack() as stack:
             if config.keys is not None:
-                self._keyboard = open_keyboard(config.keys, sim, config.bindings, owns_terminal)
+                self._keyboard = open_keyboard(config.keys, sim, bindings, owns_terminal)
                 stack.callback(self._keyboard.close)
                 self._say = self._keyboard.say
             self._gamepad = None
@@ -57,7 +69,7 @@ class Session:
                 self._gamepad = Gamepad(self._say)
                 stack.callback(self._gamepad.close)
                 if config.print_pad_map:
-                    self._say(readout.pad_map(config.bindings))
+                    self._say(readout.pad_map(bindings))
                 if config.keys is None and self._gamepad.read() is None:
                     self._say("Waiting for a gamepad to be plugged in.")
             # Entered last, so that the robot brakes before anything that might hang is closed.
@@ -85,7 +97,7 @@ class Session:
                 if action is Action.STOP:
                     self._must_let_go.update(requests)
                 if action is Action.PRINT_STATUS:
-                    request.messages.append(readout.status_report(self._sim.pull_status()))
+                    request.messages.append(readout.status_report(self._driver.condition()))
                 elif recorder and isinstance(action, Action) and action in EPISODE_CONTROLS:
                     self._must_let_go.update(requests if action is Action.RESET_SCENE else ())
                     request.messages.append(perform_episode_action(action, recorder, self._sim))
@@ -111,15 +123,14 @@ class Session:
         return requests
 
     def _show(self, messages: list[str]) -> None:
-        status = self._sim.pull_status()  # raises once the simulator has ended
+        robot = self._driver.condition()  # raises once the simulator has ended
         for message in messages:
             self._say(message)
         if self._keyboard is not None:
             keys, recorder = self._key_controls, self._config.recorder
             self._keyboard.show(
                 readout.Readout(
-                    status=status,
-                    mode="flying the gripper" if self._driver.is_flying else "driving the base",
+                    robot=robot,
                     base_speed=keys.base_speed,
                     held_keys=frozenset(keys.held),
                     keys_are_on=keys.is_on,

@@ -9,11 +9,9 @@ from typing import Self, get_args
 from robot_sim.core import checks
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
-from robot_sim.stretch.simulator import StretchMujocoSimulator
-from robot_sim.teleop.bindings import STRETCH4
+from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.ending import until_stopped
-from robot_sim.teleop.recording import with_episode_controls
 from robot_sim.teleop.session import Session, SessionConfig
 
 _PAD_HZ = 60.0
@@ -23,9 +21,9 @@ _MOST_STOPPING = 10.0  # s; a device that hangs must not keep the program from e
 class Teleop:
     """The life cycle that all teleops share. `with` stops on exit; it does not start."""
 
-    def __init__(self, sim: StretchMujocoSimulator, config: SessionConfig) -> None:
-        if not isinstance(sim, StretchMujocoSimulator):
-            raise InvalidTypeError(f"sim must be a StretchMujocoSimulator, got {sim!r}.")
+    def __init__(self, sim: AnySimulator, config: SessionConfig) -> None:
+        if not isinstance(sim, AnySimulator):
+            raise InvalidTypeError(f"sim must be a Simulator or a Stretch simulator, got {sim!r}.")
         self._sim, self._config = sim, config
         self._stopping = threading.Event()
         self._idle = threading.Event()
@@ -108,7 +106,7 @@ class KeyboardTeleop(Teleop):
     """Drives a running simulator from the keyboard: hold a key to move, let go to stop."""
 
     def __init__(
-        self, sim: StretchMujocoSimulator, rate_hz: float = 30.0, *, keys: KeySource = "auto"
+        self, sim: AnySimulator, rate_hz: float = 30.0, *, keys: KeySource = "auto"
     ) -> None:
         """Describe the teleop.
 
@@ -128,7 +126,7 @@ class GamepadTeleop(Teleop):
 
     def __init__(
         self,
-        sim: StretchMujocoSimulator,
+        sim: AnySimulator,
         rate_hz: float | None = None,
         print_mapping_on_start: bool = True,
     ) -> None:
@@ -142,7 +140,7 @@ class GamepadTeleop(Teleop):
 
 
 def drive_with_all_devices(
-    sim: StretchMujocoSimulator, keys: KeySource | None, recorder: Recorder | None = None
+    sim: AnySimulator, keys: KeySource | None, recorder: Recorder | None = None
 ) -> None:
     """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits."""
     config = SessionConfig(
@@ -150,7 +148,6 @@ def drive_with_all_devices(
         keys=keys,
         gamepad=True,
         print_pad_map=keys is None,
-        bindings=with_episode_controls(STRETCH4) if recorder else STRETCH4,
         recorder=recorder,
     )
     Teleop(sim, config).run()

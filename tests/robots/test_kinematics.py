@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from robot_sim.robots import description as robot
 from robot_sim.robots.kinematics import ARM, BASE, Configuration, Kinematics, configuration_of
-from robot_sim.robots.stretch4 import build_scene
+from robot_sim.robots.scenes import build_scene
+from robot_sim.robots.stretch4 import STRETCH4
 from tests.support import InProcess, write_scene
 
 HOME = Configuration(0, 0, 0, 0.6, 0.1, 0, 0, 0)
-LOW = [joint.low for joint in robot.ARM_JOINTS]
-HIGH = [joint.high for joint in robot.ARM_JOINTS]
+LOW = [joint.low for joint in STRETCH4.arm]
+HIGH = [joint.high for joint in STRETCH4.arm]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def test_the_simulated_robot_arrives_where_the_solution_says(tool, tmp_path):
     for name in ARM:
         sim.move_to(name, getattr(solution.configuration, name))
     sim.settle()
-    assert_allclose(sim.get_link_pose(robot.GRASP_LINK)[:3, 3], target, atol=0.005)
+    assert_allclose(sim.get_link_pose(STRETCH4.grasp_link)[:3, 3], target, atol=0.005)
 
 
 @pytest.mark.parametrize("free", [ARM, BASE + ARM], ids=["arm", "base and arm"])

@@ -6,8 +6,8 @@ import pytest
 
 from robot_sim import StretchMujocoSimulator, export_mjcf
 from robot_sim.core.paths import cache_folder
-from robot_sim.robots.stretch4 import build_scene
-from robot_sim.robots.urdf import urdf_path
+from robot_sim.robots.scenes import build_scene
+from robot_sim.robots.urdf import stretch4_urdf
 from tests.support import FLOOR, InProcess, write_scene
 
 # Measured on Hello Robot's URDF at the zero pose, in base_footprint.
@@ -57,7 +57,7 @@ def test_the_paths_that_the_class_gives_open_in_mujoco():
 
 
 def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch):
-    good = urdf_path("eoa_wrist_dw4_tool_sg4")
+    good = stretch4_urdf("eoa_wrist_dw4_tool_sg4")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     (cache_folder() / good.name).write_bytes(good.read_bytes().replace(b"18.9", b"98.9"))
     assert build_scene().body("stretch4").subtreemass[0] == pytest.approx(58.5553, abs=1e-3)

@@ -77,8 +77,9 @@ def test_on_a_world_that_a_thread_steps(path):
 
     stepper.thread.start()
     try:
-        film.attach(world, loads, background=True)
-        signals.attach(world, loads, background=True)
+        for recorder in (film, signals):
+            recorder.prepare_for_background(world.model)
+            recorder.attach(world, loads)
         with world.lock:
             loads.add(rt.VectorForce(name="push", action_site="box1_rot_site", fx=-1000))
             signals.request("Loads", "push")
@@ -102,7 +103,8 @@ def test_on_a_world_that_a_thread_steps(path):
 def test_a_failure_in_the_background_ends_only_the_recording(path):
     world, loads = boxes()
     signals = rt.SignalManager(path)
-    signals.attach(world, loads, background=True)
+    signals.prepare_for_background(world.model)
+    signals.attach(world, loads)
     world.step(3)
     signals.request("Loads", "never added")
     world.step(3)

@@ -211,7 +211,7 @@ def test_simulators_start_side_by_side_with_a_cold_cache(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("<mujoco><worldbody>", "XML"),
+        ("<mujoco><worldbody>", "never closed"),
         ('<mujoco><worldbody><geom sise="1"/></worldbody></mujoco>', "sise"),
         ('<mujoco><asset><mesh file="gone.stl"/></asset></mujoco>', "gone.stl"),
     ],

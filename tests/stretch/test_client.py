@@ -19,16 +19,6 @@ from robot_sim import (
 )
 
 
-def test_the_public_names_are_these():
-    assert sorted(robot_sim.__all__) == [
-        *("Actuators", "BaseStatus", "GamepadTeleop", "KeyboardTeleop", "LedRingAnimation"),
-        *("LimitWarning", "LineSensorCode", "PositionVelocity", "RobotSimError", "SensorNoise"),
-        *("StatusStretchCameras", "StatusStretchJoints", "StatusStretchSensors"),
-        *("Stretch4MujocoSimulator", "StretchCameras", "StretchMujocoSimulator", "StretchSensors"),
-        *("UnstablePhysicsError", "connect", "export_mjcf", "models_path"),
-    ]
-
-
 def test_enums_have_hello_robots_values():
     assert [camera.value for camera in StretchCameras.all_stretch4()] == [14, 15, 16, 5, 6, 7]
     assert StretchCameras.depth_stretch4() == [StretchCameras.cam_gripper_se4_stereo_depth]

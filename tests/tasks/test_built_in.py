@@ -39,7 +39,7 @@ def named_bodies(rollout):
 @pytest.mark.parametrize("task", TASKS)
 def test_the_expert_succeeds_with_smooth_actions(rollout_of, task, tool):
     rollout = rollout_of(task, tool)
-    low, high = action_bounds(rollout.simulation.tool)
+    low, high = action_bounds(rollout.simulation.robot)
     for seed in SEEDS:
         rollout.reset(seed)
         actions = finish(rollout)
@@ -75,7 +75,7 @@ def test_doing_nothing_or_acting_at_random_fails(rollout_of, task):
     rollout = rollout_of(task)
     rollout.reset(SEEDS[0])
     assert not idle(rollout, 2)
-    rng, bounds = np.random.default_rng(0), action_bounds(rollout.simulation.tool)
+    rng, bounds = np.random.default_rng(0), action_bounds(rollout.simulation.robot)
     finish(rollout, lambda: rng.uniform(*bounds))
     assert not rollout.success
     assert rollout.simulation.world.data.time == pytest.approx(rollout.task.time_limit)

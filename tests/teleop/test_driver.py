@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from robot_sim import StretchMujocoSimulator
-from robot_sim.teleop.driver import Driver
 from robot_sim.teleop.request import Action
+from robot_sim.teleop.stretch_driver import StretchDriver
 from tests.support import eventually, write_scene
 
 pytestmark = pytest.mark.filterwarnings("error::robot_sim.LimitWarning")
@@ -30,7 +30,7 @@ def sim(stepped):
 
 @pytest.fixture
 def driver(sim):
-    with Driver(sim, patience=1000) as driver:
+    with StretchDriver(sim, patience=1000) as driver:
         yield driver
 
 
@@ -114,7 +114,7 @@ def test_stowing_arrives_unless_it_is_stopped(sim, driver):
 
 
 def test_the_robot_brakes_when_requests_stop_coming(sim):
-    with Driver(sim, patience=0.2) as driver:
+    with StretchDriver(sim, patience=0.2) as driver:
         driver.move({"turn": 0.8})
         eventually(lambda: sim.wait_command(0.2))
         driver.move({"lift": 0.1})

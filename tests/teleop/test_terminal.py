@@ -70,10 +70,10 @@ def test_recording_keeps_and_discards_episodes(sim, name, tmp_path):
     options = ("--connect", name, "--record", str(tmp_path), "--instruction", "Back away")
     with Terminal(*ROBOT_SIM, "teleop", *options) as terminal:
         terminal.says("discard")
-        for key, words in (("r", "Recording episode 1"), ("\x7f", "Discarded episode 1")):
+        for key, words in (("b", "Recording episode 1"), ("\x7f", "Discarded episode 1")):
             terminal.type(key)
             terminal.says(words)
-        terminal.repeat("r", until=lambda: terminal.output.count("Recording episode 1") == 2)
+        terminal.repeat("b", until=lambda: terminal.output.count("Recording episode 1") == 2)
         terminal.repeat("s", until=lambda: is_reversing(sim))
         terminal.type("\r")
         terminal.says("Kept episode 1")

@@ -6,7 +6,7 @@ import threading
 from typing import Literal
 
 from robot_sim.errors import UnavailableError
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.devices.status_line import StatusLine
@@ -17,7 +17,7 @@ KeySource = Literal["auto", "window", "terminal", "pynput"]
 
 
 def open_keyboard(
-    source: KeySource, sim: StretchMujocoSimulator, bindings: Bindings, owns_terminal: bool
+    source: KeySource, sim: AnySimulator, bindings: Bindings, owns_terminal: bool
 ) -> Keyboard:
     if source in ("auto", "window"):
         try:
@@ -42,7 +42,7 @@ def open_keyboard(
     return keyboard
 
 
-def _open_window(sim: StretchMujocoSimulator, bindings: Bindings) -> Keyboard:
+def _open_window(sim: AnySimulator, bindings: Bindings) -> Keyboard:
     if sys.platform == "darwin":
         if "SSH_CONNECTION" in os.environ:
             raise UnavailableError("A window would open on the Mac's own screen.")

@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-from robot_sim.teleop.readout import Readout, alerts, status_line
+from robot_sim.teleop.readout import Readout, status_line
 
 _CLEAR = "\r\x1b[K"
 _REFRESH = 0.1  # s; gentle on a slow link
@@ -21,7 +21,7 @@ class StatusLine:
         if time.monotonic() < self._due or not sys.stdout.isatty():
             return
         self._due = time.monotonic() + _REFRESH
-        live = "; ".join(alerts(readout.status)) or status_line(readout.status)
+        live = "; ".join(readout.robot.alerts) or status_line(readout.robot)
         text = readout.prompt or (live if self._is_live else "")
         self._replace(text[-(shutil.get_terminal_size().columns - 1) :])
 

@@ -5,7 +5,7 @@ import threading
 import time
 
 from robot_sim.errors import UnavailableError, UnsupportedError
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.dashboard import Dashboard
 from robot_sim.teleop.devices.keyboard import Keyboard, key_name
@@ -29,8 +29,7 @@ _only_window = threading.Lock()
 
 
 class WindowKeyboard(Keyboard):
-    def __init__(self, sim: StretchMujocoSimulator, bindings: Bindings) -> None:
-        limits = {member.name: ends for member, ends in sim.pull_joint_limits().items()}
+    def __init__(self, sim: AnySimulator, bindings: Bindings) -> None:
         if pygame.display.get_surface() is not None or not _only_window.acquire(blocking=False):
             raise UnsupportedError(
                 "pygame has one window per program, and it is open. Close it, or take the keys "
@@ -39,7 +38,7 @@ class WindowKeyboard(Keyboard):
         self._display_was_on = pygame.display.get_init()
         try:
             _open_display()
-            self._dashboard = Dashboard(bindings, limits)
+            self._dashboard = Dashboard(bindings)
         except BaseException:
             self._close_display()
             raise

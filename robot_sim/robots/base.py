@@ -1,11 +1,11 @@
-"""The three-wheeled omnidirectional base: velocity and relative moves, and its contact guard."""
+"""The mobile base: velocity and relative moves, and its contact guard."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from robot_sim.robots import description as robot
+from robot_sim.robots.description import Drive
 from robot_sim.robots.servo import EFFORT_FILTER_HZ
 
 Pose = tuple[float, float, float]
@@ -13,10 +13,6 @@ Pose = tuple[float, float, float]
 Twist = tuple[float, float, float]
 """Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
 
-_WHEEL_SPEEDS = [
-    tuple(gain / robot.WHEEL_RADIUS for gain in (-math.sin(b), math.cos(b), robot.WHEEL_DISTANCE))
-    for b in robot.WHEEL_BEARINGS.values()
-]
 _AT_REST: Twist = (0.0, 0.0, 0.0)
 _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
@@ -37,6 +33,11 @@ def freewheel(speeds: Sequence[float]) -> list[float]:
 
 @dataclass(slots=True)
 class _Memory:
+    linear: tuple[float, float]
+    angular: tuple[float, float]
+    """Limits of speed and acceleration."""
+    corrections: list[float]
+    efforts: list[float]
     mode: Literal["velocity", "translate", "rotate"] = "velocity"
     active: bool = False
     """Whether a relative move is under way."""
@@ -47,31 +48,29 @@ class _Memory:
     heading: float = 0.0
     """Not wrapped either."""
     axes: tuple[bool, bool] = (False, False)
-    linear: tuple[float, float] = (robot.LINEAR_MOTION.speed, robot.LINEAR_MOTION.accel)
-    angular: tuple[float, float] = (robot.ANGULAR_MOTION.speed, robot.ANGULAR_MOTION.accel)
-    corrections: list[float] = field(default_factory=lambda: [0.0] * 3)
-    efforts: list[float] = field(default_factory=lambda: [0.0] * 3)
     blocked: Twist | None = None
     """The motion during which the guard tripped."""
     trips: int = 0
 
 
-class OmniBase:
+class Base:
     """Turns base commands into wheel speeds. Each command returns False if the guard forbids it."""
 
-    def __init__(self, dt: float) -> None:
-        self.now = _Memory()
+    def __init__(self, drive: Drive, dt: float) -> None:
+        self._drive, self._wheels = drive, list(drive.wheels.values())
+        self._goes_sideways = drive.goes_sideways
+        self.now = self._at_rest(0, None)
         self._dt = dt
         self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
-        self._trip_torque = robot.WHEEL_GUARD.effort_fraction * robot.WHEEL_TORQUE_LIMIT
+        self._trip_torque = drive.guard.effort_fraction * drive.torque_limit
 
     def set_velocity(self, twist: Twist, accel: float | None, turn_accel: float | None) -> bool:
         if not self._unblock(twist):
             return False
         now = self.now
         now.mode, now.active, now.wanted = "velocity", False, twist
-        now.linear = robot.LINEAR_MOTION.granted(None, accel)
-        now.angular = robot.ANGULAR_MOTION.granted(None, turn_accel)
+        now.linear = self._drive.linear.granted(None, accel)
+        now.angular = self._drive.angular.granted(None, turn_accel)
         return True
 
     def translate_by(
@@ -85,7 +84,7 @@ class OmniBase:
         cos, sin = math.cos(heading), math.sin(heading)
         now.goal = (x + cos * ahead - sin * left, y + sin * ahead + cos * left, heading)
         now.axes = (axes[0] or ahead != 0, axes[1] or left != 0)
-        now.linear = robot.LINEAR_MOTION.granted(speed, accel)
+        now.linear = self._drive.linear.granted(speed, accel)
         return True
 
     def rotate_by(self, pose: Pose, angle: float, speed: float | None, accel: float | None) -> bool:
@@ -94,16 +93,12 @@ class OmniBase:
             return False
         x, y, heading = self._begin("rotate", pose)
         self.now.goal = (x, y, heading + angle)
-        self.now.angular = robot.ANGULAR_MOTION.granted(speed, accel)
+        self.now.angular = self._drive.angular.granted(speed, accel)
         return True
 
     def abandon(self) -> None:
         """Drop the command at once, without a ramp."""
-        self.now = _Memory(trips=self.now.trips, blocked=self.now.blocked)
-
-    def is_driven(self) -> bool:
-        now = self.now
-        return now.active or now.twist != _AT_REST or now.wanted != _AT_REST
+        self.now = self._at_rest(self.now.trips, self.now.blocked)
 
     def steer(self, pose: Pose) -> None:
         """Choose the velocity that brings a relative move to its goal. Call it while active."""
@@ -111,6 +106,9 @@ class OmniBase:
         x, y, theta = pose
         now.heading += wrap_angle(theta - now.heading)
         dx, dy, turn = now.goal[0] - x, now.goal[1] - y, now.goal[2] - now.heading
+        if not self._goes_sideways:  # it has to leave what is to one side
+            ahead = dx * math.cos(theta) + dy * math.sin(theta)
+            dx, dy = ahead * math.cos(theta), ahead * math.sin(theta)
         distance = math.hypot(dx, dy)
         if distance < _ARRIVED_METRES and abs(turn) < _ARRIVED_RADIANS:
             vx, vy, omega = now.twist
@@ -120,7 +118,7 @@ class OmniBase:
         scale = _approach_speed(distance, *now.linear) / distance if distance else 0.0
         cos, sin = math.cos(theta) * scale, math.sin(theta) * scale
         omega = math.copysign(_approach_speed(abs(turn), *now.angular), turn)
-        now.wanted = (cos * dx + sin * dy, cos * dy - sin * dx, omega)
+        now.wanted = (cos * dx + sin * dy, (cos * dy - sin * dx) * self._goes_sideways, omega)
 
     def update(
         self, speeds: Sequence[float], torques: Sequence[float], patience: float
@@ -135,7 +133,7 @@ class OmniBase:
         driven = now.twist != _AT_REST
         corrections, efforts = now.corrections, now.efforts
         commands = []
-        for wheel, (per_vx, per_vy, per_omega) in enumerate(_WHEEL_SPEEDS):
+        for wheel, (per_vx, per_vy, per_omega) in enumerate(self._wheels):
             wanted = per_vx * vx + per_vy * vy + per_omega * omega
             # Without this integral the base would creep on a slope.
             correction = corrections[wheel] + (
@@ -147,7 +145,7 @@ class OmniBase:
             effort = efforts[wheel] + self._smoothing * (torques[wheel] - efforts[wheel])
             efforts[wheel] = effort
             if driven and abs(effort) > self._trip_torque * patience and effort * wanted > 0:
-                self.now = _Memory(trips=now.trips + 1, blocked=now.twist)
+                self.now = self._at_rest(now.trips + 1, now.twist)
                 return freewheel(speeds)
         return commands
 
@@ -158,6 +156,12 @@ class OmniBase:
         self.now = _Memory(**state)
         for name in ("wanted", "twist"):  # a state that was stored as JSON has lists
             setattr(self.now, name, tuple(state[name]))
+
+    def _at_rest(self, trips: int, blocked: Twist | None) -> _Memory:
+        linear, angular = self._drive.linear, self._drive.angular
+        limits = (linear.speed, linear.accel), (angular.speed, angular.accel)
+        zeros = [0.0] * len(self._wheels)
+        return _Memory(*limits, zeros, zeros.copy(), trips=trips, blocked=blocked)
 
     def _begin(self, mode: Literal["translate", "rotate"], pose: Pose) -> Pose:
         """Start a relative move, and return the pose that it is relative to.
@@ -172,18 +176,19 @@ class OmniBase:
         )
         if now.mode != mode or not (now.active or still_there):
             now.goal, now.heading = pose, pose[2]
-            now.linear = robot.LINEAR_MOTION.granted(None, None)
-            now.angular = robot.ANGULAR_MOTION.granted(None, None)
+            now.linear = self._drive.linear.granted(None, None)
+            now.angular = self._drive.angular.granted(None, None)
         now.mode, now.active = mode, True
         return now.goal
 
     def _unblock(self, motion: Twist) -> bool:
         """Clear the guard, unless `motion` heads on into the obstacle."""
         if blocked := self.now.blocked:
+            reach = self._drive.reach
             onward = motion[0] * blocked[0] + motion[1] * blocked[1]
-            onward += motion[2] * blocked[2] * robot.WHEEL_DISTANCE**2
-            size = math.hypot(motion[0], motion[1], motion[2] * robot.WHEEL_DISTANCE)
-            size *= math.hypot(blocked[0], blocked[1], blocked[2] * robot.WHEEL_DISTANCE)
+            onward += motion[2] * blocked[2] * reach**2
+            size = math.hypot(motion[0], motion[1], motion[2] * reach)
+            size *= math.hypot(blocked[0], blocked[1], blocked[2] * reach)
             if onward > 0.1 * size:
                 return False
             self.now.blocked = None

@@ -1,0 +1,203 @@
+"""The controller of any model's actuators: it closes the loops that an actuator does not."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.robots.description import CONTROL_HZ
+from robot_sim.robots.motors import Motor, motors_of
+from robot_sim.robots.profile import advance
+
+_FAR = 1e9  # the goal of a joint that turns for ever
+_SPEEDS = {"m": 0.5, "rad": 2.0, "": 1.0}  # per second, by unit
+_RAMP_SECONDS = 0.25
+_FORCE_BANDWIDTH, _VELOCITY_BANDWIDTH = 25.0, 5.0  # rad/s
+_LEASH_SECONDS = 0.25  # a setpoint waits for a joint that lags by this much of travel
+
+
+@dataclass(slots=True)
+class _Loop:
+    """An actuator that follows a moving setpoint."""
+
+    setpoint: float
+    rate: float
+    goal: float = 0.0
+    speed: float = 0.0
+    has_target: bool = False
+    """Whether `goal` was asked for, and is not the end of the range that a velocity heads for."""
+    integral: float = 0.0
+
+
+class MotorController:
+    """Until it is commanded, an actuator keeps the input that the model gave it."""
+
+    def __init__(self, model: mujoco.MjModel) -> None:
+        self._model, self.motors = model, motors_of(model)
+        self._timestep = float(model.opt.timestep)
+        self.control_period = max(round(1 / CONTROL_HZ / self._timestep), 1)
+        self._outputs = [motor.output for motor in self.motors.values()]
+        self._gears = np.array([motor.gear for motor in self.motors.values()])
+
+    @property
+    def period(self) -> int:
+        return 1 if self._loops else 2**62
+
+    def reset(self, data: mujoco.MjData) -> None:
+        self._data = data
+        self._loops: dict[str, _Loop] = {}
+
+    def get_state(self) -> dict[str, Any]:
+        return {name: asdict(loop) for name, loop in self._loops.items()}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self._loops = {name: _Loop(**loop) for name, loop in state.items()}
+
+    def measure(self) -> NDArray[np.float64]:
+        """Return the (n, 3) position, velocity and effort of each motor, at its joint or tendon."""
+        lengths, speeds = self._transmit()
+        outputs, gears = self._outputs, self._gears
+        efforts = self._data.actuator_force[outputs] * gears
+        return np.column_stack([lengths[outputs] / gears, speeds[outputs] / gears, efforts])
+
+    def is_under_way(self, name: str) -> bool:
+        loop = self._loops.get(name)
+        return loop is not None and (loop.rate != 0 or loop.setpoint != loop.goal)
+
+    def is_looped(self, name: str) -> bool:
+        return name in self._loops
+
+    def previous_goal(self, motor: Motor) -> float:
+        """Return what a relative move adds to."""
+        loop = self._loops.get(motor.name) or self._new_loop(motor)
+        return loop.goal if loop.has_target else loop.setpoint
+
+    def move_to(self, motor: Motor, goal: float) -> None:
+        if motor.kind == "position":
+            self._set_first_input(motor, goal)
+            return
+        loop = self._loop(motor)
+        loop.goal, loop.speed, loop.has_target = goal, _SPEEDS[motor.unit], True
+
+    def set_velocity(self, motor: Motor, velocity: float) -> None:
+        if motor.kind == "velocity" and velocity:
+            self._set_first_input(motor, velocity)
+            return
+        loop = self._loop(motor)
+        loop.speed, loop.has_target = abs(velocity or loop.rate) or _SPEEDS[motor.unit], False
+        if velocity:
+            loop.goal = math.copysign(_FAR, velocity)
+        else:
+            loop.goal = loop.setpoint + loop.rate * abs(loop.rate) / (2 * _accel(motor, loop))
+        loop.goal = min(max(loop.goal, motor.low), motor.high)
+
+    def set_control(self, motor: Motor, values: Sequence[float]) -> None:
+        self._loops.pop(motor.name, None)
+        self._data.ctrl[motor.inputs] = values
+
+    def update(self, data: mujoco.MjData) -> None:
+        lengths, speeds = self._transmit()
+        wanted: dict[str, float] = {}
+        for name, loop in list(self._loops.items()):
+            motor = self.motors[name]
+            position = float(lengths[motor.output]) / motor.gear
+            self._advance(motor, loop, position)
+            error = loop.setpoint - position
+            if motor.kind == "position":
+                data.ctrl[motor.inputs.start] = motor.input_for(loop.setpoint)
+                if not self.is_under_way(name):
+                    del self._loops[name]
+            elif motor.kind == "velocity":
+                omega = self._bandwidth(motor, _VELOCITY_BANDWIDTH)
+                velocity = loop.rate + 2 * omega * error + omega**2 * loop.integral
+                self._drive(motor, loop, velocity, error)
+            else:
+                # All three poles of the loop lie at -omega.
+                omega = self._bandwidth(motor, _FORCE_BANDWIDTH)
+                lag = loop.rate - float(speeds[motor.output]) / motor.gear
+                wanted[name] = omega * (3 * lag + omega * (3 * error + omega * loop.integral))
+        if wanted:
+            for name, force in zip(wanted, self._forces_for(wanted), strict=True):
+                motor, loop = self.motors[name], self._loops[name]
+                error = loop.setpoint - float(lengths[motor.output]) / motor.gear
+                self._drive(motor, loop, force, error)
+
+    def _advance(self, motor: Motor, loop: _Loop, position: float) -> None:
+        setpoint, loop.rate = advance(
+            loop.setpoint, loop.rate, loop.goal, loop.speed, _accel(motor, loop), self._timestep
+        )
+        leash = _LEASH_SECONDS * max(loop.speed, _SPEEDS[motor.unit])
+        if abs(setpoint - position) < max(leash, abs(loop.setpoint - position)):
+            loop.setpoint = setpoint
+        elif motor.kind == "position" and math.isfinite(motor.high - motor.low):
+            loop.setpoint = setpoint  # a soft servo sags, and its range bounds the push
+
+    def _drive(self, motor: Motor, loop: _Loop, quantity: float, error: float) -> None:
+        self._data.ctrl[motor.inputs.start] = value = motor.input_for(quantity)
+        is_saturated = value in (motor.least_input, motor.most_input)
+        is_saturated |= self._is_force_limited(motor)
+        if not is_saturated or error * loop.integral < 0:
+            loop.integral += error * self._timestep
+
+    def _is_force_limited(self, motor: Motor) -> bool:
+        model, force = self._model, self._data.actuator_force[motor.output]
+        return bool(model.actuator_forcelimited[motor.index]) and not (
+            model.actuator_forcerange[motor.index, 0]
+            < force
+            < model.actuator_forcerange[motor.index, 1]
+        )
+
+    def _forces_for(self, accelerations: dict[str, float]) -> list[float]:
+        """Return the forces that give these motors these accelerations, contacts aside."""
+        model, data = self._model, self._data
+        motors = [self.motors[name] for name in accelerations]
+        arms = np.array([self._moments[motor.output] / motor.gear for motor in motors])
+        yielding = np.empty_like(arms)
+        mujoco.mj_solveM(model, data, yielding, arms)
+        others = data.qfrc_passive - data.qfrc_bias
+        mobility = yielding @ arms.T
+        # Two motors on one joint would make it singular.
+        mobility[np.diag_indices_from(mobility)] *= 1 + 1e-6
+        mobility[np.diag_indices_from(mobility)] += 1e-12
+        lacking = np.array(list(accelerations.values())) - yielding @ others
+        forces: list[float] = np.linalg.solve(mobility, lacking).tolist()
+        return forces
+
+    def _transmit(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return all lengths and their rates now. Those that a step leaves are of its start."""
+        model, data = self._model, self._data
+        for stage in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_tendon):
+            stage(model, data)
+        mujoco.mj_transmission(model, data)
+        self._moments = np.empty((model.nout, model.nv))
+        sparsity = data.moment_rownnz, data.moment_rowadr, data.moment_colind
+        mujoco.mju_sparse2dense(self._moments, data.actuator_moment, *sparsity)
+        return data.actuator_length, self._moments @ data.qvel
+
+    def _bandwidth(self, motor: Motor, most: float) -> float:
+        return min(most, 0.1 / (self._timestep + motor.lag))
+
+    def _set_first_input(self, motor: Motor, quantity: float) -> None:
+        others = [0.0] * (motor.inputs.stop - motor.inputs.start - 1)
+        self.set_control(motor, [motor.input_for(quantity), *others])
+
+    def _loop(self, motor: Motor) -> _Loop:
+        if motor.name not in self._loops:
+            self._loops[motor.name] = self._new_loop(motor)
+        return self._loops[motor.name]
+
+    def _new_loop(self, motor: Motor) -> _Loop:
+        if motor.kind == "position":
+            value = self._data.ctrl[motor.inputs.start]
+            return _Loop(min(max(motor.quantity_at(float(value)), motor.low), motor.high), 0.0)
+        lengths, speeds = self._transmit()
+        position, velocity = (float(each[motor.output]) / motor.gear for each in (lengths, speeds))
+        return _Loop(position, velocity)
+
+
+def _accel(motor: Motor, loop: _Loop) -> float:
+    return max(loop.speed, abs(loop.rate), _SPEEDS[motor.unit]) / _RAMP_SECONDS

@@ -1,0 +1,90 @@
+"""The loads, telemetry and films that clients attach to a running world."""
+
+import contextlib
+import itertools
+import sys
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from robot_sim.core.world import World
+from robot_sim.errors import RobotSimError, UnsupportedError
+
+if TYPE_CHECKING:
+    from robot_sim.runtime.load_set import LoadSet
+    from robot_sim.runtime.loads import Load
+    from robot_sim.runtime.recorder import Recorder
+
+
+class Instruments:
+    """Callers do not hold the world's lock: the first call may have to compile."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._lock = world, threading.Lock()
+        self._load_set: LoadSet | None = None
+        self._numbers = itertools.count()
+        self._recordings: dict[int, tuple[str | None, Sequence[Recorder]]] = {}
+
+    def add_load(self, load: "Load") -> None:
+        loads = self._loads()
+        with self._world.lock:
+            loads.add(load)
+
+    def remove_load(self, name: str) -> None:
+        loads = self._loads()
+        with self._world.lock:
+            loads.remove(name)
+
+    def record(self, client: str | None, recorders: "Sequence[Recorder]") -> int:
+        """Start all of them at one step, or none. Return the number to `finish` them by."""
+        loads, number = self._loads(), next(self._numbers)
+        try:
+            for recorder in recorders:
+                recorder.prepare_for_background(self._world.model)
+            with self._world.lock:
+                self._refuse_shared_files(recorders)
+                for recorder in recorders:
+                    recorder.attach(self._world, loads)
+                self._recordings[number] = client, recorders
+        except BaseException:
+            for recorder in recorders:
+                recorder.abandon()
+            raise
+        return number
+
+    def finish(self, number: int) -> None:
+        """Stop a recording at one step, and write each file whatever happens to the others."""
+        with self._world.lock:
+            _, recorders = self._recordings.pop(number, (None, ()))
+            for recorder in recorders:
+                self._world.unwatch(recorder)
+        with contextlib.ExitStack() as stack:
+            for recorder in recorders:
+                stack.callback(recorder.close)
+
+    def finish_for(self, client: str | None) -> None:
+        """Write the files of a client that has gone; for None, of all."""
+        for number, (owner, _) in list(self._recordings.items()):
+            if client in (None, owner):
+                try:
+                    self.finish(number)
+                except (RobotSimError, OSError) as error:
+                    print(f"robot_sim: a recording failed: {error}", file=sys.stderr)
+
+    def _refuse_shared_files(self, recorders: "Sequence[Recorder]") -> None:
+        taken = [each.file for _, group in self._recordings.values() for each in group]
+        for recorder in recorders:
+            if recorder.file in taken:
+                raise UnsupportedError(f"{recorder.file} is being recorded. Choose another path.")
+            taken.append(recorder.file)
+
+    def _loads(self) -> "LoadSet":
+        with self._lock:
+            if self._load_set is None:
+                # A simulator without loads need not import their kernels.
+                from robot_sim.runtime.kernels.calls import warm_up
+                from robot_sim.runtime.load_set import LoadSet
+
+                warm_up()
+                self._load_set = LoadSet(self._world)
+            return self._load_set

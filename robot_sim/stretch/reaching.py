@@ -1,0 +1,119 @@
+"""Bringing the gripper to a pose: what to solve for, and in which order to move."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidValueError
+from robot_sim.robots.base import wrap_angle
+from robot_sim.robots.description import ARM
+from robot_sim.robots.kinematics import BASE, Configuration, Kinematics, Solution, configuration_of
+
+if TYPE_CHECKING:
+    from robot_sim.stretch.simulator import StretchMujocoSimulator
+
+Floats = NDArray[np.float64]
+
+_CARRIAGE = ("lift", "arm")
+# In metres and radians. A pose that was read from the robot carries its sag, and must pass.
+_SOLVED, _ARRIVED = (0.002, 0.02), (0.01, 0.05)
+_BASE_ROUNDS = 2  # the second mends what the wheels slipped in the first
+
+
+class Reach:
+    """One call of `move_ee_to`."""
+
+    def __init__(self, sim: "StretchMujocoSimulator", position: object, orientation: Any) -> None:
+        self._sim, self._is_turned = sim, orientation is not None
+        self._target = np.eye(4)
+        self._target[:3, 3] = checks.vector(position, "position", 3)
+        if self._is_turned:
+            self._target[:3, :3] = _rotation(orientation)
+        self._kinematics = Kinematics(sim.model)
+
+    def run(self, use_base: bool, timeout: float | None) -> bool:
+        sim, solution = self._sim, self._solve(use_base)
+        if not _is_within(solution, _SOLVED):
+            raise InvalidValueError(self._refusal(solution, use_base))
+        deadline = None if timeout is None else sim.pull_status().time + timeout
+
+        def wait() -> bool:
+            left = None if deadline is None else max(deadline - sim.pull_status().time, 0)
+            return sim.wait_command(left)
+
+        for _ in range(_BASE_ROUNDS):
+            if not any(solution.configuration[: len(BASE)]):
+                break
+            if not all(wait() for _ in self._drive(solution.configuration)):
+                return False
+            solution = self._solve(use_base)
+        for name in ARM:
+            sim.move_to(name, getattr(solution.configuration, name))
+        return wait() and self._has_arrived()
+
+    def _solve(self, use_base: bool) -> Solution:
+        """Return the first solution, in the base's frame, among ever more ways to move."""
+        sim = self._sim
+        target = np.linalg.inv(sim.get_link_pose("base_footprint")) @ self._target
+        start = configuration_of(sim.pull_status())._replace(base_x=0, base_y=0, base_theta=0)
+        sideways = sim._robot.drive.goes_sideways
+        bases = [(), ("base_x", "base_y") if sideways else ("base_x", "base_theta"), BASE]
+        # Without an orientation, the wrist keeps its own for as long as that can be.
+        arms = [ARM] if self._is_turned else [_CARRIAGE, ARM]
+        tried = []
+        for free in (base + arm for arm in arms for base in bases[: 3 if use_base else 1]):
+            goal = target if self._is_turned else target[:3, 3]
+            tried.append(self._kinematics.solve(goal, start, free))
+            if _is_within(tried[-1], _SOLVED):
+                return tried[-1]
+        return min(tried, key=lambda each: math.hypot(each.position_error, each.angle_error))
+
+    def _drive(self, goal: Configuration) -> Iterator[None]:
+        """Command each leg of the base's way, and yield for it to be waited out."""
+        base, (ahead, left, turn) = self._sim.base, goal[: len(BASE)]
+        if left and not self._sim._robot.drive.goes_sideways:
+            bearing = math.remainder(math.atan2(left, ahead), math.pi)  # it may reverse
+            base.rotate_by(bearing)
+            yield
+            ahead = ahead * math.cos(bearing) + left * math.sin(bearing)
+            left, turn = 0.0, turn - bearing
+        if ahead or left:
+            base.translate_by(ahead, left)
+            yield
+        if turn:
+            base.rotate_by(wrap_angle(turn))
+            yield
+
+    def _has_arrived(self) -> bool:
+        pose = self._sim.get_ee_pose()
+        cosine = (np.trace(pose[:3, :3].T @ self._target[:3, :3]) - 1) / 2
+        is_near = math.dist(pose[:3, 3], self._target[:3, 3]) < _ARRIVED[0]
+        return is_near and (not self._is_turned or bool(cosine > math.cos(_ARRIVED[1])))
+
+    def _refusal(self, closest: Solution, use_base: bool) -> str:
+        where = tuple(self._target[:3, 3].round(3).tolist())
+        miss = f"{closest.position_error:.3g} m"
+        miss += f" and {closest.angle_error:.3g} rad" if self._is_turned else ""
+        fix = "Choose another height or orientation." if use_base else "Try use_base=True."
+        return f"The gripper cannot reach {where}: at best it misses by {miss}. {fix}"
+
+
+def _is_within(solution: Solution, tolerances: Sequence[float]) -> bool:
+    return solution.position_error < tolerances[0] and solution.angle_error < tolerances[1]
+
+
+def _rotation(orientation: Any) -> Floats:
+    if getattr(orientation, "shape", None) == (3, 3) or _is_nested(orientation):
+        return np.array([checks.vector(row, "A row of orientation", 3) for row in orientation])
+    matrix = np.empty(9)
+    mujoco.mju_quat2Mat(matrix, checks.quaternion(orientation, "orientation"))
+    return matrix.reshape(3, 3)
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, list | tuple) and len(value) == 3 and all(map(np.iterable, value))
