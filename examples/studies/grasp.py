@@ -12,10 +12,10 @@ from robot_sim.tasks import run_episode
 def generate(model):
     # The task draws these two names itself, from ranges where it always succeeds. Ours come first.
     model.sample_dist(
-        mojo.LogUniformDistribution(name="cube_mass", low=0.05, high=5, nominal=0.1, unit="kg")
+        mojo.LogUniformDistribution(name="cube_mass", low=0.1, high=4, nominal=0.1, unit="kg")
     )
     model.sample_dist(
-        mojo.LogUniformDistribution(name="finger_friction", low=0.1, high=1.8, nominal=1.5)
+        mojo.LogUniformDistribution(name="finger_friction", low=0.02, high=1.8, nominal=1.5)
     )
     return model
 

@@ -1,5 +1,6 @@
 """Whether a run continues the job in its folder, or is another job."""
 
+import functools
 import json
 import platform
 import reprlib
@@ -62,6 +63,7 @@ def _brief(value: object) -> str:
     return "not set" if value is None else short.repr(value)
 
 
+@functools.cache
 def _version(package: str) -> str:
     try:
         return metadata.version(package)

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
+import numpy as np
 
 from robot_sim.distributions.named_value import plain
 from robot_sim.errors import InvalidTypeError, InvalidValueError
@@ -26,6 +27,7 @@ from robot_sim.errors import InvalidTypeError, InvalidValueError
 Function = Callable[..., Any]
 
 _is_importing: ContextVar[bool] = ContextVar("is_importing", default=False)
+_LONGEST_ARRAY = 64
 _CACHED_FUNCTION = type(functools.cache(abs))
 
 
@@ -75,6 +77,8 @@ class Study:
                     "n_proc=0."
                 ) from None
         roots = sorted({home for home in homes.values() if home})
+        if (main := sys.modules["__main__"]) in homes and hasattr(main, "__file__"):
+            roots.append(str(Path(str(main.__file__)).absolute().parent))  # for its neighbours
         return PackedStudy(content.getvalue(), os.getcwd(), tuple(roots))
 
     def _functions(self) -> list[Any]:
@@ -182,11 +186,14 @@ def _described(value: Any) -> Any:
     if isinstance(value, functools.partial):
         return _described([value.func, value.args, value.keywords])
     if inspect.isroutine(value) or inspect.isclass(value):
-        module = value.__module__
+        module = getattr(value, "__module__", "builtins")
         if module == "__main__":  # so that `python study.py` and the command run the same job
             main = sys.modules[module]
             module = getattr(main.__spec__, "name", Path(getattr(main, "__file__", module)).stem)
         return f"{module}.{value.__qualname__}"
+    if isinstance(value, np.ndarray) and value.size > _LONGEST_ARRAY and value.dtype != object:
+        digest = hashlib.sha256(value.tobytes()).hexdigest()[:16]
+        return f"an array {value.shape} with the digest {digest}"
     if isinstance(value, Mapping):
         return {str(key): _described(value[key]) for key in sorted(value, key=str)}
     if isinstance(value, list | tuple):
@@ -211,7 +218,7 @@ def _is_constant(value: Any) -> bool:
 
 
 def _code_of(value: Any, modules: set[str], seen: dict[int, Any]) -> Iterator[Any]:
-    if _is_constant(value) or type(value).__module__ == "numpy":
+    if _is_constant(value) or isinstance(value, np.ndarray | np.generic):
         yield _described(value)
         return
     if id(value) in seen:

@@ -26,8 +26,13 @@ def tag(name: str, /, *content: Content, **attributes: object) -> Markup:
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[Content]]) -> Markup:
     head = tag("tr", (tag("th", each) for each in headings)) if headings else None
-    body = (tag("tr", (tag("td", cell) for cell in row)) for row in rows)
+    body = (tag("tr", map(_cell, row)) for row in rows)
     return tag("div", tag("table", head, body), class_="scroll")
+
+
+def _cell(content: Content) -> Markup:
+    is_cell = isinstance(content, Markup) and content.startswith("<td")
+    return Markup(content) if is_cell else tag("td", content)
 
 
 def _joined(content: Content) -> str:

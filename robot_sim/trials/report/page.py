@@ -35,6 +35,7 @@ _HEAD = Markup(
 _MOST_ERRORS, _MOST_LISTED, _MOST_STAND_INS, _MOST_OPEN = 20, 30, 4, 24
 _LONGEST_TRACEBACK = 20_000
 _ROUNDING = 1e-12
+_DRAW_HEADINGS = ("Name", "From", "Unit", "Nominal", "Lowest", "Median", "Highest")
 _SAMPLINGS = {"random": "random", "latin_hypercube": "Latin hypercube", "sobol": "Sobol"}
 
 
@@ -207,11 +208,12 @@ class _Report:
             (
                 each.name,
                 sources.get(each.name, sources.get(each.name.rpartition("[")[0])),
-                summary(_of_random_trials(each), each.values[0]),
+                each.unit,
+                *_statistics(each),
             )
             for each in self._draws
         )
-        return tag("section", table(("Name", "From", "Values"), rows))
+        return tag("section", table(_DRAW_HEADINGS, rows))
 
     def _settings(self) -> Markup:
         rows = [
@@ -234,6 +236,15 @@ def _quantities(columns: Any) -> list[Quantity]:
 
 def _of_random_trials(each: Quantity) -> Quantity:
     return dataclasses.replace(each, values=each.values[1:])
+
+
+def _statistics(draw: Quantity) -> list[Content]:
+    nominal, values = draw.values[0], draw.values[1:][np.isfinite(draw.values[1:])]
+    if draw.labels:
+        counts = tag("td", summary(_of_random_trials(draw), math.nan), colspan=3)
+        return [draw.labels[int(nominal)] if math.isfinite(nominal) else "", counts]
+    spread = np.percentile(values, [0, 50, 100]) if len(values) else []
+    return [charts.number(each) if math.isfinite(each) else "" for each in (nominal, *spread)]
 
 
 def _is_flat(envelope: Envelope) -> bool:

@@ -47,11 +47,11 @@ def summary(quantity: Quantity, nominal: float) -> str:
     values = quantity.values[np.isfinite(quantity.values)]
     parts = list(_description(quantity, values)) if len(values) else []
     if math.isfinite(nominal):
-        parts.append(f"nominal {shown(quantity, nominal)}")
+        parts.append(f"nominal {_shown(quantity, nominal)}")
     return "; ".join(parts) or "no values"
 
 
-def shown(quantity: Quantity, value: float) -> str:
+def _shown(quantity: Quantity, value: float) -> str:
     if quantity.labels:
         return quantity.labels[int(value)]
     return f"{number(value)} {quantity.unit}".rstrip()
@@ -69,10 +69,10 @@ def _description(quantity: Quantity, values: np.ndarray) -> Iterator[str]:
         listed = ", ".join(f"{quantity.labels[k]} ({counts[k]})" for k in common[:_MOST_COUNTED])
         yield listed + (", …" if len(common) > _MOST_COUNTED else "")
     elif not quantity.varies:
-        yield shown(quantity, values[0]) + (f" in all {count} trials" if count > 1 else "")
+        yield _shown(quantity, values[0]) + (f" in all {count} trials" if count > 1 else "")
     else:
         least, low, median, high, most = np.percentile(values, [0, 5, 50, 95, 100])
-        yield f"mean {shown(quantity, values.mean())} in {count} trials"
+        yield f"mean {_shown(quantity, values.mean())} in {count} trials"
         yield f"standard deviation {number(values.std(ddof=1))}"
         yield f"median {number(median)}"
         yield f"90% lie in {number(low)} to {number(high)}"
