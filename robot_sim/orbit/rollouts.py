@@ -89,10 +89,6 @@ def rollout(
             outputs[name] = np.empty(shape)
         elif outputs[name].shape != shape:
             raise InvalidValueError(f"{name} must have shape {shape}, got {outputs[name].shape}.")
-    for name, array in inputs.items():
-        # As when a run is continued from the last rows of the array that it fills.
-        if any(np.may_share_memory(array, output) for output in outputs.values()):
-            inputs[name] = array.copy()
 
     kept = data._lanes if isinstance(data, MjoData) else []
     lanes = plant.lanes(min(threads, count), kept, own_first=True)
@@ -109,7 +105,8 @@ def rollout(
 
 
 def _input(value: ArrayLike, name: str, axes: int, width: int) -> Floats:
-    return np.require(_shaped(numbers(value, name), name, axes, width), requirements=("C", "A"))
+    """Return a copy, because the rollout overwrites what may be the source: data or an output."""
+    return _shaped(numbers(value, name), name, axes, width).copy()
 
 
 def _shaped(array: Floats, name: str, axes: int, width: int) -> Floats:

@@ -164,12 +164,12 @@ def test_a_rollout_that_hits_the_planet_is_named():
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_fatal_error_of_mujoco_ends_one_rollout_only(threads):
-    balls = '<body pos="{0} 0 9"><freejoint/><geom type="box" size=".1 .1 .1"/></body>'
-    bodies = "".join(balls.format(index) for index in range(8))
-    xml = f"""<mujoco><size memory="{{}}K"/><option solver="Newton" jacobian="dense">
+    box = '<body pos="{0} 0 9"><freejoint/><geom type="box" size=".1 .1 .1"/></body>'
+    bodies = "".join(box.format(index) for index in range(8))
+    xml = f"""<mujoco><size memory="110K"/><option solver="Newton" jacobian="dense">
         <flag island="disable"/></option>
         <worldbody><geom type="plane" size="9 9 1"/>{bodies}</worldbody></mujoco>"""
-    model = mujoco.MjModel.from_xml_string(xml.format(150))
+    model = mujoco.MjModel.from_xml_string(xml)
     data = mujoco.MjData(model)
     starts = np.tile(mjo_get_state(model, data), (4, 1))
     starts[::2, 3 : model.nq : 7] = 0.09  # on the floor, where the solver outgrows its stack

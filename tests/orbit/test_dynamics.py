@@ -49,7 +49,7 @@ def test_wheels_gyros_and_an_arm_conserve_momentum(seed):
         devices = data.actuators
         data.qvel[3:7], data.ctrl = rng.uniform(-0.1, 0.1, 4), rng.uniform(-0.2, 0.2)
         devices.rw_speed, devices.rw_torque_cmd = rng.uniform(-38, 38, 3), rng.uniform(-1, 1, 3)
-        devices.cmg_gimbal_rate_cmd = 0.4
+        devices.rw_torque_cmd[0], devices.cmg_gimbal_rate_cmd = 1, 0.4
 
         def momentum():
             mjo_forward(model, data)
@@ -61,7 +61,7 @@ def test_wheels_gyros_and_an_arm_conserve_momentum(seed):
         before = momentum()
         run(data, round(2 / timestep))
         assert devices.cmg_gimbal_angle == 0.3
-        assert np.abs(devices.rw_speed).max() == 40
+        assert devices.rw_speed[0] == 40
         return np.linalg.norm(momentum() - before)
 
     coarse, fine = drift(0.01), drift(0.002)

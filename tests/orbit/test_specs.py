@@ -244,7 +244,7 @@ def test_a_mangled_block_runs_or_is_refused_in_our_words(tmp_path, monkeypatch):
     numbers = ["nan", "-inf", "1e308", "-1e308", "1e-320", "0", "-1", "9" * 400, ""]
     junk = ["\0", "&#0;", "é", "<", '"', "<a/>", "mjorbit", "orbit", "epoch", "frame", *words]
     numeric = [index for index, word in enumerate(words) if re.fullmatch(r"-?\d[\d.e-]*", word)]
-    for trial in range(int(os.environ.get("FUZZ_TRIALS", 500))):
+    for trial in range(500):
         mangled = list(words)
         for _ in range(rng.randint(1, 3)):
             if trial % 2:
