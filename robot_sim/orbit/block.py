@@ -38,7 +38,7 @@ def split_scene(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, MjoOrbitSp
     spec = spec_from_tree(root, file)
     if description is None:
         return spec, None
-    make_weightless(spec.option)
+    prepare_spec(spec, description)
     try:
         return spec, checked(description)
     except InvalidValueError as error:
@@ -48,6 +48,12 @@ def split_scene(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, MjoOrbitSp
 def is_xml(file: os.PathLike[str]) -> bool:
     suffix = os.path.splitext(file)[1].lower()
     return suffix not in (".mjz", ".zip") and not suffix.startswith(".usd")
+
+
+def prepare_spec(spec: mujoco.MjSpec, description: MjoOrbitSpec) -> None:
+    make_weightless(spec.option)
+    if any(getattr(description, name) for name in LISTS.values()):
+        spec.compiler.fusestatic = False  # MuJoCo cannot see which bodies the block needs
 
 
 def make_weightless(option: mujoco.MjOption) -> None:

@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any, Self
 from xml.etree.ElementTree import Element
 
@@ -21,7 +21,7 @@ from robot_sim.core.loading import (
 )
 from robot_sim.core.xml_text import decode, parse, place_of, to_text
 from robot_sim.errors import InvalidTypeError, ModelError
-from robot_sim.orbit.block import is_xml, make_weightless, take_block, write_block
+from robot_sim.orbit.block import is_xml, prepare_spec, take_block, write_block
 from robot_sim.orbit.description import MjoOrbitSpec
 from robot_sim.orbit.model import MjoModel
 
@@ -63,12 +63,8 @@ class MjoSpec:
         files = _as_bytes(assets)
         tree = parse_tree(_with_includes(xml, files))
         description = take_block(tree)
-        try:
-            text = to_text(tree, keep_lines=True)
-            native = mujoco.MjSpec.from_string(text, assets=files) if files else None
-        except ValueError as error:
-            raise ModelError(f"MuJoCo cannot read {_TEXT}: {str(error).strip()}") from None
-        return cls._assemble(native or spec_from_tree(tree), description, tree, _TEXT)
+        native = _spec_with_files(tree, files) if files else spec_from_tree(tree)
+        return cls._assemble(native, description, tree, _TEXT)
 
     @classmethod
     def from_mj_spec(cls, mj_spec: Any, assets: Assets | None = None) -> Self:
@@ -97,10 +93,13 @@ class MjoSpec:
         twin.mjorbit = MjoOrbitSpec(self.mjorbit)
         return twin
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.copy()
+
     def compile(self, *, mj_timestep: float | None = None) -> MjoModel:
         """Return a model, which later edits leave alone. `mj_timestep` replaces the timestep."""
         native = self._native.copy()
-        make_weightless(native.option)
+        prepare_spec(native, self.mjorbit)
         if mj_timestep is not None:
             native.option.timestep = checks.positive(mj_timestep, "mj_timestep")
         return MjoModel._of(compile_spec(native, self._source), self.mjorbit)
@@ -137,6 +136,28 @@ def _as_bytes(assets: Assets | None) -> dict[str, bytes]:
     return files
 
 
+def _spec_with_files(tree: Element, files: dict[str, bytes]) -> mujoco.MjSpec:
+    # MuJoCo needs sub-models while it parses, and the other files when it compiles.
+    sub_models = {
+        name: to_text(parse(decode(files[name], name), name), keep_lines=True).encode()
+        for element in tree.iterfind("asset/model")
+        if (name := _key_of(element, files)) and is_xml(Path(name))
+    }
+    text = to_text(tree, keep_lines=True)
+    try:
+        return mujoco.MjSpec.from_string(text, include=sub_models, assets=files)
+    except ValueError as error:
+        raise ModelError(f"MuJoCo cannot read {_TEXT}: {str(error).strip()}") from None
+
+
+def _key_of(element: Element, files: Mapping[str, bytes]) -> str | None:
+    """Return the key of the file that an element names. As in MuJoCo, folders may be left out."""
+    if (file := element.get("file", "")) in files:
+        return file
+    namesakes = [key for key in files if PureWindowsPath(key).name == PureWindowsPath(file).name]
+    return namesakes[0] if len(namesakes) == 1 else None
+
+
 def _with_includes(xml: str | bytes, files: Mapping[str, bytes]) -> str | bytes:
     """Splice in the includes that are among `files`. Each is used once, so the text cannot grow."""
     if not files or not isinstance(xml, str | bytes):
@@ -149,7 +170,7 @@ def _with_includes(xml: str | bytes, files: Mapping[str, bytes]) -> str | bytes:
         children, pending = [], list(reversed(parent))
         while pending:
             child = pending.pop()
-            if child.tag != "include" or (name := child.get("file", "")) not in files:
+            if child.tag != "include" or (name := _key_of(child, files)) is None:
                 children.append(child)
             elif name in used:
                 raise ModelError(f"Cannot read {place_of(child)}: {name} is already included.")

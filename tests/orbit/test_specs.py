@@ -1,3 +1,4 @@
+import copy
 import os
 import random
 import re
@@ -123,6 +124,16 @@ def test_assets_in_memory(kind):
     model = MjoSpec.from_xml_string(MESHED, assets).copy().compile()
     assert model.body_mass[1] == pytest.approx(1000 / 6)
     assert mjo_control_size(model) == 1
+
+
+def test_a_sub_model_in_memory_whose_fixed_body_carries_a_device():
+    part = '<mujoco><worldbody><body name="panel"><geom size=".1"/></body></worldbody></mujoco>'
+    bus = BUS.replace("</body>", '<attach model="part" body="panel" prefix="a_"/></body>')
+    more = '<include file="./parts/head.xml"/>'
+    head = '<a><compiler fusestatic="true"/><asset><model name="part" file="p.xml"/></asset></a>'
+    xml = document(bus, '<magnetic_body body="a_panel" dipole="1 0 0"/>', more=more)
+    spec = MjoSpec.from_xml_string(xml, {"head.xml": head.encode(), "p.xml": part.encode("utf-16")})
+    assert copy.deepcopy(spec).compile().make_data(orbit=LOW).wrench_buffer[2, 3:].any()
 
 
 def test_an_asset_that_includes_itself_is_refused():
