@@ -15,6 +15,7 @@ from robot_sim.core.xml_text import ReadElement, elements_by_line, place_of, to_
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
 
 _NOT_XML = (".mjz", ".zip", ".usd", ".usda", ".usdc", ".usdz")
+_XML = (".xml", ".urdf")
 _NO_FILE = "model in memory.xml"
 _LINE = re.compile(r" line (\d+)$", re.MULTILINE)
 _LAST_LINE = re.compile(r",? line \d+\Z")
@@ -50,7 +51,10 @@ def absolute_path(path: str | os.PathLike[str]) -> Path:
 
 def read_tree(path: str | os.PathLike[str]) -> Element:
     """Return the root element of an MJCF file, in any encoding, with its includes expanded."""
-    return ModelFiles().read(scene_file(path))
+    file = scene_file(path)
+    if file.suffix.lower() in _NOT_XML:
+        raise ModelError(f"Cannot read {file} as MJCF text. Unpack it, or convert it, to XML.")
+    return ModelFiles().read(file)
 
 
 def parse_tree(text: str | bytes, folder: str | os.PathLike[str] = ".") -> Element:
@@ -74,14 +78,16 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
     # MuJoCo is handed clean copies under the files' own names, and so finds assets as usual.
     documents = _sub_models(root, (file,) if file.is_file() else (), file.parent, ModelFiles())
 
+    # It knows XML only by these endings, in lower case.
+    alias = str(file) if file.suffix in _XML else f"{file}.xml"
     # The root's lines are numbered after those of its sub-models, so no number is ambiguous.
     margin = max((text.count(b"\n") + 1 for text in documents.values()), default=0)
 
     def parse(text: str) -> mujoco.MjSpec:
         with mujoco.MjVfs() as vfs:
-            for name, content in (documents | {str(file): text.encode()}).items():
+            for name, content in (documents | {alias: text.encode()}).items():
                 vfs[name] = content
-            return mujoco.MjSpec.from_file(str(file), vfs=vfs)
+            return mujoco.MjSpec.from_file(alias, vfs=vfs)
 
     if isinstance(root, ReadElement) and _is_from_one_file(root):
         # If this fails, it is done again below, where a line's number tells the element.
@@ -96,6 +102,8 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
         culprit = elements_by_line(root, margin + 1).get(int(numbers[-1])) if numbers else None
         if isinstance(culprit, ReadElement):
             source, message = place_of(culprit), _LAST_LINE.sub("", message)
+        if culprit is not None and culprit.tag == "model":
+            message = f"in {culprit.get('file')}: {message}"
         raise ModelError(f"MuJoCo cannot read {source}: {message}") from None
     if isinstance(root, ReadElement):
         _note_places(spec, elements_by_line(root, margin + 1))
@@ -121,7 +129,9 @@ def _sub_models(
     documents: dict[str, bytes] = {}
     for element in root.iterfind("asset/model"):
         file = named_file(element, folder)
-        if file.suffix.lower() in (".xml", ".urdf") or element.get("content_type") == "text/xml":
+        if file.suffix.lower() in _XML or element.get("content_type") == "text/xml":
+            if file.suffix not in _XML:
+                element.set("content_type", "text/xml")
             tree = files.read(file, parents)
             documents |= _sub_models(tree, (*parents, file), file.parent, files)
             documents[os.path.normpath(file)] = to_text(tree, keep_lines=True).encode()

@@ -14,6 +14,7 @@ from xml.etree.ElementTree import Element
 from robot_sim.errors import ModelError
 
 MAX_DEPTH = 490  # MuJoCo's own parser stops just short of 500.
+MAX_ATTRIBUTES = 200  # The time that MuJoCo takes over an element grows as their square.
 
 _NAME = r"""[^\s<>=/"'!?]++"""
 _ATTRIBUTE = re.compile(rf"""({_NAME})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
@@ -123,8 +124,11 @@ def _malformed(text: str) -> str:
 
 
 def _attributes(text: str) -> dict[str, str]:
-    attributes = {}
-    for name, double_quoted, single_quoted in _ATTRIBUTE.findall(_legible(text)):
+    attributes: dict[str, str] = {}
+    for match in _ATTRIBUTE.finditer(_legible(text)):
+        name, double_quoted, single_quoted = match.groups("")
+        if len(attributes) == MAX_ATTRIBUTES:
+            raise ValueError(f"an element is limited to {MAX_ATTRIBUTES} attributes")
         if name in attributes:
             raise ValueError(f"the attribute {name!r} is given twice")
         value = double_quoted or single_quoted

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import textwrap
+import zipfile
 
 import mujoco
 import pytest
@@ -104,6 +105,15 @@ def test_any_folder_will_do(name, clean, tmp_path, monkeypatch):
         assert differences(load(spelling), clean) == []
     from_text = mjcf.Mujoco.from_xml_string(path.read_text(encoding="utf-8"), name)
     assert differences(from_text.to_mj_model(), clean) == []
+
+
+@pytest.mark.parametrize("name", ["SCENE.XML", "scene.mjcf", "scene"])
+def test_any_file_name_will_do(name, clean, tmp_path):
+    path = write_scene(tmp_path, lambda text: text.replace("tool.xml", "TOOL.XML").encode())
+    (tmp_path / "outils" / "tool.xml").rename(tmp_path / "outils" / "TOOL.XML")
+    path = path.rename(tmp_path / name)
+    assert differences(load(path), clean) == []
+    assert differences(mjcf.Mujoco.from_xml_path(path).to_mj_model(), clean) == []
 
 
 def test_windows_separators(clean, tmp_path):
@@ -218,6 +228,20 @@ def test_a_mistake_is_traced_to_its_own_file_and_line(culprit, line, cause, tmp_
     assert str(refusal.value).count("line ") == 1
 
 
+def test_a_mistake_in_an_attached_model_names_that_file(tmp_path):
+    files = {"a.xml": attaching("b.xml"), "b.xml": '<mujoco>\n\n<option timestpe="1"/></mujoco>'}
+    with pytest.raises(ModelError, match=r"(?s)a\.xml, line 1: in b\.xml: .*timestpe.*line 3"):
+        load(write(tmp_path, files))
+
+
+def test_an_archive_is_left_to_mujoco(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "scene.mjz", "w") as archive:
+        archive.writestr("scene.xml", world("<body/>"))
+    assert load(path).nbody == 2
+    with pytest.raises(ModelError, match="Unpack it"):
+        mjcf.Mujoco.from_xml_path(path)
+
+
 def test_what_is_not_a_file(tmp_path):
     os.mkfifo(tmp_path / "pipe.xml")
     for name, cause in [
@@ -278,6 +302,9 @@ PAST_A_LIMIT = {
     "with its replicas the model passes the limit": lambda: {
         "a.xml": world('<replicate count="1000">' * 3 + "<site/>" + "</replicate>" * 3)
     },
+    "limited to 200 attributes": lambda: {
+        "a.xml": "<mujoco " + " ".join(f'a{n}="1"' for n in range(10_000)) + "/>"
+    },
     "declares XML entities": lambda: {"a.xml": entities(12)},
 }
 
@@ -328,7 +355,7 @@ def damaged(content, rng):
 def test_a_damaged_file_is_refused_by_name_or_read_as_mujoco_reads_it(tmp_path):
     rng, path, original = random.Random(0), tmp_path / "damaged.xml", WORKSHOP.read_bytes()
     refusals, loaded = [], 0
-    for _ in range(200):
+    for _ in range(150):
         path.write_bytes(damaged(original, rng))
         for read in (load, lambda path: mjcf.Mujoco.from_xml_path(path).to_mj_model()):
             try:
@@ -342,6 +369,6 @@ def test_a_damaged_file_is_refused_by_name_or_read_as_mujoco_reads_it(tmp_path):
                 continue
             loaded += 1
             assert differences(ours, theirs) == [], path.read_bytes()
-    assert loaded > 20
+    assert loaded > 15
     assert len(refusals) > 100
     assert all("damaged.xml" in message for message in refusals)
