@@ -163,9 +163,12 @@ class MotorController:
         # Two motors on one joint would make it singular.
         mobility[np.diag_indices_from(mobility)] *= 1 + 1e-6
         mobility[np.diag_indices_from(mobility)] += 1e-12
-        lacking = np.array(list(accelerations.values())) - yielding @ others
-        forces: list[float] = np.linalg.solve(mobility, lacking).tolist()
-        return forces
+        wanted = np.array(list(accelerations.values()))
+        forces = np.linalg.solve(mobility, wanted - yielding @ others)
+        # MuJoCo integrates damping implicitly, so that it weighs like inertia for one step.
+        squares = arms * arms
+        damping = squares @ model.dof_damping / np.maximum(squares.sum(axis=1) ** 2, 1e-12)
+        return list((forces + self._timestep * damping * wanted).tolist())
 
     def _transmit(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Return all lengths and their rates now. Those that a step leaves are of its start."""

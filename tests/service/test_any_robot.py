@@ -86,6 +86,19 @@ def test_every_kind_holds_a_velocity_brakes_and_moves_by(sim, name):
     assert position() - before == pytest.approx(-0.2, abs=0.005)
 
 
+def test_a_light_and_heavily_damped_joint_settles_at_a_long_timestep():
+    spec = mujoco.MjSpec.from_string("""
+        <mujoco><option timestep=".02"/>
+          <worldbody><body><joint name="j" damping=".01"/><geom size=".01"/></body></worldbody>
+          <actuator><motor name="m" joint="j" gear=".05" ctrlrange="-1 1"/></actuator>
+        </mujoco>""")
+    with Simulator(spec) as sim:
+        sim.start(headless=True, lockstep=True)
+        sim.move_to("m", 1)
+        sim.step(4)
+        assert sim.pull_status()["j"].pos == pytest.approx(1, abs=0.002)
+
+
 def test_limits_clamp_with_a_warning(sim):
     assert sim.pull_joint_limits()["carriage"] == (-0.5, 0.5)
     with pytest.warns(LimitWarning, match="-0.5 to 0.5"):
