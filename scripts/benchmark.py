@@ -7,7 +7,7 @@ import argparse
 import importlib
 import sys
 
-PARTS = ("service", "rendering", "senses", "scene", "datasets")
+PARTS = ("service", "rendering", "senses", "scene", "datasets", "runtime", "trials", "orbit")
 
 
 def main() -> int:

@@ -4,24 +4,28 @@ A block with a title, such as "needs lerobot", says there why it cannot run by i
 """
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support import python
+from tests.teleop.rig import without_display
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-RUN = ("README", "client", "sensors", "datasets")
 
 
-@pytest.mark.parametrize("page", [each for each in PAGES if each.stem in RUN], ids=lambda p: p.name)
+def blocks_of(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [each for each in PAGES if blocks_of(each)], ids=lambda p: p.name)
 def test_the_code_runs(page, tmp_path):
-    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-    assert blocks
-    with python("\n".join(blocks), cwd=tmp_path) as script:
-        script.stdout.read()
-    assert script.returncode == 0
+    (tmp_path / "page.py").write_text("\n".join(blocks_of(page)))
+    run = [sys.executable, "page.py"]
+    done = subprocess.run(run, cwd=tmp_path, env=without_display(), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -41,6 +41,12 @@ def test_every_example_has_a_test():
     ] == []
 
 
+def test_any_robot():
+    dip, left = numbers("by # mm, and ended # mm", output_of("any_robot", without_display()))
+    assert dip > 3 > 0.5 > left
+    assert Path("gust.mp4").stat().st_size > 1000
+
+
 def test_custom_task():
     assert "Success." in output_of("custom_task", without_display())
 
