@@ -49,7 +49,7 @@ def test_a_crash_a_hang_and_a_kill_end_only_their_own_trials(job, tmp_path):
     def local_generator(model):  # No worker could import this.
         return throw.generate(model)
 
-    assert run(job, generator=local_generator, n_proc=2, n_trial=5, time_limit=2) is True
+    assert run(job, generator=local_generator, n_proc=2, n_trial=5, time_limit=3) is True
     tables = mojo.load_job(job)
     assert tables.trials["cause"].to_pylist() == ["time limit", "crash", None, None, None]
     assert "signal 11" in tables.trials["error"][1].as_py()

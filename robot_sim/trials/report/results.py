@@ -28,12 +28,13 @@ def result_card(result: Quantity, nominal: float, draws: Sequence[Quantity]) -> 
         verdict = tag("p", "No draw stands out from chance. These come closest:")
     else:
         verdict = tag("p", f"Finding drivers takes {FEWEST_TRIALS} trials with draws that vary.")
-    figures = [figure("Spread", None, charts.histogram(result, nominal))]
+    figures = []
     for driver in clear[:_MOST_PLOTTED] or ranked[:2]:
         figures.append(figure(f"By {driver.draw.name}", None, charts.scatter(driver.draw, result)))
     if len(clear) > 1 and result.is_ordered:
         chart, legend = charts.pair_map(clear[0].draw, clear[1].draw, result)
         figures.append(figure(["By both: ", legend], None, chart))
+    figures.append(figure("Spread", None, charts.histogram(result, nominal)))
     return tag("section", heading, verdict, tag("div", figures, class_="charts"))
 
 
