@@ -8,6 +8,7 @@ from robot_sim import Simulator
 
 ARM = """
 <mujoco>
+  <visual><map force="0.08"/><headlight ambient="0.4 0.4 0.4"/></visual>
   <default><joint axis="0 1 0" damping="0.2"/><geom type="capsule" size="0.03"/></default>
   <worldbody>
     <light pos="0.5 -1 3"/>

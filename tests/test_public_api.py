@@ -6,9 +6,11 @@ import importlib
 import inspect
 from pathlib import Path
 
+from robot_sim import mjcf
+
 PINNED = Path(__file__).with_name("public_api.txt")
 PACKAGES = ("render", "scene", "tasks", "datasets", "runtime", "trials", "distributions", "orbit")
-MODULES = ("robot_sim", *(f"robot_sim.{name}" for name in (*PACKAGES, "planning")))
+MODULES = ("robot_sim", *(f"robot_sim.{name}" for name in (*PACKAGES, "planning", "mjcf")))
 
 
 def arguments(function):
@@ -42,22 +44,21 @@ def members(kind):
 
 
 def surface():
+    # The typed models' fields follow MuJoCo's schema, against which they have their own tests.
     described = set()
     for module in map(importlib.import_module, MODULES):
         for name in sorted(module.__all__):
             value, label = getattr(module, name), f"{module.__name__}.{name}"
-            # `trials` passes on the typed models, which follow MuJoCo's schema.
-            is_ours = getattr(value, "__module__", "").startswith("robot_sim")
-            if not is_ours or value.__module__.startswith("robot_sim.mjcf"):
-                yield from [label] if not is_ours else []
-            elif id(value) in described or not callable(value):
+            home = getattr(value, "__module__", "")
+            if module is not mjcf and name in mjcf.__all__:
+                continue
+            if module is mjcf or not home.startswith("robot_sim") or id(value) in described:
                 yield label
-            else:
-                described.add(id(value))
-                yield label + ("" if isinstance(value, enum.EnumType) else arguments(value))
-                yield from (
-                    (f"{label}.{each}" for each in members(value)) if inspect.isclass(value) else ()
-                )
+                continue
+            described.add(id(value))
+            yield label + ("" if isinstance(value, enum.EnumType) else arguments(value))
+            if inspect.isclass(value):
+                yield from (f"{label}.{each}" for each in members(value))
 
 
 def test_the_public_api_is_as_pinned():

@@ -107,17 +107,17 @@ class VideoRecorder(Recorder):
         return self
 
     @property
-    def file(self) -> Path:
+    def _file(self) -> Path:
         return self.path
 
-    def require_portable(self) -> None:
-        super().require_portable()
+    def _require_portable(self) -> None:
+        super()._require_portable()
         if self._painter is not None:  # from `setup`, which the other process does for itself
             self._painter.close()
             self._painter = None
 
-    def abandon(self) -> None:
-        super().abandon()
+    def _abandon(self) -> None:
+        super()._abandon()
         self._finish()  # a film without a frame leaves no file
 
     def _prepare(self, model: mujoco.MjModel) -> None:

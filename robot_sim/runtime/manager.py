@@ -155,7 +155,7 @@ class RuntimeManager(RefusesMisspelling):
             )
         self._world.recover()
         while self._unattached:
-            self._unattached[0].attach(self._world, self._load_set)
+            self._unattached[0]._attach(self._world, self._load_set)
             del self._unattached[0]
         return self._world
 

@@ -22,10 +22,10 @@ class Recorder(RefusesMisspelling, ABC):
 
     @property
     @abstractmethod
-    def file(self) -> Path:
+    def _file(self) -> Path:
         """What it writes."""
 
-    def prepare_for_background(self, model: mujoco.MjModel) -> None:
+    def _prepare_for_background(self, model: mujoco.MjModel) -> None:
         """Before attaching to a world that others step, do whatever is slow, off its lock.
 
         A failure then only ends the recording, and `close` raises it.
@@ -34,7 +34,7 @@ class Recorder(RefusesMisspelling, ABC):
         self._background = True
         self._prepare(model)
 
-    def attach(self, world: World, loads: LoadSet) -> None:
+    def _attach(self, world: World, loads: LoadSet) -> None:
         """Record from the next step on."""
         self._require_unused()
         if not self._background:
@@ -44,11 +44,11 @@ class Recorder(RefusesMisspelling, ABC):
             world.watch(self)
             self._world = world
 
-    def require_portable(self) -> None:
+    def _require_portable(self) -> None:
         """Raise unless another process can take over from here."""
         self._require_unused()
 
-    def abandon(self) -> None:
+    def _abandon(self) -> None:
         """Close a recorder that has seen no step, and leave no file."""
         if (world := self._world) is not None:
             with world.lock:
@@ -69,7 +69,7 @@ class Recorder(RefusesMisspelling, ABC):
         """Stop recording and write the file. It may be called again."""
         if self._closed:
             return
-        Recorder.abandon(self)
+        Recorder._abandon(self)
         self._finish()
         if self._failure is not None:
             raise self._failure

@@ -42,7 +42,7 @@ class SignalManager(Recorder):
         """The absolute path of the file."""
         return self._table.path
 
-    file = export_path
+    _file = export_path
 
     @property
     def record_decimation(self) -> int:
@@ -101,8 +101,8 @@ class SignalManager(Recorder):
             raise InvalidTypeError(f"A sampler must be a function, got {sampler!r}.")
         self._functions.append(sampler)
 
-    def require_portable(self) -> None:
-        super().require_portable()
+    def _require_portable(self) -> None:
+        super()._require_portable()
         if self._functions or self._pending:
             raise UnsupportedError(
                 "The simulator's process cannot call your sampler or take your posts. Request "

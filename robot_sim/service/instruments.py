@@ -40,15 +40,15 @@ class Instruments:
         loads, number = self._loads(), next(self._numbers)
         try:
             for recorder in recorders:
-                recorder.prepare_for_background(self._world.model)
+                recorder._prepare_for_background(self._world.model)
             with self._world.lock:
                 self._refuse_shared_files(recorders)
                 for recorder in recorders:
-                    recorder.attach(self._world, loads)
+                    recorder._attach(self._world, loads)
                 self._recordings[number] = client, recorders
         except BaseException:
             for recorder in recorders:
-                recorder.abandon()
+                recorder._abandon()
             raise
         return number
 
@@ -72,11 +72,11 @@ class Instruments:
                     print(f"robot_sim: a recording failed: {error}", file=sys.stderr)
 
     def _refuse_shared_files(self, recorders: "Sequence[Recorder]") -> None:
-        taken = [each.file for _, group in self._recordings.values() for each in group]
+        taken = [each._file for _, group in self._recordings.values() for each in group]
         for recorder in recorders:
-            if recorder.file in taken:
-                raise UnsupportedError(f"{recorder.file} is being recorded. Choose another path.")
-            taken.append(recorder.file)
+            if recorder._file in taken:
+                raise UnsupportedError(f"{recorder._file} is being recorded. Choose another path.")
+            taken.append(recorder._file)
 
     def _loads(self) -> "LoadSet":
         with self._lock:

@@ -26,7 +26,7 @@ def test_recorders_leave_no_trace_in_a_snapshot(path):
     film = rt.VideoRecorder(path.with_suffix(".gif"), "static", width=32, height=24)
     world.step(5)
     for recorder in (signals, film):
-        recorder.attach(world, loads)
+        recorder._attach(world, loads)
     world.step(40)
     plain.step(45)
     assert world.get_state() == plain.get_state()
@@ -78,8 +78,8 @@ def test_on_a_world_that_a_thread_steps(path):
     stepper.thread.start()
     try:
         for recorder in (film, signals):
-            recorder.prepare_for_background(world.model)
-            recorder.attach(world, loads)
+            recorder._prepare_for_background(world.model)
+            recorder._attach(world, loads)
         with world.lock:
             loads.add(rt.VectorForce(name="push", action_site="box1_rot_site", fx=-1000))
             signals.request("Loads", "push")
@@ -103,8 +103,8 @@ def test_on_a_world_that_a_thread_steps(path):
 def test_a_failure_in_the_background_ends_only_the_recording(path):
     world, loads = boxes()
     signals = rt.SignalManager(path)
-    signals.prepare_for_background(world.model)
-    signals.attach(world, loads)
+    signals._prepare_for_background(world.model)
+    signals._attach(world, loads)
     world.step(3)
     signals.request("Loads", "never added")
     world.step(3)
