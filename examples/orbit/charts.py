@@ -29,9 +29,8 @@ def save(path: str, *charts: Chart) -> None:
     ]
     Path(path).write_text(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH * len(charts)}" height="{HEIGHT}" '
-        'font-family="sans-serif" font-size="12">\n<rect width="100%" height="100%" fill="white"/>\n'
-        + "\n".join(panels)
-        + "\n</svg>\n",
+        'font-family="sans-serif" font-size="12">\n'
+        '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(panels) + "\n</svg>\n",
         encoding="utf-8",
     )
     print(f"Wrote {path}")

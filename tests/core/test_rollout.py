@@ -90,7 +90,8 @@ def test_the_layout_of_states_and_controls():
     model, data = everything()
     data.time, data.actuators.rw_speed, data.actuators.cmg_gimbal_angle = 3, 4, 5
     expected = [3, *data.qpos, *data.qvel, *LOW.R_eci, *LOW.V_eci, LOW.t, 4, 5, 2]
-    assert mjo_get_state(model, data, out := np.empty(len(expected))) is out
+    out = np.empty(len(expected))
+    assert mjo_get_state(model, data, out) is out
     assert out.tolist() == expected
     mjo_set_state(model, data, out + 1)
     assert (data.time, data.orbit.t, data.actuators.cmg_rotor_momentum) == (4, LOW.t + 1, 3)

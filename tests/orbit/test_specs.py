@@ -26,7 +26,8 @@ MESH = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\
 MESHED = """<mujoco><compiler meshdir="shapes"/><asset><mesh file="rock.obj"/></asset>
     <include file="parts/é b.xml"/></mujoco>"""
 PART = """<mujoco><worldbody><body name="bus"><freejoint/><geom type="mesh" mesh="rock"/></body>
-    </worldbody><mjorbit><magnetorquer body="bus" axis="1 0 0" dipole_limit="1"/></mjorbit></mujoco>"""
+    </worldbody><mjorbit><magnetorquer body="bus" axis="1 0 0" dipole_limit="1"/></mjorbit>
+    </mujoco>"""
 KEYWORDS = {
     ("surface", "surfaces"): {
         "center_of_pressure_body": (0, 0, 0),

@@ -8,10 +8,12 @@ from robot_sim.planning import MppiConfig, MppiPlanner, make_spline
 from tests.orbit.scenes import BUS, build, command, everything
 
 CART = """<mujoco><option timestep="0.02"/><worldbody>
-  <body><joint name="x" type="slide" axis="1 0 0"/><geom size=".1" mass="1"/><site name="cart"/></body>
+  <body><joint name="x" type="slide" axis="1 0 0"/><geom size=".1" mass="1"/>
+    <site name="cart"/></body>
   <body mocap="true" pos="5 0 0"><site name="goal"/></body></worldbody>
   <actuator><motor joint="x"/></actuator>
-  <sensor><framepos objtype="site" objname="cart" reftype="site" refname="goal"/></sensor></mujoco>"""
+  <sensor><framepos objtype="site" objname="cart" reftype="site" refname="goal"/></sensor>
+</mujoco>"""
 
 
 def distance(states, sensors, controls):
