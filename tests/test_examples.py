@@ -62,6 +62,12 @@ def test_laser_scan():
     assert numbers("wall is # m", output) == pytest.approx([0.5], abs=0.02)
 
 
+def test_satellite():
+    output = output_of("satellite", without_display())
+    assert numbers("points #°", output)[0] < 1
+    assert numbers("added # m/s", output) == pytest.approx([10 * 5 / 50], abs=0.02)
+
+
 def test_camera_feeds(display):
     screen = Screen(display)
     with Program(*command("camera_feeds"), env=display) as program:

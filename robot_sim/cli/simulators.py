@@ -7,10 +7,10 @@ from typing import Any
 
 from robot_sim.cli import options
 from robot_sim.cli.options import RendererChoice, RobotChoice, ViewerChoice
-from robot_sim.core.loading import read_spec
 from robot_sim.errors import InvalidValueError
 from robot_sim.robots.scenes import robot_held
 from robot_sim.service.simulator import Simulator
+from robot_sim.simulation.orbiting import read_scene
 from robot_sim.stretch.sharing import AnySimulator, connect
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 
@@ -34,10 +34,10 @@ class Wanted:
 
     def simulator(self, *, for_a_window: bool = False) -> AnySimulator:
         """Return it unstarted. A window gets more cameras by default, and smaller frames."""
-        spec = None if self.scene is None else read_spec(self.scene)
+        spec, orbit = (None, None) if self.scene is None else read_scene(self.scene)
         robot: Any = self.robot and self.robot.value
         if robot is None and spec is not None:
-            robot = robot_held(spec) or ("scene" if spec.actuators else None)
+            robot = robot_held(spec) or ("scene" if spec.actuators or orbit else None)
         common: dict[str, Any] = {"renderer": self.renderer.value}
         size = options.frame_size(self.size)
         if robot != "scene":

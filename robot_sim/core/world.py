@@ -205,6 +205,23 @@ class World:
         mujoco.mj_getState(self.model, self.data, state, _INTEGRATION)
         return state
 
+    def loaded_state(self) -> NDArray[np.float64]:
+        """Return `physics_state` with the loads applied, so that an accelerometer feels them.
+
+        A load that is also a component is left out: it acts only as part of a step.
+        """
+        stepwise = set(map(id, self.components))
+        loads = [load for load in self.loads if id(load) not in stepwise]
+        if not loads:
+            return self.physics_state()
+        memory = self._memory()
+        try:
+            self._apply(loads)
+            return self.physics_state()
+        finally:
+            self._lift_loads()
+            self._set_memory(memory)
+
     def get_state(self) -> WorldState:
         """Return a snapshot of the physics and of every component."""
         self.raise_if_unstable()
@@ -216,9 +233,8 @@ class World:
             "owed_steps": self._owed_steps,
             "components": [copy.deepcopy(each.get_state()) for each in self.components],
         }
-        memories = [load.get_memory() for load in self.loads if isinstance(load, Remembering)]
-        if any(memories):
-            fields["loads"] = {key: value for each in memories for key, value in each.items()}
+        if memory := self._memory():
+            fields["loads"] = memory
         return WorldState(self.data.time, fields)
 
     def set_state(self, state: WorldState) -> None:
@@ -242,6 +258,10 @@ class World:
         self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
 
+    def _memory(self) -> dict[str, Any]:
+        memories = [load.get_memory() for load in self.loads if isinstance(load, Remembering)]
+        return {key: value for each in memories for key, value in each.items()}
+
     def _set_memory(self, memory: dict[str, Any]) -> None:
         for load in self.loads:
             if isinstance(load, Remembering):
@@ -249,23 +269,29 @@ class World:
 
     def _step_attended(self) -> None:
         """Take one step with the loads, in view of the observers that are due."""
+        self.loaded_steps += bool(self.loads)
+        try:
+            self._apply(self.loads)
+            if self._steps_taken == self._next_look:
+                self._show_observers()
+            mujoco.mj_step(self.model, self.data)
+        finally:
+            self._lift_loads()
+
+    def _apply(self, loads: Sequence[Load]) -> None:
         model, data = self.model, self.data
+        self._own_wrenches[:] = self._wrenches
+        self._own_joint_forces[:] = self._joint_forces
         # What the last step left is one step old, and differs from what a restore leaves.
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_comVel(model, data)
-        self.loaded_steps += bool(self.loads)
-        self._own_wrenches[:] = self._wrenches
-        self._own_joint_forces[:] = self._joint_forces
-        try:
-            for load in self.loads:
-                load.add_forces(model, data)
-            if self._steps_taken == self._next_look:
-                self._show_observers()
-            mujoco.mj_step(model, data)
-        finally:
-            self._wrenches[:] = self._own_wrenches
-            self._joint_forces[:] = self._own_joint_forces
+        for load in loads:
+            load.add_forces(model, data)
+
+    def _lift_loads(self) -> None:
+        self._wrenches[:] = self._own_wrenches
+        self._joint_forces[:] = self._own_joint_forces
 
     def _show_observers(self) -> None:
         looks, now = self._looks, self._steps_taken

@@ -41,6 +41,8 @@ class Instant:
     step_count: int
     seed: int
     physics: NDArray[np.float64]
+    orbit: Any = None
+    """The state of the orbit, if the world is in one."""
 
     def noise(self, source: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
         """Return standard normal values that do not depend on what else has been read."""

@@ -1,7 +1,7 @@
 """The client of any MJCF robot."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
@@ -76,7 +76,8 @@ class Simulator(SimulatorClient):
     def set_control(self, actuator: str, value: ArrayLike) -> None:
         """Write an actuator's own input, MuJoCo's `ctrl`: a torque for a motor, for instance.
 
-        It takes a list where the actuator has several inputs.
+        It takes a list where the actuator has several inputs. In orbit it also commands a
+        reaction wheel (N m), magnetorquer (A m²), thruster (N) or CMG (rad/s).
         """
         self._command("set_control", actuator, value)
 
@@ -112,6 +113,15 @@ class Simulator(SimulatorClient):
     def pull_observation(self) -> Observation[StatusJoints, StatusSensors, StatusCameras]:
         """Return status, sensors and cameras, all of the present instant."""
         return self._link().pull_observation()
+
+    def pull_orbit(self) -> dict[str, Any]:
+        """Return the state of a model with an `<mjorbit>` block, named as in `robot_sim.orbit`.
+
+        It has "R_eci" in km, "V_eci" in km/s and "t" in s; the fields of `data.env`; and
+        "rw_speed" in rad/s and "cmg_gimbal_angle" in rad, each by device.
+        """
+        orbit: dict[str, Any] = self._call("pull_orbit")
+        return orbit
 
     def pull_joint_limits(self) -> dict[str, tuple[float, float]]:
         """Return the range, maybe infinite, of each actuator that `move_to` can move."""

@@ -156,7 +156,7 @@ class Simulation:
 
     def instant(self) -> Instant:
         world = self.world
-        return Instant(world.data.time, world.step_count, self._seed.value, world.physics_state())
+        return Instant(world.data.time, world.step_count, self._seed.value, world.loaded_state())
 
     def reset(self) -> None:
         self.world.set_state(self._start)

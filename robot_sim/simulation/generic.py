@@ -1,13 +1,16 @@
 """Any MJCF robot, commanded by the names in its own model."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
-from robot_sim.core.loading import compile_spec, read_spec
+from robot_sim.core.loading import compile_spec
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
 from robot_sim.robots.description import CONTROL_HZ
@@ -15,9 +18,10 @@ from robot_sim.robots.joint_status import position_names, status_layout, status_
 from robot_sim.robots.motor_control import MotorController
 from robot_sim.robots.motors import Motor
 from robot_sim.sensors.model_sensors import ModelSensors
-from robot_sim.sensors.sensor import Arrays, Feed
+from robot_sim.sensors.sensor import Arrays, Feed, Instant
 from robot_sim.simulation.base import OWN_ROBOT, Simulation
 from robot_sim.simulation.config import GenericConfig
+from robot_sim.simulation.orbiting import OrbitSensors, read_scene
 from robot_sim.simulation.receipt import Receipt
 
 _MOVING = 0.01  # m/s or rad/s
@@ -27,7 +31,7 @@ _LARGEST = 1e9  # MuJoCo zeroes all controls when one is far beyond this
 class GenericSimulation(Simulation):
     """Its state is `qpos`, and its action is `ctrl`."""
 
-    QUERIES = Simulation.QUERIES | {"pull_joint_limits"}
+    QUERIES = Simulation.QUERIES | {"pull_joint_limits", "pull_orbit"}
     COMMANDS = Simulation.COMMANDS | {"move_to", "move_by", "set_velocity", "set_control"}
     robot_name = OWN_ROBOT
 
@@ -41,13 +45,21 @@ class GenericSimulation(Simulation):
         world = World(self.model, [self._controller])
         if config.keyframe is not None:
             world.reset(self._keyframe(config.keyframe))
+        self._orbit, self._devices = None, []
+        if isinstance(config.scene, Path) and (description := read_scene(config.scene)[1]):
+            from robot_sim.orbit.component import attach_orbit
+
+            self._orbit = attach_orbit(world, description, seed=config.seed)
+            self._devices = [f"{kind}/{name}" for kind, name in self._orbit.devices]
+            self.action_names += tuple(self._devices)
         super().__init__(world, config)
-        self.sensors["sensor_data"] = ModelSensors(self.model)
+        orbit = self._orbit
+        self.sensors["sensor_data"] = OrbitSensors(orbit) if orbit else ModelSensors(self.model)
 
     @classmethod
     def _spec(cls, config: GenericConfig) -> mujoco.MjSpec:
         scene = config.scene
-        return scene.copy() if isinstance(scene, mujoco.MjSpec) else read_spec(scene)
+        return scene.copy() if isinstance(scene, mujoco.MjSpec) else read_scene(scene)[0]
 
     @classmethod
     def _compile(cls, config: GenericConfig) -> mujoco.MjModel:
@@ -83,6 +95,9 @@ class GenericSimulation(Simulation):
         return Receipt(motor.name, warning, bool(wanted))
 
     def set_control(self, actuator: object, value: object) -> Receipt:
+        if self._orbit and (device := self._device(actuator)):
+            self._orbit.command(str(actuator), command := checks.finite(value, "The command"))
+            return Receipt(device, open_ended=bool(command))
         motor, model = self._motor(actuator), self.model
         count, label = motor.inputs.stop - motor.inputs.start, f"The control of {motor.name}"
         if count == 1 and not isinstance(value, list):
@@ -97,6 +112,8 @@ class GenericSimulation(Simulation):
         return Receipt(motor.name, warning, motor.kind != "position" and bool(granted.any()))
 
     def halt(self, part: str) -> Receipt:
+        if self._device(part):
+            return self.set_control(part, 0.0)
         motor = self._motor(part)
         if motor.kind in ("position", "velocity") or self._controller.is_looped(part):
             return self.set_velocity(part, 0)
@@ -113,7 +130,23 @@ class GenericSimulation(Simulation):
         return {motor.name: (motor.low, motor.high) for motor in motors if motor.kind != "other"}
 
     def readings(self) -> dict[str, ArrayLike]:
-        return {"state": self.world.data.qpos, "commanded": self.world.data.ctrl}
+        data, devices = self.world.data, self._orbit.commands if self._orbit else ()
+        return {"state": data.qpos, "commanded": np.append(data.ctrl, devices)}
+
+    def instant(self) -> Instant:
+        instant = super().instant()
+        return replace(instant, orbit=self._orbit.get_state()) if self._orbit else instant
+
+    def pull_orbit(self) -> dict[str, Any]:
+        if self._orbit is None:
+            raise UnsupportedError("This model is in no orbit. Give its file an <mjorbit> block.")
+        return self._orbit.status()
+
+    def _device(self, name: object) -> str | None:
+        """Return the full name of the orbital device that `name` means, if it means one."""
+        if not isinstance(name, str) or name in self._controller.motors:
+            return None
+        return next((d for d in self._devices if name in (d, d.partition("/")[2])), None)
 
     def _keyframe(self, name: object) -> int:
         names = [self.model.key(index).name for index in range(self.model.nkey)]
@@ -127,7 +160,10 @@ class GenericSimulation(Simulation):
         if not isinstance(name, str):
             raise InvalidTypeError(f"An actuator goes by its name in the model, got {name!r}.")
         if name not in self._controller.motors:
-            raise UnknownNameError.among("actuator", name, self._controller.motors)
+            if self._device(name):
+                raise UnsupportedError(f"{name} is an orbital device. Command it with set_control.")
+            devices = (each.partition("/")[2] for each in self._devices)
+            raise UnknownNameError.among("actuator", name, [*self._controller.motors, *devices])
         return self._controller.motors[name]
 
     def _movable(self, name: object) -> Motor:

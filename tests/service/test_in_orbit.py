@@ -1,0 +1,75 @@
+"""A model with an <mjorbit> block, through the service."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import robot_sim.runtime as rt
+from robot_sim import Simulator
+from robot_sim.orbit import MjoSpec, mjo_step
+
+SATELLITE = Path(__file__).parents[2] / "examples" / "satellite.xml"
+
+
+@pytest.fixture(scope="module")
+def started():
+    with Simulator(SATELLITE) as sim:
+        sim.start(headless=True, lockstep=True)
+        yield sim
+
+
+@pytest.fixture
+def sim(started):
+    started.reset()
+    return started
+
+
+def test_it_flies_as_mjo_step_does(sim):
+    model = MjoSpec.from_xml_path(SATELLITE).compile()
+    data = model.make_data()
+    data.actuators.rw_torque_cmd[0], data.actuators.thr_force_cmd[0] = 0.1, 5
+    sim.set_control("yaw", 0.1)
+    sim.set_control("thruster/main", 5)
+    sim.step(2)
+    for _ in range(200):
+        mjo_step(model, data)
+    orbit = sim.pull_orbit()
+    assert orbit["V_eci"] == pytest.approx(data.orbit.V_eci, abs=1e-12)
+    assert sim.pull_status()["bus"].pos == pytest.approx(data.qpos, abs=1e-9)
+    assert orbit["rw_speed"]["yaw"] == pytest.approx(0.1 * 2 / 0.02, rel=0.01)
+
+
+def test_sensors_feel_thrust_and_loads_and_have_their_noise(sim):
+    sim.set_control("main", 5)
+    sim.add_load(rt.VectorForce(name="tug", action_site="middle", fz=10))
+    readings = []
+    for _ in range(50):
+        sim.step(0.01)
+        readings.append(sim.pull_sensor_data())
+    sim.remove_load("tug")
+    assert readings[-1].get_data("accelerometer") == pytest.approx([0.1, 0, 0.2], abs=1e-4)
+    assert np.std([each.get_data("gyro") for each in readings]) == pytest.approx(1e-4, rel=0.25)
+
+
+def test_a_state_holds_the_orbit_and_its_devices(sim):
+    sim.set_control("yaw", 0.2)
+    sim.step(0.5)
+    state = sim.get_state()
+    sim.step(0.5)
+    end, gyro = sim.get_state(), sim.pull_sensor_data().get_data("gyro")
+    sim.reset()
+    sim.set_state(state)
+    sim.step(0.5)
+    assert sim.get_state() == end
+    assert np.array_equal(sim.pull_sensor_data().get_data("gyro"), gyro)
+
+
+def test_mistakes_are_named(sim, tmp_path):
+    with pytest.raises(KeyError, match="Did you mean 'main'"):
+        sim.set_control("mian", 1)
+    with pytest.raises(ValueError, match="set_control"):
+        sim.move_to("yaw", 1)
+    (tmp_path / "bad.xml").write_text(SATELLITE.read_text().replace("<thruster", "<truster"))
+    with pytest.raises(ValueError, match=r"bad\.xml.*Did you mean 'thruster'"):
+        Simulator(tmp_path / "bad.xml").start(headless=True)
