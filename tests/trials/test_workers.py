@@ -47,13 +47,14 @@ def test_a_crash_a_hang_and_a_kill_end_only_their_own_trials(job, tmp_path):
         (tmp_path / f"{trial}.mishap").write_text(mishap)
 
     def local_generator(model):  # No worker could import this.
-        return throw.generate(model)
+        if (mishap := Path(f"{model.trial_num}.mishap")).exists():
+            throw.suffer(mishap)
 
-    assert run(job, generator=local_generator, n_proc=2, n_trial=5, time_limit=3) is True
+    options = {"generator": local_generator, "runtime": None, "n_proc": 2, "time_limit": 2}
+    assert run(job, **options) is True
     tables = mojo.load_job(job)
-    assert tables.trials["cause"].to_pylist() == ["time limit", "crash", None, None, None]
+    assert tables.trials["cause"].to_pylist() == ["time limit", "crash", None, None]
     assert "signal 11" in tables.trials["error"][1].as_py()
-    assert tables.draws["speed"].null_count == 0
     for trial in (0, 1):
         assert "in suffer" in (tables.trial_dir(trial) / "traceback.txt").read_text()
     eventually(lambda: is_gone(int((tmp_path / "0.pid").read_text())))
@@ -97,6 +98,7 @@ def test_a_cluster_gives_the_same_job_from_a_module_that_only_the_owner_has_on_i
         assert own_throw.run(job, scheduler=cluster.address, n_proc=1, sampling="sobol") is True
         assert not any(map(is_gone, cluster.worker_pids))
     assert mojo.load_job(job).trials["cause"].to_pylist() == [None, None, None, "crash"]
+    assert mojo.load_job(job).draws["speed"].null_count == 0
     os.remove("3.mishap")
     own_throw.run(job, sampling="sobol")
     run(tmp_path / "here", sampling="sobol")

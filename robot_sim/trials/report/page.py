@@ -243,7 +243,7 @@ def _statistics(draw: Quantity) -> list[Content]:
     if draw.labels:
         counts = tag("td", summary(_of_random_trials(draw), math.nan), colspan=3)
         return [draw.labels[int(nominal)] if math.isfinite(nominal) else "", counts]
-    spread = np.percentile(values, [0, 50, 100]) if len(values) else []
+    spread: list[float] = np.percentile(values, [0, 50, 100]).tolist() if len(values) else []
     return [charts.number(each) if math.isfinite(each) else "" for each in (nominal, *spread)]
 
 
