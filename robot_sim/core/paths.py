@@ -1,10 +1,19 @@
 """Where our models are, and where things that are slow to make are kept."""
 
-import functools
 import os
+import stat
 import sys
 import tempfile
 from pathlib import Path
+
+from robot_sim.errors import UnavailableError
+
+# `import robot_sim` comes here first, before any module that needs fcntl or Unix sockets.
+if sys.platform == "win32":
+    raise UnavailableError(
+        "robot_sim runs on Linux and macOS, since it needs Unix sockets and file locks. "
+        "On Windows, install it inside WSL 2: run `wsl --install`."
+    )
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -12,9 +21,23 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
 
 
-@functools.cache
-def _throwaway_folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="robot_sim-")
+def private_temporary_folder() -> Path:
+    """Return a temporary folder that all of this user's processes share, and nobody else."""
+    # Not XDG_RUNTIME_DIR: it is unset under cron and sudo, and removed at the last logout.
+    try:
+        folder = Path(tempfile.gettempdir()) / f"robot_sim-{os.geteuid()}"
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise UnavailableError(
+            f"robot_sim needs a temporary folder ({error}). Set TMPDIR to one that is writable."
+        ) from None
+    info = folder.lstat()
+    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.geteuid() or info.st_mode & 0o077:
+        raise UnavailableError(
+            f"{folder} holds simulators' keys, but is not a folder of yours alone. "
+            "Remove it, or set TMPDIR to another place."
+        )
+    return folder
 
 
 def cache_folder() -> Path:
@@ -27,7 +50,9 @@ def cache_folder() -> Path:
             return folder
     except (OSError, RuntimeError):  # RuntimeError: the user has no home folder
         pass
-    return Path(_throwaway_folder().name)
+    # Not one for each process: a simulator ends without the clean-up that would remove it.
+    (folder := private_temporary_folder() / "cache").mkdir(exist_ok=True)
+    return folder
 
 
 def write_atomically(path: Path, content: bytes) -> None:

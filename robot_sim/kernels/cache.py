@@ -6,6 +6,8 @@ import os
 import sys
 from pathlib import Path
 
+SUFFIX = ".kernel"
+
 
 @functools.cache
 def fingerprint(folder: Path) -> str:
@@ -23,7 +25,7 @@ def fingerprint(folder: Path) -> str:
 def is_cached(source: Path, name: str) -> bool:
     """Tell, without importing numba, whether the entry point `name` of a file is compiled."""
     python = f"py{sys.version_info.major}{sys.version_info.minor}"
-    pattern = f"{source.stem}.{name}_{fingerprint(source.parent)}-*.{python}*.nbi"
+    pattern = f"{source.stem}.{name}_{fingerprint(source.parent)}-*.{python}*{SUFFIX}"
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return any(Path(chosen).glob(f"*/{pattern}"))
     if any((source.parent / "__pycache__").glob(pattern)):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from robot_sim.kernels.cache import fingerprint
+from robot_sim.kernels.storage import keep_on_disk
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -32,8 +33,6 @@ def entry_point(function: _Function) -> _Function:
     """
     folder = Path(function.__code__.co_filename).parent
     function.__qualname__ = f"{function.__name__}_{fingerprint(folder)}"
-    try:
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:
-        # No folder is writable, so each process compiles for itself.
-        return cast(_Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    keep_on_disk(compiled, function)
+    return cast(_Function, compiled)

@@ -15,13 +15,14 @@ from typing import Any, NoReturn, Protocol, TypeVar, get_args, get_origin
 import llvmlite.binding
 import llvmlite.ir
 import mujoco
-import numba
 import numpy as np
 from numba import types
+from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 from robot_sim.kernels.cache import fingerprint, is_cached
+from robot_sim.kernels.storage import keep_on_disk
 
 _Item = TypeVar("_Item")
 
@@ -123,11 +124,10 @@ class Routine:
         block = _compiled_type(self._function.__annotations__["block"])
         signature = types.void(types.intp, types.intp, types.intc, block)
         options = {"error_model": "numpy", "_nrt": False}
-        try:
-            return numba.cfunc(signature, cache=True, **options)(self._function)
-        except RuntimeError:
-            # No folder is writable, so each process compiles for itself.
-            return numba.cfunc(signature, **options)(self._function)
+        compiled = CFunc(self._function, (signature.args, signature.return_type), {}, options)
+        keep_on_disk(compiled, self._function)
+        compiled.compile()
+        return compiled
 
 
 def _call_routine(_typing: Any, address: Any, block: Any) -> Any:

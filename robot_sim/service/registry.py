@@ -7,14 +7,13 @@ import fcntl
 import json
 import os
 import re
-import stat
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from robot_sim.errors import InvalidValueError, NotRunningError, UnavailableError
+from robot_sim.core.paths import private_temporary_folder
+from robot_sim.errors import InvalidValueError, NotRunningError
 from robot_sim.service.sockets import Endpoint, parse_host_port
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -26,7 +25,7 @@ def entry_path(name: str) -> Path:
         raise InvalidValueError(
             f"A simulator's name is up to 64 letters, digits, '_', '.' or '-'; got {name!r}."
         )
-    return _folder() / f"{name}.json"
+    return private_temporary_folder() / f"{name}.json"
 
 
 @contextmanager
@@ -111,22 +110,9 @@ def _try_lock(file: IO[str]) -> bool:
 @contextmanager
 def _folder_locked() -> Iterator[None]:
     """Keep a clean-up from taking a file that is just being claimed."""
-    descriptor = os.open(_folder(), os.O_RDONLY)
+    descriptor = os.open(private_temporary_folder(), os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
     finally:
         os.close(descriptor)
-
-
-def _folder() -> Path:
-    # Not XDG_RUNTIME_DIR: it is unset under cron and sudo, and removed at the last logout.
-    folder = Path(tempfile.gettempdir()) / f"robot_sim-{os.geteuid()}"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    info = folder.lstat()
-    if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.geteuid() or info.st_mode & 0o077:
-        raise UnavailableError(
-            f"{folder} holds simulators' keys, but is not a folder of yours alone. "
-            "Remove it, or set TMPDIR to another place."
-        )
-    return folder

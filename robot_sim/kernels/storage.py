@@ -1,0 +1,58 @@
+"""Keeping compiled kernels on disk, such that a damaged file or a full disk only costs time.
+
+numba's own files have no checksum: a cut one raises at every start, and a changed one is run.
+"""
+
+import contextlib
+import hashlib
+import pickle
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
+
+from robot_sim.kernels.cache import SUFFIX
+
+_SEAL_BYTES = 32
+
+
+def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
+    """Give a cache to a numba function that is not compiled yet, in numba's usual folders."""
+    try:
+        cache = FunctionCache(function)
+    except RuntimeError:
+        return  # no folder is writable, so each process compiles for itself
+    cache._cache_file = _SealedFiles(Path(cache.cache_path), cache._impl.filename_base)
+    compiled._cache = cache
+
+
+class _SealedFiles:
+    """One file for each signature and processor, so that rival writers share no index."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name = folder, name
+
+    def load(self, key: object) -> Any:
+        try:
+            content = self._path(key).read_bytes()
+        except OSError:
+            return None
+        seal, pickled = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
+        return pickle.loads(pickled) if hashlib.sha256(pickled).digest() == seal else None
+
+    def save(self, key: object, kernel: object) -> None:
+        pickled, scratch = dumps(kernel), self._folder / f"{secrets.token_hex(8)}.tmp"
+        with contextlib.suppress(OSError):
+            try:
+                scratch.write_bytes(hashlib.sha256(pickled).digest() + pickled)
+                scratch.replace(self._path(key))
+            finally:
+                scratch.unlink(missing_ok=True)
+
+    def _path(self, key: object) -> Path:
+        digest = hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()
+        return self._folder / f"{self._name}.{digest[:16]}{SUFFIX}"
