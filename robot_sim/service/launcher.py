@@ -81,6 +81,10 @@ class SimulatorProcess:
         finally:
             self._process.kill()
             self._process.wait()
+            address = self.endpoint.address
+            if isinstance(address, str) and os.path.isabs(address):  # a file, except on Linux
+                with contextlib.suppress(OSError):
+                    os.unlink(address)
 
     def raise_if_failed(self) -> None:
         """Raise if the process, which has closed its sockets, did not end by its own choice."""

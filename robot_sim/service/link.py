@@ -1,6 +1,7 @@
 """A client's connection to a simulator: calls through the Manager, reads from shared memory."""
 
 import contextlib
+import errno
 import os
 import pickle
 import secrets
@@ -24,6 +25,8 @@ _PING_INTERVAL = 1.0
 _MOST_MEASURING = 300.0  # seconds; a first frame may have to wait for the compiler
 _MOST_IDLE_CONNECTIONS = 8
 _PEEK = socket.MSG_PEEK | socket.MSG_DONTWAIT
+# The end of the file in mid-message has no number. macOS gives the others for a peer that closes.
+_ALSO_GONE = (None, errno.ENOTCONN, errno.EPROTOTYPE)
 
 
 class Link:
@@ -191,9 +194,9 @@ class Link:
         except (EOFError, ConnectionError, FileNotFoundError):
             raise self._gone() from None
         except OSError as error:
-            if error.errno is not None:
+            if error.errno not in _ALSO_GONE:
                 raise
-            raise self._gone() from None  # the end of the file in mid-message
+            raise self._gone() from None
 
     def _gone(self) -> NotRunningError:
         if self._closed:

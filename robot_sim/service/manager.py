@@ -28,6 +28,8 @@ class ManagerServer(Server):
         registry: Any = {TYPE_ID: (lambda: service, service.exposed(), None, None)}
         super().__init__(registry, endpoint.address, endpoint.key, "pickle")
         self._service, self._key = service, endpoint.key
+        # Python 3.11 and 3.12 let 16 connections wait, and macOS refuses the next one outright.
+        self.listener._listener._socket.listen(socket.SOMAXCONN)
         if isinstance(endpoint.address, str) and os.path.exists(endpoint.address):
             os.chmod(endpoint.address, 0o600)
 

@@ -65,7 +65,12 @@ def dial(address: Address, deadline: float) -> "Connection[Any, Any]":
     if isinstance(address, str):
         sock = socket.socket(socket.AF_UNIX)
     else:
-        sock = socket.create_connection(address, timeout=deadline)
+        try:
+            sock = socket.create_connection(address, timeout=deadline)
+        except (socket.gaierror, UnicodeError) as error:
+            raise InvalidValueError(
+                f"Cannot find the host {address[0]!r}: {error}. Check its spelling."
+            ) from None
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with sock:
         sock.setblocking(True)
