@@ -7,8 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import robot_sim.trials as mojo
+from robot_sim.cli import app
 from tests.jobs.cluster import local_cluster
 from tests.support import eventually, is_gone
 from tests.trials import throw
@@ -60,7 +62,9 @@ def test_a_crash_a_hang_and_a_kill_end_only_their_own_trials(job, tmp_path):
     eventually(lambda: is_gone(int((tmp_path / "0.pid").read_text())))
 
 
-def test_the_command_resumes_after_kill_9_and_exits_with_1_after_failures(job, tmp_path):
+def test_the_command_resumes_after_kill_9_and_exits_with_1_after_failures(
+    job, tmp_path, monkeypatch
+):
     (tmp_path / "2.mishap").write_text("wait once")
     (tmp_path / "4.mishap").write_text("no luck")
     command = [sys.executable, "-m", "robot_sim", "trials", "run", throw.__file__]
@@ -75,10 +79,11 @@ def test_the_command_resumes_after_kill_9_and_exits_with_1_after_failures(job, t
     assert mojo.load_job(job).trials["outcome"].to_pylist() == ["success"] * 2 + ["incomplete"] * 3
     kept = files_of(job, "trials/trial_0000[01]/*")
 
-    second = subprocess.run([*command, "--n-proc", "0"], capture_output=True, text=True)
-    assert second.returncode == 1
-    assert "Trial 4 failed: ZeroDivisionError: no luck" in second.stderr
-    assert "Warning" not in second.stderr
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    second = CliRunner().invoke(app, [*map(str, command[3:]), "--n-proc", "0"])
+    assert second.exit_code == 1
+    assert "Trial 4 failed: ZeroDivisionError: no luck" in second.output
+    assert "Warning" not in second.output
     assert kept.items() < files_of(job).items()
     assert json.loads((job / "job_status.json").read_text())["success"] == 4
     run(tmp_path / "whole", n_trial=5)
