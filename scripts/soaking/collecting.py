@@ -18,7 +18,7 @@ _COLLECT = [
     *("--size", "64x40", "--cameras", "gripper,head_left", "--depth"),
 ]
 _ENDLESS = 10**6
-_MOST_WORK = 0.5  # s; longer than an episode takes
+_MOST_WORK = 0.5  # s; about what an episode takes
 _EARLY_EVERY = 3  # each third victim dies before its first episode
 
 

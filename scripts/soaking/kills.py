@@ -1,7 +1,7 @@
 """Killing a client, a simulator or its owner, at a random moment."""
 
 import contextlib
-import itertools
+import gc
 import os
 import random
 import time
@@ -26,7 +26,7 @@ from soaking.watch import (
     until,
 )
 
-_MOST_WORK = 0.3  # s for which a victim works; hundreds of its calls
+_MOST_WORK = 0.3  # s for which a victim works
 _EARLY_EVERY = 3  # each third victim dies while it starts
 
 
@@ -50,7 +50,7 @@ def kill_clients(kills: int, rng: random.Random, folder: Path) -> str:
             tally.read_everything(sim)
             sizes.append(Footprint.of(sim.pid))
     return (
-        f"{kills} killed, {cut_short} between a command's effect and its return; "
+        f"{kills} killed, {cut_short} with a command under way; "
         f"{counted} commands; {steady('simulator', sizes)}"
     )
 
@@ -82,6 +82,7 @@ def kill_simulators(kills: int, rng: random.Random, folder: Path) -> str:
             _require_connection_errors(calls)
             until(lambda: not sim.is_running(), NOTICE, "hang: is_running() is true")
             slowest = max(slowest, time.monotonic() - began)
+            gc.collect()  # the errors' tracebacks are cycles, and hold the dead simulator's memory
             sizes.append(Footprint.of(os.getpid()))
     return (
         f"{kills} killed, {early} while starting; all calls raised within {slowest:.2f} s; "
@@ -142,7 +143,7 @@ def _use_once_started(sim: Any, starting: Future[None]) -> None:
 
 
 def _for_ever(work: Any) -> None:
-    for _ in itertools.count():
+    while True:
         work()
 
 

@@ -18,10 +18,8 @@ from soaking import collecting, commands, tally, watch
 from soaking.watch import Fault, Footprint
 
 
-# tests/datasets kills collectors and their workers, and tests/service starts simulators in a crowd.
-@pytest.mark.parametrize(
-    ("part", "share"), [("clients", 0.03), ("simulators", 0.06), ("owners", 0.03)]
-)
+# tests/service kills owners and starts a crowd; tests/datasets and tests/jobs kill the others.
+@pytest.mark.parametrize(("part", "share"), [("clients", 0.03), ("simulators", 0.06)])
 def test_kills(part, share):
     assert soak.run(part, share, seed=0)
 
