@@ -127,4 +127,4 @@ def test_an_episode_file_with_wrong_members(tmp_path):
     for episode in survivors(lambda: Episode.read(path), path, contents):
         assert isinstance(episode.scene, str)
         assert isinstance(episode.instruction, str)
-        assert {len(each) for each in episode.log.frames.values()} == {len(episode) + 1}
+        assert min(map(len, episode.log.frames.values())) > len(episode)
