@@ -2,4 +2,5 @@
 # Sets everything up and runs the tests, passing any arguments on to pytest.
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh" "[dev]"
 cd "$root"
+unset PYTHONDONTWRITEBYTECODE  # the tests start hundreds of interpreters
 exec python -m pytest "$@"

@@ -2,11 +2,9 @@
 
 import contextlib
 import dataclasses
-import os
-import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,11 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from robot_sim.cli import options
-from robot_sim.datasets.contents import DEFAULT_CAMERAS, DEFAULT_SIZE, Contents
+from robot_sim.datasets.contents import DEFAULT_CAMERAS, Contents
 from robot_sim.datasets.layout import Layout
 from robot_sim.errors import InvalidValueError
+from robot_sim.jobs.progress import progress, say
 from robot_sim.render.video import png_bytes
 from robot_sim.sensors.names import StretchCameras
+from robot_sim.tasks.camera_names import DEFAULT_SIZE
 
 if TYPE_CHECKING:
     from robot_sim.datasets.collect import Progress
@@ -33,7 +33,6 @@ _ACTIONS_HELP = "Store the command given, or the state measured three frames lat
 _CAMERAS_HELP = "head_left, head_right, head_center, gripper, gripper_right, a scene's, or 'none'."
 Cameras = Annotated[list[str] | None, typer.Option(metavar="NAMES", help=_CAMERAS_HELP)]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local processes; by default one a core.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 
 
 def collect(
@@ -44,7 +43,7 @@ def collect(
     out: Annotated[Path, typer.Option(help="The dataset's folder. The same command resumes it.")],
     seed: int = 0,
     workers: Workers = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     cameras: Cameras = None,
     size: options.Size = None,
     fps: int = 30,
@@ -74,7 +73,12 @@ def collect(
         task=task, seed=seed, policy=policy, tool=tool or "sg4", keep_failures=keep_failures
     )
     run = collect(
-        campaign, contents, out, episodes, workers=_workers(workers, scheduler), scheduler=scheduler
+        campaign,
+        contents,
+        out,
+        episodes,
+        workers=options.worker_count(workers, scheduler),
+        scheduler=scheduler,
     )
     last = _follow(run, episodes, out)
     typer.echo(f"Failed attempts: {last.failures}, {'kept' if keep_failures else 'left out'}.")
@@ -97,20 +101,23 @@ def replay(
     ] = None,
     actions: Annotated[Actions | None, typer.Option(help=_ACTIONS_HELP)] = None,
     workers: Workers = None,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Verify a dataset, or draw it again. What is not given stays as it is in FOLDER."""
     from robot_sim.datasets import replay
 
     if not verify and out is None:
         raise InvalidValueError("Say what to do: --verify, --out NEW, or both.")
+    looks = (cameras, size, depth, lidar, shadows, brightness, relight, actions)
+    if out is None and any(each is not None for each in looks):
+        raise InvalidValueError("Those options describe a new dataset. Name it with --out NEW.")
     layout = Layout(folder)
     old, total = layout.read_settings().contents, layout.read_info()["total_episodes"]
     if verify:
         outcomes: Counter[str] = Counter()
-        with _progress(total) as show:
+        with progress(total, 0, "episodes") as show:
             verdicts = replay.verify(
-                folder, workers=_workers(workers, scheduler), scheduler=scheduler
+                folder, workers=options.worker_count(workers, scheduler), scheduler=scheduler
             )
             for index, verdict in enumerate(verdicts):
                 outcomes[verdict.outcome] += 1
@@ -134,7 +141,11 @@ def replay(
         changes = {name: value for name, value in given.items() if value is not None}
         contents = dataclasses.replace(old, **changes)
         run = replay.redraw(
-            folder, out, contents, workers=_workers(workers, scheduler), scheduler=scheduler
+            folder,
+            out,
+            contents,
+            workers=options.worker_count(workers, scheduler),
+            scheduler=scheduler,
         )
         _follow(run, total, out)
 
@@ -150,7 +161,7 @@ def inspect(
 
     layout = Layout(folder)
     layout.read_settings()
-    with _progress(layout.read_info()["total_episodes"]) as show:
+    with progress(layout.read_info()["total_episodes"], 0, "episodes") as show:
         report = inspect(folder, lambda done: show(done, ""))
     typer.echo("\n".join([*report.lines(), *report.problems]))
     if report.sheet is not None:
@@ -171,11 +182,6 @@ def _cameras(cameras: list[str] | None, default: tuple[str, ...]) -> tuple[str, 
     return () if names == ["none"] else tuple(names) or default
 
 
-def _workers(workers: int | None, scheduler: str | None) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return workers or (1 if scheduler else cores or 1)
-
-
 def _follow(run: "Generator[Progress, None, None]", total: int, out: Path) -> "Progress":
     began = time.monotonic()
     with contextlib.closing(run):
@@ -183,9 +189,11 @@ def _follow(run: "Generator[Progress, None, None]", total: int, out: Path) -> "P
         if first.episodes:
             typer.echo(f"{out} has {first.episodes} episodes already.")
         try:
-            with _progress(total, first.episodes) as show:
+            with progress(total, first.episodes, "episodes") as show:
                 for last in run:
                     show(last.episodes, f"{last.failures} failed" if last.failures else "")
+                    if last.episodes == first.episodes and last.failures % 10 == 0:
+                        say(f"{last.failures} attempts have failed, and none has succeeded yet.")
         except KeyboardInterrupt:
             typer.echo("Interrupted. Finished episodes are intact; the same command resumes.")
             raise
@@ -195,29 +203,3 @@ def _follow(run: "Generator[Progress, None, None]", total: int, out: Path) -> "P
         f"This run made {new} frames in {seconds:.0f} s, {new / seconds:.0f} a second."
     )
     return last
-
-
-@contextlib.contextmanager
-def _progress(total: int, done: int = 0) -> Iterator[Callable[[int, str], None]]:
-    """Show a bar in a terminal, and in a log a line for each twentieth of the work."""
-    if sys.stderr.isatty():
-        from rich import console, progress
-
-        columns = (progress.BarColumn(), progress.MofNCompleteColumn(), "episodes")
-        with progress.Progress(
-            *columns,
-            progress.TimeRemainingColumn(),
-            "{task.description}",
-            console=console.Console(stderr=True),
-        ) as bar:
-            task = bar.add_task("", total=total, completed=done)
-            yield lambda count, note: bar.update(task, completed=count, description=note)
-        return
-
-    def line(count: int, note: str) -> None:
-        nonlocal done
-        if 20 * count // total > 20 * done // total:
-            typer.echo(f"{count}/{total} episodes {note}".rstrip(), err=True)
-        done = count
-
-    yield line

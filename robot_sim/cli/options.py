@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -48,6 +49,12 @@ Connect = Annotated[
     typer.Option(metavar="NAME", help="Use the simulator of `robot-sim serve`: NAME or HOST:PORT."),
 ]
 KeyFile = Annotated[Path | None, typer.Option(help="With --connect HOST:PORT, a copy of its key.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
+
+
+def worker_count(workers: int | None, scheduler: str | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return workers or (1 if scheduler else cores or 1)
 
 
 def camera_names(cameras: Sequence[str] | None, everything: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
-from robot_sim.cli.data import Scheduler, _workers
+from robot_sim.cli.options import Scheduler, worker_count
 from robot_sim.errors import InvalidValueError
 
 app = typer.Typer(help="Run Monte Carlo studies, and report on them.", no_args_is_help=True)
@@ -63,7 +63,7 @@ def run(
         raise InvalidValueError("Give --resume or --clean-workdir, not both.")
     config = MonteCarloConfig(
         n_trial=n_trial,
-        n_proc=0 if n_proc == 0 else _workers(n_proc, scheduler),
+        n_proc=0 if n_proc == 0 else worker_count(n_proc, scheduler),
         resume=resume is not False,
         sampling=sampling.value,
         retries=retries,
@@ -112,7 +112,10 @@ def _functions(
     if study is None or generator is not None or runtime is not None:
         raise InvalidValueError("Give a study's file, or else --generator and perhaps --runtime.")
     generate = _load(f"{study}:generate", "generator")
-    return generate, getattr(sys.modules[study.stem], "runtime", None)
+    found = getattr(sys.modules[study.stem], "runtime", None)
+    if found is None:
+        typer.echo(f"{study} has no function `runtime`, so models are only written.", err=True)
+    return generate, found
 
 
 def _load(reference: str, role: str) -> Any:

@@ -1,5 +1,6 @@
 """The commands for a person at the controls: teleop and cameras."""
 
+import contextlib
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, cast
@@ -9,8 +10,11 @@ import typer
 from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
 from robot_sim.datasets.recorder import Recorder
+from robot_sim.errors import RobotSimError
+from robot_sim.service.simulator import Simulator
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
+from robot_sim.teleop.joint_driver import reset_and_hold
 from robot_sim.teleop.teleops import drive_with_all_devices
 
 
@@ -54,13 +58,21 @@ def teleop(
         renderer=renderer,
     )
     with wanted.running(connect, key_file, viewer) as sim:
+        if connect is None and isinstance(sim, Simulator):
+            reset_and_hold(sim)
         source = None if keys == "none" else cast(KeySource, keys.value)
         if record is None:
             drive_with_all_devices(sim, source)
             return
         with Recorder(sim, record, instruction) as recorder:
-            drive_with_all_devices(sim, source, recorder)
-            typer.echo("Drawing the episodes that were kept.")
+            try:
+                drive_with_all_devices(sim, source, recorder)
+            finally:
+                if recorder.is_recording:
+                    typer.echo("The episode under way was not kept.")
+                    with contextlib.suppress(RobotSimError):
+                        recorder.discard()
+                typer.echo("Drawing the episodes that were kept.")
         typer.echo(f"{record} has {recorder.episodes} episodes.")
 
 

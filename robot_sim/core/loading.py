@@ -102,7 +102,9 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
         culprit = elements_by_line(root, margin + 1).get(int(numbers[-1])) if numbers else None
         if isinstance(culprit, ReadElement):
             source, message = place_of(culprit), _LAST_LINE.sub("", message)
-        if culprit is not None and culprit.tag == "model":
+        if root.find("mjorbit") is not None:
+            message = "only robot_sim.Simulator and robot_sim.orbit take an <mjorbit> block."
+        elif culprit is not None and culprit.tag == "model":
             message = f"in {culprit.get('file')}: {message}"
         raise ModelError(f"MuJoCo cannot read {source}: {message}") from None
     if isinstance(root, ReadElement):
@@ -138,10 +140,14 @@ def _sub_models(
     return documents
 
 
+def is_xml(file: Path) -> bool:
+    return file.suffix.lower() not in _NOT_XML
+
+
 def read_spec(path: str | os.PathLike[str]) -> mujoco.MjSpec:
     """Parse an MJCF or URDF file, or an archive of one."""
     file = scene_file(path)
-    if file.suffix.lower() not in _NOT_XML:
+    if is_xml(file):
         return spec_from_tree(read_tree(file), file)
     try:
         return mujoco.MjSpec.from_file(str(file))

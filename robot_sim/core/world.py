@@ -2,7 +2,7 @@
 
 import copy
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -19,7 +19,8 @@ _DIVERGENCE = slice(
 )
 _MOST_UNCHECKED_STEPS = 10
 _STATE_FORMAT = 1
-_NEVER = 2**62
+NEVER = 2**62
+"""The period of a component that needs no updates."""
 
 
 class Component(Protocol):
@@ -115,6 +116,9 @@ class World:
         self.components = list(components)
         self.loads: list[Load] = []
         """Their forces add up, on top of those that the user has put into `data`."""
+        self.sense: Callable[[NDArray[np.float64]], NDArray[np.float64]] | None = None
+        """Gives the `sensordata` of a `loaded_state`, where MuJoCo alone cannot."""
+        self._sensed: NDArray[np.float64] | None = None
         self.lock = FairLock()
         self.step_count = 0
         self.fault: str | None = None
@@ -130,7 +134,7 @@ class World:
         """How many steps have had a load, ever."""
         self._steps_taken = 0  # which, unlike step_count, nothing sets back
         self._looks: dict[Observer, int] = {}
-        self._next_look = _NEVER
+        self._next_look = NEVER
         if data is None:
             self.reset()
 
@@ -178,10 +182,16 @@ class World:
         """Let `observer` look at the next step, and from then on as often as it asks."""
         self._looks[observer] = self._next_look = self._steps_taken
 
+    def forward(self) -> None:
+        """Compute the dynamics and the sensors, for an observer that is looking."""
+        mujoco.mj_forward(self.model, self.data)
+        if self._sensed is not None:
+            self.data.sensordata[:] = self._sensed
+
     def unwatch(self, observer: Observer) -> None:
         """Stop showing steps to `observer`, if it is watching."""
         self._looks.pop(observer, None)
-        self._next_look = min(self._looks.values(), default=_NEVER)
+        self._next_look = min(self._looks.values(), default=NEVER)
 
     def steps_for(self, seconds: float) -> int:
         """Return the steps that `seconds` are worth, carrying the remainder to the next call."""
@@ -270,6 +280,8 @@ class World:
     def _step_attended(self) -> None:
         """Take one step with the loads, in view of the observers that are due."""
         self.loaded_steps += bool(self.loads)
+        if self.sense is not None and self._steps_taken == self._next_look:
+            self._sensed = self.sense(self.loaded_state())
         try:
             self._apply(self.loads)
             if self._steps_taken == self._next_look:
@@ -300,7 +312,7 @@ class World:
                 wait = observer.observe(self.model, self.data)
                 if observer in looks:
                     looks[observer] = now + wait
-        self._next_look = min(looks.values(), default=_NEVER)
+        self._next_look = min(looks.values(), default=NEVER)
 
     def _fingerprint(self) -> str:
         """Identify what a state's numbers mean. Looks and masses may differ; joints may not."""

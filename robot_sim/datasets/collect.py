@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import mujoco
 import numpy as np
 
 from robot_sim.core import checks
@@ -63,7 +64,8 @@ def collect(
     checks.whole(episodes, "episodes", 1)
     # Mistakes in the task, policy or cameras show here, before any folder is made.
     rollout = _Performer(campaign, contents).rollout
-    Studio(rollout.simulation.model, contents)
+    for camera in contents.cameras:
+        rollout.require_camera(camera)
     archive = rollout.simulation.pack_scene()
     source = {"source": "collect", **asdict(campaign), "scene": content_name(archive)}
     with (
@@ -72,6 +74,8 @@ def collect(
     ):
         scene = writer.layout.scene(writer.add_scene(archive))
         last = Episode.read(writer.layout.log(writer.episodes - 1)) if writer.episodes else None
+        if last is not None:
+            _refuse_an_edited_task(rollout, last, out)
         attempts = 0 if last is None or last.attempt is None else last.attempt + 1
         yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
         if writer.episodes >= episodes:
@@ -92,6 +96,19 @@ def collect(
                     f"{in_a_row} attempts in a row failed. To see why, collect a few into another "
                     "folder with --keep-failures."
                 )
+
+
+def _refuse_an_edited_task(rollout: TaskRollout, last: Episode, out: object) -> None:
+    if last.seed is None or last.mujoco_version != mujoco.__version__:
+        return
+    rollout.reset(last.seed)
+    start = rollout.simulation.world.data.qpos
+    is_same = np.allclose(start, last.log.frames["qpos"][0], atol=1e-4)
+    if not is_same or rollout.instruction != last.instruction:
+        raise DatasetError(
+            f"{out} was made before the task was edited: its last seed now starts another "
+            "episode. Undo the edit to resume it, or choose another folder."
+        )
 
 
 class _Performer:
@@ -123,7 +140,7 @@ class _Performer:
         actions: list[list[float]] = []
         try:
             while not (actions and (rollout.success or rollout.timed_out)):
-                action = self._decide(len(actions), seed)
+                action = self._decide()
                 simulation.logbook.note("act", [action])
                 rollout.step(action)
                 actions.append(action)
@@ -144,15 +161,12 @@ class _Performer:
             seed=seed,
         )
 
-    def _decide(self, frame: int, seed: int) -> list[float]:
+    def _decide(self) -> list[float]:
         if self._policy is None:
-            action: object = self.rollout.expert_action()
+            action = self.rollout.expert_action()
         else:
-            context = {"task": self.rollout.instruction, "frame_index": frame, "seed": seed}
-            action = self._policy({**self.rollout.observation(), **context})
-            action = action.tolist() if hasattr(action, "tolist") else action
-        # Rounded as the dataset will hold it, so that the stored action is the one that acted.
-        rounded: list[float] = checks.vector(action, "action", 9).astype(np.float32).tolist()
+            action = self.rollout.policy_action(self._policy)
+        rounded: list[float] = action.tolist()
         return rounded
 
 

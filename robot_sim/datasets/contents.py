@@ -10,13 +10,12 @@ from robot_sim.sensors.calibration import CAMERAS
 from robot_sim.sensors.ranging import SCAN_RAYS
 from robot_sim.simulation.base import OWN_ROBOT
 from robot_sim.simulation.config import checked_cameras, checked_size
-from robot_sim.tasks.camera_names import feature_name, simulator_camera
+from robot_sim.tasks.camera_names import DEFAULT_SIZE, feature_name, simulator_camera
 
 DEFAULT_CAMERAS = {
     "stretch4": ("head_left", "head_right", "gripper"),
     "stretch3": ("cam_d435i_rgb", "cam_nav_rgb", "gripper"),
 }
-DEFAULT_SIZE = (384, 240)
 DEPTH_KEY, DEPTH_CAMERA = "observation.images.gripper_depth", "cam_gripper_depth"
 LIDAR_KEY = "observation.lidar"
 

@@ -19,7 +19,7 @@ from robot_sim.core.archive import unzip_bytes, zip_bytes
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.world import WorldState
 from robot_sim.errors import DatasetError
-from robot_sim.simulation.logbook import Log
+from robot_sim.simulation.logbook import POSE_FIELDS, Log
 
 FORMAT = 1
 _HEADER = "episode.json"
@@ -73,6 +73,7 @@ class Episode:
             saved = header["first_state"]
             saved["physics"] = bytes.fromhex(saved["physics"])
             actions, first_state = frames.pop("actions"), WorldState(frames["time"][0, 0], saved)
+            _require_whole(header, frames, len(actions))
             return cls(
                 edits=ModelEdits(header["edits"]),
                 log=Log(first_state, header["commands"], frames, header["undisturbed"]),
@@ -91,6 +92,16 @@ UNREADABLE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error),
 )
+
+
+def _require_whole(header: dict[str, Any], frames: dict[str, NDArray[Any]], rows: int) -> None:
+    """A zip's list of members has no checksum, so some can go missing unnoticed."""
+    for name, kind in {"scene": str, "instruction": str, "edits": dict, "commands": list}.items():
+        if not isinstance(header[name], kind):
+            raise ValueError(f"its {name} is no {kind.__name__}")
+    for name in ("step", "time", "qvel", *POSE_FIELDS, "state", *frames):
+        if name not in frames or len(frames[name]) <= rows:
+            raise ValueError(f"it lacks frames of {name}")
 
 
 def damaged(path: Path, error: object) -> DatasetError:

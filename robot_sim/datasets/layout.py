@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from robot_sim.core import checks
 from robot_sim.datasets.contents import Contents
 from robot_sim.datasets.episode import UNREADABLE, damaged, require_known_format
 from robot_sim.errors import DatasetError
@@ -72,7 +73,8 @@ class Layout:
     def read_info(self) -> dict[str, Any]:
         try:
             info = dict(json.loads(self.info.read_bytes()))
-            range(info["total_episodes"], info["total_frames"])  # both must be whole numbers
+            for name in ("total_episodes", "total_frames"):
+                checks.whole(info[name], name)
         except UNREADABLE as error:
             raise damaged(self.info, error) from None
         return info

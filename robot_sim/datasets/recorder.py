@@ -11,13 +11,14 @@ from typing import Literal, Self
 
 import numpy as np
 
-from robot_sim.datasets.contents import DEFAULT_CAMERAS, DEFAULT_SIZE, Contents
+from robot_sim.datasets.contents import DEFAULT_CAMERAS, Contents
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
 from robot_sim.errors import DatasetError, InvalidValueError, NotRunningError, UnsupportedError
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.service.client import SimulatorClient
 from robot_sim.simulation.logbook import Log
+from robot_sim.tasks.camera_names import DEFAULT_SIZE
 
 
 class Recorder:
@@ -67,12 +68,14 @@ class Recorder:
         )
         for camera in self._contents.videos().values():
             sim.get_camera_intrinsics(camera)
-        archive, self._edits = sim._call("store_scene", fps, measures=True)
+        if fps * served.timestep > 1 + 1e-9:
+            raise InvalidValueError(f"fps is at most the physics' rate, {1 / served.timestep:g}.")
+        archive, self._edits = sim._stored_scene()
         self._recording = False
         self._unsaved: Log | None = None
         self._jobs: list[Future[None]] = []
         with contextlib.ExitStack() as stack:
-            settings = Settings({"source": "recording"}, self._contents)
+            settings = Settings({"source": "recording", "tool": served.tool}, self._contents)
             self._writer = writer = stack.enter_context(open_writer(folder, settings))
             self._runner = stack.enter_context(open_runner(background=True))
             self._background = ThreadPoolExecutor(1, thread_name_prefix="robot_sim recorder")
@@ -95,15 +98,19 @@ class Recorder:
 
     @property
     def is_recording(self) -> bool:
-        return self._recording
+        """Whether an episode is waiting for `keep` or `discard`, also after a failed `keep`."""
+        return self._recording or self._unsaved is not None
 
     def start(self) -> None:
         """Begin an episode now."""
         self._require_open()
-        if self._recording:
+        if self.is_recording:
             raise UnsupportedError("An episode is under way. Call keep() or discard() first.")
+        for job in self._jobs:
+            if job.done():
+                job.result()  # or a person would go on recording what cannot be drawn
         self._sim._call("open_log", self._contents.fps)
-        self._recording, self._unsaved = True, None
+        self._recording = True
 
     def keep(self, success: bool = True) -> None:
         """End the episode and add it to the dataset. From here on, no crash loses it.
@@ -142,9 +149,9 @@ class Recorder:
             return
         with self._resources:
             if self._recording:
-                warnings.warn("The episode under way was not kept.", stacklevel=2)
                 with contextlib.suppress(NotRunningError, UnsupportedError):
                     self._finish_log()
+                warnings.warn("The episode under way was not kept.", stacklevel=2)
             for job in self._jobs:
                 job.result()
 
@@ -156,7 +163,7 @@ class Recorder:
 
     def _end(self) -> Log:
         self._require_open()
-        if not self._recording and self._unsaved is None:
+        if not self.is_recording:
             raise UnsupportedError("No episode is under way. Call start() first.")
         log = self._finish_log() if self._recording else self._unsaved
         self._unsaved = None

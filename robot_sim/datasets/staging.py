@@ -86,9 +86,6 @@ class Studio:
         stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
         return Staged(folder, len(episode), episode.instruction, stats)
 
-    def close(self) -> None:
-        self._cameras.close()
-
     def _plain_columns(self, episode: Episode) -> dict[str, NDArray[Any]]:
         frames, count = episode.log.frames, len(episode)
         states, index = frames["state"].astype(np.float32), np.arange(count)

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from robot_sim.core.loading import read_spec, read_tree, scene_file, spec_from_tree
+from robot_sim.core.loading import is_xml, read_spec, read_tree, scene_file, spec_from_tree
 from robot_sim.core.xml_text import place_of
 from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
 from robot_sim.orbit.description import FLAGS, LISTS, MjoOrbitSpec, checked, name_elements
@@ -43,11 +43,6 @@ def split_scene(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, MjoOrbitSp
         return spec, checked(description)
     except InvalidValueError as error:
         raise ModelError(f"Cannot use the <{_TAG}> block of {file}. {error}") from None
-
-
-def is_xml(file: os.PathLike[str]) -> bool:
-    suffix = os.path.splitext(file)[1].lower()
-    return suffix not in (".mjz", ".zip") and not suffix.startswith(".usd")
 
 
 def prepare_spec(spec: mujoco.MjSpec, description: MjoOrbitSpec) -> None:

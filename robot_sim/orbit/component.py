@@ -1,18 +1,18 @@
 """The orbit of one `MjData`: a load and a component of its world, and a rollout's coupling."""
 
 import math
+import warnings
 from typing import Any
 
 import mujoco
 import numpy as np
 
-from robot_sim.core import checks
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.kernels.engine import Block, Guard, dtype_of
 from robot_sim.orbit.block import make_weightless
 from robot_sim.orbit.description import MjoOrbitSpec
-from robot_sim.orbit.errors import OrbitError, require_known
+from robot_sim.orbit.errors import OrbitError
 from robot_sim.orbit.frames import OrbitInit, check_chief, packed
 from robot_sim.orbit.kernel import layout
 from robot_sim.orbit.kernel.step import run_phase
@@ -21,6 +21,7 @@ from robot_sim.orbit.tables import Tables
 from robot_sim.orbit.views import Actuators, Environment, OrbitState
 
 _DEFAULT_ALTITUDE = 400.0  # km
+_ABSURD_SPEED = 1000.0  # km/s
 _INTEGRATION = mujoco.mjtState.mjSTATE_INTEGRATION
 _DIVERGENCE = slice(
     int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
@@ -108,19 +109,9 @@ class Orbit:
         if not isinstance(orbit, OrbitInit):
             raise InvalidTypeError(f"orbit must be an OrbitInit, got {orbit!r}.")
         check_chief(chief := packed(orbit), self.tables.description.central_body)
+        if math.hypot(*chief[3:6]) > _ABSURD_SPEED:
+            warnings.warn("V_eci is over 1,000 km/s. Orbits are in km and km/s.", stacklevel=4)
         self.state[:7] = self._start = chief
-
-    def command(self, name: str, value: float) -> None:
-        """Set a device's command. Where kinds share a name, say which: "thruster/name"."""
-        full = [f"{kind}/{own}" for kind, own in self.devices]
-        matches = [index for index, (_, own) in enumerate(self.devices) if own == name]
-        if len(matches) > 1:
-            choices = " or ".join(repr(full[index]) for index in matches)
-            raise InvalidValueError(f"Several devices are called {name!r}. Say {choices}.")
-        if not matches and name not in full:
-            require_known("device", name, (own for _, own in self.devices))
-        index = matches[0] if matches else full.index(name)
-        self.commands[index] = checks.finite(value, f"The command of {name!r}")
 
     def status(self) -> dict[str, Any]:
         """Return copies of the chief's state, its environment and, by name, the devices' states."""

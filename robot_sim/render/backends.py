@@ -1,5 +1,6 @@
 """Choosing between the CPU renderer and OpenGL."""
 
+import sys
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -59,3 +60,7 @@ def choose_gl(choice: Choice) -> GlStatus | None:
         tried = "".join(f"\n  {each}" for each in found)
         raise UnavailableError(f'OpenGL does not work here; renderer="cpu" needs none.{tried}')
     return best
+
+
+def announce_compilation() -> None:
+    print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)

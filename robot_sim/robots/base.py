@@ -16,6 +16,7 @@ Twist = tuple[float, float, float]
 _AT_REST: Twist = (0.0, 0.0, 0.0)
 _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
+_STALL_SECONDS = 1.5
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
 _MOST_WHEEL_CORRECTION = 0.5  # rad/s
@@ -51,6 +52,9 @@ class _Memory:
     blocked: Twist | None = None
     """The motion during which the guard tripped."""
     trips: int = 0
+    stood_at: Pose = (0.0, 0.0, 0.0)
+    stood_for: float = 0.0
+    """Seconds for which a relative move has not left `stood_at`."""
 
 
 class Base:
@@ -115,6 +119,11 @@ class Base:
             if math.hypot(vx, vy) < 0.01 and abs(omega) < 0.04:
                 now.active, now.wanted = False, _AT_REST
                 return
+        if self._has_stalled(pose):
+            # This close to a goal the wheels push too gently to trip on their torque.
+            is_there = distance < _STILL_THERE_METRES and abs(turn) < _STILL_THERE_RADIANS
+            self.now = self._at_rest(now.trips + (not is_there), None if is_there else now.wanted)
+            return
         scale = _approach_speed(distance, *now.linear) / distance if distance else 0.0
         cos, sin = math.cos(theta) * scale, math.sin(theta) * scale
         omega = math.copysign(_approach_speed(abs(turn), *now.angular), turn)
@@ -178,8 +187,19 @@ class Base:
             now.goal, now.heading = pose, pose[2]
             now.linear = self._drive.linear.granted(None, None)
             now.angular = self._drive.angular.granted(None, None)
-        now.mode, now.active = mode, True
+        now.mode, now.active, now.stood_for = mode, True, 0.0
         return now.goal
+
+    def _has_stalled(self, pose: Pose) -> bool:
+        now = self.now
+        moved = math.dist(pose[:2], now.stood_at[:2]) > min(_ARRIVED_METRES, now.linear[0] / 2)
+        turned = abs(wrap_angle(pose[2] - now.stood_at[2])) > min(
+            _ARRIVED_RADIANS, now.angular[0] / 2
+        )
+        if moved or turned:
+            now.stood_at, now.stood_for = pose, 0.0
+        now.stood_for += self._dt
+        return now.stood_for > _STALL_SECONDS
 
     def _unblock(self, motion: Twist) -> bool:
         """Clear the guard, unless `motion` heads on into the obstacle."""

@@ -9,6 +9,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.world import NEVER
 from robot_sim.robots.description import CONTROL_HZ
 from robot_sim.robots.motors import Motor, motors_of
 from robot_sim.robots.profile import advance
@@ -45,7 +46,7 @@ class MotorController:
 
     @property
     def period(self) -> int:
-        return 1 if self._loops else 2**62
+        return 1 if self._loops else NEVER
 
     def reset(self, data: mujoco.MjData) -> None:
         self._data = data
@@ -158,6 +159,7 @@ class MotorController:
         arms = np.array([self._moments[motor.output] / motor.gear for motor in motors])
         yielding = np.empty_like(arms)
         mujoco.mj_solveM(model, data, yielding, arms)
+        mujoco.mj_fwdVelocity(model, data)  # stale damping would act as a delay in the loop
         others = data.qfrc_passive - data.qfrc_bias
         mobility = yielding @ arms.T
         # Two motors on one joint would make it singular.

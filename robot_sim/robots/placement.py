@@ -1,5 +1,7 @@
 """Standing the robot on the ground of a scene, at rest in its home pose."""
 
+import sys
+
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +11,10 @@ from robot_sim.errors import ModelError
 from robot_sim.robots.description import POSES, Robot
 
 _MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
+SUNK = 0.02  # m: from this overlap on, MuJoCo throws the robot
 _RAISE_STEP = 0.005
 _SETTLE_SECONDS = 1.5
+_ENDLESS_FALL = 5.0  # m in that time
 
 
 def set_home_pose(model: mujoco.MjModel, data: mujoco.MjData, robot: Robot) -> None:
@@ -40,7 +44,7 @@ def start_pose(
         root[:3] = translation
     if quat is not None:
         root[3:] = quat
-    _raise_out_of_ground(model, data, free)
+    _raise_out_of_ground(model, data, free, robot.name)
     qpos: NDArray[np.float64] = data.qpos.copy()
     if _settle(model, data, free):
         for joint in np.flatnonzero(model.body_rootid[model.jnt_bodyid] == root_id):
@@ -49,33 +53,45 @@ def start_pose(
                 qpos[start + 2 : start + 7] = root[2:]
             elif model.jnt_limited[joint]:
                 qpos[start] = data.qpos[start]
+    elif root[2] < qpos[model.jnt_qposadr[free] + 2] - _ENDLESS_FALL:
+        print(
+            "robot_sim: the robot has no ground under it, and will fall. Give the scene a floor "
+            "whose contype or conaffinity has the bit 1.",
+            file=sys.stderr,
+        )
     return qpos
 
 
-def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> None:
+def obstacle_in_the_way(
+    model: mujoco.MjModel, data: mujoco.MjData, robot: str, depth: float, *, loose: bool = False
+) -> str | None:
+    """Name a fixed thing, or with `loose` any, that the robot is in by over `depth` metres."""
+    mujoco.mj_fwdPosition(model, data)
+    root = Parts(model, robot).id("body", robot)
+    pairs = data.contact.geom[(data.contact.dist < -depth) & (data.contact.geom >= 0).all(axis=1)]
+    for ours, other in np.vstack([pairs, pairs[:, ::-1]]):
+        body = model.body(model.geom_bodyid[other])
+        counts = body.rootid[0] != root if loose else not model.body_dofnum[body.weldid[0]]
+        if counts and model.body_rootid[model.geom_bodyid[ours]] == root:
+            return str(model.geom(other).name or body.name or f"geom {other}")
+    return None
+
+
+def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int, robot: str) -> None:
     root = data.joint(free).qpos
     asked = root[:3].copy()
     for lift in np.arange(0, _MOST_RAISE, _RAISE_STEP):
         root[2] = asked[2] + lift
-        obstacle = _fixture_in_the_way(model, data, model.jnt_bodyid[free])
+        obstacle = obstacle_in_the_way(model, data, robot, 0.002)
         if obstacle is None:
-            return
-    name = model.geom(obstacle).name or model.body(model.geom_bodyid[obstacle]).name
+            obstacle = obstacle_in_the_way(model, data, robot, SUNK, loose=True)
+            break
+    if obstacle is None:
+        return
     raise ModelError(
-        f"At {tuple(asked.round(3).tolist())} the robot would start inside {name!r}. "
+        f"At {tuple(asked.round(3).tolist())} the robot would start inside {obstacle!r}. "
         "Choose a free spot with start_translation=(x, y, z)."
     )
-
-
-def _fixture_in_the_way(model: mujoco.MjModel, data: mujoco.MjData, root_id: int) -> int | None:
-    """Return the id of an immovable geom that the robot overlaps."""
-    mujoco.mj_fwdPosition(model, data)
-    for pair in data.contact.geom[data.contact.dist < -0.002]:
-        for ours, other in (pair, pair[::-1]):
-            is_robot = ours >= 0 and model.body_rootid[model.geom_bodyid[ours]] == root_id
-            if is_robot and other >= 0 and model.body_weldid[model.geom_bodyid[other]] == 0:
-                return int(other)
-    return None
 
 
 def _settle(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> bool:

@@ -16,7 +16,7 @@ from robot_sim.robots.family import MAKES, robot_in, robot_named
 from robot_sim.robots.placement import set_home_pose
 from robot_sim.robots.stretch4 import STRETCH4
 
-Scene: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec
+Source: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec
 
 DEFAULT_SCENE = MODELS / "room.xml"
 
@@ -24,18 +24,24 @@ _FEWEST_ITERATIONS = 20
 _NEEDED = ("CONSTRAINT", "EQUALITY", "LIMIT", "CONTACT", "SPRING", "DAMPER", "ACTUATION", "SENSOR")
 
 
-def scene_spec(scene: Scene, robot: Robot) -> mujoco.MjSpec:
+def scene_spec(scene: Source, robot: Robot) -> mujoco.MjSpec:
     """Return a scene of the caller's own, with the robot added unless it holds one."""
+    return _with_robot(scene, robot)[0]
+
+
+def _with_robot(scene: Source, robot: Robot) -> tuple[mujoco.MjSpec, bool]:
+    """Also return whether the keyframe "home" is ours, and so still blank."""
     spec = scene.copy() if isinstance(scene, mujoco.MjSpec) else read_spec(scene)
+    lacks_home = spec.key("home") is None
     _apply_physics_options(spec)
     if robot_held(spec) is None:
         try:
             _add_robot(spec, robot)
         except ValueError as error:
             raise ModelError(f"Stretch cannot be added to {_label(scene)}: {error}") from None
-    if spec.key("home") is None:
+    if lacks_home:
         spec.add_key(name="home")
-    return spec
+    return spec, lacks_home
 
 
 def robot_held(scene: mujoco.MjSpec) -> str | None:
@@ -43,14 +49,12 @@ def robot_held(scene: mujoco.MjSpec) -> str | None:
     return next((name for name in MAKES if scene.tendon(f"{name}/arm")), None)
 
 
-def build_scene(scene: Scene = DEFAULT_SCENE, robot: Robot = STRETCH4) -> mujoco.MjModel:
+def build_scene(scene: Source = DEFAULT_SCENE, robot: Robot = STRETCH4) -> mujoco.MjModel:
     """Compile `scene_spec`, filling in its keyframe "home" unless the scene has."""
-    spec = scene_spec(scene, robot)
-    key = spec.key("home")
-    is_blank = not (len(key.qpos) or len(key.ctrl))
+    spec, is_blank = _with_robot(scene, robot)
     model = compile_spec(spec, _label(scene))
     if is_blank:
-        data = _at_home(model)
+        data, key = _at_home(model), model.key("home")
         model.key_qpos[key.id], model.key_ctrl[key.id] = data.qpos, data.ctrl
         model.key_act[key.id] = data.act
     return model
@@ -115,7 +119,7 @@ def _apply_physics_options(spec: mujoco.MjSpec) -> None:
         option.disableflags &= ~int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}"))
 
 
-def _label(scene: Scene) -> str:
+def _label(scene: Source) -> str:
     return f"the scene {scene.modelname!r}" if isinstance(scene, mujoco.MjSpec) else str(scene)
 
 

@@ -68,12 +68,14 @@ class Servo:
         return self.now.setpoint if self.now.target is None else self.now.goal
 
     def aim(self) -> float:
-        """Return the goal; under a velocity, the nearest goal that would keep that velocity up."""
-        now = self.now
-        if now.target is not None:
+        """Return the goal that gives the present motion at the default speed and acceleration."""
+        now, motion = self.now, self.joint.motion
+        if now.target is not None and now.speed >= motion.speed:
             return now.goal
-        ahead = now.setpoint + now.velocity * (abs(now.velocity) / now.accel / 2 + _AIM_AHEAD)
-        return min(max(ahead, self.joint.low), self.joint.high)
+        ahead = now.velocity * (abs(now.velocity) / motion.accel / 2 + _AIM_AHEAD)
+        if now.target is not None and abs(ahead) >= abs(now.goal - now.setpoint):
+            return now.goal
+        return min(max(now.setpoint + ahead, self.joint.low), self.joint.high)
 
     def hold(self, position: float) -> None:
         """Drop the command and stay at `position`."""

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -131,7 +132,8 @@ class SignalManager(Recorder):
         if self._waiting:
             self._look_up_waiting(sampler)
         if self._functions or sampler.needs_dynamics:
-            mujoco.mj_forward(model, data)
+            assert self._world is not None
+            self._world.forward()
         for function in self._functions:
             function(model, data)
         for name, (_, unit) in self._pending.items():
@@ -149,3 +151,9 @@ class SignalManager(Recorder):
 
     def _finish(self) -> None:
         self._table.close()
+        if self._waiting and self._sampler is None:
+            warnings.warn(
+                f"{self.export_path.name} has no rows: signals were requested, but no step was "
+                "taken through the RuntimeManager. Step with rm.step, not mujoco.mj_step.",
+                stacklevel=2,
+            )

@@ -1,7 +1,6 @@
 """Camera images of a running world, drawn off its lock by renderers that are kept."""
 
 import inspect
-import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError
-from robot_sim.render.backends import is_compiled
+from robot_sim.render.backends import announce_compilation, is_compiled
 
 if TYPE_CHECKING:
     from robot_sim.render.cpu_renderer import CpuRenderer
@@ -65,6 +64,5 @@ class Cameras:
                 f"The renderer has no option {min(unknown)!r}. Choose from: {', '.join(known)}."
             )
         if announce and not is_compiled():
-            message = "robot_sim: compiling the renderer. This happens once."
-            print(message, file=sys.stderr, flush=True)
+            announce_compilation()
         return CpuRenderer(self._world.model, **settings)

@@ -1,7 +1,6 @@
 """A set of cameras that are drawn together."""
 
 import functools
-import sys
 from collections.abc import Mapping, Sequence
 
 import mujoco
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from robot_sim.core.loading import names_of
 from robot_sim.core.parts import Parts
 from robot_sim.errors import UnknownNameError
-from robot_sim.render.backends import Choice, is_compiled, open_renderer
+from robot_sim.render.backends import Choice, announce_compilation, is_compiled, open_renderer
 from robot_sim.render.lens import intrinsics_of
 from robot_sim.render.views import Kind, View, ViewRenderer
 from robot_sim.sensors.frames import Image, named_frames
@@ -124,5 +123,5 @@ def open_announced(
     must_compile = not is_compiled()
     renderer = open_renderer(model, choice, shadows=shadows, threads=threads)
     if must_compile and renderer.name == "cpu":
-        print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)
+        announce_compilation()
     return renderer

@@ -17,6 +17,10 @@ from robot_sim.sensors.names import StretchCameras, StretchSensors, camera_name
 Floats = NDArray[np.float64]
 
 _CENTER, _CENTER_LOW_REZ = "cam_nav_rgb_se4_center", "cam_nav_rgb_se4_center_low_rez"
+_ALIASES = {
+    "cam_gripper_rgb": "cam_gripper_se4_left_rgb",
+    "cam_gripper_depth": "cam_gripper_se4_stereo_depth",
+}
 _SENSOR_FIELDS = {
     "base_gyro": "base_gyro",
     "base_accel": "base_imu",
@@ -72,6 +76,8 @@ class StatusStretchCameras(StatusCameras):
         name, frames = camera_name(camera), self._frames()
         if not isinstance(name, str) or name not in {*frames, *StretchCameras.__members__}:
             raise UnknownNameError.among("camera", name, frames)
+        if name not in frames and _ALIASES.get(name) in frames:
+            name = _ALIASES[name]
         if name not in frames:
             raise InvalidValueError(f"{name} is off. Add it to cameras_to_use.")
         return frames[name], CAMERAS[name].upright_turns if name in CAMERAS else 0

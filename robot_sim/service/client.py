@@ -20,6 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.world import WorldState
 from robot_sim.errors import (
     InvalidTypeError,
@@ -54,7 +55,7 @@ class SimulatorClient:
     """
 
     def __init__(self, kind: type[Simulation], config: Config) -> None:
-        self._kind, self._config = kind, config
+        self._kind, self._config, self._launched = kind, config, config
         self._recordings: list[Recording] = []
         self._current: Link | None = None
         self._process: SimulatorProcess | None = None
@@ -89,6 +90,10 @@ class SimulatorClient:
         `lockstep`, time moves only in `step` and in calls that wait, so a run is repeatable.
         """
         if self._shared is not None:
+            if lockstep or viewer or real_time_factor != 1:
+                raise UnsupportedError(
+                    "The clock and viewer are the server's. Give them to `robot-sim serve`."
+                )
             self._attach(*self._shared)
             return
         if real_time_factor is not None:
@@ -102,8 +107,9 @@ class SimulatorClient:
             bodies = _plain([viewer_track_body, viewer_look_at_body])
             shown = ViewerConfig(kind, bool(show_viewer_ui), *bodies)
         build: Callable[..., Simulation] = self._kind
+        self._launched = self._kind.portable(self._config)
         launch = Launch(
-            build=functools.partial(build, self._kind.portable(self._config)),
+            build=functools.partial(build, self._launched),
             clock=Clock(real_time_factor, bool(lockstep)),
             endpoint=Endpoint(private_address(), secrets.token_bytes(32)),
             viewer=shown,
@@ -281,6 +287,12 @@ class SimulatorClient:
         self._recordings.append(recording := Recording(self._link(), recorders))
         return recording
 
+    def _stored_scene(self) -> tuple[bytes, ModelEdits]:
+        if self._shared is None:
+            return self._kind.stored(self._launched, self.model)
+        stored: tuple[bytes, ModelEdits] = self._call("store_scene", measures=True)
+        return stored
+
     def _attach(self, find: Callable[[], Endpoint], robot: str) -> None:
         with self._lifecycle:
             self._clear_the_way()
@@ -313,7 +325,10 @@ class SimulatorClient:
         receipt: Receipt = self._call(method, *args)
         if receipt.warning and receipt.warning not in self._warned:
             self._warned.add(receipt.warning)
-            warnings.warn(receipt.warning, LimitWarning, stacklevel=_depth_of_user())
+            self._warn(receipt.warning)
+
+    def _warn(self, message: str) -> None:
+        warnings.warn(message, LimitWarning, stacklevel=_depth_of_user())
 
     def _wait_for_rest(
         self,

@@ -15,8 +15,10 @@ class Commanders:
         self._deadlines: dict[str, float] = {}
 
     def note(self, client: str | None, receipt: Receipt) -> None:
+        for part in (receipt.part, *receipt.replaces):
+            self._last.pop(part, None)
+            self._deadlines.pop(part, None)
         self._last[receipt.part] = client, receipt
-        self._deadlines.pop(receipt.part, None)
 
     def lease(self, client: str | None, parts: Iterable[str], seconds: float) -> None:
         """Brake these of the client's motions after so many wall seconds, unless it renews this."""

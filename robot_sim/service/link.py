@@ -7,6 +7,7 @@ import pickle
 import secrets
 import socket
 import time
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
@@ -40,35 +41,29 @@ class Link:
         self._endpoint, self._why_gone = endpoint, why_gone
         self._name = secrets.token_hex(8)
         self._idle: list[Connection[Any, Any]] = []
-        self._pid = self._first_pid = os.getpid()
         self._closed = False
         self._board: Board | None = None
         with self._translated(), self._open("create", TYPE_ID) as connection:
             self._object, _ = connection.recv()[1]
-        self.description: Description = self.call("describe")
-        with (
-            self._translated(),
-            self._open("attach", self._name) as connection,
-            socket_of(connection) as sock,
-        ):
-            _, descriptors, _, _ = socket.recv_fds(sock, 1, 1)
-            # Nothing more is sent on it, so each side learns from it when the other is gone.
-            self._session = sock.dup()
-        for descriptor in descriptors:
-            with contextlib.suppress(OSError):
-                self._board = Board(self.description.feeds, descriptor)
-            os.close(descriptor)
+        self._ping_due = 0.0
+        with self._translated(), self._open("accept_connection", self._name) as connection:
+            connection.recv()
+            connection.send((self._object, "describe", (), {}))
+            self.description: Description = connection.recv()[1]
+        self._session: socket.socket | None = None
+        self._attach()
+        _links.add(self)
 
     def close(self) -> None:
         self._closed, self._board = True, None
-        with self._session, contextlib.suppress(OSError):
-            if os.getpid() == self._first_pid:
+        if self._session is not None:
+            with self._session, contextlib.suppress(OSError):
                 self._session.send(b".")
         self._drop_idle()
 
     def is_alive(self) -> bool:
         try:
-            self._session.recv(1, _PEEK)
+            (self._session or self._attach()).recv(1, _PEEK)
         except BlockingIOError:
             return True
         except OSError:
@@ -129,6 +124,30 @@ class Link:
         observation: Observation[Any, Any, Any] = self.call("pull_observation", measures=True)
         return observation
 
+    def _attach(self) -> socket.socket:
+        """Open the session. Nothing more is sent on it, so each side learns when the other ends."""
+        if self._closed:
+            raise self._gone()
+        with (
+            self._translated(),
+            self._open("attach", self._name) as connection,
+            socket_of(connection) as sock,
+        ):
+            _, descriptors, _, _ = socket.recv_fds(sock, 1, 1)
+            self._session = session = sock.dup()
+        for descriptor in descriptors:
+            with contextlib.suppress(OSError):
+                self._board = Board(self.description.feeds, descriptor)
+            os.close(descriptor)
+        return session
+
+    def _leave_to_parent(self) -> None:
+        """Become a client of its own, or a forked child would keep a dead parent's robot going."""
+        if self._session is not None:
+            self._session.close()
+        self._session, self._name = None, secrets.token_hex(8)
+        self._drop_idle()
+
     def _refresh(self, feeds: Sequence[str]) -> Sample:
         status: Sample = self.call("refresh", feeds, measures=True)
         return status
@@ -149,9 +168,8 @@ class Link:
                 raise SimulatorTimeoutError(f"A sensor has been stuck for {_MOST_MEASURING:g} s.")
 
     def _take(self) -> "Connection[Any, Any]":
-        if self._pid != os.getpid():  # after a fork, the connections are the parent's
-            self._drop_idle()
-            self._pid = os.getpid()
+        if self._session is None:
+            self._attach()
         try:
             return self._idle.pop()
         except IndexError:
@@ -202,3 +220,15 @@ class Link:
         if self._closed:
             return NotRunningError("The simulator has been stopped. Call start() first.")
         return NotRunningError(self._why_gone() or "The simulator is no longer running.")
+
+
+_links: "weakref.WeakSet[Link]" = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for link in list(_links):
+        link._leave_to_parent()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)

@@ -13,7 +13,7 @@ from multiprocessing.managers import Server
 from typing import Any
 
 from robot_sim.service.service import Service, caller
-from robot_sim.service.sockets import Endpoint, is_another_user, set_deadline, socket_of
+from robot_sim.service.sockets import Endpoint, is_another_user, keep_alive, set_deadline, socket_of
 
 TYPE_ID = "simulator"
 _HANDSHAKE_SECONDS = 5.0
@@ -44,6 +44,7 @@ class ManagerServer(Server):
                     return
                 if sock.family != socket.AF_UNIX:
                     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    keep_alive(sock)
                 set_deadline(sock, _HANDSHAKE_SECONDS)
                 deliver_challenge(c, self._key)
                 answer_challenge(c, self._key)

@@ -7,16 +7,18 @@ import fcntl
 import json
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from robot_sim.core.paths import private_temporary_folder
-from robot_sim.errors import InvalidValueError, NotRunningError
+from robot_sim.errors import InvalidValueError, NotRunningError, SimulatorTimeoutError
 from robot_sim.service.sockets import Endpoint, parse_host_port
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
+_LONGEST_START = 180.0  # s; it may have to compile the renderer
 
 
 def entry_path(name: str) -> Path:
@@ -63,6 +65,15 @@ def look_up(name: str, key_file: str | os.PathLike[str] | None = None) -> Endpoi
             )
         return Endpoint(parse_host_port(name), _read(Path(key_file).expanduser()).key)
     path = entry_path(name)
+    give_up = time.monotonic() + _LONGEST_START
+    while (endpoint := _published(name, path)) is None:
+        if time.monotonic() > give_up:
+            raise SimulatorTimeoutError(f"The simulator {name!r} is stuck starting. Restart it.")
+        time.sleep(0.05)  # it is starting, and its entry goes if it fails or dies
+    return endpoint
+
+
+def _published(name: str, path: Path) -> Endpoint | None:
     with _folder_locked():
         running = [each.stem for each in sorted(path.parent.glob("*.json")) if _keep_if_live(each)]
         if name not in running:
@@ -70,9 +81,7 @@ def look_up(name: str, key_file: str | os.PathLike[str] | None = None) -> Endpoi
             raise NotRunningError(
                 f"No simulator is called {name!r}. Run `robot-sim serve --name {name}`.{others}"
             )
-        if not path.stat().st_size:
-            raise NotRunningError(f"The simulator {name!r} is still starting. Try again shortly.")
-        return _read(path)
+        return _read(path) if path.stat().st_size else None
 
 
 def _read(path: Path) -> Endpoint:

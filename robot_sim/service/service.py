@@ -14,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.archive import unpack_scene
 from robot_sim.core.loading import id_of
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.pacing import PacedThread
-from robot_sim.errors import InvalidValueError, UnsupportedError
+from robot_sim.errors import UnsupportedError
 from robot_sim.sensors.sensor import Feed, Instant
 from robot_sim.service.board import NOTHING_IS_CURRENT, Board, Sample, allocate
 from robot_sim.service.commanders import Commanders
@@ -57,6 +56,7 @@ class Description:
     feeds: dict[str, Feed]
     timestep: float
     robot: str
+    tool: str | None
     cameras: tuple[str, ...]
     state_names: tuple[str, ...]
     action_names: tuple[str, ...]
@@ -140,6 +140,7 @@ class Service:
             self._feeds,
             self._timestep,
             simulation.robot_name,
+            simulation.tool_name,
             simulation.cameras.names,
             simulation.state_names,
             simulation.action_names,
@@ -235,17 +236,19 @@ class Service:
         job = functools.partial(cameras.point_cloud, self._present()[1], view, body)
         return self._streams["camera_data"].submit(job).result()
 
-    def store_scene(self, fps: object) -> tuple[bytes, ModelEdits]:
-        """Return what a recording at `fps` needs to rebuild the model, to the last bit."""
-        self._checked_fps(fps)
-        archive = self.simulation.pack_scene()
-        return archive, ModelEdits.between(unpack_scene(archive), self._world.model)
+    def store_scene(self) -> tuple[bytes, ModelEdits]:
+        """Return `Simulation.stored`, from another process so that physics and clients go on."""
+        from robot_sim.jobs.runner import open_runner
+
+        kind, config = type(self.simulation), self.simulation.config
+        with open_runner() as runner:
+            return runner.submit(kind.stored, config, self._world.model).result()
 
     def open_log(self, fps: object) -> None:
         with self._world.lock:
             if self.simulation.logbook.is_open and self._recorder != caller.get():
                 raise UnsupportedError("Another client is recording. Wait until it has finished.")
-            self.simulation.logbook.open(self._checked_fps(fps))
+            self.simulation.logbook.open(checks.positive(fps, "fps"))
             self._recorder = caller.get()
 
     def close_log(self) -> Log:
@@ -278,11 +281,6 @@ class Service:
             self._commanders.halt_after(client, died=died)
             self._publish(outdates=False)
         self._instruments.finish_for(client)
-
-    def _checked_fps(self, fps: object) -> float:
-        if checks.positive(fps, "fps") * self._timestep > 1 + 1e-9:
-            raise InvalidValueError(f"fps is at most the physics' rate, {1 / self._timestep:g}.")
-        return checks.positive(fps, "fps")
 
     def _forward(self, name: str, *args: Any) -> Any:
         simulation = self.simulation

@@ -6,14 +6,13 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from robot_sim.robots.joint_status import StatusJoints
+from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.frames import StatusCameras
 from robot_sim.sensors.model_sensors import StatusSensors
 from robot_sim.service.client import SimulatorClient
 from robot_sim.service.observation import Observation
 from robot_sim.simulation.config import GenericConfig, Scene
 from robot_sim.simulation.generic import GenericSimulation
-
-Size = tuple[int, int]
 
 
 class Simulator(SimulatorClient):

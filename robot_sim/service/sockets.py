@@ -60,6 +60,15 @@ def set_deadline(sock: socket.socket, seconds: float) -> None:
     sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeval)
 
 
+def keep_alive(sock: socket.socket) -> None:
+    """Have a TCP peer that vanishes without a word count as gone after about five seconds."""
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    idle = "TCP_KEEPALIVE" if sys.platform == "darwin" else "TCP_KEEPIDLE"
+    for option, value in ((idle, 2), ("TCP_KEEPINTVL", 1), ("TCP_KEEPCNT", 3)):
+        if hasattr(socket, option):
+            sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
+
+
 def dial(address: Address, deadline: float) -> "Connection[Any, Any]":
     """Connect, with `deadline` seconds for that and for each later read or write."""
     if isinstance(address, str):

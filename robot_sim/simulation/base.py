@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.archive import pack_scene
+from robot_sim.core.archive import pack_scene, unpack_scene
 from robot_sim.core.loading import id_of, names_of
-from robot_sim.core.world import World, WorldState
+from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.world import NEVER, World, WorldState
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnavailableError, UnknownNameError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor
 from robot_sim.simulation.config import Config
-from robot_sim.simulation.logbook import NEVER, Logbook
+from robot_sim.simulation.logbook import Logbook
 from robot_sim.simulation.receipt import Receipt
 
 OWN_ROBOT = "scene"
@@ -66,6 +67,7 @@ class Simulation:
     """Physics steps between two updates of the robot's controller."""
     robot_name: str
     """Such as "stretch4", or `OWN_ROBOT` for whatever a scene holds."""
+    tool_name: str | None = None
     state_names: tuple[str, ...]
     action_names: tuple[str, ...]
     """Of the columns of `readings`."""
@@ -111,9 +113,18 @@ class Simulation:
 
     def pack_scene(self) -> bytes:
         """Return the scene and robot as an archive."""
-        config, scene = self.config, self.config.scene
-        is_compiled = isinstance(scene, mujoco.MjModel)
-        return config.archive or pack_scene(scene if is_compiled else self._spec(config))
+        return self._archive(self.config)
+
+    @classmethod
+    def stored(cls, config: Config, model: mujoco.MjModel) -> tuple[bytes, ModelEdits]:
+        """Return what rebuilds `model` to the last bit. This holds the GIL, maybe for seconds."""
+        archive = cls._archive(config)
+        return archive, ModelEdits.between(unpack_scene(archive), model)
+
+    @classmethod
+    def _archive(cls, config: Config) -> bytes:
+        is_compiled = isinstance(config.scene, mujoco.MjModel)
+        return config.archive or pack_scene(config.scene if is_compiled else cls._spec(config))
 
     @classmethod
     def _spec(cls, config: Any) -> mujoco.MjSpec:

@@ -148,12 +148,20 @@ def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
         return copy.copy(scene)
     if isinstance(scene, mujoco.MjSpec):
         return scene.copy()
-    return scene.to_mj_spec() if hasattr(scene, "to_mj_spec") else scene_file(scene)
+    if hasattr(scene, "to_mj_spec"):
+        return scene.to_mj_spec()
+    if not isinstance(scene, str | os.PathLike):
+        raise InvalidTypeError(
+            "A scene is the path of a file, an MjSpec, an MjModel or a typed model, got "
+            f"{type(scene).__name__}. Write an MjoSpec to a file first, with its to_xml()."
+        )
+    return scene_file(scene)
 
 
 def checked_cameras(cameras: object) -> tuple[str, ...]:
     if isinstance(cameras, str) or not isinstance(cameras, Iterable):
-        raise InvalidTypeError(f"cameras_to_use must be a list, such as [{cameras!r}].")
+        one = cameras if isinstance(cameras, StretchCameras) else repr(cameras)
+        raise InvalidTypeError(f"cameras_to_use must be a list, such as [{one}].")
     return tuple(dict.fromkeys(_camera(camera) for camera in cameras))
 
 

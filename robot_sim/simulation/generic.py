@@ -21,7 +21,7 @@ from robot_sim.sensors.model_sensors import ModelSensors
 from robot_sim.sensors.sensor import Arrays, Feed, Instant
 from robot_sim.simulation.base import OWN_ROBOT, Simulation
 from robot_sim.simulation.config import GenericConfig
-from robot_sim.simulation.orbiting import OrbitSensors, read_scene
+from robot_sim.simulation.orbiting import Orbiting, OrbitSensors, read_scene
 from robot_sim.simulation.receipt import Receipt
 
 _MOVING = 0.01  # m/s or rad/s
@@ -45,15 +45,12 @@ class GenericSimulation(Simulation):
         world = World(self.model, [self._controller])
         if config.keyframe is not None:
             world.reset(self._keyframe(config.keyframe))
-        self._orbit, self._devices = None, []
+        self._orbiting = None
         if isinstance(config.scene, Path) and (description := read_scene(config.scene)[1]):
-            from robot_sim.orbit.component import attach_orbit
-
-            self._orbit = attach_orbit(world, description, seed=config.seed)
-            self._devices = [f"{kind}/{name}" for kind, name in self._orbit.devices]
-            self.action_names += tuple(self._devices)
+            self._orbiting = Orbiting(world, description, config.seed)
+            self.action_names += tuple(self._orbiting.devices)
+        self._orbit = orbit = self._orbiting.orbit if self._orbiting else None
         super().__init__(world, config)
-        orbit = self._orbit
         self.sensors["sensor_data"] = OrbitSensors(orbit) if orbit else ModelSensors(self.model)
 
     @classmethod
@@ -95,9 +92,8 @@ class GenericSimulation(Simulation):
         return Receipt(motor.name, warning, bool(wanted))
 
     def set_control(self, actuator: object, value: object) -> Receipt:
-        if self._orbit and (device := self._device(actuator)):
-            self._orbit.command(str(actuator), command := checks.finite(value, "The command"))
-            return Receipt(device, open_ended=bool(command))
+        if self._orbiting and (device := self._device(actuator)):
+            return self._orbiting.command(device, value)
         motor, model = self._motor(actuator), self.model
         count, label = motor.inputs.stop - motor.inputs.start, f"The control of {motor.name}"
         if count == 1 and not isinstance(value, list):
@@ -143,10 +139,8 @@ class GenericSimulation(Simulation):
         return self._orbit.status()
 
     def _device(self, name: object) -> str | None:
-        """Return the full name of the orbital device that `name` means, if it means one."""
-        if not isinstance(name, str) or name in self._controller.motors:
-            return None
-        return next((d for d in self._devices if name in (d, d.partition("/")[2])), None)
+        is_motor = isinstance(name, str) and name in self._controller.motors
+        return self._orbiting.device(name) if self._orbiting and not is_motor else None
 
     def _keyframe(self, name: object) -> int:
         names = [self.model.key(index).name for index in range(self.model.nkey)]
@@ -162,7 +156,7 @@ class GenericSimulation(Simulation):
         if name not in self._controller.motors:
             if self._device(name):
                 raise UnsupportedError(f"{name} is an orbital device. Command it with set_control.")
-            devices = (each.partition("/")[2] for each in self._devices)
+            devices = [name for _, name in self._orbit.devices] if self._orbit else []
             raise UnknownNameError.among("actuator", name, [*self._controller.motors, *devices])
         return self._controller.motors[name]
 

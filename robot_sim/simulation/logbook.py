@@ -9,13 +9,11 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from robot_sim.core.world import World, WorldState
+from robot_sim.core.world import NEVER, World, WorldState
 
 Command = tuple[int, str, list[Any]]
 """The step count at which it was given, the name of the simulation's method, and the arguments."""
 
-NEVER = 2**62
-"""The period of a component that needs no updates."""
 POSE_FIELDS = ("qpos", "mocap_pos", "mocap_quat")
 
 

@@ -1,15 +1,20 @@
 """A scene with an `<mjorbit>` block. Only such a scene pays for importing the orbit's kernels."""
 
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
-from robot_sim.core.loading import read_spec
-from robot_sim.errors import ModelError
+from robot_sim.core import checks
+from robot_sim.core.loading import is_xml, read_spec, read_tree, spec_from_tree
+from robot_sim.core.world import World, load_physics_state
+from robot_sim.errors import InvalidValueError
 from robot_sim.sensors.model_sensors import ModelSensors
 from robot_sim.sensors.sensor import Arrays, Instant
+from robot_sim.simulation.receipt import Receipt
 
 if TYPE_CHECKING:
     from robot_sim.orbit.component import Orbit
@@ -18,11 +23,49 @@ if TYPE_CHECKING:
 
 def read_scene(path: Path) -> "tuple[mujoco.MjSpec, MjoOrbitSpec | None]":
     """Return a file's model, and its orbit if it has one."""
-    try:
+    if not is_xml(path):
         return read_spec(path), None
-    except ModelError:  # as MuJoCo knows no such block; any other fault is raised again
-        from robot_sim.orbit.block import split_scene
+    root = read_tree(path)
+    if not any(each.tag.lower().startswith("mjor") for each in root.iter()):  # or a misspelling
+        return spec_from_tree(root, path), None
+    from robot_sim.orbit.block import split_scene
+
     return split_scene(path)
+
+
+class Orbiting:
+    """Puts a world in orbit, and commands its devices by "kind/name"."""
+
+    def __init__(self, world: World, description: "MjoOrbitSpec", seed: int) -> None:
+        from robot_sim.orbit.component import attach_orbit
+
+        self.orbit = orbit = attach_orbit(world, description, seed=seed)
+        self.devices = [f"{kind}/{name}" for kind, name in orbit.devices]
+        spec = orbit.tables.description
+        self._ranges = [
+            *(_both_ways(each.torque_limit) for each in spec.reaction_wheels),
+            *(_both_ways(each.dipole_limit) for each in spec.magnetorquers),
+            *((0.0, each.force_limit) for each in spec.thrusters),
+            *(_both_ways(each.gimbal_rate_limit) for each in spec.cmgs),
+        ]
+        on_the_spot = OrbitSensors(orbit)
+        world.sense = lambda physics: on_the_spot.true_values(physics, orbit.get_state())
+
+    def device(self, name: object) -> str | None:
+        """Return the full name of the device that `name` means, if it means one."""
+        matches = [each for each in self.devices if name in (each, each.partition("/")[2])]
+        if len(matches) > 1:
+            raise InvalidValueError(
+                f"Several devices are called {name!r}: {' and '.join(matches)}."
+            )
+        return matches[0] if matches else None
+
+    def command(self, device: str, value: object) -> Receipt:
+        index, wanted = self.devices.index(device), checks.finite(value, f"The command of {device}")
+        low, high = self._ranges[index]
+        self.orbit.commands[index] = granted = min(max(wanted, low), high)
+        clamped = f"The command of {device} was clamped to its range, {low:g} to {high:g}."
+        return Receipt(device, None if granted == wanted else clamped, bool(granted))
 
 
 class OrbitSensors(ModelSensors):
@@ -30,15 +73,22 @@ class OrbitSensors(ModelSensors):
 
     def __init__(self, orbit: "Orbit") -> None:
         super().__init__(orbit.tables.model)
-        self._data = mujoco.MjData(self.model)
-        self._twin = orbit.twin(self._data)
+        self._own = mujoco.MjData(self.model)
+        self._twin = orbit.twin(self._own)
+
+    def true_values(self, physics: NDArray[np.float64], orbit: Any) -> NDArray[np.float64]:
+        load_physics_state(self.model, self._own, physics)
+        self._twin.set_state(orbit)
+        self._twin.forward()
+        return np.asarray(self._own.sensordata)
 
     def measure(self, instant: Instant, out: Arrays) -> None:
-        data, sensors = self._posed(instant), self._twin.sensors
-        self._twin.set_state(instant.orbit)
-        self._twin.forward()
-        out[0][:] = data.sensordata
+        out[0][:], sensors = self.true_values(instant.physics, instant.orbit), self._twin.sensors
         rng = np.random.default_rng([instant.seed, instant.step_count])
         for name, values in sensors.measure_all(rng=rng).items():
             start = sensors.descriptor(name).adr
             out[0][start : start + len(values)] = values
+
+
+def _both_ways(limit: float | None) -> tuple[float, float]:
+    return (-math.inf, math.inf) if limit is None else (-limit, limit)

@@ -10,3 +10,5 @@ class Receipt(NamedTuple):
     """Why the command was not carried out as asked."""
     open_ended: bool = False
     """Whether the motion goes on until it is replaced."""
+    replaces: tuple[str, ...] = ()
+    """Other parts whose earlier commands it has overridden."""

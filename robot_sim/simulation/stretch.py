@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import mujoco
@@ -21,7 +22,7 @@ from robot_sim.robots.led_ring import LedRing
 from robot_sim.robots.placement import set_home_pose, start_pose
 from robot_sim.robots.scenes import build_scene, scene_spec
 from robot_sim.robots.servo import Servo
-from robot_sim.robots.status import ROW_LENGTH, row_names, status_from_row
+from robot_sim.robots.status import JOINTS, ROW_LENGTH, row_names, status_from_row
 from robot_sim.sensors.ranging import BaseSensors, HeadLidars
 from robot_sim.sensors.rigs import RIGS
 from robot_sim.sensors.sensor import Arrays, Feed
@@ -49,7 +50,7 @@ class StretchSimulation(Simulation):
         """The robot is `placed` on the ground at home, unless a state is about to be restored."""
         model = self.model_of(config)
         self.robot = robot = _robot_as_asked(model, config)
-        self.robot_name, self.tool = robot.name, robot.tool
+        self.robot_name, self.tool, self.tool_name = robot.name, robot.tool, robot.tool.name
         self.state_names = self.action_names = feature_names(robot)
         pack = functools.partial(status_from_row, row_names(robot))
         self.status_feed = Feed((((ROW_LENGTH,), "f8"),), pack, CONTROL_HZ)
@@ -77,6 +78,12 @@ class StretchSimulation(Simulation):
 
     def write_status(self, out: Arrays) -> None:
         out[0][:] = self._controller.status_row()
+
+    def perform(self, method: str, args: Sequence[Any]) -> Any:
+        result = super().perform(method, args)
+        if isinstance(result, Receipt) and result.part in ("gripper", *FINGERS):
+            return result._replace(replaces=FINGERS if result.part == "gripper" else ("gripper",))
+        return result
 
     def move_to(
         self, actuator: object, pos: object, speed: object = None, accel: object = None
@@ -117,7 +124,7 @@ class StretchSimulation(Simulation):
         for name in self._controller.servos:
             self.halt(name)
             warning = self.move_to(name, POSES[pose].get(name, 0.0)).warning or warning
-        return Receipt(pose, warning)
+        return Receipt(pose, warning, replaces=JOINTS)
 
     def set_base_velocity(
         self, vx: object, vy: object, omega: object, accel: object = None, turn_accel: object = None
@@ -168,7 +175,7 @@ class StretchSimulation(Simulation):
             if name == "grip_mm":
                 name, goal = "gripper", opening_for(self.tool, goal)
             self.move_to(name, goal)
-        return self.set_base_velocity(*values[:3])
+        return self.set_base_velocity(*values[:3])._replace(replaces=JOINTS)
 
     def measured(self) -> NDArray[np.float32]:
         """Return the robot's state as the numbers of `robots.features`."""

@@ -22,6 +22,14 @@ Floats = NDArray[np.float64]
 _CARRIAGE = ("lift", "arm")
 # In metres and radians. A pose that was read from the robot carries its sag, and must pass.
 _SOLVED, _ARRIVED = (0.002, 0.02), (0.01, 0.05)
+_WAYS_TO_DRIVE = (
+    ("base_theta",),
+    ("base_x",),
+    ("base_x", "base_y"),
+    ("base_x", "base_theta"),
+    BASE,
+)
+_METRES_A_RADIAN = 0.25
 _BASE_ROUNDS = 2  # the second mends what the wheels slipped in the first
 
 
@@ -47,47 +55,56 @@ class Reach:
             return sim.wait_command(left)
 
         for _ in range(_BASE_ROUNDS):
-            if not any(solution.configuration[: len(BASE)]):
+            if not (legs := self._legs(solution.configuration)):
                 break
-            if not all(wait() for _ in self._drive(solution.configuration)):
-                return False
+            for ahead, left, turn in legs:
+                if turn:
+                    sim.base.rotate_by(turn)
+                else:
+                    sim.base.translate_by(ahead, left)
+                if not wait():
+                    return False
             solution = self._solve(use_base)
         for name in ARM:
             sim.move_to(name, getattr(solution.configuration, name))
         return wait() and self._has_arrived()
 
     def _solve(self, use_base: bool) -> Solution:
-        """Return the first solution, in the base's frame, among ever more ways to move."""
+        """Return the solution, in the base's frame, that needs the least motion."""
         sim = self._sim
         target = np.linalg.inv(sim.get_link_pose("base_footprint")) @ self._target
+        goal = target if self._is_turned else target[:3, 3]
         start = configuration_of(sim.pull_status())._replace(base_x=0, base_y=0, base_theta=0)
-        sideways = sim._robot.drive.goes_sideways
-        bases = [(), ("base_x", "base_y") if sideways else ("base_x", "base_theta"), BASE]
-        # Without an orientation, the wrist keeps its own for as long as that can be.
-        arms = [ARM] if self._is_turned else [_CARRIAGE, ARM]
         tried = []
-        for free in (base + arm for arm in arms for base in bases[: 3 if use_base else 1]):
-            goal = target if self._is_turned else target[:3, 3]
-            tried.append(self._kinematics.solve(goal, start, free))
-            if _is_within(tried[-1], _SOLVED):
-                return tried[-1]
+        # Without an orientation, the wrist keeps its own for as long as that can be.
+        for arm in [ARM] if self._is_turned else [_CARRIAGE, ARM]:
+            found = [self._kinematics.solve(goal, start, arm)]
+            if use_base and not _is_within(found[0], _SOLVED):
+                found += (
+                    self._kinematics.solve(goal, seed, base + arm, restart=False)
+                    for base in _WAYS_TO_DRIVE
+                    for seed in _seeds(start, "base_theta" in base)
+                )
+            if solved := [each for each in found if _is_within(each, _SOLVED)]:
+                return min(solved, key=lambda each: self._effort(start, each.configuration))
+            tried += found
         return min(tried, key=lambda each: math.hypot(each.position_error, each.angle_error))
 
-    def _drive(self, goal: Configuration) -> Iterator[None]:
-        """Command each leg of the base's way, and yield for it to be waited out."""
-        base, (ahead, left, turn) = self._sim.base, goal[: len(BASE)]
+    def _effort(self, start: Configuration, goal: Configuration) -> float:
+        """Return the metres to drive, with a price on turns of the base and the wrist."""
+        legs = self._legs(goal)
+        turns = sum(abs(turn) for _, _, turn in legs) + abs(goal.wrist_yaw - start.wrist_yaw)
+        return sum(math.hypot(ahead, left) for ahead, left, _ in legs) + _METRES_A_RADIAN * turns
+
+    def _legs(self, goal: Configuration) -> list[tuple[float, float, float]]:
+        """Return the base's moves, each ahead, to the left or a turn."""
+        ahead, left, turn = goal[: len(BASE)]
+        bearing = 0.0
         if left and not self._sim._robot.drive.goes_sideways:
             bearing = math.remainder(math.atan2(left, ahead), math.pi)  # it may reverse
-            base.rotate_by(bearing)
-            yield
-            ahead = ahead * math.cos(bearing) + left * math.sin(bearing)
-            left, turn = 0.0, turn - bearing
-        if ahead or left:
-            base.translate_by(ahead, left)
-            yield
-        if turn:
-            base.rotate_by(wrap_angle(turn))
-            yield
+            ahead, left = ahead * math.cos(bearing) + left * math.sin(bearing), 0.0
+        legs = [(0.0, 0.0, bearing), (ahead, left, 0.0), (0.0, 0.0, wrap_angle(turn - bearing))]
+        return [leg for leg in legs if any(leg)]
 
     def _has_arrived(self) -> bool:
         pose = self._sim.get_ee_pose()
@@ -103,13 +120,22 @@ class Reach:
         return f"The gripper cannot reach {where}: at best it misses by {miss}. {fix}"
 
 
+def _seeds(start: Configuration, may_turn: bool) -> Iterator[Configuration]:
+    """The solver finds only what lies downhill, so start it from every side."""
+    for quarter in range(4 if may_turn else 1):
+        yield start._replace(base_theta=wrap_angle(quarter * math.pi / 2))
+
+
 def _is_within(solution: Solution, tolerances: Sequence[float]) -> bool:
     return solution.position_error < tolerances[0] and solution.angle_error < tolerances[1]
 
 
 def _rotation(orientation: Any) -> Floats:
     if getattr(orientation, "shape", None) == (3, 3) or _is_nested(orientation):
-        return np.array([checks.vector(row, "A row of orientation", 3) for row in orientation])
+        rows = np.array([checks.vector(row, "A row of orientation", 3) for row in orientation])
+        if not np.allclose(rows.T @ rows, np.eye(3), atol=1e-3) or np.linalg.det(rows) < 0:
+            raise InvalidValueError("orientation must be a rotation matrix, or a quaternion.")
+        return rows
     matrix = np.empty(9)
     mujoco.mju_quat2Mat(matrix, checks.quaternion(orientation, "orientation"))
     return matrix.reshape(3, 3)

@@ -13,7 +13,7 @@ from robot_sim.core.paths import cache_folder
 from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError, UnsupportedError
 from robot_sim.robots.actuators import BASE_MEMBERS, Actuators, actuator_named
 from robot_sim.robots.base import wrap_angle
-from robot_sim.robots.description import Robot
+from robot_sim.robots.description import ARM, POSES, Robot
 from robot_sim.robots.family import MAKES, robot_named
 from robot_sim.robots.led_ring import LedRingAnimation
 from robot_sim.robots.scenes import DEFAULT_SCENE, export_mjcf
@@ -21,6 +21,7 @@ from robot_sim.robots.status import BASE_MOTIONS, JOINTS, StatusStretchJoints
 from robot_sim.robots.stretch3 import STRETCH3
 from robot_sim.robots.stretch4 import PG4, STRETCH4
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensors
 from robot_sim.sensors.sensor import SensorNoise
@@ -32,7 +33,6 @@ from robot_sim.stretch.reaching import Reach
 from robot_sim.stretch.subsystems import BaseSubsystem, EndOfArm, Head, JointSubsystem
 
 Camera = StretchCameras | str
-Size = tuple[int, int]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -310,6 +310,9 @@ class StretchMujocoSimulator(SimulatorClient):
                 f"The robot is still moving {_POSE_SECONDS:g} s after {pose}(). Is the simulator "
                 "paused, or is something else commanding it?"
             )
+        status, goals = self.pull_status(), POSES[pose]
+        if short := [name for name in ARM if abs(status[name].pos - goals.get(name, 0)) > 0.05]:
+            self._warn(f"{pose}() ended short: {', '.join(short)} met an obstacle or was held.")
 
     def _setpoint_test(
         self, actuator: Actuators | str, tolerance: float

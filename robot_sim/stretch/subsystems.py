@@ -121,5 +121,5 @@ class BaseSubsystem:
         a_m: float | None = None,
         a_r: float | None = None,
     ) -> None:
-        """Drive at m/s (at most 0.3) and rad/s (at most 2; Stretch 3, 1) until the next command."""
+        """Drive at m/s (at most 0.3 each) and rad/s (at most 2; Stretch 3, 1) until replaced."""
         self._sim._command("set_base_velocity", vx_m, vy_m, w_r, a_m, a_r)

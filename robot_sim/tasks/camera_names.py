@@ -1,8 +1,9 @@
-"""The short names that datasets give Stretch's cameras."""
+"""The short names and the frame size that datasets give Stretch's cameras."""
 
 from robot_sim.errors import InvalidTypeError
 from robot_sim.sensors.names import StretchCameras, camera_name
 
+DEFAULT_SIZE = (384, 240)
 SHORT_NAMES = {
     "head_left": "cam_nav_rgb_se4_left",
     "head_right": "cam_nav_rgb_se4_right",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from robot_sim.core import checks
 from robot_sim.core.loading import names_of
 from robot_sim.distributions import NamedValue
-from robot_sim.errors import InvalidValueError
+from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.features import action_bounds
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.tasks.rollout import SEED_LIMIT, TaskRollout
@@ -102,6 +102,8 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         `options={"overrides": {name: value}}` replaces draws in this episode.
         """
         seed = None if seed is None else checks.whole(seed, "seed")
+        for name in (options or {}).keys() - {"overrides"}:
+            raise UnknownNameError.among("option", name, ["overrides"])
         super().reset(seed=seed)
         self._seed = int(self.np_random.integers(SEED_LIMIT)) if seed is None else seed
         self.rollout.reset(self._seed, (options or {}).get("overrides"))

@@ -44,8 +44,8 @@ def run_episode(
     Args:
         draws: Such as a trial's `mojo_model.draws`. A name that is drawn already keeps its value,
             so a study can give any of the task's draws a distribution of its own.
-        policy: Maps an observation, with "task" and "frame_index", to a (9,) action. By default
-            the task's expert acts.
+        policy: Maps an observation, with "task", "frame_index" and "seed", to a (9,) action. By
+            default the task's expert acts.
         signal_manager: Records what was requested from it, and is closed at the end.
         cameras: Those that the policy sees.
     """
@@ -66,8 +66,7 @@ def run_episode(
             if policy is None:
                 rollout.step(rollout.expert_action())
             else:
-                context = {"task": rollout.instruction, "frame_index": rollout.frame}
-                rollout.step(policy({**rollout.observation(), **context}))
+                rollout.step(rollout.policy_action(policy))
         return Outcome(rollout.success, rollout.frame / rollout.fps, rollout.instruction)
 
 

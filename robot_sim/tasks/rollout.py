@@ -4,7 +4,7 @@ import copy
 import math
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,17 +20,17 @@ from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.robots.features import FEATURES
 from robot_sim.robots.kinematics import Kinematics
+from robot_sim.robots.placement import SUNK, obstacle_in_the_way
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.simulation.config import StretchConfig
 from robot_sim.simulation.stretch import StretchSimulation
-from robot_sim.tasks.camera_names import SHORT_NAMES, feature_name, simulator_camera
+from robot_sim.tasks.camera_names import DEFAULT_SIZE, SHORT_NAMES, feature_name, simulator_camera
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
-from robot_sim.tasks.stage import Stage
+from robot_sim.tasks.stage import ROOT_BODY, Stage
 from robot_sim.tasks.task import Task
 
-DEFAULT_CAMERA_SIZE = (384, 240)
 SEED_LIMIT = 2**63
 
 _AT_REST = 2e-3  # m/s or rad/s
@@ -63,7 +63,7 @@ class TaskRollout:
             scene_xml_path=_scene_of(task),
             cameras_to_use=list(self._cameras.values()),
             camera_hz=fps,
-            camera_size=DEFAULT_CAMERA_SIZE if camera_size is None else camera_size,
+            camera_size=DEFAULT_SIZE if camera_size is None else camera_size,
             tool_name=tool_name,
             renderer=renderer,
             shadows=shadows,
@@ -71,7 +71,8 @@ class TaskRollout:
         try:
             self.simulation = StretchSimulation(config)
         except UnknownNameError:
-            _check_cameras(config)
+            for name in config.cameras:
+                _require_camera(StretchSimulation.model_of(config), name)
             raise
         model = self.simulation.model
         self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
@@ -122,7 +123,7 @@ class TaskRollout:
     def start(self, draws: Draws) -> None:
         """Start the episode of these draws, at rest and at time 0. Nothing else decides it."""
         self._episode, self._script, self._advice = None, None, None
-        model = self.simulation.model
+        model, data = self.simulation.model, self.simulation.world.data
         ModelEdits.between(model, self._pristine).apply(model)
         self.simulation.reset()
         episode = copy.copy(self.task)
@@ -134,6 +135,11 @@ class TaskRollout:
             )
         mujoco.mj_resetData(model, self._scratch)
         mujoco.mj_setConst(model, self._scratch)
+        if obstacle := obstacle_in_the_way(model, data, ROOT_BODY, SUNK, loose=True):
+            raise InvalidValueError(
+                f"{type(episode).__name__}.randomize left the robot inside {obstacle!r}, with the "
+                f"seed {draws.seed}. Narrow the ranges that place them."
+            )
         self._settle()
         self._episode, self.instruction, self.draws = episode, instruction, draws
         self.frame = self._good_frames = 0
@@ -166,6 +172,18 @@ class TaskRollout:
                 self._script = None  # a generator that has raised is spent
                 raise
         return self._advice[1].copy()
+
+    def policy_action(self, policy: Callable[[dict[str, Any]], Any]) -> NDArray[np.float32]:
+        """Return the (9,) action that a user's policy takes now, rounded as a dataset holds it."""
+        context = {"task": self.instruction, "frame_index": self.frame, "seed": self.draws.seed}
+        action = policy({**self.observation(), **context})
+        if len(shape := getattr(action, "shape", ())) > 1:
+            raise InvalidValueError(f"The policy's action must have the shape (9,), not {shape}.")
+        plain = action.tolist() if hasattr(action, "tolist") else action
+        return _as_action(plain, "The policy's action")
+
+    def require_camera(self, camera: str) -> None:
+        _require_camera(self.simulation.model, simulator_camera(camera))
 
     def states(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Return the robot's (9,) state and the task's (n,) state of the surroundings."""
@@ -238,14 +256,13 @@ def _scene_of(task: Task) -> object:
     return Path(source or ".").parent / Path(scene).expanduser()
 
 
-def _check_cameras(config: StretchConfig) -> None:
+def _require_camera(model: mujoco.MjModel, name: str) -> None:
     """Refuse an unknown camera in the terms of the short names, which the simulation lacks."""
-    in_scene = names_of(StretchSimulation.model_of(config), "camera")
-    for name in config.cameras:
-        if name not in (*STRETCH4_CAMERAS, *in_scene):
-            of_robot = {known.mjcf_name for known in STRETCH4_CAMERAS.values()}
-            own = [each for each in in_scene if each not in of_robot]
-            raise UnknownNameError.among("camera", name, [*SHORT_NAMES, *own]) from None
+    in_scene = names_of(model, "camera")
+    if name not in (*STRETCH4_CAMERAS, *in_scene):
+        of_robot = {known.mjcf_name for known in STRETCH4_CAMERAS.values()}
+        own = [each for each in in_scene if each not in of_robot]
+        raise UnknownNameError.among("camera", name, [*SHORT_NAMES, *own]) from None
 
 
 def _upright(raw: NDArray[Any], camera: str) -> NDArray[Any]:

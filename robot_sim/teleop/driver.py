@@ -44,6 +44,10 @@ class Driver(ABC):
         """Brake all that this driver has set in motion."""
         self._send({})
 
+    def reset(self) -> None:
+        """Put the scene back as it started."""
+        self._client.reset()
+
     @abstractmethod
     def perform(self, action: Action | Light) -> str | None:
         """Start an action without waiting for it. Return what to tell the person."""

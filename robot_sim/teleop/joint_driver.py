@@ -13,6 +13,20 @@ _SPEEDS = {"m": 0.1, "rad": 0.5, "": 0.25}  # per second, by unit
 _FASTEST, _SLOWEST = 8.0, 1 / 8
 
 
+def reset_and_hold(sim: Simulator) -> None:
+    """Return to the start, and hold every joint before it has had time to fall."""
+    sim.pause()
+    sim.reset()
+    _hold(sim)
+    sim.resume()
+
+
+def _hold(sim: Simulator) -> None:
+    for motor in motors_of(sim.model).values():
+        if motor.kind in ("velocity", "force"):
+            sim.set_velocity(motor.name, 0)
+
+
 class JointDriver(Driver):
     def __init__(self, sim: Simulator, patience: float) -> None:
         super().__init__(sim, patience)
@@ -24,9 +38,10 @@ class JointDriver(Driver):
                 "use `robot-sim run`."
             )
         self._chosen, self._pace = 0, 1.0
-        for motor in self._motors:
-            if motor.kind != "position":  # or an arm would fall while the person chooses
-                sim.set_velocity(motor.name, 0)
+        _hold(sim)
+
+    def reset(self) -> None:
+        reset_and_hold(self._sim)
 
     def perform(self, action: Action | Light) -> str | None:
         match action:

@@ -1,10 +1,10 @@
 """The keys and buttons with which a person records episodes."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import DatasetError, InvalidValueError
-from robot_sim.service.client import SimulatorClient
 from robot_sim.teleop.bindings import Bindings, KeyAction, PadAction
 from robot_sim.teleop.request import Action
 
@@ -34,13 +34,13 @@ def with_episode_controls(bindings: Bindings) -> Bindings:
     )
 
 
-def perform_episode_action(action: Action, recorder: Recorder, sim: SimulatorClient) -> str:
+def perform_episode_action(action: Action, recorder: Recorder, reset: Callable[[], None]) -> str:
     """Return what to tell the person."""
     number = recorder.episodes + 1
     if action in (Action.START_EPISODE, Action.RESET_SCENE) and recorder.is_recording:
         return f"Episode {number} is being recorded. Keep or discard it first."
     if action is Action.RESET_SCENE:
-        sim.reset()
+        reset()
         return "The scene is reset."
     try:
         if action is Action.START_EPISODE:

@@ -4,7 +4,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.service.simulator import Simulator
@@ -25,6 +25,7 @@ from robot_sim.teleop.recording import (
 from robot_sim.teleop.request import Action, Request, Velocities
 from robot_sim.teleop.stretch_driver import StretchDriver
 
+_STANDSTILL = 1.0  # s
 _PATIENCE = 0.5  # s beyond a tick, after which the loop counts as stalled
 
 
@@ -51,6 +52,8 @@ class Session:
         self._keyboard: Keyboard | None = None
         self._say: Callable[[str], None] = lambda text: print(text, flush=True)
         self._must_let_go = {"pad"}
+        self._last_change = -1.0, 0.0
+        """The simulated time last seen, and the wall time at which it was new."""
         patience = 1 / config.rate_hz + _PATIENCE
         self._driver: Driver = (
             JointDriver(sim, patience)
@@ -100,7 +103,9 @@ class Session:
                     request.messages.append(readout.status_report(self._driver.condition()))
                 elif recorder and isinstance(action, Action) and action in EPISODE_CONTROLS:
                     self._must_let_go.update(requests if action is Action.RESET_SCENE else ())
-                    request.messages.append(perform_episode_action(action, recorder, self._sim))
+                    request.messages.append(
+                        perform_episode_action(action, recorder, self._driver.reset)
+                    )
                 elif message := self._driver.perform(action):
                     request.messages.append(message)
         for device, request in requests.items():
@@ -124,6 +129,10 @@ class Session:
 
     def _show(self, messages: list[str]) -> None:
         robot = self._driver.condition()  # raises once the simulator has ended
+        if robot.time != self._last_change[0]:
+            self._last_change = robot.time, time.monotonic()
+        elif time.monotonic() - self._last_change[1] > _STANDSTILL:
+            robot = replace(robot, alerts=["time stands still: paused, or in lockstep"])
         for message in messages:
             self._say(message)
         if self._keyboard is not None:

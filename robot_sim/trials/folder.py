@@ -129,8 +129,10 @@ class JobFolder:
         """Delete all that a run wrote, but for the record, which marks the folder as a job's."""
         for number in self.started():
             self.clear_trial(number)
-        if self.assets.exists():
-            shutil.rmtree(self.assets)
+        for file in self.assets.glob("[0-9a-f]" * 32 + "*"):  # the user's own may lie beside them
+            file.unlink()
+        with contextlib.suppress(OSError):
+            self.assets.rmdir()
         self.summary.unlink(missing_ok=True)
         self.report.unlink(missing_ok=True)
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
@@ -113,6 +114,13 @@ class MojoModel(BaseModel):
 
         A name that has a value keeps it, unless `force` is set.
         """
+        earlier = self.draws.dists.get(getattr(dist, "name", ""))
+        if earlier is not None and not force and earlier.to_dict() != dist.to_dict():
+            warnings.warn(
+                f"{dist.name!r} was drawn from another distribution, and keeps that value. Give "
+                "each distribution a name of its own.",
+                stacklevel=2,
+            )
         return self.draws.sample(dist, size, force)
 
     def get_user_data(self, cls: type[T]) -> T:

@@ -244,3 +244,11 @@ def test_a_policys_bad_action_is_named(tmp_path):
                 Campaign(task=QUICK, policy="tests.datasets.quick:forgetful"), SMALL, tmp_path, 1
             )
         )
+
+
+def test_a_task_that_was_edited_does_not_resume(tmp_path, monkeypatch):
+    campaign, contents = Campaign(task="tests.datasets.quick:Stretch"), Contents(cameras=())
+    list(collect(campaign, contents, tmp_path, 1))
+    monkeypatch.setattr("tests.datasets.quick.Stretch.randomize", lambda *_: "Something else")
+    with pytest.raises(ValueError, match="edited"):
+        list(collect(campaign, contents, tmp_path, 2))

@@ -4,6 +4,8 @@ import pytest
 from robot_sim import StretchMujocoSimulator
 from robot_sim.datasets import Recorder, replay
 from robot_sim.datasets.inspection import inspect
+from robot_sim.teleop.recording import perform_episode_action
+from robot_sim.teleop.request import Action
 from tests.datasets.reader import Dataset
 from tests.support import eventually, python
 
@@ -108,3 +110,19 @@ def test_mistakes_are_named(lockstep, tmp_path):
         recorder.close()
     with pytest.raises(ValueError, match="closed"):
         recorder.start()
+
+
+def test_an_episode_that_could_not_be_written_can_be_kept_from_teleop(lockstep, tmp_path):
+    with Recorder(lockstep, tmp_path, "Wait", **SMALL) as recorder:
+        recorder.start()
+        lockstep.step(0.2)
+        (in_the_way := tmp_path / "robot_sim" / "pending").touch()
+        assert "again" in perform_episode_action(Action.KEEP_EPISODE, recorder, lockstep.reset)
+        in_the_way.unlink()
+        assert "first" in perform_episode_action(Action.START_EPISODE, recorder, lockstep.reset)
+        assert "Kept" in perform_episode_action(Action.KEEP_EPISODE, recorder, lockstep.reset)
+    assert Dataset(tmp_path).info["total_episodes"] == 1
+    with StretchMujocoSimulator(tool_name="pg4") as other:
+        other.start(headless=True)
+        with pytest.raises(ValueError, match="tool"):
+            Recorder(other, tmp_path, "Wait", **SMALL)

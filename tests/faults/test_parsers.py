@@ -43,7 +43,6 @@ def damaged_json(content, count=300):
     return itertools.chain(mutations.of_bytes(content, count), mutations.of_json(content, count))
 
 
-@pytest.mark.xfail(strict=True, reason="a number of thousands of digits raises")
 def test_keys_do_not_depend_on_how_the_bytes_arrive_and_none_stays_held():
     rng = random.Random(0)
     for data in mutations.of_bytes(KEYS, 400):
@@ -98,13 +97,11 @@ def test_a_datasets_settings(layout):
         assert settings.contents.features()["action"]["shape"][0] > 0
 
 
-@pytest.mark.xfail(strict=True, reason="a negative count passes")
 def test_a_datasets_info(layout):
     for info in survivors(layout.read_info, layout.info, damaged_json(STORED.info.read_bytes())):
         assert info["total_episodes"] >= 0
 
 
-@pytest.mark.xfail(strict=True, reason="a lost member passes")
 def test_a_damaged_episode_file_is_refused_or_reads_the_same(tmp_path):
     path, good = tmp_path / "episode.zip", Episode.read(STORED.log(0))
     content = STORED.log(0).read_bytes()
@@ -116,7 +113,6 @@ def test_a_damaged_episode_file_is_refused_or_reads_the_same(tmp_path):
         np.testing.assert_equal(episode.log.frames, good.log.frames)
 
 
-@pytest.mark.xfail(strict=True, reason="members of a wrong kind pass")
 def test_an_episode_file_with_wrong_members(tmp_path):
     path, members = tmp_path / "episode.zip", unzip_bytes(STORED.log(0).read_bytes())
     changes = [{"episode.json": each} for each in mutations.of_json(members["episode.json"], 80, 1)]

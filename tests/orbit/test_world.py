@@ -12,6 +12,7 @@ from robot_sim.core.world import World
 from robot_sim.orbit import OrbitInit
 from robot_sim.orbit.block import split_scene
 from robot_sim.orbit.component import attach_orbit
+from robot_sim.simulation.orbiting import Orbiting
 from tests.orbit.scenes import ARM, DEVICES, LOW, MOTOR, SENSORS, command, document, everything, run
 
 COMMANDS = {"wheel": 0.1, "coil": 2.0, "jet": 3.0, "gyro": 0.2}
@@ -29,8 +30,7 @@ def start(tmp_path):
 
 
 def drive(orbit):
-    for name, value in COMMANDS.items():
-        orbit.command(name, value)
+    orbit.commands[:] = [COMMANDS[name] for _, name in orbit.devices]
 
 
 def test_a_scene_without_a_block_is_left_as_it_is(tmp_path):
@@ -87,16 +87,17 @@ def test_the_orbit_is_the_blocks_or_else_a_low_circle(start):
     assert np.linalg.norm(orbit.chief.R_eci) == pytest.approx(6778.137, abs=1e-3)
 
 
-def test_bad_commands(start):
-    _, orbit = start(elements=DEVICES.replace('"coil"', '"wheel"'))
-    with pytest.raises(KeyError, match="Did you mean 'jet'"):
-        orbit.command("jett", 1)
+def test_bad_commands(tmp_path):
+    (file := tmp_path / "scene.xml").write_text(document(ARM, DEVICES.replace('"coil"', '"wheel"')))
+    spec, description = split_scene(file)
+    orbiting = Orbiting(World(spec.compile()), description, seed=0)
+    assert orbiting.device("jett") is None
     with pytest.raises(ValueError, match="finite"):
-        orbit.command("jet", np.nan)
-    with pytest.raises(ValueError, match="'reaction_wheel/wheel' or 'magnetorquer/wheel'"):
-        orbit.command("wheel", 1)
-    orbit.command("magnetorquer/wheel", 1)
-    assert orbit.commands.tolist() == [0, 1, 0, 0]
+        orbiting.command(orbiting.device("jet"), np.nan)
+    with pytest.raises(ValueError, match="reaction_wheel/wheel and magnetorquer/wheel"):
+        orbiting.device("wheel")
+    orbiting.command(orbiting.device("magnetorquer/wheel"), 1)
+    assert orbiting.orbit.commands.tolist() == [0, 1, 0, 0]
 
 
 def test_hitting_the_planet_stops_the_world_until_a_reset(start):

@@ -97,3 +97,19 @@ def test_overtilt_holds_lift_and_arm_from_six_degrees_until_under_four(tmp_path)
     assert not lean(3.5).in_overtilt
     robot.set_body_pose("stretch4", (0, 0, 0), (1, 0, 0, 0))
     assert robot.settle().lift.pos == pytest.approx(status.lift.pos, abs=0.005)
+
+
+def test_a_move_that_is_blocked_just_short_of_its_goal_gives_up():
+    robot = InProcess()
+    robot.move_to("lift", 1.0)
+    robot.settle()
+    robot.translate_by(1.35)
+    status = robot.settle(15)
+    assert status.base.x < 1.345
+    assert status.guarded_events == 1
+
+
+def test_a_very_slow_move_is_no_stall(tmp_path):
+    robot = InProcess(write_scene(tmp_path))
+    robot.translate_by(0.02, 0, 0.002)
+    assert robot.settle().base.x == pytest.approx(0.02, abs=0.001)

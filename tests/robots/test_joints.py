@@ -143,3 +143,16 @@ def test_friction_alone_carries_an_object(tool, thing):
     robot.move_to("gripper", 1.0)
     robot.run(3)
     assert robot.get_body_pose(thing)[0][2] < 0.1
+
+
+@pytest.mark.parametrize("command", [("set_velocity", 0.1, 1.0), ("move_to", 1.1, 0.1)])
+def test_recorded_actions_give_the_motion_that_was_recorded(robot, command):
+    getattr(robot, command[0])("lift", *command[1:])
+    actions = [robot.run(1 / 30) and robot.readings()["commanded"] for _ in range(60)]
+    recorded = robot.status().lift
+    robot.reset()
+    for action in actions:
+        robot.act(action)
+        played = robot.run(1 / 30).lift
+    assert played.vel == pytest.approx(recorded.vel, rel=0.05)
+    assert played.pos == pytest.approx(recorded.pos, abs=2 * recorded.vel / 30)

@@ -92,3 +92,11 @@ def test_the_scenes_own_things_are_left_as_they_were(tmp_path):
 def test_a_model_without_our_robot_is_refused():
     with pytest.raises(ValueError, match="does not hold"):
         InProcess(model=mujoco.MjModel.from_xml_string("<mujoco/>"))
+
+
+def test_a_start_inside_loose_furniture_or_over_nothing_is_reported(tmp_path, capsys):
+    sofa = '<body name="sofa" pos=".3 0 .4"><freejoint/><geom type="box" size=".4 .8 .4"/></body>'
+    with pytest.raises(ValueError, match="inside 'sofa'"):
+        InProcess(write_scene(tmp_path, FLOOR + sofa))
+    InProcess(write_scene(tmp_path, ""))
+    assert "no ground" in capsys.readouterr().err

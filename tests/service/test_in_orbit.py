@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 import robot_sim.runtime as rt
-from robot_sim import Simulator
+from robot_sim import LimitWarning, Simulator, StretchMujocoSimulator
 from robot_sim.orbit import MjoSpec, mjo_step
 
 SATELLITE = Path(__file__).parents[2] / "examples" / "satellite.xml"
@@ -73,3 +74,18 @@ def test_mistakes_are_named(sim, tmp_path):
     (tmp_path / "bad.xml").write_text(SATELLITE.read_text().replace("<thruster", "<truster"))
     with pytest.raises(ValueError, match=r"bad\.xml.*Did you mean 'thruster'"):
         Simulator(tmp_path / "bad.xml").start(headless=True)
+
+
+def test_telemetry_has_what_the_sensors_feel(sim, tmp_path):
+    with pytest.warns(LimitWarning, match="0 to 10"):
+        sim.set_control("main", 1000)
+    (signals := rt.SignalManager(tmp_path / "burn.parquet")).request("Sensors", "accelerometer")
+    with sim.record(signals):
+        sim.step(0.1)
+    felt = pq.read_table(tmp_path / "burn.parquet").column(1).to_pylist()
+    assert felt == pytest.approx([10 / 50] * 10, abs=1e-4)
+
+
+def test_stretch_says_that_it_takes_no_orbit():
+    with pytest.raises(ValueError, match=r"only robot_sim\.Simulator"):
+        StretchMujocoSimulator(SATELLITE).start(headless=True)

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from robot_sim import connect
+from robot_sim.datasets import Recorder, replay
 from robot_sim.service.registry import entry_path, look_up
 from tests.support import eventually, is_gone, python, require
 
@@ -118,8 +119,10 @@ def test_another_user_is_turned_away_even_with_the_key(sim):
     require(sys.platform == "linux", "needs SO_PEERCRED")
     script = """
     import os
-    from robot_sim.service.link import Link
-    from robot_sim.service.registry import look_up
+    from robot_sim.datasets import Recorder, replay
+from robot_sim.service.link import Link
+    from robot_sim.datasets import Recorder, replay
+from robot_sim.service.registry import look_up
     endpoint = look_up("lab")
     os.setuid(65534)
     try:
@@ -172,3 +175,52 @@ def test_an_ended_server_leaves_no_simulator_or_entry(ending):
 def test_bad_names_are_refused(name):
     with pytest.raises(ValueError, match=r"name is up to|key file"):
         connect(name)
+
+
+def test_a_client_that_leaves_does_not_cancel_a_pose_that_overrode_it(sim):
+    with connect("lab") as other:
+        other.lift.set_velocity(0.02)
+        sim.pause()
+        sim._command("go_to_pose", "stow")
+    sim.wait_command(0.2)
+    sim.resume()
+    sim.wait_command()
+    assert sim.lift.status.pos == pytest.approx(0.23, abs=0.003)
+
+
+def test_a_forked_child_does_not_keep_a_dead_clients_base_going(sim):
+    script = """
+        import os, sys, robot_sim
+        sim = robot_sim.connect("lab")
+        if os.fork():
+            sim.set_base_velocity(0, 0.5)
+        else:
+            sim.pull_status()
+        sys.stdin.read()
+    """
+    with python(script, stdin=subprocess.PIPE) as client:
+        eventually(lambda: sim.base.status.theta_vel > 0.4)
+        (child,) = psutil.Process(client.pid).children()
+        client.kill()
+        eventually(lambda: abs(sim.base.status.theta_vel) < 0.01)
+        assert not is_gone(child.pid)
+
+
+def test_connect_waits_for_a_server_that_is_starting():
+    with subprocess.Popen([*SERVE, "--name", "slow"], stdout=subprocess.DEVNULL) as server:
+        try:
+            eventually(entry_path("slow").exists, 60)
+            with connect("slow") as sim:
+                sim.stop()
+                with pytest.raises(ValueError, match="server's"):
+                    sim.start(lockstep=True)
+        finally:
+            server.terminate()
+
+
+def test_a_connected_client_records(sim, tmp_path):
+    with Recorder(sim, tmp_path, "Wait", cameras=[]) as recorder:
+        recorder.start()
+        sim.wait_command(0.2)
+        recorder.keep()
+    assert [each.outcome for each in replay.verify(tmp_path)] == ["same"]

@@ -232,3 +232,12 @@ def test_the_stretch_4_class_takes_its_further_arguments():
         assert sim.get_camera_intrinsics("cam_nav_rgb_se4_center_low_rez").width == 1280
         assert sim.pull_joint_limits()[Actuators.gripper_left_finger] == (-0.04, 0)
         assert sim.pull_camera_data().get_all() == {}
+
+
+def test_a_stow_that_a_table_stops_says_so(sim):
+    sim.move_to("lift", 1.0)
+    sim.wait_command()
+    sim.base.translate_by(1.2)
+    sim.wait_command()
+    with pytest.warns(robot_sim.LimitWarning, match=r"stow\(\) ended short: lift"):
+        sim.stow()

@@ -219,3 +219,8 @@ def test_what_only_stretch_3_does(tmp_path):
         for call in (sim.pull_lidar_points, sim.set_led_ring):
             with pytest.raises(NotImplementedError, match="Stretch 4"):
                 call()
+
+
+def test_the_base_stops_short_of_a_point_ahead(sim):
+    assert sim.move_ee_to((1.5, 0, 0.8), use_base=True)
+    assert math.hypot(*sim.get_base_pose()[:2]) < 1.0

@@ -191,3 +191,21 @@ def test_mistakes_in_a_task_are_named(members, message):
 
     with pytest.raises(RobotSimError, match=message):
         run(TaskRollout(bare(**members)))
+
+
+def test_a_robot_placed_inside_a_wall_is_refused():
+    class Walled(Task):
+        scene = mujoco.MjSpec.from_string(
+            """<mujoco><worldbody><geom type="plane" size="9 9 1"/>
+            <geom name="wall" type="box" size=".1 2 1" pos="3 0 1"/></worldbody></mujoco>"""
+        )
+
+        def randomize(self, stage, draws):
+            stage.place_robot(3, 0)
+            return "Get out."
+
+        def is_success(self, stage):
+            return False
+
+    with TaskRollout(Walled) as rollout, pytest.raises(ValueError, match=r"'wall'.*seed 4"):
+        rollout.reset(4)

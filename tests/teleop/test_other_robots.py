@@ -74,6 +74,9 @@ def test_any_robot_moves_joint_by_joint_while_the_others_hold():
         assert [gauge.name for gauge in driver.condition().gauges if gauge.is_chosen] == [
             "carriage"
         ]
+        driver.reset()
+        sim.step(1)
+        assert sim.pull_status()["shoulder"].pos == pytest.approx(0, abs=0.01)
 
 
 def test_a_model_with_nothing_to_drive_is_refused():

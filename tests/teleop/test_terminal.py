@@ -130,5 +130,5 @@ def test_with_nowhere_to_show_or_type_the_error_says_what_to_do(name, arguments,
 def test_bad_arguments_are_named(sim):
     with pytest.raises(ValueError, match="'auto', 'window', 'terminal', 'pynput'"):
         KeyboardTeleop(sim, keys="mouse")
-    with pytest.raises(TypeError, match="must be a StretchMujocoSimulator"):
+    with pytest.raises(TypeError, match="must be a Simulator or a Stretch"):
         KeyboardTeleop("sim")

@@ -173,6 +173,8 @@ def test_files_that_a_power_cut_damaged_are_made_again(job, tmp_path):
 def test_another_job_is_refused_until_the_folder_is_cleaned(job, change, message):
     run(job, n_trial=3)
     (job / "notes.txt").write_text("mine")
+    (job / "assets").mkdir(exist_ok=True)
+    (job / "assets" / "mine.stl").touch()
     before = files_of(job) | files_of(job, "*.*")
     with pytest.raises(ValueError, match=f"different job: .*{message}"):
         run(job, **change)
@@ -180,6 +182,7 @@ def test_another_job_is_refused_until_the_folder_is_cleaned(job, change, message
     run(job, n_trial=2, clean_workdir=True, **change)
     assert len(list((job / "trials").iterdir())) == 2
     assert (job / "notes.txt").read_text() == "mine"
+    assert (job / "assets" / "mine.stl").exists()
 
 
 def test_arguments_that_print_their_address_do_not_make_another_job(job):

@@ -84,3 +84,10 @@ def test_no_name_of_the_namespace_hides_another():
     assert len(set(mojo.__all__)) == len(mojo.__all__)
     assert [name for name in mojo.__all__ if not hasattr(mojo, name)] == []
     assert (mojo.utils.Color, mojo.utils.MojoRunner) == (mojo.Color, mojo.MojoRunner)
+
+
+def test_a_name_that_two_distributions_share_is_pointed_out():
+    model = mojo.MojoModel().with_seed(3).with_trial_num(1)
+    model.sample_dist(mojo.UniformDistribution(name="k", low=0, high=1))
+    with pytest.warns(UserWarning, match="'k' was drawn from another"):
+        model.sample_dist(mojo.NormalDistribution(name="k", mu=100, sigma=1))

@@ -12,6 +12,7 @@ from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.devices.status_line import StatusLine
 from robot_sim.teleop.devices.terminal import TerminalKeyboard
 from robot_sim.teleop.readout import key_map
+from robot_sim.viewer.config import has_display
 
 KeySource = Literal["auto", "window", "terminal", "pynput"]
 
@@ -48,7 +49,7 @@ def _open_window(sim: AnySimulator, bindings: Bindings) -> Keyboard:
             raise UnavailableError("A window would open on the Mac's own screen.")
         if threading.current_thread() is not threading.main_thread():
             raise UnavailableError("On macOS a window needs run(), called on the main thread.")
-    elif not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    elif not has_display():
         raise UnavailableError("There is no display to open a window on.")
     from robot_sim.teleop.devices.window import WindowKeyboard
 
