@@ -21,10 +21,13 @@ def blocks_of(page):
 
 
 @pytest.mark.parametrize("page", [each for each in PAGES if blocks_of(each)], ids=lambda p: p.name)
-def test_the_code_runs(page, tmp_path):
+def test_the_code_runs(page, tmp_path, request):
+    environment = (
+        request.getfixturevalue("display") if page.stem == "viewers" else without_display()
+    )
     (tmp_path / "page.py").write_text("\n".join(blocks_of(page)))
     run = [sys.executable, "page.py"]
-    done = subprocess.run(run, cwd=tmp_path, env=without_display(), capture_output=True, text=True)
+    done = subprocess.run(run, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 

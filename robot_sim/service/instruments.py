@@ -23,7 +23,7 @@ class Instruments:
         self._world, self._lock = world, threading.Lock()
         self._load_set: LoadSet | None = None
         self._numbers = itertools.count()
-        self._recordings: dict[int, tuple[str | None, Sequence[Recorder]]] = {}
+        self._recordings: dict[int, tuple[str | None, Sequence[Recorder], threading.Lock]] = {}
 
     def add_load(self, load: "Load") -> None:
         loads = self._loads()
@@ -45,7 +45,7 @@ class Instruments:
                 self._refuse_shared_files(recorders)
                 for recorder in recorders:
                     recorder._attach(self._world, loads)
-                self._recordings[number] = client, recorders
+                self._recordings[number] = client, recorders, threading.Lock()
         except BaseException:
             for recorder in recorders:
                 recorder._abandon()
@@ -55,16 +55,18 @@ class Instruments:
     def finish(self, number: int) -> None:
         """Stop a recording at one step, and write each file whatever happens to the others."""
         with self._world.lock:
-            _, recorders = self._recordings.pop(number, (None, ()))
+            _, recorders, closing = self._recordings.get(number, (None, (), threading.Lock()))
             for recorder in recorders:
                 self._world.unwatch(recorder)
-        with contextlib.ExitStack() as stack:
+        # A second caller waits, so that the process does not end under the first.
+        with closing, contextlib.ExitStack() as stack:
+            stack.callback(self._recordings.pop, number, None)
             for recorder in recorders:
                 stack.callback(recorder.close)
 
     def finish_for(self, client: str | None) -> None:
         """Write the files of a client that has gone; for None, of all."""
-        for number, (owner, _) in list(self._recordings.items()):
+        for number, (owner, _, _) in list(self._recordings.items()):
             if client in (None, owner):
                 try:
                     self.finish(number)
@@ -72,7 +74,7 @@ class Instruments:
                     print(f"robot_sim: a recording failed: {error}", file=sys.stderr)
 
     def _refuse_shared_files(self, recorders: "Sequence[Recorder]") -> None:
-        taken = [each._file for _, group in self._recordings.values() for each in group]
+        taken = [each._file for _, group, _ in list(self._recordings.values()) for each in group]
         for recorder in recorders:
             if recorder._file in taken:
                 raise UnsupportedError(f"{recorder._file} is being recorded. Choose another path.")

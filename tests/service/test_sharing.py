@@ -119,10 +119,8 @@ def test_another_user_is_turned_away_even_with_the_key(sim):
     require(sys.platform == "linux", "needs SO_PEERCRED")
     script = """
     import os
-    from robot_sim.datasets import Recorder, replay
-from robot_sim.service.link import Link
-    from robot_sim.datasets import Recorder, replay
-from robot_sim.service.registry import look_up
+    from robot_sim.service.link import Link
+    from robot_sim.service.registry import look_up
     endpoint = look_up("lab")
     os.setuid(65534)
     try:
