@@ -79,19 +79,27 @@ def store(_: Any, value: Any, array: Any, *index: Any) -> Any:
     return _starred(types.void, value, array, index), generate
 
 
+def _has_avx512(context: Any) -> bool:
+    return "+avx512f" in context.codegen().magic_tuple()[2]
+
+
 @primitive
-def store_where(_: Any, mask: Any, value: Any, array: Any) -> Any:
-    """Write only the masked lanes of `value` to an array of its shape."""
+def store_where(_: Any, mask: Any, value: Any, array: Any, *index: Any) -> Any:
+    """Write only the masked lanes of `value` to `array[index]`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start = _address(context, builder, array, values[2], [])
+        indices = cgutils.unpack_tuple(builder, values[3], len(index))
+        start = _address(context, builder, array, values[2], indices)
         for part, vector in enumerate(split(context, builder, values[1], value, value)):
-            pointer = _as_pointer_to(builder, start, vector.type, LANES * part)
-            builder.store(
-                builder.select(values[0], vector, builder.load(pointer, align=4)), pointer, 4
-            )
+            pointer = _as_pointer_to(builder, start, FLOATS.vector, LANES * part)
+            before = builder.load(pointer, align=4)
+            if not _has_avx512(context):
+                # Or LLVM makes AVX's masked store of it, which on AMD costs dozens of cycles.
+                before = call(builder, "llvm.arithmetic.fence.v16f32", FLOATS.vector, before)
+            after = builder.select(values[0], builder.bitcast(vector, FLOATS.vector), before)
+            builder.store(after, pointer, 4)
 
-    return types.void(mask, value, array), generate
+    return _starred(types.void, mask, value, array, index), generate
 
 
 @primitive
@@ -120,6 +128,25 @@ def pick(_: Any, lane: Any, array: Any, *index: Any) -> Any:
     return _starred(VEC3, lane, array, index), generate
 
 
+def _packed(builder: Any, eight: Any, mask: Any) -> Any:
+    """Emit those of eight lanes whose bits are set in `mask`, moved to the front."""
+    table = builder.module.globals.get("packing_orders")
+    if table is None:
+        orders = bytearray()
+        for byte in range(256):
+            orders += bytes(sorted(range(8), key=lambda lane: not byte >> lane & 1))
+        table = cgutils.global_constant(builder, "packing_orders", cgutils.make_bytearray(orders))
+    row = builder.gep(builder.bitcast(table, _I64.as_pointer()), [mask])
+    order = builder.load(
+        builder.bitcast(row, ir.VectorType(ir.IntType(8), 8).as_pointer()), align=1
+    )
+    order, result = builder.zext(order, eight.type), eight
+    for lane in map(I32, range(8)):  # LLVM makes one permutation of this
+        picked = builder.extract_element(eight, builder.extract_element(order, lane))
+        result = builder.insert_element(result, picked, lane)
+    return result
+
+
 @primitive
 def append(_: Any, array: Any, count: Any, value: Any, mask: Any) -> Any:
     """Write the masked Ints from `array[count]` on and return the new count.
@@ -129,11 +156,17 @@ def append(_: Any, array: Any, count: Any, value: Any, mask: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         start = _address(context, builder, array, values[0], values[1:2])
-        filler = ir.Constant(INTS.vector, None)
-        name = "llvm.experimental.vector.compress.v16i32"
-        packed = call(builder, name, INTS.vector, values[2], values[3], filler)
-        builder.store(packed, _as_pointer_to(builder, start, INTS.vector), 4)
         chosen = builder.zext(builder.bitcast(values[3], ir.IntType(LANES)), _I64)
+        if _has_avx512(context):
+            name = "llvm.experimental.vector.compress.v16i32"
+            packed = call(builder, name, INTS.vector, *values[2:], ir.Constant(INTS.vector, None))
+            builder.store(packed, _as_pointer_to(builder, start, INTS.vector), 4)
+        else:  # where LLVM would move one lane at a time
+            for first in (0, 8):
+                byte = builder.and_(builder.lshr(chosen, _I64(first)), _I64(255))
+                half = _packed(builder, shuffle(builder, values[2], range(first, first + 8)), byte)
+                builder.store(half, _as_pointer_to(builder, start, half.type), 4)
+                start = builder.gep(start, [builder.ctpop(byte)])
         return builder.add(values[1], builder.ctpop(chosen))
 
     return types.int64(array, types.int64, value, mask), generate

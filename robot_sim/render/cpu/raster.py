@@ -15,6 +15,7 @@ from robot_sim.render.cpu.lanes import (
     bits,
     fast_maximum,
     floats,
+    ints,
     lane_numbers,
     lowest_bit,
     minimum,
@@ -23,7 +24,7 @@ from robot_sim.render.cpu.lanes import (
 )
 from robot_sim.render.cpu.layout import CURVED, TILE_COLUMNS, Array, Record
 from robot_sim.render.cpu.maths import dot
-from robot_sim.render.cpu.memory import append, load, pick, store
+from robot_sim.render.cpu.memory import append, load, pick, store, store_where
 
 
 @inline
@@ -106,5 +107,4 @@ def rasterise(canvas: Record, camera: Record, rays: Array, count: int) -> None:
         before = load(canvas.nearness, block)
         store(fast_maximum(nearness, before), canvas.nearness, block)
         if needs_owner:
-            owner = where(nearness >= before, first + triangle, load(canvas.owner, block))
-            store(owner, canvas.owner, block)
+            store_where(nearness >= before, ints(first + triangle), canvas.owner, block)
