@@ -1,5 +1,6 @@
-"""One measured result, with the bound that it should meet."""
+"""One measured result, with the bound that it should meet, and how two timings are compared."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 
@@ -24,3 +25,11 @@ class Figure:
         verdict = "" if not bound else "ok" if self.holds else "MISS"
         value = f"{self.value:.3g} {self.unit}"
         return f"{verdict:4} {self.name:58} {value:14} {bound:8} {self.detail}"
+
+
+def side_by_side(
+    ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 9
+) -> tuple[float, float]:
+    """Take two timings in turns, so that both see the same load. Return the median ratio's pair."""
+    pairs = [(ours(), theirs()) for _ in range(rounds)]
+    return sorted(pairs, key=lambda pair: pair[0] / pair[1])[rounds // 2]

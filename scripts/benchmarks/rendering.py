@@ -5,7 +5,6 @@ The camera and the robot move in every frame, and each frame includes its scene 
 """
 
 import itertools
-import json
 import math
 import os
 import statistics
@@ -13,11 +12,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import mujoco
 import numpy as np
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, side_by_side
 
 from robot_sim.render import CpuRenderer
 from robot_sim.render.backends import open_renderer
@@ -113,30 +113,35 @@ def _milliseconds(draw: Callable[[int], None], laps: int) -> float:
     return statistics.median(times)
 
 
-def _comparisons(renderer_type, laps: int) -> dict[str, float]:
-    times = {}
+def _cases(renderer_type, laps: int) -> dict[str, Callable[[], float]]:
+    cases = {}
     for scene, model in zip(SCENES, (build_scene(), clutter()), strict=True):
         for shadows, size in itertools.product((False, True), SIZES):
             name = f"{scene}, {size[0]} x {size[1]}, {'shadows' if shadows else 'no shadows'}"
-            times[name] = frame_time(renderer_type, model, size, shadows=shadows, laps=laps)
-    return times
+            cases[name] = partial(
+                frame_time, renderer_type, model, size, shadows=shadows, laps=laps
+            )
+    return cases
 
 
 def _beside_mesa() -> Iterator[Figure]:
     # MuJoCo picks its OpenGL platform when it is imported, so Mesa gets a process of its own.
-    platform = {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": "osmesa"}
-    command = [sys.executable, "-m", "benchmarks.rendering"]
-    scripts = Path(__file__).parents[1]
-    done = subprocess.run(
-        command, cwd=scripts, env=os.environ | platform, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise SystemExit(f"The comparison needs OSMesa (Debian: libosmesa6).\n{done.stderr}")
-    mesa = json.loads(done.stdout.splitlines()[-1])
-    for name, ours in _comparisons(CpuRenderer, laps=15).items():
-        least = 4 if name.endswith("no shadows") else 8
-        detail = f"{ours:.2f} ms against {mesa[name]:.1f} ms"
-        yield Figure(f"beside Mesa: {name}", mesa[name] / ours, "x", at_least=least, detail=detail)
+    environment = os.environ | {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": "osmesa"}
+    command, scripts = [sys.executable, "-m", "benchmarks.rendering"], Path(__file__).parents[1]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=scripts, env=environment, **pipes) as mesa:
+
+        def on_mesa(name: str) -> float:
+            print(name, file=mesa.stdin, flush=True)
+            if not (answer := mesa.stdout.readline()):
+                raise SystemExit("The comparison needs OSMesa (Debian: libosmesa6).")
+            return float(answer)
+
+        for name, case in _cases(CpuRenderer, laps=4).items():
+            rounds, least = (9, 4) if name.endswith("no shadows") else (3, 8)
+            ours, theirs = side_by_side(case, partial(on_mesa, name), rounds)
+            detail = f"{ours:.2f} ms against {theirs:.1f} ms"
+            yield Figure(f"beside Mesa: {name}", theirs / ours, "x", at_least=least, detail=detail)
 
 
 def stretch_views(model: mujoco.MjModel, size: tuple[int, int] | None) -> list[View]:
@@ -186,4 +191,6 @@ def _text(values: np.ndarray) -> str:
 
 
 if __name__ == "__main__":
-    print(json.dumps(_comparisons(mujoco.Renderer, laps=3)))
+    on_request = _cases(mujoco.Renderer, laps=1)
+    for line in sys.stdin:
+        print(on_request[line.strip()](), flush=True)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import mujoco
 import psutil
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, side_by_side
 
 from robot_sim import StretchCameras, StretchMujocoSimulator
 
@@ -36,12 +36,6 @@ def seconds_per_call(call: Callable[[], object], count: int) -> float:
     for _ in range(count):
         call()
     return (time.perf_counter() - start) / count
-
-
-def side_by_side(ours: Callable[[], float], theirs: Callable[[], float], rounds: int = 9):
-    """Return the median of each of two timings, taken in turns so that both see the same load."""
-    pairs = [(ours(), theirs()) for _ in range(rounds)]
-    return tuple(statistics.median(column) for column in zip(*pairs, strict=True))
 
 
 def reads() -> Iterator[Figure]:
