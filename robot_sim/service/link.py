@@ -24,6 +24,7 @@ DEADLINE = 4.0
 """Seconds of silence after which a simulator counts as frozen."""
 _PING_INTERVAL = 1.0
 _MOST_MEASURING = 300.0  # seconds; a first frame may have to wait for the compiler
+_MOST_EARLY = 0.5  # of a period
 _MOST_IDLE_CONNECTIONS = 8
 _PEEK = socket.MSG_PEEK | socket.MSG_DONTWAIT
 # The end of the file in mid-message has no number. macOS gives the others for a peer that closes.
@@ -46,6 +47,7 @@ class Link:
         with self._translated(), self._open("create", TYPE_ID) as connection:
             self._object, _ = connection.recv()[1]
         self._ping_due = 0.0
+        self._last_pulls: dict[str, tuple[int, float]] = {}
         with self._translated(), self._open("accept_connection", self._name) as connection:
             connection.recv()
             connection.send((self._object, "describe", (), {}))
@@ -102,7 +104,9 @@ class Link:
             channel = board.channels[feed]
             is_live = feed == "status" or channel.note_interest()
             sample = channel.read(board.oldest_current) if is_live else None
-            if sample is None and feed != "status":
+            if sample is not None and feed != "status":
+                sample = self._in_step(board, feed, sample)
+            elif sample is None and feed != "status":
                 sample = channel.read(self._refresh([feed]).revision)
             if sample is not None:
                 return self.description.feeds[feed].pack(sample.time, sample.fps, sample.arrays)
@@ -147,6 +151,23 @@ class Link:
             self._session.close()
         self._session, self._name = None, secrets.token_hex(8)
         self._drop_idle()
+
+    def _in_step(self, board: Board, feed: str, sample: Sample) -> Sample:
+        """Wait a moment for the next sample, if a reader at the feed's own rate came just early.
+
+        With jitter on both sides, it would otherwise get one sample twice and miss the next.
+        """
+        rate, now = self.description.feeds[feed].rate_hz, time.monotonic()
+        seen, seen_at = self._last_pulls.get(feed, (0, 0.0))
+        if sample.revision == seen and (now - seen_at) * rate > 0.75 and sample.fps > 0.9 * rate:
+            is_moving = board.channels["status"].read(seen + 1) is not None
+            while is_moving and time.monotonic() < now + _MOST_EARLY / rate:
+                time.sleep(0.0005)
+                if (newer := board.channels[feed].read(seen + 1)) is not None:
+                    sample = newer
+                    break
+        self._last_pulls[feed] = sample.revision, now
+        return sample
 
     def _refresh(self, feeds: Sequence[str]) -> Sample:
         status: Sample = self.call("refresh", feeds, measures=True)
