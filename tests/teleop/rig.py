@@ -8,6 +8,7 @@ import subprocess
 import sys
 import termios
 import threading
+import time
 
 import numpy as np
 from PIL import ImageGrab
@@ -121,6 +122,10 @@ class Screen:
 
     def focus(self, title):
         window = eventually(lambda: self.windows(title), STARTING)[0]
+        if title != TELEOP:
+            # With no window manager, one in ten of OpenCV's windows stays blank until mapped anew.
+            time.sleep(0.2)
+            self.xdotool("windowunmap", "--sync", window, "windowmap", "--sync", window)
         self.xdotool("windowfocus", "--sync", window)
         return window
 
