@@ -33,6 +33,7 @@ class SignalManager(Recorder):
         self._table = Table(output_file(export_path, "export_path"))
         self._table.add_columns([Column("time", "s")])
         self._sampler: Sampler | None = None
+        self._has_begun = False
         self._waiting: list[Request] = []
         self._functions: list[Callable[[mujoco.MjModel, mujoco.MjData], object]] = []
         self._pending: dict[str, tuple[float, str]] = {}
@@ -117,6 +118,7 @@ class SignalManager(Recorder):
             warm_up()
 
     def _begin(self, world: World, loads: LoadSet) -> None:
+        self._has_begun = True
         sampler = Sampler(world, loads, self._table)
         self._look_up_waiting(sampler)
         self._sampler = sampler
@@ -151,7 +153,7 @@ class SignalManager(Recorder):
 
     def _finish(self) -> None:
         self._table.close()
-        if self._waiting and self._sampler is None:
+        if self._waiting and not self._has_begun:
             warnings.warn(
                 f"{self.export_path.name} has no rows: signals were requested, but no step was "
                 "taken through the RuntimeManager. Step with rm.step, not mujoco.mj_step.",

@@ -188,3 +188,10 @@ def test_a_closed_manager_takes_no_more(path):
     signals.close()
     with pytest.raises(UnsupportedError, match="closed"):
         signals.post(1, "Late")
+
+
+def test_requests_that_never_met_a_step_are_pointed_out(tmp_path):
+    signals = rt.SignalManager(tmp_path / "run.parquet")
+    signals.request("Bodies", "box1")
+    with pytest.warns(UserWarning, match="rm.step"):
+        signals.close()

@@ -1,5 +1,6 @@
 import pickle
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -99,3 +100,11 @@ def test_simulated_time_never_runs_ahead_of_the_factor(another):
     sim.resume()
     eventually(lambda: sim.pull_status().time > first + 0.5)
     assert sim.pull_status().time - first <= 0.5 * (time.monotonic() - began) + 0.02
+
+
+def test_a_state_of_format_1_still_restores(sim):
+    """It was saved in the default room, 0.5 s after `move_to("lift", 0.9)` and a turn by 1 rad."""
+    sim.set_state(pickle.loads(Path(__file__).with_name("state_format_1.pickle").read_bytes()))
+    assert sim.pull_status().time == pytest.approx(0.5)
+    assert sim.wait_command()
+    assert (sim.lift.status.pos, sim.base.status.theta) == pytest.approx((0.9, 1), abs=0.003)
