@@ -76,6 +76,11 @@ def vector(value: Any, name: str, size: int) -> NDArray[np.float64]:
     return np.array([finite(item, f"{name}[{index}]") for index, item in enumerate(items)])
 
 
+def is_rotation(matrix: NDArray[np.float64]) -> bool:
+    """Tell whether a (3, 3) matrix is a rotation, give or take rounding to a few digits."""
+    return bool(np.allclose(matrix.T @ matrix, np.eye(3), atol=1e-3) and np.linalg.det(matrix) >= 0)
+
+
 def quaternion(value: object, name: str) -> NDArray[np.float64]:
     """Return `value` as a unit quaternion (w, x, y, z)."""
     quat = vector(value, name, 4)

@@ -14,9 +14,7 @@ from robot_sim.core.lock import FairLock
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 
 _INTEGRATION = mujoco.mjtState.mjSTATE_INTEGRATION
-_DIVERGENCE = slice(
-    int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
-)
+DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
 _MOST_UNCHECKED_STEPS = 10
 _STATE_FORMAT = 1
 NEVER = 2**62
@@ -125,7 +123,7 @@ class World:
         """Why the physics diverged, if it has."""
         self._owed_steps = 0.0
         # Small memoryviews are read and copied several times faster than small arrays.
-        self._divergences = self.data.warning.number[_DIVERGENCE].data
+        self._divergences = self.data.warning.number[DIVERGENCE].data
         self._wrenches = self.data.xfrc_applied.reshape(-1).data
         self._joint_forces = self.data.qfrc_applied.data
         self._own_wrenches = np.empty(len(self._wrenches)).data
@@ -211,9 +209,7 @@ class World:
 
     def physics_state(self) -> NDArray[np.float64]:
         """Return MuJoCo's integration state, for `load_physics_state`."""
-        state = np.empty(mujoco.mj_stateSize(self.model, _INTEGRATION))
-        mujoco.mj_getState(self.model, self.data, state, _INTEGRATION)
-        return state
+        return physics_state_of(self.model, self.data)
 
     def loaded_state(self) -> NDArray[np.float64]:
         """Return `physics_state` with the loads applied, so that an accelerometer feels them.
@@ -322,7 +318,7 @@ class World:
         return hashlib.sha256(repr(layout).encode()).hexdigest()[:16]
 
     def _describe_divergence(self) -> str:
-        kind = _DIVERGENCE.start + int(np.flatnonzero(self._divergences)[0])
+        kind = DIVERGENCE.start + int(np.flatnonzero(self._divergences)[0])
         index = int(self.data.warning.lastinfo[kind])
         if kind == int(mujoco.mjtWarning.mjWARN_BADQPOS):
             joint = int(np.searchsorted(self.model.jnt_qposadr, index, side="right")) - 1
@@ -338,6 +334,12 @@ class World:
             "or restore a state."
         )
         raise UnstablePhysicsError(self.fault) from None
+
+
+def physics_state_of(model: mujoco.MjModel, data: mujoco.MjData) -> NDArray[np.float64]:
+    state = np.empty(mujoco.mj_stateSize(model, _INTEGRATION))
+    mujoco.mj_getState(model, data, state, _INTEGRATION)
+    return state
 
 
 def load_physics_state(

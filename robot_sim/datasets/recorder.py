@@ -17,7 +17,7 @@ from robot_sim.datasets.layout import Settings
 from robot_sim.errors import DatasetError, InvalidValueError, NotRunningError, UnsupportedError
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.service.client import SimulatorClient
-from robot_sim.simulation.logbook import Log
+from robot_sim.simulation.logbook import Log, checked_fps
 from robot_sim.tasks.camera_names import DEFAULT_SIZE
 
 
@@ -68,8 +68,7 @@ class Recorder:
         )
         for camera in self._contents.videos().values():
             sim.get_camera_intrinsics(camera)
-        if fps * served.timestep > 1 + 1e-9:
-            raise InvalidValueError(f"fps is at most the physics' rate, {1 / served.timestep:g}.")
+        checked_fps(fps, served.timestep)
         archive, self._edits = sim._stored_scene()
         self._recording = False
         self._unsaved: Log | None = None

@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from robot_sim.core.world import World
+from robot_sim.core.world import DIVERGENCE, World, load_physics_state, physics_state_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.kernels.engine import Block, Guard, dtype_of
 from robot_sim.orbit.block import make_weightless
@@ -22,10 +22,6 @@ from robot_sim.orbit.views import Actuators, Environment, OrbitState
 
 _DEFAULT_ALTITUDE = 400.0  # km
 _ABSURD_SPEED = 1000.0  # km/s
-_INTEGRATION = mujoco.mjtState.mjSTATE_INTEGRATION
-_DIVERGENCE = slice(
-    int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1
-)
 _MODEL_FIELDS = (
     *("nbody", "nv", "body_mass", "body_subtreemass", "body_inertia"),
     *("body_parentid", "body_rootid", "dof_bodyid"),
@@ -90,7 +86,7 @@ class Orbit:
 
         self._environment = np.zeros(8)
         self._own_wrenches, self._lent = np.zeros((model.nbody, 6)), np.zeros(1, np.int64)
-        self._divergences = data.warning.number[_DIVERGENCE]
+        self._divergences = data.warning.number[DIVERGENCE]
         self._no_divergences = bytes(self._divergences.nbytes)
         self._option = model.opt
         self._options_seen: tuple[Any, ...] = ()
@@ -140,7 +136,7 @@ class Orbit:
         """Take the step that a rollout takes. A world's other loads have no part in it."""
         self._run(layout.STEP)
         if self._divergences.tobytes() != self._no_divergences:
-            kind = _DIVERGENCE.start + int(self._divergences.argmax())
+            kind = DIVERGENCE.start + int(self._divergences.argmax())
             self._divergences[:] = 0
             self._fail(mujoco.mju_warningText(kind, int(self._data.warning.lastinfo[kind])))
 
@@ -209,10 +205,9 @@ class Orbit:
         model, data = self._model, self._data
         if self._lent[0]:
             data.xfrc_applied, self._lent[0] = self._own_wrenches, False
-        state = np.empty(mujoco.mj_stateSize(model, _INTEGRATION))
-        mujoco.mj_getState(model, data, state, _INTEGRATION)
+        state = physics_state_of(model, data)
         mujoco.mj_resetData(model, data)
-        mujoco.mj_setState(model, data, state, _INTEGRATION)
+        load_physics_state(model, data, state)
 
     def _fail(self, cause: str) -> None:
         raise UnstablePhysicsError(

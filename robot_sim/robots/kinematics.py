@@ -210,7 +210,7 @@ def _checked_target(target: ArrayLike) -> tuple[Floats, Floats | None]:
     if array.shape == (3,):
         return array, None
     rotation, quat = array[:3, :3], np.empty(4)
-    if not np.allclose(rotation.T @ rotation, np.eye(3), atol=1e-3) or np.linalg.det(rotation) < 0:
+    if not checks.is_rotation(rotation):
         raise InvalidValueError("The upper left 3 x 3 of target must be a rotation matrix.")
     mujoco.mju_mat2Quat(quat, rotation.flatten())
     return array[:3, 3], quat

@@ -55,7 +55,7 @@ class SimulatorClient:
     """
 
     def __init__(self, kind: type[Simulation], config: Config) -> None:
-        self._kind, self._config, self._launched = kind, config, config
+        self._kind, self._config = kind, config
         self._recordings: list[Recording] = []
         self._current: Link | None = None
         self._process: SimulatorProcess | None = None
@@ -107,9 +107,8 @@ class SimulatorClient:
             bodies = _plain([viewer_track_body, viewer_look_at_body])
             shown = ViewerConfig(kind, bool(show_viewer_ui), *bodies)
         build: Callable[..., Simulation] = self._kind
-        self._launched = self._kind.portable(self._config)
         launch = Launch(
-            build=functools.partial(build, self._launched),
+            build=functools.partial(build, self._kind.portable(self._config)),
             clock=Clock(real_time_factor, bool(lockstep)),
             endpoint=Endpoint(private_address(), secrets.token_bytes(32)),
             viewer=shown,
@@ -289,7 +288,7 @@ class SimulatorClient:
 
     def _stored_scene(self) -> tuple[bytes, ModelEdits]:
         if self._shared is None:
-            return self._kind.stored(self._launched, self.model)
+            return self._kind.stored(self._config, self.model)
         stored: tuple[bytes, ModelEdits] = self._call("store_scene", measures=True)
         return stored
 

@@ -48,12 +48,15 @@ class Link:
             self._object, _ = connection.recv()[1]
         self._ping_due = 0.0
         self._last_pulls: dict[str, tuple[int, float]] = {}
-        with self._translated(), self._open("accept_connection", self._name) as connection:
-            connection.recv()
-            connection.send((self._object, "describe", (), {}))
-            self.description: Description = connection.recv()[1]
         self._session: socket.socket | None = None
-        self._attach()
+        with contextlib.ExitStack() as opened:
+            descriptors = self._attach()
+            for descriptor in descriptors:
+                opened.callback(os.close, descriptor)
+            self.description: Description = self.call("describe")
+            for descriptor in descriptors:
+                with contextlib.suppress(OSError):
+                    self._board = Board(self.description.feeds, descriptor)
         _links.add(self)
 
     def close(self) -> None:
@@ -65,7 +68,7 @@ class Link:
 
     def is_alive(self) -> bool:
         try:
-            (self._session or self._attach()).recv(1, _PEEK)
+            self._own_session().recv(1, _PEEK)
         except BlockingIOError:
             return True
         except OSError:
@@ -128,22 +131,28 @@ class Link:
         observation: Observation[Any, Any, Any] = self.call("pull_observation", measures=True)
         return observation
 
-    def _attach(self) -> socket.socket:
-        """Open the session. Nothing more is sent on it, so each side learns when the other ends."""
-        if self._closed:
-            raise self._gone()
+    def _attach(self) -> list[int]:
+        """Open the session, and return the descriptor of the shared memory if there is one.
+
+        Nothing more is sent on it, so each side learns from it when the other is gone.
+        """
         with (
             self._translated(),
             self._open("attach", self._name) as connection,
             socket_of(connection) as sock,
         ):
             _, descriptors, _, _ = socket.recv_fds(sock, 1, 1)
-            self._session = session = sock.dup()
-        for descriptor in descriptors:
-            with contextlib.suppress(OSError):
-                self._board = Board(self.description.feeds, descriptor)
-            os.close(descriptor)
-        return session
+            self._session = sock.dup()
+        return descriptors
+
+    def _own_session(self) -> socket.socket:
+        """Return the session. A forked child opens its own, and keeps the parent's mapping."""
+        if self._session is None and not self._closed:
+            for descriptor in self._attach():
+                os.close(descriptor)
+        if self._session is None:
+            raise self._gone()
+        return self._session
 
     def _leave_to_parent(self) -> None:
         """Become a client of its own, or a forked child would keep a dead parent's robot going."""
@@ -189,8 +198,7 @@ class Link:
                 raise SimulatorTimeoutError(f"A sensor has been stuck for {_MOST_MEASURING:g} s.")
 
     def _take(self) -> "Connection[Any, Any]":
-        if self._session is None:
-            self._attach()
+        self._own_session()
         try:
             return self._idle.pop()
         except IndexError:

@@ -248,7 +248,7 @@ class Service:
         with self._world.lock:
             if self.simulation.logbook.is_open and self._recorder != caller.get():
                 raise UnsupportedError("Another client is recording. Wait until it has finished.")
-            self.simulation.logbook.open(checks.positive(fps, "fps"))
+            self.simulation.logbook.open(fps)
             self._recorder = caller.get()
 
     def close_log(self) -> Log:

@@ -27,6 +27,12 @@ OWN_ROBOT = "scene"
 Pose = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
+def kept_awake(model: mujoco.MjModel) -> mujoco.MjModel:
+    """Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact."""
+    model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+    return model
+
+
 class _Seed:
     """Keeps the seed of the sensors' noise in the world's state."""
 
@@ -95,21 +101,15 @@ class Simulation:
     def model_of(cls, config: Config) -> mujoco.MjModel:
         """Return a model of the configured scene and robot that is the caller's own."""
         scene = config.scene
-        model = copy.copy(scene) if isinstance(scene, mujoco.MjModel) else cls._compile(config)
-        # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
-        model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
-        return model
+        is_compiled = isinstance(scene, mujoco.MjModel)
+        return kept_awake(copy.copy(scene) if is_compiled else cls._compile(config))
 
     @classmethod
     def portable(cls, config: Config) -> Config:
         """Return the same in a form that pickles, which an `MjSpec` does not."""
         if not isinstance(config.scene, mujoco.MjSpec):
             return config
-        compiled = replace(config, scene=cls.model_of(config))
-        try:
-            return replace(compiled, archive=pack_scene(cls._spec(config)))
-        except (ValueError, UnavailableError):
-            return compiled  # a recording then stores the compiled model
+        return replace(config, scene=cls.model_of(config))
 
     def pack_scene(self) -> bytes:
         """Return the scene and robot as an archive."""
@@ -118,13 +118,18 @@ class Simulation:
     @classmethod
     def stored(cls, config: Config, model: mujoco.MjModel) -> tuple[bytes, ModelEdits]:
         """Return what rebuilds `model` to the last bit. This holds the GIL, maybe for seconds."""
-        archive = cls._archive(config)
+        try:
+            archive = cls._archive(config)
+        except (ValueError, UnavailableError):
+            if not isinstance(config.scene, mujoco.MjSpec):
+                raise
+            archive = pack_scene(model)  # a spec made in memory need not have a form as files
         return archive, ModelEdits.between(unpack_scene(archive), model)
 
     @classmethod
     def _archive(cls, config: Config) -> bytes:
         is_compiled = isinstance(config.scene, mujoco.MjModel)
-        return config.archive or pack_scene(config.scene if is_compiled else cls._spec(config))
+        return pack_scene(config.scene if is_compiled else cls._spec(config))
 
     @classmethod
     def _spec(cls, config: Any) -> mujoco.MjSpec:

@@ -45,8 +45,6 @@ class Config:
     noise: SensorNoise
     seed: int
     shadows: bool
-    archive: bytes | None = None
-    """The MJCF and assets of a `scene` that was compiled to cross to another process."""
 
     @classmethod
     def checked(

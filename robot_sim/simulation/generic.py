@@ -19,7 +19,7 @@ from robot_sim.robots.motor_control import MotorController
 from robot_sim.robots.motors import Motor
 from robot_sim.sensors.model_sensors import ModelSensors
 from robot_sim.sensors.sensor import Arrays, Feed, Instant
-from robot_sim.simulation.base import OWN_ROBOT, Simulation
+from robot_sim.simulation.base import OWN_ROBOT, Simulation, kept_awake
 from robot_sim.simulation.config import GenericConfig
 from robot_sim.simulation.orbiting import Orbiting, OrbitSensors, read_scene
 from robot_sim.simulation.receipt import Receipt
@@ -36,7 +36,11 @@ class GenericSimulation(Simulation):
     robot_name = OWN_ROBOT
 
     def __init__(self, config: GenericConfig) -> None:
-        self.model = self.model_of(config)
+        if isinstance(config.scene, Path):
+            spec, description = read_scene(config.scene)
+            self.model = kept_awake(compile_spec(spec, config.scene))
+        else:
+            self.model, description = self.model_of(config), None
         self._controller = MotorController(self.model)
         self.control_period = self._controller.control_period
         self.status_feed = Feed(status_layout(self.model), status_packer(self.model), CONTROL_HZ)
@@ -46,7 +50,7 @@ class GenericSimulation(Simulation):
         if config.keyframe is not None:
             world.reset(self._keyframe(config.keyframe))
         self._orbiting = None
-        if isinstance(config.scene, Path) and (description := read_scene(config.scene)[1]):
+        if description is not None:
             self._orbiting = Orbiting(world, description, config.seed)
             self.action_names += tuple(self._orbiting.devices)
         self._orbit = orbit = self._orbiting.orbit if self._orbiting else None

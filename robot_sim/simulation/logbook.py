@@ -9,7 +9,9 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from robot_sim.core import checks
 from robot_sim.core.world import NEVER, World, WorldState
+from robot_sim.errors import InvalidValueError
 
 Command = tuple[int, str, list[Any]]
 """The step count at which it was given, the name of the simulation's method, and the arguments."""
@@ -27,6 +29,13 @@ class Log:
     """False if something acted that is not among the commands, such as a drag of the mouse."""
 
 
+def checked_fps(fps: object, timestep: float) -> float:
+    rate = checks.positive(fps, "fps")
+    if rate * timestep > 1 + 1e-9:
+        raise InvalidValueError(f"fps is at most the physics' rate, {1 / timestep:g}.")
+    return rate
+
+
 class Logbook:
     """A component that, while open, notes the state at the physics step nearest to each frame."""
 
@@ -40,9 +49,10 @@ class Logbook:
     def is_open(self) -> bool:
         return self._first_state is not None
 
-    def open(self, fps: float) -> None:
+    def open(self, fps: object) -> None:
+        timestep = self._world.model.opt.timestep
+        self._steps_per_frame = 1 / checked_fps(fps, timestep) / timestep
         self._first_state = self._world.get_state()
-        self._steps_per_frame = 1 / fps / self._world.model.opt.timestep
         self._first_step, self._count = self._world.step_count, 0
         self._commands: list[Command] = []
         self._columns: dict[str, array[float]] = {}

@@ -133,7 +133,7 @@ def _is_within(solution: Solution, tolerances: Sequence[float]) -> bool:
 def _rotation(orientation: Any) -> Floats:
     if getattr(orientation, "shape", None) == (3, 3) or _is_nested(orientation):
         rows = np.array([checks.vector(row, "A row of orientation", 3) for row in orientation])
-        if not np.allclose(rows.T @ rows, np.eye(3), atol=1e-3) or np.linalg.det(rows) < 0:
+        if not checks.is_rotation(rows):
             raise InvalidValueError("orientation must be a rotation matrix, or a quaternion.")
         return rows
     matrix = np.empty(9)

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import mujoco
@@ -219,3 +220,17 @@ def test_it_is_served_and_a_client_that_leaves_takes_its_torque_along(tmp_path, 
 def test_run_opens_a_model():
     command = [*ROBOT_SIM, "run", WORKSHOP, "--viewer", "none", "--seconds", "0.2"]
     assert "10 joints, 9 actuators" in subprocess.check_output(command, text=True)
+
+
+def test_the_simulator_itself_refuses_a_log_faster_than_its_physics(sim):
+    with pytest.raises(ValueError, match="at most the physics' rate, 500"):
+        sim._call("open_log", 2000)
+
+
+def test_a_recording_of_a_spec_stores_mjcf(tmp_path):
+    with Simulator(mujoco.MjSpec.from_file(str(WORKSHOP))) as sim:
+        sim.start(headless=True, lockstep=True)
+        Recorder(sim, tmp_path, "Wait").close()
+    (scene,) = tmp_path.glob("robot_sim/scenes/*.zip")
+    with zipfile.ZipFile(scene) as archive:
+        assert archive.namelist() == ["model.xml"]
