@@ -111,6 +111,7 @@ def test_a_users_own_imshow_works_beside_a_video_and_a_background_window(
     command = (sys.executable, "-c", OWN_IMSHOW, name, tmp_path / "clip.mp4")
     with Program(*command, env=screen.environment) as program:
         window = screen.focus(TELEOP)
+        screen.focus("mine")
         eventually(lambda: screen.count((251, 2, 3)) > 3000, 60)
         screen.focus(TELEOP)
         screen.xdotool("keydown", "s")
