@@ -2,11 +2,11 @@
 
 from robot_sim.core.paths import MODELS as _MODELS
 from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
-from robot_sim.robots.actuators import Actuators
 from robot_sim.robots.joint_status import JointStatus, StatusJoints
-from robot_sim.robots.led_ring import LedRingAnimation
-from robot_sim.robots.scenes import export_mjcf
-from robot_sim.robots.status import BaseStatus, PositionVelocity, StatusStretchJoints
+from robot_sim.robots.stretch.actuators import Actuators
+from robot_sim.robots.stretch.led_ring import LedRingAnimation
+from robot_sim.robots.stretch.scenes import export_mjcf
+from robot_sim.robots.stretch.status import BaseStatus, PositionVelocity, StatusStretchJoints
 from robot_sim.sensors.frames import StatusCameras
 from robot_sim.sensors.model_sensors import StatusSensors
 from robot_sim.sensors.names import LineSensorCode, StretchCameras, StretchSensors

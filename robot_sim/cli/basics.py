@@ -11,7 +11,7 @@ from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
 from robot_sim.demo import STAGES, run_demo
 from robot_sim.doctor import examine
-from robot_sim.robots.scenes import export_mjcf
+from robot_sim.robots.stretch.scenes import export_mjcf
 from robot_sim.service.sockets import parse_host_port
 from robot_sim.stretch import sharing
 from robot_sim.teleop.ending import until_stopped

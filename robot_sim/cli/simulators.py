@@ -8,7 +8,7 @@ from typing import Any
 from robot_sim.cli import options
 from robot_sim.cli.options import RendererChoice, RobotChoice, ViewerChoice
 from robot_sim.errors import InvalidValueError
-from robot_sim.robots.scenes import robot_held
+from robot_sim.robots.stretch.scenes import robot_held
 from robot_sim.service.simulator import Simulator
 from robot_sim.simulation.orbiting import read_scene
 from robot_sim.stretch.sharing import AnySimulator, connect

@@ -20,7 +20,7 @@ from robot_sim.datasets.staging import Staged, Studio, require_visible
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
-from robot_sim.robots.family import robot_named
+from robot_sim.robots.stretch.family import robot_named
 from robot_sim.tasks.registry import load_object, load_task
 from robot_sim.tasks.rollout import TaskRollout
 

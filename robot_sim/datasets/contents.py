@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
-from robot_sim.robots.features import FEATURES
+from robot_sim.robots.stretch.features import FEATURES
 from robot_sim.sensors.calibration import CAMERAS
 from robot_sim.sensors.ranging import SCAN_RAYS
 from robot_sim.simulation.base import OWN_ROBOT

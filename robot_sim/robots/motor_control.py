@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.world import NEVER
-from robot_sim.robots.description import CONTROL_HZ
 from robot_sim.robots.motors import Motor, motors_of
 from robot_sim.robots.profile import advance
+from robot_sim.robots.stretch.description import CONTROL_HZ
 
 _FAR = 1e9  # the goal of a joint that turns for ever
 _SPEEDS = {"m": 0.5, "rad": 2.0, "": 1.0}  # per second, by unit

@@ -16,9 +16,9 @@ from robot_sim.core.loading import scene_file
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.render.backends import Choice
 from robot_sim.render.lens import check_image_size
-from robot_sim.robots.description import Robot
-from robot_sim.robots.family import robot_named
-from robot_sim.robots.scenes import DEFAULT_SCENE
+from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.family import robot_named
+from robot_sim.robots.stretch.scenes import DEFAULT_SCENE
 from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.names import StretchCameras, camera_name
 from robot_sim.sensors.rigs import RIGS

@@ -13,10 +13,10 @@ from robot_sim.core import checks
 from robot_sim.core.loading import compile_spec
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
-from robot_sim.robots.description import CONTROL_HZ
 from robot_sim.robots.joint_status import position_names, status_layout, status_packer
 from robot_sim.robots.motor_control import MotorController
 from robot_sim.robots.motors import Motor
+from robot_sim.robots.stretch.description import CONTROL_HZ
 from robot_sim.sensors.model_sensors import ModelSensors
 from robot_sim.sensors.sensor import Arrays, Feed, Instant
 from robot_sim.simulation.base import OWN_ROBOT, Simulation, kept_awake

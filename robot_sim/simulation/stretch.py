@@ -13,16 +13,23 @@ from robot_sim.core.checks import finite, one_of, positive, vector
 from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
-from robot_sim.robots.actuators import BASE_MEMBERS, Actuators, actuator_named
-from robot_sim.robots.controller import StretchController
-from robot_sim.robots.description import ARM, CONTROL_HZ, FINGERS, GUARD_PATIENCE, POSES, Robot
-from robot_sim.robots.family import robot_in
-from robot_sim.robots.features import feature_names, grip_mm, measured_features, opening_for
-from robot_sim.robots.led_ring import LedRing
-from robot_sim.robots.placement import set_home_pose, start_pose
-from robot_sim.robots.scenes import build_scene, scene_spec
-from robot_sim.robots.servo import Servo
-from robot_sim.robots.status import JOINTS, ROW_LENGTH, row_names, status_from_row
+from robot_sim.robots.stretch.actuators import BASE_MEMBERS, Actuators, actuator_named
+from robot_sim.robots.stretch.controller import StretchController
+from robot_sim.robots.stretch.description import (
+    ARM,
+    CONTROL_HZ,
+    FINGERS,
+    GUARD_PATIENCE,
+    POSES,
+    Robot,
+)
+from robot_sim.robots.stretch.family import robot_in
+from robot_sim.robots.stretch.features import feature_names, grip_mm, measured_features, opening_for
+from robot_sim.robots.stretch.led_ring import LedRing
+from robot_sim.robots.stretch.placement import set_home_pose, start_pose
+from robot_sim.robots.stretch.scenes import build_scene, scene_spec
+from robot_sim.robots.stretch.servo import Servo
+from robot_sim.robots.stretch.status import JOINTS, ROW_LENGTH, row_names, status_from_row
 from robot_sim.sensors.ranging import BaseSensors, HeadLidars
 from robot_sim.sensors.rigs import RIGS
 from robot_sim.sensors.sensor import Arrays, Feed

@@ -10,9 +10,15 @@ from numpy.typing import NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
-from robot_sim.robots.base import wrap_angle
-from robot_sim.robots.description import ARM
-from robot_sim.robots.kinematics import BASE, Configuration, Kinematics, Solution, configuration_of
+from robot_sim.robots.stretch.base import wrap_angle
+from robot_sim.robots.stretch.description import ARM
+from robot_sim.robots.stretch.kinematics import (
+    BASE,
+    Configuration,
+    Kinematics,
+    Solution,
+    configuration_of,
+)
 
 if TYPE_CHECKING:
     from robot_sim.stretch.simulator import StretchMujocoSimulator

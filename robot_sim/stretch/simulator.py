@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.paths import cache_folder
 from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError, UnsupportedError
-from robot_sim.robots.actuators import BASE_MEMBERS, Actuators, actuator_named
-from robot_sim.robots.base import wrap_angle
-from robot_sim.robots.description import ARM, POSES, Robot
-from robot_sim.robots.family import MAKES, robot_named
-from robot_sim.robots.led_ring import LedRingAnimation
-from robot_sim.robots.scenes import DEFAULT_SCENE, export_mjcf
-from robot_sim.robots.status import BASE_MOTIONS, JOINTS, StatusStretchJoints
-from robot_sim.robots.stretch3 import STRETCH3
-from robot_sim.robots.stretch4 import PG4, STRETCH4
+from robot_sim.robots.stretch.actuators import BASE_MEMBERS, Actuators, actuator_named
+from robot_sim.robots.stretch.base import wrap_angle
+from robot_sim.robots.stretch.description import ARM, POSES, Robot
+from robot_sim.robots.stretch.family import MAKES, robot_named
+from robot_sim.robots.stretch.grippers import PG4
+from robot_sim.robots.stretch.led_ring import LedRingAnimation
+from robot_sim.robots.stretch.scenes import DEFAULT_SCENE, export_mjcf
+from robot_sim.robots.stretch.status import BASE_MOTIONS, JOINTS, StatusStretchJoints
+from robot_sim.robots.stretch.stretch3 import STRETCH3
+from robot_sim.robots.stretch.stretch4 import STRETCH4
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.names import StretchCameras

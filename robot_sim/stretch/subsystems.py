@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from robot_sim.robots.status import BaseStatus, PositionVelocity
+from robot_sim.robots.stretch.status import BaseStatus, PositionVelocity
 
 if TYPE_CHECKING:
     from robot_sim.stretch.simulator import StretchMujocoSimulator

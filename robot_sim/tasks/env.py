@@ -12,7 +12,7 @@ from robot_sim.core import checks
 from robot_sim.core.loading import names_of
 from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.features import action_bounds
+from robot_sim.robots.stretch.features import action_bounds
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.tasks.rollout import SEED_LIMIT, TaskRollout
 from robot_sim.tasks.task import Task

@@ -18,9 +18,9 @@ from robot_sim.core.model_edits import ModelEdits
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
-from robot_sim.robots.features import FEATURES
-from robot_sim.robots.kinematics import Kinematics
-from robot_sim.robots.placement import SUNK, obstacle_in_the_way
+from robot_sim.robots.stretch.features import FEATURES
+from robot_sim.robots.stretch.kinematics import Kinematics
+from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.simulation.config import StretchConfig

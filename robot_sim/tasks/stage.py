@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.loading import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.controller import StretchController
-from robot_sim.robots.description import ARM
-from robot_sim.robots.stretch4 import STRETCH4
+from robot_sim.robots.stretch.controller import StretchController
+from robot_sim.robots.stretch.description import ARM
+from robot_sim.robots.stretch.stretch4 import STRETCH4
 from robot_sim.simulation.stretch import StretchSimulation
 
 if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic

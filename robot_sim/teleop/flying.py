@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from robot_sim.robots.kinematics import Configuration, Kinematics
+from robot_sim.robots.stretch.kinematics import Configuration, Kinematics
 from robot_sim.teleop.request import Velocities
 
 _CARRIERS = ("base_x", "base_y", "lift", "arm")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from robot_sim.errors import InvalidValueError
-from robot_sim.robots.led_ring import LedRingAnimation
+from robot_sim.robots.stretch.led_ring import LedRingAnimation
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.request import Action, Light, Request
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from robot_sim.robots.status import BaseStatus
+from robot_sim.robots.stretch.status import BaseStatus
 from robot_sim.teleop.bindings import Bindings
 
 _SHORT_NAMES = {"gripper": "grip", "head_pan": "pan", "head_tilt": "tilt"}

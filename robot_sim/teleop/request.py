@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from robot_sim.robots.led_ring import LedRingAnimation
+from robot_sim.robots.stretch.led_ring import LedRingAnimation
 
 BASE_AXES = ("forward", "left", "turn")
 """In m/s and rad/s. Every other axis is a joint, under its own name."""

@@ -4,10 +4,10 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from robot_sim.robots.actuators import Actuators
-from robot_sim.robots.description import POSES
-from robot_sim.robots.kinematics import Kinematics, configuration_of
-from robot_sim.robots.status import StatusStretchJoints
+from robot_sim.robots.stretch.actuators import Actuators
+from robot_sim.robots.stretch.description import POSES
+from robot_sim.robots.stretch.kinematics import Kinematics, configuration_of
+from robot_sim.robots.stretch.status import StatusStretchJoints
 from robot_sim.stretch.simulator import StretchMujocoSimulator
 from robot_sim.stretch.subsystems import JointSubsystem
 from robot_sim.teleop.driver import Driver

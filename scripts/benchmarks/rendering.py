@@ -22,7 +22,7 @@ from benchmarks.figure import Figure, side_by_side
 from robot_sim.render import CpuRenderer
 from robot_sim.render.backends import open_renderer
 from robot_sim.render.views import View
-from robot_sim.robots.scenes import build_scene
+from robot_sim.robots.stretch.scenes import build_scene
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
 
 SIZES = ((224, 224), (640, 480))

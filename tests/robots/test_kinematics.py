@@ -2,9 +2,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from robot_sim.robots.kinematics import ARM, BASE, Configuration, Kinematics, configuration_of
-from robot_sim.robots.scenes import build_scene
-from robot_sim.robots.stretch4 import STRETCH4
+from robot_sim.robots.stretch.kinematics import (
+    ARM,
+    BASE,
+    Configuration,
+    Kinematics,
+    configuration_of,
+)
+from robot_sim.robots.stretch.scenes import build_scene
+from robot_sim.robots.stretch.stretch4 import STRETCH4
 from tests.support import InProcess, write_scene
 
 HOME = Configuration(0, 0, 0, 0.6, 0.1, 0, 0, 0)

@@ -6,8 +6,8 @@ import pytest
 
 from robot_sim import StretchMujocoSimulator, export_mjcf
 from robot_sim.core.paths import cache_folder
-from robot_sim.robots.scenes import build_scene
-from robot_sim.robots.urdf import stretch4_urdf
+from robot_sim.robots.stretch.scenes import build_scene
+from robot_sim.robots.stretch.urdf import stretch4_urdf
 from tests.support import FLOOR, InProcess, write_scene
 
 # Measured on Hello Robot's URDF at the zero pose, in base_footprint.

@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from robot_sim.robots.features import action_bounds
+from robot_sim.robots.stretch.features import action_bounds
 from robot_sim.tasks.camera_names import simulator_camera
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.variety import COLORS

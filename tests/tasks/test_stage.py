@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from robot_sim import RobotSimError
-from robot_sim.robots.kinematics import Kinematics
+from robot_sim.robots.stretch.kinematics import Kinematics
 from robot_sim.tasks import Pilot, Task
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.route import plan_route

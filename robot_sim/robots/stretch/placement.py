@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.parts import Parts
 from robot_sim.errors import ModelError
-from robot_sim.robots.description import POSES, Robot
+from robot_sim.robots.stretch.description import POSES, Robot
 
 _MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
 SUNK = 0.02  # m: from this overlap on, MuJoCo throws the robot

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import mujoco
 
 from robot_sim.core.paths import MODELS
-from robot_sim.robots.assembly import VISUAL_GROUP
+from robot_sim.robots.stretch.assembly import VISUAL_GROUP
 
 # Colour, specular and shininess.
 _MATERIALS = {

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
-from robot_sim.robots.actuators import Actuators
-from robot_sim.robots.description import ARM, FINGERS, HEAD, Robot
+from robot_sim.robots.stretch.actuators import Actuators
+from robot_sim.robots.stretch.description import ARM, FINGERS, HEAD, Robot
 
 JOINTS = (*HEAD, *ARM, *FINGERS, "gripper")
 """The order of the joints in a row."""

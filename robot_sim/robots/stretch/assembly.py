@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from robot_sim.robots.description import Joint, Robot
+from robot_sim.robots.stretch.description import Joint, Robot
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
 TREAD = {

@@ -5,9 +5,9 @@ gains are tuned for this model.
 """
 
 import math
-from dataclasses import replace
 
-from robot_sim.robots.description import Drive, Guard, Joint, Motion, Robot, Tool
+from robot_sim.robots.stretch.description import Drive, Guard, Joint, Motion, Robot
+from robot_sim.robots.stretch.grippers import SG4
 
 WHEEL_RADIUS = 0.1
 WHEEL_DISTANCE = 0.174
@@ -64,25 +64,6 @@ _ARM = (
     _wrist("yaw"),
     _wrist("pitch"),
     _wrist("roll"),
-)
-SG4 = Tool(
-    name="eoa_wrist_dw4_tool_sg4",
-    low=0.0,
-    high=1.015312,
-    motion=Motion(0.872596, 0.872596, 0.872596, 0.872596),
-    finger_open=0.5,
-    finger_joint="gripper_finger_{}_joint",
-    # At the URDF's zero the cups pass through each other. They touch at 0.075 rad.
-    servo={"offset": 0.075, "kp": 200, "kv": 4, "force_limit": 8, "damping": 2, "armature": 0.05},
-    lever=0.18205,
-)
-PG4 = replace(
-    SG4,
-    name="eoa_wrist_dw4_tool_pg4",
-    finger_open=-0.04,
-    finger_joint="finger_{}_joint",
-    servo={"kp": 6000, "kv": 100, "force_limit": 40, "damping": 50, "armature": 1.0},
-    lever=None,
 )
 STRETCH4 = Robot(
     name="stretch4",

@@ -10,8 +10,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.robots.description import ARM, Robot, Tool
-from robot_sim.robots.status import StatusStretchJoints
+from robot_sim.robots.stretch.description import ARM, Robot, Tool
+from robot_sim.robots.stretch.status import StatusStretchJoints
 
 FEATURES = ("base_vx", "base_vy", "base_omega", *ARM, "grip_mm")
 

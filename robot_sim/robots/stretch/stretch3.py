@@ -4,7 +4,7 @@ Ranges and the base's speeds are Hello Robot's, from stretch_mujoco, and the whe
 URDF's. That simulator has no motion profiles or guards, so those and the servo gains are our own.
 """
 
-from robot_sim.robots.description import Drive, Guard, Joint, Motion, Robot, Tool
+from robot_sim.robots.stretch.description import Drive, Guard, Joint, Motion, Robot, Tool
 
 WHEEL_RADIUS = 0.0508
 WHEEL_SIDES = {"left": 0.17035, "right": -0.17035}

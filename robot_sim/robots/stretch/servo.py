@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from robot_sim.robots.description import Joint
 from robot_sim.robots.profile import advance, braking_distance
+from robot_sim.robots.stretch.description import Joint
 
 EFFORT_FILTER_HZ = 2.0
 _AIM_AHEAD = 0.04  # s, a little over a frame

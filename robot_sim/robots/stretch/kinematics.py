@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.parts import Parts
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.description import ARM
-from robot_sim.robots.family import robot_in
-from robot_sim.robots.status import StatusStretchJoints
+from robot_sim.robots.stretch.description import ARM
+from robot_sim.robots.stretch.family import robot_in
+from robot_sim.robots.stretch.status import StatusStretchJoints
 
 Floats = NDArray[np.float64]
 

@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 
 import mujoco
 
-from robot_sim.robots import assembly, looks
-from robot_sim.robots.assembly import COLLISION_GROUP, RUBBER, TREAD
-from robot_sim.robots.description import Joint, Robot
-from robot_sim.robots.stretch3 import WHEEL_RADIUS, WHEEL_SIDES
-from robot_sim.robots.urdf import stretch3_urdf
+from robot_sim.robots.stretch import assembly, looks
+from robot_sim.robots.stretch.assembly import COLLISION_GROUP, RUBBER, TREAD
+from robot_sim.robots.stretch.description import Joint, Robot
+from robot_sim.robots.stretch.stretch3 import WHEEL_RADIUS, WHEEL_SIDES
+from robot_sim.robots.stretch.urdf import stretch3_urdf
 
 _TRUNK = ("base_link", "link_mast", "link_head")
 _HAND = ("link_wrist_pitch", "link_wrist_roll", "link_gripper_s3_body")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from robot_sim.robots.description import Drive
-from robot_sim.robots.servo import EFFORT_FILTER_HZ
+from robot_sim.robots.stretch.description import Drive
+from robot_sim.robots.stretch.servo import EFFORT_FILTER_HZ
 
 Pose = tuple[float, float, float]
 """x and y in metres and the heading in radians, in the world."""

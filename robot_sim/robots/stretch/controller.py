@@ -8,11 +8,11 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.parts import Parts
-from robot_sim.robots import description
-from robot_sim.robots.base import Base, Pose, freewheel
-from robot_sim.robots.description import Robot
-from robot_sim.robots.servo import Servo
-from robot_sim.robots.status import bits, tilt_of
+from robot_sim.robots.stretch import description
+from robot_sim.robots.stretch.base import Base, Pose, freewheel
+from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.servo import Servo
+from robot_sim.robots.stretch.status import bits, tilt_of
 
 _MOVING = 0.01  # m/s or rad/s
 # A quaternion's x² + y² at these tilts.

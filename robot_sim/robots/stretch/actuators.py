@@ -4,10 +4,10 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
-from robot_sim.robots.description import HEAD, Robot
+from robot_sim.robots.stretch.description import HEAD, Robot
 
 if TYPE_CHECKING:
-    from robot_sim.robots.status import PositionVelocity, StatusStretchJoints
+    from robot_sim.robots.stretch.status import PositionVelocity, StatusStretchJoints
 
 
 class Actuators(Enum):

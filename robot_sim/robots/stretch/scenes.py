@@ -10,11 +10,11 @@ import mujoco
 from robot_sim.core.loading import compile_spec, read_spec
 from robot_sim.core.paths import MODELS, write_atomically
 from robot_sim.errors import InvalidValueError, ModelError
-from robot_sim.robots import assembly
-from robot_sim.robots.description import TIMESTEP, Robot
-from robot_sim.robots.family import MAKES, robot_in, robot_named
-from robot_sim.robots.placement import set_home_pose
-from robot_sim.robots.stretch4 import STRETCH4
+from robot_sim.robots.stretch import assembly
+from robot_sim.robots.stretch.description import TIMESTEP, Robot
+from robot_sim.robots.stretch.family import MAKES, robot_in, robot_named
+from robot_sim.robots.stretch.placement import set_home_pose
+from robot_sim.robots.stretch.stretch4 import STRETCH4
 
 Source: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec
 

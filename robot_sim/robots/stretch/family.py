@@ -10,11 +10,12 @@ import mujoco
 from robot_sim.core import checks
 from robot_sim.core.parts import Parts, holds_robot
 from robot_sim.errors import InvalidValueError, ModelError
-from robot_sim.robots import stretch3_model, stretch4_model
-from robot_sim.robots.description import Robot
-from robot_sim.robots.stretch3 import STRETCH3
-from robot_sim.robots.stretch4 import PG4, STRETCH4
-from robot_sim.robots.urdf import stretch3_urdf, stretch4_urdf
+from robot_sim.robots.stretch import stretch3_model, stretch4_model
+from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.grippers import PG4
+from robot_sim.robots.stretch.stretch3 import STRETCH3
+from robot_sim.robots.stretch.stretch4 import STRETCH4
+from robot_sim.robots.stretch.urdf import stretch3_urdf, stretch4_urdf
 
 
 class Make(NamedTuple):

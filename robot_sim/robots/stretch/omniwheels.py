@@ -1,0 +1,30 @@
+"""How Stretch 4's omniwheels meet the ground."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from robot_sim.robots.stretch import assembly
+from robot_sim.robots.stretch.assembly import TREAD
+from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.stretch4 import WHEEL_DISTANCE, WHEEL_RADIUS
+
+_BALL_RADIUS = 0.05
+
+
+def add_omniwheel(spec: mujoco.MjSpec, robot: Robot, index: int, name: str, bearing: float) -> None:
+    """Model a wheel's tread as a ball that is driven about the axle and free about other axes.
+
+    That is what a ring of rollers amounts to, and unlike anisotropic friction it needs no contact
+    pair with the ground. The ball is smaller than the wheel, to stay inside the base's outline.
+    """
+    outward = np.array([math.cos(bearing), math.sin(bearing), 0])
+    position = WHEEL_DISTANCE * outward + (0, 0, _BALL_RADIUS)
+    ball = spec.body(robot.name).add_body(name=f"wheel_{index}_tread", pos=position)
+    ball.add_joint(name=ball.name, type=mujoco.mjtJoint.mjJNT_BALL, armature=0.003, damping=0.02)
+    ball.add_geom(name=ball.name, size=(_BALL_RADIUS, 0, 0), mass=1.0, **TREAD)
+    spec.body(f"wheel_{index}_link").mass -= 1.0
+    drive = assembly.add_wheel_motors(spec, robot, name, ball.name, f"wheel_{index}_joint", kv=36)
+    # The gear makes the actuator read in the wheel's own rad/s and N m.
+    drive.gear[:3] = -outward * _BALL_RADIUS / WHEEL_RADIUS
