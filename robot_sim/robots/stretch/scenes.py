@@ -11,17 +11,15 @@ from robot_sim.core.loading import compile_spec, read_spec
 from robot_sim.core.paths import MODELS, write_atomically
 from robot_sim.errors import InvalidValueError, ModelError
 from robot_sim.robots.stretch import assembly
-from robot_sim.robots.stretch.description import TIMESTEP, Robot
+from robot_sim.robots.stretch.description import Robot
 from robot_sim.robots.stretch.family import MAKES, robot_in, robot_named
+from robot_sim.robots.stretch.physics import apply_physics_options
 from robot_sim.robots.stretch.placement import set_home_pose
 from robot_sim.robots.stretch.stretch4 import STRETCH4
 
 Source: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec
 
 DEFAULT_SCENE = MODELS / "room.xml"
-
-_FEWEST_ITERATIONS = 20
-_NEEDED = ("CONSTRAINT", "EQUALITY", "LIMIT", "CONTACT", "SPRING", "DAMPER", "ACTUATION", "SENSOR")
 
 
 def scene_spec(scene: Source, robot: Robot) -> mujoco.MjSpec:
@@ -33,7 +31,7 @@ def _with_robot(scene: Source, robot: Robot) -> tuple[mujoco.MjSpec, bool]:
     """Also return whether the keyframe "home" is ours, and so still blank."""
     spec = scene.copy() if isinstance(scene, mujoco.MjSpec) else read_spec(scene)
     lacks_home = spec.key("home") is None
-    _apply_physics_options(spec)
+    apply_physics_options(spec)
     if robot_held(spec) is None:
         try:
             _add_robot(spec, robot)
@@ -74,7 +72,7 @@ def export_mjcf(
     spec = mujoco.MjSpec()
     spec.modelname = robot
     _add_robot(spec, robot_named(robot, tool_name))
-    _apply_physics_options(spec)
+    apply_physics_options(spec)
     data = _at_home(compile_spec(spec, robot))
     spec.add_key(name="home", qpos=data.qpos, ctrl=data.ctrl, act=data.act)
     document = ElementTree.fromstring(spec.to_xml())
@@ -100,23 +98,6 @@ def _add_robot(scene: mujoco.MjSpec, robot: Robot) -> None:
     if scene.compiler.settotalmass > 0:
         raise ValueError("its <compiler settotalmass> would scale the robot's mass. Remove that.")
     assembly.attach(scene, MAKES[robot.name].build(robot, -scene.option.gravity[2]), robot)
-
-
-def _apply_physics_options(spec: mujoco.MjSpec) -> None:
-    """Change those of a scene's options with which the robot could not drive, grasp or sense."""
-    spec.compiler.fusestatic = spec.compiler.discardvisual = False
-    option = spec.option
-    # Saved MJCF keeps six digits of our own timestep.
-    if option.timestep == mujoco.MjOption().timestep or option.timestep > 0.9999 * TIMESTEP:
-        option.timestep = TIMESTEP
-    if option.integrator in (mujoco.mjtIntegrator.mjINT_EULER, mujoco.mjtIntegrator.mjINT_RK4):
-        option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-    option.cone, option.solver = mujoco.mjtCone.mjCONE_ELLIPTIC, mujoco.mjtSolver.mjSOL_NEWTON
-    option.impratio = max(option.impratio, 20)
-    option.iterations = max(option.iterations, _FEWEST_ITERATIONS)
-    option.ls_iterations = max(option.ls_iterations, _FEWEST_ITERATIONS)
-    for flag in _NEEDED:
-        option.disableflags &= ~int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}"))
 
 
 def _label(scene: Source) -> str:
