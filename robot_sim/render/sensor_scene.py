@@ -4,10 +4,13 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.render.views import View
+
 # MuJoCo's cameras look along -z with y up, and optical frames along +z with y down.
 _OPTICAL = np.array([[1.0], [-1.0], [-1.0]])
 _SEEN = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
 _SPARE_GEOMS = 2000  # for tendons, flexes and skins
+_DEFAULT_ZNEAR = float(np.float32(0.01))
 
 
 class SensorScene:
@@ -23,10 +26,12 @@ class SensorScene:
         self._camera = mujoco.MjvCamera()
         self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
 
-    @property
-    def far(self) -> float:
-        """The distance, in metres, past which nothing is drawn."""
-        return float(self._model.vis.map.zfar * self._model.stat.extent)
+    def clipping(self, view: View) -> tuple[float, float]:
+        """Return the distances, in metres, of a view's near and far planes."""
+        scales, extent = self._model.vis.map, self._model.stat.extent
+        # MuJoCo's default would blind a wrist camera to all within 1 m in a hall 100 m long.
+        near = scales.znear * (min(extent, 1.0) if scales.znear == _DEFAULT_ZNEAR else extent)
+        return view.near or near, scales.zfar * extent
 
     def update(self, data: mujoco.MjData, camera_id: int) -> None:
         """Pose the scene. The headlight and any endless floor follow the camera."""

@@ -41,19 +41,19 @@ class View:
             (along the ray for a fisheye), 0 where nothing is hit. "segmentation" is (H, W, 2)
             int32 of object id and object type, -1 where nothing is hit.
         max_depth: Metres past which depth reads 0.
-        near: Metres within which nothing is drawn.
+        near: Metres within which nothing is drawn; by default the model's near plane.
     """
 
     camera_id: int
     intrinsics: CameraIntrinsics
     kind: Kind
     max_depth: float = math.inf
-    near: float = 0.01
+    near: float | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
             raise UnknownNameError.among("kind of image", self.kind, get_args(Kind))
-        if not 0 < self.near < self.max_depth:
+        if not (self.max_depth > 0 if self.near is None else 0 < self.near < self.max_depth):
             raise InvalidValueError(
                 f"A view needs 0 < near < max_depth, got {self.near} and {self.max_depth}."
             )

@@ -20,7 +20,7 @@ class CameraCalibration:
     kind: Kind = "rgb"
     max_depth: float = math.inf
     near: float = 0.01
-    """Metres within which nothing is drawn."""
+    """Metres within which nothing is drawn, whatever the scene's size and `znear`."""
     upright_turns: int = 0
     """Quarter turns counter-clockwise that make the raw frame upright."""
 

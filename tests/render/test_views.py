@@ -152,6 +152,40 @@ def test_depth_is_zero_outside_its_range(backend):
         assert_allclose(image, expected, rtol=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("extent", "planes", "expected"),
+    [
+        (1, 'znear=".001"', 0.006),
+        (0.5, "", 0.006),
+        (2, 'znear=".1"', 0.5),
+        (100, 'znear=".002"', 0.5),
+        (100, "", 0.05),  # MuJoCo itself would see nothing within 1 m
+        (2, 'znear=".1" zfar=".24"', 0.0),
+        (2, 'znear=".1" zfar=".26"', 0.5),
+    ],
+)
+def test_views_follow_the_models_clipping_planes(backend, extent, planes, expected):
+    walls = "".join(
+        f'<geom type="box" size="9 9 .0005" pos="0 0 {-away - 0.0005}"/>'
+        for away in (0.006, 0.05, 0.5)
+    )
+    model, data = load(
+        f"""<mujoco><statistic extent="{extent}"/><visual><map {planes}/></visual>
+        <worldbody><camera/>{walls}</worldbody></mujoco>"""
+    )
+    narrow = CameraIntrinsics(
+        width=9, height=9, fx=500, fy=500, cx=4, cy=4, model="kannala_brandt", image_circle=9
+    )
+    views = View(0, PINHOLE, "depth"), View(0, narrow, "depth")
+    for depth in draw_once(backend, model, data, *views):
+        assert_allclose(depth, expected, rtol=1e-3)
+    if planes and expected:
+        with CpuRenderer(model, 8, 8) as renderer:
+            renderer.update_scene(data, 0)
+            renderer.enable_depth_rendering()
+            assert_allclose(renderer.render(), expected, rtol=1e-3)
+
+
 def test_sites_and_hidden_groups_are_not_seen(backend):
     unseen = '<site size=".3" pos="0 0 -1"/><geom size=".3" pos="0 0 -1" group="3"/>'
     model, data = load(scene(unseen, camera="", assets=""))

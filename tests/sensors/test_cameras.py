@@ -221,3 +221,18 @@ def test_the_led_ring_shows_its_colour_and_blinks_in_simulated_time(tmp_path):
         for bad in ({"color": (1, 0)}, {"period_s": 0}, {"animation": "spin"}, {"alpha": 2}):
             with pytest.raises(ValueError, match=next(iter(bad))):
                 sim.set_led_ring(**bad)
+
+
+def test_a_scenes_near_plane_moves_its_own_cameras_but_not_stretchs(tmp_path):
+    path = tmp_path / "hall.xml"
+    path.write_text(
+        f"""<mujoco><statistic extent="200"/><visual><map znear=".005"/></visual><worldbody>{FLOOR}
+        <camera name="down" pos="2 0 2" resolution="16 16" fovy="5"/>
+        <geom type="box" size=".2 .2 .01" pos="2 0 1.5"/></worldbody></mujoco>"""
+    )
+    with started(path, camera_size=(64, 40)) as sim:
+        floor = sim.pull_point_cloud("down", frame="world")
+        fingers = sim.pull_image(StretchCameras.cam_gripper_depth)
+    assert len(floor) == 64 * 40
+    assert abs(floor[:, 2]).max() < 1e-4
+    assert ((fingers > 0) & (fingers < 0.3)).mean() > 0.01

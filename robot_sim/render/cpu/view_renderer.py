@@ -57,12 +57,12 @@ class CpuViewRenderer:
         view, _ = wanted.get("depth") or next(iter(wanted.values()))
         self._scene.update(data, view.camera_id)
         lens = self._lens(view.intrinsics)
-        far = self._scene.far
+        near, far = self._scene.clipping(view)
         if set(wanted) == {"depth"} and is_linear(view.intrinsics):
             far = min(far, 1.01 * view.max_depth)  # what lies beyond need not be drawn
         position, axes = self._scene.pose(data, view.camera_id)
         _, down, ahead = axes.tolist()
-        camera = lens.camera(position, down, ahead, view.near, far)
+        camera = lens.camera(position, down, ahead, near, far)
         camera["max_depth"] = min(view.max_depth, np.finfo(np.float32).max)
         images = NO_IMAGES._replace(**{kind: output for kind, (_, output) in wanted.items()})
         return self._pipeline.capture(camera, lens.optics, images)

@@ -73,7 +73,8 @@ class GlViewRenderer:
         self, view: View, lens: CameraIntrinsics, position: NDArray[Any], axes: NDArray[Any]
     ) -> NDArray[Any]:
         """Return one pinhole or orthographic image, of the view's kind."""
-        scene, context, near, far = self._scene.scene, self._context, view.near, self._scene.far
+        scene, context = self._scene.scene, self._context
+        near, far = self._scene.clipping(view)
         assert context is not None
         for eye in scene.camera:
             _aim(eye, lens, position, axes, near, far)
