@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from robot_sim.cli import options
-from robot_sim.datasets.contents import DEFAULT_CAMERAS, Contents
 from robot_sim.datasets.layout import Layout
+from robot_sim.datasets.spec import DEFAULT_CAMERAS, DatasetSpec
 from robot_sim.errors import InvalidValueError
 from robot_sim.jobs.progress import progress, say
 from robot_sim.render.video import png_bytes
@@ -58,9 +58,9 @@ def collect(
     tool: options.Tool = None,
 ) -> None:
     """Write a LeRobot dataset of a task's demonstrations."""
-    from robot_sim.datasets.collect import Campaign, collect
+    from robot_sim.datasets.collect import CollectConfig, collect
 
-    contents = Contents(
+    spec = DatasetSpec(
         fps=fps,
         cameras=_cameras(cameras, DEFAULT_CAMERAS["stretch4"]),
         size=options.frame_size(size) or DEFAULT_SIZE,
@@ -69,12 +69,12 @@ def collect(
         shadows=shadows,
         actions=actions.value,
     )
-    campaign = Campaign(
+    config = CollectConfig(
         task=task, seed=seed, policy=policy, tool=tool or "sg4", keep_failures=keep_failures
     )
     run = collect(
-        campaign,
-        contents,
+        config,
+        spec,
         out,
         episodes,
         workers=options.worker_count(workers, scheduler),
@@ -112,7 +112,7 @@ def replay(
     if out is None and any(each is not None for each in looks):
         raise InvalidValueError("Those options describe a new dataset. Name it with --out NEW.")
     layout = Layout(folder)
-    old, total = layout.read_settings().contents, layout.read_info()["total_episodes"]
+    old, total = layout.read_settings().spec, layout.read_info()["total_episodes"]
     if verify:
         outcomes: Counter[str] = Counter()
         with progress(total, 0, "episodes") as show:
@@ -139,11 +139,11 @@ def replay(
             "actions": actions and actions.value,
         }
         changes = {name: value for name, value in given.items() if value is not None}
-        contents = dataclasses.replace(old, **changes)
+        spec = dataclasses.replace(old, **changes)
         run = replay.redraw(
             folder,
             out,
-            contents,
+            spec,
             workers=options.worker_count(workers, scheduler),
             scheduler=scheduler,
         )

@@ -13,10 +13,10 @@ import numpy as np
 from robot_sim.core import checks
 from robot_sim.core.archive import content_name, unpack_scene
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.datasets.contents import Contents
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
-from robot_sim.datasets.staging import Staged, Studio, require_visible
+from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
@@ -24,11 +24,11 @@ from robot_sim.robots.stretch.family import robot_named
 from robot_sim.tasks.registry import load_object, load_task
 from robot_sim.tasks.rollout import TaskRollout
 
-MOST_FAILURES_IN_A_ROW = 100
+MAX_FAILURES_IN_A_ROW = 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Campaign:
+class CollectConfig:
     """What decides which episodes there are."""
 
     task: str
@@ -52,8 +52,8 @@ class Progress:
 
 
 def collect(
-    campaign: Campaign,
-    contents: Contents,
+    config: CollectConfig,
+    spec: DatasetSpec,
     out: str | os.PathLike[str],
     episodes: int,
     *,
@@ -63,14 +63,14 @@ def collect(
     """Bring the dataset at `out` up to `episodes`. Yield at the start and after each attempt."""
     checks.whole(episodes, "episodes", 1)
     # Mistakes in the task, policy or cameras show here, before any folder is made.
-    rollout = _Performer(campaign, contents).rollout
-    for camera in contents.cameras:
+    rollout = _EpisodeRunner(config, spec).rollout
+    for camera in spec.cameras:
         rollout.require_camera(camera)
     archive = rollout.simulation.pack_scene()
-    source = {"source": "collect", **asdict(campaign), "scene": content_name(archive)}
+    source = {"source": "collect", **asdict(config), "scene": content_name(archive)}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
-        open_writer(out, Settings(source, contents)) as writer,
+        open_writer(out, Settings(source, spec)) as writer,
     ):
         scene = writer.layout.scene(writer.add_scene(archive))
         last = Episode.read(writer.layout.log(writer.episodes - 1)) if writer.episodes else None
@@ -80,18 +80,18 @@ def collect(
         yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
         if writer.episodes >= episodes:
             return
-        jobs = ((campaign, contents, scene, writer.scratch, n) for n in itertools.count(attempts))
+        jobs = ((config, spec, scene, writer.scratch, n) for n in itertools.count(attempts))
         in_a_row = 0
-        for staged in runner.map_in_order(
+        for rendered in runner.map_in_order(
             _attempt, jobs, lambda under_way: writer.episodes + under_way < episodes
         ):
-            attempts, in_a_row = attempts + 1, 0 if staged else in_a_row + 1
-            if staged:
-                writer.add(staged)
+            attempts, in_a_row = attempts + 1, 0 if rendered else in_a_row + 1
+            if rendered:
+                writer.add(rendered)
             yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
             if writer.episodes == episodes:
                 return
-            if in_a_row == MOST_FAILURES_IN_A_ROW:
+            if in_a_row == MAX_FAILURES_IN_A_ROW:
                 raise DatasetError(
                     f"{in_a_row} attempts in a row failed. To see why, collect a few into another "
                     "folder with --keep-failures."
@@ -111,29 +111,29 @@ def _refuse_an_edited_task(rollout: TaskRollout, last: Episode, out: object) -> 
         )
 
 
-class _Performer:
+class _EpisodeRunner:
     """Plays attempts at a task. Only those that are kept get drawn."""
 
-    def __init__(self, campaign: Campaign, contents: Contents) -> None:
-        self._campaign, self._fps = campaign, contents.fps
+    def __init__(self, config: CollectConfig, spec: DatasetSpec) -> None:
+        self._config, self._fps = config, spec.fps
         self._policy: Callable[[dict[str, object]], object] | None = None
-        if campaign.policy is not None:
-            self._policy = load_object(campaign.policy, "policy")
+        if config.policy is not None:
+            self._policy = load_object(config.policy, "policy")
             if not callable(self._policy):
-                raise InvalidTypeError(f"The policy {campaign.policy} must be a function.")
+                raise InvalidTypeError(f"The policy {config.policy} must be a function.")
         self.rollout = TaskRollout(
-            load_task(campaign.task),
-            fps=contents.fps,
-            tool_name=campaign.tool,
-            cameras=contents.cameras if self._policy else (),
-            camera_size=contents.size,
+            load_task(config.task),
+            fps=spec.fps,
+            tool_name=config.tool,
+            cameras=spec.cameras if self._policy else (),
+            camera_size=spec.size,
             renderer="cpu",
-            shadows=contents.shadows,
+            shadows=spec.shadows,
         )
 
     def play(self, attempt: int, scene: Path) -> Episode | None:
         rollout, simulation = self.rollout, self.rollout.simulation
-        entropy = np.random.SeedSequence([self._campaign.seed, attempt])
+        entropy = np.random.SeedSequence([self._config.seed, attempt])
         seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
         rollout.reset(seed)
         simulation.logbook.open(self._fps)
@@ -148,7 +148,7 @@ class _Performer:
         except UnstablePhysicsError:
             success = False
         log = simulation.logbook.close()
-        if log is None or not actions or not (success or self._campaign.keep_failures):
+        if log is None or not actions or not (success or self._config.keep_failures):
             return None
         return Episode(
             scene=scene.stem,
@@ -177,15 +177,17 @@ def _stored_model(scene: Path) -> object:
 
 
 @functools.lru_cache(maxsize=1)
-def _workplace(campaign: Campaign, contents: Contents, run: Path) -> tuple[_Performer, Studio]:
+def _worker_state(
+    config: CollectConfig, spec: DatasetSpec, run: Path
+) -> tuple[_EpisodeRunner, EpisodeRenderer]:
     """A worker keeps its model and renderer for the length of a `run`."""
-    performer = _Performer(campaign, contents)
-    return performer, Studio(performer.rollout.simulation.model, contents)
+    episode_runner = _EpisodeRunner(config, spec)
+    return episode_runner, EpisodeRenderer(episode_runner.rollout.simulation.model, spec)
 
 
 def _attempt(
-    campaign: Campaign, contents: Contents, scene: Path, scratch: Path, attempt: int
-) -> Staged | None:
-    performer, studio = _workplace(campaign, contents, scratch)
-    episode = performer.play(attempt, scene)
-    return None if episode is None else studio.stage(episode, scratch)
+    config: CollectConfig, spec: DatasetSpec, scene: Path, scratch: Path, attempt: int
+) -> RenderedEpisode | None:
+    episode_runner, renderer = _worker_state(config, spec, scratch)
+    episode = episode_runner.play(attempt, scene)
+    return None if episode is None else renderer.render(episode, scratch)

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from robot_sim.datasets.contents import DEPTH_KEY, Contents
 from robot_sim.datasets.episode import UNREADABLE, Episode, damaged
 from robot_sim.datasets.layout import Layout, Settings
 from robot_sim.datasets.replay import read_scene
+from robot_sim.datasets.spec import DEPTH_KEY, DatasetSpec
 from robot_sim.errors import DatasetError
 from robot_sim.render.video import import_av
 
@@ -39,15 +39,15 @@ class Report:
     """A row for each of a few episodes, from first to last moment, behind a bar for its outcome."""
 
     def lines(self) -> Iterator[str]:
-        contents, episodes = self.settings.contents, self.lengths.total()
+        spec, episodes = self.settings.spec, self.lengths.total()
         frames = sum(length * count for length, count in self.lengths.items())
         source = {k: v for k, v in self.settings.source.items() if v is not None and v is not False}
         yield ", ".join(f"{name} {value}" for name, value in source.items())
         left_out = f"; {self.attempts - episodes} failures left out" if self.attempts else ""
         yield f"Episodes: {episodes}, of which {self.successes} succeed{left_out}"
-        seconds = [length / contents.fps for length in self.lengths] or [0]
+        seconds = [length / spec.fps for length in self.lengths] or [0]
         yield (
-            f"Frames: {frames} at {contents.fps} a second, in episodes of {min(seconds):.1f} to "
+            f"Frames: {frames} at {spec.fps} a second, in episodes of {min(seconds):.1f} to "
             f"{max(seconds):.1f} s; {self.size / 1e6:.1f} MB"
         )
         for task, count in self.tasks.most_common(5):
@@ -55,7 +55,7 @@ class Report:
         if len(self.tasks) > 5:
             yield f"  and {len(self.tasks) - 5} more instructions"
         yield "Features:"
-        for key, feature in contents.features().items():
+        for key, feature in spec.features().items():
             yield f"  {key:36}{feature['dtype']:9}{' x '.join(map(str, feature['shape']))}"
 
 
@@ -65,9 +65,9 @@ def inspect(
     """Read every file and frame of a dataset."""
     layout = Layout(root)
     report, info = Report(layout.read_settings()), layout.read_info()
-    contents, total = report.settings.contents, info["total_episodes"]
+    spec, total = report.settings.spec, info["total_episodes"]
     shown = set(np.linspace(0, total - 1, min(total, _SHEET_EPISODES)).round().tolist())
-    tasks = _check_meta(layout, info, contents, report.problems)
+    tasks = _check_meta(layout, info, spec, report.problems)
     strips, scenes, frames = [], set(), 0
     for index in range(total):
         try:
@@ -81,12 +81,12 @@ def inspect(
                 scenes.add(episode.scene)
                 read_scene(layout.scene(episode.scene))
             first = start if report.lengths.total() == index + 1 else None
-            _check_tables(layout, contents, index, first, episode, tasks)
+            _check_tables(layout, spec, index, first, episode, tasks)
             moments = [
-                _check_video(layout.video(key, index), contents.features()[key], len(episode))
-                for key in contents.videos()
+                _check_video(layout.video(key, index), spec.features()[key], len(episode))
+                for key in spec.videos()
             ]
-            report.size += sum(path.stat().st_size for path in layout.files_of(index, contents))
+            report.size += sum(path.stat().st_size for path in layout.files_of(index, spec))
             if index in shown and moments:
                 strips.append(_strip(moments, episode.success))
         except DatasetError as error:
@@ -101,15 +101,15 @@ def inspect(
 
 
 def _check_meta(
-    layout: Layout, info: dict[str, Any], contents: Contents, problems: list[str]
+    layout: Layout, info: dict[str, Any], spec: DatasetSpec, problems: list[str]
 ) -> list[str] | None:
     """Return the instructions, in the order of their index."""
     path = layout.info
     try:
-        _require(info["features"] == contents.features(), "its features are not the dataset's")
-        _require(info["fps"] == contents.fps, "its fps is not the dataset's")
+        _require(info["features"] == spec.features(), "its features are not the dataset's")
+        _require(info["fps"] == spec.fps, "its fps is not the dataset's")
         path = layout.stats
-        described = json.loads(path.read_bytes()).keys() == contents.features().keys()
+        described = json.loads(path.read_bytes()).keys() == spec.features().keys()
         _require(described or not info["total_episodes"], "it does not describe each feature")
         path = layout.tasks
         return list(pq.ParquetFile(path).read()["task"].to_pylist())
@@ -120,7 +120,7 @@ def _check_meta(
 
 def _check_tables(
     layout: Layout,
-    contents: Contents,
+    spec: DatasetSpec,
     index: int,
     first: int | None,
     episode: Episode,
@@ -135,9 +135,9 @@ def _check_tables(
         _require(span == (first, first + count, count), "its rows are not the episode's")
         path = layout.rows(index)
         file = pq.ParquetFile(path)
-        names = set(contents.features()) - set(contents.videos())
+        names = set(spec.features()) - set(spec.videos())
         _require(set(file.schema_arrow.names) == names, "its columns are not the features")
-        for batch in file.iter_batches(100, columns=[DEPTH_KEY]) if contents.depth else ():
+        for batch in file.iter_batches(100, columns=[DEPTH_KEY]) if spec.depth else ():
             pictures = batch[DEPTH_KEY].to_pylist()
             _require(all(each["bytes"][1:4] == b"PNG" for each in pictures), "depth is not PNG")
         table, frames = file.read(sorted(names - {DEPTH_KEY})), np.arange(count)
@@ -145,10 +145,10 @@ def _check_tables(
             "frame_index": frames,
             "index": first + frames,
             "episode_index": np.full(count, index),
-            "timestamp": (frames / contents.fps).astype(np.float32),
+            "timestamp": (frames / spec.fps).astype(np.float32),
             "observation.state": episode.log.frames["state"][:count].astype(np.float32),
         }
-        if contents.actions == "command":
+        if spec.actions == "command":
             expected["action"] = episode.actions
         for name, values in expected.items():
             _require(np.array_equal(table[name].to_pylist(), values), f"its {name} is wrong")

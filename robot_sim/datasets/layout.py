@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from robot_sim.core import checks
-from robot_sim.datasets.contents import Contents
 from robot_sim.datasets.episode import UNREADABLE, damaged, require_known_format
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import DatasetError
 
 CHUNK_SIZE = 1000
@@ -26,7 +26,7 @@ class Settings:
     """What decides a dataset's bits. It resumes only with the same."""
 
     source: dict[str, Any]
-    contents: Contents
+    spec: DatasetSpec
 
 
 class Layout:
@@ -54,8 +54,8 @@ class Layout:
     def scene(self, name: str) -> Path:
         return self.ours / "scenes" / f"{Path(name).name}.zip"
 
-    def files_of(self, episode: int, contents: Contents) -> list[Path]:
-        videos = [self.video(key, episode) for key in contents.videos()]
+    def files_of(self, episode: int, spec: DatasetSpec) -> list[Path]:
+        videos = [self.video(key, episode) for key in spec.videos()]
         return [*videos, self.log(episode), self.rows(episode), self.summary(episode)]
 
     def read_settings(self) -> Settings:
@@ -64,7 +64,7 @@ class Layout:
         try:
             stored = json.loads(self.settings.read_bytes())
             require_known_format(stored, self.settings)
-            return Settings(dict(stored["source"]), Contents(**stored["contents"]))
+            return Settings(dict(stored["source"]), DatasetSpec(**stored["contents"]))
         except DatasetError:
             raise
         except UNREADABLE as error:

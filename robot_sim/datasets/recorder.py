@@ -11,9 +11,9 @@ from typing import Literal, Self
 
 import numpy as np
 
-from robot_sim.datasets.contents import DEFAULT_CAMERAS, Contents
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
+from robot_sim.datasets.spec import DEFAULT_CAMERAS, DatasetSpec
 from robot_sim.errors import DatasetError, InvalidValueError, NotRunningError, UnsupportedError
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.service.client import SimulatorClient
@@ -45,17 +45,17 @@ class Recorder:
 
         By default they are Stretch's head and gripper cameras, or another robot's `cameras_to_use`.
         """
-        from robot_sim.datasets.replay import stage_stored  # loads pyarrow
+        from robot_sim.datasets.replay import render_stored  # loads pyarrow
         from robot_sim.datasets.writer import open_writer
         from robot_sim.jobs.runner import open_runner
 
-        self._sim, self._stage = sim, stage_stored
+        self._sim, self._render = sim, render_stored
         self.instruction = _checked(instruction)
         """What is asked of the robot, in words. It may be changed between episodes."""
         served = sim._link().description
         if cameras is None:
             cameras = DEFAULT_CAMERAS.get(served.robot, served.cameras)
-        self._contents = Contents(
+        self._spec = DatasetSpec(
             robot=served.robot,
             state_names=served.state_names,
             action_names=served.action_names,
@@ -66,7 +66,7 @@ class Recorder:
             lidar=lidar,
             actions=actions,
         )
-        for camera in self._contents.videos().values():
+        for camera in self._spec.videos().values():
             sim.get_camera_intrinsics(camera)
         checked_fps(fps, served.timestep)
         archive, self._edits = sim._stored_scene()
@@ -74,7 +74,7 @@ class Recorder:
         self._unsaved: Log | None = None
         self._jobs: list[Future[None]] = []
         with contextlib.ExitStack() as stack:
-            settings = Settings({"source": "recording", "tool": served.tool}, self._contents)
+            settings = Settings({"source": "recording", "tool": served.tool}, self._spec)
             self._writer = writer = stack.enter_context(open_writer(folder, settings))
             self._runner = stack.enter_context(open_runner(background=True))
             self._background = ThreadPoolExecutor(1, thread_name_prefix="robot_sim recorder")
@@ -108,7 +108,7 @@ class Recorder:
         for job in self._jobs:
             if job.done():
                 job.result()  # or a person would go on recording what cannot be drawn
-        self._sim._call("open_log", self._contents.fps)
+        self._sim._call("open_log", self._spec.fps)
         self._recording = True
 
     def keep(self, success: bool = True) -> None:
@@ -183,8 +183,8 @@ class Recorder:
 
         def add() -> None:
             if writer.episodes == index:  # otherwise an earlier one failed, and order matters
-                job = (writer.layout, log, self._contents, writer.scratch)
-                writer.add(self._runner.submit(self._stage, *job).result())
+                job = (writer.layout, log, self._spec, writer.scratch)
+                writer.add(self._runner.submit(self._render, *job).result())
                 log.unlink()
 
         self._jobs.append(self._background.submit(add))

@@ -13,10 +13,10 @@ import mujoco
 
 from robot_sim.core.archive import content_name, unpack_scene
 from robot_sim.datasets.collect import Progress
-from robot_sim.datasets.contents import Contents
 from robot_sim.datasets.episode import Episode, damaged
 from robot_sim.datasets.layout import Layout, Settings
-from robot_sim.datasets.staging import Staged, Studio, require_visible
+from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
@@ -37,7 +37,7 @@ def verify(
 ) -> Iterator[Verdict]:
     """Run each episode's commands from its first state, in other processes, and compare."""
     layout = Layout(root)
-    robot = layout.read_settings().contents.robot
+    robot = layout.read_settings().spec.robot
     jobs = ((layout, robot, index) for index in range(layout.read_info()["total_episodes"]))
     with open_runner(workers=workers, scheduler=scheduler) as runner:
         yield from runner.map_in_order(_verify_episode, jobs)
@@ -46,43 +46,45 @@ def verify(
 def redraw(
     root: str | os.PathLike[str],
     out: str | os.PathLike[str],
-    contents: Contents,
+    spec: DatasetSpec,
     *,
     workers: int = 1,
     scheduler: str | None = None,
 ) -> Generator[Progress, None, None]:
-    """Write the episodes of `root` to `out` with other contents, from their states alone."""
+    """Write the episodes of `root` to `out` with another spec, from their states alone."""
     source = Layout(root)
     if source.root.resolve() == Layout(out).root.resolve():
         raise DatasetError("A dataset cannot be drawn over itself. Give --out a new folder.")
     total = source.read_info()["total_episodes"]
     if not total:
         raise DatasetError(f"{source.root} has no episodes yet.")
-    Studio(_model_of(source.scene(Episode.read(source.log(0)).scene)), contents)  # checks cameras
+    EpisodeRenderer(
+        _model_of(source.scene(Episode.read(source.log(0)).scene)), spec
+    )  # checks cameras
     origin = {"source": "replay", "first_episode": content_name(source.log(0).read_bytes())}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
-        open_writer(out, Settings(origin, contents)) as writer,
+        open_writer(out, Settings(origin, spec)) as writer,
     ):
         for scene in sorted((source.ours / "scenes").glob("[!.]*.zip")):
             writer.add_scene(read_scene(scene))
         yield Progress(writer.episodes, writer.frames)
         jobs = (
-            (source, source.log(index), contents, writer.scratch)
+            (source, source.log(index), spec, writer.scratch)
             for index in range(writer.episodes, total)
         )
-        for staged in runner.map_in_order(stage_stored, jobs):
-            writer.add(staged)
+        for rendered in runner.map_in_order(render_stored, jobs):
+            writer.add(rendered)
             yield Progress(writer.episodes, writer.frames)
 
 
-def stage_stored(layout: Layout, log: Path, contents: Contents, scratch: Path) -> Staged:
+def render_stored(layout: Layout, log: Path, spec: DatasetSpec, scratch: Path) -> RenderedEpisode:
     """Draw an episode whose scene is stored in `layout`."""
     require_visible(layout.root)
     episode = Episode.read(log)
-    model, studio = _studio(layout.scene(episode.scene), contents)
+    model, renderer = _renderer(layout.scene(episode.scene), spec)
     with episode.edits.applied(model, looks_only=episode.mujoco_version != mujoco.__version__):
-        return studio.stage(episode, scratch)
+        return renderer.render(episode, scratch)
 
 
 def read_scene(path: Path) -> bytes:
@@ -101,9 +103,9 @@ def _model_of(scene: Path) -> mujoco.MjModel:
 
 
 @functools.lru_cache(maxsize=1)
-def _studio(scene: Path, contents: Contents) -> tuple[mujoco.MjModel, Studio]:
+def _renderer(scene: Path, spec: DatasetSpec) -> tuple[mujoco.MjModel, EpisodeRenderer]:
     model = copy.copy(_model_of(scene))
-    return model, Studio(model, contents)
+    return model, EpisodeRenderer(model, spec)
 
 
 def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:

@@ -1,4 +1,4 @@
-"""Adding staged episodes to a dataset, such that a kill at any moment loses no finished one.
+"""Adding rendered episodes to a dataset, such that a kill at any moment loses no finished one.
 
 Each file is written aside and renamed. An episode exists once `meta/info.json` counts it, which
 happens last; whatever of the next one is there at the next opening is removed.
@@ -24,7 +24,7 @@ from robot_sim.core.archive import content_name
 from robot_sim.datasets import statistics
 from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged
 from robot_sim.datasets.layout import CHUNK_SIZE, DATA_PATH, VIDEO_PATH, Layout, Settings, place_of
-from robot_sim.datasets.staging import ROWS_AT_A_TIME, Staged
+from robot_sim.datasets.rendering import ROWS_AT_A_TIME, RenderedEpisode
 from robot_sim.datasets.statistics import Stats
 from robot_sim.errors import DatasetError
 
@@ -42,12 +42,13 @@ class DatasetWriter:
 
     def __init__(self, layout: Layout, settings: Settings, scratch: Path) -> None:
         self.layout, self.scratch = layout, scratch
-        self._contents = settings.contents
+        self._spec = settings.spec
         self.episodes = self.frames = self.successes = 0
         self._tasks: dict[str, int] = {}
         self._stats: dict[str, Stats] = {}
         if not _has_episodes(layout):
-            stored = {"format": FORMAT, **dataclasses.asdict(settings)}
+            spec = dataclasses.asdict(settings.spec)
+            stored = {"format": FORMAT, "source": settings.source, "contents": spec}
             self.put(layout.settings, json.dumps(stored, indent=2).encode())
         self._recover()
 
@@ -61,41 +62,41 @@ class DatasetWriter:
             self.put(self.layout.scene(name), archive)
         return name
 
-    def add(self, staged: Staged) -> None:
+    def add(self, rendered: RenderedEpisode) -> None:
         layout, episode = self.layout, self.episodes
         indices = {
-            "episode_index": np.full(staged.length, episode),
-            "index": self.frames + np.arange(staged.length),
+            "episode_index": np.full(rendered.length, episode),
+            "index": self.frames + np.arange(rendered.length),
             "task_index": np.full(
-                staged.length, self._tasks.get(staged.instruction, len(self._tasks))
+                rendered.length, self._tasks.get(rendered.instruction, len(self._tasks))
             ),
         }
-        summary = self._summary(staged, indices)
-        self._write(layout.rows(episode), lambda path: _number_rows(staged, indices, path))
+        summary = self._summary(rendered, indices)
+        self._write(layout.rows(episode), lambda path: _number_rows(rendered, indices, path))
         self._write(layout.summary(episode), _table_writer(pa.Table.from_pylist([summary])))
-        for key in self._contents.videos():
-            _move(staged.folder / f"{key}.mp4", layout.video(key, episode))
-        _move(staged.folder / "log.zip", layout.log(episode))
+        for key in self._spec.videos():
+            _move(rendered.folder / f"{key}.mp4", layout.video(key, episode))
+        _move(rendered.folder / "log.zip", layout.log(episode))
         self._count(summary)
         self._write_meta()
-        shutil.rmtree(staged.folder)
+        shutil.rmtree(rendered.folder)
 
-    def _summary(self, staged: Staged, indices: dict[str, Any]) -> dict[str, Any]:
+    def _summary(self, rendered: RenderedEpisode, indices: dict[str, Any]) -> dict[str, Any]:
         summary = {
             "episode_index": self.episodes,
-            "tasks": [staged.instruction],
-            "length": staged.length,
+            "tasks": [rendered.instruction],
+            "length": rendered.length,
             "dataset_from_index": self.frames,
-            "dataset_to_index": self.frames + staged.length,
+            "dataset_to_index": self.frames + rendered.length,
         }
-        videos = [f"videos/{key}" for key in self._contents.videos()]
+        videos = [f"videos/{key}" for key in self._spec.videos()]
         for folder in ("data", "meta/episodes", *videos):
             summary |= {f"{folder}/{name}": at for name, at in place_of(self.episodes).items()}
         for folder in videos:
             summary[f"{folder}/from_timestamp"] = 0.0
-            summary[f"{folder}/to_timestamp"] = staged.length / self._contents.fps
+            summary[f"{folder}/to_timestamp"] = rendered.length / self._spec.fps
         numbered = {key: statistics.of_rows(values) for key, values in indices.items()}
-        for key, stats in (staged.stats | numbered).items():
+        for key, stats in (rendered.stats | numbered).items():
             summary |= {f"stats/{key}/{name}": value for name, value in stats.items()}
         return summary
 
@@ -104,26 +105,26 @@ class DatasetWriter:
         self.frames += summary["length"]
         self.successes += int(summary["stats/next.success/max"][0])
         self._tasks.setdefault(summary["tasks"][0], len(self._tasks))
-        for key in self._contents.features():
+        for key in self._spec.features():
             prefix = f"stats/{key}/"
             stats = {k.removeprefix(prefix): v for k, v in summary.items() if k.startswith(prefix)}
             self._stats[key] = statistics.combine(self._stats.get(key), stats)
 
     def _recover(self) -> None:
-        layout, contents = self.layout, self._contents
+        layout, spec = self.layout, self._spec
         begun = layout.info.exists() or layout.rows(0).exists()
         counted = layout.read_info()["total_episodes"] if begun else 0
         if layout.rows(counted + 1).exists():
             raise damaged(layout.info, f"it counts {counted} episodes, but there are more")
         for episode in range(counted):
-            for path in layout.files_of(episode, contents):
+            for path in layout.files_of(episode, spec):
                 if not path.exists():
                     raise damaged(path, FileNotFoundError())
             try:
                 self._count(pq.ParquetFile(layout.summary(episode)).read().to_pylist()[0])
             except UNREADABLE as error:
                 raise damaged(layout.summary(episode), error) from None
-        for path in layout.files_of(counted, contents):
+        for path in layout.files_of(counted, spec):
             path.unlink(missing_ok=True)
         self._write_meta()
 
@@ -137,8 +138,8 @@ class DatasetWriter:
         self.put(self.layout.stats, json.dumps(self._stats).encode())
         info = {
             "codebase_version": "v3.0",
-            "robot_type": self._contents.robot,
-            "fps": self._contents.fps,
+            "robot_type": self._spec.robot,
+            "fps": self._spec.fps,
             "total_episodes": self.episodes,
             "total_frames": self.frames,
             "total_tasks": len(self._tasks),
@@ -148,7 +149,7 @@ class DatasetWriter:
             "splits": {"train": f"0:{self.episodes}"},
             "data_path": DATA_PATH,
             "video_path": VIDEO_PATH,
-            "features": self._contents.features(),
+            "features": self._spec.features(),
         }
         self.put(self.layout.info, json.dumps(info, indent=2).encode())
 
@@ -217,8 +218,7 @@ def _refuse_strangers(layout: Layout) -> None:
 
 def _refuse_other_settings(layout: Layout, settings: Settings) -> None:
     old, new = (
-        each.source | dataclasses.asdict(each.contents)
-        for each in (layout.read_settings(), settings)
+        each.source | dataclasses.asdict(each.spec) for each in (layout.read_settings(), settings)
     )
     for name in new:
         if old.get(name) != new[name]:
@@ -228,8 +228,8 @@ def _refuse_other_settings(layout: Layout, settings: Settings) -> None:
             )
 
 
-def _number_rows(staged: Staged, indices: dict[str, Any], path: Path) -> None:
-    with pq.ParquetFile(staged.folder / "rows.parquet") as rows:
+def _number_rows(rendered: RenderedEpisode, indices: dict[str, Any], path: Path) -> None:
+    with pq.ParquetFile(rendered.folder / "rows.parquet") as rows:
         schema = pa.schema([*rows.schema_arrow, *((name, pa.int64()) for name in indices)])
         with pq.ParquetWriter(path, schema) as numbered:
             for group in range(rows.num_row_groups):

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 from benchmarks.figure import Figure
 
-from robot_sim.datasets.collect import Campaign, collect
-from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.collect import CollectConfig, collect
+from robot_sim.datasets.spec import DatasetSpec
 
 SCRIPTS = Path(__file__).parents[1]
 # Pinhole cameras, since mujoco.Renderer has no fisheye.
@@ -20,7 +20,7 @@ PLAIN_LOOP = """
 import os, sys, time
 os.environ["MUJOCO_GL"] = "osmesa"
 import mujoco
-from robot_sim.datasets.staging import ENCODING
+from robot_sim.datasets.rendering import ENCODING
 from robot_sim.render.video import VideoWriter
 from robot_sim.tasks.rollout import TaskRollout
 
@@ -60,13 +60,13 @@ def cpu_seconds() -> float:
     return sum(sum(each.cpu_times()[:2]) for each in family())
 
 
-def run(contents: Contents, episodes: int, workers: int) -> tuple[float, float]:
+def run(spec: DatasetSpec, episodes: int, workers: int) -> tuple[float, float]:
     """Return frames per CPU second and per wall second, once every worker has started."""
     with tempfile.TemporaryDirectory() as folder:
         marks = []
         goal = episodes + 2 * workers
         for progress in collect(
-            Campaign(task="pick_cube"), contents, folder, goal, workers=workers
+            CollectConfig(task="pick_cube"), spec, folder, goal, workers=workers
         ):
             marks.append((progress.frames, cpu_seconds(), time.perf_counter()))
         frames, cpu, wall = (b - a for a, b in zip(marks[2 * workers], marks[-1], strict=True))
@@ -99,10 +99,10 @@ def measure() -> Iterator[Figure]:
         with tempfile.TemporaryDirectory() as folder:
             command = [sys.executable, "-c", PLAIN_LOOP, folder, str(shadows), *CAMERAS.values()]
             plain = float(subprocess.check_output(command))
-        ours, _ = run(Contents(cameras=tuple(CAMERAS), shadows=shadows), 6, workers=1)
+        ours, _ = run(DatasetSpec(cameras=tuple(CAMERAS), shadows=shadows), 6, workers=1)
         name = f"frames per CPU second beside a plain loop, shadows {'on' if shadows else 'off'}"
         yield Figure(name, ours / plain, "x", bound, None, f"{ours:.0f} beside {plain:.1f}")
-    (_, one), (_, two) = (run(Contents(), 8 * workers, workers) for workers in (1, 2))
+    (_, one), (_, two) = (run(DatasetSpec(), 8 * workers, workers) for workers in (1, 2))
     detail = f"{two:.0f} frames a second beside {one:.0f}, with three cameras"
     yield Figure("two workers beside one", two / one, "x", 1.7, None, detail)
     usual = peak_megabytes("benchmarks.long_tasks:Usual", 3)

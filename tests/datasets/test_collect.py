@@ -10,10 +10,10 @@ import numpy as np
 import psutil
 import pytest
 
-from robot_sim.datasets.collect import Campaign, collect
-from robot_sim.datasets.contents import Contents
+from robot_sim.datasets.collect import CollectConfig, collect
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Layout
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import open_writer
 from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets.reader import ROOT, Dataset, contents_of, robot_sim
@@ -21,7 +21,7 @@ from tests.jobs.cluster import local_cluster
 from tests.support import eventually, is_gone
 
 QUICK = "tests.datasets.quick:Stretch"
-SMALL = Contents(cameras=("gripper",), size=(64, 40))
+SMALL = DatasetSpec(cameras=("gripper",), size=(64, 40))
 
 
 @pytest.fixture(scope="module")
@@ -106,9 +106,11 @@ def test_what_we_store_holds_no_path_of_this_machine(collected):
 
 
 def test_a_policy_sees_pictures_and_its_failures_can_be_kept(tmp_path):
-    campaign = Campaign(task=QUICK, policy="tests.datasets.quick:reach_if_red", keep_failures=True)
-    contents = Contents(cameras=("gripper",), size=(64, 40), actions="measured", fps=20)
-    *_, last = collect(campaign, contents, tmp_path, 6)
+    config = CollectConfig(
+        task=QUICK, policy="tests.datasets.quick:reach_if_red", keep_failures=True
+    )
+    spec = DatasetSpec(cameras=("gripper",), size=(64, 40), actions="measured", fps=20)
+    *_, last = collect(config, spec, tmp_path, 6)
     dataset = Dataset(tmp_path)
     red = ["red" in episode["tasks"][0] for episode in dataset.episodes]
     assert [dataset.column("next.success", index).any() for index in range(6)] == red
@@ -142,7 +144,7 @@ def test_kills_and_ctrl_c_lose_nothing_and_resume_to_the_same_bytes(collected, c
 def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, monkeypatch):
     from robot_sim.datasets import replay, writer
 
-    list(collect(Campaign(task=QUICK), SMALL, tmp_path / "whole", 2))
+    list(collect(CollectConfig(task=QUICK), SMALL, tmp_path / "whole", 2))
     source, move = Layout(tmp_path / "whole"), writer._move
     scene = next(source.scene("any").parent.iterdir()).read_bytes()
 
@@ -150,7 +152,7 @@ def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, mon
         with open_writer(folder, source.read_settings()) as dataset:
             dataset.add_scene(scene)
             for index in range(dataset.episodes, 2):
-                dataset.add(replay.stage_stored(source, source.log(index), SMALL, dataset.scratch))
+                dataset.add(replay.render_stored(source, source.log(index), SMALL, dataset.scratch))
 
     for renames in range(19):
         allowed = list(range(renames))
@@ -219,7 +221,7 @@ def test_a_damaged_dataset_is_not_written_to(copy, lost):
 
 
 @pytest.mark.parametrize(
-    ("campaign", "contents", "words"),
+    ("config", "spec", "words"),
     [
         ({"task": "pick_cub"}, {}, "pick_cube"),
         ({"policy": "tests.datasets.quick:nothing"}, {}, "nothing"),
@@ -229,10 +231,12 @@ def test_a_damaged_dataset_is_not_written_to(copy, lost):
         ({}, {"fps": 7}, "divide"),
     ],
 )
-def test_a_mistake_is_named_before_any_folder_is_made(tmp_path, campaign, contents, words):
+def test_a_mistake_is_named_before_any_folder_is_made(tmp_path, config, spec, words):
     with pytest.raises((ValueError, KeyError), match=words):
         next(
-            collect(Campaign(**{"task": QUICK} | campaign), Contents(**contents), tmp_path / "a", 1)
+            collect(
+                CollectConfig(**{"task": QUICK} | config), DatasetSpec(**spec), tmp_path / "a", 1
+            )
         )
     assert not list(tmp_path.iterdir())
 
@@ -241,14 +245,17 @@ def test_a_policys_bad_action_is_named(tmp_path):
     with pytest.raises(ValueError, match="action must be 9 numbers, got 3"):
         list(
             collect(
-                Campaign(task=QUICK, policy="tests.datasets.quick:forgetful"), SMALL, tmp_path, 1
+                CollectConfig(task=QUICK, policy="tests.datasets.quick:forgetful"),
+                SMALL,
+                tmp_path,
+                1,
             )
         )
 
 
 def test_a_task_that_was_edited_does_not_resume(tmp_path, monkeypatch):
-    campaign, contents = Campaign(task="tests.datasets.quick:Stretch"), Contents(cameras=())
-    list(collect(campaign, contents, tmp_path, 1))
+    config, spec = CollectConfig(task="tests.datasets.quick:Stretch"), DatasetSpec(cameras=())
+    list(collect(config, spec, tmp_path, 1))
     monkeypatch.setattr("tests.datasets.quick.Stretch.randomize", lambda *_: "Something else")
     with pytest.raises(ValueError, match="edited"):
-        list(collect(campaign, contents, tmp_path, 2))
+        list(collect(config, spec, tmp_path, 2))

@@ -8,10 +8,10 @@ from PIL import Image
 
 from robot_sim.core.archive import content_name, unzip_bytes, zip_bytes
 from robot_sim.datasets import replay
-from robot_sim.datasets.contents import Contents
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.simulation.config import StretchConfig
 from robot_sim.simulation.stretch import StretchSimulation
 from tests.datasets.reader import Dataset, contents_of, robot_sim
@@ -52,8 +52,8 @@ def test_other_cameras_sizes_and_light_also_after_mujoco_has_changed(collected, 
 
     for index in range(8):
         edit_episode(copy, index, from_another_version)
-    contents = Contents(cameras=("gripper", "head_center"), size=(96, 60), brightness=0.5)
-    list(replay.redraw(copy, tmp_path / "dim", contents))
+    spec = DatasetSpec(cameras=("gripper", "head_center"), size=(96, 60), brightness=0.5)
+    list(replay.redraw(copy, tmp_path / "dim", spec))
     old, new = Dataset(collected), Dataset(tmp_path / "dim")
     assert new.rows["action"].equals(old.rows["action"])
     assert new.frames("observation.images.head_center", 0).shape[1:] == (96, 60, 3)
@@ -66,10 +66,10 @@ def test_other_cameras_sizes_and_light_also_after_mujoco_has_changed(collected, 
 
 def test_relighting_follows_its_seed(collected, tmp_path):
     def drawn(seed):
-        contents = Contents(cameras=("gripper",), size=(64, 40), relight=seed)
+        spec = DatasetSpec(cameras=("gripper",), size=(64, 40), relight=seed)
         layout = Layout(collected)
-        staged = replay.stage_stored(layout, layout.log(0), contents, tmp_path)
-        return (staged.folder / f"{GRIPPER}.mp4").read_bytes()
+        rendered = replay.render_stored(layout, layout.log(0), spec, tmp_path)
+        return (rendered.folder / f"{GRIPPER}.mp4").read_bytes()
 
     assert drawn(1) == drawn(1) != drawn(2)
     assert drawn(None) == Layout(collected).video(GRIPPER, 0).read_bytes()
@@ -128,7 +128,7 @@ def format_1(tmp_path):
 
 def test_a_dataset_of_format_1_opens_whole(format_1, tmp_path):
     assert inspect(format_1).problems == []
-    list(replay.redraw(format_1, tmp_path / "new", Layout(format_1).read_settings().contents))
+    list(replay.redraw(format_1, tmp_path / "new", Layout(format_1).read_settings().spec))
     old, new = Dataset(format_1), Dataset(tmp_path / "new")
     assert new.rows.select(["action", "observation.state", "task_index"]).equals(
         old.rows.select(["action", "observation.state", "task_index"])

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.world import World
 from robot_sim.datasets import statistics
-from robot_sim.datasets.contents import DEPTH_CAMERA, DEPTH_KEY, LIDAR_KEY, Contents
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.spec import DEPTH_CAMERA, DEPTH_KEY, LIDAR_KEY, DatasetSpec
 from robot_sim.datasets.statistics import PixelHistogram, Stats
 from robot_sim.errors import DatasetError
 from robot_sim.render.video import VideoWriter, png_bytes
@@ -34,7 +34,7 @@ _MEASURED_LEAD = 3  # frames, as in Hello Robot's datasets
 
 
 @dataclass(frozen=True)
-class Staged:
+class RenderedEpisode:
     """A folder with `log.zip`, `rows.parquet` and one `<key>.mp4` for each video."""
 
     folder: Path
@@ -43,39 +43,39 @@ class Staged:
     stats: dict[str, Stats]
 
 
-class Studio:
+class EpisodeRenderer:
     """Draws episodes of one model, which must have the episode's edits at the time."""
 
-    def __init__(self, model: mujoco.MjModel, contents: Contents) -> None:
-        self._model, self._contents = model, contents
+    def __init__(self, model: mujoco.MjModel, spec: DatasetSpec) -> None:
+        self._model, self._spec = model, spec
         self._world = World(model)
-        self._videos = contents.videos()
-        names = [*self._videos.values(), *[DEPTH_CAMERA] * contents.depth]
+        self._videos = spec.videos()
+        names = [*self._videos.values(), *[DEPTH_CAMERA] * spec.depth]
         # Always the CPU renderer, whose pixels do not depend on a worker's driver.
         self._cameras = Cameras(
-            model, names, size=contents.size, renderer="cpu", shadows=contents.shadows, threads=1
+            model, names, size=spec.size, renderer="cpu", shadows=spec.shadows, threads=1
         )
-        self._scanner = BaseSensors(model, SensorNoise()) if contents.lidar else None
+        self._scanner = BaseSensors(model, SensorNoise()) if spec.lidar else None
 
-    def stage(self, episode: Episode, scratch: Path) -> Staged:
+    def render(self, episode: Episode, scratch: Path) -> RenderedEpisode:
         require_visible(scratch)
         folder = Path(tempfile.mkdtemp(dir=scratch))
         (folder / "log.zip").write_bytes(episode.to_bytes())
         columns = self._plain_columns(episode)
         pixels = {key: PixelHistogram(3, 256, 1 / 255) for key in self._videos}
-        pixels |= {DEPTH_KEY: PixelHistogram(1, 2**16, 1)} if self._contents.depth else {}
+        pixels |= {DEPTH_KEY: PixelHistogram(1, 2**16, 1)} if self._spec.depth else {}
         with contextlib.ExitStack() as files:
             files.enter_context(self._lit(episode))
             videos = {
                 key: files.enter_context(
-                    VideoWriter(folder / f"{key}.mp4", self._contents.fps, ENCODING)
+                    VideoWriter(folder / f"{key}.mp4", self._spec.fps, ENCODING)
                 )
                 for key in self._videos
             }
             rows = None
             for start in range(0, len(episode), ROWS_AT_A_TIME):
                 span = slice(start, min(start + ROWS_AT_A_TIME, len(episode)))
-                pictures = self._film(episode, span, videos, pixels, columns.get(LIDAR_KEY))
+                pictures = self._write_frames(episode, span, videos, pixels, columns.get(LIDAR_KEY))
                 table = pa.table(pictures | {k: _column(v[span]) for k, v in columns.items()})
                 if rows is None:
                     rows = files.enter_context(
@@ -84,26 +84,26 @@ class Studio:
                 rows.write_table(table)
         stats = {key: histogram.stats() for key, histogram in pixels.items()}
         stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
-        return Staged(folder, len(episode), episode.instruction, stats)
+        return RenderedEpisode(folder, len(episode), episode.instruction, stats)
 
     def _plain_columns(self, episode: Episode) -> dict[str, NDArray[Any]]:
         frames, count = episode.log.frames, len(episode)
         states, index = frames["state"].astype(np.float32), np.arange(count)
         actions = episode.actions
-        if self._contents.actions == "measured":
+        if self._spec.actions == "measured":
             actions = states[np.minimum(index + _MEASURED_LEAD, count)]
         columns = {"observation.state": states[:count], "action": actions}
-        if self._contents.lidar:
-            shape = self._contents.features()[LIDAR_KEY]["shape"]
+        if self._spec.lidar:
+            shape = self._spec.features()[LIDAR_KEY]["shape"]
             columns[LIDAR_KEY] = np.empty((count, *shape), np.float32)
         return columns | {
             "next.success": (index == count - 1) & episode.success,
             "sim_time": frames["time"][:count, 0],
-            "timestamp": (index / self._contents.fps).astype(np.float32),
+            "timestamp": (index / self._spec.fps).astype(np.float32),
             "frame_index": index,
         }
 
-    def _film(
+    def _write_frames(
         self,
         episode: Episode,
         span: slice,
@@ -118,9 +118,9 @@ class Studio:
             instant = self._instant(episode, frame)
             self._cameras.measure(instant, images)
             for (key, camera), image in zip(self._videos.items(), images, strict=False):
-                videos[key].write(image, self._contents.upright_turns(camera))
+                videos[key].write(image, self._spec.upright_turns(camera))
                 pixels[key].add(image)
-            if self._contents.depth:
+            if self._spec.depth:
                 millimetres = np.rint(images[-1] * 1000).astype(np.uint16)
                 pixels[DEPTH_KEY].add(millimetres)
                 depths.append({"bytes": png_bytes(millimetres), "path": None})
@@ -138,11 +138,11 @@ class Studio:
 
     @contextlib.contextmanager
     def _lit(self, episode: Episode) -> Iterator[None]:
-        model, contents = self._model, self._contents
-        directions, tint = model.light_dir.copy(), np.full(3, contents.brightness)
-        if contents.relight is not None:
+        model, spec = self._model, self._spec
+        directions, tint = model.light_dir.copy(), np.full(3, spec.brightness)
+        if spec.relight is not None:
             first_pose = episode.log.frames["qpos"][0].view(np.uint32).tolist()
-            rng = np.random.default_rng([contents.relight, *first_pose])
+            rng = np.random.default_rng([spec.relight, *first_pose])
             directions += rng.normal(0, 0.3, directions.shape)
             directions /= np.linalg.norm(directions, axis=1, keepdims=True)
             tint *= rng.uniform(0.7, 1.2) * rng.uniform(0.85, 1.15, 3)

@@ -23,7 +23,7 @@ ActionKind = Literal["command", "measured"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Contents:
+class DatasetSpec:
     robot: str = "stretch4"
     state_names: tuple[str, ...] = FEATURES
     action_names: tuple[str, ...] = FEATURES
