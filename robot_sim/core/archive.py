@@ -16,6 +16,10 @@ from robot_sim.errors import ModelError, UnavailableError
 
 _XML, _BINARY = "model.xml", "model.mjb"
 _FOLDERS = ("meshdir", "texturedir", "assetdir")
+# MuJoCo's names may hold characters that XML forbids. Private ones stand in while we parse.
+_FORBIDDEN = [code for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
+_STAND_INS = {code: 0x10FF00 + index for index, code in enumerate(_FORBIDDEN)}
+_ORIGINALS = {stand_in: code for code, stand_in in _STAND_INS.items()}
 
 
 def zip_bytes(members: Mapping[str, bytes]) -> bytes:
@@ -52,8 +56,14 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
             f"The scene cannot be packed in the temporary folder ({error}). Make room there, or "
             "set TMPDIR."
         ) from None
+    try:
+        document = ElementTree.fromstring(members.pop(_XML).decode().translate(_STAND_INS))
+    except (UnicodeError, ElementTree.ParseError) as error:
+        raise ModelError(
+            f"The scene cannot be stored, because a name in it is not text ({error}). Rename that."
+        ) from None
+    members = {name.translate(_STAND_INS): content for name, content in members.items()}
     # MuJoCo names assets after where they were, which is nobody else's business.
-    document = ElementTree.fromstring(members.pop(_XML))
     folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]
     assets = {}
     for element in document.iter():
@@ -64,7 +74,8 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
                 raise ModelError(f"The scene cannot be stored, because its {file} cannot be read.")
             element.set(key, content_name(content) + posixpath.splitext(file)[1].lower())
             assets[element.attrib[key]] = content
-    return zip_bytes({_XML: ElementTree.tostring(document, "utf-8"), **assets})
+    text = ElementTree.tostring(document, "unicode").translate(_ORIGINALS)
+    return zip_bytes({_XML: text.encode(), **assets})
 
 
 def unpack_scene(content: bytes) -> mujoco.MjModel:

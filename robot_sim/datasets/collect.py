@@ -13,7 +13,7 @@ import numpy as np
 from robot_sim.core import checks
 from robot_sim.core.archive import content_name, unpack_scene
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.episode import Episode, storable_text
 from robot_sim.datasets.layout import Settings
 from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
 from robot_sim.datasets.spec import DatasetSpec
@@ -104,7 +104,7 @@ def _refuse_an_edited_task(rollout: TaskRollout, last: Episode, out: object) -> 
     rollout.reset(last.seed)
     start = rollout.simulation.world.data.qpos
     is_same = np.allclose(start, last.log.frames["qpos"][0], atol=1e-4)
-    if not is_same or rollout.instruction != last.instruction:
+    if not is_same or storable_text(rollout.instruction) != last.instruction:
         raise DatasetError(
             f"{out} was made before the task was edited: its last seed now starts another "
             "episode. Undo the edit to resume it, or choose another folder."

@@ -5,6 +5,7 @@ The file is a zip of `episode.json` and NumPy arrays. It holds no pickle.
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field, fields
@@ -39,6 +40,9 @@ class Episode:
     attempt: int | None = None
     seed: int | None = None
     mujoco_version: str = field(default=mujoco.__version__)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "instruction", storable_text(self.instruction))
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -92,6 +96,12 @@ UNREADABLE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error),
 )
+
+
+def storable_text(text: str) -> str:
+    r"""Spell out what UTF-8 cannot hold, such as a Latin-1 terminal's "é" as "\xe9"."""
+    text = re.sub("[\udc80-\udcff]", lambda odd: f"\\x{ord(odd[0]) - 0xDC00:x}", text)
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _require_whole(header: dict[str, Any], frames: dict[str, NDArray[Any]], rows: int) -> None:

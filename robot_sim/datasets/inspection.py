@@ -94,7 +94,7 @@ def inspect(
         on_episode(index + 1)
     if not report.problems and frames != info["total_frames"]:
         report.problems.append(f"{layout.info} counts {info['total_frames']} frames, not {frames}.")
-    if layout.rows(total).exists() or any(layout.pending.glob("*.zip")):
+    if layout.rows(total).exists() or layout.pending_logs():
         report.problems.append("An episode is being added, or was cut off. Resume the dataset.")
     report.sheet = np.vstack(strips) if strips else None
     return report
@@ -151,7 +151,8 @@ def _check_tables(
         if spec.actions == "command":
             expected["action"] = episode.actions
         for name, values in expected.items():
-            _require(np.array_equal(table[name].to_pylist(), values), f"its {name} is wrong")
+            stored = np.ravel(table[name].to_pylist())
+            _require(np.array_equal(stored, values.ravel()), f"its {name} is wrong")
         named = {tasks[each] for each in table["task_index"].to_pylist()} if tasks else set()
         _require(named <= {episode.instruction}, "its task_index is wrong")
     except UNREADABLE as error:

@@ -54,6 +54,10 @@ class Layout:
     def scene(self, name: str) -> Path:
         return self.ours / "scenes" / f"{Path(name).name}.zip"
 
+    def pending_logs(self) -> list[Path]:
+        """Return the episodes that a recorder has kept but not drawn, each named by its index."""
+        return sorted(path for path in self.pending.glob("*.zip") if path.stem.isdecimal())
+
     def files_of(self, episode: int, spec: DatasetSpec) -> list[Path]:
         videos = [self.video(key, episode) for key in spec.videos()]
         return [*videos, self.log(episode), self.rows(episode), self.summary(episode)]

@@ -11,7 +11,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.episode import Episode, storable_text
 from robot_sim.datasets.layout import Settings
 from robot_sim.datasets.spec import DEFAULT_CAMERAS, DatasetSpec
 from robot_sim.errors import DatasetError, InvalidValueError, NotRunningError, UnsupportedError
@@ -82,13 +82,14 @@ class Recorder:
             self._scene = writer.add_scene(archive)
             self._episodes = writer.episodes
             # Episodes that were kept, but whose drawing was cut off.
-            for log in sorted(writer.layout.pending.glob("[0-9]*.zip")):
+            for log in writer.layout.pending_logs():
                 if int(log.stem) < writer.episodes:
                     log.unlink()
                 else:
                     self._queue(log)
             self._resources = stack.pop_all()
-        self._release = weakref.finalize(self, self._resources.close)
+        self._owner = os.getpid()
+        self._release = weakref.finalize(self, _close_if_owner, self._resources, self._owner)
 
     @property
     def episodes(self) -> int:
@@ -144,7 +145,7 @@ class Recorder:
 
     def close(self) -> None:
         """Wait until all kept episodes are in the dataset. One that is under way is dropped."""
-        if not self._release.detach():
+        if os.getpid() != self._owner or not self._release.detach():
             return
         with self._resources:
             if self._recording:
@@ -177,6 +178,8 @@ class Recorder:
     def _require_open(self) -> None:
         if not self._release.alive:
             raise UnsupportedError("This recorder is closed.")
+        if os.getpid() != self._owner:
+            raise UnsupportedError("A recorder works only in the process that made it, not a fork.")
 
     def _queue(self, log: Path) -> None:
         writer, index = self._writer, self._episodes
@@ -191,7 +194,14 @@ class Recorder:
         self._episodes += 1
 
 
+def _close_if_owner(resources: contextlib.ExitStack, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child that exits must not end its parent's workers
+        resources.close()
+
+
 def _checked(instruction: object) -> str:
     if not isinstance(instruction, str) or not instruction.strip():
         raise InvalidValueError(f"The instruction must say what to do, got {instruction!r}.")
-    return instruction
+    if (text := storable_text(instruction)) != instruction:
+        warnings.warn(f"The instruction is not UTF-8, and is stored as: {text}", stacklevel=3)
+    return text

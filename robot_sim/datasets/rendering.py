@@ -163,6 +163,6 @@ def require_visible(path: Path) -> None:
 
 
 def _column(values: NDArray[Any]) -> pa.Array:
-    if values.ndim == 1:
-        return pa.array(values)
+    if values.size == len(values):  # LeRobot reads the shape [1] as a number, and fails on a list
+        return pa.array(values.ravel())
     return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])

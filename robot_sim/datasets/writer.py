@@ -7,7 +7,6 @@ happens last; whatever of the next one is there at the next opening is removed.
 import contextlib
 import dataclasses
 import errno
-import fcntl
 import json
 import os
 import shutil
@@ -21,6 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from robot_sim.core.archive import content_name
+from robot_sim.core.folders import folder_lock, is_litter
 from robot_sim.datasets import statistics
 from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged
 from robot_sim.datasets.layout import CHUNK_SIZE, DATA_PATH, VIDEO_PATH, Layout, Settings, place_of
@@ -28,7 +28,6 @@ from robot_sim.datasets.rendering import ROWS_AT_A_TIME, RenderedEpisode
 from robot_sim.datasets.statistics import Stats
 from robot_sim.errors import DatasetError
 
-_LITTER = {".DS_Store", "Thumbs.db", "lost+found"}
 # LeRobot reads tasks with pandas, and takes their text from its index.
 _TASK_COLUMN = {"name": "task", "field_name": "task", "pandas_type": "unicode"}
 _TASK_INDEX = {
@@ -161,27 +160,30 @@ class DatasetWriter:
 
 @contextlib.contextmanager
 def open_writer(root: str | os.PathLike[str], settings: Settings) -> Iterator[DatasetWriter]:
-    """Create a dataset or resume it. A failure of the disk inside the block is explained."""
+    """Create a dataset or resume it."""
     layout = Layout(root)
+    with claimed(layout) as scratch:
+        if _has_episodes(layout):
+            _refuse_other_settings(layout, settings)
+        yield DatasetWriter(layout, settings, scratch)
+
+
+@contextlib.contextmanager
+def claimed(layout: Layout) -> Iterator[Path]:
+    """Keep other writers out, and give a scratch folder. A failure of the disk is explained."""
+    busy = f"Another program is writing {layout.root}. Wait for it, or use another folder."
+    owner = os.getpid()
     try:
         _refuse_strangers(layout)
-        layout.ours.mkdir(parents=True, exist_ok=True)
-        with (layout.ours / "lock").open("a") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise DatasetError(
-                    f"Another program is writing {layout.root}. Wait for it, or use another folder."
-                ) from None
-            if _has_episodes(layout):
-                _refuse_other_settings(layout, settings)
+        with folder_lock(layout.ours / "lock", DatasetError(busy)):
             # A run has a scratch folder of its own, as a killed run's workers may still be writing.
             shutil.rmtree(layout.scratch, ignore_errors=True)
             layout.scratch.mkdir(exist_ok=True)
             try:
-                yield DatasetWriter(layout, settings, Path(tempfile.mkdtemp(dir=layout.scratch)))
+                yield Path(tempfile.mkdtemp(dir=layout.scratch))
             finally:
-                shutil.rmtree(layout.scratch, ignore_errors=True)
+                if os.getpid() == owner:  # a forked child leaves this block too
+                    shutil.rmtree(layout.scratch, ignore_errors=True)
     except OSError as error:
         if error.errno is None or isinstance(error, ConnectionError | TimeoutError):
             raise
@@ -197,23 +199,24 @@ def open_writer(root: str | os.PathLike[str], settings: Settings) -> Iterator[Da
 def _has_episodes(layout: Layout) -> bool:
     """Until it has, a run with a mistake in its settings does not tie a folder to them."""
     folders = (layout.root / "data", layout.root / "videos", layout.ours / "episodes")
-    return any(each.exists() for each in folders) or any(layout.pending.glob("*.zip"))
+    return any(each.exists() for each in folders) or bool(layout.pending_logs())
 
 
 def _refuse_strangers(layout: Layout) -> None:
     if layout.settings.exists() or not layout.root.exists():
         return
-    found = {each.name for each in layout.root.iterdir()} - _LITTER
-    if layout.ours.is_dir() and {each.name for each in layout.ours.iterdir()} <= {
-        "lock",
-        "scratch",
-    }:
+    found = _names_in(layout.root)
+    if layout.ours.is_dir() and _names_in(layout.ours) <= {"lock", "scratch"}:
         found.discard(layout.ours.name)  # a run that was killed at once
     if found:
         raise DatasetError(
             f"{layout.root} holds files that robot_sim did not write, such as {min(found)!r}. "
             "Choose a new or empty folder."
         )
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {each.name for each in folder.iterdir() if not is_litter(each)}
 
 
 def _refuse_other_settings(layout: Layout, settings: Settings) -> None:

@@ -1,7 +1,6 @@
 """A job on disk. docs/trials.md describes the files."""
 
 import contextlib
-import fcntl
 import json
 import os
 import re
@@ -12,6 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from robot_sim.core.folders import folder_lock, is_litter
 from robot_sim.core.paths import write_atomically
 from robot_sim.distributions.sampling import Method, Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
@@ -141,14 +141,8 @@ class JobFolder:
         """Keep other runs out, and give the job that is here. A failure of the disk is named."""
         try:
             self._existing()  # A stranger's folder is refused before anything is put into it.
-            self.root.mkdir(parents=True, exist_ok=True)
-            with (self.root / ".lock").open("a") as lock:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise InvalidValueError(
-                        f"Another run is writing {self.root}. Wait for it, or use another folder."
-                    ) from None
+            busy = f"Another run is writing {self.root}. Wait for it, or use another folder."
+            with folder_lock(self.root / ".lock", InvalidValueError(busy)):
                 yield self._existing()
         except OSError as error:
             if error.errno is None:  # ours, such as a lost cluster
@@ -162,7 +156,8 @@ class JobFolder:
         if self.record.exists():
             return self.read_record()
         for path in (self.trials, self.assets, self.summary, self.report):
-            if os.path.lexists(path):
+            inside = list(path.iterdir()) if path.is_dir() and not path.suffix else []
+            if os.path.lexists(path) and not (inside and all(map(is_litter, inside))):
                 raise InvalidValueError(
                     f"{self.root} holds no job of ours, but has a {path.name!r}, which a job would "
                     "write to. Choose another folder."

@@ -1,12 +1,14 @@
+import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import StretchMujocoSimulator
+from robot_sim import Simulator, StretchMujocoSimulator
+from robot_sim.core.archive import unpack_scene, unzip_bytes
 from robot_sim.datasets import Recorder, replay
 from robot_sim.datasets.inspection import inspect
 from robot_sim.teleop.recording import perform_episode_action
 from robot_sim.teleop.request import Action
-from tests.datasets.reader import Dataset
+from tests.datasets.reader import ROOT, Dataset
 from tests.support import eventually, python
 
 SMALL = {"cameras": ["gripper"], "camera_size": (64, 40)}
@@ -126,3 +128,50 @@ def test_an_episode_that_could_not_be_written_can_be_kept_from_teleop(lockstep, 
         other.start(headless=True)
         with pytest.raises(ValueError, match="tool"):
             Recorder(other, tmp_path, "Wait", **SMALL)
+
+
+def slider(name="slider"):
+    return mujoco.MjSpec.from_string(
+        f"""<mujoco><worldbody><body name="{name}"><joint name="x" type="slide" damping="20"/>
+        <geom size=".05"/></body></worldbody><actuator><position joint="x" kp="200"/></actuator>
+        </mujoco>"""
+    )
+
+
+def test_litter_odd_bytes_and_odd_names_lose_nothing(tmp_path):
+    for name in (".gitkeep", "Desktop.ini", "._.DS_Store", "robot_sim/.DS_Store"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    with Simulator(slider("a&#27;é")) as sim:
+        sim.start(headless=True, lockstep=True)
+        with Recorder(sim, tmp_path, "Wait", cameras=[]) as recorder:
+            recorder.start(), sim.step(0.1)
+            recorder.instruction = b"Un caf\xe9".decode(errors="surrogateescape")
+            with pytest.warns(UserWarning, match="not UTF-8"):
+                recorder.keep()
+    (tmp_path / "robot_sim/pending/._000000000.zip").touch()
+    assert Dataset(tmp_path).tasks == [r"Un caf\xe9"]
+    assert inspect(tmp_path).problems == []
+    (scene,) = tmp_path.glob("robot_sim/scenes/*")
+    assert "a\x1bé".encode() in unzip_bytes(scene.read_bytes())["model.xml"]
+    assert unpack_scene(scene.read_bytes()).body(1).name == "a\x1bé"
+
+
+def test_a_forked_child_leaves_the_recording_and_the_folder_to_its_parent(tmp_path):
+    script = """
+    import os, sys
+    from robot_sim import Simulator
+    from robot_sim.datasets import Recorder
+    from tests.datasets.test_recorder import slider
+    sim = Simulator(slider())
+    sim.start(headless=True, lockstep=True)
+    with Recorder(sim, sys.argv[1], "Wait", cameras=[]) as recorder:
+        recorder.start(), sim.step(0.1)
+        if not os.fork():
+            sys.exit()
+        os.wait()
+        sim.step(0.1), recorder.keep()
+    """
+    with python(script, tmp_path, cwd=ROOT) as driver:
+        assert driver.wait() == 0
+    assert [episode["length"] for episode in Dataset(tmp_path).episodes] == [6]

@@ -275,3 +275,11 @@ def test_mistakes_are_refused_before_anything_is_written(job, mistake, message):
     with pytest.raises(RobotSimError, match=message):
         run(job, **mistake)
     assert not job.exists()
+
+
+def test_litter_blocks_no_job(tmp_path):
+    (tmp_path / "trials").mkdir()
+    for name in ("desktop.ini", "trials/.gitkeep"):
+        (tmp_path / name).touch()
+    run(tmp_path, n_trial=1)
+    assert (tmp_path / "trials/trial_00000/trial_status.json").exists()
