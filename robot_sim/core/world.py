@@ -1,9 +1,9 @@
 """The world: MuJoCo's model and data, stepped with ordered components."""
 
 import copy
-import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import mujoco
@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.lock import FairLock
-from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
+from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
+from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
+from robot_sim.core.state_layout import INTEGRATION, does_not_fit, layout_of, transfer
+from robot_sim.errors import ModelError, RobotSimError, UnstablePhysicsError
 
-_INTEGRATION = mujoco.mjtState.mjSTATE_INTEGRATION
 DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
-_MOST_UNCHECKED_STEPS = 10
-_STATE_FORMAT = 1
+_MAX_UNCHECKED_STEPS = 10
 NEVER = 2**62
 """The period of a component that needs no updates."""
 
@@ -52,13 +53,13 @@ class Load(Protocol):
         """Add to `data.xfrc_applied` and `data.qfrc_applied`, for the next step only.
 
         The poses and velocities of bodies in `data` are those of its `qpos` and `qvel`. A load
-        that remembers anything is also a component or `Remembering`, so that snapshots hold it.
+        that remembers anything is also a component or `Stateful`, so that snapshots hold it.
         One that raises `UnstablePhysicsError` stops the world as a divergence does.
         """
 
 
 @runtime_checkable
-class Remembering(Protocol):
+class Stateful(Protocol):
     """A load with a memory. Unlike a component, it may come and go between snapshot and restore."""
 
     def get_memory(self) -> dict[str, Any]:
@@ -79,21 +80,6 @@ class Observer(Protocol):
         """
 
 
-@dataclass(frozen=True, eq=False)
-class WorldState:
-    """An exact snapshot. It pickles, and restores in any world of the same model."""
-
-    time: float
-    """Simulated seconds."""
-    _fields: dict[str, Any] = field(repr=False)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, WorldState) and self._fields == other._fields
-
-    def __hash__(self) -> int:
-        return hash(self._fields["physics"])
-
-
 class World:
     """Owns a model and its data, and steps them deterministically.
 
@@ -103,15 +89,19 @@ class World:
     def __init__(
         self,
         model: mujoco.MjModel,
-        components: Sequence[Component] = (),
+        components: Mapping[str, Component] | None = None,
         data: mujoco.MjData | None = None,
     ) -> None:
         """Start from the model's initial state, or carry on from the caller's `data` as it is."""
+        require_timestep(model.opt.timestep)
         # MuJoCo's own answer to divergence is to start over without a word.
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
         self.model = model
         self.data = mujoco.MjData(model) if data is None else data
-        self.components = list(components)
+        self.components = dict(components or {})
+        """In the order in which they act. A state keeps each one's memory under its name."""
+        self.start: WorldState | None = None
+        """Gives its values to the parts that a restored state does not know."""
         self.loads: list[Load] = []
         """Their forces add up, on top of those that the user has put into `data`."""
         self.sense: Callable[[NDArray[np.float64]], NDArray[np.float64]] | None = None
@@ -145,7 +135,7 @@ class World:
         self.step_count, self._owed_steps, self.fault = 0, 0.0, None
         self._set_memory({})
         mujoco.mj_forward(self.model, self.data)
-        for component in self.components:
+        for component in self.components.values():
             component.reset(self.data)
 
     def step(self, steps: int = 1) -> None:
@@ -158,8 +148,8 @@ class World:
                     run = 1
                     self._step_attended()
                 else:
-                    run = min(steps, _MOST_UNCHECKED_STEPS, self._next_look - self._steps_taken)
-                    for component in self.components:
+                    run = min(steps, _MAX_UNCHECKED_STEPS, self._next_look - self._steps_taken)
+                    for component in self.components.values():
                         run = min(run, component.period - self.step_count % component.period)
                     mujoco.mj_step(self.model, self.data, run)
             except mujoco.FatalError as error:
@@ -172,7 +162,7 @@ class World:
                 self._fail(self._describe_divergence())
             self.step_count += run
             steps -= run
-            for component in self.components:
+            for component in self.components.values():
                 if self.step_count % component.period == 0:
                     component.update(self.data)
 
@@ -216,7 +206,7 @@ class World:
 
         A load that is also a component is left out: it acts only as part of a step.
         """
-        stepwise = set(map(id, self.components))
+        stepwise = set(map(id, self.components.values()))
         loads = [load for load in self.loads if id(load) not in stepwise]
         if not loads:
             return self.physics_state()
@@ -232,45 +222,81 @@ class World:
         """Return a snapshot of the physics and of every component."""
         self.raise_if_unstable()
         fields = {
-            "format": _STATE_FORMAT,
-            "model": self._fingerprint(),
+            "format": FORMAT,
+            "layout": self.layout,
             "physics": self.physics_state().astype("<f8").tobytes(),
             "step_count": self.step_count,
             "owed_steps": self._owed_steps,
-            "components": [copy.deepcopy(each.get_state()) for each in self.components],
+            "components": self._component_states(),
         }
         if memory := self._memory():
             fields["loads"] = memory
         return WorldState(self.data.time, fields)
 
     def set_state(self, state: WorldState) -> None:
-        """Restore a snapshot, so that what follows has the same bits as it had before."""
-        if not isinstance(state, WorldState):
-            raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")
-        fields = state._fields
-        if fields["format"] > _STATE_FORMAT:
-            raise InvalidValueError("This state is from a newer robot_sim. Upgrade to restore it.")
-        if fields["model"] != self._fingerprint():
-            raise InvalidValueError(
-                "This state is of another model. Restore it with the scene and tool that made it."
-            )
+        """Restore a snapshot, so that what follows has the same bits as it had before.
+
+        One that does not fit is refused, and nothing changes.
+        """
+        if fields_of(state)["format"] == 1:
+            state = from_format_1(state, self.model, list(self.components))
+        fields, physics = fields_of(state), self._fitted(state)
+        if unknown := fields["components"].keys() - self.components.keys():
+            raise does_not_fit(f"this one has no {min(unknown)}")
+        saved = (fields_of(self.start)["components"] if self.start else {}) | fields["components"]
+        self._restore_components(saved)
         mujoco.mj_resetData(self.model, self.data)
-        physics = np.frombuffer(fields["physics"], "<f8").astype(float)
         load_physics_state(self.model, self.data, physics)
         self.step_count, self._owed_steps = fields["step_count"], fields["owed_steps"]
         self.fault = None
-        for component, saved in zip(self.components, fields["components"], strict=True):
-            component.set_state(copy.deepcopy(saved))
         self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
+        for name, component in self.components.items():
+            if name not in saved:
+                component.reset(self.data)
+
+    @functools.cached_property
+    def layout(self) -> str:
+        """Which part each number of `physics_state` belongs to."""
+        return layout_of(self.model)
+
+    def _fitted(self, state: WorldState) -> NDArray[np.float64]:
+        """Return the physics of `state` in this world's layout."""
+        values, layout = physics_of(state), fields_of(state)["layout"]
+        if layout == self.layout:
+            return values
+        if self.start is None or self.start is state:
+            physics = physics_state_of(self.model, mujoco.MjData(self.model))
+        else:
+            physics = self._fitted(self.start)
+        transfer(values, layout, physics, self.layout, drop_missing=self.start is state)
+        return physics
+
+    def _component_states(self) -> dict[str, Any]:
+        return {name: copy.deepcopy(each.get_state()) for name, each in self.components.items()}
+
+    def _restore_components(self, saved: Mapping[str, Any]) -> None:
+        """Restore all of them, or none."""
+        before, touched = self._component_states(), []
+        try:
+            for name, component in self.components.items():
+                if name in saved:
+                    touched.append(name)
+                    component.set_state(copy.deepcopy(saved[name]))
+        except (LookupError, TypeError, ValueError) as error:
+            for name in touched:
+                self.components[name].set_state(before[name])
+            if isinstance(error, RobotSimError):
+                raise
+            raise does_not_fit(f"its {touched[-1]} is of another kind") from error
 
     def _memory(self) -> dict[str, Any]:
-        memories = [load.get_memory() for load in self.loads if isinstance(load, Remembering)]
+        memories = [load.get_memory() for load in self.loads if isinstance(load, Stateful)]
         return {key: value for each in memories for key, value in each.items()}
 
     def _set_memory(self, memory: dict[str, Any]) -> None:
         for load in self.loads:
-            if isinstance(load, Remembering):
+            if isinstance(load, Stateful):
                 load.set_memory(memory)
 
     def _step_attended(self) -> None:
@@ -310,13 +336,6 @@ class World:
                     looks[observer] = now + wait
         self._next_look = min(looks.values(), default=NEVER)
 
-    def _fingerprint(self) -> str:
-        """Identify what a state's numbers mean. Looks and masses may differ; joints may not."""
-        model = self.model
-        joints = [(model.joint(i).name, int(model.jnt_type[i])) for i in range(model.njnt)]
-        layout = (joints, model.nbody, model.nu, model.na, model.nmocap, model.neq)
-        return hashlib.sha256(repr(layout).encode()).hexdigest()[:16]
-
     def _describe_divergence(self) -> str:
         kind = DIVERGENCE.start + int(np.flatnonzero(self._divergences)[0])
         index = int(self.data.warning.lastinfo[kind])
@@ -336,9 +355,17 @@ class World:
         raise UnstablePhysicsError(self.fault) from None
 
 
+def require_timestep(timestep: float) -> None:
+    if not 0 < timestep < math.inf:
+        raise ModelError(
+            f"The model's timestep is {timestep:g}. Give it a positive one, as in "
+            '<option timestep="0.002"/>.'
+        )
+
+
 def physics_state_of(model: mujoco.MjModel, data: mujoco.MjData) -> NDArray[np.float64]:
-    state = np.empty(mujoco.mj_stateSize(model, _INTEGRATION))
-    mujoco.mj_getState(model, data, state, _INTEGRATION)
+    state = np.empty(mujoco.mj_stateSize(model, INTEGRATION))
+    mujoco.mj_getState(model, data, state, INTEGRATION)
     return state
 
 
@@ -346,4 +373,4 @@ def load_physics_state(
     model: mujoco.MjModel, data: mujoco.MjData, state: NDArray[np.float64]
 ) -> None:
     """Put a `World.physics_state()` into `data`, without computing anything from it."""
-    mujoco.mj_setState(model, data, state, _INTEGRATION)
+    mujoco.mj_setState(model, data, state, INTEGRATION)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.archive import unzip_bytes, zip_bytes
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.core.world import WorldState
+from robot_sim.core.state import state_from_json, state_to_json
 from robot_sim.errors import DatasetError
 from robot_sim.simulation.logbook import POSE_FIELDS, Log
 
@@ -53,7 +53,7 @@ class Episode:
             "format": FORMAT,
             **{name: getattr(self, name) for name in _PLAIN},
             "edits": self.edits.fields,
-            "first_state": {**state._fields, "physics": state._fields["physics"].hex()},
+            "first_state": state_to_json(state),
             "commands": self.log.commands,
             "undisturbed": self.log.undisturbed,
         }
@@ -74,9 +74,7 @@ class Episode:
                 name.removesuffix(".npy"): np.load(io.BytesIO(content), allow_pickle=False)
                 for name, content in members.items()
             }
-            saved = header["first_state"]
-            saved["physics"] = bytes.fromhex(saved["physics"])
-            actions, first_state = frames.pop("actions"), WorldState(frames["time"][0, 0], saved)
+            actions, first_state = frames.pop("actions"), state_from_json(header["first_state"])
             _require_whole(header, frames, len(actions))
             return cls(
                 edits=ModelEdits(header["edits"]),

@@ -97,7 +97,7 @@ class Orbit:
     def join(self, world: World) -> None:
         """Act in every step of the world that owns our data."""
         # First, so that the other components see the positions that the step ends with.
-        world.components.insert(0, self)
+        world.components = {"orbit": self, **world.components}
         world.loads.append(self)
 
     def start_at(self, orbit: OrbitInit) -> None:

@@ -13,7 +13,7 @@ from robot_sim.core import checks
 from robot_sim.core.archive import pack_scene, unpack_scene
 from robot_sim.core.loading import id_of, names_of
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.core.world import NEVER, World, WorldState
+from robot_sim.core.world import NEVER, World, WorldState, require_timestep
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnavailableError, UnknownNameError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.cameras import Cameras
@@ -29,6 +29,7 @@ Pose = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 def kept_awake(model: mujoco.MjModel) -> mujoco.MjModel:
     """Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact."""
+    require_timestep(model.opt.timestep)
     model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
     return model
 
@@ -94,8 +95,8 @@ class Simulation:
         self.sensors: dict[str, Sensor] = {"camera_data": self.cameras}
         self._seed = _Seed(config.seed)
         self.logbook = Logbook(world, self.readings)
-        world.components += [self._seed, self.logbook]
-        self._start = world.get_state()
+        world.components |= {"seed": self._seed, "logbook": self.logbook}
+        world.start = self._start = world.get_state()
 
     @classmethod
     def model_of(cls, config: Config) -> mujoco.MjModel:

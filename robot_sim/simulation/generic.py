@@ -46,7 +46,7 @@ class GenericSimulation(Simulation):
         self.status_feed = Feed(status_layout(self.model), status_packer(self.model), CONTROL_HZ)
         self.state_names = position_names(self.model)
         self.action_names = tuple(_input_names(self._controller.motors.values()))
-        world = World(self.model, [self._controller])
+        world = World(self.model, {"scene": self._controller})
         if config.keyframe is not None:
             world.reset(self._keyframe(config.keyframe))
         self._orbiting = None

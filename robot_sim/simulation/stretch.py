@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core.checks import finite, one_of, positive, vector
 from robot_sim.core.parts import Parts
+from robot_sim.core.state import WorldState, fields_of, from_format_1
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
+from robot_sim.robots.stretch import mirrored_roll
 from robot_sim.robots.stretch.actuators import BASE_MEMBERS, Actuators, actuator_named
 from robot_sim.robots.stretch.controller import StretchController
 from robot_sim.robots.stretch.description import (
@@ -56,16 +58,21 @@ class StretchSimulation(Simulation):
     def __init__(self, config: StretchConfig, *, placed: bool = True) -> None:
         """The robot is `placed` on the ground at home, unless a state is about to be restored."""
         model = self.model_of(config)
+        if placed:
+            mirrored_roll.correct_model(model)
         self.robot = robot = _robot_as_asked(model, config)
         self.robot_name, self.tool, self.tool_name = robot.name, robot.tool, robot.tool.name
         self.state_names = self.action_names = feature_names(robot)
         pack = functools.partial(status_from_row, row_names(robot))
         self.status_feed = Feed((((ROW_LENGTH,), "f8"),), pack, CONTROL_HZ)
         self._parts = Parts(model, robot.name)
-        self._controller = StretchController(model, robot)
-        self.control_period = period = self._controller.period
+        self.controller = StretchController(model, robot)
+        self.control_period = period = self.controller.period
         self._led_ring = LedRing(model, robot.name, period) if robot.has_led_ring else None
-        world = World(model, [self._controller, *filter(None, [self._led_ring])])
+        world = World(model, {robot.name: self.controller})
+        if self._led_ring:
+            world.components[f"{robot.name}/led_ring"] = self._led_ring
+            self._led_ring.reset(world.data)
         if placed:
             set_home_pose(model, world.data, robot)
             world.data.qpos = start_pose(model, robot, config.start_translation, config.start_quat)
@@ -83,8 +90,15 @@ class StretchSimulation(Simulation):
     def _compile(cls, config: StretchConfig) -> mujoco.MjModel:
         return build_scene(config.scene, config.robot)
 
+    def set_state(self, state: WorldState) -> None:
+        if fields_of(state)["format"] == 1:
+            state = from_format_1(state, self.model, list(self.world.components))
+            if self.robot.name == "stretch4" and not mirrored_roll.has_mirrored_roll(self.model):
+                state = mirrored_roll.corrected_state(state, self.model)
+        super().set_state(state)
+
     def write_status(self, out: Arrays) -> None:
-        out[0][:] = self._controller.status_row()
+        out[0][:] = self.controller.status_row()
 
     def perform(self, method: str, args: Sequence[Any]) -> Any:
         result = super().perform(method, args)
@@ -128,7 +142,7 @@ class StretchSimulation(Simulation):
         if pose not in POSES:
             raise UnknownNameError.among("pose", pose, POSES)
         warning = None
-        for name in self._controller.servos:
+        for name in self.controller.servos:
             self.halt(name)
             warning = self.move_to(name, POSES[pose].get(name, 0.0)).warning or warning
         return Receipt(pose, warning, replaces=JOINTS)
@@ -147,9 +161,9 @@ class StretchSimulation(Simulation):
         most, most_turn = drive.linear.speed, drive.angular.speed
         scale = most / max(abs(x), abs(y), most)  # keeps the direction
         twist = (x * scale, y * scale, min(max(turn, -most_turn), most_turn))
-        if any(twist) and self._controller.in_overtilt:
+        if any(twist) and self.controller.in_overtilt:
             return Receipt("base", _OVERTILTED.format("The base"))
-        if not self._controller.base.set_velocity(twist, *accels):
+        if not self.controller.base.set_velocity(twist, *accels):
             return Receipt("base", _GUARDED.format("The base"))
         clamped = f"The base's velocity was clamped to {most:g} m/s and {most_turn:g} rad/s."
         was_clamped = not np.allclose(twist, (x, y, turn), rtol=0, atol=1e-9)
@@ -159,7 +173,7 @@ class StretchSimulation(Simulation):
         self, ahead: object, left: object = 0.0, speed: object = None, accel: object = None
     ) -> Receipt:
         x, y = _distance(ahead, "The distance ahead"), _distance(left, "The distance to the left")
-        limits, controller = _limits(speed, accel), self._controller
+        limits, controller = _limits(speed, accel), self.controller
         if y and not self.robot.drive.goes_sideways:
             raise UnsupportedError(f"{_NOT_SIDEWAYS.format(self.robot.title)} Turn, then drive.")
         if controller.in_overtilt:
@@ -169,7 +183,7 @@ class StretchSimulation(Simulation):
 
     def rotate_by(self, angle: object, speed: object = None, accel: object = None) -> Receipt:
         turn = finite(angle, "The angle")
-        limits, controller = _limits(speed, accel), self._controller
+        limits, controller = _limits(speed, accel), self.controller
         if controller.in_overtilt:
             return Receipt("base", _OVERTILTED.format("The base"))
         accepted = controller.base.rotate_by(controller.base_pose(), turn, *limits)
@@ -189,10 +203,10 @@ class StretchSimulation(Simulation):
         return measured_features(self.robot, self.status())
 
     def readings(self) -> dict[str, ArrayLike]:
-        servos = self._controller.servos
+        servos = self.controller.servos
         fingers = sum(servos[name].aim() for name in FINGERS) / 2
         gap = grip_mm(self.tool, fingers / self.tool.scale)
-        commanded = [*self._controller.base.now.wanted, *(servos[name].aim() for name in ARM), gap]
+        commanded = [*self.controller.base.now.wanted, *(servos[name].aim() for name in ARM), gap]
         commanded += [servos[joint.name].aim() for joint in self.robot.head]
         return {"state": self.measured(), "commanded": commanded}
 
@@ -208,12 +222,12 @@ class StretchSimulation(Simulation):
 
     def set_contact_sensitivity(self, level: str) -> None:
         one_of(level, "level", GUARD_PATIENCE)
-        self._controller.patience = GUARD_PATIENCE[level]
+        self.controller.patience = GUARD_PATIENCE[level]
 
     def set_body_pose(self, name: str, pos: object, quat: object = None) -> None:
         super().set_body_pose(name, pos, quat)
         if name == self._parts.find("body", self.robot.name).name:
-            self._controller.base.abandon()
+            self.controller.base.abandon()
 
     def get_target(self, actuator: object) -> float | None:
         """Return the position that a joint was last sent to, if it has been since a velocity."""
@@ -231,13 +245,13 @@ class StretchSimulation(Simulation):
         return pose
 
     def pull_joint_limits(self) -> dict[Actuators, tuple[float, float]]:
-        servos = self._controller.servos
+        servos = self.controller.servos
         limits = {Actuators[name]: (s.joint.low, s.joint.high) for name, s in servos.items()}
         return limits | {Actuators.gripper: (self.tool.low, self.tool.high)}
 
     def _joint(self, actuator: object) -> tuple[str, list[Servo], float]:
         """Return a joint's name, its servos, and their units for one of the joint's."""
-        member, controller = actuator_named(actuator, self.robot), self._controller
+        member, controller = actuator_named(actuator, self.robot), self.controller
         if member in BASE_MEMBERS:
             raise UnsupportedError(
                 f"{member.name} has no position. Move the base with set_base_velocity, or with "
@@ -249,7 +263,7 @@ class StretchSimulation(Simulation):
         return member.name, [controller.servos[member.name]], 1.0
 
     def _is_held(self, name: str) -> bool:
-        return self._controller.in_overtilt and name in ("lift", "arm")
+        return self.controller.in_overtilt and name in ("lift", "arm")
 
     def _move(
         self,

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.loading import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.stretch.controller import StretchController
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.stretch4 import STRETCH4
 from robot_sim.simulation.stretch import StretchSimulation
@@ -36,9 +35,7 @@ class Stage:
         self._simulation = simulation
         self.model: mujoco.MjModel = simulation.model
         self.data: mujoco.MjData = simulation.world.data
-        (self._controller,) = (
-            each for each in simulation.world.components if isinstance(each, StretchController)
-        )
+        self._controller = simulation.controller
         model = self.model
         self._ids = {name: body for body, name in enumerate(names_of(model, "body")) if name}
         self._below = np.eye(model.nbody, dtype=bool)

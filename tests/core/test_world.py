@@ -38,7 +38,7 @@ class Shaker:
 
 
 def pile(*components):
-    return World(mujoco.MjModel.from_xml_string(PILE), components)
+    return World(mujoco.MjModel.from_xml_string(PILE), dict(zip("ab", components, strict=False)))
 
 
 def test_without_components_it_is_mujoco_bit_for_bit():

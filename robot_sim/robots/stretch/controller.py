@@ -43,6 +43,12 @@ class StretchController:
         self._wheel_inputs = [self._inputs[wheel] for wheel in wheels]
         self._of_wheels = operator.itemgetter(*(self._outputs[wheel] for wheel in wheels))
         self._is_robot = model.body_rootid[model.geom_bodyid] == parts.id("body", robot.name)
+        roll = robot.arm[-1]
+        self._roll_stops = (
+            parts.find("joint", *roll.model_joints).range,
+            model.actuator_ctrlrange[self._inputs[parts.id("actuator", roll.name)]],
+        )
+        self._overtravel = 0.0
         self._no_head = [0.0] * 3 * (len(description.HEAD) - len(robot.head))
         fingers = [parts.find("joint", each.model_joints[0]) for each in robot.tool.fingers]
         self._is_finger = np.isin(model.geom_bodyid, [each.bodyid[0] for each in fingers])
@@ -68,6 +74,7 @@ class StretchController:
         self.base = Base(self._robot.drive, dt)
         self.patience = description.GUARD_PATIENCE["default"]
         self.in_overtilt = False
+        self._place_roll_stop()
 
     def update(self, data: mujoco.MjData) -> None:
         root, ctrl, patience = self._root, self._ctrl, self.patience
@@ -80,6 +87,11 @@ class StretchController:
                 ctrl[index] = servo.update(
                     lengths[out], speeds[out], forces[out] - weight, patience
                 )
+        if self._overtravel:
+            roll = self.servos["wrist_roll"]
+            if min(roll.now.setpoint, roll.now.goal) >= roll.joint.low:
+                roll.now.overtravel = 0.0
+                self._place_roll_stop()
         base, rolling = self.base, self._of_wheels(speeds)
         if self.in_overtilt:
             drive = freewheel(rolling)
@@ -104,6 +116,7 @@ class StretchController:
             servo.set_state(state["servos"][name])
         self.base.set_state(state["base"])
         self.in_overtilt, self.patience = state["overtilt"], state["patience"]
+        self._place_roll_stop()
 
     def base_pose(self) -> Pose:
         return _planar(self._root.tolist())
@@ -151,6 +164,13 @@ class StretchController:
                 speed += qvel[dof]
             row += length - servo.joint.offset, speed, forces[out]
         return row
+
+    def _place_roll_stop(self) -> None:
+        roll = self.servos["wrist_roll"]
+        if self._overtravel != roll.now.overtravel:
+            self._overtravel = roll.now.overtravel
+            for stops in self._roll_stops:
+                stops[0] = roll.joint.low - self._overtravel
 
     def _toggle_overtilt(self) -> None:
         self.in_overtilt = not self.in_overtilt

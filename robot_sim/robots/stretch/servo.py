@@ -27,6 +27,8 @@ class _Memory:
     blocked: int = 0
     """The direction in which the guard has tripped, or 0."""
     trips: int = 0
+    overtravel: float = 0.0
+    """How far below its range an old state has put the joint's stop, until it is back in range."""
 
 
 class Servo:
@@ -54,12 +56,12 @@ class Servo:
         now = self.now
         now.target = None
         if velocity:
-            end = self.joint.high if velocity > 0 else self.joint.low
+            end = self.joint.high if velocity > 0 else min(self.joint.low, now.setpoint)
             return self._head_for(end, abs(velocity), accel)
         now.accel = self.joint.motion.granted(None, accel)[1]
         distance = braking_distance(abs(now.velocity), now.accel, self._dt)
         stop = now.setpoint + math.copysign(distance, now.velocity)
-        now.goal = min(max(stop, self.joint.low), self.joint.high)
+        now.goal = self._clamped(stop)
         now.blocked = 0
         return True
 
@@ -75,12 +77,12 @@ class Servo:
         ahead = now.velocity * (abs(now.velocity) / motion.accel / 2 + _AIM_AHEAD)
         if now.target is not None and abs(ahead) >= abs(now.goal - now.setpoint):
             return now.goal
-        return min(max(now.setpoint + ahead, self.joint.low), self.joint.high)
+        return self._clamped(now.setpoint + ahead)
 
     def hold(self, position: float) -> None:
         """Drop the command and stay at `position`."""
         now = self.now
-        now.setpoint = now.goal = min(max(position, self.joint.low), self.joint.high)
+        now.setpoint = now.goal = self._clamped(position)
         now.velocity = 0.0
         now.busy = True
 
@@ -100,8 +102,8 @@ class Servo:
         else:
             self._guard(length - joint.offset, velocity)
         setpoint, rate = advance(now.setpoint, now.velocity, now.goal, now.speed, now.accel, dt)
-        if not joint.low <= setpoint <= joint.high:
-            setpoint, rate = min(max(setpoint, joint.low), joint.high), 0.0
+        if not joint.low - now.overtravel <= setpoint <= joint.high:
+            setpoint, rate = self._clamped(setpoint), 0.0
         now.setpoint, now.velocity = setpoint, rate
         if not rate and setpoint == now.goal:
             # A short move into an obstacle ends before the guard has seen enough.
@@ -115,6 +117,9 @@ class Servo:
 
     def set_state(self, state: dict[str, Any]) -> None:
         self.now = _Memory(**state)
+
+    def _clamped(self, position: float) -> float:
+        return min(max(position, self.joint.low - self.now.overtravel), self.joint.high)
 
     def _head_for(self, goal: float, speed: float | None, accel: float | None) -> bool:
         now = self.now

@@ -1,0 +1,82 @@
+"""Saved states, and the formats in which they are stored."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.state_layout import does_not_fit, layout_of, size_of
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+
+FORMAT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class WorldState:
+    """An exact snapshot. It pickles, and restores in any world that has the parts that it names."""
+
+    time: float
+    """Simulated seconds."""
+    _fields: dict[str, Any] = field(repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, WorldState) and self._fields == other._fields
+
+    def __hash__(self) -> int:
+        return hash(self._fields["physics"])
+
+
+def fields_of(state: object) -> dict[str, Any]:
+    """Return what a state holds, which the caller must leave unchanged.
+
+    That is "format"; "physics", the bytes of MuJoCo's integration state; its "layout";
+    "step_count" and "owed_steps"; "components" by name; and, if any, the memory of "loads".
+    """
+    if not isinstance(state, WorldState):
+        raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")
+    fields = state._fields
+    if fields["format"] > FORMAT:
+        raise InvalidValueError("This state is from a newer robot_sim. Upgrade to restore it.")
+    return fields
+
+
+def physics_of(state: WorldState) -> NDArray[np.float64]:
+    return np.frombuffer(fields_of(state)["physics"], "<f8").astype(float)
+
+
+def with_fields(state: WorldState, **changes: Any) -> WorldState:
+    if "physics" in changes:
+        changes["physics"] = changes["physics"].astype("<f8").tobytes()
+    return WorldState(state.time, fields_of(state) | changes)
+
+
+def state_to_json(state: WorldState) -> dict[str, Any]:
+    fields = fields_of(state)
+    return fields | {"physics": fields["physics"].hex()}
+
+
+def state_from_json(stored: dict[str, Any]) -> WorldState:
+    physics = bytes.fromhex(stored["physics"])
+    return WorldState(float(np.frombuffer(physics, "<f8")[0]), stored | {"physics": physics})
+
+
+def from_format_1(state: WorldState, model: mujoco.MjModel, names: Sequence[str]) -> WorldState:
+    """Name the parts of a state of format 1, which only says where each number stands.
+
+    So `model` must be like the one that it was saved from, and `names` be those of its components.
+    """
+    fields, layout = dict(fields_of(state)), layout_of(model)
+    joints = [(model.joint(i).name, int(model.jnt_type[i])) for i in range(model.njnt)]
+    sizes = (joints, model.nbody, model.nu, model.na, model.nmocap, model.neq)
+    if fields.pop("model") != hashlib.sha256(repr(sizes).encode()).hexdigest()[:16]:
+        raise does_not_fit("its joints, bodies or actuators differ")
+    if len(fields["physics"]) != 8 * size_of(layout) or len(fields["components"]) != len(names):
+        raise does_not_fit("it has other parts")
+    components = dict(zip(names, fields["components"], strict=True))
+    return WorldState(
+        state.time, fields | {"format": FORMAT, "layout": layout, "components": components}
+    )
