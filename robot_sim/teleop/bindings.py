@@ -81,7 +81,7 @@ STRETCH4 = Bindings(
         KeyPair("arm", "k", "h", 0.08, "arm out, in"),
         KeyPair("wrist_yaw", "p", "o", 0.3, "yaw left, right"),
         KeyPair("wrist_pitch", "c", "v", 0.3, "pitch down, up"),
-        KeyPair("wrist_roll", "t", "y", 0.3, "roll left, right"),
+        KeyPair("wrist_roll", "t", "y", 0.3, "roll right, left"),
         KeyPair("gripper", "n", "m", 0.2, "open, close"),
     ),
     key_actions=(

@@ -83,7 +83,7 @@ def test_joints_turn_the_way_the_real_robot_does(robot):
 
     assert gripper_axes("wrist_pitch", 0.5)[2, 0] == pytest.approx(-np.sin(0.5), abs=0.01)
     assert gripper_axes("wrist_yaw", 0.5)[1, 0] == pytest.approx(np.sin(0.5), abs=0.01)
-    assert gripper_axes("wrist_roll", 0.5)[2, 1] == pytest.approx(-np.sin(0.5), abs=0.01)
+    assert gripper_axes("wrist_roll", 0.5)[2, 1] == pytest.approx(np.sin(0.5), abs=0.01)
 
 
 @pytest.mark.parametrize("opening", [0, 0.3, 0.6, 1.0153])

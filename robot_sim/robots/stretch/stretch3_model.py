@@ -118,7 +118,7 @@ def _add_wheels(spec: mujoco.MjSpec, robot: Robot) -> None:
         tyre.add_geom(name=tyre.name, size=(WHEEL_RADIUS, 0, 0), mass=0.1, **TREAD)
         spec.body(f"link_{side}_wheel").mass -= 0.1
         hub = spec.joint(f"joint_{side}_wheel")
-        hub.armature = 0.01
+        hub.armature, hub.damping[0], hub.frictionloss = 0.01, 0, 0  # or it lags behind the tyre
         assembly.add_wheel_motors(spec, robot, f"{side}_wheel_vel", tyre.name, hub.name, kv=4)
     caster = spec.body("caster_link")
     size = (_CASTER_RADIUS, 0, 0)

@@ -39,8 +39,6 @@ _MATERIAL_BY_WORD = {
 
 def build(robot: Robot, gravity: float) -> mujoco.MjSpec:
     spec = assembly.free_robot(stretch4_urdf(robot.tool.name).read_text(encoding="utf-8"), robot)
-    # The URDF's roll is the mirror image of the real robot's.
-    spec.joint("wrist_roll_joint").axis *= -1
     # The tool site repeats the roll link.
     unseen = ["tool_attachment_site_link"]
     assembly.keep_geoms(spec, solid=(*_TRUNK, *_HAND, *_OTHER_SOLIDS), unseen=unseen)
