@@ -1,13 +1,11 @@
 """Choosing between the CPU renderer and OpenGL."""
 
-import sys
-from pathlib import Path
 from typing import Literal, get_args
 
 import mujoco
 
 from robot_sim.errors import UnavailableError, UnknownNameError
-from robot_sim.kernels.cache import is_cached
+from robot_sim.render.cpu import is_compiled
 from robot_sim.render.gl.probe import GlStatus, allowed_platforms, may_have_gpu, probe_gl
 from robot_sim.render.gl.view_renderer import GlViewRenderer
 from robot_sim.render.views import ViewRenderer
@@ -36,11 +34,6 @@ def open_renderer(
     return CpuViewRenderer(model, shadows=shadows, threads=threads)
 
 
-def is_compiled() -> bool:
-    """Tell, without importing numba, whether the CPU renderer is ready to draw."""
-    return is_cached(Path(__file__).parent / "cpu" / "kernel.py", "draw_tiles")
-
-
 def choose_gl(choice: Choice) -> GlStatus | None:
     """Return the OpenGL platform that a choice comes to, or None for the CPU renderer."""
     if choice not in get_args(Choice):
@@ -60,7 +53,3 @@ def choose_gl(choice: Choice) -> GlStatus | None:
         tried = "".join(f"\n  {each}" for each in found)
         raise UnavailableError(f'OpenGL does not work here; renderer="cpu" needs none.{tried}')
     return best
-
-
-def announce_compilation() -> None:
-    print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)

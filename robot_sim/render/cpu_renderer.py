@@ -13,11 +13,9 @@ from robot_sim.errors import (
     UnavailableError,
     UnknownNameError,
 )
-from robot_sim.render.cpu.layout import NO_IMAGES
-from robot_sim.render.cpu.optics import Lens, prepare_lens
 from robot_sim.render.cpu.pipeline import Pipeline
 from robot_sim.render.lens import CameraIntrinsics, check_image_size
-from robot_sim.render.views import Kind, image_dtype, image_shape
+from robot_sim.render.views import Eye, Kind, image_dtype, image_shape
 
 
 class _UnknownCameraError(UnknownNameError, InvalidValueError):
@@ -174,19 +172,18 @@ class CpuRenderer:
         return camera
 
     def _draw(self, pipeline: Pipeline, image: NDArray[Any]) -> None:
-        eye = mujoco.mjv_averageCamera(*self._scene.camera)
-        if not eye.frustum_top > eye.frustum_bottom:  # the scene has never been updated
+        gl = mujoco.mjv_averageCamera(*self._scene.camera)
+        if not gl.frustum_top > gl.frustum_bottom:  # the scene has never been updated
             image[:] = -1 if self._kind == "segmentation" else 0
             return
         samples = 2 if self._antialias and self._kind == "rgb" else 1
-        frustum = eye.frustum_center, eye.frustum_width, eye.frustum_bottom, eye.frustum_top
-        distance = None if eye.orthographic else eye.frustum_near
-        lens = _lens(samples * self._width, samples * self._height, *frustum, distance)
-        down = [-each for each in eye.up.tolist()]
-        camera = lens.camera(eye.pos, down, eye.forward.tolist(), eye.frustum_near, eye.frustum_far)
-        camera["supersampled"], camera["no_depth"] = samples == 2, eye.frustum_far
-        images = NO_IMAGES._replace(**{self._kind: image})
-        pipeline.draw([pipeline.capture(camera, lens.optics, images)])
+        near, far = gl.frustum_near, gl.frustum_far
+        frustum = gl.frustum_center, gl.frustum_width, gl.frustum_bottom, gl.frustum_top
+        size = samples * self._width, samples * self._height
+        lens = _lens(*size, *frustum, None if gl.orthographic else near)
+        eye, outputs = Eye(gl.pos, -gl.up, gl.forward, near, far), {self._kind: image}
+        shot = pipeline.capture(lens, eye, outputs, supersampled=samples == 2, no_depth=far)
+        pipeline.draw([shot])
 
 
 @functools.lru_cache(maxsize=64)
@@ -198,18 +195,16 @@ def _lens(
     bottom: float,
     top: float,
     distance: float | None,
-) -> Lens:
+) -> CameraIntrinsics:
     """Return the lens of a window at some distance from the eye; with none, it is orthographic."""
     tall = top - bottom
     wide = 2 * half_width or tall * width / height
-    return prepare_lens(
-        CameraIntrinsics(
-            width=width,
-            height=height,
-            fx=width * (distance or 1.0) / wide,
-            fy=height * (distance or 1.0) / tall,
-            cx=width * (0.5 - centre / wide) - 0.5,
-            cy=height * top / tall - 0.5,
-            model="orthographic" if distance is None else "pinhole",
-        )
+    return CameraIntrinsics(
+        width=width,
+        height=height,
+        fx=width * (distance or 1.0) / wide,
+        fy=height * (distance or 1.0) / tall,
+        cx=width * (0.5 - centre / wide) - 0.5,
+        cy=height * top / tall - 0.5,
+        model="orthographic" if distance is None else "pinhole",
     )

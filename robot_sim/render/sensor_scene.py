@@ -2,12 +2,9 @@
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
-from robot_sim.render.views import View
+from robot_sim.render.views import Eye, View
 
-# MuJoCo's cameras look along -z with y up, and optical frames along +z with y down.
-_OPTICAL = np.array([[1.0], [-1.0], [-1.0]])
 _SEEN = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
 _SPARE_GEOMS = 2000  # for tendons, flexes and skins
 _DEFAULT_ZNEAR = float(np.float32(0.01))
@@ -26,23 +23,13 @@ class SensorScene:
         self._camera = mujoco.MjvCamera()
         self._camera.type = mujoco.mjtCamera.mjCAMERA_FIXED
 
-    def clipping(self, view: View) -> tuple[float, float]:
-        """Return the distances, in metres, of a view's near and far planes."""
-        scales, extent = self._model.vis.map, self._model.stat.extent
+    def update(self, data: mujoco.MjData, view: View) -> Eye:
+        """Pose the scene for a view. The headlight and any endless floor follow the camera."""
+        model, camera = self._model, view.camera_id
+        self._camera.fixedcamid = camera
+        mujoco.mjv_updateScene(model, data, self._option, None, self._camera, _SEEN, self.scene)
+        scales, extent = model.vis.map, model.stat.extent
         # MuJoCo's default would blind a wrist camera to all within 1 m in a hall 100 m long.
         near = scales.znear * (min(extent, 1.0) if scales.znear == _DEFAULT_ZNEAR else extent)
-        return view.near or near, scales.zfar * extent
-
-    def update(self, data: mujoco.MjData, camera_id: int) -> None:
-        """Pose the scene. The headlight and any endless floor follow the camera."""
-        self._camera.fixedcamid = camera_id
-        mujoco.mjv_updateScene(
-            self._model, data, self._option, None, self._camera, _SEEN, self.scene
-        )
-
-    @staticmethod
-    def pose(
-        data: mujoco.MjData, camera_id: int
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Return a camera's position, and its right, down and ahead as rows, in the world."""
-        return data.cam_xpos[camera_id], data.cam_xmat[camera_id].reshape(3, 3).T * _OPTICAL
+        _, up, back = data.cam_xmat[camera].reshape(3, 3).T
+        return Eye(data.cam_xpos[camera], -up, -back, view.near or near, scales.zfar * extent)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, get_args
+from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 import mujoco
 import numpy as np
@@ -71,6 +71,16 @@ class View:
     def empty(self) -> NDArray[Any]:
         """Return an uninitialised image for this view."""
         return np.empty(self.shape, self.dtype)
+
+
+class Eye(NamedTuple):
+    """A camera's pose in the world, and its clipping planes, in metres."""
+
+    position: NDArray[Any]
+    down: NDArray[Any]
+    ahead: NDArray[Any]
+    near: float
+    far: float
 
 
 class ViewRenderer(Protocol):

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError
-from robot_sim.render.backends import announce_compilation, is_compiled
 
 if TYPE_CHECKING:
     from robot_sim.render.cpu_renderer import CpuRenderer
@@ -25,7 +24,6 @@ class Cameras:
         self._world = world
         self._idle: list[tuple[dict[str, Any], CpuRenderer]] = []
         self._lending = threading.Lock()
-        self._announced = False
 
     def capture(
         self, camera: int | str, option: mujoco.MjvOption | None, settings: dict[str, Any]
@@ -55,7 +53,6 @@ class Cameras:
             for index, (made_with, _) in enumerate(self._idle):
                 if made_with == settings:
                     return self._idle.pop(index)[1]
-            announce, self._announced = not self._announced, True
         from robot_sim.render.cpu_renderer import CpuRenderer  # loads numba
 
         known = list(inspect.signature(CpuRenderer).parameters)[1:]
@@ -63,6 +60,4 @@ class Cameras:
             raise InvalidTypeError(
                 f"The renderer has no option {min(unknown)!r}. Choose from: {', '.join(known)}."
             )
-        if announce and not is_compiled():
-            announce_compilation()
         return CpuRenderer(self._world.model, **settings)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from robot_sim.core.loading import names_of
 from robot_sim.core.parts import Parts
 from robot_sim.errors import UnknownNameError
-from robot_sim.render.backends import Choice, announce_compilation, is_compiled, open_renderer
+from robot_sim.render.backends import Choice, open_renderer
 from robot_sim.render.lens import intrinsics_of
 from robot_sim.render.views import Kind, View, ViewRenderer
 from robot_sim.sensors.frames import Image, named_frames
@@ -41,7 +41,9 @@ class Cameras(Sensor):
         self.names, self._rig = tuple(names), rig_in(model)
         self._size, self._sizes = size, sizes or {}
         self._noise = noise or SensorNoise()
-        self._open = functools.partial(open_announced, model, renderer, shadows, threads)
+        self._open = functools.partial(
+            open_renderer, model, renderer, shadows=shadows, threads=threads
+        )
         self._renderer: ViewRenderer | None = None
         for name in self._sizes:
             self.view(name)
@@ -114,14 +116,3 @@ class Cameras(Sensor):
             if view.kind == "depth" and self._noise.depth:
                 error = instant.noise(f"depth {view.camera_id}", image.shape) * self._noise.depth
                 np.maximum(image + error * image * image, 0, out=image)
-
-
-def open_announced(
-    model: mujoco.MjModel, choice: Choice, shadows: bool = True, threads: int | None = None
-) -> ViewRenderer:
-    """Open a renderer, saying so on screen if it is going to compile."""
-    must_compile = not is_compiled()
-    renderer = open_renderer(model, choice, shadows=shadows, threads=threads)
-    if must_compile and renderer.name == "cpu":
-        announce_compilation()
-    return renderer

@@ -1,17 +1,21 @@
-"""From an `MjvScene` to pixels: what both faces of the CPU renderer share."""
+"""From an `MjvScene` to pixels. Every picture that is drawn on the CPU comes from here."""
 
-from collections.abc import Sequence
+import functools
+import sys
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import mujoco
 import numpy as np
 from mujoco import mjtRndFlag
 
+from robot_sim.render.cpu import is_compiled
 from robot_sim.render.cpu.catalogue import Catalogue
 from robot_sim.render.cpu.instances import list_instances
 from robot_sim.render.cpu.layout import (
     LIGHT,
     MAX_LIGHTS,
+    NO_IMAGES,
     SETTINGS,
     Array,
     Images,
@@ -21,11 +25,14 @@ from robot_sim.render.cpu.layout import (
     Scene,
     Shadows,
 )
+from robot_sim.render.cpu.optics import prepare_lens
 from robot_sim.render.cpu.shadow_maps import NO_SHADOWS, ShadowMaps
 from robot_sim.render.cpu.survey import DEFORMS, survey
 from robot_sim.render.cpu.texture_store import TextureStore
 from robot_sim.render.cpu.workers import Workers
+from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.render.scene_arrays import geoms_of, lights_of
+from robot_sim.render.views import LENSES_KEPT, Eye, Kind
 
 _SHADOW, _ADDITIVE = int(mjtRndFlag.mjRND_SHADOW), int(mjtRndFlag.mjRND_ADDITIVE)
 _SKYBOX, _HAZE = int(mjtRndFlag.mjRND_SKYBOX), int(mjtRndFlag.mjRND_HAZE)
@@ -58,9 +65,20 @@ class Pipeline:
         self._sky = int(skies[0]) if skies.size else -1
         self._make_up = DEFORMS
         self._instances: Instances
+        self._lens = functools.lru_cache(LENSES_KEPT)(prepare_lens)
+        _announce_compilation()
 
-    def capture(self, camera: Array, optics: Optics, images: Images) -> Shot:
-        """Take note of the scene for a CAMERA, so that it can be updated for the next."""
+    def capture(
+        self, intrinsics: CameraIntrinsics, eye: Eye, outputs: Mapping[Kind, Array], **fields: float
+    ) -> Shot:
+        """Take note of the scene for one camera, so that it can be updated for the next.
+
+        `fields` are further ones of CAMERA.
+        """
+        lens, images = self._lens(intrinsics), NO_IMAGES._replace(**outputs)
+        camera = lens.camera(eye.position, eye.down.tolist(), eye.ahead.tolist(), eye.near, eye.far)
+        for name, value in fields.items():
+            camera[name] = value
         used, dtype = max(self._scene.ngeom, 0), self._geoms.dtype
         geoms = np.frombuffer(self._geom_bytes[: used * dtype.itemsize].copy(), dtype)
         flags, coloured = self._scene.flags.tolist(), len(images.rgb) > 0
@@ -81,7 +99,7 @@ class Pipeline:
             blended = blended if flags[_ADDITIVE] else np.concatenate([blended, blended[::-1]])
         lists = order[:opaque], transparent, blended
         scene = Scene(geoms, self._instances, *lists, lights[:lit], settings)
-        return Shot(scene, casting > 0, camera, optics, images)
+        return Shot(scene, casting > 0, camera, lens.optics, images)
 
     def draw(self, shots: Sequence[Shot]) -> None:
         """Fill the images of some shots of one instant, which share their shadow maps."""
@@ -94,6 +112,7 @@ class Pipeline:
     def close(self) -> None:
         """End the threads."""
         self._workers.close()
+        self._lens.cache_clear()
 
     def _job(
         self, scene: Scene, shadows: Shadows, camera: Array, optics: Optics, images: Images
@@ -114,3 +133,9 @@ class Pipeline:
             settings["fog_colour"], settings["fog_start"] = visual.rgba.fog[:3], start * extent
             settings["fog_density"] = 1 / max((end - start) * extent, 1e-9)
         return settings
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    if not is_compiled():
+        print("robot_sim: compiling the renderer. This happens once.", file=sys.stderr, flush=True)

@@ -1,22 +1,18 @@
 """The CPU backend of the sensors."""
 
-import functools
 from collections.abc import Sequence
 from typing import Any
 
 import mujoco
-import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.errors import UnavailableError
-from robot_sim.render.cpu.layout import NO_IMAGES
-from robot_sim.render.cpu.optics import prepare_lens
 from robot_sim.render.cpu.pipeline import Pipeline, Shot
 from robot_sim.render.lens import is_linear
 from robot_sim.render.sensor_scene import SensorScene
-from robot_sim.render.views import LENSES_KEPT, View, check_outputs
+from robot_sim.render.views import Kind, View, check_outputs
 
-_Outputs = dict[str, tuple[View, NDArray[Any]]]
+_Outputs = dict[Kind, tuple[View, NDArray[Any]]]
 
 
 class CpuViewRenderer:
@@ -28,7 +24,6 @@ class CpuViewRenderer:
         self._model = model
         self._scene = SensorScene(model, shadows=shadows)
         self._pipeline = Pipeline(model, self._scene.scene, threads)
-        self._lens = functools.lru_cache(LENSES_KEPT)(prepare_lens)
         self._is_closed = False
 
     def render(
@@ -50,19 +45,12 @@ class CpuViewRenderer:
     def close(self) -> None:
         """End the threads."""
         self._pipeline.close()
-        self._lens.cache_clear()
         self._is_closed = True
 
     def _capture(self, data: mujoco.MjData, wanted: _Outputs) -> Shot:
         view, _ = wanted.get("depth") or next(iter(wanted.values()))
-        self._scene.update(data, view.camera_id)
-        lens = self._lens(view.intrinsics)
-        near, far = self._scene.clipping(view)
+        eye = self._scene.update(data, view)
         if set(wanted) == {"depth"} and is_linear(view.intrinsics):
-            far = min(far, 1.01 * view.max_depth)  # what lies beyond need not be drawn
-        position, axes = self._scene.pose(data, view.camera_id)
-        _, down, ahead = axes.tolist()
-        camera = lens.camera(position, down, ahead, near, far)
-        camera["max_depth"] = min(view.max_depth, np.finfo(np.float32).max)
-        images = NO_IMAGES._replace(**{kind: output for kind, (_, output) in wanted.items()})
-        return self._pipeline.capture(camera, lens.optics, images)
+            eye = eye._replace(far=min(eye.far, 1.01 * view.max_depth))  # the rest would read 0
+        outputs = {kind: output for kind, (_, output) in wanted.items()}
+        return self._pipeline.capture(view.intrinsics, eye, outputs, max_depth=view.max_depth)

@@ -15,7 +15,15 @@ from robot_sim.render.gl.facets import Mosaic
 from robot_sim.render.lens import CameraIntrinsics, is_linear
 from robot_sim.render.scene_arrays import geoms_of
 from robot_sim.render.sensor_scene import SensorScene
-from robot_sim.render.views import LENSES_KEPT, Kind, View, check_outputs, image_dtype, image_shape
+from robot_sim.render.views import (
+    LENSES_KEPT,
+    Eye,
+    Kind,
+    View,
+    check_outputs,
+    image_dtype,
+    image_shape,
+)
 
 
 class GlViewRenderer:
@@ -58,26 +66,24 @@ class GlViewRenderer:
         self._context = None
 
     def _render_view(self, data: mujoco.MjData, view: View, output: NDArray[Any]) -> None:
-        self._scene.update(data, view.camera_id)
-        position, axes = self._scene.pose(data, view.camera_id)
+        eye = self._scene.update(data, view)
         if is_linear(view.intrinsics):
-            output[:] = self._draw(view, view.intrinsics, position, axes)
+            output[:] = self._draw(view, view.intrinsics, eye)
         else:
-            mosaic = self._mosaic(view.intrinsics)
-            images = [self._draw(view, lens, position, turn @ axes) for turn, lens in mosaic.facets]
+            mosaic, images = self._mosaic(view.intrinsics), []
+            for turn, lens in mosaic.facets:
+                _, down, ahead = turn @ [np.cross(eye.down, eye.ahead), eye.down, eye.ahead]
+                images.append(self._draw(view, lens, eye._replace(down=down, ahead=ahead)))
             mosaic.assemble(view.kind, images, output)
         if view.kind == "depth":
             output[output > view.max_depth] = 0
 
-    def _draw(
-        self, view: View, lens: CameraIntrinsics, position: NDArray[Any], axes: NDArray[Any]
-    ) -> NDArray[Any]:
+    def _draw(self, view: View, lens: CameraIntrinsics, eye: Eye) -> NDArray[Any]:
         """Return one pinhole or orthographic image, of the view's kind."""
-        scene, context = self._scene.scene, self._context
-        near, far = self._scene.clipping(view)
+        scene, context, near, far = self._scene.scene, self._context, eye.near, eye.far
         assert context is not None
-        for eye in scene.camera:
-            _aim(eye, lens, position, axes, near, far)
+        for camera in scene.camera:
+            _aim(camera, lens, eye)
         if lens.width > context.offWidth or lens.height > context.offHeight:
             size = max(lens.width, context.offWidth), max(lens.height, context.offHeight)
             mujoco.mjr_resizeOffscreen(*size, context)
@@ -134,23 +140,16 @@ def _offscreen_context(model: mujoco.MjModel) -> mujoco.MjrContext:
     return context
 
 
-def _aim(
-    eye: mujoco.MjvGLCamera,
-    lens: CameraIntrinsics,
-    position: NDArray[Any],
-    axes: NDArray[Any],
-    near: float,
-    far: float,
-) -> None:
+def _aim(camera: mujoco.MjvGLCamera, lens: CameraIntrinsics, eye: Eye) -> None:
     """Give an OpenGL camera a pose, and the frustum of a lens."""
     orthographic = lens.model == "orthographic"
     kinds = mujoco.mjtProjection
-    eye.orthographic = orthographic
-    eye.projection = kinds.mjPROJ_ORTHOGRAPHIC if orthographic else kinds.mjPROJ_PERSPECTIVE
-    eye.pos, eye.up, eye.forward = position, -axes[1], axes[2]
-    eye.frustum_near, eye.frustum_far = near, far
-    across, down = (np.array([1 / lens.fx, 1 / lens.fy]) * (1.0 if orthographic else near)).tolist()
-    eye.frustum_width = across * lens.width / 2
-    eye.frustum_center = across * ((lens.width - 1) / 2 - lens.cx)
-    eye.frustum_top = down * (lens.cy + 0.5)
-    eye.frustum_bottom = down * (lens.cy + 0.5 - lens.height)
+    camera.orthographic = orthographic
+    camera.projection = kinds.mjPROJ_ORTHOGRAPHIC if orthographic else kinds.mjPROJ_PERSPECTIVE
+    camera.pos, camera.up, camera.forward = eye.position, -eye.down, eye.ahead
+    camera.frustum_near, camera.frustum_far = eye.near, eye.far
+    across, down = ((1.0 if orthographic else eye.near) / focal for focal in (lens.fx, lens.fy))
+    camera.frustum_width = across * lens.width / 2
+    camera.frustum_center = across * ((lens.width - 1) / 2 - lens.cx)
+    camera.frustum_top = down * (lens.cy + 0.5)
+    camera.frustum_bottom = down * (lens.cy + 0.5 - lens.height)
