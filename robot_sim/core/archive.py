@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
+from robot_sim.callbacks import compile_model, restore_flags
 from robot_sim.errors import ModelError, UnavailableError
 
 _XML, _BINARY = "model.xml", "model.mjb"
@@ -46,7 +47,7 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
         binary = np.empty(mujoco.mj_sizeModel(scene), np.uint8)
         mujoco.mj_saveModel(scene, None, binary)
         return zip_bytes({_BINARY: binary.tobytes()})
-    model = scene.compile()
+    model = compile_model(scene)
     try:
         with tempfile.TemporaryDirectory() as folder:
             scene.encode(str(path := Path(folder) / "scene.mjz"), model)
@@ -63,6 +64,7 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
             f"The scene cannot be stored, because a name in it is not text ({error}). Rename that."
         ) from None
     members = {name.translate(_STAND_INS): content for name, content in members.items()}
+    restore_flags(document, scene)
     # MuJoCo names assets after where they were, which is nobody else's business.
     folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]
     assets = {}
@@ -84,6 +86,6 @@ def unpack_scene(content: bytes) -> mujoco.MjModel:
     try:
         if _BINARY in members:
             return mujoco.MjModel.from_binary_path(_BINARY, members)
-        return mujoco.MjModel.from_xml_string(members.pop(_XML).decode(), members)
+        return compile_model(mujoco.MjSpec.from_string(members.pop(_XML).decode(), assets=members))
     except ValueError as error:
         raise ModelError(f"This MuJoCo cannot load the stored scene: {error}") from None

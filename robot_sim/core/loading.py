@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 import mujoco
 
+from robot_sim.callbacks import compile_model
 from robot_sim.core.includes import ModelFiles, named_file
 from robot_sim.core.xml_text import ReadElement, elements_by_line, place_of, to_text
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
@@ -158,7 +159,7 @@ def read_spec(path: str | os.PathLike[str]) -> mujoco.MjSpec:
 def compile_spec(spec: mujoco.MjSpec, source: object) -> mujoco.MjModel:
     """Compile `spec`. An error says that it came from `source`."""
     try:
-        return spec.compile()
+        return compile_model(spec)
     except ValueError as error:
         raise ModelError(f"MuJoCo cannot compile {source}: {str(error).strip()}") from None
 

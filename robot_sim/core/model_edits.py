@@ -10,6 +10,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.callbacks import empty_model
 from robot_sim.errors import ModelError
 
 # What decides a picture, and means the same in every version of MuJoCo.
@@ -61,7 +62,7 @@ class ModelEdits:
 
 @functools.cache
 def _field_names() -> tuple[str, ...]:
-    model = mujoco.MjModel.from_xml_string("<mujoco/>")
+    model = empty_model()
 
     def numeric(prefix: str, owner: object, kinds: Any) -> Iterator[str]:
         for name in dir(owner):

@@ -21,6 +21,7 @@ from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
+from robot_sim.callbacks import empty_model
 from robot_sim.kernels.cache import fingerprint, is_cached
 from robot_sim.kernels.storage import keep_on_disk
 
@@ -182,9 +183,7 @@ class Guard:
         return self._error(self._batch, 0).decode(errors="replace").strip() if failed else None
 
 
-@functools.cache
-def _empty_model() -> mujoco.MjModel:
-    return mujoco.MjModel.from_xml_string('<mujoco><size memory="16K"/></mujoco>')
+_empty_model = functools.cache(empty_model)
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 import mujoco
 
+from robot_sim.callbacks import to_xml
 from robot_sim.core import checks
 from robot_sim.core.asset_files import make_files_absolute
 from robot_sim.core.loading import (
@@ -111,7 +112,7 @@ class MjoSpec:
         if tree is None:
             native = self._native.copy()
             compile_spec(native, self._source)
-            tree = parse_tree(native.to_xml())
+            tree = parse_tree(to_xml(native))
             if native.modelfiledir and not native.assets:
                 make_files_absolute(tree, Path(native.modelfiledir).absolute())
         root = Element(tree.tag, tree.attrib)

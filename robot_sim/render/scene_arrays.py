@@ -11,6 +11,8 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.callbacks import empty_model
+
 # Each list starts with the first member of its struct.
 _FIELDS = {
     "geoms": {
@@ -57,7 +59,7 @@ def _view(scene: mujoco.MjvScene, member: str) -> NDArray[Any]:
 @functools.cache
 def _dtype(member: str) -> np.dtype[np.void]:
     """Find each field by seeing which bytes change with it, since releases move them about."""
-    scene = mujoco.MjvScene(mujoco.MjSpec().compile(), maxgeom=3)
+    scene = mujoco.MjvScene(empty_model(), maxgeom=3)
     before, item, after = (getattr(scene, member)[index] for index in range(3))
     start, end = before.pos.ctypes.data, after.pos.ctypes.data
     memory = np.frombuffer((ctypes.c_byte * (end - start)).from_address(start), np.uint8)

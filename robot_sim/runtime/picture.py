@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.callbacks import step_copy
 from robot_sim.core.world import load_physics_state
 from robot_sim.runtime.load_set import Applied
 
@@ -36,15 +37,16 @@ class Painter:
         self._option = mujoco.MjvOption()
         for flag, shown in flags.items():
             self._option.flags[flag] = shown
+        self._needs_forces = any(flags.values())
 
     def draw(
         self, state: NDArray[np.float64] | None, loads: Iterable[Applied]
     ) -> NDArray[np.uint8]:
-        """Return (H, W, 3) RGB of a `World.physics_state()`; None draws the last one again."""
+        """Return (H, W, 3) RGB of a `World.physics_state()`; None draws whatever is there."""
         model, data = self.model, self._data
         if state is not None:
             load_physics_state(model, data, state)
-        mujoco.mj_forward(model, data)
+        (step_copy if self._needs_forces else mujoco.mj_fwdKinematics)(model, data)
         self._renderer.update_scene(data, self._camera, self._option)
         look, mass, size = model.vis, max(model.stat.meanmass, 1e-6), model.stat.meansize
         per_newton, width = look.map.force / mass, look.scale.forcewidth * size

@@ -14,6 +14,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.callbacks import recompile
 from robot_sim.core import checks
 from robot_sim.core.loading import compile_spec, id_of, read_spec
 from robot_sim.core.pacing import PacedThread
@@ -284,7 +285,7 @@ class mujoco_scene:
     def _recompile(self, spec: mujoco.MjSpec) -> None:
         old = self._world
         with old.lock:
-            model, data = spec.recompile(old.model, old.data)
+            model, data = recompile(spec, old.model, old.data)
             world = World(model)
             mujoco.mj_copyData(world.data, model, data)
             mujoco.mj_forward(model, world.data)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import mujoco
 import numpy as np
 
+from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import names_or_numbers
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
@@ -42,7 +43,7 @@ class ModelSensors(Sensor):
 
     def measure(self, instant: Instant, out: Arrays) -> None:
         data = self._posed(instant)
-        mujoco.mj_forward(self.model, data)
+        step_copy(self.model, data)
         out[0][:] = data.sensordata
 
 

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import Parts
 from robot_sim.core.paths import MODELS
 from robot_sim.sensors.names import LineSensorCode
@@ -48,7 +49,7 @@ class BaseSensors(Sensor):
     def measure(self, instant: Instant, out: Arrays) -> None:
         gyro, accel, quat, tilt, scan, *lines = out
         data = self._posed(instant)
-        mujoco.mj_forward(self.model, data)  # the accelerometer needs the dynamics
+        step_copy(self.model, data)  # the accelerometer needs the dynamics
         gyro[:], accel[:], quat[:] = (data.sensor(each).data for each in self._imu)
         tilt[0] = 2 * np.arctan2(np.hypot(quat[1], quat[2]), np.hypot(quat[0], quat[3]))
         for name, values in (("gyro", gyro), ("accel", accel)):

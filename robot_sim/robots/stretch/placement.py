@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import Parts
 from robot_sim.errors import ModelError
 from robot_sim.robots.stretch.description import POSES, Robot
@@ -100,7 +101,7 @@ def _settle(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> bool:
     steps = max(round(0.1 / model.opt.timestep), 1)
     while data.time < _SETTLE_SECONDS:
         try:
-            mujoco.mj_step(model, data, steps)
+            step_copy(model, data, steps)
         except mujoco.FatalError:
             return False
         if data.warning.number[int(mujoco.mjtWarning.mjWARN_BADQPOS) :].any():

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import mujoco
 
+from robot_sim.callbacks import to_xml
 from robot_sim.core.loading import compile_spec, read_spec
 from robot_sim.core.paths import MODELS, write_atomically
 from robot_sim.errors import InvalidValueError, ModelError
@@ -75,7 +76,7 @@ def export_mjcf(
     apply_physics_options(spec)
     data = _at_home(compile_spec(spec, robot))
     spec.add_key(name="home", qpos=data.qpos, ctrl=data.ctrl, act=data.act)
-    document = ElementTree.fromstring(spec.to_xml())
+    document = ElementTree.fromstring(to_xml(spec))
     path = Path(folder) / f"{robot}.xml"
     try:
         (path.parent / f"{robot}_assets").mkdir(parents=True, exist_ok=True)

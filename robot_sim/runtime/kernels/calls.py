@@ -7,6 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from robot_sim.callbacks import empty_model
 from robot_sim.runtime.kernels.layout import DATA_SOURCES, LOAD, MODEL_SOURCES, SIGNAL, Array
 
 
@@ -41,7 +42,7 @@ def bind_signals(
 @functools.cache
 def warm_up() -> None:
     """Load the kernels, or compile them, which is too slow to do under a running world's lock."""
-    model = mujoco.MjSpec().compile()
+    model = empty_model()
     data = mujoco.MjData(model)
     bind_loads(model, data, np.empty(0, LOAD), np.empty(0))
     bind_signals(model, data, np.empty(0, SIGNAL), np.empty(0))
