@@ -10,12 +10,16 @@ import numpy as np
 from robot_sim.robots.stretch.description import Joint, Robot
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
+# A tyre is soft at first touch and firm under load, or a wheel that slips would hop and lose its
+# grip. The margin makes up for the millimetre that it gives. The friction is more than rubber's on
+# a floor, because a point has to stand for a tread that wraps around an edge.
 TREAD = {
     "group": COLLISION_GROUP,
     "priority": 1,
-    "friction": (1.0, 0, 0),
+    "friction": (2.0, 0, 0),
+    "margin": 0.001,
     "solref": (0.01, 1),
-    "solimp": (0.98, 0.999, 0.001, 0.5, 2),
+    "solimp": (0.1, 0.99, 0.002, 0.5, 2),
 }
 RUBBER = {
     "group": COLLISION_GROUP,

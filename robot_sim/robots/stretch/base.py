@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from robot_sim.robots.stretch.description import Drive
+from robot_sim.robots.stretch.footing import Footing
 from robot_sim.robots.stretch.servo import EFFORT_FILTER_HZ
 
 Pose = tuple[float, float, float]
@@ -17,6 +18,9 @@ _AT_REST: Twist = (0.0, 0.0, 0.0)
 _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
 _STALL_SECONDS = 1.5
+_RECOVERY_SECONDS = 0.5  # after a step, to regain speed and stop rocking
+_STEP_SPEED = 0.05  # m/s: much faster, and a step throws the tall robot past its tilt limit
+_HEADWAY_METRES, _MAX_SPIN_METRES = 0.02, 0.1
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
 _MOST_WHEEL_CORRECTION = 0.5  # rad/s
@@ -55,16 +59,22 @@ class _Memory:
     stood_at: Pose = (0.0, 0.0, 0.0)
     stood_for: float = 0.0
     """Seconds for which a relative move has not left `stood_at`."""
+    excused_for: float = 0.0
+    """Seconds for which the wheels' effort is still put down to a step."""
+    climbed_to: list[float] = field(default_factory=list)
+    """Where the wheels were when they last made headway on a step."""
+    spun: Twist = _AT_REST
+    """How far they have been driven against it since, in metres and radians."""
 
 
 class Base:
     """Turns base commands into wheel speeds. Each command returns False if the guard forbids it."""
 
-    def __init__(self, drive: Drive, dt: float) -> None:
+    def __init__(self, drive: Drive, dt: float, footing: Footing) -> None:
         self._drive, self._wheels = drive, list(drive.wheels.values())
         self._goes_sideways = drive.goes_sideways
         self.now = self._at_rest(0, None)
-        self._dt = dt
+        self._dt, self._footing = dt, footing
         self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
         self._trip_torque = drive.guard.effort_fraction * drive.torque_limit
 
@@ -138,8 +148,17 @@ class Base:
             return freewheel(speeds)
         if now.twist != now.wanted:
             self._ramp()
+        driven, most_effort = now.twist != _AT_REST, self._trip_torque * patience
+        if now.excused_for:
+            now.excused_for = max(now.excused_for - self._dt, 0.0)
+        if driven and (max(map(abs, torques)) > most_effort / 2 or self._footing.is_rocking()):
+            resistance = self._footing.resistance()
+            if resistance == "obstacle":
+                now.excused_for = 0.0
+            elif resistance == "step" and not self._climb():
+                return self._trip(speeds)
         vx, vy, omega = now.twist
-        driven = now.twist != _AT_REST
+        guarded = driven and not now.excused_for
         corrections, efforts = now.corrections, now.efforts
         commands = []
         for wheel, (per_vx, per_vy, per_omega) in enumerate(self._wheels):
@@ -153,9 +172,8 @@ class Base:
             commands.append(wanted + corrections[wheel])
             effort = efforts[wheel] + self._smoothing * (torques[wheel] - efforts[wheel])
             efforts[wheel] = effort
-            if driven and abs(effort) > self._trip_torque * patience and effort * wanted > 0:
-                self.now = self._at_rest(now.trips + 1, now.twist)
-                return freewheel(speeds)
+            if guarded and abs(effort) > most_effort and effort * wanted > 0:
+                return self._trip(speeds)
         return commands
 
     def get_state(self) -> dict[str, Any]:
@@ -163,8 +181,8 @@ class Base:
 
     def set_state(self, state: dict[str, Any]) -> None:
         self.now = _Memory(**state)
-        for name in ("wanted", "twist"):  # a state that was stored as JSON has lists
-            setattr(self.now, name, tuple(state[name]))
+        for name in ("wanted", "twist", "spun"):  # a state that was stored as JSON has lists
+            setattr(self.now, name, tuple(getattr(self.now, name)))
 
     def _at_rest(self, trips: int, blocked: Twist | None) -> _Memory:
         linear, angular = self._drive.linear, self._drive.angular
@@ -190,6 +208,33 @@ class Base:
         now.mode, now.active, now.stood_for = mode, True, 0.0
         return now.goal
 
+    def _trip(self, speeds: Sequence[float]) -> list[float]:
+        self.now = self._at_rest(self.now.trips + 1, self.now.twist)
+        return freewheel(speeds)
+
+    def _climb(self) -> bool:
+        """Take a step slowly, with the guard on torque off. Return False if it is not gaining.
+
+        A sill takes more torque than would push the robot over at a table, so no threshold will do.
+        """
+        now, wheels = self.now, self._footing.wheel_positions()
+        now.excused_for = _RECOVERY_SECONDS
+        scale = _STEP_SPEED / max(self._length(now.twist), _STEP_SPEED)
+        vx, vy, omega = now.twist = (
+            now.twist[0] * scale,
+            now.twist[1] * scale,
+            now.twist[2] * scale,
+        )
+        if not now.climbed_to or math.dist(wheels, now.climbed_to) > _HEADWAY_METRES:
+            now.climbed_to, now.spun = wheels, _AT_REST
+        ahead, left, turn = now.spun
+        now.spun = (ahead + vx * self._dt, left + vy * self._dt, turn + omega * self._dt)
+        return self._length(now.spun) < _MAX_SPIN_METRES
+
+    def _length(self, motion: Twist) -> float:
+        """Return the size of a motion, counting a turn by how far it moves a wheel."""
+        return math.hypot(motion[0], motion[1], motion[2] * self._drive.reach)
+
     def _has_stalled(self, pose: Pose) -> bool:
         now = self.now
         moved = math.dist(pose[:2], now.stood_at[:2]) > min(_ARRIVED_METRES, now.linear[0] / 2)
@@ -204,12 +249,9 @@ class Base:
     def _unblock(self, motion: Twist) -> bool:
         """Clear the guard, unless `motion` heads on into the obstacle."""
         if blocked := self.now.blocked:
-            reach = self._drive.reach
             onward = motion[0] * blocked[0] + motion[1] * blocked[1]
-            onward += motion[2] * blocked[2] * reach**2
-            size = math.hypot(motion[0], motion[1], motion[2] * reach)
-            size *= math.hypot(blocked[0], blocked[1], blocked[2] * reach)
-            if onward > 0.1 * size:
+            onward += motion[2] * blocked[2] * self._drive.reach**2
+            if onward > 0.1 * (self._length(motion) * self._length(blocked)):
                 return False
             self.now.blocked = None
         return True

@@ -11,6 +11,7 @@ from robot_sim.core.parts import Parts
 from robot_sim.robots.stretch import description
 from robot_sim.robots.stretch.base import Base, Pose, freewheel
 from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.footing import Footing
 from robot_sim.robots.stretch.servo import Servo
 from robot_sim.robots.stretch.status import bits, tilt_of
 
@@ -71,7 +72,7 @@ class StretchController:
                 self.servos.values(), self._actuators, self._weights, strict=True
             )
         ]
-        self.base = Base(self._robot.drive, dt)
+        self.base = Base(self._robot.drive, dt, Footing(data, self._robot))
         self.patience = description.GUARD_PATIENCE["default"]
         self.in_overtilt = False
         self._place_roll_stop()

@@ -118,6 +118,10 @@ class Drive:
     angular: Motion
     torque_limit: float
     guard: Guard
+    treads: tuple[str, ...]
+    """The geoms on which it rolls."""
+    highest_step: float
+    """The guard lets a wheel climb an edge up to this far above the lowest wheel's ground."""
 
     @property
     def goes_sideways(self) -> bool:

@@ -11,6 +11,7 @@ from robot_sim.robots.stretch.description import Robot
 from robot_sim.robots.stretch.stretch4 import WHEEL_DISTANCE, WHEEL_RADIUS
 
 _BALL_RADIUS = 0.05
+_SWIVEL_DAMPING = 9.0  # N m s: as stiff as the drive
 
 
 def add_omniwheel(spec: mujoco.MjSpec, robot: Robot, index: int, name: str, bearing: float) -> None:
@@ -28,3 +29,18 @@ def add_omniwheel(spec: mujoco.MjSpec, robot: Robot, index: int, name: str, bear
     drive = assembly.add_wheel_motors(spec, robot, name, ball.name, f"wheel_{index}_joint", kv=36)
     # The gear makes the actuator read in the wheel's own rad/s and N m.
     drive.gear[:3] = -outward * _BALL_RADIUS / WHEEL_RADIUS
+    _brake_swivel(spec, ball.name)
+
+
+def _brake_swivel(spec: mujoco.MjSpec, tread: str) -> None:
+    """Keep the ball from spinning about the vertical, as a wheel cannot.
+
+    A ball that could would have no grip on an edge that it meets askew. A shorted motor is
+    MuJoCo's damper for one axis of a ball joint, and has neither an input nor a state.
+    """
+    brake = spec.add_actuator(
+        name=f"{tread}_swivel", trntype=mujoco.mjtTrn.mjTRN_JOINTINPARENT, target=tread
+    )
+    no_input = int(mujoco.mjtCtrlInput.mjINPUT_NONE)
+    brake.set_to_dcmotor(motorconst=(1, 1), resistance=1 / _SWIVEL_DAMPING, ctrlspec=no_input)
+    brake.gear[:3] = (0, 0, 1)

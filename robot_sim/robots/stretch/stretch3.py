@@ -86,6 +86,8 @@ STRETCH3 = Robot(
         angular=Motion(1.0, 1.0, 1.75, 2.0),
         torque_limit=6.0,
         guard=Guard(effort_fraction=0.35),
+        treads=("left_wheel_tread", "right_wheel_tread", "caster"),
+        highest_step=0.018,
     ),
     has_led_ring=False,
 )

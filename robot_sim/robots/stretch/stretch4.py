@@ -86,6 +86,8 @@ STRETCH4 = Robot(
         angular=Motion(2.0, 2.0, 4.0, 4.0),
         torque_limit=25.0,
         guard=Guard(effort_fraction=0.26),
+        treads=tuple(f"wheel_{index}_tread" for index in range(3)),
+        highest_step=0.023,
     ),
     has_led_ring=True,
 )
