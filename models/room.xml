@@ -51,7 +51,7 @@
     <geom name="wall_right" class="wall" pos="0.5 -2.5 1.25" size="3 1.25 1" xyaxes="-1 0 0 0 0 1"/>
     <geom class="decor" pos="3.49 0 0.05" size="0.01 2.5 0.05" material="white"/>
     <geom class="decor" pos="0.5 2.49 0.05" size="3 0.01 0.05" material="white"/>
-    <geom name="rug" class="decor" pos="-0.9 1.2 0.001" size="0.8 0.45 0.001" material="rug"/>
+    <geom name="rug" pos="-0.9 1.2 0.004" size="0.8 0.45 0.004" material="rug"/>
 
     <frame name="window" pos="3.49 -0.2 1.5">
       <geom class="decor" size="0.01 0.75 0.55" material="white" castshadow="false"/>

@@ -16,9 +16,9 @@ VISUAL_GROUP, COLLISION_GROUP = 2, 3
 TREAD = {
     "group": COLLISION_GROUP,
     "priority": 1,
-    "friction": (2.0, 0, 0),
-    "margin": 0.001,
-    "solref": (0.01, 1),
+    "friction": (2.5, 0, 0),
+    "margin": 0.0013,
+    "solref": (0.01, 2.5),
     "solimp": (0.1, 0.99, 0.002, 0.5, 2),
 }
 RUBBER = {

@@ -19,7 +19,6 @@ _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
 _STALL_SECONDS = 1.5
 _RECOVERY_SECONDS = 0.5  # after a step, to regain speed and stop rocking
-_STEP_SPEED = 0.05  # m/s: much faster, and a step throws the tall robot past its tilt limit
 _HEADWAY_METRES, _MAX_SPIN_METRES = 0.02, 0.1
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
@@ -152,10 +151,10 @@ class Base:
         if now.excused_for:
             now.excused_for = max(now.excused_for - self._dt, 0.0)
         if driven and (max(map(abs, torques)) > most_effort / 2 or self._footing.is_rocking()):
-            resistance = self._footing.resistance()
-            if resistance == "obstacle":
+            obstacle, crossing = self._footing.resistance(now.twist)
+            if obstacle:
                 now.excused_for = 0.0
-            elif resistance == "step" and not self._climb():
+            elif crossing is not None and not self._climb(crossing):
                 return self._trip(speeds)
         vx, vy, omega = now.twist
         guarded = driven and not now.excused_for
@@ -212,19 +211,16 @@ class Base:
         self.now = self._at_rest(self.now.trips + 1, self.now.twist)
         return freewheel(speeds)
 
-    def _climb(self) -> bool:
+    def _climb(self, crossing: float) -> bool:
         """Take a step slowly, with the guard on torque off. Return False if it is not gaining.
 
         A sill takes more torque than would push the robot over at a table, so no threshold will do.
         """
         now, wheels = self.now, self._footing.wheel_positions()
         now.excused_for = _RECOVERY_SECONDS
-        scale = _STEP_SPEED / max(self._length(now.twist), _STEP_SPEED)
-        vx, vy, omega = now.twist = (
-            now.twist[0] * scale,
-            now.twist[1] * scale,
-            now.twist[2] * scale,
-        )
+        scale = self._drive.climb_speed / max(crossing, self._drive.climb_speed)
+        vx, vy, omega = (scale * each for each in now.twist)
+        now.twist = (vx, vy, omega)
         if not now.climbed_to or math.dist(wheels, now.climbed_to) > _HEADWAY_METRES:
             now.climbed_to, now.spun = wheels, _AT_REST
         ahead, left, turn = now.spun

@@ -122,6 +122,8 @@ class Drive:
     """The geoms on which it rolls."""
     highest_step: float
     """The guard lets a wheel climb an edge up to this far above the lowest wheel's ground."""
+    climb_speed: float
+    """The base slows so that no wheel crosses an edge faster, which could tip it."""
 
     @property
     def goes_sideways(self) -> bool:

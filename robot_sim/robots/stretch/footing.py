@@ -1,17 +1,26 @@
 """What the wheels stand on, so that the base's guard can tell a step from an obstacle."""
 
 import math
-from typing import Literal
+from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_sim.core.parts import Parts
 from robot_sim.robots.stretch.description import Robot
 
 _LEVEL = math.cos(math.radians(8))  # steeper than any slope that the robot may stand on
+_SHEER = math.cos(math.radians(80))
 _ROCKING = 0.02  # rad/s
 _OBSTACLE_FORCE = 30.0  # N: more than a bump shakes out of a held object
+
+
+class Resistance(NamedTuple):
+    obstacle: bool
+    """Whether anything but the ground and its low edges pushes on the robot."""
+    crossing: float | None
+    """The highest speed of a wheel across a low edge, in m/s. None if no wheel is on one."""
 
 
 class Footing:
@@ -23,33 +32,41 @@ class Footing:
         self._treads = [parts.id("geom", name) for name in robot.drive.treads]
         self._radii = self._model.geom_rbound[self._treads]
         self._velocity = data.joint(parts.id("joint", robot.name)).qvel.data
+        self._root = data.body(parts.id("body", robot.name))
         self._highest_step = robot.drive.highest_step
         roots = self._model.body_rootid[self._model.geom_bodyid]
         # A flex's side of a contact has the geom -1.
-        self._is_robot = np.append(roots == parts.id("body", robot.name), False)
+        self._is_robot = np.append(roots == self._root.id, False)
 
     def is_rocking(self) -> bool:
         """Return whether the base rolls or pitches, which it does not on a smooth floor."""
         return math.hypot(self._velocity[3], self._velocity[4]) > _ROCKING
 
-    def resistance(self) -> Literal["step", "obstacle"] | None:
-        """Say what holds the base back: a low edge under a wheel, or anything else it touches."""
+    def resistance(self, twist: tuple[float, float, float]) -> Resistance:
+        """Say what the base is up against, were it to move at `twist` in its own frame."""
         data, contacts = self._data, self._data.contact
         ground = (data.geom_xpos[self._treads, 2] - self._radii).min()
         ours = self._is_robot[contacts.geom]
-        on_step, push, force = False, np.zeros(3), np.zeros(6)
+        crossings, push, force = [], np.zeros(3), np.zeros(6)
         for index in np.flatnonzero(ours[:, 0] != ours[:, 1]).tolist():
             contact, side = contacts[index], int(ours[index, 1])
-            if contact.geom[side] in self._treads and contact.pos[2] < ground + self._highest_step:
-                on_step |= abs(contact.frame[2]) < _LEVEL
-            else:
+            geom = int(contact.geom[side])
+            if geom not in self._treads or contact.pos[2] > ground + self._highest_step:
                 mujoco.mj_contactForce(self._model, data, index, force)
                 push += (1 if side else -1) * force[:3] @ contact.frame.reshape(3, 3)
-        if math.hypot(push[0], push[1]) > _OBSTACLE_FORCE:
-            return "obstacle"
-        return "step" if on_step else None
+            elif _SHEER < abs(contact.frame[2]) < _LEVEL:
+                crossings.append(self._speed_across(geom, contact.frame[:3], twist))
+        return Resistance(math.hypot(*push[:2]) > _OBSTACLE_FORCE, max(crossings, default=None))
 
     def wheel_positions(self) -> list[float]:
         """Return x and y in the world of each wheel, one after another."""
         positions: list[float] = self._data.geom_xpos[self._treads, :2].ravel().tolist()
         return positions
+
+    def _speed_across(
+        self, tread: int, normal: NDArray[np.float64], twist: tuple[float, float, float]
+    ) -> float:
+        axes = self._root.xmat.reshape(3, 3)
+        x, y, _ = (self._data.geom_xpos[tread] - self._root.xpos) @ axes
+        velocity = axes[:2, :2] @ (twist[0] - twist[2] * y, twist[1] + twist[2] * x)
+        return float(abs(velocity @ normal[:2])) / math.hypot(*normal[:2])

@@ -23,7 +23,7 @@ def add_omniwheel(spec: mujoco.MjSpec, robot: Robot, index: int, name: str, bear
     outward = np.array([math.cos(bearing), math.sin(bearing), 0])
     position = WHEEL_DISTANCE * outward + (0, 0, _BALL_RADIUS)
     ball = spec.body(robot.name).add_body(name=f"wheel_{index}_tread", pos=position)
-    ball.add_joint(name=ball.name, type=mujoco.mjtJoint.mjJNT_BALL, armature=0.003, damping=0.02)
+    ball.add_joint(name=ball.name, type=mujoco.mjtJoint.mjJNT_BALL, armature=0.01, damping=0.02)
     ball.add_geom(name=ball.name, size=(_BALL_RADIUS, 0, 0), mass=1.0, **TREAD)
     spec.body(f"wheel_{index}_link").mass -= 1.0
     drive = assembly.add_wheel_motors(spec, robot, name, ball.name, f"wheel_{index}_joint", kv=36)

@@ -88,6 +88,7 @@ STRETCH4 = Robot(
         guard=Guard(effort_fraction=0.26),
         treads=tuple(f"wheel_{index}_tread" for index in range(3)),
         highest_step=0.023,
+        climb_speed=0.04,
     ),
     has_led_ring=True,
 )
