@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import typing
 from multiprocessing.managers import BaseManager
 from pathlib import Path
 
@@ -94,7 +95,10 @@ def flags(command=None, words="robot-sim"):
         for name in names if names[0].startswith("-") else [f"<{next(places)}>"]:
             default = getattr(each.default, "value", each.default)
             yield f"{words} {name}" + ("" if each.required else f" = {default}")
-            choices = getattr(each.type, "choices", ["TEXT"] * (each.type.name in ("text", "str")))
+            hint = typing.get_type_hints(command.callback)[each.name]
+            kinds = (hint, *typing.get_args(hint))
+            choices = [c.value for kind in kinds if isinstance(kind, enum.EnumType) for c in kind]
+            choices += ["TEXT"] * (str in kinds or list[str] in kinds)
             yield from (f"{words} {name} takes {choice}" for choice in choices)
 
 
