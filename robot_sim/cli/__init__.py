@@ -25,6 +25,7 @@ for _command in (
     data.collect,
     data.replay,
     data.inspect,
+    data.upgrade,
     basics.export,
     basics.doctor,
 ):

@@ -1,4 +1,4 @@
-"""The commands for datasets: collect, replay and inspect."""
+"""The commands for datasets: collect, replay, inspect and upgrade."""
 
 import contextlib
 import dataclasses
@@ -175,6 +175,33 @@ def inspect(
         typer.echo(f"Contact sheet: {sheet}")
     typer.echo(f"Problems: {len(report.problems) or 'none'}.")
     raise typer.Exit(1 if report.problems else 0)
+
+
+def upgrade(folder: Path, workers: Workers = None, scheduler: options.Scheduler = None) -> None:
+    """Bring a dataset of an earlier robot_sim up to date, in place. The same command resumes."""
+    from robot_sim.datasets.upgrade import upgrade
+
+    layout = Layout(folder)
+    upgraded = None
+    if layout.needs_upgrade():
+        with progress(layout.read_info()["total_episodes"], 0, "episodes") as show:
+            upgraded = upgrade(
+                folder,
+                lambda done: show(done, ""),
+                workers=options.worker_count(workers, scheduler),
+                scheduler=scheduler,
+            )
+    if upgraded is None:
+        typer.echo(f"{folder} is up to date.")
+        return
+    roll = ", and wrist_roll has the real robot's sign" if upgraded.mirrored else ""
+    typer.echo(f"Upgraded {upgraded.episodes} episodes. The statistics are of all rows{roll}.")
+    if upgraded.out_of_range:
+        typer.echo(
+            f"Warning: {upgraded.out_of_range} of them roll the wrist farther than Stretch 4 can "
+            "in that direction, so the robot would clamp their actions. Collect them again if a "
+            "policy is to repeat them."
+        )
 
 
 def _cameras(cameras: list[str] | None, default: tuple[str, ...]) -> tuple[str, ...]:

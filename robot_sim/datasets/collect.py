@@ -7,16 +7,16 @@ from collections.abc import Callable, Generator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import mujoco
 import numpy as np
 
 from robot_sim.core import checks
-from robot_sim.core.archive import content_name, unpack_scene
+from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.datasets.episode import Episode, storable_text
+from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
 from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
 from robot_sim.datasets.spec import DatasetSpec
+from robot_sim.datasets.task_edits import refuse_an_edited_task
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
@@ -67,19 +67,19 @@ def collect(
     for camera in spec.cameras:
         rollout.require_camera(camera)
     archive = rollout.simulation.pack_scene()
-    source = {"source": "collect", **asdict(config), "scene": content_name(archive)}
+    source = {"source": "collect", **asdict(config)}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
         open_writer(out, Settings(source, spec)) as writer,
     ):
-        scene = writer.layout.scene(writer.add_scene(archive))
         last = Episode.read(writer.layout.log(writer.episodes - 1)) if writer.episodes else None
         if last is not None:
-            _refuse_an_edited_task(rollout, last, out)
+            refuse_an_edited_task(rollout, archive, writer.layout, last)
         attempts = 0 if last is None or last.attempt is None else last.attempt + 1
         yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
         if writer.episodes >= episodes:
             return
+        scene = writer.layout.scene(writer.add_scene(archive))
         jobs = ((config, spec, scene, writer.scratch, n) for n in itertools.count(attempts))
         in_a_row = 0
         for rendered in runner.map_in_order(
@@ -96,19 +96,6 @@ def collect(
                     f"{in_a_row} attempts in a row failed. To see why, collect a few into another "
                     "folder with --keep-failures."
                 )
-
-
-def _refuse_an_edited_task(rollout: TaskRollout, last: Episode, out: object) -> None:
-    if last.seed is None or last.mujoco_version != mujoco.__version__:
-        return
-    rollout.reset(last.seed)
-    start = rollout.simulation.world.data.qpos
-    is_same = np.allclose(start, last.log.frames["qpos"][0], atol=1e-4)
-    if not is_same or storable_text(rollout.instruction) != last.instruction:
-        raise DatasetError(
-            f"{out} was made before the task was edited: its last seed now starts another "
-            "episode. Undo the edit to resume it, or choose another folder."
-        )
 
 
 class _EpisodeRunner:
@@ -190,4 +177,4 @@ def _attempt(
 ) -> RenderedEpisode | None:
     episode_runner, renderer = _worker_state(config, spec, scratch)
     episode = episode_runner.play(attempt, scene)
-    return None if episode is None else renderer.render(episode, scratch)
+    return None if episode is None else renderer.render(episode, episode.to_bytes(), scratch)

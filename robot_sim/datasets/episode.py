@@ -22,7 +22,7 @@ from robot_sim.core.state import state_from_json, state_to_json
 from robot_sim.errors import DatasetError
 from robot_sim.simulation.logbook import POSE_FIELDS, Log
 
-FORMAT = 1
+FORMAT = 2
 _HEADER = "episode.json"
 
 
@@ -40,6 +40,8 @@ class Episode:
     attempt: int | None = None
     seed: int | None = None
     mujoco_version: str = field(default=mujoco.__version__)
+    format: int = FORMAT
+    """That of the robot_sim that ran it, whose conventions the log keeps."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "instruction", storable_text(self.instruction))
@@ -50,7 +52,6 @@ class Episode:
     def to_bytes(self) -> bytes:
         state = self.log.first_state
         header = {
-            "format": FORMAT,
             **{name: getattr(self, name) for name in _PLAIN},
             "edits": self.edits.fields,
             "first_state": state_to_json(state),

@@ -12,10 +12,11 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from robot_sim.datasets.columns import logged_columns, robot_columns
 from robot_sim.datasets.episode import UNREADABLE, Episode, damaged
-from robot_sim.datasets.layout import Layout, Settings
-from robot_sim.datasets.replay import read_scene
+from robot_sim.datasets.layout import Layout, Settings, read_scene
 from robot_sim.datasets.spec import DEPTH_KEY, DatasetSpec
+from robot_sim.datasets.statistics import read_histograms
 from robot_sim.errors import DatasetError
 from robot_sim.render.video import import_av
 
@@ -35,6 +36,7 @@ class Report:
     size: int = 0
     """Bytes."""
     problems: list[str] = field(default_factory=list)
+    advice: str = ""
     sheet: Image | None = None
     """A row for each of a few episodes, from first to last moment, behind a bar for its outcome."""
 
@@ -57,6 +59,8 @@ class Report:
         yield "Features:"
         for key, feature in spec.features().items():
             yield f"  {key:36}{feature['dtype']:9}{' x '.join(map(str, feature['shape']))}"
+        if self.advice:
+            yield self.advice
 
 
 def inspect(
@@ -68,6 +72,11 @@ def inspect(
     spec, total = report.settings.spec, info["total_episodes"]
     shown = set(np.linspace(0, total - 1, min(total, _SHEET_EPISODES)).round().tolist())
     tasks = _check_meta(layout, info, spec, report.problems)
+    is_old = layout.needs_upgrade()
+    if layout.is_half_upgraded():
+        report.problems.append(layout.upgrade_advice())
+    elif is_old:
+        report.advice = layout.upgrade_advice()
     strips, scenes, frames = [], set(), 0
     for index in range(total):
         try:
@@ -81,7 +90,9 @@ def inspect(
                 scenes.add(episode.scene)
                 read_scene(layout.scene(episode.scene))
             first = start if report.lengths.total() == index + 1 else None
-            _check_tables(layout, spec, index, first, episode, tasks)
+            _check_tables(layout, spec, index, first, episode, tasks, is_old)
+            if not is_old:
+                read_histograms(layout.histograms(index), spec)
             moments = [
                 _check_video(layout.video(key, index), spec.features()[key], len(episode))
                 for key in spec.videos()
@@ -125,6 +136,7 @@ def _check_tables(
     first: int | None,
     episode: Episode,
     tasks: list[str] | None,
+    is_old: bool,
 ) -> None:
     """`first` is the episode's first row in the dataset, if that is known."""
     path, count = layout.summary(index), len(episode)
@@ -146,10 +158,9 @@ def _check_tables(
             "index": first + frames,
             "episode_index": np.full(count, index),
             "timestamp": (frames / spec.fps).astype(np.float32),
-            "observation.state": episode.log.frames["state"][:count].astype(np.float32),
         }
-        if spec.actions == "command":
-            expected["action"] = episode.actions
+        if not layout.is_half_upgraded():
+            expected |= (logged_columns if is_old else robot_columns)(episode, spec)
         for name, values in expected.items():
             stored = np.ravel(table[name].to_pylist())
             _require(np.array_equal(stored, values.ravel()), f"its {name} is wrong")

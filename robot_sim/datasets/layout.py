@@ -2,15 +2,20 @@
 
 import json
 import os
-from dataclasses import dataclass
+import shlex
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from robot_sim.core import checks
-from robot_sim.datasets.episode import UNREADABLE, damaged, require_known_format
+from robot_sim.core.archive import content_name
+from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged, require_known_format
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import DatasetError
 
+LEROBOT_VERSION = "v3.0"
+HALF_UPGRADED = "half upgraded: run robot-sim upgrade again"
+"""Stands for the version in `meta/info.json`, so that LeRobot refuses the dataset."""
 CHUNK_SIZE = 1000
 _NUMBERED = "chunk-{chunk_index:03d}/file-{file_index:03d}"
 DATA_PATH = f"data/{_NUMBERED}.parquet"
@@ -27,6 +32,10 @@ class Settings:
 
     source: dict[str, Any]
     spec: DatasetSpec
+
+    def to_json(self) -> bytes:
+        stored = {"format": FORMAT, "source": self.source, "contents": asdict(self.spec)}
+        return json.dumps(stored, indent=2).encode()
 
 
 class Layout:
@@ -51,6 +60,9 @@ class Layout:
     def log(self, episode: int) -> Path:
         return self.ours / f"episodes/{_NUMBERED}.zip".format(**place_of(episode))
 
+    def histograms(self, episode: int) -> Path:
+        return self.ours / f"histograms/{_NUMBERED}.zip".format(**place_of(episode))
+
     def scene(self, name: str) -> Path:
         return self.ours / "scenes" / f"{Path(name).name}.zip"
 
@@ -74,6 +86,22 @@ class Layout:
         except UNREADABLE as error:
             raise damaged(self.settings, error) from None
 
+    def needs_upgrade(self) -> bool:
+        self.read_settings()
+        return json.loads(self.settings.read_bytes())["format"] < FORMAT or self.is_half_upgraded()
+
+    def is_half_upgraded(self) -> bool:
+        return self.info.exists() and self.read_info().get("codebase_version") == HALF_UPGRADED
+
+    def upgrade_advice(self) -> str:
+        command = f"robot-sim upgrade {shlex.quote(str(self.root))}"
+        if self.is_half_upgraded():
+            return f"The upgrade of {self.root} is under way, or was cut off. Run `{command}`."
+        return (
+            f"{self.root} is from an earlier robot_sim, with wrong quantiles and, for Stretch 4, "
+            f"the opposite sign of wrist_roll. Run `{command}`."
+        )
+
     def read_info(self) -> dict[str, Any]:
         try:
             info = dict(json.loads(self.info.read_bytes()))
@@ -82,6 +110,16 @@ class Layout:
         except UNREADABLE as error:
             raise damaged(self.info, error) from None
         return info
+
+
+def read_scene(path: Path) -> bytes:
+    try:
+        archive = path.read_bytes()
+    except OSError as error:
+        raise damaged(path, error) from None
+    if content_name(archive) != path.stem:
+        raise damaged(path, "it has been changed")
+    return archive
 
 
 _SETTINGS = "robot_sim/dataset.json"

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.world import World
 from robot_sim.datasets import statistics
+from robot_sim.datasets.columns import robot_columns, to_arrow
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.spec import DEPTH_CAMERA, DEPTH_KEY, LIDAR_KEY, DatasetSpec
 from robot_sim.datasets.statistics import PixelHistogram, Stats
@@ -30,12 +31,11 @@ ROWS_AT_A_TIME = 100
 # A key frame at every other frame lets a trainer seek cheaply. One thread keeps the bytes the same
 # on any machine, and workers use the other cores.
 ENCODING = {"crf": "23", "preset": "superfast", "g": "2", "bf": "0", "threads": "1"}
-_MEASURED_LEAD = 3  # frames, as in Hello Robot's datasets
 
 
 @dataclass(frozen=True)
 class RenderedEpisode:
-    """A folder with `log.zip`, `rows.parquet` and one `<key>.mp4` for each video."""
+    """A folder with `log.zip`, `rows.parquet`, `histograms.zip` and each video's `<key>.mp4`."""
 
     folder: Path
     length: int
@@ -57,13 +57,13 @@ class EpisodeRenderer:
         )
         self._scanner = BaseSensors(model, SensorNoise()) if spec.lidar else None
 
-    def render(self, episode: Episode, scratch: Path) -> RenderedEpisode:
+    def render(self, episode: Episode, log: bytes, scratch: Path) -> RenderedEpisode:
+        """`log` is the episode as it is to be stored."""
         require_visible(scratch)
         folder = Path(tempfile.mkdtemp(dir=scratch))
-        (folder / "log.zip").write_bytes(episode.to_bytes())
+        (folder / "log.zip").write_bytes(log)
         columns = self._plain_columns(episode)
-        pixels = {key: PixelHistogram(3, 256, 1 / 255) for key in self._videos}
-        pixels |= {DEPTH_KEY: PixelHistogram(1, 2**16, 1)} if self._spec.depth else {}
+        pixels = statistics.empty_histograms(self._spec)
         with contextlib.ExitStack() as files:
             files.enter_context(self._lit(episode))
             videos = {
@@ -76,23 +76,20 @@ class EpisodeRenderer:
             for start in range(0, len(episode), ROWS_AT_A_TIME):
                 span = slice(start, min(start + ROWS_AT_A_TIME, len(episode)))
                 pictures = self._write_frames(episode, span, videos, pixels, columns.get(LIDAR_KEY))
-                table = pa.table(pictures | {k: _column(v[span]) for k, v in columns.items()})
+                table = pa.table(pictures | {k: to_arrow(v[span]) for k, v in columns.items()})
                 if rows is None:
                     rows = files.enter_context(
                         pq.ParquetWriter(folder / "rows.parquet", table.schema)
                     )
                 rows.write_table(table)
+        (folder / "histograms.zip").write_bytes(statistics.pack_histograms(pixels))
         stats = {key: histogram.stats() for key, histogram in pixels.items()}
         stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
         return RenderedEpisode(folder, len(episode), episode.instruction, stats)
 
     def _plain_columns(self, episode: Episode) -> dict[str, NDArray[Any]]:
         frames, count = episode.log.frames, len(episode)
-        states, index = frames["state"].astype(np.float32), np.arange(count)
-        actions = episode.actions
-        if self._spec.actions == "measured":
-            actions = states[np.minimum(index + _MEASURED_LEAD, count)]
-        columns = {"observation.state": states[:count], "action": actions}
+        columns, index = robot_columns(episode, self._spec), np.arange(count)
         if self._spec.lidar:
             shape = self._spec.features()[LIDAR_KEY]["shape"]
             columns[LIDAR_KEY] = np.empty((count, *shape), np.float32)
@@ -160,9 +157,3 @@ def require_visible(path: Path) -> None:
         raise DatasetError(
             f"A worker cannot see {path}. All workers need the dataset's folder, at the same path."
         )
-
-
-def _column(values: NDArray[Any]) -> pa.Array:
-    if values.size == len(values):  # LeRobot reads the shape [1] as a number, and fails on a list
-        return pa.array(values.ravel())
-    return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])

@@ -13,12 +13,12 @@ import mujoco
 
 from robot_sim.core.archive import content_name, unpack_scene
 from robot_sim.datasets.collect import Progress
-from robot_sim.datasets.episode import Episode, damaged
-from robot_sim.datasets.layout import Layout, Settings
+from robot_sim.datasets.episode import FORMAT, Episode
+from robot_sim.datasets.layout import Layout, Settings, read_scene
 from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import open_writer
-from robot_sim.errors import DatasetError, UnstablePhysicsError
+from robot_sim.errors import DatasetError, RobotSimError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
 from robot_sim.simulation.base import OWN_ROBOT
 from robot_sim.simulation.config import GenericConfig, StretchConfig
@@ -84,17 +84,7 @@ def render_stored(layout: Layout, log: Path, spec: DatasetSpec, scratch: Path) -
     episode = Episode.read(log)
     model, renderer = _renderer(layout.scene(episode.scene), spec)
     with episode.edits.applied(model, looks_only=episode.mujoco_version != mujoco.__version__):
-        return renderer.render(episode, scratch)
-
-
-def read_scene(path: Path) -> bytes:
-    try:
-        archive = path.read_bytes()
-    except OSError as error:
-        raise damaged(path, error) from None
-    if content_name(archive) != path.stem:
-        raise damaged(path, "it has been changed")
-    return archive
+        return renderer.render(episode, log.read_bytes(), scratch)
 
 
 @functools.lru_cache(maxsize=1)
@@ -117,6 +107,21 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
     if not episode.log.undisturbed:
         return Verdict("unverifiable", "a load, an orbit or a drag in the viewer acted in it")
     model = _model_of(layout.scene(episode.scene))
+    if episode.format == FORMAT:
+        difference = _difference(episode, model, robot)
+        return Verdict("different", difference) if difference else Verdict("same")
+    try:
+        difference = _difference(episode, model, robot)
+    except RobotSimError as error:
+        difference = str(error).rstrip(".")
+    if difference:  # which may be our doing, so it says nothing of the episode
+        earlier = "it was made by an earlier robot_sim, whose physics and controllers have changed"
+        return Verdict("unverifiable", f"{earlier} ({difference})")
+    return Verdict("same")
+
+
+def _difference(episode: Episode, model: mujoco.MjModel, robot: str) -> str | None:
+    """Run an episode again, and say where it departs from its log."""
     with episode.edits.applied(model):
         simulation = (
             GenericSimulation(GenericConfig.checked(model=model))
@@ -134,8 +139,8 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
                 simulation.perform(method, args)
             world.step(step - world.step_count)
         except UnstablePhysicsError:
-            return Verdict("different", f"it became unstable before frame {frame}")
+            return f"it became unstable before frame {frame}"
         for name in ("qpos", "qvel"):
             if getattr(world.data, name).tobytes() != frames[name][frame].tobytes():
-                return Verdict("different", f"{name} differs from frame {frame} on")
-    return Verdict("same")
+                return f"{name} differs from frame {frame} on"
+    return None

@@ -11,6 +11,7 @@ import json
 import os
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,17 @@ import pyarrow.parquet as pq
 from robot_sim.core.archive import content_name
 from robot_sim.core.folders import folder_lock, is_litter
 from robot_sim.datasets import statistics
-from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged
-from robot_sim.datasets.layout import CHUNK_SIZE, DATA_PATH, VIDEO_PATH, Layout, Settings, place_of
+from robot_sim.datasets.columns import read_columns
+from robot_sim.datasets.episode import UNREADABLE, damaged
+from robot_sim.datasets.layout import (
+    CHUNK_SIZE,
+    DATA_PATH,
+    LEROBOT_VERSION,
+    VIDEO_PATH,
+    Layout,
+    Settings,
+    place_of,
+)
 from robot_sim.datasets.rendering import ROWS_AT_A_TIME, RenderedEpisode
 from robot_sim.datasets.statistics import Stats
 from robot_sim.errors import DatasetError
@@ -39,16 +49,16 @@ _TASK_INDEX = {
 class DatasetWriter:
     """The one writer of a dataset. Get it from `open_writer`."""
 
-    def __init__(self, layout: Layout, settings: Settings, scratch: Path) -> None:
+    def __init__(
+        self, layout: Layout, settings: Settings, scratch: Path, version: str = LEROBOT_VERSION
+    ) -> None:
         self.layout, self.scratch = layout, scratch
-        self._spec = settings.spec
+        self._spec, self._version = settings.spec, version
         self.episodes = self.frames = self.successes = 0
         self._tasks: dict[str, int] = {}
-        self._stats: dict[str, Stats] = {}
+        self._stats = statistics.DatasetStats(self._spec)
         if not _has_episodes(layout):
-            spec = dataclasses.asdict(settings.spec)
-            stored = {"format": FORMAT, "source": settings.source, "contents": spec}
-            self.put(layout.settings, json.dumps(stored, indent=2).encode())
+            self.put(layout.settings, settings.to_json())
         self._recover()
 
     def put(self, path: Path, content: bytes) -> None:
@@ -76,6 +86,8 @@ class DatasetWriter:
         for key in self._spec.videos():
             _move(rendered.folder / f"{key}.mp4", layout.video(key, episode))
         _move(rendered.folder / "log.zip", layout.log(episode))
+        if self._spec.videos() or self._spec.depth:
+            _move(rendered.folder / "histograms.zip", layout.histograms(episode))
         self._count(summary)
         self._write_meta()
         shutil.rmtree(rendered.folder)
@@ -100,14 +112,23 @@ class DatasetWriter:
         return summary
 
     def _count(self, summary: dict[str, Any]) -> None:
+        """Take in the next episode from its files, in the same way when adding and resuming."""
+        pixels = statistics.read_histograms(self.layout.histograms(self.episodes), self._spec)
+        path = self.layout.rows(self.episodes)
+        try:
+            columns = read_columns(path, self._stats.columns)
+            path, stats = self.layout.summary(self.episodes), defaultdict[str, Stats](dict)
+            for name, value in summary.items():
+                if name.startswith("stats/"):
+                    _, key, statistic = name.split("/")
+                    stats[key][statistic] = value
+            self._stats.add(stats, columns, pixels)
+            self.frames += summary["length"]
+            self.successes += int(summary["stats/next.success/max"][0])
+            self._tasks.setdefault(summary["tasks"][0], len(self._tasks))
+        except UNREADABLE as error:
+            raise damaged(path, error) from None
         self.episodes += 1
-        self.frames += summary["length"]
-        self.successes += int(summary["stats/next.success/max"][0])
-        self._tasks.setdefault(summary["tasks"][0], len(self._tasks))
-        for key in self._spec.features():
-            prefix = f"stats/{key}/"
-            stats = {k.removeprefix(prefix): v for k, v in summary.items() if k.startswith(prefix)}
-            self._stats[key] = statistics.combine(self._stats.get(key), stats)
 
     def _recover(self) -> None:
         layout, spec = self.layout, self._spec
@@ -119,11 +140,8 @@ class DatasetWriter:
             for path in layout.files_of(episode, spec):
                 if not path.exists():
                     raise damaged(path, FileNotFoundError())
-            try:
-                self._count(pq.ParquetFile(layout.summary(episode)).read().to_pylist()[0])
-            except UNREADABLE as error:
-                raise damaged(layout.summary(episode), error) from None
-        for path in layout.files_of(counted, spec):
+            self._count(read_summary(layout.summary(episode)))
+        for path in (*layout.files_of(counted, spec), layout.histograms(counted)):
             path.unlink(missing_ok=True)
         self._write_meta()
 
@@ -134,9 +152,9 @@ class DatasetWriter:
         }
         tasks = pa.table(columns, metadata={"pandas": json.dumps(_TASK_INDEX)})
         self._write(self.layout.tasks, _table_writer(tasks))
-        self.put(self.layout.stats, json.dumps(self._stats).encode())
+        self.put(self.layout.stats, json.dumps(self._stats.result()).encode())
         info = {
-            "codebase_version": "v3.0",
+            "codebase_version": self._version,
             "robot_type": self._spec.robot,
             "fps": self._spec.fps,
             "total_episodes": self.episodes,
@@ -153,9 +171,7 @@ class DatasetWriter:
         self.put(self.layout.info, json.dumps(info, indent=2).encode())
 
     def _write(self, path: Path, fill: Callable[[Path], object]) -> None:
-        scratch = self.scratch / f"{path.parent.name}-{path.name}"
-        fill(scratch)
-        _move(scratch, path)
+        write_aside(path, fill, self.scratch)
 
 
 @contextlib.contextmanager
@@ -165,6 +181,8 @@ def open_writer(root: str | os.PathLike[str], settings: Settings) -> Iterator[Da
     with claimed(layout) as scratch:
         if _has_episodes(layout):
             _refuse_other_settings(layout, settings)
+            if layout.needs_upgrade():
+                raise DatasetError(layout.upgrade_advice())
         yield DatasetWriter(layout, settings, scratch)
 
 
@@ -194,6 +212,22 @@ def claimed(layout: Layout) -> Iterator[Path]:
             f"Cannot write {layout.root}: {os.strerror(error.errno)}. Finished episodes are "
             f"intact. {fix}, and run the same again to resume."
         ) from error
+
+
+def write_aside(path: Path, fill: Callable[[Path], object], scratch: Path) -> None:
+    """Have `fill` write a file in the folder `scratch`, and then put that at `path`."""
+    aside = scratch / f"{path.parent.name}-{path.name}"
+    fill(aside)
+    _move(aside, path)
+
+
+def read_summary(path: Path) -> dict[str, Any]:
+    """Return an episode's row of LeRobot's `meta/episodes`."""
+    try:
+        with pq.ParquetFile(path) as file:
+            return dict(file.read(use_threads=False).to_pylist()[0])
+    except UNREADABLE as error:
+        raise damaged(path, error) from None
 
 
 def _has_episodes(layout: Layout) -> bool:

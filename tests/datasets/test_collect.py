@@ -82,16 +82,24 @@ def test_row_k_holds_one_instant_and_the_command_given_from_it(dataset, collecte
 def test_statistics_are_those_of_all_rows(dataset):
     for key in ("observation.state", "action", "observation.lidar", "index", "task_index"):
         values = dataset.column(key).reshape(len(dataset.rows), -1).astype(float)
-        for name in ("min", "max", "mean", "std"):
-            assert dataset.stats[key][name] == pytest.approx(
-                getattr(values, name)(axis=0), abs=1e-9
-            )
+        stats = {name: np.array(each) for name, each in dataset.stats[key].items()}
+        least = [0.01] * 8 + [1] if key in ("observation.state", "action") else 0.01
+        assert stats["mean"] == pytest.approx(values.mean(axis=0), abs=1e-9)
+        assert stats["std"] == pytest.approx(np.maximum(values.std(axis=0), least), abs=1e-9)
+        for low, high, share in (("min", "max", 0), ("q01", "q99", 0.01), ("q10", "q90", 0.1)):
+            true = np.quantile(values, (share, 1 - share), axis=0)
+            span, moves = stats[high] - stats[low], np.ptp(true, axis=0) > np.multiply(2, least)
+            assert span == pytest.approx(np.maximum(np.ptp(true, axis=0), np.multiply(2, least)))
+            assert stats[low][moves] == pytest.approx(true[0, moves], abs=1e-9)
         assert dataset.stats[key]["count"] == [len(values)]
     key = "observation.images.gripper"
     pixels = np.concatenate([dataset.frames(key, index) for index in range(8)]) / 255
     for name in ("mean", "std"):
         measured = getattr(pixels, name)(axis=(0, 1, 2))
         assert np.ravel(dataset.stats[key][name]) == pytest.approx(measured, abs=0.02)
+    for name, share in (("q10", 0.1), ("q50", 0.5), ("q90", 0.9)):
+        measured = np.quantile(pixels, share, axis=(0, 1, 2))
+        assert np.ravel(dataset.stats[key][name]) == pytest.approx(measured, abs=0.04)
     depths = np.concatenate([dataset.depths(index) for index in range(8)])
     mean = dataset.stats["observation.images.gripper_depth"]["mean"]
     assert np.ravel(mean) == pytest.approx([depths.mean()], rel=0.02)
@@ -154,7 +162,7 @@ def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, mon
             for index in range(dataset.episodes, 2):
                 dataset.add(replay.render_stored(source, source.log(index), SMALL, dataset.scratch))
 
-    for renames in range(19):
+    for renames in range(21):
         allowed = list(range(renames))
         with monkeypatch.context() as patch:
             patch.setattr(writer, "_move", lambda *paths, a=allowed: (a.pop(), move(*paths)))

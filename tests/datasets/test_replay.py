@@ -1,12 +1,10 @@
 import dataclasses
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from robot_sim.core.archive import content_name, unzip_bytes, zip_bytes
 from robot_sim.datasets import replay
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
@@ -15,6 +13,7 @@ from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.simulation.config import StretchConfig
 from robot_sim.simulation.stretch import StretchSimulation
 from tests.datasets.reader import Dataset, contents_of, robot_sim
+from tests.datasets.stored import stored_dataset
 
 GRIPPER = "observation.images.gripper"
 
@@ -90,7 +89,7 @@ def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path):
     [
         *("videos/*gripper/*/file-002.mp4", "data/*/file-002.parquet", "meta/stats.json"),
         *("meta/episodes/*/file-002.parquet", "meta/tasks.parquet", "robot_sim/scenes/*"),
-        "robot_sim/episodes/*/file-002.zip",
+        *("robot_sim/episodes/*/file-002.zip", "robot_sim/histograms/*/file-002.zip"),
     ],
 )
 def test_inspect_names_a_torn_file(copy, pattern):
@@ -107,32 +106,23 @@ def test_inspect_notices_swapped_files(copy):
 
 def test_a_newer_format_is_refused(copy):
     path = Layout(copy).settings
-    path.write_text(path.read_text().replace('"format": 1', '"format": 2'))
+    path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
     with pytest.raises(ValueError, match="newer robot_sim"):
         inspect(copy)
 
 
 @pytest.fixture
 def format_1(tmp_path):
-    """The stored dataset, with the maker's meshes put back into its scene from their package."""
-    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "old")
-    (scene,) = folder.glob("robot_sim/scenes/*.zip")
-    stored = unzip_bytes(scene.read_bytes())
-    installed = unzip_bytes(StretchSimulation(StretchConfig.checked()).pack_scene())
-    whole = zip_bytes({name: content or installed[name] for name, content in stored.items()})
-    scene.rename(scene.with_stem(content_name(whole))).write_bytes(whole)
-    for index in range(2):
-        edit_episode(folder, index, lambda e: dataclasses.replace(e, scene=content_name(whole)))
-    return folder
+    return stored_dataset("format_1", tmp_path / "old")
 
 
 def test_a_dataset_of_format_1_opens_whole(format_1, tmp_path):
     assert inspect(format_1).problems == []
     list(replay.redraw(format_1, tmp_path / "new", Layout(format_1).read_settings().spec))
     old, new = Dataset(format_1), Dataset(tmp_path / "new")
-    assert new.rows.select(["action", "observation.state", "task_index"]).equals(
-        old.rows.select(["action", "observation.state", "task_index"])
-    )
+    assert new.rows["task_index"].equals(old.rows["task_index"])
+    for key in ("action", "observation.state"):
+        assert np.array_equal(new.column(key) * [1, 1, 1, 1, 1, 1, 1, -1, 1], old.column(key))
     for index in range(2):
         assert (
             np.abs(new.frames(GRIPPER, index).astype(int) - old.frames(GRIPPER, index)).mean() < 3

@@ -1,0 +1,60 @@
+"""The numeric columns of an episode's rows."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.spec import DatasetSpec
+
+Columns = dict[str, NDArray[Any]]
+
+ROLL = "wrist_roll"
+_MEASURED_LEAD = 3  # frames, as in Hello Robot's datasets
+
+
+def logged_columns(episode: Episode, spec: DatasetSpec) -> Columns:
+    """Return the state and the action as the episode's own model counts them."""
+    states, count = episode.log.frames["state"].astype(np.float32), len(episode)
+    if spec.actions == "measured":
+        actions = states[np.minimum(np.arange(count) + _MEASURED_LEAD, count)]
+    else:
+        actions = episode.actions.copy()
+    return {"observation.state": states[:count], "action": actions}
+
+
+def robot_columns(episode: Episode, spec: DatasetSpec) -> Columns:
+    """Return the state and the action as today's robot counts them."""
+    columns = logged_columns(episode, spec)
+    if has_mirrored_roll(episode, spec):
+        roll = spec.state_names.index(ROLL)
+        for values in columns.values():
+            values[:, roll] = 0 - values[:, roll]  # a bare minus would store -0.0
+    return columns
+
+
+def has_mirrored_roll(episode: Episode, spec: DatasetSpec) -> bool:
+    """In format 1, Stretch 4's wrist rolled against its URDF. A log is never rewritten."""
+    return episode.format == 1 and spec.robot == "stretch4"
+
+
+def to_arrow(values: NDArray[Any]) -> pa.Array:
+    if values.size == len(values):  # LeRobot reads the shape [1] as a number, and fails on a list
+        return pa.array(values.ravel())
+    return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
+
+
+def read_columns(path: Path, names: list[str]) -> Columns:
+    """Return some columns of a file of rows, each as (rows, width)."""
+    with pq.ParquetFile(path) as file:
+        table = file.read(names, use_threads=False)
+    columns = {}
+    for name in names:
+        column = table[name].combine_chunks()
+        flat = column.flatten() if pa.types.is_fixed_size_list(column.type) else column
+        columns[name] = flat.to_numpy(zero_copy_only=False).reshape(len(table), -1)
+    return columns

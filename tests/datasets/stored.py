@@ -1,0 +1,24 @@
+"""Datasets that earlier versions wrote."""
+
+import json
+import shutil
+from pathlib import Path
+
+from robot_sim.core.archive import content_name, unzip_bytes, zip_bytes
+from robot_sim.simulation.config import StretchConfig
+from robot_sim.simulation.stretch import StretchSimulation
+
+
+def stored_dataset(name, folder):
+    """Copy one to `folder`, with the maker's meshes put back into its scene from their package."""
+    shutil.copytree(Path(__file__).with_name(name), folder)
+    (scene,) = folder.glob("robot_sim/scenes/*.zip")
+    stored = unzip_bytes(scene.read_bytes())
+    installed = unzip_bytes(StretchSimulation(StretchConfig.checked()).pack_scene())
+    whole = zip_bytes({name: content or installed[name] for name, content in stored.items()})
+    scene.rename(scene.with_stem(content_name(whole))).write_bytes(whole)
+    for log in (*folder.glob("robot_sim/episodes/*/*"), *folder.glob("robot_sim/pending/*")):
+        members = unzip_bytes(log.read_bytes())
+        header = json.loads(members["episode.json"]) | {"scene": content_name(whole)}
+        log.write_bytes(zip_bytes(members | {"episode.json": json.dumps(header).encode()}))
+    return folder
