@@ -11,6 +11,7 @@ from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import Parts
 from robot_sim.core.paths import MODELS
 from robot_sim.sensors.names import LineSensorCode
+from robot_sim.sensors.rays import RayCaster
 from robot_sim.sensors.readings import Floats, clouds_from_arrays, sensors_from_arrays
 from robot_sim.sensors.rigs import rig_in
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
@@ -21,8 +22,6 @@ CLOUD_AZIMUTHS, CLOUD_RANGE = 250, 30.0
 
 _LINE_FIELD = np.radians(103)
 _LINE_EMITTER = np.array([0.0036, 0.0, 0.024])
-_VISIBLE_GROUPS = np.array([1, 1, 1, 0, 0, 0], np.uint8)  # what cameras see
-_OUT_OF_REACH = 1e6
 
 
 class BaseSensors(Sensor):
@@ -30,7 +29,7 @@ class BaseSensors(Sensor):
 
     def __init__(self, model: mujoco.MjModel, noise: SensorNoise) -> None:
         super().__init__(model)
-        rig = rig_in(model)
+        rig, self._caster = rig_in(model), RayCaster(model)
         parts = Parts(model, rig.robot)
         self._noise, self._base = noise, parts.id("body", "base_footprint")
         self._lines = [parts.id("body", f"line_sensor_{i}_link") for i in range(rig.line_sensors)]
@@ -55,14 +54,15 @@ class BaseSensors(Sensor):
         for name, values in (("gyro", gyro), ("accel", accel)):
             if deviation := getattr(self._noise, name):
                 values += deviation * instant.noise(name, (3,))
+        self._caster.pose(data)
         if lines:
-            _hide(data, self._chassis)
+            self._caster.hide(self._chassis)
             self._measure_lines(data, *lines)
         # The scan is that of a filtered lidar, in which the robot does not see itself.
-        _hide(data, self._robot)
+        self._caster.hide(self._robot)
         origin, rotation = _frame(data, self._base)
         origin = origin + rotation @ self._scan_origin
-        found = _cast(self.model, data, origin, self._scan_rays @ rotation.T, SCAN_RANGE)
+        found = self._caster.cast(origin, self._scan_rays @ rotation.T, SCAN_RANGE)
         if self._noise.lidar:
             found += self._noise.lidar * instant.noise("scan", found.shape)
         np.clip(found, 0, SCAN_RANGE, out=scan)
@@ -74,7 +74,7 @@ class BaseSensors(Sensor):
         for index, body in enumerate(self._lines):
             origin, rotation = _frame(data, body)
             origin, rays = origin + rotation @ _LINE_EMITTER, self._line_rays @ rotation.T
-            found = _cast(self.model, data, origin, rays, LINE_CUTOFF)
+            found = self._caster.cast(origin, rays, LINE_CUTOFF)
             depth = found * self._line_rays[:, 0]
             valid = depth <= LINE_RANGE
             missed = np.where(
@@ -91,7 +91,7 @@ class HeadLidars(Sensor):
 
     def __init__(self, model: mujoco.MjModel, noise: SensorNoise) -> None:
         super().__init__(model)
-        rig = rig_in(model)
+        rig, self._caster = rig_in(model), RayCaster(model)
         parts = Parts(model, rig.robot)
         self._noise, self._base = noise, parts.id("body", "base_footprint")
         self._mounts = [parts.id("body", f"lidar_{side}_link") for side in ("left", "right")]
@@ -108,11 +108,12 @@ class HeadLidars(Sensor):
     def measure(self, instant: Instant, out: Arrays) -> None:
         points, counts = out
         data = self._posed(instant)
-        _hide(data, self._head)
+        self._caster.pose(data)
+        self._caster.hide(self._head)
         base_origin, base_rotation = _frame(data, self._base)
         for index, mount in enumerate(self._mounts):
             origin, rotation = _frame(data, mount)
-            found = _cast(self.model, data, origin, self._rays @ rotation.T, CLOUD_RANGE)
+            found = self._caster.cast(origin, self._rays @ rotation.T, CLOUD_RANGE)
             if self._noise.lidar:
                 found += self._noise.lidar * instant.noise(f"cloud {index}", found.shape)
             hit = np.isfinite(found)
@@ -128,22 +129,3 @@ def _fan(angles: Floats) -> Floats:
 
 def _frame(data: mujoco.MjData, body: int) -> tuple[Floats, Floats]:
     return data.xpos[body], data.xmat[body].reshape(3, 3)
-
-
-def _hide(data: mujoco.MjData, geoms: NDArray[np.bool_]) -> None:
-    # MuJoCo's rays can skip just one body. The data is the sensor's own, so move the geoms away.
-    data.geom_xpos[geoms] = _OUT_OF_REACH
-
-
-def _cast(
-    model: mujoco.MjModel, data: mujoco.MjData, origin: Floats, rays: Floats, reach: float
-) -> Floats:
-    """Return the distance along each unit ray (world frame), infinite if nothing is in reach."""
-    found, geoms = np.empty(len(rays)), np.empty(len(rays), np.int32)
-    # MuJoCo's own cutoff goes by a geom's centre, and would drop a large floor or a far-flung wall.
-    mujoco.mj_multiRay(
-        model, data, origin, rays.ravel(), _VISIBLE_GROUPS, True, -1, geoms, found, None,
-        len(rays), _OUT_OF_REACH / 2,
-    )  # fmt: skip
-    found[(found < 0) | (found > reach)] = np.inf
-    return found
