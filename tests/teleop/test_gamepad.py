@@ -3,9 +3,35 @@
 import pytest
 
 from robot_sim import GamepadTeleop
-from tests.support import eventually
+from tests.support import eventually, python
 from tests.teleop.rig import comes_to_rest, is_reversing, stays_at_rest
 from tests.teleop.virtual_pad import ARCADE_STICK, AXES, FLIGHT_STICK, VirtualPad
+
+# The two cannot be installed together, so pygame is given the modules that pygame-ce 2.5 has.
+AS_PYGAME_CE = """
+import sys, types
+import pygame._sdl2.controller
+if not getattr(pygame, "IS_CE", False):
+    pygame.IS_CE, sdl2, old = True, pygame._sdl2, pygame._sdl2.controller
+    kept = "Controller", "get_count", "get_init", "init", "is_controller", "quit"
+    new = types.SimpleNamespace(**{name: getattr(old, name) for name in kept})
+    sdl2.controller = sys.modules["pygame._sdl2.controller"] = new
+    sdl2.controller_old = sys.modules["pygame._sdl2.controller_old"] = old
+
+from robot_sim.teleop.devices.gamepad import Gamepad
+from tests.teleop.virtual_pad import VirtualPad
+gamepad = Gamepad(print)
+with VirtualPad() as pad:
+    gamepad.read()
+    pad.set(lefty=-1, a=1)
+    state = gamepad.read()
+print(state.sticks["left"][1], state.buttons["a"], gamepad.read())
+"""
+
+
+def test_a_pad_is_read_under_pygame_ce():
+    with python(AS_PYGAME_CE) as process:
+        assert process.stdout.read().splitlines()[-1] == "1.0 1.0 None"
 
 
 @pytest.fixture

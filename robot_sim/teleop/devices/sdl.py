@@ -5,6 +5,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 _SETTINGS = {
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
@@ -33,6 +34,11 @@ def settings(**more: str) -> Iterator[None]:
 with settings(), warnings.catch_warnings():
     warnings.filterwarnings("ignore", "pkg_resources is deprecated")
     import pygame
-    from pygame._sdl2 import controller
+
+    if not TYPE_CHECKING and getattr(pygame, "IS_CE", False):
+        # pygame-ce's newer module cannot poll a pad without a window's event loop.
+        from pygame._sdl2 import controller_old as controller
+    else:
+        from pygame._sdl2 import controller
 
 __all__ = ["controller", "pygame", "settings"]
