@@ -2,9 +2,12 @@
 
 import functools
 import hashlib
+import importlib.metadata
 import os
 import sys
 from pathlib import Path
+
+import mujoco
 
 SUFFIX = ".kernel"
 
@@ -14,9 +17,11 @@ def fingerprint(folder: Path) -> str:
     """Return a suffix for the names of a folder's entry points, which changes with any file in it.
 
     numba only watches the file of the function that it caches, not those of the functions it
-    calls, but it does file each function under its name.
+    calls, but it does file each function under its name. The suffix also changes with the version
+    of numba, and with that of MuJoCo, whose enums and layouts are frozen into a kernel.
     """
-    digest = hashlib.sha256()
+    versions = mujoco.__version__, importlib.metadata.version("numba")
+    digest = hashlib.sha256(repr(versions).encode())
     for source in sorted([*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")]):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numba
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
@@ -54,5 +53,5 @@ class _SealedFiles:
                 scratch.unlink(missing_ok=True)
 
     def _path(self, key: object) -> Path:
-        digest = hashlib.sha256(repr((numba.__version__, key)).encode()).hexdigest()
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()
         return self._folder / f"{self._name}.{digest[:16]}{SUFFIX}"

@@ -42,6 +42,36 @@ def test_a_damaged_kernel_is_compiled_again_and_a_full_disk_is_no_error(tmp_path
         ]
 
 
+UPGRADED = """
+import importlib.metadata, mujoco
+from pathlib import Path
+from robot_sim.kernels.cache import fingerprint, is_cached
+from robot_sim.kernels.compiler import entry_point
+
+def run(enum):
+    fingerprint.cache_clear()
+    globals()["ENUM"] = enum
+    @entry_point
+    def answer():
+        return ENUM
+    print(is_cached(Path("kernel.py"), "answer"), answer())
+
+run(1)
+run(2)
+mujoco.__version__ += ".post1"
+run(3)
+importlib.metadata.version = lambda name: "0.1"
+run(4)
+"""
+
+
+def test_another_version_of_mujoco_or_numba_outdates_a_kernel(tmp_path):
+    (tmp_path / "kernel.py").write_text(UPGRADED)
+    run = "import runpy; runpy.run_path('kernel.py', run_name='__main__')"
+    with python(run, cwd=tmp_path, env=os.environ | {"NUMBA_CACHE_DIR": "cache"}) as process:
+        assert process.stdout.read().splitlines() == ["False 1", "True 1", "False 3", "False 4"]
+
+
 def test_without_a_cache_folder_processes_share_a_temporary_one(tmp_path):
     (blocked := tmp_path / "file").touch()
     (temporary := tmp_path / "tmp").mkdir()
