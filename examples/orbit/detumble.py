@@ -5,10 +5,9 @@ from charts import Chart, save
 
 from robot_sim.orbit import MjoSpec, mjo_step
 
-# RK4, because MuJoCo's implicit integrators would damp some of the tumble themselves.
 XML = """
 <mujoco>
-  <option timestep="0.25" integrator="RK4"/>
+  <option timestep="0.25"/>
   <worldbody>
     <body name="cubesat">
       <freejoint/>

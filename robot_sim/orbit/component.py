@@ -24,11 +24,15 @@ _DEFAULT_ALTITUDE = 400.0  # km
 _ABSURD_SPEED = 1000.0  # km/s
 _MODEL_FIELDS = (
     *("nbody", "nv", "body_mass", "body_subtreemass", "body_inertia"),
-    *("body_parentid", "body_rootid", "dof_bodyid"),
+    *("body_parentid", "body_rootid", "body_jntadr", "body_jntnum"),
+    *("jnt_type", "jnt_qposadr", "jnt_dofadr", "dof_bodyid", "dof_armature"),
+    *("M_rownnz", "M_rowadr", "M_colind", "D_rownnz", "D_rowadr", "D_colind"),
 )
 _DATA_FIELDS = (
     *("qpos", "xpos", "xmat", "xipos", "ximat", "site_xpos", "site_xmat", "subtree_com", "cinert"),
     *("cdof", "cvel", "xfrc_applied", "qfrc_passive", "qfrc_constraint", "sensordata"),
+    *("qvel", "xquat", "crb", "qfrc_bias", "qfrc_smooth", "qDeriv"),
+    *("qLDiagInv", "qH", "qHDiagInv"),
 )
 
 
@@ -224,6 +228,7 @@ class Orbit:
             **self.tables.fields,
             **{name: getattr(model, name) for name in _MODEL_FIELDS},
             **{name: getattr(self._data, name) for name in _DATA_FIELDS},
+            gravity=model.opt.gravity,
             chief=self.state,
             rotors=self.state[7:],
             commands=self.commands,
@@ -240,6 +245,10 @@ class Orbit:
             lent=self._lent,
             subtree_forces=np.zeros((bodies, 6)),
             body_work=np.zeros(bodies, dtype_of(layout.BodyWork)),
+            start_qvel=np.zeros(model.nv),
+            dof_work=np.zeros(model.nv),
+            variations=np.zeros(bodies, dtype_of(layout.Variation)),
+            displacements=np.zeros(bodies, dtype_of(layout.Displacement)),
             tide_leads=np.zeros((bodies, 3)),
             tides=np.zeros((bodies, 3)),
             next_chief=np.zeros(7),

@@ -218,7 +218,8 @@ def _direction(value: object, name: str) -> NDArray[np.float64]:
     vector = _vector(value, name)
     if not 1e-12 <= (length := math.hypot(*vector)) < math.inf:
         raise InvalidValueError(f"{name} must be a non-zero direction, got {vector.tolist()}.")
-    return vector / length
+    # Dividing again would change the last digit, so a copy would not carry on with the same bits.
+    return vector if abs(length - 1) < 1e-15 else vector / length
 
 
 def _limit(value: object, name: str) -> float | None:

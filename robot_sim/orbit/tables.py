@@ -76,6 +76,7 @@ class Tables:
             "timestep": option.timestep,
             "substeps": max(math.ceil(substeps - 1e-9), 1),
             "runge_kutta": option.integrator == mujoco.mjtIntegrator.mjINT_RK4,
+            "implicit_fast": option.integrator == mujoco.mjtIntegrator.mjINT_IMPLICITFAST,
             "needs_body_forces": mujoco.mjtIntegrator(option.integrator) not in _SPLIT_INTEGRATORS
             or bool(option.enableflags & int(mujoco.mjtEnableBit.mjENBL_SLEEP))
             or bool(np.isin(model.sensor_type, _READ_BODY_FORCES).any()),
@@ -159,7 +160,9 @@ def _crafts(model: mujoco.MjModel) -> Iterator[tuple[int, ...]]:
     for joint in np.flatnonzero(model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)):
         root = model.jnt_bodyid[joint]
         end = root + np.count_nonzero(model.body_rootid == root)
-        yield root, end, model.jnt_qposadr[joint], model.jnt_dofadr[joint]
+        dof = model.jnt_dofadr[joint]
+        dof_end = dof + model.body_dofnum[root:end].sum()
+        yield root, end, model.jnt_qposadr[joint], dof, dof_end
 
 
 def _planet(spec: MjoOrbitSpec) -> tuple[Any, ...]:

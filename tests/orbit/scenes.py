@@ -18,6 +18,17 @@ ARM = """
     <geom type="capsule" fromto="0 0 0 1 0 0" size=".05" mass="10"/><site name="root"/></body>
 </body>
 <body name="target" pos="0 5 0"><freejoint/><geom size=".2" mass="20"/></body>"""
+BOX = '<body name="bus"><freejoint/><geom type="box" size=".5 .3 .2" mass="100"/></body>'
+JOINTED = """
+<body name="bus"><freejoint name="bus"/><geom type="box" size=".5 .3 .2" mass="100" contype="0"/>
+  <body name="arm" pos=".5 .1 0">
+    <joint name="yaw" axis="0 0 1"/><joint name="pitch" axis="0 1 0" stiffness="2"/>
+    <geom type="capsule" fromto="0 0 0 1 0 0" size=".05" mass="6" contype="0"/>
+    <body pos="1 0 0"><joint name="wrist" type="ball"/>
+      <geom type="box" size=".3 .1 .2" pos=".3 0 .1" mass="4" contype="0"/></body></body>
+  <body pos="0 -.5 0"><joint name="slosh" type="slide" axis="0 1 1" stiffness="60"/>
+    <geom size=".1" mass="2" contype="0"/></body>
+</body>"""
 DEVICES = """
 <surface body="link" cop="0 .1 0" normal="-1 0 1" area="2"/>
 <surface body="bus" cop="0 0 .2" normal="-1 -1 0" area="1"/>
@@ -73,3 +84,17 @@ def body_momentum(data, root=1):
     """Return MuJoCo's own angular momentum of a tree of bodies, about its centre of mass."""
     mujoco.mj_subtreeVel(data.model.mj_model, data.mj_data)
     return np.array(data.subtree_angmom[root])
+
+
+def invariants(model, qpos, qvel, body=1):
+    """Return MuJoCo's own angular momentum of a subtree, and the whole scene's energy."""
+    data = mujoco.MjData(model)
+    data.qpos, data.qvel = qpos, qvel
+    for compute in (
+        mujoco.mj_forward,
+        mujoco.mj_subtreeVel,
+        mujoco.mj_energyPos,
+        mujoco.mj_energyVel,
+    ):
+        compute(model, data)
+    return np.array(data.subtree_angmom[body]), data.energy.sum()

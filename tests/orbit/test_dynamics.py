@@ -43,9 +43,10 @@ def test_wheels_gyros_and_an_arm_conserve_momentum(seed):
     elements += f"""<cmg body="link" gimbal_axis="{written(gyro[0])}" rotor_momentum="1"
         spin_axis0="{written(gyro[1])}" gimbal_angle_limit="0.3"/>"""
 
-    def drift(timestep):
+    def drift(timestep, integrator):
         rng = np.random.default_rng(seed)
-        model, data = build(ARM, elements, VACUUM, MOTOR, f'timestep="{timestep}"', orbit=None)
+        option = f'timestep="{timestep}" integrator="{integrator}"'
+        model, data = build(ARM, elements, VACUUM, MOTOR, option, orbit=None)
         devices = data.actuators
         data.qvel[3:7], data.ctrl = rng.uniform(-0.1, 0.1, 4), rng.uniform(-0.2, 0.2)
         devices.rw_speed, devices.rw_torque_cmd = rng.uniform(-38, 38, 3), rng.uniform(-1, 1, 3)
@@ -64,8 +65,9 @@ def test_wheels_gyros_and_an_arm_conserve_momentum(seed):
         assert devices.rw_speed[0] == 40
         return np.linalg.norm(momentum() - before)
 
-    coarse, fine = drift(0.01), drift(0.002)
-    assert fine < 1e-3  # of about 2 N·m·s
+    assert drift(0.01, "implicitfast") < 1e-10  # of about 2 N·m·s
+    coarse, fine = drift(0.01, "implicit"), drift(0.002, "implicit")
+    assert fine < 1e-3
     assert fine < 0.3 * coarse
 
 
@@ -85,9 +87,10 @@ def test_thrust_gives_the_whole_scene_its_impulse(seed):
     assert_allclose(momentum(thrust) - momentum(0), thrust * direction, atol=1e-5)
 
 
-def test_a_spinning_wheel_does_not_pump_up_nutation():
+@pytest.mark.parametrize("integrator", ["implicitfast", "implicit"])
+def test_a_spinning_wheel_does_not_pump_up_nutation(integrator):
     wheel = '<reaction_wheel body="bus" axis="0 0 1" inertia=".1"/>'
-    _, data = build(BUS, wheel, VACUUM, option='timestep="0.02"')
+    _, data = build(BUS, wheel, VACUUM, option=f'timestep="0.02" integrator="{integrator}"')
     data.actuators.rw_speed, data.qvel[3] = 200, 0.01
     run(data, 3000)
     assert [8, 10, 12] @ data.qvel[3:6] ** 2 == pytest.approx(8 * 0.01**2, rel=0.01)

@@ -9,6 +9,7 @@ import pytest
 import robot_sim.runtime as rt
 from robot_sim import LimitWarning, Simulator, StretchMujocoSimulator
 from robot_sim.orbit import MjoSpec, mjo_step
+from tests.orbit.scenes import JOINTED, VACUUM, document, invariants
 
 SATELLITE = Path(__file__).parents[2] / "examples" / "satellite.xml"
 
@@ -89,3 +90,18 @@ def test_telemetry_has_what_the_sensors_feel(sim, tmp_path):
 def test_stretch_says_that_it_takes_no_orbit():
     with pytest.raises(ValueError, match=r"only robot_sim\.Simulator"):
         StretchMujocoSimulator(SATELLITE).start(headless=True)
+
+
+def test_a_served_craft_that_tumbles_keeps_its_momentum(tmp_path):
+    spin = '<keyframe><key name="spin" qvel="0 0 0 2 1.3 .7 0 0 0 0 0 0"/></keyframe>'
+    (path := tmp_path / "craft.xml").write_text(document(JOINTED, settings=VACUUM, more=spin))
+    model = MjoSpec.from_xml_path(path).compile().mj_model
+    before = invariants(model, model.key_qpos[0], model.key_qvel[0])
+    with Simulator(path, keyframe="spin") as sim:
+        sim.start(headless=True, lockstep=True)
+        sim.step(30)
+        joints = [sim.pull_status()[model.joint(each).name] for each in range(model.njnt)]
+    after = invariants(model, *(np.hstack([getattr(j, x) for j in joints]) for x in ("pos", "vel")))
+    # The tide twists a jointed craft a little.
+    assert np.linalg.norm(after[0] - before[0]) < 1e-5 * np.linalg.norm(before[0])
+    assert after[1] == pytest.approx(before[1], rel=1e-2)

@@ -6,8 +6,8 @@ import numpy as np
 
 from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.vectors import Vec, add, add_scaled, dot, scale, sub
 from robot_sim.orbit.kernel.layout import Planet, SunSegment
-from robot_sim.orbit.kernel.vectors import Vec, add, add_scaled, dot, scale, sub
 
 _CENTURY = 3155760000.0
 _DEGREE = math.pi / 180

@@ -7,10 +7,7 @@ half a step on, and afterwards gives back the half of a dt² by which it moved t
 
 from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.engine import Pointer
-from robot_sim.orbit.kernel.environment import Gravity, acceleration, gravity_at, tide
-from robot_sim.orbit.kernel.layout import Chief, Scene, Spatial
-from robot_sim.orbit.kernel.loads import push
-from robot_sim.orbit.kernel.vectors import (
+from robot_sim.kernels.vectors import (
     ZERO,
     Vec,
     add,
@@ -19,9 +16,13 @@ from robot_sim.orbit.kernel.vectors import (
     dot,
     rotate,
     scale,
-    solve_symmetric,
+    solve,
     sub,
 )
+from robot_sim.orbit.kernel.environment import Gravity, acceleration, gravity_at, tide
+from robot_sim.orbit.kernel.layout import Chief, Scene, Spatial
+from robot_sim.orbit.kernel.loads import push
+from robot_sim.orbit.kernel.spatial import plus, power, tensor
 
 
 @inline
@@ -60,7 +61,7 @@ def lead_tides(block: Pointer[Scene], chief: Gravity, midway: Gravity) -> None:
     scene = block[0]
     gm, oblateness, half = scene.planet.gm, scene.planet.oblateness, 0.5 * scene.timestep
     for index in range(scene.craft_count):
-        root, end, _, _ = scene.crafts[index]
+        root, end, _, _, _ = scene.crafts[index]
         centre = scene.subtree_com[root]
         now = scene.tides[root] if end == root + 1 else tide(gm, oblateness, chief, centre)[0]
         then = tide(gm, oblateness, midway, add_scaled(centre, half, scene.cvel[root].linear))[0]
@@ -73,12 +74,13 @@ def lead_tides(block: Pointer[Scene], chief: Gravity, midway: Gravity) -> None:
 def lead_rotors(block: Pointer[Scene]) -> None:
     """Turn the rotors' torques into those of the middle of the step.
 
-    Taken at its start, the gyroscopic torque would make any nutation grow without end.
+    Taken at its start, the gyroscopic torque would make any nutation grow without end. This is
+    for the integrators whose steps `conserve_momentum` leaves alone.
     """
     scene = block[0]
     dt = scene.timestep
     for index in range(scene.craft_count):
-        root, end, _, _ = scene.crafts[index]
+        root, end, _, _, _ = scene.crafts[index]
         diagonal = products = torque = carried = ZERO
         for body in range(root, end):
             momentum, rate, _ = scene.body_work[body]
@@ -88,11 +90,9 @@ def lead_rotors(block: Pointer[Scene]) -> None:
             carried = add(carried, add(momentum, rate))
         if dot(carried, carried) == 0.0:
             continue
-        (xx, yy, zz), (xy, xz, yz) = diagonal, products
-        locked = (xx, xy, xz), (xy, yy, yz), (xz, yz, zz)
-        spin = scene.cvel[root].angular
+        locked, spin = tensor(diagonal, products), scene.cvel[root].angular
         torque = add(torque, cross(rotate(locked, spin), spin))
-        spin_lead = scale(0.5 * dt, solve_symmetric(locked, torque))
+        spin_lead = scale(0.5 * dt, solve(locked, torque))
         for body in range(root, end):
             momentum, rate, change = scene.body_work[body]
             spin = scene.cvel[body].angular
@@ -113,11 +113,9 @@ def apply_to_joints(block: Pointer[Scene]) -> None:
     for body in range(scene.nbody - 1, 0, -1):
         parent = int(scene.body_parentid[body])
         if parent:
-            own, above = totals[body], totals[parent]
-            totals[parent] = Spatial(add(above[0], own[0]), add(above[1], own[1]))
+            totals[parent] = plus(totals[parent], 1.0, totals[body])
     for dof in range(scene.nv):
-        axis, total = scene.cdof[dof], totals[int(scene.dof_bodyid[dof])]
-        scene.qfrc_passive[dof] += dot(axis.angular, total.angular) + dot(axis.linear, total.linear)
+        scene.qfrc_passive[dof] += power(scene.cdof[dof], totals[int(scene.dof_bodyid[dof])])
 
 
 @stage
@@ -125,7 +123,7 @@ def take_back_overshoot(block: Pointer[Scene]) -> None:
     scene = block[0]
     overshoot = 0.5 * scene.timestep * scene.timestep
     for index in range(scene.craft_count):
-        root, end, qpos, dof = scene.crafts[index]
+        root, end, qpos, dof, _ = scene.crafts[index]
         held = scene.qfrc_constraint
         if held[dof] or held[dof + 1] or held[dof + 2]:
             # Craft that touch share their thrust, and would creep if each gave back its own.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_sim.kernels.engine import Pointer
-from robot_sim.orbit.kernel.vectors import Mat, Vec
+from robot_sim.kernels.vectors import Mat, Quat, Vec
 
 PHASES = STEP, FORWARD, BEFORE_STEP, AFTER_STEP, OBSERVE = range(5)
 """The phases of `Call`. The two around a step are for a world, which calls `mj_step` itself."""
@@ -120,6 +120,7 @@ class Craft(NamedTuple):
     """One past its last body."""
     qpos: int
     dof: int
+    dof_end: int
 
 
 class Spatial(NamedTuple):
@@ -157,12 +158,30 @@ class BodyWork(NamedTuple):
     """From their motors, over the step."""
 
 
+class Variation(NamedTuple):
+    """How a change of the velocities changes a body's motion, and the force that this takes."""
+
+    velocity: Spatial
+    acceleration: Spatial
+    force: Spatial
+
+
+class Displacement(NamedTuple):
+    """How the joints move a body in one step, with the craft's root held still."""
+
+    turn: Quat
+    shift: Vec
+    velocity: Spatial
+    """At the end of the step."""
+
+
 class Scene(NamedTuple):
     model: int
     data: int
     timestep: float
     substeps: int
     runge_kutta: int
+    implicit_fast: int
     needs_body_forces: int
     """Whether loads must go through `xfrc_applied`, which is slower."""
     planet: Planet
@@ -176,9 +195,24 @@ class Scene(NamedTuple):
     body_inertia: Pointer[Vec]
     body_parentid: Pointer[np.int32]
     body_rootid: Pointer[np.int32]
+    body_jntadr: Pointer[np.int32]
+    body_jntnum: Pointer[np.int32]
+    jnt_type: Pointer[np.int32]
+    jnt_qposadr: Pointer[np.int32]
+    jnt_dofadr: Pointer[np.int32]
     dof_bodyid: Pointer[np.int32]
+    dof_armature: Pointer[float]
+    M_rownnz: Pointer[np.int32]
+    M_rowadr: Pointer[np.int32]
+    M_colind: Pointer[np.int32]
+    D_rownnz: Pointer[np.int32]
+    D_rowadr: Pointer[np.int32]
+    D_colind: Pointer[np.int32]
+    gravity: Pointer[Vec]
     qpos: Pointer[float]
+    qvel: Pointer[float]
     xpos: Pointer[Vec]
+    xquat: Pointer[Quat]
     xmat: Pointer[Mat]
     xipos: Pointer[Vec]
     ximat: Pointer[Mat]
@@ -186,11 +220,18 @@ class Scene(NamedTuple):
     site_xmat: Pointer[Mat]
     subtree_com: Pointer[Vec]
     cinert: Pointer[Inertia]
+    crb: Pointer[Inertia]
     cdof: Pointer[Spatial]
     cvel: Pointer[Spatial]
     xfrc_applied: Pointer[Wrench]
     qfrc_passive: Pointer[float]
+    qfrc_bias: Pointer[float]
+    qfrc_smooth: Pointer[float]
     qfrc_constraint: Pointer[float]
+    qDeriv: Pointer[float]
+    qLDiagInv: Pointer[float]
+    qH: Pointer[float]
+    qHDiagInv: Pointer[float]
     sensordata: Pointer[float]
 
     surfaces: Pointer[Surface]
@@ -234,6 +275,10 @@ class Scene(NamedTuple):
     """Whether they are."""
     subtree_forces: Pointer[Spatial]
     body_work: Pointer[BodyWork]
+    start_qvel: Pointer[float]
+    dof_work: Pointer[float]
+    variations: Pointer[Variation]
+    displacements: Pointer[Displacement]
     tide_leads: Pointer[Vec]
     """By root body: how much its tide grows in half a step."""
     tides: Pointer[Vec]

@@ -4,9 +4,7 @@ import math
 
 from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.engine import Pointer
-from robot_sim.orbit.kernel.environment import Gravity, air_density, is_lit, tide
-from robot_sim.orbit.kernel.layout import BodyWork, Scene, Wrench
-from robot_sim.orbit.kernel.vectors import (
+from robot_sim.kernels.vectors import (
     ZERO,
     Vec,
     add,
@@ -19,6 +17,8 @@ from robot_sim.orbit.kernel.vectors import (
     sub,
     unrotate,
 )
+from robot_sim.orbit.kernel.environment import Gravity, air_density, is_lit, tide
+from robot_sim.orbit.kernel.layout import BodyWork, Scene, Wrench
 
 
 @inline

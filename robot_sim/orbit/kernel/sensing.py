@@ -4,9 +4,9 @@ import math
 
 from robot_sim.kernels.compiler import stage
 from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.vectors import ZERO, Vec, add, clamp, scale, sub, unrotate
 from robot_sim.orbit.kernel.environment import Gravity, tide
 from robot_sim.orbit.kernel.layout import ACCELEROMETER, HORIZON, MAGNETOMETER, SUN, Scene
-from robot_sim.orbit.kernel.vectors import ZERO, Vec, add, clamp, scale, sub, unrotate
 
 
 @stage

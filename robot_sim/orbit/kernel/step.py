@@ -6,8 +6,9 @@ import mujoco
 import numpy as np
 from numba import types
 
-from robot_sim.kernels.compiler import stage
+from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.engine import Pointer, Routine, engine_function
+from robot_sim.kernels.vectors import ZERO, add, dot
 from robot_sim.orbit.kernel.environment import (
     air_density,
     gravity_at,
@@ -43,8 +44,8 @@ from robot_sim.orbit.kernel.loads import (
     push,
     set_gravity,
 )
+from robot_sim.orbit.kernel.momentum import conserve_momentum
 from robot_sim.orbit.kernel.sensing import sense, write_readings
-from robot_sim.orbit.kernel.vectors import ZERO, add, dot
 
 _TIME = int(mujoco.mjtState.mjSTATE_TIME)
 
@@ -104,11 +105,19 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
 
     write_readings(scene_block)
     if phase != FORWARD:
+        if _conserves_momentum(scene_block):
+            conserve_momentum(scene_block)
         if not scene.runge_kutta:
             take_back_overshoot(scene_block)
         for index in range(scene.wheel_count + scene.gyro_count):
             scene.rotors[index] = scene.next_rotors[index]
         advance_chief(scene_block, in_orbit)
+
+
+@inline
+def _conserves_momentum(block: Pointer[Scene]) -> bool:
+    scene = block[0]
+    return scene.implicit_fast != 0 and dot(scene.gravity[0], scene.gravity[0]) == 0.0
 
 
 @stage
@@ -161,6 +170,9 @@ def _find_loads(block: Pointer[Scene], in_orbit: bool, for_step: bool) -> None:
         scene.tide_leads[body] = ZERO
     if for_step and in_orbit:
         lead_tides(block, chief, plan_chief(block, chief))
-    if for_step and has_rotors:
+    if for_step and _conserves_momentum(block):
+        for dof in range(scene.nv):
+            scene.start_qvel[dof] = scene.qvel[dof]
+    elif for_step and has_rotors:
         lead_rotors(block)
     sense(block, chief, in_orbit, sun, field)

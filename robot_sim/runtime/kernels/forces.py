@@ -4,21 +4,10 @@ import math
 from typing import Any
 
 from robot_sim.kernels.compiler import entry_point, stage
+from robot_sim.kernels.vectors import Vec, add, cross, dot, norm, read, rotate, scale, sub, write
 from robot_sim.runtime.kernels import springs
+from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
 from robot_sim.runtime.kernels.layout import NONE, PUSH, WRENCH, Array
-from robot_sim.runtime.kernels.vectors import (
-    Vec3,
-    add,
-    cross,
-    dot,
-    motion_at,
-    norm,
-    read,
-    scale,
-    subtract,
-    to_world,
-    write,
-)
 
 _SHORTEST_LINE = 1e-9  # metres; between closer sites there is no direction
 
@@ -51,38 +40,39 @@ def evaluate_loads(
                 force, torque = _wrench(load, site_xmat)
         else:
             far_point = read(site_xpos, 3 * load.other_site)
-            velocity = subtract(
+            velocity = sub(
                 motion_at(cvel, subtree_com, roots, load.body, point),
                 motion_at(cvel, subtree_com, roots, load.other_body, far_point),
             )
-            direction = _measure_line(load, subtract(point, far_point), velocity)
+            direction = _measure_line(load, sub(point, far_point), velocity)
             if load.active:
-                force = scale(direction, _push(load))
+                force = scale(_push(load), direction)
         if not apply:
             continue
-        if not math.isfinite(dot(scale(force, 0.0), force) + dot(scale(torque, 0.0), torque)):
+        if not math.isfinite(dot(scale(0.0, force), force) + dot(scale(0.0, torque), torque)):
             return index
         # Adding zero turns -0.0 into 0.0.
         write(wrenches, 6 * index, add(force, (0.0, 0.0, 0.0)))
         write(wrenches, 6 * index + 3, add(torque, (0.0, 0.0, 0.0)))
         _add_wrench(xfrc_applied, xipos, load.body, point, force, torque)
         if load.other_body != NONE:
-            force, torque = scale(force, -1.0), scale(torque, -1.0)
+            force, torque = scale(-1.0, force), scale(-1.0, torque)
             _add_wrench(xfrc_applied, xipos, load.other_body, far_point, force, torque)
     return NONE
 
 
 @stage
-def _wrench(load: Any, site_xmat: Array) -> tuple[Vec3, Vec3]:
+def _wrench(load: Any, site_xmat: Array) -> tuple[Vec, Vec]:
     values = load["values"]
     force, torque = (values[0], values[1], values[2]), (values[3], values[4], values[5])
     if load.axes_site == NONE:
         return force, torque
-    return to_world(site_xmat, load.axes_site, force), to_world(site_xmat, load.axes_site, torque)
+    axes = read_matrix(site_xmat, load.axes_site)
+    return rotate(axes, force), rotate(axes, torque)
 
 
 @stage
-def _measure_line(load: Any, line: Vec3, velocity: Vec3) -> Vec3:
+def _measure_line(load: Any, line: Vec, velocity: Vec) -> Vec:
     """Note the line's length and how fast that grows, and return its direction."""
     length = norm(line)
     direction = (0.0, 0.0, 0.0)
@@ -106,8 +96,8 @@ def _push(load: Any) -> float:
 
 @stage
 def _add_wrench(
-    xfrc_applied: Array, xipos: Array, body: int, point: Vec3, force: Vec3, torque: Vec3
+    xfrc_applied: Array, xipos: Array, body: int, point: Vec, force: Vec, torque: Vec
 ) -> None:
-    moment = add(cross(subtract(point, read(xipos, 3 * body)), force), torque)
+    moment = add(cross(sub(point, read(xipos, 3 * body)), force), torque)
     write(xfrc_applied, 6 * body, add(read(xfrc_applied, 6 * body), force))
     write(xfrc_applied, 6 * body + 3, add(read(xfrc_applied, 6 * body + 3), moment))

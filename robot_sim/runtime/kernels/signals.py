@@ -3,6 +3,22 @@
 from typing import NamedTuple
 
 from robot_sim.kernels.compiler import entry_point, stage
+from robot_sim.kernels.vectors import (
+    Vec,
+    add,
+    cross,
+    dot,
+    norm,
+    quat_product,
+    read,
+    read_quat,
+    rotate,
+    scale,
+    unrotate,
+    write,
+    write_quat,
+)
+from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
 from robot_sim.runtime.kernels.layout import (
     ACCELERATION,
     ANGULAR_MOMENTUM,
@@ -18,19 +34,6 @@ from robot_sim.runtime.kernels.layout import (
     VECTOR,
     VELOCITY,
     Array,
-)
-from robot_sim.runtime.kernels.vectors import (
-    Vec3,
-    add,
-    cross,
-    dot,
-    motion_at,
-    norm,
-    read,
-    scale,
-    to_local,
-    to_world,
-    write,
 )
 
 
@@ -53,7 +56,7 @@ def sample_signals(
     signals: Array, sources: tuple[Array, ...], bodies: Bodies, out: Array, row: int, falls: bool
 ) -> None:
     """Write the signals into `out`, where their row starts at `row`. `falls`: gravity is on."""
-    gravity = scale(read(bodies.gravity, 0), 1.0 if falls else 0.0)
+    gravity = scale(1.0 if falls else 0.0, read(bodies.gravity, 0))
     for index in range(len(signals)):
         signal = signals[index]
         formula, body, start = signal.formula, signal.body, signal.offset
@@ -63,12 +66,8 @@ def sample_signals(
                 out[column + each] = source[start + each] if formula == COPY else 0.0
         elif formula == QUATERNION:
             # Unlike a quaternion taken from a matrix, this one never flips its sign.
-            w, v = bodies.xquat[4 * body], read(bodies.xquat, 4 * body + 1)
-            local_w, local_v = source[start], read(source, start + 1)
-            out[column] = w * local_w - dot(v, local_v)
-            write(
-                out, column + 1, add(add(scale(local_v, w), scale(v, local_w)), cross(v, local_v))
-            )
+            turn = quat_product(read_quat(bodies.xquat, 4 * body), read_quat(source, start))
+            write_quat(out, column, turn)
         elif formula <= ANGULAR_MOMENTUM:
             vector = _vector(formula, bodies, body, read(source, start), gravity)
             write(out, column, vector)
@@ -78,7 +77,7 @@ def sample_signals(
 
 
 @stage
-def _vector(formula: int, bodies: Bodies, body: int, point: Vec3, gravity: Vec3) -> Vec3:
+def _vector(formula: int, bodies: Bodies, body: int, point: Vec, gravity: Vec) -> Vec:
     if formula == VECTOR:
         return point
     spin = read(bodies.cvel, 6 * body)
@@ -90,7 +89,7 @@ def _vector(formula: int, bodies: Bodies, body: int, point: Vec3, gravity: Vec3)
     if formula == VELOCITY:
         return velocity
     if formula == MOMENTUM:
-        return scale(velocity, bodies.mass[body])
+        return scale(bodies.mass[body], velocity)
     if formula == ACCELERATION:
         # MuJoCo stands in for gravity by accelerating the world upward.
         felt = motion_at(bodies.cacc, bodies.subtree_com, bodies.roots, body, point)
@@ -99,14 +98,15 @@ def _vector(formula: int, bodies: Bodies, body: int, point: Vec3, gravity: Vec3)
 
 
 @stage
-def _angular_momentum(bodies: Bodies, body: int) -> Vec3:
-    x, y, z = to_local(bodies.ximat, body, read(bodies.cvel, 6 * body))
+def _angular_momentum(bodies: Bodies, body: int) -> Vec:
+    axes = read_matrix(bodies.ximat, body)
+    x, y, z = unrotate(axes, read(bodies.cvel, 6 * body))
     inertia = read(bodies.inertia, 3 * body)
-    return to_world(bodies.ximat, body, (inertia[0] * x, inertia[1] * y, inertia[2] * z))
+    return rotate(axes, (inertia[0] * x, inertia[1] * y, inertia[2] * z))
 
 
 @stage
-def _energy(formula: int, bodies: Bodies, body: int, centre: Vec3, gravity: Vec3) -> float:
+def _energy(formula: int, bodies: Bodies, body: int, centre: Vec, gravity: Vec) -> float:
     mass: float = bodies.mass[body]
     velocity = motion_at(bodies.cvel, bodies.subtree_com, bodies.roots, body, centre)
     moving = 0.5 * mass * dot(velocity, velocity)
