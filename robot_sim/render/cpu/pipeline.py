@@ -75,7 +75,8 @@ class Pipeline:
 
         `fields` are further ones of CAMERA.
         """
-        lens, images = self._lens(intrinsics), NO_IMAGES._replace(**outputs)
+        lens = self._lens(intrinsics)
+        images = NO_IMAGES._replace(**{str(kind): image for kind, image in outputs.items()})
         camera = lens.camera(eye.position, eye.down.tolist(), eye.ahead.tolist(), eye.near, eye.far)
         for name, value in fields.items():
             camera[name] = value
