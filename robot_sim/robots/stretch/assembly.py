@@ -28,7 +28,7 @@ RUBBER = {
     "friction": (1.8, 0.01, 0.001),
     "priority": 1,
     "solref": (0.01, 1),
-    "solimp": (0.95, 0.999, 0.002, 0.5, 2),
+    "solimp": (0.995, 0.999, 0.002, 0.5, 2),
 }
 _URDF_ADDITIONS = """
 <mujoco><compiler fusestatic="false" discardvisual="false"/></mujoco>
@@ -141,6 +141,7 @@ def attach(scene: mujoco.MjSpec, spec: mujoco.MjSpec, robot: Robot) -> None:
     for joint in robot.arm:
         if len(joint.model_joints) > 1:
             _couple_segments(scene, joint, prefix)
+    _couple_fingers(scene, robot.tool.fingers, prefix)
 
 
 def _add_servo(spec: mujoco.MjSpec, joint: Joint) -> None:
@@ -178,3 +179,17 @@ def _couple_segments(scene: mujoco.MjSpec, joint: Joint, prefix: str) -> None:
     for name in others:
         equal = scene.add_equality(defaults, type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=first)
         equal.data[:5] = (0, 1, 0, 0, 0)
+
+
+def _couple_fingers(scene: mujoco.MjSpec, fingers: tuple[Joint, ...], prefix: str) -> None:
+    """Put friction on the fingers' moving sideways together, in place of the real linkage.
+
+    Both squeeze at their force limit, so nothing else would keep them and their load from drifting.
+    A rigid link would rule out commands to one finger.
+    """
+    tendon = scene.add_tendon(scene.find_default(f"{prefix}main"), name=f"{prefix}fingers")
+    tendon.frictionloss = fingers[0].force_limit / 8
+    tendon.solref_friction, tendon.solimp_friction = (0.01, 1), (0.9999, 0.9999, 0.001, 0.5, 2)
+    for finger, sign in zip(fingers, (1, -1), strict=True):
+        name = finger.model_joints[0]
+        tendon.wrap_joint(prefix + name if scene.joint(prefix + name) else name, sign)

@@ -42,6 +42,9 @@ def add_finger_pads(spec: mujoco.MjSpec, tool: Tool) -> None:
         for end, pos in (("back", (0.186, -0.0302, 0)), ("front", (0.204, -0.0332, 0))):
             name = f"{finger.name}_pad_{end}"
             body.add_geom(name=name, type=capsule, size=(0.006, 0.011, 0), pos=pos, **RUBBER)
+        # The cup's thin rim gets under the middle of a pen, which the ridges would only push down.
+        name, size, pos = f"{finger.name}_pad_rim", (0.002, 0.008, 0), (0.2095, -0.0375, 0)
+        body.add_geom(name=name, type=capsule, size=size, pos=pos, **RUBBER)
         body.add_geom(
             name=f"{finger.name}_spring",
             type=capsule,
