@@ -5,7 +5,7 @@ taken away. MuJoCo is steered around them instead.
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
 import mujoco
@@ -61,7 +61,12 @@ def restore_flags(document: ElementTree.Element, spec: mujoco.MjSpec) -> None:
                     flags.attrib.pop(name, None)
 
 
-def step_copy(model: mujoco.MjModel, data: mujoco.MjData, steps: int = 1) -> None:
+def step_copy(
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    steps: int = 1,
+    before_solving: Callable[[mujoco.MjData], object] | None = None,
+) -> None:
     """Do `mj_step` on a private copy of a state, without the control callback. RK4 becomes Euler.
 
     The state holds the controls already, and a controller with a memory must not see it twice.
@@ -75,6 +80,8 @@ def step_copy(model: mujoco.MjModel, data: mujoco.MjData, steps: int = 1) -> Non
         mujoco.mj_sensorPos(model, data)
         mujoco.mj_fwdVelocity(model, data)
         mujoco.mj_sensorVel(model, data)
+        if before_solving is not None:
+            before_solving(data)
         mujoco.mj_step2(model, data)
 
 

@@ -34,7 +34,8 @@ def fields_of(state: object) -> dict[str, Any]:
     """Return what a state holds, which the caller must leave unchanged.
 
     That is "format"; "physics", the bytes of MuJoCo's integration state; its "layout";
-    "step_count" and "owed_steps"; "components" by name; and, if any, the memory of "loads".
+    "step_count" and "owed_steps"; "components" by name; if any, the memory of "loads"; and
+    "turning" while contacts are corrected for creep.
     """
     if not isinstance(state, WorldState):
         raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")

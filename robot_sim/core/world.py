@@ -10,6 +10,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.contacts import TurningContacts
 from robot_sim.core.lock import FairLock
 from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
@@ -123,6 +124,10 @@ class World:
         self._steps_taken = 0  # which, unlike step_count, nothing sets back
         self._looks: dict[Observer, int] = {}
         self._next_look = NEVER
+        self._contacts = TurningContacts(model)
+        self._contact_period = NEVER
+        self._shortfall: NDArray[np.float64] | None = None
+        """What `TurningContacts.step` carries along, while steps need it."""
         if data is None:
             self.reset()
 
@@ -133,10 +138,20 @@ class World:
         else:
             mujoco.mj_resetDataKeyframe(self.model, self.data, keyframe)
         self.step_count, self._owed_steps, self.fault = 0, 0.0, None
+        self._shortfall = None
         self._set_memory({})
         mujoco.mj_forward(self.model, self.data)
         for component in self.components.values():
             component.reset(self.data)
+
+    def cancel_creep(self, period: int) -> None:
+        """Keep held things from creeping while they turn. `NEVER` turns this off, as at the start.
+
+        The contacts are checked every `period` steps. Until bodies that touch turn together, a
+        step is plain `mj_step`.
+        """
+        self._contact_period = period if self.model.ntree > 1 else NEVER
+        self._shortfall = None
 
     def step(self, steps: int = 1) -> None:
         """Take physics steps. How a run is cut into calls never changes its result."""
@@ -151,7 +166,8 @@ class World:
                     run = min(steps, _MAX_UNCHECKED_STEPS, self._next_look - self._steps_taken)
                     for component in self.components.values():
                         run = min(run, component.period - self.step_count % component.period)
-                    mujoco.mj_step(self.model, self.data, run)
+                    run = min(run, self._contact_period - self.step_count % self._contact_period)
+                    self._advance(run)
             except mujoco.FatalError as error:
                 self._fail(str(error))
             except UnstablePhysicsError as error:
@@ -162,6 +178,8 @@ class World:
                 self._fail(self._describe_divergence())
             self.step_count += run
             steps -= run
+            if self.step_count % self._contact_period == 0:
+                self._check_contacts()
             for component in self.components.values():
                 if self.step_count % component.period == 0:
                     component.update(self.data)
@@ -172,7 +190,10 @@ class World:
 
     def forward(self) -> None:
         """Compute the dynamics and the sensors, for an observer that is looking."""
-        mujoco.mj_forward(self.model, self.data)
+        if self._shortfall is None:
+            mujoco.mj_forward(self.model, self.data)
+        else:
+            self._contacts.forward(self.data)
         if self._sensed is not None:
             self.data.sensordata[:] = self._sensed
 
@@ -231,6 +252,8 @@ class World:
         }
         if memory := self._memory():
             fields["loads"] = memory
+        if self._shortfall is not None:
+            fields["turning"] = self._shortfall.tolist()
         return WorldState(self.data.time, fields)
 
     def set_state(self, state: WorldState) -> None:
@@ -249,6 +272,8 @@ class World:
         load_physics_state(self.model, self.data, physics)
         self.step_count, self._owed_steps = fields["step_count"], fields["owed_steps"]
         self.fault = None
+        goes_on = self._contact_period != NEVER and fields["layout"] == self.layout
+        self._shortfall = np.array(fields["turning"]) if goes_on and "turning" in fields else None
         self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
         for name, component in self.components.items():
@@ -299,6 +324,18 @@ class World:
             if isinstance(load, Stateful):
                 load.set_memory(memory)
 
+    def _advance(self, steps: int) -> None:
+        if self._shortfall is None:
+            mujoco.mj_step(self.model, self.data, steps)
+        else:
+            self._contacts.step(self.data, self._shortfall, steps)
+
+    def _check_contacts(self) -> None:
+        if not self._contacts.any_in(self.data):
+            self._shortfall = None
+        elif self._shortfall is None:
+            self._shortfall = np.zeros(self.model.nv)
+
     def _step_attended(self) -> None:
         """Take one step with the loads, in view of the observers that are due."""
         self.loaded_steps += bool(self.loads)
@@ -308,7 +345,7 @@ class World:
             self._apply(self.loads)
             if self._steps_taken == self._next_look:
                 self._show_observers()
-            mujoco.mj_step(self.model, self.data)
+            self._advance(1)
         finally:
             self._lift_loads()
 

@@ -12,6 +12,8 @@ from typing import Literal
 import mujoco
 
 from robot_sim.core.archive import content_name, unpack_scene
+from robot_sim.core.state import fields_of
+from robot_sim.core.world import NEVER
 from robot_sim.datasets.collect import Progress
 from robot_sim.datasets.episode import FORMAT, Episode
 from robot_sim.datasets.layout import Layout, Settings, read_scene
@@ -129,6 +131,8 @@ def _difference(episode: Episode, model: mujoco.MjModel, robot: str) -> str | No
             else StretchSimulation(StretchConfig.checked(model=model), placed=False)
         )
     world, frames = simulation.world, episode.log.frames
+    if fields_of(episode.log.first_state)["format"] == 1:
+        world.cancel_creep(NEVER)  # as it was when the episode was made
     world.set_state(episode.log.first_state)
     commands = deque(episode.log.commands)
     for frame, step in enumerate(frames["step"][:, 0].astype(int).tolist()):

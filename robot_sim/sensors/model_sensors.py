@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 
 from robot_sim.callbacks import step_copy
+from robot_sim.core.contacts import TurningContacts
 from robot_sim.core.parts import names_or_numbers
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
@@ -43,7 +44,7 @@ class ModelSensors(Sensor):
 
     def measure(self, instant: Instant, out: Arrays) -> None:
         data = self._posed(instant)
-        step_copy(self.model, data)
+        step_copy(self.model, data, before_solving=TurningContacts(self.model).add_centripetal)
         out[0][:] = data.sensordata
 
 

@@ -96,6 +96,7 @@ class Simulation:
         self._seed = _Seed(config.seed)
         self.logbook = Logbook(world, self.readings)
         world.components |= {"seed": self._seed, "logbook": self.logbook}
+        world.cancel_creep(self.control_period)
         world.start = self._start = world.get_state()
 
     @classmethod
