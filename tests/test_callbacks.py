@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 import robot_sim.runtime as rt
 from robot_sim.callbacks import step_copy, to_xml
 from robot_sim.core.archive import pack_scene, unpack_scene
-from robot_sim.core.loading import compile_spec
+from robot_sim.loading.reader import compile_spec
 from robot_sim.robots.stretch.scenes import export_mjcf
 from robot_sim.scene import mujoco_scene
 from tests.support import python

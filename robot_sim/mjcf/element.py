@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 from pydantic import Field, model_validator
 
-from robot_sim.core.xml_text import MAX_DEPTH
 from robot_sim.errors import ModelError, UnknownNameError
+from robot_sim.loading.xml_text import MAX_DEPTH
 from robot_sim.mjcf.record import Record
 from robot_sim.mjcf.values import Codec
 

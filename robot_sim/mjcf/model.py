@@ -9,13 +9,15 @@ from xml.etree import ElementTree
 
 import mujoco
 
-from robot_sim.core.asset_files import (
+from robot_sim.core.paths import write_atomically
+from robot_sim.errors import ModelError
+from robot_sim.loading.asset_files import (
     FOLDER_SETTINGS,
     AssetFolders,
     file_attributes,
     make_files_absolute,
 )
-from robot_sim.core.loading import (
+from robot_sim.loading.reader import (
     absolute_path,
     compile_spec,
     parse_tree,
@@ -23,9 +25,7 @@ from robot_sim.core.loading import (
     scene_file,
     spec_from_tree,
 )
-from robot_sim.core.paths import write_atomically
-from robot_sim.core.xml_text import to_text
-from robot_sim.errors import ModelError
+from robot_sim.loading.xml_text import to_text
 from robot_sim.mjcf.element import Element
 from robot_sim.mjcf.generated.assets import HField, Mesh, Model, Skin, Texture
 from robot_sim.mjcf.generated.root import Sections

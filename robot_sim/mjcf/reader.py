@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from pydantic import ValidationError
 
-from robot_sim.core.xml_text import place_of
 from robot_sim.errors import ModelError, UnknownNameError
+from robot_sim.loading.xml_text import place_of
 from robot_sim.mjcf.element import Element, Nested
 from robot_sim.mjcf.generated.enums import Angle
 from robot_sim.mjcf.poses import POSES, AngleSettings, PoseQuat

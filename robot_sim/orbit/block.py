@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from robot_sim.core.loading import is_xml, read_spec, read_tree, scene_file, spec_from_tree
-from robot_sim.core.xml_text import place_of
 from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
+from robot_sim.loading.reader import is_xml, read_spec, read_tree, scene_file, spec_from_tree
+from robot_sim.loading.xml_text import place_of
 from robot_sim.orbit.description import FLAGS, LISTS, MjoOrbitSpec, checked, name_elements
 from robot_sim.orbit.elements import FIELDS, CentralBodySpec, Record, three_numbers
 from robot_sim.orbit.frames import OrbitInit

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import mujoco
 
-from robot_sim.core.loading import names_of, parse_tree
+from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.loading.reader import parse_tree
 from robot_sim.orbit.block import make_weightless, take_block
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.description import MjoOrbitSpec

@@ -11,8 +11,9 @@ import mujoco
 
 from robot_sim.callbacks import to_xml
 from robot_sim.core import checks
-from robot_sim.core.asset_files import make_files_absolute
-from robot_sim.core.loading import (
+from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.loading.asset_files import make_files_absolute
+from robot_sim.loading.reader import (
     compile_spec,
     is_xml,
     parse_tree,
@@ -21,8 +22,7 @@ from robot_sim.core.loading import (
     scene_file,
     spec_from_tree,
 )
-from robot_sim.core.xml_text import decode, parse, place_of, to_text
-from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.loading.xml_text import decode, parse, place_of, to_text
 from robot_sim.orbit.block import prepare_spec, take_block, write_block
 from robot_sim.orbit.description import MjoOrbitSpec
 from robot_sim.orbit.model import MjoModel

@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from robot_sim.core.loading import names_of
+from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidValueError, ModelError
 from robot_sim.kernels.engine import dtype_of
 from robot_sim.orbit.description import LISTS, MjoOrbitSpec, checked

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from robot_sim.callbacks import recompile
 from robot_sim.core import checks
-from robot_sim.core.loading import compile_spec, id_of, read_spec
 from robot_sim.core.pacing import PacedThread
+from robot_sim.core.parts import id_of
 from robot_sim.core.world import World
 from robot_sim.errors import (
     InvalidTypeError,
@@ -26,6 +26,7 @@ from robot_sim.errors import (
     RobotSimError,
     UnavailableError,
 )
+from robot_sim.loading.reader import compile_spec, read_spec
 from robot_sim.scene.capture import Cameras
 from robot_sim.scene.windows import Windows
 from robot_sim.viewer.config import has_display

@@ -7,8 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.loading import names_of
-from robot_sim.core.parts import Parts
+from robot_sim.core.parts import Parts, names_of
 from robot_sim.errors import UnknownNameError
 from robot_sim.render.backends import Choice, open_renderer
 from robot_sim.render.lens import intrinsics_of

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.loading import id_of
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.pacing import PacedThread
+from robot_sim.core.parts import id_of
 from robot_sim.errors import UnsupportedError
 from robot_sim.sensors.sensor import Feed, Instant
 from robot_sim.service.board import NOTHING_IS_CURRENT, Board, Sample, allocate

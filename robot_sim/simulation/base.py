@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.archive import pack_scene, unpack_scene
-from robot_sim.core.loading import id_of, names_of
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.parts import id_of, names_of
 from robot_sim.core.world import NEVER, World, WorldState, require_timestep
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnavailableError, UnknownNameError
 from robot_sim.render.lens import CameraIntrinsics

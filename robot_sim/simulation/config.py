@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.loading import scene_file
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.reader import scene_file
 from robot_sim.render.backends import Choice
 from robot_sim.render.lens import check_image_size
 from robot_sim.robots.stretch.description import Robot

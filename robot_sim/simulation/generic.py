@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
-from robot_sim.core.loading import compile_spec
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
+from robot_sim.loading.reader import compile_spec
 from robot_sim.robots.joint_status import position_names, status_layout, status_packer
 from robot_sim.robots.motor_control import MotorController
 from robot_sim.robots.motors import Motor

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.loading import is_xml, read_spec, read_tree, spec_from_tree
 from robot_sim.core.world import World, load_physics_state
 from robot_sim.errors import InvalidValueError
+from robot_sim.loading.reader import is_xml, read_spec, read_tree, spec_from_tree
 from robot_sim.sensors.model_sensors import ModelSensors
 from robot_sim.sensors.sensor import Arrays, Instant
 from robot_sim.simulation.receipt import Receipt

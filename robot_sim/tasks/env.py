@@ -9,7 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.loading import names_of
+from robot_sim.core.parts import names_of
 from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.stretch.features import action_bounds

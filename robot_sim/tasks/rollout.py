@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.loading import names_of
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.parts import names_of
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.loading import id_of, names_of
+from robot_sim.core.parts import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.stretch4 import STRETCH4

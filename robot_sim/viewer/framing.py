@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from robot_sim.core.loading import id_of
+from robot_sim.core.parts import id_of
 from robot_sim.viewer.config import ViewerConfig
 
 _MODE = ("type", "fixedcamid", "trackbodyid", "orthographic")

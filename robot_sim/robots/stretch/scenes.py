@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import mujoco
 
 from robot_sim.callbacks import to_xml
-from robot_sim.core.loading import compile_spec, read_spec
 from robot_sim.core.paths import MODELS, write_atomically
 from robot_sim.errors import InvalidValueError, ModelError
+from robot_sim.loading.reader import compile_spec, read_spec
 from robot_sim.robots.stretch import assembly
 from robot_sim.robots.stretch.description import Robot
 from robot_sim.robots.stretch.family import MAKES, robot_in, robot_named

@@ -10,10 +10,10 @@ import mujoco
 import pytest
 
 from robot_sim import mjcf
-from robot_sim.core import includes
-from robot_sim.core.loading import compile_spec, parse_tree, read_spec, read_tree, spec_from_tree
-from robot_sim.core.xml_text import MAX_DEPTH
 from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.loading import includes
+from robot_sim.loading.reader import compile_spec, parse_tree, read_spec, read_tree, spec_from_tree
+from robot_sim.loading.xml_text import MAX_DEPTH
 from tests.mjcf.comparing import TETRAHEDRON, WORKSHOP, differences
 
 FILES = {

@@ -11,9 +11,9 @@ from xml.etree.ElementTree import Element
 import mujoco
 
 from robot_sim.callbacks import compile_model
-from robot_sim.core.includes import ModelFiles, named_file
-from robot_sim.core.xml_text import ReadElement, elements_by_line, place_of, to_text
-from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
+from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.loading.includes import ModelFiles, named_file
+from robot_sim.loading.xml_text import ReadElement, elements_by_line, place_of, to_text
 
 _NOT_XML = (".mjz", ".zip", ".usd", ".usda", ".usdc", ".usdz")
 _XML = (".xml", ".urdf")
@@ -162,20 +162,3 @@ def compile_spec(spec: mujoco.MjSpec, source: object) -> mujoco.MjModel:
         return compile_model(spec)
     except ValueError as error:
         raise ModelError(f"MuJoCo cannot compile {source}: {str(error).strip()}") from None
-
-
-def id_of(model: mujoco.MjModel, kind: str, name: object) -> int:
-    """Return the id of the "body" or "camera" called `name`."""
-    if not isinstance(name, str):
-        raise InvalidTypeError(f"The name of a {kind} must be text, got {name!r}.")
-    names = names_of(model, kind)
-    if not name or name not in names:
-        raise UnknownNameError.among(kind, name, names)
-    return names.index(name)
-
-
-def names_of(model: mujoco.MjModel, kind: str) -> list[str]:
-    """Return the name of each "body" or "camera" in order of id, with "" for the unnamed."""
-    count = {"body": model.nbody, "camera": model.ncam}[kind]
-    object_type = mujoco.mju_str2Type(kind)
-    return [mujoco.mj_id2name(model, object_type, index) or "" for index in range(count)]

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from robot_sim.core.asset_files import AssetFolders, file_attributes
-from robot_sim.core.xml_text import MAX_DEPTH, ReadElement, decode, parse, place_of
 from robot_sim.errors import ModelError
+from robot_sim.loading.asset_files import AssetFolders, file_attributes
+from robot_sim.loading.xml_text import MAX_DEPTH, ReadElement, decode, parse, place_of
 
 MAX_BYTES = 256 * 2**20
 MAX_ELEMENTS = 1_000_000
