@@ -18,7 +18,7 @@ _AT_REST: Twist = (0.0, 0.0, 0.0)
 _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
 _STALL_SECONDS = 1.5
-_RECOVERY_SECONDS = 0.5  # after a step, to regain speed and stop rocking
+_RECOVERY_SECONDS = 0.5  # to regain speed, once a step has stopped rocking the base
 _HEADWAY_METRES, _MAX_SPIN_METRES = 0.02, 0.1
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
@@ -144,6 +144,8 @@ class Base:
         """Return the wheels' next speeds (rad/s), from their measured speeds and torques."""
         now = self.now
         if now.blocked:
+            if self._footing.is_rocking() and self._footing.resistance(now.blocked).kerb:
+                return [0.0] * len(speeds)  # coasting would carry it up
             return freewheel(speeds)
         if now.twist != now.wanted:
             self._ramp()
@@ -151,11 +153,13 @@ class Base:
         if now.excused_for:
             now.excused_for = max(now.excused_for - self._dt, 0.0)
         if driven and (max(map(abs, torques)) > most_effort / 2 or self._footing.is_rocking()):
-            obstacle, crossing = self._footing.resistance(now.twist)
+            obstacle, _, crossing = self._footing.resistance(now.twist)
             if obstacle:
                 now.excused_for = 0.0
             elif crossing is not None and not self._climb(crossing):
                 return self._trip(speeds)
+            elif now.excused_for and self._footing.is_rocking():
+                now.excused_for = _RECOVERY_SECONDS
         vx, vy, omega = now.twist
         guarded = driven and not now.excused_for
         corrections, efforts = now.corrections, now.efforts

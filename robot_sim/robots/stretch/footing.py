@@ -19,6 +19,8 @@ _OBSTACLE_FORCE = 30.0  # N: more than a bump shakes out of a held object
 class Resistance(NamedTuple):
     obstacle: bool
     """Whether anything but the ground and its low edges pushes on the robot."""
+    kerb: bool
+    """Whether a wheel is on an edge that is too high for it."""
     crossing: float | None
     """The highest speed of a wheel across a low edge, in m/s. None if no wheel is on one."""
 
@@ -47,16 +49,19 @@ class Footing:
         data, contacts = self._data, self._data.contact
         ground = (data.geom_xpos[self._treads, 2] - self._radii).min()
         ours = self._is_robot[contacts.geom]
-        crossings, push, force = [], np.zeros(3), np.zeros(6)
+        kerb, crossings, push, force = False, [], np.zeros(3), np.zeros(6)
         for index in np.flatnonzero(ours[:, 0] != ours[:, 1]).tolist():
             contact, side = contacts[index], int(ours[index, 1])
             geom = int(contact.geom[side])
-            if geom not in self._treads or contact.pos[2] > ground + self._highest_step:
+            is_tread, is_edge = geom in self._treads, _SHEER < abs(contact.frame[2]) < _LEVEL
+            if not is_tread or contact.pos[2] > ground + self._highest_step:
                 mujoco.mj_contactForce(self._model, data, index, force)
                 push += (1 if side else -1) * force[:3] @ contact.frame.reshape(3, 3)
-            elif _SHEER < abs(contact.frame[2]) < _LEVEL:
+                kerb |= is_tread and bool(is_edge)
+            elif is_edge:
                 crossings.append(self._speed_across(geom, contact.frame[:3], twist))
-        return Resistance(math.hypot(*push[:2]) > _OBSTACLE_FORCE, max(crossings, default=None))
+        obstacle = math.hypot(*push[:2]) > _OBSTACLE_FORCE
+        return Resistance(obstacle, kerb, max(crossings, default=None))
 
     def wheel_positions(self) -> list[float]:
         """Return x and y in the world of each wheel, one after another."""

@@ -1,5 +1,6 @@
 """Standing the robot on the ground of a scene, at rest in its home pose."""
 
+import math
 import sys
 
 import mujoco
@@ -15,6 +16,7 @@ _MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to 
 SUNK = 0.02  # m: from this overlap on, MuJoCo throws the robot
 _RAISE_STEP = 0.005
 _SETTLE_SECONDS = 1.5
+_GENTLE_TURN = 0.15  # rad/s: dropped with one wheel on a rug, the robot would topple
 _ENDLESS_FALL = 5.0  # m in that time
 
 
@@ -101,7 +103,10 @@ def _settle(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> bool:
     steps = max(round(0.1 / model.opt.timestep), 1)
     while data.time < _SETTLE_SECONDS:
         try:
-            step_copy(model, data, steps)
+            for _ in range(steps):
+                step_copy(model, data, 1)
+                if (turning := math.hypot(*velocity[3:])) > _GENTLE_TURN:
+                    velocity *= _GENTLE_TURN / turning
         except mujoco.FatalError:
             return False
         if data.warning.number[int(mujoco.mjtWarning.mjWARN_BADQPOS) :].any():

@@ -88,7 +88,7 @@ STRETCH3 = Robot(
         guard=Guard(effort_fraction=0.35),
         treads=("left_wheel_tread", "right_wheel_tread", "caster"),
         highest_step=0.018,
-        climb_speed=0.1,
+        climb_speed=0.07,
     ),
     has_led_ring=False,
 )

@@ -21,6 +21,7 @@ _FOOTPRINT = """
 </robot>
 """
 _CASTER_RADIUS, _CLEARANCE, _BASE_HEIGHT = 0.032, 0.028, 0.171
+_TYRE_SIZE = (WHEEL_RADIUS, 0.01, WHEEL_RADIUS)  # no wider than the base's hull
 _CAMERAS = (
     ("d405_rgb", "gripper_camera_color_optical_frame", 58.0),
     ("d405_depth", "gripper_camera_color_optical_frame", 58.0),
@@ -107,7 +108,7 @@ def _make_finger(spec: mujoco.MjSpec, finger: Joint, ahead: int) -> None:
 
 
 def _add_wheels(spec: mujoco.MjSpec, robot: Robot) -> None:
-    """Add the tyres and the caster as balls, which meet any ground in one point."""
+    """Add the tyres as ellipsoids and the caster as a ball, which meet any ground in one point."""
     # The maker's hull of the base reaches down to the floor, wheels and all.
     hull = spec.geom("base_link_collision")
     hull.pos[2], spec.mesh(hull.meshname).scale[2] = _CLEARANCE, 1 - _CLEARANCE / _BASE_HEIGHT
@@ -115,7 +116,9 @@ def _add_wheels(spec: mujoco.MjSpec, robot: Robot) -> None:
     for side, left in WHEEL_SIDES.items():
         tyre = root.add_body(name=f"{side}_wheel_tread", pos=(0, left, WHEEL_RADIUS))
         tyre.add_joint(name=tyre.name, axis=(0, 1, 0), armature=0.01, damping=0.005)
-        tyre.add_geom(name=tyre.name, size=(WHEEL_RADIUS, 0, 0), mass=0.1, **TREAD)
+        tyre.add_geom(
+            name=tyre.name, type=mujoco.mjtGeom.mjGEOM_ELLIPSOID, size=_TYRE_SIZE, mass=0.1, **TREAD
+        )
         spec.body(f"link_{side}_wheel").mass -= 0.1
         hub = spec.joint(f"joint_{side}_wheel")
         hub.armature, hub.damping[0], hub.frictionloss = 0.01, 0, 0  # or it lags behind the tyre
