@@ -36,7 +36,7 @@ class _Pair(NamedTuple):
 class TurningContacts:
     """MuJoCo's dynamics, with no creep between rigid bodies that touch and turn together.
 
-    Where there are none, the results are MuJoCo's own. Nothing is remembered between calls, but
+    Where there are none, the results are MuJoCo's own. No result depends on earlier calls, but
     only one thread may use an instance at a time.
     """
 
@@ -50,6 +50,11 @@ class TurningContacts:
     def any_in(self, data: mujoco.MjData) -> bool:
         """Tell whether the contacts and velocities last computed in `data` need correcting."""
         return bool(self._turning_pairs(data))
+
+    @property
+    def touching(self) -> bool:
+        """Whether the last call found any bodies that touch and could turn together."""
+        return bool(self._pairs)
 
     def step(self, data: mujoco.MjData, shortfall: NDArray[np.float64], steps: int) -> None:
         """Do as `mj_step` does, corrected.

@@ -35,7 +35,7 @@ def fields_of(state: object) -> dict[str, Any]:
 
     That is "format"; "physics", the bytes of MuJoCo's integration state; its "layout";
     "step_count" and "owed_steps"; "components" by name; if any, the memory of "loads"; and
-    "turning" while contacts are corrected for creep.
+    for the correction of creep, "turning" while it acts and "idle" while nothing is held.
     """
     if not isinstance(state, WorldState):
         raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")

@@ -19,6 +19,7 @@ from robot_sim.errors import ModelError, RobotSimError, UnstablePhysicsError
 
 DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
 _MAX_UNCHECKED_STEPS = 10
+_IDLE_PERIODS = 8  # between checks of the contacts while nothing is held
 NEVER = 2**62
 """The period of a component that needs no updates."""
 
@@ -126,6 +127,7 @@ class World:
         self._next_look = NEVER
         self._contacts = TurningContacts(model)
         self._contact_period = NEVER
+        self._idle = False  # whether no moving bodies touched at the last check
         self._shortfall: NDArray[np.float64] | None = None
         """What `TurningContacts.step` carries along, while steps need it."""
         if data is None:
@@ -138,7 +140,7 @@ class World:
         else:
             mujoco.mj_resetDataKeyframe(self.model, self.data, keyframe)
         self.step_count, self._owed_steps, self.fault = 0, 0.0, None
-        self._shortfall = None
+        self._shortfall, self._idle = None, False
         self._set_memory({})
         mujoco.mj_forward(self.model, self.data)
         for component in self.components.values():
@@ -147,11 +149,11 @@ class World:
     def cancel_creep(self, period: int) -> None:
         """Keep held things from creeping while they turn. `NEVER` turns this off, as at the start.
 
-        The contacts are checked every `period` steps. Until bodies that touch turn together, a
-        step is plain `mj_step`.
+        The contacts are checked every `period` steps, and less often while no moving bodies touch.
+        Until some touch and turn together, a step is plain `mj_step`.
         """
         self._contact_period = period if self.model.ntree > 1 else NEVER
-        self._shortfall = None
+        self._shortfall, self._idle = None, False
 
     def step(self, steps: int = 1) -> None:
         """Take physics steps. How a run is cut into calls never changes its result."""
@@ -252,6 +254,8 @@ class World:
         }
         if memory := self._memory():
             fields["loads"] = memory
+        if self._idle:
+            fields["idle"] = True
         if self._shortfall is not None:
             fields["turning"] = self._shortfall.tolist()
         return WorldState(self.data.time, fields)
@@ -274,6 +278,7 @@ class World:
         self.fault = None
         goes_on = self._contact_period != NEVER and fields["layout"] == self.layout
         self._shortfall = np.array(fields["turning"]) if goes_on and "turning" in fields else None
+        self._idle = goes_on and "idle" in fields
         self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
         for name, component in self.components.items():
@@ -331,7 +336,11 @@ class World:
             self._contacts.step(self.data, self._shortfall, steps)
 
     def _check_contacts(self) -> None:
-        if not self._contacts.any_in(self.data):
+        if self._idle and self.step_count % (_IDLE_PERIODS * self._contact_period):
+            return
+        is_needed = self._contacts.any_in(self.data)
+        self._idle = not self._contacts.touching
+        if not is_needed:
             self._shortfall = None
         elif self._shortfall is None:
             self._shortfall = np.zeros(self.model.nv)

@@ -11,9 +11,8 @@ from robot_sim.errors import UnknownNameError
 from robot_sim.robots.profile import advance
 from robot_sim.robots.stretch.base import wrap_angle
 from robot_sim.robots.stretch.features import FEATURES, action_bounds
-from robot_sim.robots.stretch.grippers import PG4
+from robot_sim.robots.stretch.grippers import PG4, SG4
 from robot_sim.robots.stretch.kinematics import Configuration, Kinematics
-from robot_sim.robots.stretch.stretch4 import SG4
 from robot_sim.simulation.stretch import StretchSimulation
 
 Actions = Iterator[NDArray[np.float32]]
