@@ -2,13 +2,13 @@
 
 import os
 import platform
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 
 from robot_sim.core.paths import cache_folder
+from robot_sim.core.processes import run_python
 from robot_sim.errors import RobotSimError
 from robot_sim.render.backends import Choice, choose_gl, is_compiled, probe_gl
 from robot_sim.service.board import allocate
@@ -77,8 +77,7 @@ def _display() -> str:
 
 def _importable(module: str, use: str) -> str:
     # In another process, since these bring libraries that clash or crash.
-    command = [sys.executable, "-P", "-c", f"import {module}"]
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    result = run_python("-c", f"import {module}")
     if result.returncode == 0:
         return f"imports, for {use}"
     cause = "".join(result.stderr.strip().splitlines()[-1:])

@@ -3,15 +3,13 @@
 import contextlib
 import os
 import signal
-import socket
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from robot_sim.core.processes import exit_status, spawn
 from robot_sim.jobs.errors import WorkerDiedError
 
 _POLL_SECONDS = 0.1
@@ -79,23 +77,15 @@ class _Worker:
     """A fresh interpreter that lives no longer than this process."""
 
     def __init__(self, niceness: int) -> None:
-        ours, theirs = socket.socketpair()
-        lifeline, their_lifeline = socket.socketpair()
-        with ours, theirs, lifeline, their_lifeline:
-            ours.setblocking(True)
-            theirs.setblocking(True)
-            inherited = [theirs.fileno(), their_lifeline.fileno()]
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", _MAIN, *map(str, [*inherited, os.getpid(), niceness])],
-                stdin=subprocess.DEVNULL,
-                pass_fds=inherited,
-                env=_environment(),
-                # Out of Ctrl-C's reach. A new session would do too, but Linux shares the CPU
-                # evenly between sessions, whatever their priority.
-                process_group=0,
-            )
-            self._jobs = Connection(ours.detach())
-            self._lifeline = Connection(lifeline.detach())
+        self._process, channels = spawn(
+            *(_MAIN, os.getpid(), niceness),
+            channels=2,
+            env=os.environ | dict.fromkeys(_THREAD_LIMITS, "1"),  # each core has a worker already
+            # Out of Ctrl-C's reach. A new session would do too, but Linux shares the CPU
+            # evenly between sessions, whatever their priority.
+            process_group=0,
+        )
+        self._jobs, self._lifeline = (Connection(each.detach()) for each in channels)
 
     def run(self, call: bytes, is_abandoned: Callable[[], bool]) -> bytes:
         self._jobs.send_bytes(call)
@@ -110,9 +100,7 @@ class _Worker:
         return self._process.poll() is None
 
     def why_gone(self) -> str:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(1.0)
-        match self._process.returncode:
+        match exit_status(self._process, 1.0):
             case None:
                 return "stopped answering"
             case code if code < 0:
@@ -127,11 +115,3 @@ class _Worker:
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
-
-
-def _environment() -> dict[str, str]:
-    # Workers must import the same packages as we do, however our path came about.
-    paths = [os.path.abspath(path) for path in sys.path if isinstance(path, str)]
-    # There is a worker for each core already.
-    limits = dict.fromkeys(_THREAD_LIMITS, "1")
-    return {**os.environ, **limits, "PYTHONPATH": os.pathsep.join(paths)}

@@ -13,7 +13,7 @@ import time
 from multiprocessing.connection import Connection
 
 
-def main(jobs_fd: int, lifeline_fd: int, owner: int, niceness: int) -> None:
+def main(owner: int, niceness: int, jobs_fd: int, lifeline_fd: int) -> None:
     os.nice(niceness)
     # A program that a job starts must not keep our sockets open once we are gone.
     os.set_inheritable(jobs_fd, False)

@@ -3,14 +3,13 @@
 import contextlib
 import os
 import signal
-import socket
-import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
+from robot_sim.core.processes import exit_status, spawn
 from robot_sim.errors import NotRunningError, SimulatorTimeoutError
 from robot_sim.service.service import Clock
 from robot_sim.service.sockets import Endpoint, set_deadline
@@ -49,19 +48,16 @@ class SimulatorProcess:
         self._owner = os.getpid()
         self.endpoint = launch.endpoint
         python = python_for(launch.viewer) if launch.viewer else sys.executable
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            ours.setblocking(True)
-            theirs.setblocking(True)
-            set_deadline(ours, _START_SILENCE)
-            self._process = subprocess.Popen(
-                [python, "-P", "-m", "robot_sim.service.process", str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env=_environment(),
-                start_new_session=True,  # Ctrl-C is for the user's program to handle
-            )
-            self._lifeline: Connection[Any, Any] = Connection(ours.detach())
+        self._process, (channel,) = spawn(
+            *("-m", "robot_sim.service.process"),
+            channels=1,
+            python=python,
+            # Its matrices are tiny, and idle BLAS threads would spin on the cameras' cores.
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+            start_new_session=True,  # Ctrl-C is for the user's program to handle
+        )
+        set_deadline(channel, _START_SILENCE)
+        self._lifeline: Connection[Any, Any] = Connection(channel.detach())
         try:
             self.ready = self._await_start(launch)
         except BaseException:
@@ -76,8 +72,7 @@ class SimulatorProcess:
         with self._lifeline, contextlib.suppress(OSError):
             self._lifeline.send_bytes(b"")
         try:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(_EXIT_SECONDS)
+            exit_status(self._process, _EXIT_SECONDS)
         finally:
             self._process.kill()
             self._process.wait()
@@ -94,9 +89,7 @@ class SimulatorProcess:
 
     def why_gone(self) -> str:
         """Describe the end of a process that has closed its sockets."""
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.2)
-        match self._process.returncode:
+        match exit_status(self._process, 0.2):
             case None | 0:
                 ending = "has ended"
             case code if code < 0:
@@ -118,10 +111,3 @@ class SimulatorProcess:
         if not isinstance(report, Ready):
             raise report
         return report
-
-
-def _environment() -> dict[str, str]:
-    # The process must import the same packages as we do, however our path came about.
-    paths = [os.path.abspath(path) for path in sys.path if isinstance(path, str)]
-    # Its matrices are tiny, and idle BLAS threads would spin on the cores that cameras need.
-    return {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(paths)}

@@ -43,7 +43,7 @@ def driver(monkeypatch, tmp_path):
 
     def install(code):
         (tmp_path / "OpenGL.py").write_text(code)
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+        monkeypatch.syspath_prepend(tmp_path)
         monkeypatch.setenv("MUJOCO_GL", "egl")
         monkeypatch.setattr(backends, "may_have_gpu", lambda: True)
 

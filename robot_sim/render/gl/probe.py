@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from robot_sim.core.processes import run_python
+
 TIMEOUT = 15.0  # seconds
 PLATFORMS = {"linux": ("egl", "osmesa", "glfw"), "darwin": ("cgl", "glfw")}.get(
     sys.platform, ("glfw",)
@@ -95,15 +97,7 @@ def _probe(platform: str, timeout: float) -> GlStatus:
     environment = os.environ | {"MUJOCO_GL": platform}
     environment.pop("PYOPENGL_PLATFORM", None)
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", str(_TRIAL)],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=timeout,
-        )
+        done = run_python(_TRIAL, env=environment, timeout=timeout)
     except subprocess.TimeoutExpired:
         report = {"problem": f"the driver did not answer within {timeout:g} s"}
     except OSError as error:

@@ -2,11 +2,10 @@
 
 import hashlib
 import importlib.util
-import subprocess
-import sys
 from pathlib import Path
 
 from robot_sim.core.paths import cache_folder, write_atomically
+from robot_sim.core.processes import run_python
 from robot_sim.errors import ModelError, UnavailableError
 
 _GENERATE = """
@@ -38,20 +37,18 @@ def stretch4_urdf(tool_name: str) -> Path:
     installation = f"{package.origin} {Path(package.origin).stat().st_mtime_ns}"
     path = cache_folder() / f"{tool_name}-{_digest(installation.encode())}.urdf"
     if not _is_intact(path):
-        text = _generate(tool_name, Path(package.origin).parents[1])
+        text = _generate(tool_name)
         write_atomically(path, text + _seal(text))
     return path
 
 
-def _generate(tool_name: str, site: Path) -> bytes:
+def _generate(tool_name: str) -> bytes:
     # In a process of its own, so that we keep neither the package's memory nor its side effects.
-    script = f"import sys; sys.path.append(sys.argv[2]){_GENERATE}"
-    command = [sys.executable, "-P", "-c", script, tool_name, str(site)]
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    result = run_python("-c", _GENERATE, tool_name)
     if result.returncode:
-        cause = result.stderr.decode(errors="replace").strip()
+        cause = result.stderr.strip()
         raise ModelError(f"hello-robot-stretch4-urdf failed. Try reinstalling it.\n{cause}")
-    return result.stdout
+    return result.stdout.encode()
 
 
 def _digest(content: bytes) -> str:
