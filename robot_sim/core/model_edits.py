@@ -17,9 +17,12 @@ from robot_sim.errors import ModelError
 _LOOKS = (
     *("body_pos", "body_quat", "jnt_pos", "jnt_axis", "cam_", "light_", "mat_", "tex_data"),
     *("geom_size", "geom_pos", "geom_quat", "geom_rgba", "geom_matid", "geom_group"),
-    *("hfield_data", "vis.headlight."),
+    *("hfield_data", "hfield_size", "vis.headlight.", "vis.map.", "vis.rgba."),
 )
-_STRUCTS = ("opt", "stat", "vis.global_", "vis.headlight", "vis.map", "vis.quality")
+_STRUCTS = (
+    *("opt", "stat", "vis.global_", "vis.headlight", "vis.map", "vis.quality"),
+    *("vis.rgba", "vis.scale"),
+)
 # Tables of text differ with where the files were, and change no result.
 _TEXT = ("names_map", "pathadr")
 

@@ -24,6 +24,7 @@ from robot_sim.simulation.logbook import POSE_FIELDS, Log
 
 FORMAT = 2
 _HEADER = "episode.json"
+_LONG_EDIT = 10_000  # values, beyond which an edit, as of a texture, is stored as arrays
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,15 +52,19 @@ class Episode:
 
     def to_bytes(self) -> bytes:
         state = self.log.first_state
+        long = {name: each for name, each in self.edits.fields.items() if len(each[0]) > _LONG_EDIT}
         header = {
             **{name: getattr(self, name) for name in _PLAIN},
-            "edits": self.edits.fields,
+            "edits": {name: each for name, each in self.edits.fields.items() if name not in long},
             "first_state": state_to_json(state),
             "commands": self.log.commands,
             "undisturbed": self.log.undisturbed,
         }
         members = {_HEADER: json.dumps(header).encode()}
         arrays: dict[str, NDArray[Any]] = {"actions": self.actions, **self.log.frames}
+        for name, (indices, edited) in long.items():
+            arrays[f"edit_steps/{name}"] = np.diff(indices, prepend=0)  # which compress far better
+            arrays[f"edit_values/{name}"] = np.array(edited)
         for name, values in arrays.items():
             np.save(buffer := io.BytesIO(), values, allow_pickle=False)
             members[f"{name}.npy"] = buffer.getvalue()
@@ -76,6 +81,9 @@ class Episode:
                 for name, content in members.items()
             }
             actions, first_state = frames.pop("actions"), state_from_json(header["first_state"])
+            for name in sorted({key.split("/")[1] for key in frames if "/" in key}):
+                steps, values = (frames.pop(f"edit_{part}/{name}") for part in ("steps", "values"))
+                header["edits"][name] = steps.cumsum().tolist(), values.tolist()
             _require_whole(header, frames, len(actions))
             return cls(
                 edits=ModelEdits(header["edits"]),

@@ -66,6 +66,7 @@ class EpisodeRenderer:
         pixels = statistics.empty_histograms(self._spec)
         with contextlib.ExitStack() as files:
             files.enter_context(self._lit(episode))
+            self._cameras.refresh()
             videos = {
                 key: files.enter_context(
                     VideoWriter(folder / f"{key}.mp4", self._spec.fps, ENCODING)

@@ -95,6 +95,9 @@ class ViewRenderer(Protocol):
     ) -> None:
         """Fill each C-contiguous output with its view of `data`, whose kinematics have run."""
 
+    def refresh(self) -> None:
+        """Take up edits to the model's textures, meshes and the like, which are otherwise kept."""
+
     def close(self) -> None:
         """Free threads and contexts. It may be called again."""
 

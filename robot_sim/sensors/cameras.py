@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -13,6 +14,7 @@ from robot_sim.render.backends import Choice, open_renderer
 from robot_sim.render.lens import intrinsics_of
 from robot_sim.render.views import Kind, View, ViewRenderer
 from robot_sim.sensors.frames import Image, named_frames
+from robot_sim.sensors.lens_edits import LensEdits
 from robot_sim.sensors.readings import cameras_from_frames
 from robot_sim.sensors.rigs import rig_in
 from robot_sim.sensors.sensor import Arrays, Feed, Instant, Sensor, SensorNoise
@@ -38,6 +40,7 @@ class Cameras(Sensor):
     ) -> None:
         super().__init__(model)
         self.names, self._rig = tuple(names), rig_in(model)
+        self._lens_edits = LensEdits(model)
         self._size, self._sizes = size, sizes or {}
         self._noise = noise or SensorNoise()
         self._open = functools.partial(
@@ -46,8 +49,24 @@ class Cameras(Sensor):
         self._renderer: ViewRenderer | None = None
         for name in self._sizes:
             self.view(name)
-        self._views = [self.view(name) for name in names]
-        lenses = {name: view.intrinsics for name, view in zip(names, self._views, strict=True)}
+        self._stream([self.view(name) for name in names], rate_hz)
+
+    def refresh(self) -> None:
+        """Take up edits to the model's lenses, textures and shapes. Images keep their layout."""
+        views = []
+        for name, old in zip(self.names, self._views, strict=True):
+            new = self.view(name, old.kind)
+            lens = new.intrinsics
+            if new.shape != old.shape:
+                lens = lens.scaled(old.intrinsics.width, old.intrinsics.height)
+            views.append(replace(new, intrinsics=lens))
+        self._stream(views, self.feed.rate_hz)
+        if self._renderer is not None:
+            self._renderer.refresh()
+
+    def _stream(self, views: list[View], rate_hz: float) -> None:
+        self._views = views
+        lenses = {name: view.intrinsics for name, view in zip(self.names, views, strict=True)}
         self.feed = Feed(
             layout=tuple((view.shape, view.dtype.str) for view in self._views),
             pack=functools.partial(cameras_from_frames, lenses)
@@ -73,6 +92,7 @@ class Cameras(Sensor):
             return View(camera, intrinsics_of(self.model, camera, size), kind or own_kind)
         lens = known.intrinsics.scaled(*size) if size else known.default_intrinsics()
         camera = parts.id("camera", known.mjcf_name)
+        lens = self._lens_edits.applied_to(lens, camera)
         return View(camera, lens, kind or known.kind, known.max_depth, known.near)
 
     def measure(self, instant: Instant, out: Arrays) -> None:

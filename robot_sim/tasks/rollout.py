@@ -4,6 +4,7 @@ import copy
 import math
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
@@ -22,6 +23,7 @@ from robot_sim.robots.stretch.features import FEATURES
 from robot_sim.robots.stretch.kinematics import Kinematics
 from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
 from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.sensors.lens_edits import LensEdits
 from robot_sim.sensors.names import StretchCameras
 from robot_sim.simulation.config import StretchConfig
 from robot_sim.simulation.stretch import StretchSimulation
@@ -78,6 +80,7 @@ class TaskRollout:
         self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
         self.stage = Stage(self.simulation)
         self._pristine, self._scratch = copy.copy(model), mujoco.MjData(model)
+        self._lens_edits = LensEdits(model)
         self._kinematics = Kinematics(model)
         self._episode: Task | None = None
         self.instruction = ""
@@ -140,6 +143,9 @@ class TaskRollout:
                 f"{type(episode).__name__}.randomize left the robot inside {obstacle!r}, with the "
                 f"seed {draws.seed}. Narrow the ranges that place them."
             )
+        for problem in self._lens_edits.without_effect():
+            warnings.warn(f"An edit to a lens has no effect: the camera {problem}.", stacklevel=2)
+        self.simulation.cameras.refresh()
         self._settle()
         self._episode, self.instruction, self.draws = episode, instruction, draws
         self.frame = self._good_frames = 0

@@ -229,3 +229,42 @@ def test_bad_views_are_refused():
         View(0, PINHOLE, "dept")
     with pytest.raises(InvalidValueError, match="near < max_depth"):
         View(0, PINHOLE, "depth", max_depth=np.nan)
+
+
+EDITABLE = """
+<mujoco>
+  <visual><quality shadowsize="256"/></visual>
+  <asset>
+    <texture type="skybox" builtin="gradient" rgb1="0 0 1" rgb2="1 1 1" width="8"/>
+    <texture name="tiles" type="2d" builtin="checker" rgb2="1 0 0" width="8" height="8"/>
+    <material name="tiles" texture="tiles"/>
+    <mesh name="wedge" vertex="0 0 0  1 0 0  0 1 0  0 0 1"/>
+    <hfield name="hill" nrow="2" ncol="2" elevation="0 1 1 0" size=".5 .5 .5 .1"/>
+  </asset>
+  <worldbody>
+    <camera pos="0 -4 1.5" xyaxes="1 0 0 0 .2 1"/>
+    <light pos="0 -2 4"/>
+    <geom type="plane" size="2 2 1" material="tiles"/>
+    <geom type="mesh" mesh="wedge"/>
+    <geom type="hfield" hfield="hill" pos="-1 0 0"/>
+  </worldbody>
+</mujoco>"""
+
+
+def test_a_refreshed_renderer_draws_an_edited_model_as_a_new_one_does(backend):
+    model = mujoco.MjModel.from_xml_string(EDITABLE)
+    mujoco.mj_forward(model, data := mujoco.MjData(model))
+    view = View(0, intrinsics_of(model, 0, (96, 64)), "rgb")
+    edited = [
+        *(model.texture(0).data, model.texture(1).data, model.mesh_vert, model.hfield_data),
+        *(model.hfield_size, model.geom_size[0], model.mat_texrepeat, model.mat_rgba[0, :3]),
+    ]
+    with closing(backend(model)) as renderer:
+        (before,) = draw(renderer, data, view)
+        for index, values in enumerate(edited):
+            values[:] = values * 0.5
+            renderer.refresh()
+            (after,) = draw(renderer, data, view)
+            assert not np.array_equal(after, before), index
+            assert_array_equal(after, draw_once(backend, model, data, view)[0])
+            before = after

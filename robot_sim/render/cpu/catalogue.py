@@ -116,7 +116,7 @@ class Catalogue:
             case mjtGeom.mjGEOM_PLANE:
                 far = model.vis.map.zfar * model.stat.extent
                 key = kind, geom["dataid"] if geom["dataid"] >= 0 else -1 - index
-                sheet = self._shape(key, partial(detail.plane, size, far), size.tobytes())
+                sheet = self._shape(key, partial(detail.plane, size, far), (size.tobytes(), far))
                 yield Part(sheet, _IN_METRES, is_solid=False, two_sided=True)
             case mjtGeom.mjGEOM_DISC if size[0] > 0:
                 hole = float(size[1] / size[0])

@@ -31,6 +31,7 @@ from robot_sim.render.cpu.survey import DEFORMS, survey
 from robot_sim.render.cpu.texture_store import TextureStore
 from robot_sim.render.cpu.workers import Workers
 from robot_sim.render.lens import CameraIntrinsics
+from robot_sim.render.model_watch import SHAPES, TEXTURES, ModelWatch
 from robot_sim.render.scene_arrays import geoms_of, lights_of
 from robot_sim.render.views import LENSES_KEPT, Eye, Kind
 
@@ -61,12 +62,21 @@ class Pipeline:
         self._catalogue = Catalogue(model)
         self._textures = TextureStore(model)
         self._shadow_maps = ShadowMaps(model)
-        skies = np.flatnonzero(model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX)
-        self._sky = int(skies[0]) if skies.size else -1
+        self._sky = _sky_of(model)
+        self._shape_edits = ModelWatch(model, *SHAPES)
+        self._texture_edits = ModelWatch(model, *TEXTURES)
         self._make_up = DEFORMS
         self._instances: Instances
         self._lens = functools.lru_cache(LENSES_KEPT)(prepare_lens)
         _announce_compilation()
+
+    def refresh(self) -> None:
+        """Forget the shapes or the textures if any of them has been edited in the model."""
+        if self._shape_edits.has_changed():
+            self._catalogue = Catalogue(self._model)
+        if self._texture_edits.has_changed():
+            self._textures, self._sky = TextureStore(self._model), _sky_of(self._model)
+        self._make_up = DEFORMS
 
     def capture(
         self, intrinsics: CameraIntrinsics, eye: Eye, outputs: Mapping[Kind, Array], **fields: float
@@ -134,6 +144,11 @@ class Pipeline:
             settings["fog_colour"], settings["fog_start"] = visual.rgba.fog[:3], start * extent
             settings["fog_density"] = 1 / max((end - start) * extent, 1e-9)
         return settings
+
+
+def _sky_of(model: mujoco.MjModel) -> int:
+    skies = np.flatnonzero(model.tex_type == mujoco.mjtTexture.mjTEXTURE_SKYBOX)
+    return int(skies[0]) if skies.size else -1
 
 
 @functools.cache

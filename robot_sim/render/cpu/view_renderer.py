@@ -42,6 +42,10 @@ class CpuViewRenderer:
             passes.setdefault(key, {})[view.kind] = view, output
         self._pipeline.draw([self._capture(data, wanted) for wanted in passes.values()])
 
+    def refresh(self) -> None:
+        """Take up edits to the model."""
+        self._pipeline.refresh()
+
     def close(self) -> None:
         """End the threads."""
         self._pipeline.close()

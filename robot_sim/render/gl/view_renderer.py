@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from robot_sim.errors import UnavailableError
 from robot_sim.render.gl.facets import Mosaic
 from robot_sim.render.lens import CameraIntrinsics, is_linear
+from robot_sim.render.model_watch import SHAPES, TEXTURES, ModelWatch
 from robot_sim.render.scene_arrays import geoms_of
 from robot_sim.render.sensor_scene import SensorScene
 from robot_sim.render.views import (
@@ -23,6 +24,14 @@ from robot_sim.render.views import (
     check_outputs,
     image_dtype,
     image_shape,
+)
+
+# What MuJoCo copies into a context, besides textures, shapes and the sizes of planes.
+_SETTINGS = (
+    *("stat.extent", "vis.map.zfar", "vis.map.shadowclip", "vis.map.shadowscale", "vis.map.haze"),
+    *("vis.map.fogstart", "vis.map.fogend", "vis.rgba.fog", "vis.global_.linewidth"),
+    *("vis.quality.shadowsize", "mat_texid", "mat_texrepeat", "mat_texuniform"),
+    *("skin_face", "skin_texcoord"),
 )
 
 
@@ -36,6 +45,8 @@ class GlViewRenderer:
         self._scene = SensorScene(model, shadows=shadows)
         self._geoms = geoms_of(self._scene.scene)
         self._mosaic = functools.lru_cache(LENSES_KEPT)(Mosaic)
+        self._edits = ModelWatch(model, *TEXTURES, *SHAPES, *_SETTINGS)
+        self._planes = _plane_sizes(model)
         try:
             self._window = _context_type(platform)(1, 1)
             with self._window.as_current():
@@ -56,6 +67,14 @@ class GlViewRenderer:
         with self._window.as_current():
             for view, output in zip(views, outputs, strict=True):
                 self._render_view(data, view, output)
+
+    def refresh(self) -> None:
+        """Take up edits to the model."""
+        planes, self._planes = self._planes, _plane_sizes(self._model)
+        if (self._edits.has_changed() or planes != self._planes) and self._context is not None:
+            with self._window.as_current():
+                self._context.free()
+                self._context = _offscreen_context(self._model)
 
     def close(self) -> None:
         """Free the OpenGL context."""
@@ -115,6 +134,10 @@ class GlViewRenderer:
         ]
         red, green, blue = colours.astype(np.int32).transpose(2, 0, 1)
         return np.asarray(table.take(red | green << 8 | blue << 16, axis=0, mode="clip"))
+
+
+def _plane_sizes(model: mujoco.MjModel) -> bytes:
+    return bytes(model.geom_size[model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE].tobytes())
 
 
 def _context_type(platform: str) -> Any:
