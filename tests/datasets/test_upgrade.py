@@ -138,13 +138,13 @@ def test_a_recorder_extends_it_only_after_the_upgrade(recorded, upgraded, tmp_pa
 
 
 def test_collect_extends_it_with_todays_robot_unless_the_task_was_edited(tmp_path, monkeypatch):
-    folder = stored_dataset("format_1", tmp_path / "old")
+    folder = stored_dataset("format_1_collected", tmp_path / "old")
     config, spec = (
         CollectConfig(task="tests.datasets.quick:Stretch"),
         Layout(folder).read_settings().spec,
     )
     with pytest.raises(ValueError, match="robot-sim upgrade"):
-        list(collect(config, spec, folder, 3))
+        list(collect(config, spec, folder, 2))
     upgrade(folder)
     before, randomize = contents_of(folder), quick.Stretch.randomize
 
@@ -157,11 +157,11 @@ def test_collect_extends_it_with_todays_robot_unless_the_task_was_edited(tmp_pat
         with monkeypatch.context() as patch:
             patch.setattr(quick.Stretch, *edit)
             with pytest.raises(ValueError, match=f"edited.*{words}"):
-                list(collect(config, spec, folder, 3))
+                list(collect(config, spec, folder, 2))
     assert contents_of(folder) == before
-    list(collect(config, spec, folder, 3))
-    assert len(Dataset(folder).episodes) == 3
+    list(collect(config, spec, folder, 2))
+    assert len(Dataset(folder).episodes) == 2
     assert inspect(folder).problems == []
     monkeypatch.setattr(quick.Stretch, "scene", wider)
     with pytest.raises(ValueError, match="edited"):
-        list(collect(config, spec, folder, 4))
+        list(collect(config, spec, folder, 3))
