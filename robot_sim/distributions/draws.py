@@ -20,7 +20,7 @@ from robot_sim.errors import InvalidTypeError, InvalidValueError
 T = TypeVar("T")
 
 NOMINAL_TRIAL = 0
-_MOST_REDRAWS = 100_000
+_MAX_REDRAWS = 100_000
 
 
 @dataclass
@@ -109,13 +109,13 @@ class Draws:
     ) -> NDArray[Any]:
         seed = secrets.randbits(63) if self.seed is None else self.seed
         levels = self.sampling.levels(seed, self.trial, dist.name, math.prod(shape))
-        for redraw in range(_MOST_REDRAWS):
+        for redraw in range(_MAX_REDRAWS):
             value = np.asarray(dist.quantile(levels.reshape(shape)))
             if until is None or until(value):
                 return value
             levels = stream(levels.size, seed, self.trial, dist.name, redraw)
         raise InvalidValueError(
-            f"None of {_MOST_REDRAWS} draws of {dist.name!r} passed its test. Loosen the test, or "
+            f"None of {_MAX_REDRAWS} draws of {dist.name!r} passed its test. Loosen the test, or "
             "narrow the distribution to where it passes."
         )
 

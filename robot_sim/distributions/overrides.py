@@ -13,7 +13,7 @@ from robot_sim.errors import InvalidTypeError, InvalidValueError
 
 Overrides = Mapping[str, Any] | Iterable[NamedValue] | str | os.PathLike[str] | None
 
-_MOST_BYTES = 64 * 2**20
+_MAX_BYTES = 64 * 2**20
 _EXAMPLE = '{"mass": 2.5, "size": [0.1, 0.2, 0.3]}'
 
 
@@ -77,11 +77,11 @@ def _read(path: Path) -> dict[str, NamedValue]:
 
     try:
         with path.open("rb") as file:
-            content = file.read(_MOST_BYTES + 1)
+            content = file.read(_MAX_BYTES + 1)
     except OSError as error:
         refuse(error.strerror)
-    if len(content) > _MOST_BYTES:
-        refuse(f"it is larger than {_MOST_BYTES >> 20} MB")
+    if len(content) > _MAX_BYTES:
+        refuse(f"it is larger than {_MAX_BYTES >> 20} MB")
     try:
         stored = json.loads(content, object_pairs_hook=_unique)
         if not isinstance(stored, dict | list):

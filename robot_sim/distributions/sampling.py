@@ -23,7 +23,7 @@ METHODS: tuple[Method, ...] = get_args(Method)
 
 _EDGE = 2.0**-53
 _SOBOL_BITS = 30
-_MOST_SOBOL_AXES = 21201  # as many as SciPy has direction numbers for
+_MAX_SOBOL_AXES = 21201  # as many as SciPy has direction numbers for
 _sobol_lock = threading.Lock()
 
 
@@ -46,9 +46,9 @@ class Sampling:
 
     def __post_init__(self) -> None:
         checks.one_of(self.method, "sampling", METHODS)
-        if sum(self.axes.values()) > _MOST_SOBOL_AXES:
+        if sum(self.axes.values()) > _MAX_SOBOL_AXES:
             raise InvalidValueError(
-                f"Sobol sampling takes at most {_MOST_SOBOL_AXES} numbers a trial, not "
+                f"Sobol sampling takes at most {_MAX_SOBOL_AXES} numbers a trial, not "
                 f"{sum(self.axes.values())}. Use a Latin hypercube."
             )
 

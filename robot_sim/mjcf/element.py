@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from robot_sim.errors import ModelError, UnknownNameError
 from robot_sim.loading.xml_text import MAX_DEPTH
-from robot_sim.mjcf.record import Record
+from robot_sim.mjcf.record import Record, flat_json, given_fields, json_kind, refuse
 from robot_sim.mjcf.values import Codec
 
 _Kind = TypeVar("_Kind", bound="Element")
@@ -84,54 +84,29 @@ class Element(Record):
 
     tag: ClassVar[str]
 
-    def _children(self, given: list[tuple[Any, Any]] | None = None) -> list["Element"]:
-        """Return the child elements in the order that they are written."""
-        queues: dict[str, list[Any]] = {}
-        for slot, value in self._given() if given is None else given:
-            if isinstance(slot.codec, Nested) and slot.name != "pose":
-                queues[slot.name] = self._checked(slot, value) if slot.codec.many else [value]
-        remaining = {name: iter(queue) for name, queue in queues.items()}
-        children = []
-        for name in self.__dict__.get("child_order", ()):
-            if name not in self.__dict__:
-                self._refuse("child_order", name, f"{name!r} is not a field")
-            if name in remaining and (child := next(remaining[name], None)) is not None:
-                children.append(child)
-        return children + [child for rest in remaining.values() for child in rest]
-
-    def _checked(self, slot: Any, items: list[Any]) -> list[Any]:
-        for item in items:  # Appending to a list is not checked as it is done.
-            if not isinstance(item, slot.codec.classes):
-                self._refuse(slot.name, item, slot.codec.refusal(item))
-        return items
-
-    def _check_depth(self, depth: int) -> None:
-        if depth >= MAX_DEPTH:
-            raise ModelError(
-                f"{self._label()} contains itself, or is nested past the limit of {MAX_DEPTH} deep."
-            )
-
     def _to_json(self) -> dict[str, Any]:
         deeper: list[Any] = []
         pending: list[tuple[_Place, list[Element], int]] = []
 
         def dump(element: Element, place: _Place, depth: int) -> dict[str, Any]:
-            element._check_depth(depth)
-            fields = element._json_kind()
-            for slot, value in element._given():
+            check_depth(element, depth)
+            fields = json_kind(type(element))
+            for slot, value in given_fields(element):
                 name = slot.name
                 if not isinstance(slot.codec, Nested):
                     fields[name] = slot.codec.to_json(value)
                 elif not slot.codec.many:
                     is_pose = name == "pose"
                     fields[name] = (
-                        value._to_json() if is_pose else dump(value, (*place, name), depth + 1)
+                        flat_json(value) if is_pose else dump(value, (*place, name), depth + 1)
                     )
                 elif depth and depth % _JSON_DEPTH == 0:
-                    pending.append(((*place, name), element._checked(slot, value), depth + 1))
+                    pending.append(
+                        ((*place, name), _checked_items(element, slot, value), depth + 1)
+                    )
                 else:
                     fields[name] = dump_all(
-                        (*place, name), element._checked(slot, value), depth + 1
+                        (*place, name), _checked_items(element, slot, value), depth + 1
                     )
             return fields
 
@@ -165,7 +140,7 @@ class Element(Record):
         return [each for each in self._descendants() if isinstance(each, kind)]
 
     def _descendants(self) -> Iterator["Element"]:
-        path, pending = [id(self)], [iter(self._children())]
+        path, pending = [id(self)], [iter(children_of(self))]
         while pending:
             element = next(pending[-1], None)
             if element is None:
@@ -173,10 +148,10 @@ class Element(Record):
                 pending.pop()
                 continue
             if id(element) in path:
-                raise ModelError(f"{element._label()} contains itself.")
+                raise ModelError(f"{label_of(element)} contains itself.")
             yield element
             path.append(id(element))
-            pending.append(iter(element._children()))
+            pending.append(iter(children_of(element)))
 
     def find(self, kind: type[_Kind], name: str) -> _Kind:
         """Return the element of a class that has this name, at any depth."""
@@ -184,10 +159,6 @@ class Element(Record):
         if not name or name not in named:
             raise UnknownNameError.among(kind.__name__, name, reversed(named))
         return named[name]
-
-    def _label(self) -> str:
-        name = getattr(self, "name", None)
-        return f"{type(self).__name__} {name!r}" if name else f"An unnamed {type(self).__name__}"
 
 
 class SignalSink(Protocol):
@@ -203,7 +174,42 @@ class Observable(Element):
         """Record the signals named in `attrs`, or the usual ones. The element needs a name."""
         name = getattr(self, "name", None)
         if not name:
-            raise ModelError(f"{self._label()} cannot be recorded. Give it a name.")
+            raise ModelError(f"{label_of(self)} cannot be recorded. Give it a name.")
         if signal_manager is None:
-            raise ModelError(f"{self._label()} cannot be recorded without a signal manager.")
+            raise ModelError(f"{label_of(self)} cannot be recorded without a signal manager.")
         signal_manager.request(self.signal_category, name, attrs)
+
+
+def children_of(element: Element, given: list[tuple[Any, Any]] | None = None) -> list[Element]:
+    """Return the child elements in the order that they are written."""
+    queues: dict[str, list[Any]] = {}
+    for slot, value in given_fields(element) if given is None else given:
+        if isinstance(slot.codec, Nested) and slot.name != "pose":
+            queues[slot.name] = _checked_items(element, slot, value) if slot.codec.many else [value]
+    remaining = {name: iter(queue) for name, queue in queues.items()}
+    children = []
+    for name in element.__dict__.get("child_order", ()):
+        if name not in element.__dict__:
+            refuse(element, "child_order", name, f"{name!r} is not a field")
+        if name in remaining and (child := next(remaining[name], None)) is not None:
+            children.append(child)
+    return children + [child for rest in remaining.values() for child in rest]
+
+
+def _checked_items(element: Element, slot: Any, items: list[Any]) -> list[Any]:
+    for item in items:  # Appending to a list is not checked as it is done.
+        if not isinstance(item, slot.codec.classes):
+            refuse(element, slot.name, item, slot.codec.refusal(item))
+    return items
+
+
+def check_depth(element: Element, depth: int) -> None:
+    if depth >= MAX_DEPTH:
+        raise ModelError(
+            f"{label_of(element)} contains itself, or is nested past the limit of {MAX_DEPTH} deep."
+        )
+
+
+def label_of(element: Element) -> str:
+    name = getattr(element, "name", None)
+    return f"{type(element).__name__} {name!r}" if name else f"An unnamed {type(element).__name__}"

@@ -26,11 +26,12 @@ from robot_sim.loading.reader import (
     spec_from_tree,
 )
 from robot_sim.loading.xml_text import to_text
-from robot_sim.mjcf.element import Element
+from robot_sim.mjcf.element import Element, label_of
 from robot_sim.mjcf.generated.assets import HField, Mesh, Model, Skin, Texture
 from robot_sim.mjcf.generated.root import Sections
 from robot_sim.mjcf.poses import AngleSettings
 from robot_sim.mjcf.reader import read_model
+from robot_sim.mjcf.record import given_fields
 from robot_sim.mjcf.writer import to_tree
 
 PathLike = str | os.PathLike[str]
@@ -97,40 +98,7 @@ class Mujoco(Sections):
         An asset that took its name from its file keeps that name. An attached model is handed
         over as one temporary file, which names its own assets where they were moved to.
         """
-        self._relocate_files(move, {}, ())
-
-    def _relocate_files(
-        self, move: Callable[[Path], Path], moved: dict[Path, Path], parents: tuple[Path, ...]
-    ) -> list[Path]:
-        settings = ElementTree.Element("mujoco")
-        settings.extend(to_tree(compiler, AngleSettings()) for compiler in self.compilers)
-        folders = AssetFolders(settings, Path.cwd())
-        changes = []
-        for element in self.walk(Element):
-            for slot, file in element._given():
-                if not slot.name.startswith("file"):
-                    continue
-                source = folders.locate(element.tag, file.as_posix())
-                if source not in moved:
-                    if not os.path.isfile(source):
-                        raise ModelError(f"{element._label()} needs {source}, which is not there.")
-                    if isinstance(element, Model) and source.suffix.lower() == ".xml":
-                        moved[source] = _move_attached(source, move, moved, parents)
-                    else:
-                        moved[source] = Path(move(source)).absolute()
-                changes.append((element, slot.name, source))
-        # Nothing is changed until every file has been moved.
-        for element, field, source in changes:
-            named_by_file = isinstance(element, Mesh | HField | Skin | Texture) and not element.name
-            if named_by_file and field == "file":
-                # A stem may hold ":", which assignment refuses in a new name.
-                element.__dict__["name"] = source.stem
-                element.model_fields_set.add("name")
-            setattr(element, field, moved[source])
-        for compiler in self.compilers:
-            for setting in FOLDER_SETTINGS:
-                delattr(compiler, setting)
-        return [moved[source] for _, _, source in changes]
+        _relocate(self, move, {}, ())
 
     def _to_tree(self) -> ElementTree.Element:
         angles = {
@@ -159,7 +127,7 @@ def _move_attached(
     if source.resolve() in parents:
         raise ModelError(f"Cannot read {source}: it includes itself.")
     model = Mujoco.from_xml_path(source)
-    assets = model._relocate_files(move, moved, (*parents, source.resolve()))
+    assets = _relocate(model, move, moved, (*parents, source.resolve()))
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch) / source.name
 
@@ -175,3 +143,37 @@ def _move_attached(
             if target.parent != first.parent:
                 target = place_in(None)
         return source if target == draft else target
+
+
+def _relocate(
+    model: Mujoco, move: Callable[[Path], Path], moved: dict[Path, Path], parents: tuple[Path, ...]
+) -> list[Path]:
+    settings = ElementTree.Element("mujoco")
+    settings.extend(to_tree(compiler, AngleSettings()) for compiler in model.compilers)
+    folders = AssetFolders(settings, Path.cwd())
+    changes = []
+    for element in model.walk(Element):
+        for slot, file in given_fields(element):
+            if not slot.name.startswith("file"):
+                continue
+            source = folders.locate(element.tag, file.as_posix())
+            if source not in moved:
+                if not os.path.isfile(source):
+                    raise ModelError(f"{label_of(element)} needs {source}, which is not there.")
+                if isinstance(element, Model) and source.suffix.lower() == ".xml":
+                    moved[source] = _move_attached(source, move, moved, parents)
+                else:
+                    moved[source] = Path(move(source)).absolute()
+            changes.append((element, slot.name, source))
+    # Nothing is changed until every file has been moved.
+    for element, field, source in changes:
+        named_by_file = isinstance(element, Mesh | HField | Skin | Texture) and not element.name
+        if named_by_file and field == "file":
+            # A stem may hold ":", which assignment refuses in a new name.
+            element.__dict__["name"] = source.stem
+            element.model_fields_set.add("name")
+        setattr(element, field, moved[source])
+    for compiler in model.compilers:
+        for setting in FOLDER_SETTINGS:
+            delattr(compiler, setting)
+    return [moved[source] for _, _, source in changes]

@@ -75,10 +75,6 @@ class Pose(Record):
         mujoco.mju_quat2Mat(matrix, self.as_quat())
         return matrix.reshape(3, 3)
 
-    def _written_orientation(self, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
-        """Return the attribute that means this orientation to a compiler with these settings."""
-        return self.spelling, getattr(self, self.spelling)
-
 
 class PoseQuat(Pose, variant=True):
     """A pose turned by a quaternion (w, x, y, z)."""
@@ -100,11 +96,6 @@ class PoseEuler(Pose, variant=True):
     eulerseq: EulerSequence = "xyz"
     angle: Keyword[Angle] = Angle.DEGREE
 
-    def _written_orientation(self, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
-        if self.eulerseq != settings.eulerseq:
-            return "quat", self.as_quat()
-        return "euler", _convert(self.euler, self.angle, settings.angle)
-
 
 class PoseAxisAngle(Pose, variant=True):
     """A pose turned about the axis (x, y, z) by the fourth number, whose unit is `angle`."""
@@ -113,10 +104,6 @@ class PoseAxisAngle(Pose, variant=True):
 
     axisangle: Vec4 = array(0, 0, 1, 0)
     angle: Keyword[Angle] = Angle.DEGREE
-
-    def _written_orientation(self, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
-        turn = _convert(self.axisangle[3], self.angle, settings.angle)
-        return "axisangle", np.append(self.axisangle[:3], turn)
 
 
 class PoseXYAxes(Pose, variant=True):
@@ -138,6 +125,18 @@ class PoseZAxis(Pose, variant=True):
 POSES: dict[str, type[Pose]] = {
     each.spelling: each for each in (PoseQuat, PoseEuler, PoseAxisAngle, PoseXYAxes, PoseZAxis)
 }
+
+
+def written_orientation(pose: Pose, settings: AngleSettings) -> tuple[str, NDArray[Any]]:
+    """Return the attribute that means a pose's orientation to a compiler with these settings."""
+    if isinstance(pose, PoseEuler):
+        if pose.eulerseq != settings.eulerseq:
+            return "quat", pose.as_quat()
+        return "euler", _convert(pose.euler, pose.angle, settings.angle)
+    if isinstance(pose, PoseAxisAngle):
+        turn = _convert(pose.axisangle[3], pose.angle, settings.angle)
+        return "axisangle", np.append(pose.axisangle[:3], turn)
+    return pose.spelling, getattr(pose, pose.spelling)
 
 
 def origin() -> Any:

@@ -63,6 +63,7 @@ class Slot:
     codec: Codec
     default_numbers: list[float] | None
     """The default of an array, by which an edit in place is told."""
+    always_given: bool
 
 
 @functools.cache
@@ -79,6 +80,7 @@ def slots_of(cls: type["Record"]) -> dict[str, Slot]:
             name.removesuffix("_"),
             metadata[0].for_type(annotation),
             default.tolist() if isinstance(default, np.ndarray) else None,
+            name in cls._always_given,
         )
     return slots
 
@@ -125,17 +127,13 @@ class Record(BaseModel):
             if field is None:
                 return super().__delattr__(name)
             if field.is_required():
-                self._refuse(name, None, "is required")
+                refuse(self, name, None, "is required")
             self.__dict__[name] = field.get_default(call_default_factory=True)
             return self.model_fields_set.discard(name)
 
-    def _refuse(self, field: str, value: object, message: str) -> typing.NoReturn:
-        problem = {"type": "value_error", "loc": (field,), "msg": message, "input": value}
-        raise FieldError.of(type(self), [problem]) from None
-
     def _check_new_name(self, name: str | None) -> None:
         if name and ("/" in name or ":" in name):
-            self._refuse("name", name, f"{name!r} holds '/' or ':', which divide signals' names")
+            refuse(self, "name", name, f"{name!r} holds '/' or ':', which divide signals' names")
 
     @model_validator(mode="wrap")
     @classmethod
@@ -149,32 +147,8 @@ class Record(BaseModel):
                 return variant.model_validate(fields)
         return handler(value)
 
-    def _given(self) -> list[tuple[Slot, Any]]:
-        """Return the fields that were set, or whose defaults were edited in place."""
-        given = []
-        values, explicit = self.__dict__, self.model_fields_set | self._always_given
-        for name, slot in slots_of(type(self)).items():
-            value = values[name]
-            if value is None:
-                continue
-            if type(value) is list:
-                counts = bool(value)
-            elif name in explicit:
-                counts = True
-            elif slot.default_numbers is not None:
-                counts = value.tolist() != slot.default_numbers
-            else:
-                counts = name == "pose" and bool(value._given())
-            if counts:
-                given.append((slot, value))
-        return given
-
-    def _json_kind(self) -> dict[str, Any]:
-        return {_KIND: self._variant} if self._variant else {}
-
     def _to_json(self) -> dict[str, Any]:
-        given = {slot.name: slot.codec.to_json(value) for slot, value in self._given()}
-        return self._json_kind() | given
+        return flat_json(self)
 
     @model_serializer(mode="plain")
     def _serialize(self, info: Any) -> dict[str, Any]:
@@ -199,4 +173,40 @@ class Record(BaseModel):
         return type(self) is type(other) and self._to_json() == other._to_json()
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
-        return [(slot.name, value) for slot, value in self._given()]
+        return [(slot.name, value) for slot, value in given_fields(self)]
+
+
+def given_fields(record: Record) -> list[tuple[Slot, Any]]:
+    """Return the fields that were set, or whose defaults were edited in place."""
+    given = []
+    values, explicit = record.__dict__, record.model_fields_set
+    for name, slot in slots_of(type(record)).items():
+        value = values[name]
+        if value is None:
+            continue
+        if type(value) is list:
+            counts = bool(value)
+        elif name in explicit or slot.always_given:
+            counts = True
+        elif slot.default_numbers is not None:
+            counts = value.tolist() != slot.default_numbers
+        else:
+            counts = name == "pose" and bool(given_fields(value))
+        if counts:
+            given.append((slot, value))
+    return given
+
+
+def refuse(record: Record, field: str, value: object, message: str) -> typing.NoReturn:
+    problem = {"type": "value_error", "loc": (field,), "msg": message, "input": value}
+    raise FieldError.of(type(record), [problem]) from None
+
+
+def json_kind(cls: type[Record]) -> dict[str, Any]:
+    return {_KIND: cls._variant} if cls._variant else {}
+
+
+def flat_json(record: Record) -> dict[str, Any]:
+    """Return the given fields of a record that holds no others."""
+    given = {slot.name: slot.codec.to_json(value) for slot, value in given_fields(record)}
+    return json_kind(type(record)) | given

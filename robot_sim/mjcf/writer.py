@@ -3,16 +3,17 @@
 from xml.etree import ElementTree
 
 from robot_sim.errors import ModelError
-from robot_sim.mjcf.element import Element, Nested
-from robot_sim.mjcf.poses import AngleSettings, Pose
+from robot_sim.mjcf.element import Element, Nested, check_depth, children_of, label_of
+from robot_sim.mjcf.poses import AngleSettings, Pose, written_orientation
+from robot_sim.mjcf.record import given_fields
 from robot_sim.mjcf.values import Numbers
 
 
 def to_tree(element: Element, settings: AngleSettings, depth: int = 0) -> ElementTree.Element:
     """Return the XML of an element and all below it, for a compiler with these `settings`."""
-    element._check_depth(depth)
+    check_depth(element, depth)
     node = ElementTree.Element(element.tag)
-    given = element._given()
+    given = given_fields(element)
     for slot, value in given:
         try:
             if slot.name == "pose":
@@ -20,20 +21,20 @@ def to_tree(element: Element, settings: AngleSettings, depth: int = 0) -> Elemen
             elif not isinstance(slot.codec, Nested) and slot.name != "child_order":
                 node.set(slot.xml_name, slot.codec.to_text(value))
         except ValueError as error:
-            raise ModelError(f"{element._label()}: {slot.name} {error}.") from None
+            raise ModelError(f"{label_of(element)}: {slot.name} {error}.") from None
     if element.tag == "inertial":  # The one position that MuJoCo has no default for.
         node.attrib.setdefault("pos", "0 0 0")
-    for child in element._children(given):
+    for child in children_of(element, given):
         node.append(to_tree(child, settings, depth + 1))
     return node
 
 
 def _pose_attributes(pose: Pose, settings: AngleSettings) -> dict[str, str]:
     attributes = {}
-    for slot, value in pose._given():
+    for slot, value in given_fields(pose):
         if slot.name == "pos":
             attributes["pos"] = slot.codec.to_text(value)
         elif slot.name == pose.spelling:
-            name, numbers = pose._written_orientation(settings)
+            name, numbers = written_orientation(pose, settings)
             attributes[name] = Numbers().to_text(numbers)
     return attributes

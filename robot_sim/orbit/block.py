@@ -4,6 +4,7 @@ import dataclasses
 import difflib
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -28,14 +29,18 @@ _EXPECTED: dict[type, str] = {bool: "true or false", float: "a number"}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def split_scene(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, MjoOrbitSpec | None]:
-    """Read a model file, and its orbit if it has a block. With one, the spec is weightless."""
-    file = scene_file(path)
+def read_scene(file: Path) -> tuple[mujoco.MjSpec, MjoOrbitSpec | None, Node | None]:
+    """Return a file's model, what its block says if it has one, and its other XML if it is XML."""
     if not is_xml(file):
-        return read_spec(file), None
+        return read_spec(file), None, None
     root = read_tree(file)
     description = take_block(root)
-    spec = spec_from_tree(root, file)
+    return spec_from_tree(root, file), description, root
+
+
+def split_scene(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, MjoOrbitSpec | None]:
+    """Read a model file, and its orbit if it has a block. With one, the spec is weightless."""
+    spec, description, _ = read_scene(file := scene_file(path))
     if description is None:
         return spec, None
     prepare_spec(spec, description)

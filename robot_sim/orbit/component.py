@@ -159,14 +159,14 @@ class Orbit:
 
     def get_state(self) -> dict[str, Any]:
         arrays = {"state": self.state, "commands": self.commands, "start": self._start}
-        return {name: each.tolist() for name, each in arrays.items()} | self.sensors._get_state()
+        return {name: each.tolist() for name, each in arrays.items()} | self.sensors.get_state()
 
     def set_state(self, state: dict[str, Any]) -> None:
         if (len(state["state"]), len(state["commands"])) != (len(self.state), len(self.commands)):
             raise InvalidValueError("This state is of a model with other devices.")
         self.state[:], self.commands[:] = state["state"], state["commands"]
         self._start = np.array(state["start"])
-        self.sensors._set_state(state)
+        self.sensors.set_state(state)
 
     # As a rollout's coupling.
 

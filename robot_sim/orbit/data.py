@@ -1,6 +1,6 @@
 """The state of one run in orbit, and the calls that step it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import mujoco
 import numpy as np
@@ -16,7 +16,16 @@ from robot_sim.orbit.views import Actuators, Environment, Floats, Frame, OrbitSt
 if TYPE_CHECKING:
     from robot_sim.core.rollout import Lane
     from robot_sim.orbit.component import Orbit
-    from robot_sim.orbit.model import MjoModel
+    from robot_sim.orbit.tables import Tables
+
+
+class Model(Protocol):
+    """An `MjoModel`, which makes data and so cannot be imported here."""
+
+    mj_model: mujoco.MjModel
+    tables: "Tables"
+
+    def __getattr__(self, name: str) -> Any: ...
 
 
 class MjoData:
@@ -25,7 +34,7 @@ class MjoData:
     The world's origin is the chief, and its axes are GCRF's. Conversions take (3,) or (..., 3).
     """
 
-    model: "MjoModel"
+    model: Model
     mj_data: mujoco.MjData
     """For renderers, viewers and MuJoCo's own queries."""
     qpos: Floats
@@ -37,34 +46,35 @@ class MjoData:
     wrench_buffer: Floats
     """(nbody, 6): the orbit's force and torque on each centre of mass, in world axes. An output."""
     _world: World
-    _orbit: "Orbit"
-    _lanes: "list[Lane]"
-    """Kept between rollouts, because making one takes as long as hundreds of steps."""
+    component: "Orbit"
+    """Internal."""
+    lanes: "list[Lane]"
+    """Internal. Kept between rollouts, because making one takes as long as hundreds of steps."""
 
     def __init__(
-        self, model: "MjoModel", *, orbit: OrbitInit | None = None, rng_seed: int | None = None
+        self, model: Model, *, orbit: OrbitInit | None = None, rng_seed: int | None = None
     ) -> None:
         """Start at `orbit`, else at the model's own. With neither there is no planet."""
         from robot_sim.orbit.component import Orbit  # which loads numba
 
-        if (tables := getattr(model, "_tables", None)) is None:
+        if (tables := getattr(model, "tables", None)) is None:
             raise InvalidTypeError(f"model must be an MjoModel, got {type(model).__name__}.")
         world = World(model.mj_model, data=mujoco.MjData(model.mj_model))
         start = tables.description.orbit if orbit is None else orbit
         own = Orbit(tables, world.data, start, rng_seed)
         own.join(world)
-        vars(self).update(model=model, mj_data=world.data, _world=world, _orbit=own)
+        vars(self).update(model=model, mj_data=world.data, _world=world, component=own)
         vars(self).update(orbit=own.chief, actuators=own.actuators, sensors=own.sensors)
-        vars(self).update(wrench_buffer=own.wrenches, _lanes=[])
+        vars(self).update(wrench_buffer=own.wrenches, lanes=[])
         vars(self).update(qpos=world.data.qpos, qvel=world.data.qvel, ctrl=world.data.ctrl)
         own.forward()
 
     def reset(self, orbit: OrbitInit | None = None) -> None:
         """Start over, from `orbit` if one is given. Biases and the stream of noise carry on."""
         if orbit is not None:
-            self._orbit.start_at(orbit)
+            self.component.start_at(orbit)
         self._world.reset()
-        self._orbit.forward()
+        self.component.forward()
 
     @property
     def frame(self) -> Frame:
@@ -74,7 +84,7 @@ class MjoData:
     @property
     def env(self) -> Environment:
         """The environment at the chief, now."""
-        return self._orbit.environment()
+        return self.component.environment()
 
     def eci_position_from_world(self, position_world_m: ArrayLike) -> Floats:
         """Return metres from the planet's centre."""
@@ -127,33 +137,36 @@ class MjoData:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.model, self._world.get_state())
 
+    def __setstate__(self, state: WorldState) -> None:
+        self._world.set_state(state)
+        self.component.forward()
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "MjoData":
         """Share the model, unless that is being copied too."""
         return _restore(memo.get(id(self.model), self.model), self._world.get_state())
 
 
-def mjo_forward(model: "MjoModel", data: MjoData) -> None:
+def mjo_forward(model: Model, data: MjoData) -> None:
     """Compute poses, loads and sensors from the state, without advancing it."""
     orbit_of(model, data).forward()
 
 
-def mjo_step(model: "MjoModel", data: MjoData) -> None:
+def mjo_step(model: Model, data: MjoData) -> None:
     """Advance the bodies, the devices and the chief by one timestep."""
     orbit_of(model, data).step()
 
 
-def orbit_of(model: "MjoModel", data: MjoData) -> "Orbit":
+def orbit_of(model: Model, data: MjoData) -> "Orbit":
     if not isinstance(data, MjoData):
         raise InvalidTypeError(f"data must come from model.make_data(), got {type(data).__name__}.")
     if data.model is not model:
         raise InvalidValueError("This data is of another model. Pass the one in data.model.")
-    return data._orbit
+    return data.component
 
 
-def _restore(model: "MjoModel", state: WorldState) -> MjoData:
+def _restore(model: Model, state: WorldState) -> MjoData:
     data = MjoData(model)
-    data._world.set_state(state)
-    data._orbit.forward()
+    data.__setstate__(state)
     return data
 
 

@@ -37,7 +37,7 @@ class Record:
 
     def checked(self) -> Self:
         """Return a copy with plain numbers and unit directions, or say what is wrong."""
-        result = copy.copy(self)
+        result: Self = copy.copy(self)
         try:
             for name, value in vars(self).items():
                 setattr(result, name, FIELDS[name].check(value, name))

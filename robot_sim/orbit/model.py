@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import mujoco
 
+from robot_sim.core import checks
 from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidTypeError, ModelError
-from robot_sim.loading.reader import parse_tree
-from robot_sim.orbit.block import make_weightless, take_block
+from robot_sim.loading.reader import compile_spec, parse_tree, scene_file
+from robot_sim.orbit.block import make_weightless, prepare_spec, read_scene, take_block
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.description import MjoOrbitSpec
 from robot_sim.orbit.elements import CentralBodySpec
@@ -24,11 +25,12 @@ if TYPE_CHECKING:
 class MjoModel:
     """A model that any number of `MjoData` may share. It also has `mujoco.MjModel`'s attributes."""
 
-    __slots__ = ("_tables", "mj_model")
+    __slots__ = ("__dict__", "mj_model")
 
     mj_model: mujoco.MjModel
     """For renderers, viewers and MuJoCo's own queries."""
-    _tables: "Tables"
+    tables: "Tables"
+    """Internal."""
 
     def __init__(self, native: mujoco.MjModel, *, raw_xml: str | None = None) -> None:
         """Put a copy of a compiled model in orbit, with the block of `raw_xml` if there is one."""
@@ -37,33 +39,33 @@ class MjoModel:
                 f"native must be a mujoco.MjModel, got {native!r}. See MjoModel.from_xml_path."
             )
         description = None if raw_xml is None else take_block(parse_tree(raw_xml))
-        self._adopt(copy.copy(native), description or MjoOrbitSpec())
+        self.__setstate__((copy.copy(native), description or MjoOrbitSpec()))
 
     @classmethod
     def from_xml_path(
         cls, xml_path: str | os.PathLike[str], *, mj_timestep: float | None = None, **kwargs: Any
     ) -> "MjoModel":
         """Read and compile an MJCF file. `mj_timestep` replaces its timestep."""
-        from robot_sim.orbit.spec import MjoSpec
-
         if kwargs:
             raise InvalidTypeError(
                 f"from_xml_path takes no {', '.join(kwargs)}. Set the orbit's options in the "
                 "<mjorbit> block, or on MjoSpec.from_xml_path(path).mjorbit before compiling."
             )
-        return MjoSpec.from_xml_path(xml_path).compile(mj_timestep=mj_timestep)
+        spec, description, _ = read_scene(file := scene_file(xml_path))
+        return compile_in_orbit(spec, description or MjoOrbitSpec(), file, mj_timestep)
 
     @classmethod
     def _of(cls, native: mujoco.MjModel, description: MjoOrbitSpec) -> Self:
         model = cls.__new__(cls)
-        model._adopt(native, description)
+        model.__setstate__((native, description))
         return model
 
-    def _adopt(self, native: mujoco.MjModel, description: MjoOrbitSpec) -> None:
+    def __setstate__(self, state: tuple[mujoco.MjModel, MjoOrbitSpec]) -> None:
         from robot_sim.orbit.tables import Tables  # which loads numba
 
+        native, description = state
         make_weightless(native.opt)
-        self.mj_model, self._tables = native, Tables(native, description)
+        self.mj_model, self.tables = native, Tables(native, description)
         for index in range(native.nsensor):
             if not native.sensor(index).name:
                 raise ModelError(f"Sensor {index} is unnamed. In orbit, every sensor needs a name.")
@@ -75,11 +77,11 @@ class MjoModel:
     @property
     def central_body(self) -> CentralBodySpec:
         """A copy of the planet's constants."""
-        return copy.deepcopy(self._tables.description.central_body)
+        return copy.deepcopy(self.tables.description.central_body)
 
     @property
     def sensors(self) -> SensorCatalog:
-        return self._tables.sensors
+        return self.tables.sensors
 
     def body_id(self, name: str) -> int:
         names = names_of(self.mj_model, "body")
@@ -98,5 +100,22 @@ class MjoModel:
             raise AttributeError(f"'MjoModel' object has no attribute {name!r}")
         return getattr(self.mj_model, name)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if type(self) is MjoModel and name not in ("mj_model", "tables"):
+            raise AttributeError(f"model.{name} cannot be assigned. Change it in place.")
+        super().__setattr__(name, value)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._of, (self.mj_model, self._tables.description)
+        return self._of, (self.mj_model, self.tables.description)
+
+
+def compile_in_orbit(
+    spec: mujoco.MjSpec, description: MjoOrbitSpec, source: object, timestep: float | None
+) -> MjoModel:
+    """Compile `spec`, which is changed. An error says that it came from `source`."""
+    prepare_spec(spec, description)
+    if timestep is not None:
+        spec.option.timestep = checks.positive(timestep, "mj_timestep")
+    model = MjoModel.__new__(MjoModel)
+    model.__setstate__((compile_spec(spec, source), description))
+    return model

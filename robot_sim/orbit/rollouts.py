@@ -90,7 +90,7 @@ def rollout(
         elif outputs[name].shape != shape:
             raise InvalidValueError(f"{name} must have shape {shape}, got {outputs[name].shape}.")
 
-    kept = data._lanes if isinstance(data, MjoData) else []
+    kept = data.lanes if isinstance(data, MjoData) else []
     lanes = plant.lanes(min(threads, count), kept, own_first=True)
     batch = Batch(**inputs, **outputs, control_spec=bits, held=np.empty(0), held_spec=0)
     if stops := roll_out(batch, lanes):

@@ -120,11 +120,11 @@ class Sensors:
             return sigma
         return self._stream.standard_normal(3) * (sigma if sigma[1:].any() else sigma[0])
 
-    def _get_state(self) -> dict[str, Any]:
+    def get_state(self) -> dict[str, Any]:
         biases = {name: bias.tolist() for name, bias in self._biases.items()}
         return {"stream": self._stream.bit_generator.state, "biases": biases}
 
-    def _set_state(self, state: dict[str, Any]) -> None:
+    def set_state(self, state: dict[str, Any]) -> None:
         self._stream.bit_generator.state = state["stream"]
         self._biases = {
             name: np.array(state["biases"].get(name, own)) for name, own in self._biases.items()

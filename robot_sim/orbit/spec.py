@@ -10,22 +10,19 @@ from xml.etree.ElementTree import Element
 import mujoco
 
 from robot_sim.callbacks import to_xml
-from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, ModelError
 from robot_sim.loading.asset_files import make_files_absolute
 from robot_sim.loading.reader import (
     compile_spec,
     is_xml,
     parse_tree,
-    read_spec,
-    read_tree,
     scene_file,
     spec_from_tree,
 )
 from robot_sim.loading.xml_text import decode, parse, place_of, to_text
-from robot_sim.orbit.block import prepare_spec, take_block, write_block
+from robot_sim.orbit.block import read_scene, take_block, write_block
 from robot_sim.orbit.description import MjoOrbitSpec
-from robot_sim.orbit.model import MjoModel
+from robot_sim.orbit.model import MjoModel, compile_in_orbit
 
 Assets = Mapping[str, bytes | bytearray | memoryview | Iterable[int]]
 
@@ -50,12 +47,9 @@ class MjoSpec:
     @classmethod
     def from_xml_path(cls, path: str | os.PathLike[str]) -> Self:
         """Read an MJCF file with its includes. The block may be in any of them."""
-        file = scene_file(path)
-        if not is_xml(file):
-            return cls(read_spec(file))
-        tree = read_tree(file)
-        description = take_block(tree)
-        native = spec_from_tree(tree, file)
+        native, description, tree = read_scene(file := scene_file(path))
+        if tree is None:
+            return cls(native)
         make_files_absolute(tree, file.parent)
         return cls._assemble(native, description, tree, file)
 
@@ -100,11 +94,7 @@ class MjoSpec:
 
     def compile(self, *, mj_timestep: float | None = None) -> MjoModel:
         """Return a model, which later edits leave alone. `mj_timestep` replaces the timestep."""
-        native = self._native.copy()
-        prepare_spec(native, self.mjorbit)
-        if mj_timestep is not None:
-            native.option.timestep = checks.positive(mj_timestep, "mj_timestep")
-        return MjoModel._of(compile_spec(native, self._source), self.mjorbit)
+        return compile_in_orbit(self._native.copy(), self.mjorbit, self._source, mj_timestep)
 
     def to_xml(self) -> str:
         """Return one document with the block. Files that were found by path get whole paths."""

@@ -82,7 +82,7 @@ def mjo_state_size(model: MjoModel | mujoco.MjModel) -> int:
     It is MuJoCo's full physics state (time, qpos, qvel, act, ...), and then in orbit R_eci, V_eci,
     t, wheel speeds, CMG angles and CMG momenta.
     """
-    orbital = model._tables.state_size if isinstance(model, MjoModel) else 0
+    orbital = model.tables.state_size if isinstance(model, MjoModel) else 0
     return int(mujoco.mj_stateSize(native(model), _PHYSICS)) + orbital
 
 
@@ -92,7 +92,7 @@ def mjo_control_size(model: MjoModel | mujoco.MjModel, control_spec: int = CTRL)
     It is the inputs that the `mujoco.mjtState` bits of `control_spec` select, `ctrl` by default,
     and then in orbit wheel torques, dipoles, thrusts and gimbal rates.
     """
-    orbital = sum(model._tables.command_counts) if isinstance(model, MjoModel) else 0
+    orbital = sum(model.tables.command_counts) if isinstance(model, MjoModel) else 0
     return int(mujoco.mj_stateSize(native(model), input_bits(control_spec))) + orbital
 
 

@@ -16,7 +16,7 @@ from robot_sim.orbit.kernel import layout
 from robot_sim.orbit.sensors import SensorCatalog, user_vector
 
 _SOLAR_PRESSURE = 4.56e-6  # N/m², at 1 au
-_MOST_SUBSTEPS = 100_000
+_MAX_SUBSTEPS = 100_000
 
 _Type = mujoco.mjtSensor
 _SENSOR_KINDS = {
@@ -66,10 +66,10 @@ class Tables:
         """Return the fields that follow from the model's options, which a user may yet change."""
         model, option = self.model, self.model.opt
         substeps = option.timestep / (self.description.orbit_dt or option.timestep or 1.0)
-        if not (option.timestep > 0 and substeps <= _MOST_SUBSTEPS):
+        if not (option.timestep > 0 and substeps <= _MAX_SUBSTEPS):
             raise InvalidValueError(
                 f"The timestep, {option.timestep:g} s, must be above zero and at most "
-                f"{_MOST_SUBSTEPS:,} times orbit_dt."
+                f"{_MAX_SUBSTEPS:,} times orbit_dt."
             )
         senses = not option.disableflags & int(mujoco.mjtDisableBit.mjDSBL_SENSOR)
         return {

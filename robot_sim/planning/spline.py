@@ -12,7 +12,7 @@ from robot_sim.orbit.views import numbers
 if TYPE_CHECKING:
     from scipy.interpolate import interp1d
 
-_FEWEST_KNOTS = {"zero": 2, "linear": 2, "cubic": 4}
+_MIN_KNOTS = {"zero": 2, "linear": 2, "cubic": 4}
 
 
 def make_spline(times: ArrayLike, knots: ArrayLike, spline_order: str) -> "interp1d":
@@ -38,7 +38,7 @@ def make_spline(times: ArrayLike, knots: ArrayLike, spline_order: str) -> "inter
 
 
 def check_order(spline_order: str, count: int) -> None:
-    fewest = _FEWEST_KNOTS[checks.one_of(spline_order, "spline_order", _FEWEST_KNOTS)]
+    fewest = _MIN_KNOTS[checks.one_of(spline_order, "spline_order", _MIN_KNOTS)]
     if count < fewest:
         raise InvalidValueError(
             f"A {spline_order} spline needs num_nodes of at least {fewest}, got {count}."

@@ -1,6 +1,5 @@
-"""Loads, telemetry and films for any MuJoCo model. Import it as `rt`."""
+"""Loads, telemetry and videos for any MuJoCo model. Import it as `rt`."""
 
-from robot_sim.runtime.film import VideoRecorder
 from robot_sim.runtime.load_set import NonFiniteLoadError
 from robot_sim.runtime.loads import (
     GeneralLoad,
@@ -13,6 +12,7 @@ from robot_sim.runtime.loads import (
 )
 from robot_sim.runtime.manager import RuntimeManager
 from robot_sim.runtime.telemetry import SignalManager
+from robot_sim.runtime.video import VideoRecorder
 
 __all__ = [
     "GeneralLoad",

@@ -17,7 +17,7 @@ from robot_sim.errors import (
 from robot_sim.runtime.arguments import as_float, find
 from robot_sim.runtime.kernels.calls import bind_loads
 from robot_sim.runtime.kernels.layout import LOAD, NONE, PUSH, WRENCH, Array
-from robot_sim.runtime.loads import Load, PointToPointForce, ScalarLoad
+from robot_sim.runtime.loads import Load, PointToPointForce, ScalarLoad, value_fields, watchers_of
 from robot_sim.runtime.spring import Spring
 
 
@@ -70,14 +70,14 @@ class LoadSet:
         self._rebind(np.append(self._table, row))
         self.loads[load.name] = load
         self._note_callbacks(load)
-        load.__dict__["_sets"].add(self)
+        watchers_of(load).add(self)
         if len(self.loads) == 1:
             self._world.loads.append(self)
 
     def remove(self, name: str) -> None:
         """Stop applying the load of that name."""
         self._rebind(np.delete(self._table, self.index(name)))
-        self.loads.pop(name).__dict__["_sets"].discard(self)
+        watchers_of(self.loads.pop(name)).discard(self)
         self._callbacks.pop(name, None)
         if not self.loads:
             self._world.loads.remove(self)
@@ -137,7 +137,7 @@ class LoadSet:
         """Return the fields of `LOAD` up to "values"."""
         bodies = self._world.model.site_bodyid
         law, values = WRENCH, [0.0] * 6
-        for field, place in load._VALUES.items():
+        for field, place in value_fields(load).items():
             if isinstance(value := getattr(load, field), float):
                 values[place] = value
         site, other_site = self._find(load, "action_site"), self._find(load, "xtion_site")
@@ -159,7 +159,8 @@ class LoadSet:
 
     def _note_callbacks(self, load: Load) -> None:
         if load.active and load.calls_python:
-            values = ((getattr(load, field), field, place) for field, place in load._VALUES.items())
+            places = value_fields(load).items()
+            values = ((getattr(load, field), field, place) for field, place in places)
             self._callbacks[load.name] = [_Callback(*each) for each in values if callable(each[0])]
         else:
             self._callbacks.pop(load.name, None)

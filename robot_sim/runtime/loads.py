@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 import mujoco
 import numpy as np
@@ -14,11 +14,6 @@ from robot_sim.runtime.arguments import Named, Number, as_finite, as_flag, name_
 from robot_sim.runtime.kernels import layout
 from robot_sim.runtime.spring import Spring
 
-if TYPE_CHECKING:
-    from robot_sim.runtime.load_set import LoadSet
-    from robot_sim.runtime.manager import RuntimeManager
-    from robot_sim.runtime.telemetry import SignalManager
-
 OfTime: TypeAlias = Number | Callable[[float, mujoco.MjModel, mujoco.MjData], Number]
 OfAxis: TypeAlias = (
     Number | Callable[[float, NDArray[np.float64], mujoco.MjModel, mujoco.MjData], Number]
@@ -28,6 +23,18 @@ OfLength: TypeAlias = (
 )
 
 _OPTIONAL_PLACES = ("rel_to_site", "xtion_body")
+
+
+class _Manager(Protocol):
+    def add_load(self, load: "Load") -> None: ...
+
+
+class _Signals(Protocol):
+    def request(self, category: str, name: Named, attrs: Iterable[str] | None) -> None: ...
+
+
+class _Watcher(Protocol):
+    def revise(self, load: "Load") -> None: ...
 
 
 @dataclass(kw_only=True, eq=False)
@@ -43,22 +50,16 @@ class Load:
     active: bool = True
     """A load that is off applies and logs zero."""
 
-    _VALUES: ClassVar[dict[str, int]] = {}
-    """For each field that is a constant or a function, its place among Fx Fy Fz Tx Ty Tz."""
-
     def __post_init__(self) -> None:
-        if not self._VALUES:
+        if not value_fields(self):
             raise InvalidTypeError("Load is only the base. Use one of its kinds, like VectorForce.")
-        self.__dict__["_sets"] = weakref.WeakSet()
 
-    def register_to_rm(self, rm: "RuntimeManager") -> Self:
+    def register_to_rm(self, rm: _Manager) -> Self:
         """Apply this load from the manager's next step on."""
         rm.add_load(self)
         return self
 
-    def request(
-        self, signal_manager: "SignalManager | None", attrs: Iterable[str] | None = None
-    ) -> None:
+    def request(self, signal_manager: _Signals | None, attrs: Iterable[str] | None = None) -> None:
         """Record "force" and "torque" on the action side, in the world's axes."""
         if signal_manager is None:
             raise UnsupportedError(
@@ -69,14 +70,16 @@ class Load:
     @property
     def calls_python(self) -> bool:
         """Whether any value is a function of the user's, and so not compiled."""
-        return any(not isinstance(getattr(self, each), float | Spring) for each in self._VALUES)
+        return any(
+            not isinstance(getattr(self, each), float | Spring) for each in value_fields(self)
+        )
 
     def __setattr__(self, field: str, value: Any) -> None:
-        if field not in self.__dataclass_fields__ or field == "_VALUES":
+        if field not in self.__dataclass_fields__:
             known = ", ".join(each.name for each in fields(self))
             raise AttributeError(f"{type(self).__name__} has no field {field!r}. It has: {known}.")
         value = self._checked(field, value)
-        sets: list[LoadSet] = list(self.__dict__.get("_sets", ()))
+        sets = list(watchers_of(self))
         if sets and field == "name":
             raise UnsupportedError(f"Load {self.name!r} is in use, and so keeps its name.")
         before, self.__dict__[field] = self.__dict__.get(field), value
@@ -89,7 +92,7 @@ class Load:
 
     def _checked(self, field: str, value: Any) -> Any:
         label = f"{field} of load {self.name!r}" if "name" in self.__dict__ else "A load's name"
-        if field in self._VALUES:
+        if field in value_fields(self):
             return value if callable(value) else as_finite(value, label)
         if field == "active":
             return as_flag(value, label)
@@ -103,7 +106,7 @@ class Load:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _sets=weakref.WeakSet())
+        self.__dict__.update(state)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -122,14 +125,10 @@ class ScalarLoad(ReactedLoad):
 class ScalarForce(ScalarLoad):
     """A force along the action site's present +X axis."""
 
-    _VALUES: ClassVar[dict[str, int]] = {"scalar_func": 0}
-
 
 @dataclass(kw_only=True, eq=False)
 class ScalarTorque(ScalarLoad):
     """A torque about the action site's present +X axis."""
-
-    _VALUES: ClassVar[dict[str, int]] = {"scalar_func": 3}
 
 
 @dataclass(kw_only=True, eq=False)
@@ -146,8 +145,6 @@ class VectorForce(VectorLoad):
     fy: OfTime = 0.0
     fz: OfTime = 0.0
 
-    _VALUES: ClassVar[dict[str, int]] = {"fx": 0, "fy": 1, "fz": 2}
-
 
 @dataclass(kw_only=True, eq=False)
 class VectorTorque(VectorLoad):
@@ -157,14 +154,10 @@ class VectorTorque(VectorLoad):
     ty: OfTime = 0.0
     tz: OfTime = 0.0
 
-    _VALUES: ClassVar[dict[str, int]] = {"tx": 3, "ty": 4, "tz": 5}
-
 
 @dataclass(kw_only=True, eq=False)
 class GeneralLoad(VectorTorque, VectorForce):
     """A `VectorForce` and a `VectorTorque` in one."""
-
-    _VALUES: ClassVar[dict[str, int]] = VectorForce._VALUES | VectorTorque._VALUES
 
 
 @dataclass(kw_only=True, eq=False)
@@ -179,8 +172,6 @@ class PointToPointForce(Load):
     """
     rel_to_site: None = None
     """Only None: the line gives the direction."""
-
-    _VALUES: ClassVar[dict[str, int]] = {"magnitude_func": 0}
 
     def _checked(self, field: str, value: Any) -> Any:
         if field == "rel_to_site" and value is not None:
@@ -256,3 +247,26 @@ class PointToPointForce(Load):
         except InvalidValueError as error:
             raise type(error)(f"Load {name!r}: {error}") from None
         return cls(name=name, action_site=site, xtion_site=far_site, magnitude_func=spring)
+
+
+_FORCE, _TORQUE = {"fx": 0, "fy": 1, "fz": 2}, {"tx": 3, "ty": 4, "tz": 5}
+_VALUE_FIELDS: dict[type, dict[str, int]] = {
+    Load: {},
+    ScalarForce: {"scalar_func": 0},
+    ScalarTorque: {"scalar_func": 3},
+    VectorForce: _FORCE,
+    VectorTorque: _TORQUE,
+    GeneralLoad: _FORCE | _TORQUE,
+    PointToPointForce: {"magnitude_func": 0},
+}
+
+
+def value_fields(load: Load) -> dict[str, int]:
+    """Return each field that is a constant or a function, and its place in Fx Fy Fz Tx Ty Tz."""
+    return next(_VALUE_FIELDS[kind] for kind in type(load).__mro__ if kind in _VALUE_FIELDS)
+
+
+def watchers_of(load: Load) -> weakref.WeakSet[_Watcher]:
+    """Return those who are told when a field of a load is assigned."""
+    watchers: weakref.WeakSet[_Watcher] = vars(load).setdefault("_watchers", weakref.WeakSet())
+    return watchers

@@ -1,4 +1,4 @@
-"""Stepping the caller's own model and data, with loads, telemetry and films."""
+"""Stepping the caller's own model and data, with loads, telemetry and videos."""
 
 import contextlib
 import time
@@ -11,15 +11,15 @@ from robot_sim.core.pacing import Pacer
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
 from robot_sim.runtime.arguments import Named, Number, RefusesMisspelling, as_finite, name_of
-from robot_sim.runtime.film import VideoRecorder
 from robot_sim.runtime.load_set import LoadSet, check_new
 from robot_sim.runtime.loads import Load
 from robot_sim.runtime.recorder import Recorder
 from robot_sim.runtime.telemetry import SignalManager
+from robot_sim.runtime.video import VideoRecorder
 
 
 class RuntimeManager(RefusesMisspelling):
-    """Runs one simulation. Closing it, as the end of `with` does, writes telemetry and films.
+    """Runs one simulation. Closing it, as the end of `with` does, writes telemetry and videos.
 
     Args:
         signal_manager: Records telemetry, if given.
@@ -90,12 +90,12 @@ class RuntimeManager(RefusesMisspelling):
         del self._loads[name]
 
     def add_video_recorder(self, video_recorder: VideoRecorder) -> None:
-        """Film from the next step on."""
+        """Record from the next step on."""
         if not isinstance(video_recorder, VideoRecorder):
             raise InvalidTypeError(f"Expected a VideoRecorder, got {video_recorder!r}.")
-        films = (each for each in self._recorders if isinstance(each, VideoRecorder))
-        if any(each.path == video_recorder.path for each in films):
-            raise UnsupportedError(f"{video_recorder.path} is being filmed. Choose another path.")
+        videos = (each for each in self._recorders if isinstance(each, VideoRecorder))
+        if any(each.path == video_recorder.path for each in videos):
+            raise UnsupportedError(f"{video_recorder.path} is being recorded. Choose another path.")
         self._add_recorder(video_recorder)
 
     def step(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> None:
@@ -115,7 +115,7 @@ class RuntimeManager(RefusesMisspelling):
             self._pace(mj_model.opt.timestep)
 
     def close(self) -> None:
-        """Write telemetry and films, each whatever happens to the others. It may be repeated."""
+        """Write telemetry and videos, each whatever happens to the others. It may be repeated."""
         self._closed, self._ready = True, None
         if self._load_set is not None:  # so that the loads can serve another model
             self._load_set.clear()
@@ -155,7 +155,7 @@ class RuntimeManager(RefusesMisspelling):
             )
         self._world.recover()
         while self._unattached:
-            self._unattached[0]._attach(self._world, self._load_set)
+            self._unattached[0].session.attach(self._world, self._load_set)
             del self._unattached[0]
         return self._world
 

@@ -28,9 +28,9 @@ class SignalManager(Recorder):
     """
 
     def __init__(self, export_path: str | os.PathLike[str], record_decimation: int = 1) -> None:
-        super().__init__()
+        super().__init__(output_file(export_path, "export_path"))
         self.record_decimation = record_decimation
-        self._table = Table(output_file(export_path, "export_path"))
+        self._table = Table(self.session.file)
         self._table.add_columns([Column("time", "s")])
         self._sampler: Sampler | None = None
         self._has_begun = False
@@ -43,8 +43,6 @@ class SignalManager(Recorder):
     def export_path(self) -> Path:
         """The absolute path of the file."""
         return self._table.path
-
-    _file = export_path
 
     @property
     def record_decimation(self) -> int:
@@ -63,7 +61,7 @@ class SignalManager(Recorder):
             name: It is looked up now if that can be done, or else when the next row is due.
             attrs: The signals; None gives the category's usual ones.
         """
-        self._require_open()
+        self.session.require_open()
         request = checked_request(category, name, attrs)
         if (sampler := self._sampler) is not None and sampler.can_look_up(request):
             signals = sampler.look_up(request)
@@ -85,7 +83,7 @@ class SignalManager(Recorder):
 
         The last post before a row wins. A row with none holds NaN.
         """
-        self._require_open()
+        self.session.require_open()
         if not (isinstance(category, str) and category and isinstance(unit, str)):
             raise InvalidTypeError(f"category and unit must be text, got {category!r}, {unit!r}.")
         groups = [subgroups] if isinstance(subgroups, str) else subgroups
@@ -98,21 +96,20 @@ class SignalManager(Recorder):
 
     def register_sampler(self, sampler: Callable[[mujoco.MjModel, mujoco.MjData], object]) -> None:
         """Call `sampler(model, data)` for each row, after `mj_forward`, so that it can `post`."""
-        self._require_open()
+        self.session.require_open()
         if not callable(sampler):
             raise InvalidTypeError(f"A sampler must be a function, got {sampler!r}.")
         self._functions.append(sampler)
 
-    def _require_portable(self) -> None:
-        super()._require_portable()
-        if self._functions or self._pending:
+    def _release(self) -> None:
+        if (self._functions or self._pending) and not self.session.in_background:
             raise UnsupportedError(
                 "The simulator's process cannot call your sampler or take your posts. Request "
                 "signals, or step in your own process with RuntimeManager."
             )
 
     def _prepare(self, model: mujoco.MjModel) -> None:
-        if self._background:
+        if self.session.in_background:
             import pyarrow.parquet  # noqa: F401  (now, and not between two steps)
 
             warm_up()
@@ -134,8 +131,8 @@ class SignalManager(Recorder):
         if self._waiting:
             self._look_up_waiting(sampler)
         if self._functions or sampler.needs_dynamics:
-            assert self._world is not None
-            self._world.forward()
+            assert self.session.world is not None
+            self.session.world.forward()
         for function in self._functions:
             function(model, data)
         for name, (_, unit) in self._pending.items():

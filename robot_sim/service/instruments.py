@@ -40,15 +40,15 @@ class Instruments:
         loads, number = self._loads(), next(self._numbers)
         try:
             for recorder in recorders:
-                recorder._prepare_for_background(self._world.model)
+                recorder.session.prepare_for_background(self._world.model)
             with self._world.lock:
                 self._refuse_shared_files(recorders)
                 for recorder in recorders:
-                    recorder._attach(self._world, loads)
+                    recorder.session.attach(self._world, loads)
                 self._recordings[number] = client, recorders, threading.Lock()
         except BaseException:
             for recorder in recorders:
-                recorder._abandon()
+                recorder.session.abandon()
             raise
         return number
 
@@ -74,11 +74,15 @@ class Instruments:
                     print(f"robot_sim: a recording failed: {error}", file=sys.stderr)
 
     def _refuse_shared_files(self, recorders: "Sequence[Recorder]") -> None:
-        taken = [each._file for _, group, _ in list(self._recordings.values()) for each in group]
+        taken = [
+            each.session.file for _, group, _ in list(self._recordings.values()) for each in group
+        ]
         for recorder in recorders:
-            if recorder._file in taken:
-                raise UnsupportedError(f"{recorder._file} is being recorded. Choose another path.")
-            taken.append(recorder._file)
+            if recorder.session.file in taken:
+                raise UnsupportedError(
+                    f"{recorder.session.file} is being recorded. Choose another path."
+                )
+            taken.append(recorder.session.file)
 
     def _loads(self) -> "LoadSet":
         with self._lock:

@@ -21,11 +21,11 @@ class Recording:
                 f"record takes a SignalManager or VideoRecorder of the runtime, got {recorders}."
             )
         for recorder in recorders:
-            recorder._require_portable()
+            recorder.session.hand_over()
         self._link = link
         self._number: int | None = link.call("record", recorders, measures=True)
         for recorder in recorders:
-            recorder._abandon()  # so that a later request raises, and is not lost without a word
+            recorder.session.abandon()  # so that a later request raises, and is not lost
 
     def close(self) -> None:
         """Stop recording, and return when the files are written. It may be repeated."""

@@ -60,7 +60,7 @@ def run_episode(
         rollout.start(draws)
         if signal_manager is not None:
             world = rollout.simulation.world
-            signal_manager._attach(world, LoadSet(world))
+            signal_manager.session.attach(world, LoadSet(world))
             cleanup.callback(signal_manager.close)
         while not (rollout.success or rollout.timed_out):
             if policy is None:

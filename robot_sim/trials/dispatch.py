@@ -13,7 +13,7 @@ from robot_sim.trials.config import MonteCarloConfig
 from robot_sim.trials.folder import TrialStatus
 from robot_sim.trials.trial import Plan, find_axes, run_trial, status_after_death
 
-_MOST_PROBES = 8
+_MAX_PROBES = 8
 
 
 @contextlib.contextmanager
@@ -48,7 +48,7 @@ def run_trials(
 
 def sobol_axes(workers: Runner | None, plan: Plan) -> dict[str, int]:
     """Learn what the generator draws, since a Sobol point needs all its axes at once."""
-    for number in range(1, 1 + _MOST_PROBES):
+    for number in range(1, 1 + _MAX_PROBES):
         try:
             found = (
                 workers.submit(find_axes, plan, number).result()
@@ -62,7 +62,7 @@ def sobol_axes(workers: Runner | None, plan: Plan) -> dict[str, int]:
             return found
     raise InvalidValueError(
         "Sobol sampling needs one run of the generator to learn what it draws, and it failed in "
-        f"trials 1 to {_MOST_PROBES}. The last time:\n{found}"
+        f"trials 1 to {_MAX_PROBES}. The last time:\n{found}"
     )
 
 

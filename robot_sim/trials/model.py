@@ -35,6 +35,15 @@ Scalar = bool | int | float | str | None
 _Whole = Annotated[int, BeforeValidator(lambda value: checks.whole(value, "It"))]
 
 
+@dataclasses.dataclass
+class JobContext:
+    """What a job tells a trial's model, through pydantic's `model_post_init`, and learns back."""
+
+    sampling: Sampling
+    trial_dir: Path
+    result_units: dict[str, str] = dataclasses.field(default_factory=dict)
+
+
 class UserData(BaseModel):
     """The base of a handoff: what `generate` leaves in `user_data` for `runtime`."""
 
@@ -78,6 +87,11 @@ class MojoModel(BaseModel):
                 super().__setattr__(name, value)
             except ValidationError as error:
                 raise FieldError.of(type(self), error.errors()) from None
+
+    def model_post_init(self, context: Any, /) -> None:
+        if isinstance(context, JobContext):
+            self._sampling, self._trial_dir = context.sampling, context.trial_dir
+            context.result_units = self._result_units
 
     @property
     def is_nominal(self) -> bool:

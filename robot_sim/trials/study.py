@@ -27,7 +27,7 @@ from robot_sim.errors import InvalidTypeError, InvalidValueError
 Function = Callable[..., Any]
 
 _is_importing: ContextVar[bool] = ContextVar("is_importing", default=False)
-_LONGEST_ARRAY = 64
+_MAX_ARRAY = 64
 _CACHED_FUNCTION = type(functools.cache(abs))
 
 
@@ -191,7 +191,7 @@ def _described(value: Any) -> Any:
             main = sys.modules[module]
             module = getattr(main.__spec__, "name", Path(getattr(main, "__file__", module)).stem)
         return f"{module}.{value.__qualname__}"
-    if isinstance(value, np.ndarray) and value.size > _LONGEST_ARRAY and value.dtype != object:
+    if isinstance(value, np.ndarray) and value.size > _MAX_ARRAY and value.dtype != object:
         digest = hashlib.sha256(value.tobytes()).hexdigest()[:16]
         return f"an array {value.shape} with the digest {digest}"
     if isinstance(value, Mapping):

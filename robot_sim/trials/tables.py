@@ -17,7 +17,53 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 KEY = "trial_num"
-_MOST_COLUMNS_OF_A_DRAW = 64
+_MAX_COLUMNS_OF_A_DRAW = 64
+
+
+class JobFiles:
+    """What the tables and the report are made from: the chosen trials and signals of a folder."""
+
+    def __init__(
+        self,
+        workdir: str | os.PathLike[str],
+        signals: Iterable[str] | None,
+        trial_nums: Iterable[int] | None,
+    ) -> None:
+        self.folder = folder = JobFolder(workdir)
+        self.record = folder.read_record()
+        self._signals = None if signals is None else _listed(signals, "signals")
+        self._is_chosen = trial_nums is not None
+        numbers: Sequence[int] = range(self.record.n_trial)
+        if trial_nums is not None:
+            given = _listed(trial_nums, "trial_nums")
+            numbers = sorted({checks.whole(each, "A trial's number") for each in given})
+            if numbers and numbers[-1] >= self.record.n_trial:
+                raise InvalidValueError(
+                    f"{folder.root} has trials 0 to {self.record.n_trial - 1}, not {numbers[-1]}."
+                )
+        self.statuses = [folder.read_status(number) for number in numbers]
+
+    @functools.cached_property
+    def draw_entries(self) -> list[dict[str, Any]]:
+        return [
+            {} if each.outcome == "incomplete" else _read_draws(self.folder.trial(each.trial_num))
+            for each in self.statuses
+        ]
+
+    def telemetry_files(self) -> list[tuple[int, Path]]:
+        return [
+            (each.trial_num, self.folder.trial(each.trial_num) / TELEMETRY)
+            for each in self.statuses
+            if TELEMETRY in each.file_sizes and (each.outcome == "success" or self._is_chosen)
+        ]
+
+    def wants(self, name: str) -> bool:
+        return self._signals is None or any(_matches(name, each) for each in self._signals)
+
+    def check_signals(self, known: list[str]) -> None:
+        for pattern in self._signals or ():
+            if not any(_matches(name, pattern) for name in known):
+                raise UnknownNameError.among("signal", pattern, known)
 
 
 class Job:
@@ -32,31 +78,19 @@ class Job:
         signals: Iterable[str] | None = None,
         trial_nums: Iterable[int] | None = None,
     ) -> None:
-        self._folder = folder = JobFolder(workdir)
-        self._record = folder.read_record()
-        self._signals = None if signals is None else _listed(signals, "signals")
-        self._is_chosen = trial_nums is not None
-        numbers: Sequence[int] = range(self._record.n_trial)
-        if trial_nums is not None:
-            given = _listed(trial_nums, "trial_nums")
-            numbers = sorted({checks.whole(each, "A trial's number") for each in given})
-            if numbers and numbers[-1] >= self._record.n_trial:
-                raise InvalidValueError(
-                    f"{folder.root} has trials 0 to {self._record.n_trial - 1}, not {numbers[-1]}."
-                )
-        self._statuses = [folder.read_status(number) for number in numbers]
+        self.files = JobFiles(workdir, signals, trial_nums)
 
     @property
     def workdir(self) -> Path:
-        return self._folder.root
+        return self.files.folder.root
 
     @property
     def seed(self) -> int:
-        return self._record.seed
+        return self.files.record.seed
 
     def trial_dir(self, trial_num: int) -> Path:
         """Return the folder of one trial."""
-        return self._folder.trial(checks.whole(trial_num, "trial_num"))
+        return self.files.folder.trial(checks.whole(trial_num, "trial_num"))
 
     @functools.cached_property
     def trials(self) -> "pa.Table":
@@ -66,7 +100,7 @@ class Job:
         texts = [(name, pa.string()) for name in ("outcome", "cause", "error")]
         rows = [
             each.model_dump() | {"seconds": sum(each.seconds.values()) or None}
-            for each in self._statuses
+            for each in self.files.statuses
         ]
         seconds = pa.field("seconds", pa.float64(), metadata={"unit": "s"})
         return pa.Table.from_pylist(rows, pa.schema([(KEY, pa.int64()), *texts, seconds]))
@@ -76,7 +110,7 @@ class Job:
         """The rows of `trials`, with a column for each draw, or `name[i]` for each of its parts."""
         rows = []
         units: dict[str, str] = {}
-        for entries in self._draw_entries:
+        for entries in self.files.draw_entries:
             row: dict[str, Any] = {}
             for name, entry in entries.items():
                 cells = _cells(name, entry["stored_value"])
@@ -88,8 +122,10 @@ class Job:
     @functools.cached_property
     def results(self) -> "pa.Table":
         """The rows of `trials`, with a column for each name given to `record_result`."""
-        units = {name: unit for each in self._statuses for name, unit in each.result_units.items()}
-        return self._table([each.results for each in self._statuses], units)
+        units = {
+            name: unit for each in self.files.statuses for name, unit in each.result_units.items()
+        }
+        return self._table([each.results for each in self.files.statuses], units)
 
     @functools.cached_property
     def telemetry(self) -> "pa.Table":
@@ -99,49 +135,31 @@ class Job:
 
         tables = []
         known: dict[str, None] = {}
-        for number, path in self._telemetry_files():
+        for number, path in self.files.telemetry_files():
             with open_telemetry(path) as file:
                 names = file.schema_arrow.names
                 known |= dict.fromkeys(names)
-                table = file.read([name for name in names if name == "time" or self._wants(name)])
+                table = file.read(
+                    [name for name in names if name == "time" or self.files.wants(name)]
+                )
             if KEY in table.column_names:
                 table = table.rename_columns({KEY: f"{KEY} (own)"})
             tables.append(table.add_column(0, KEY, pa.array(np.full(len(table), number))))
         if not tables:
             return pa.schema([(KEY, pa.int64()), ("time", pa.float64())]).empty_table()
-        self._check_signals(list(known))
+        self.files.check_signals(list(known))
         return pa.concat_tables(tables, promote_options="default")
 
     def __repr__(self) -> str:
-        succeeded = sum(each.outcome == "success" for each in self._statuses)
-        return f"<Job in {self.workdir}: {succeeded} of {len(self._statuses)} trials succeeded>"
-
-    @functools.cached_property
-    def _draw_entries(self) -> list[dict[str, Any]]:
-        return [
-            {} if each.outcome == "incomplete" else _read_draws(self.trial_dir(each.trial_num))
-            for each in self._statuses
-        ]
-
-    def _telemetry_files(self) -> list[tuple[int, Path]]:
-        return [
-            (each.trial_num, self.trial_dir(each.trial_num) / TELEMETRY)
-            for each in self._statuses
-            if TELEMETRY in each.file_sizes and (each.outcome == "success" or self._is_chosen)
-        ]
-
-    def _wants(self, name: str) -> bool:
-        return self._signals is None or any(_matches(name, each) for each in self._signals)
-
-    def _check_signals(self, known: list[str]) -> None:
-        for pattern in self._signals or ():
-            if not any(_matches(name, pattern) for name in known):
-                raise UnknownNameError.among("signal", pattern, known)
+        succeeded = sum(each.outcome == "success" for each in self.files.statuses)
+        return (
+            f"<Job in {self.workdir}: {succeeded} of {len(self.files.statuses)} trials succeeded>"
+        )
 
     def _table(self, rows: Sequence[Mapping[str, Any]], units: Mapping[str, str]) -> "pa.Table":
         import pyarrow as pa
 
-        arrays = [pa.array([each.trial_num for each in self._statuses], pa.int64())]
+        arrays = [pa.array([each.trial_num for each in self.files.statuses], pa.int64())]
         fields = [pa.field(KEY, pa.int64())]
         for name in dict.fromkeys(name for row in rows for name in row):
             arrays.append(_column([row.get(name) for row in rows]))
@@ -210,7 +228,7 @@ def _cells(name: str, value: Any) -> dict[str, Any]:
     parts = list(_flat(value))
     if len(parts) == 1:
         return {name: parts[0]}
-    if len(parts) > _MOST_COLUMNS_OF_A_DRAW:
+    if len(parts) > _MAX_COLUMNS_OF_A_DRAW:
         return {name: parts}
     return {f"{name}[{index}]": part for index, part in enumerate(parts)}
 

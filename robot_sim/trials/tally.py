@@ -12,7 +12,7 @@ from robot_sim.jobs.progress import progress, say
 from robot_sim.trials.folder import DRAWS, FORMAT, TRACEBACK, JobFolder, TrialStatus, write_json
 
 _SUMMARY_SECONDS = 1.0
-_MOST_FAILURES_SHOWN = 5
+_MAX_FAILURES_SHOWN = 5
 # Overrides that the first few trials ignore are pointed out, so that a long job can be stopped.
 _TRIALS_BEFORE_DOUBT = 8
 
@@ -42,7 +42,7 @@ class Tally:
             written = 0.0
             for count, status in enumerate(statuses, 1):
                 self._note(status)
-                if status.outcome == "failed" and (failed := failed + 1) <= _MOST_FAILURES_SHOWN:
+                if status.outcome == "failed" and (failed := failed + 1) <= _MAX_FAILURES_SHOWN:
                     trace = self._folder.trial(status.trial_num) / TRACEBACK
                     self._say(f"Trial {status.trial_num} failed: {status.error}\n  See {trace}")
                 if count - failed == _TRIALS_BEFORE_DOUBT:

@@ -29,11 +29,11 @@ from robot_sim.trials.folder import (
     TrialStatus,
     write_json,
 )
-from robot_sim.trials.model import MojoModel, as_result
+from robot_sim.trials.model import JobContext, MojoModel, as_result
 from robot_sim.trials.study import PackedStudy, Study
 
-_LONGEST_TIME_LIMIT = 1e8  # s; the watchdog's clock overflows not far beyond
-_LONGEST_ERROR = 500
+_MAX_TIME_LIMIT = 1e8  # s; the watchdog's clock overflows not far beyond
+_MAX_ERROR = 500
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
             trial.write()
             trial.simulate()
             results = {name: as_result(name, each) for name, each in trial.model.results.items()}
-            status.results, status.result_units = results, trial.model._result_units
+            status.results, status.result_units = results, trial.context.result_units
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not trial.is_in_worker:
                 raise
@@ -105,7 +105,8 @@ class _Trial:
         plan.folder.clear_trial(number)
         self.dir.mkdir(parents=True)
         self.model = MojoModel(seed=plan.seed, trial_num=number, named=plan.overrides)
-        self.model._sampling, self.model._trial_dir = plan.sampling, self.dir
+        self.context = JobContext(plan.sampling, self.dir)
+        self.model.model_post_init(self.context)
         self.seconds: dict[str, float] = {}
         self._written: list[NamedValue] | None = None
 
@@ -124,7 +125,7 @@ class _Trial:
         with (self.dir / TRACEBACK).open("w") as file:
             faulthandler.enable(file)
             if limit is not None:
-                seconds = min(limit, _LONGEST_TIME_LIMIT)
+                seconds = min(limit, _MAX_TIME_LIMIT)
                 faulthandler.dump_traceback_later(seconds, exit=True, file=file)
             try:
                 yield
@@ -181,7 +182,7 @@ class _Trial:
                 f"The {role} returned a MojoModel of another seed or trial. Fill in the one that "
                 "it is given."
             )
-        returned._sampling, returned._trial_dir = self._plan.sampling, self.dir
+        MojoModel.model_post_init(returned, self.context)
         self.model = returned
 
     @contextlib.contextmanager
@@ -219,7 +220,7 @@ def _summary(error: BaseException) -> str:
     lines = traceback.format_exception_only(error)
     text = " ".join("".join(lines).split()).removeprefix(f"{type(error).__module__}.")
     text = text.encode(errors="backslashreplace").decode()
-    return text if len(text) <= _LONGEST_ERROR else f"{text[:_LONGEST_ERROR]}..."
+    return text if len(text) <= _MAX_ERROR else f"{text[:_MAX_ERROR]}..."
 
 
 def _load_slow_things(*, simulates: bool) -> None:

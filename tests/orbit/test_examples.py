@@ -25,8 +25,8 @@ def example(request, tmp_path, monkeypatch):
     return SimpleNamespace(**variables)
 
 
-def changed_pixels(film):
-    with import_av().open(film) as container:
+def changed_pixels(video):
+    with import_av().open(video) as container:
         first, *_, last = (each.to_ndarray(format="gray") for each in container.decode(video=0))
     return (np.abs(first.astype(int) - last) > 40).sum()
 

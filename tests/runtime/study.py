@@ -129,5 +129,5 @@ def record(path, model, data, steps, requests=(), loads=(), decimation=1):
 
 
 def frames(path):
-    with av.open(str(path)) as film:
-        return [frame.to_ndarray(format="rgb24") for frame in film.decode()]
+    with av.open(str(path)) as video:
+        return [frame.to_ndarray(format="rgb24") for frame in video.decode()]

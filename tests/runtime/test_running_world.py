@@ -23,17 +23,17 @@ def boxes():
 def test_recorders_leave_no_trace_in_a_snapshot(path):
     (world, loads), (plain, _) = boxes(), boxes()
     signals = rt.SignalManager(path, 7)
-    film = rt.VideoRecorder(path.with_suffix(".gif"), "static", width=32, height=24)
+    video = rt.VideoRecorder(path.with_suffix(".gif"), "static", width=32, height=24)
     world.step(5)
-    for recorder in (signals, film):
-        recorder._attach(world, loads)
+    for recorder in (signals, video):
+        recorder.session.attach(world, loads)
     world.step(40)
     plain.step(45)
     assert world.get_state() == plain.get_state()
     world.reset()
     world.step(3)
     signals.close()
-    film.close()
+    video.close()
     world.step(30)
     assert Telemetry(path)["time"] * 1000 == pytest.approx([5, 12, 19, 26, 33, 40, 2])
 
@@ -69,7 +69,7 @@ def test_on_a_world_that_a_thread_steps(path):
     world, loads = boxes()
     stepper = PacedThread(world, real_time_factor=2, steps_per_batch=10)
     signals = rt.SignalManager(path)
-    film = rt.VideoRecorder(path.with_suffix(".mp4"), "static", True, width=32, height=24)
+    video = rt.VideoRecorder(path.with_suffix(".mp4"), "static", True, width=32, height=24)
 
     def wait(steps):
         goal = world.step_count + steps
@@ -77,9 +77,9 @@ def test_on_a_world_that_a_thread_steps(path):
 
     stepper.thread.start()
     try:
-        for recorder in (film, signals):
-            recorder._prepare_for_background(world.model)
-            recorder._attach(world, loads)
+        for recorder in (video, signals):
+            recorder.session.prepare_for_background(world.model)
+            recorder.session.attach(world, loads)
         with world.lock:
             loads.add(rt.VectorForce(name="push", action_site="box1_rot_site", fx=-1000))
             signals.request("Loads", "push")
@@ -88,7 +88,7 @@ def test_on_a_world_that_a_thread_steps(path):
             loads.remove("push")
         wait(20)
         signals.close()
-        film.close()
+        video.close()
         wait(20)
     finally:
         stepper.stop()
@@ -97,14 +97,14 @@ def test_on_a_world_that_a_thread_steps(path):
     assert np.diff(table["time"]) == pytest.approx(0.001)
     assert world.data.qvel[0] == pytest.approx(np.nansum(table["Loads/push/force:x"]) * 1e-6)
     assert table["Loads/push/force:x"][-1] == 0
-    assert len(frames(film.path)) >= 4
+    assert len(frames(video.path)) >= 4
 
 
 def test_a_failure_in_the_background_ends_only_the_recording(path):
     world, loads = boxes()
     signals = rt.SignalManager(path)
-    signals._prepare_for_background(world.model)
-    signals._attach(world, loads)
+    signals.session.prepare_for_background(world.model)
+    signals.session.attach(world, loads)
     world.step(3)
     signals.request("Loads", "never added")
     world.step(3)

@@ -9,7 +9,7 @@ from robot_sim.runtime.kernels import springs
 from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
 from robot_sim.runtime.kernels.layout import NONE, PUSH, WRENCH, Array
 
-_SHORTEST_LINE = 1e-9  # metres; between closer sites there is no direction
+_MIN_LINE_LENGTH = 1e-9  # metres; between closer sites there is no direction
 
 _spring_push = stage(springs.spring_push)
 
@@ -76,7 +76,7 @@ def _measure_line(load: Any, line: Vec, velocity: Vec) -> Vec:
     """Note the line's length and how fast that grows, and return its direction."""
     length = norm(line)
     direction = (0.0, 0.0, 0.0)
-    if length > _SHORTEST_LINE:
+    if length > _MIN_LINE_LENGTH:
         direction = (line[0] / length, line[1] / length, line[2] / length)
     load.length, load.rate = length, dot(direction, velocity)
     if math.isnan(load.initial_length):

@@ -14,8 +14,8 @@ from robot_sim.trials.report.markup import Content, Markup, tag
 
 _WIDTH, _HEIGHT = 340, 200
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 326, 8, 164
-_MOST_DOTS = 600
-_MOST_LABELS = 8
+_MAX_DOTS = 600
+_MAX_LABELS = 8
 _SHADES = 5
 
 
@@ -64,7 +64,7 @@ class _Axis:
 
     def ticks(self) -> list[tuple[float, str]]:
         if self.labels:
-            every = math.ceil(len(self.labels) / _MOST_LABELS)
+            every = math.ceil(len(self.labels) / _MAX_LABELS)
             room = 8 if self.start > self.end else 44 * every // len(self.labels)
             return [(k, _cut(each, room)) for k, each in enumerate(self.labels) if not k % every]
         if self.is_log:
@@ -144,7 +144,7 @@ def pair_map(first: Quantity, second: Quantity, result: Quantity) -> tuple[Marku
     if not known.any():
         return Markup(), None
     x, y, xs, ys = _dots(first, second, known)
-    values = result.values[known][:_MOST_DOTS]
+    values = result.values[known][:_MAX_DOTS]
     if result.labels:
         shades = values * (_SHADES - 1)
         legend = list(zip((0, _SHADES - 1), result.labels, strict=False))
@@ -171,7 +171,7 @@ def _dots(
     y = _Axis.of(up, up.values[known], _BOTTOM, _TOP)
     places = []
     for axis, each, stride in ((x, across, 0.618034), (y, up, 0.754878)):
-        values = each.values[known][:_MOST_DOTS]
+        values = each.values[known][:_MAX_DOTS]
         # Dots of one label would hide each other, so they are spread, the same way every time.
         spread = (np.arange(len(values)) * stride % 1 - 0.5) * (0.3 if each.labels else 0)
         places.append(axis.place(values + spread))

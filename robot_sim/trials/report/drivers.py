@@ -12,8 +12,8 @@ Floats = NDArray[np.float64]
 
 FEWEST_TRIALS = 6
 FALSE_ALARM_RATE = 0.05
-_TRIALS_IN_A_BIN, _MOST_BINS = 12, 10
-_LEAST_SHARE = 0.005
+_TRIALS_IN_A_BIN, _MAX_BINS = 12, 10
+_MIN_SHARE = 0.005
 _ROUNDING = 1e-12
 
 
@@ -66,10 +66,10 @@ def drivers_of(result: Quantity, draws: Sequence[Quantity], most: int = 8) -> li
     terms = [each for each in terms if each.is_usable]
     threshold = FALSE_ALARM_RATE / max(len(terms), 1)
     found: list[Driver] = []
-    while terms and len(found) < most and (rest**2).sum() > _LEAST_SHARE * total:
+    while terms and len(found) < most and (rest**2).sum() > _MIN_SHARE * total:
         fits = sorted((each.fit(rest, freedom_used) for each in terms), key=_Fit.weakness)
         drivers = [Driver(f.term.draw, f.gain / total, f.direction, False) for f in fits]
-        if (best := fits[0]).chance >= threshold or best.gain < _LEAST_SHARE * total:
+        if (best := fits[0]).chance >= threshold or best.gain < _MIN_SHARE * total:
             return found + drivers
         found.append(dataclasses.replace(drivers[0], is_clear=True))
         rest[best.term.known] -= best.effect
@@ -128,7 +128,7 @@ class _Term:
 
 def bins_of(values: Floats, is_ordered: bool) -> NDArray[np.intp]:
     """Number groups of about equal size from 0 up. Equal values stay together."""
-    count = min(max(len(values) // _TRIALS_IN_A_BIN, 2), _MOST_BINS)
+    count = min(max(len(values) // _TRIALS_IN_A_BIN, 2), _MAX_BINS)
     distinct, places = np.unique(values, return_inverse=True)
     if not is_ordered or len(distinct) <= count:
         return places

@@ -14,8 +14,8 @@ from robot_sim.trials.tables import open_telemetry
 Floats = NDArray[np.float64]
 
 POINTS = 121
-MOST_SIGNALS = 200
-MOST_SAMPLED_TRIALS = 400
+MAX_SIGNALS = 200
+MAX_SAMPLED_TRIALS = 400
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Envelope:
     """With `highest`: over every trial and every row near that time, so no spike is missed."""
     highest: Floats
     percentiles: Floats
-    """(3, POINTS): the 5th, 50th and 95th, from up to MOST_SAMPLED_TRIALS trials."""
+    """(3, POINTS): the 5th, 50th and 95th, from up to MAX_SAMPLED_TRIALS trials."""
     nominal: Floats
     last: dict[int, float]
     """The value in each trial's last row."""
@@ -38,16 +38,16 @@ class Envelope:
 def envelopes(
     files: Sequence[tuple[int, Path]], is_wanted: Callable[[str], bool]
 ) -> tuple[list[Envelope], list[str]]:
-    """Return the envelopes of the first MOST_SIGNALS wanted signals, and the names of all."""
+    """Return the envelopes of the first MAX_SIGNALS wanted signals, and the names of all."""
     units, start, end = _survey(files)
-    names = [name for name in units if is_wanted(name)][:MOST_SIGNALS]
+    names = [name for name in units if is_wanted(name)][:MAX_SIGNALS]
     if not names or start > end:
         return [], list(units)
     times = np.linspace(start, end if end > start else start + 1, POINTS)
     lowest, highest, nominal = np.full((3, len(names), POINTS), np.nan)
     last: list[dict[int, float]] = [{} for _ in names]
     random = [number for number, _ in files if number != NOMINAL_TRIAL]
-    sampled = {number: place for place, number in enumerate(random[:MOST_SAMPLED_TRIALS])}
+    sampled = {number: place for place, number in enumerate(random[:MAX_SAMPLED_TRIALS])}
     samples = np.full((len(names), max(len(sampled), 1), POINTS), np.nan)
     for number, path in files:
         with open_telemetry(path) as file:

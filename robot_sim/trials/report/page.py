@@ -17,8 +17,8 @@ from robot_sim.trials.folder import TRACEBACK, TrialStatus
 from robot_sim.trials.report import charts
 from robot_sim.trials.report.drivers import Quantity, are_alike, drivers_of, quantity
 from robot_sim.trials.report.envelopes import (
-    MOST_SAMPLED_TRIALS,
-    MOST_SIGNALS,
+    MAX_SAMPLED_TRIALS,
+    MAX_SIGNALS,
     Envelope,
     envelopes,
 )
@@ -32,8 +32,8 @@ _HEAD = Markup(
     '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
     "style-src 'unsafe-inline'\">"
 )
-_MOST_ERRORS, _MOST_LISTED, _MOST_STAND_INS, _MOST_OPEN = 20, 30, 4, 24
-_LONGEST_TRACEBACK = 20_000
+_MAX_ERRORS, _MAX_LISTED, _MAX_STAND_INS, _MAX_OPEN = 20, 30, 4, 24
+_MAX_TRACEBACK = 20_000
 _ROUNDING = 1e-12
 _DRAW_HEADINGS = ("Name", "From", "Unit", "Nominal", "Lowest", "Median", "Highest")
 _SAMPLINGS = {"random": "random", "latin_hypercube": "Latin hypercube", "sobol": "Sobol"}
@@ -52,7 +52,7 @@ def write_report(
         signals: Plot only these, by name or by patterns such as "Bodies/*".
     """
     job = Job(workdir, signals)
-    path = job._folder.report if out is None else Path(out).expanduser().absolute()
+    path = job.files.folder.report if out is None else Path(out).expanduser().absolute()
     if path.suffix.lower() not in (".html", ".htm"):
         raise InvalidValueError(f"The report is a web page, so end its name in .html; got {path}.")
     style = Markup(Path(__file__).with_suffix(".css").read_text())
@@ -73,11 +73,11 @@ class _Report:
     """Its quantities have a value for every trial, of which the first is the nominal one."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self._record, self._statuses = job, job._record, job._statuses
+        self._job, self._record, self._statuses = job, job.files.record, job.files.statuses
         self._draws = _quantities(job.draws)
         self._varied = [each for each in map(_of_random_trials, self._draws) if each.varies]
-        self._envelopes, self._signals = envelopes(job._telemetry_files(), job._wants)
-        job._check_signals(self._signals)
+        self._envelopes, self._signals = envelopes(job.files.telemetry_files(), job.files.wants)
+        job.files.check_signals(self._signals)
 
     def sections(self) -> Iterator[Content]:
         record = self._record
@@ -112,16 +112,16 @@ class _Report:
         for status in self._statuses:
             if status.outcome == "failed":  # Messages that differ only in numbers are one error.
                 alike["".join(c for c in status.error or "" if not c.isdigit())].append(status)
-        for group in sorted(alike.values(), key=len, reverse=True)[:_MOST_ERRORS]:
+        for group in sorted(alike.values(), key=len, reverse=True)[:_MAX_ERRORS]:
             yield self._failure(group)
-        if len(alike) > _MOST_ERRORS:
-            yield tag("p", f"{len(alike) - _MOST_ERRORS} rarer errors are in the trials' folders.")
+        if len(alike) > _MAX_ERRORS:
+            yield tag("p", f"{len(alike) - _MAX_ERRORS} rarer errors are in the trials' folders.")
 
     def _failure(self, group: list[TrialStatus]) -> Markup:
-        first, numbers = group[0], ", ".join(str(each.trial_num) for each in group[:_MOST_LISTED])
+        first, numbers = group[0], ", ".join(str(each.trial_num) for each in group[:_MAX_LISTED])
         path = self._job.trial_dir(first.trial_num) / TRACEBACK
-        trace = path.read_text("utf-8", "replace")[-_LONGEST_TRACEBACK:] if path.is_file() else ""
-        more = ", …" if len(group) > _MOST_LISTED else ""
+        trace = path.read_text("utf-8", "replace")[-_MAX_TRACEBACK:] if path.is_file() else ""
+        more = ", …" if len(group) > _MAX_LISTED else ""
         where = tag("p", f"Trials: {numbers}{more}. The traceback of trial {first.trial_num}:")
         return tag(
             "details", tag("summary", f"{len(group)} × {first.error}"), where, tag("pre", trace)
@@ -156,7 +156,7 @@ class _Report:
         lasts = [self._last_value(each) for each in self._envelopes if not _is_flat(each)]
         chosen: list[Quantity] = []
         for last in sorted((each for each in lasts if each.varies), key=explained, reverse=True):
-            if len(chosen) < _MOST_STAND_INS and not any(are_alike(last, q) for q in chosen):
+            if len(chosen) < _MAX_STAND_INS and not any(are_alike(last, q) for q in chosen):
                 chosen.append(last)
         return chosen
 
@@ -173,15 +173,15 @@ class _Report:
             "Pale: the extremes of all trials that succeeded. Darker: 5% to 95%. Solid: the "
             "median. Dashed: the nominal trial. A trial counts only for as long as it ran.",
         )
-        if sum(each.outcome == "success" for each in self._statuses[1:]) > MOST_SAMPLED_TRIALS:
-            yield tag("p", f"Percentiles are of the first {MOST_SAMPLED_TRIALS} trials.")
-        if (wanted := sum(map(self._job._wants, self._signals))) > MOST_SIGNALS:
-            note = f"These are the first {MOST_SIGNALS} of {wanted} signals. Choose with --signal."
+        if sum(each.outcome == "success" for each in self._statuses[1:]) > MAX_SAMPLED_TRIALS:
+            yield tag("p", f"Percentiles are of the first {MAX_SAMPLED_TRIALS} trials.")
+        if (wanted := sum(map(self._job.files.wants, self._signals))) > MAX_SIGNALS:
+            note = f"These are the first {MAX_SIGNALS} of {wanted} signals. Choose with --signal."
             yield tag("p", note, class_="warning")
         groups: dict[str, list[Envelope]] = defaultdict(list)
         for envelope in self._envelopes:
             groups["/".join(envelope.name.partition(":")[0].split("/")[:2])].append(envelope)
-        room = _MOST_OPEN
+        room = _MAX_OPEN
         for title, members in groups.items():
             figures = [self._signal(each) for each in members if not _is_flat(each)]
             flat = ", ".join(_constant(each, title) for each in members if _is_flat(each))
@@ -200,7 +200,7 @@ class _Report:
         if not self._draws:
             return tag("p", "Nothing was drawn.")
         sources: dict[str, str] = {}
-        for entries in self._job._draw_entries:
+        for entries in self._job.files.draw_entries:
             for name in entries.keys() - sources.keys():
                 is_fixed = name in self._record.overrides
                 sources[name] = "override" if is_fixed else _law(entries[name].get("distribution"))

@@ -10,7 +10,7 @@ from robot_sim.trials.report.charts import number
 from robot_sim.trials.report.drivers import FEWEST_TRIALS, Driver, Quantity, drivers_of
 from robot_sim.trials.report.markup import Content, Markup, table, tag
 
-_MOST_PLOTTED, _MOST_COUNTED = 4, 8
+_MAX_PLOTTED, _MAX_COUNTED = 4, 8
 _Z = 1.959964  # 95%
 _DIRECTIONS = {1: "rises with it", -1: "falls with it", 0: ""}
 
@@ -29,7 +29,7 @@ def result_card(result: Quantity, nominal: float, draws: Sequence[Quantity]) -> 
     else:
         verdict = tag("p", f"Finding drivers takes {FEWEST_TRIALS} trials with draws that vary.")
     figures = []
-    for driver in clear[:_MOST_PLOTTED] or ranked[:2]:
+    for driver in clear[:_MAX_PLOTTED] or ranked[:2]:
         figures.append(figure(f"By {driver.draw.name}", None, charts.scatter(driver.draw, result)))
     if len(clear) > 1 and result.is_ordered:
         chart, legend = charts.pair_map(clear[0].draw, clear[1].draw, result)
@@ -67,8 +67,8 @@ def _description(quantity: Quantity, values: np.ndarray) -> Iterator[str]:
     elif quantity.labels:
         counts = np.bincount(values.astype(int))
         common = [k for k in np.argsort(-counts, kind="stable") if counts[k]]
-        listed = ", ".join(f"{quantity.labels[k]} ({counts[k]})" for k in common[:_MOST_COUNTED])
-        yield listed + (", …" if len(common) > _MOST_COUNTED else "")
+        listed = ", ".join(f"{quantity.labels[k]} ({counts[k]})" for k in common[:_MAX_COUNTED])
+        yield listed + (", …" if len(common) > _MAX_COUNTED else "")
     elif not quantity.varies:
         yield _shown(quantity, values[0]) + (f" in all {count} trials" if count > 1 else "")
     else:

@@ -31,7 +31,7 @@ SMALL = {"width": 120, "height": 80}
 GREEN, RED, AMBER, BLUE = (16, 185, 129), (244, 63, 94), (245, 158, 11), (0, 0, 255)
 
 
-def film(path, steps, loads=(), speed=0, stage=STAGE, **options):
+def video(path, steps, loads=(), speed=0, stage=STAGE, **options):
     model, data = compiled(stage)
     data.qvel[0] = speed
     with rt.RuntimeManager() as rm:
@@ -58,12 +58,12 @@ def test_arrows_start_at_their_sites_and_grow_with_their_loads(tmp_path, suffix)
         rt.VectorTorque(name="t", action_site="below", tz=24),
         rt.VectorForce(name="off", action_site="below", fx=12, active=False),
     ]
-    (image,) = film(tmp_path / f"on{suffix}", 1, loads, show_loads=True)
+    (image,) = video(tmp_path / f"on{suffix}", 1, loads, show_loads=True)
     # Each is 3 m, of which MuJoCo draws half. The very tip is thinner than a pixel.
     assert extent(image, GREEN) == pytest.approx([-1.4, 0, 0.87, 1.13], abs=0.13)
     assert extent(image, RED) == pytest.approx([1, 2.4, 0.87, 1.13], abs=0.13)
     assert extent(image, AMBER) == pytest.approx([0.87, 1.13, -1.5, -0.1], abs=0.13)
-    (image,) = film(tmp_path / f"off{suffix}", 1, loads)
+    (image,) = video(tmp_path / f"off{suffix}", 1, loads)
     assert [extent(image, colour) for colour in (GREEN, RED, AMBER)] == [None] * 3
 
 
@@ -75,7 +75,7 @@ def test_each_overlay_is_drawn_only_when_asked_for(tmp_path, flag):
     stage = STAGE.replace("</worldbody>", f"{floor}{far}</worldbody>{sensor}")
     loads = [rt.VectorForce(name="it", action_site="above", fx=16)]
     (plain,), (marked,) = (
-        film(tmp_path / f"{shown}.gif", 1, loads, stage=stage, **{flag: shown})
+        video(tmp_path / f"{shown}.gif", 1, loads, stage=stage, **{flag: shown})
         for shown in (False, True)
     )
     # The ball spins, so friction slants its contact force.
@@ -87,7 +87,7 @@ def test_each_overlay_is_drawn_only_when_asked_for(tmp_path, flag):
 
 @pytest.mark.parametrize(("name", "fps"), [("a.gif", 30), ("a.mp4", 30), ("a.mp4", 7.5)])
 def test_frames_keep_to_simulated_time(tmp_path, name, fps):
-    images = film(tmp_path / name, 1001, speed=2, fps=fps)
+    images = video(tmp_path / name, 1001, speed=2, fps=fps)
     centres = [extent(image, BLUE)[:2].mean() for image in images]
     assert centres == pytest.approx(2 * np.arange(int(fps) + 1) / fps, abs=0.06)
     with av.open(str(tmp_path / name)) as file:
@@ -97,7 +97,7 @@ def test_frames_keep_to_simulated_time(tmp_path, name, fps):
 
 @pytest.mark.parametrize("fps", [30, 120])
 def test_a_gif_loops_and_plays_in_real_time(tmp_path, fps):
-    film(tmp_path / "a.gif", 500, speed=4, fps=fps)
+    video(tmp_path / "a.gif", 500, speed=4, fps=fps)
     with Image.open(tmp_path / "a.gif") as gif:
         assert gif.info["loop"] == 0
         durations = [frame.info["duration"] for frame in ImageSequence.Iterator(gif)]
@@ -106,11 +106,11 @@ def test_a_gif_loops_and_plays_in_real_time(tmp_path, fps):
 
 
 def test_frames_repeat_when_steps_are_longer(tmp_path):
-    assert len(film(tmp_path / "a.mp4", 10, fps=3000)) == 29  # up to 9.5 ms
+    assert len(video(tmp_path / "a.mp4", 10, fps=3000)) == 29  # up to 9.5 ms
 
 
 def test_an_odd_size_and_an_odd_path(tmp_path):
-    (image,) = film(tmp_path / "new folder" / "vidéo: 50%d.mp4", 1, width=33, height=21)
+    (image,) = video(tmp_path / "new folder" / "vidéo: 50%d.mp4", 1, width=33, height=21)
     assert image.shape == (22, 34, 3)
 
 
@@ -128,7 +128,7 @@ def test_it_needs_no_ffmpeg_display_or_gl(tmp_path):
     assert [image.shape for image in frames(tmp_path / "a.mp4")] == [(480, 640, 3)]
 
 
-def test_a_film_that_fails_does_not_cost_the_telemetry(path):
+def test_a_video_that_fails_does_not_cost_the_telemetry(path):
     rm = rt.RuntimeManager(rt.SignalManager(path))
     recorder = rt.VideoRecorder(path.with_suffix(".gif"), "front", **SMALL).register_to_rm(rm)
     rm.step(*compiled(STAGE))
@@ -149,6 +149,6 @@ def test_bad_arguments_are_refused(tmp_path):
         rt.VideoRecorder(tmp_path / "a.gif", "frnt").setup(model)
     with rt.RuntimeManager() as rm:
         rt.VideoRecorder(tmp_path / "a.gif", "front").register_to_rm(rm)
-        with pytest.raises(UnsupportedError, match="being filmed"):
+        with pytest.raises(UnsupportedError, match="being recorded"):
             rt.VideoRecorder(tmp_path / "a.gif", "front").register_to_rm(rm)
     assert not os.listdir(tmp_path)

@@ -1,10 +1,10 @@
-"""Filming a world from one of its cameras."""
+"""Recording a video of a world from one of its cameras."""
 
 import os
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Protocol, Self
 
 import mujoco
 import numpy as np
@@ -25,19 +25,20 @@ from robot_sim.runtime.arguments import (
     name_of,
     output_file,
 )
+from robot_sim.runtime.frame_renderer import FrameRenderer
 from robot_sim.runtime.load_set import Applied, LoadSet
-from robot_sim.runtime.picture import Painter
 from robot_sim.runtime.recorder import Recorder
 
-if TYPE_CHECKING:
-    from robot_sim.runtime.manager import RuntimeManager
-
 _FPS_RANGE = (0.01, 10_000)
-_LONGEST_BACKLOG = 300  # frames, held as physics states, before a world has to wait for its film
+_MAX_BACKLOG = 300  # frames, held as physics states, before a world has to wait for its video
+
+
+class _Manager(Protocol):
+    def add_video_recorder(self, video_recorder: "VideoRecorder") -> None: ...
 
 
 class VideoRecorder(Recorder):
-    """Films a camera of the model with the CPU renderer, every 1 / `fps` of simulated time.
+    """Records a camera of the model with the CPU renderer, every 1 / `fps` of simulated time.
 
     Args:
         path: An .mp4, or a .gif that loops. It appears, whole, at `close`.
@@ -60,8 +61,7 @@ class VideoRecorder(Recorder):
         width: int = 640,
         height: int = 480,
     ) -> None:
-        super().__init__()
-        self._path = video_path(output_file(path, "path"))
+        super().__init__(video_path(output_file(path, "path")))
         self._camera = name_of(camera_name, "camera_name")
         self._fps = checks.positive(as_finite(fps, "fps"), "fps")
         if not _FPS_RANGE[0] <= self._fps <= _FPS_RANGE[1]:
@@ -74,9 +74,9 @@ class VideoRecorder(Recorder):
             mujoco.mjtVisFlag.mjVIS_CONTACTFORCE: as_flag(show_contacts, "show_contacts"),
             mujoco.mjtVisFlag.mjVIS_RANGEFINDER: as_flag(show_proximities, "show_proximities"),
         }
-        self._painter: Painter | None = None
+        self._renderer: FrameRenderer | None = None
         self._writer: VideoWriter | None = None
-        self._crew: ThreadPoolExecutor | None = None
+        self._encoder: ThreadPoolExecutor | None = None
         self._backlog: deque[Future[None]] = deque()
         self._frames = 0
         self._seconds = 0.0
@@ -84,49 +84,41 @@ class VideoRecorder(Recorder):
     @property
     def path(self) -> Path:
         """The absolute path of the file."""
-        return self._path
+        return self.session.file
 
     def setup(self, mj_model: mujoco.MjModel) -> Self:
         """Find the camera and make the renderer now, which otherwise waits for the first step."""
-        self._require_open()
+        self.session.require_open()
         if not isinstance(mj_model, mujoco.MjModel):
             raise InvalidTypeError(f"mj_model must be an MjModel, got {type(mj_model).__name__}.")
-        if self._painter is not None and self._painter.model is mj_model:
+        if self._renderer is not None and self._renderer.model is mj_model:
             return self
-        if self._world is not None:
-            raise UnsupportedError("This VideoRecorder is filming another model. Make another.")
-        painter = Painter(mj_model, find(mj_model, "camera", self._camera), self._size, self._flags)
-        if self._painter is not None:
-            self._painter.close()
-        self._painter = painter
+        if self.session.world is not None:
+            raise UnsupportedError("This VideoRecorder is recording another model. Make another.")
+        renderer = FrameRenderer(
+            mj_model, find(mj_model, "camera", self._camera), self._size, self._flags
+        )
+        if self._renderer is not None:
+            self._renderer.close()
+        self._renderer = renderer
         return self
 
-    def register_to_rm(self, rm: "RuntimeManager") -> Self:
-        """Film from the manager's next step until it is closed."""
+    def register_to_rm(self, rm: _Manager) -> Self:
+        """Record from the manager's next step until it is closed."""
         rm.add_video_recorder(self)
         return self
 
-    @property
-    def _file(self) -> Path:
-        return self.path
-
-    def _require_portable(self) -> None:
-        super()._require_portable()
-        if self._painter is not None:  # from `setup`, which the other process does for itself
-            self._painter.close()
-            self._painter = None
-
-    def _abandon(self) -> None:
-        super()._abandon()
-        self._finish()  # a film without a frame leaves no file
+    def _release(self) -> None:
+        self._finish()  # a video without a frame leaves no file
+        self._renderer = self._writer = self._encoder = None
 
     def _prepare(self, model: mujoco.MjModel) -> None:
         self.setup(model)
-        assert self._painter is not None
+        assert self._renderer is not None
         self._writer = VideoWriter(self.path, self._fps)
-        if self._background:
-            self._painter.draw(None, [])  # which may compile the renderer
-            self._crew = ThreadPoolExecutor(1, "robot_sim film")
+        if self.session.in_background:
+            self._renderer.draw(None, [])  # which may compile the renderer
+            self._encoder = ThreadPoolExecutor(1, "robot_sim video")
 
     def _begin(self, world: World, loads: LoadSet) -> None:
         self._physics_state, self._applied = world.physics_state, loads.applied
@@ -137,34 +129,34 @@ class VideoRecorder(Recorder):
         copies = 1
         while (self._frames + copies) / self._fps < self._seconds + timestep / 2:
             copies += 1
-        shot = self._physics_state(), list(self._applied()) if self._show_loads else [], copies
-        if self._crew is None:
-            self._shoot(*shot)
+        frame = self._physics_state(), list(self._applied()) if self._show_loads else [], copies
+        if self._encoder is None:
+            self._write_frame(*frame)
         else:
             backlog = self._backlog
-            while backlog and (backlog[0].done() or len(backlog) > _LONGEST_BACKLOG):
+            while backlog and (backlog[0].done() or len(backlog) > _MAX_BACKLOG):
                 backlog.popleft().result()
-            backlog.append(self._crew.submit(self._shoot, *shot))
+            backlog.append(self._encoder.submit(self._write_frame, *frame))
         self._frames += copies
         steps = max(round((self._frames / self._fps - self._seconds) / timestep), 1)
         self._seconds += steps * timestep
         return steps
 
-    def _shoot(self, state: NDArray[np.float64], loads: list[Applied], copies: int) -> None:
-        assert self._painter is not None
+    def _write_frame(self, state: NDArray[np.float64], loads: list[Applied], copies: int) -> None:
+        assert self._renderer is not None
         assert self._writer is not None
-        image = self._painter.draw(state, loads)
+        image = self._renderer.draw(state, loads)
         for _ in range(copies):
             self._writer.write(image)
 
     def _finish(self) -> None:
         try:
-            if self._crew is not None:
-                self._crew.shutdown()
+            if self._encoder is not None:
+                self._encoder.shutdown()
             while self._backlog:
                 self._backlog.popleft().result()
         finally:
-            if self._painter is not None:
-                self._painter.close()
+            if self._renderer is not None:
+                self._renderer.close()
             if self._writer is not None:
                 self._writer.close()

@@ -1,4 +1,4 @@
-"""Drawing one frame of a film from a physics state, with an arrow for each load."""
+"""Drawing one frame of a video from a physics state, with an arrow for each load."""
 
 from collections.abc import Iterable, Mapping
 
@@ -17,7 +17,7 @@ _ACTION, _REACTION, _TORQUE = (
 _ROOM_FOR_EXTRAS = 10_000  # geoms: arrows, contacts, tendons and the like
 
 
-class Painter:
+class FrameRenderer:
     """Draws a camera's view with data of its own, so the world's is neither locked nor changed."""
 
     def __init__(
