@@ -1,5 +1,6 @@
 """Quantiles of any number of values, in bounded memory."""
 
+from array import array
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,9 +22,16 @@ class QuantileSketch:
     def __init__(self, max_bins: int) -> None:
         self._max_bins, self._dropped_bits = max_bins, 0
         self._lows, self._highs, self._counts = np.empty(0), np.empty(0), np.empty(0, np.int64)
+        self._unsorted = array("d")
 
     def add(self, values: NDArray[Any]) -> None:
         """Count (N,) finite values."""
+        self._unsorted.frombytes(values.astype(float).tobytes())
+        if len(self._unsorted) >= self._max_bins:  # a merge costs as much for few as for many
+            self._merge()
+
+    def _merge(self) -> None:
+        values, self._unsorted = np.array(self._unsorted), array("d")
         lows = np.concatenate([self._lows, values])
         order = lows.argsort(kind="stable")
         lows, keys = lows[order], _ordered_bits(lows[order])
@@ -38,6 +46,8 @@ class QuantileSketch:
 
     def quantiles(self, shares: Sequence[float]) -> NDArray[np.float64]:
         """As `numpy.quantile`, taking the values of each bin to be evenly spread."""
+        if self._unsorted:
+            self._merge()
         last = self._counts.cumsum() - 1
         ranks = np.column_stack([last - self._counts + 1, last]).ravel()
         values = np.column_stack([self._lows, self._highs]).ravel()

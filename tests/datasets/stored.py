@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 from robot_sim.core.archive import content_name, unzip_bytes, zip_bytes
@@ -22,3 +23,16 @@ def stored_dataset(name, folder):
         header = json.loads(members["episode.json"]) | {"scene": content_name(whole)}
         log.write_bytes(zip_bytes(members | {"episode.json": json.dumps(header).encode()}))
     return folder
+
+
+def store(source, name):
+    """Keep a dataset of one scene here, without the assets, which are not ours to commit."""
+    folder = shutil.copytree(source, Path(__file__).with_name(name))
+    (scene,) = folder.glob("robot_sim/scenes/*.zip")
+    members = unzip_bytes(scene.read_bytes())
+    scene.write_bytes(zip_bytes(dict.fromkeys(members, b"") | {"model.xml": members["model.xml"]}))
+    (folder / "robot_sim/lock").unlink()
+
+
+if __name__ == "__main__":  # python -m tests.datasets.stored DATASET format_2
+    store(*sys.argv[1:])

@@ -165,3 +165,13 @@ def test_collect_extends_it_with_todays_robot_unless_the_task_was_edited(tmp_pat
     monkeypatch.setattr(quick.Stretch, "scene", wider)
     with pytest.raises(ValueError, match="edited"):
         list(collect(config, spec, folder, 3))
+
+
+def test_a_dataset_of_format_2_opens_and_redraws(tmp_path):
+    folder = stored_dataset("format_2", tmp_path / "old")
+    assert upgrade(folder) is None
+    assert inspect(folder).problems == []
+    list(replay.redraw(folder, tmp_path / "new", Layout(folder).read_settings().spec))
+    old, new = Dataset(folder), Dataset(tmp_path / "new")
+    assert new.rows.equals(old.rows)
+    assert new.stats["action"] == old.stats["action"]
