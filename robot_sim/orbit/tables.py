@@ -46,7 +46,9 @@ class Tables:
         self.state_size = 7 + len(spec.reaction_wheels) + 2 * len(spec.cmgs)
 
         sensors = list(self._sensor_rows())
-        rows = {**self._element_rows(), layout.Sensor: sensors, layout.Craft: list(_crafts(model))}
+        rows = self._element_rows()
+        carriers = [row[0] for row in (*rows[layout.Wheel], *rows[layout.Gyro])]
+        rows |= {layout.Sensor: sensors, layout.Craft: list(_crafts(model, carriers))}
         self.fields: dict[str, Any] = {
             "planet": _planet(spec),
             "use_gravity_gradient": spec.use_gravity_gradient,
@@ -156,13 +158,14 @@ def _limits(*limits: float | None) -> list[float]:
     return [limit or math.inf for limit in limits]
 
 
-def _crafts(model: mujoco.MjModel) -> Iterator[tuple[int, ...]]:
+def _crafts(model: mujoco.MjModel, rotor_bodies: list[int]) -> Iterator[tuple[int, ...]]:
     for joint in np.flatnonzero(model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)):
         root = model.jnt_bodyid[joint]
         end = root + np.count_nonzero(model.body_rootid == root)
         dof = model.jnt_dofadr[joint]
         dof_end = dof + model.body_dofnum[root:end].sum()
-        yield root, end, model.jnt_qposadr[joint], dof, dof_end
+        has_rotors = any(root <= body < end for body in rotor_bodies)
+        yield root, end, model.jnt_qposadr[joint], dof, dof_end, has_rotors
 
 
 def _planet(spec: MjoOrbitSpec) -> tuple[Any, ...]:

@@ -61,7 +61,7 @@ def lead_tides(block: Pointer[Scene], chief: Gravity, midway: Gravity) -> None:
     scene = block[0]
     gm, oblateness, half = scene.planet.gm, scene.planet.oblateness, 0.5 * scene.timestep
     for index in range(scene.craft_count):
-        root, end, _, _, _ = scene.crafts[index]
+        root, end = scene.crafts[index].root, scene.crafts[index].end
         centre = scene.subtree_com[root]
         now = scene.tides[root] if end == root + 1 else tide(gm, oblateness, chief, centre)[0]
         then = tide(gm, oblateness, midway, add_scaled(centre, half, scene.cvel[root].linear))[0]
@@ -80,7 +80,7 @@ def lead_rotors(block: Pointer[Scene]) -> None:
     scene = block[0]
     dt = scene.timestep
     for index in range(scene.craft_count):
-        root, end, _, _, _ = scene.crafts[index]
+        root, end = scene.crafts[index].root, scene.crafts[index].end
         diagonal = products = torque = carried = ZERO
         for body in range(root, end):
             momentum, rate, _ = scene.body_work[body]
@@ -123,7 +123,7 @@ def take_back_overshoot(block: Pointer[Scene]) -> None:
     scene = block[0]
     overshoot = 0.5 * scene.timestep * scene.timestep
     for index in range(scene.craft_count):
-        root, end, qpos, dof, _ = scene.crafts[index]
+        root, end, qpos, dof, _, _ = scene.crafts[index]
         held = scene.qfrc_constraint
         if held[dof] or held[dof + 1] or held[dof + 2]:
             # Craft that touch share their thrust, and would creep if each gave back its own.

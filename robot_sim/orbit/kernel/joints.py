@@ -15,6 +15,7 @@ from robot_sim.kernels.vectors import (
     add_scaled,
     cross,
     dot,
+    norm,
     quat_product,
     quat_rotate,
     read,
@@ -41,17 +42,22 @@ _BALL = int(mujoco.mjtJoint.mjJNT_BALL)
 
 
 @inline
-def needs_centring(block: Pointer[Scene], craft: Craft, rate: float, has_rotors: bool) -> bool:
+def needs_centring(block: Pointer[Scene], craft: Craft, rate: float) -> bool:
     """Tell whether a joint has too little damping to take out what the Coriolis forces put in.
 
     `rate` is that of the craft's fastest dof.
     """
     scene = block[0]
+    if craft.has_rotors:
+        for body in range(craft.root, craft.end):  # no nutation is faster than this
+            rotors = scene.body_work[body].momentum
+            if dot(rotors, rotors):
+                rate += norm(rotors) / min(scene.body_inertia[body])
     ample, needed = 1.0 + 4.0 * scene.timestep * rate, False
     for dof in range(craft.dof + 6, craft.dof_end):
         if scene.qfrc_constraint[dof]:
             return False  # the correction knows nothing of what holds this joint
-        needed |= has_rotors or scene.qLDiagInv[dof] < ample * scene.qHDiagInv[dof]
+        needed |= scene.qLDiagInv[dof] < ample * scene.qHDiagInv[dof]
     return needed
 
 
@@ -62,7 +68,7 @@ def centre_coriolis(block: Pointer[Scene], craft: Craft, impulse: Vec) -> None:
     MuJoCo takes those of the old ones, which do work. `impulse` is the angular one from outside.
     """
     scene = block[0]
-    root, _, _, first, last = craft
+    root, first, last = craft.root, craft.dof, craft.dof_end
     dt, work = scene.timestep, scene.dof_work
     for dof in range(first + 6, last):
         work[dof] = change = scene.qvel[dof] - scene.start_qvel[dof]
@@ -108,7 +114,7 @@ def _vary_bias(block: Pointer[Scene], craft: Craft, spin: Vec) -> None:
     This is the derivative of the recursive Newton-Euler algorithm. `spin` is the root's change.
     """
     scene = block[0]
-    root, end, _, first, last = craft
+    root, end, first, last = craft.root, craft.end, craft.dof, craft.dof_end
     variations = scene.variations
     for body in range(root, end):
         if body == root:
@@ -166,7 +172,7 @@ def move_joints(
         The angular momentum in joints and rotors at the start, and their whole momentum at the end.
     """
     scene = block[0]
-    root, end, _, _, _ = craft
+    root, end = craft.root, craft.end
     centre, work, moved = scene.subtree_com[root], scene.body_work, scene.displacements
     diagonal, products, moment, _ = scene.cinert[root]
     before = work[root].momentum

@@ -121,6 +121,7 @@ class Craft(NamedTuple):
     qpos: int
     dof: int
     dof_end: int
+    has_rotors: int
 
 
 class Spatial(NamedTuple):

@@ -49,11 +49,11 @@ _TOLERANCE = 1e-9
 def conserve_momentum(block: Pointer[Scene]) -> None:
     """Call this right after MuJoCo's step, while its arrays are still those of the start."""
     scene = block[0]
-    has_rotors = scene.wheel_count + scene.gyro_count > 0
     for index in range(scene.craft_count):
         craft, rate = scene.crafts[index], 0.0
         for dof in range(craft.dof + 3, craft.dof_end):
             rate = max(rate, abs(scene.qvel[dof]))
+        has_rotors = craft.has_rotors > 0
         # Rotors make even the smallest wobble grow. A sleeping craft must be left exactly as it is.
         if rate * scene.timestep > (0.0 if has_rotors else _NEGLIGIBLE_TURN):
             _redo_root(block, craft, has_rotors, rate)
@@ -62,7 +62,7 @@ def conserve_momentum(block: Pointer[Scene]) -> None:
 @inline
 def _redo_root(block: Pointer[Scene], craft: Craft, has_rotors: bool, rate: float) -> None:
     scene = block[0]
-    root, end, at, dof, _ = craft
+    root, end, at, dof = craft.root, craft.end, craft.qpos, craft.dof
     dt, locked = scene.timestep, scene.crb[root]
     lever = sub(scene.subtree_com[root], scene.xpos[root])
     force, torque = _impulse(block, dof)
@@ -78,7 +78,7 @@ def _redo_root(block: Pointer[Scene], craft: Craft, has_rotors: bool, rate: floa
             total = Spatial(add(total.angular, rotors), total.linear)
     momentum, linear = add(total.angular, torque), add(total.linear, force)
 
-    if needs_centring(block, craft, rate, has_rotors):
+    if needs_centring(block, craft, rate):
         centre_coriolis(block, craft, torque)
     inertia, drift, before, after = move_joints(block, craft, has_rotors)
     start = tensor(locked.diagonal, locked.products)
