@@ -1,24 +1,25 @@
 """A MuJoCo robot simulator that is fast without a GPU and exactly repeatable."""
 
-from robot_sim.core.paths import MODELS as _MODELS
-from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
-from robot_sim.robots.joint_status import JointStatus, StatusJoints
-from robot_sim.robots.stretch.actuators import Actuators
-from robot_sim.robots.stretch.led_ring import LedRingAnimation
-from robot_sim.robots.stretch.scenes import export_mjcf
-from robot_sim.robots.stretch.status import BaseStatus, PositionVelocity, StatusStretchJoints
-from robot_sim.sensors.frames import StatusCameras
-from robot_sim.sensors.model_sensors import StatusSensors
-from robot_sim.sensors.names import LineSensorCode, StretchCameras, StretchSensors
-from robot_sim.sensors.readings import StatusStretchCameras, StatusStretchSensors
-from robot_sim.sensors.sensor import SensorNoise
-from robot_sim.service.simulator import Simulator
-from robot_sim.stretch.sharing import connect
-from robot_sim.stretch.simulator import (
+from robot_sim.clients.sharing import connect
+from robot_sim.clients.simulator import Simulation, Simulator
+from robot_sim.clients.stretch import (
     Stretch3MujocoSimulator,
     Stretch4MujocoSimulator,
     StretchMujocoSimulator,
 )
+from robot_sim.core.paths import MODELS as _MODELS
+from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
+from robot_sim.robots.joint_status import JointStatus, StatusJoints
+from robot_sim.robots.spec import RobotSpec
+from robot_sim.robots.stretch.actuators import Actuators
+from robot_sim.robots.stretch.enums import LineSensorCode, StretchCameras, StretchSensors
+from robot_sim.robots.stretch.led_ring import LedRingAnimation
+from robot_sim.robots.stretch.readings import StatusStretchCameras, StatusStretchSensors
+from robot_sim.robots.stretch.scenes import export_mjcf
+from robot_sim.robots.stretch.status import BaseStatus, PositionVelocity, StatusStretchJoints
+from robot_sim.sensors.frames import StatusCameras
+from robot_sim.sensors.sensor import Sensor, SensorNoise, StatusSensors
+from robot_sim.simulation.connection import Connection
 from robot_sim.tasks.registration import register_environments as _register_environments
 from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
 
@@ -30,6 +31,7 @@ models_path = str(_MODELS)
 __all__ = [
     "Actuators",
     "BaseStatus",
+    "Connection",
     "GamepadTeleop",
     "JointStatus",
     "KeyboardTeleop",
@@ -38,7 +40,10 @@ __all__ = [
     "LineSensorCode",
     "PositionVelocity",
     "RobotSimError",
+    "RobotSpec",
+    "Sensor",
     "SensorNoise",
+    "Simulation",
     "Simulator",
     "StatusCameras",
     "StatusJoints",

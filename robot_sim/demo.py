@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.errors import RobotSimError
 from robot_sim.render.video import VideoWriter
-from robot_sim.sensors.names import StretchCameras
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.robots.stretch.enums import StretchCameras
 
 STAGES = (
     "Starting the simulator",

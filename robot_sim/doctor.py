@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 
+from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.core.paths import cache_folder
 from robot_sim.core.processes import run_python
 from robot_sim.errors import RobotSimError
 from robot_sim.render.backends import Choice, choose_gl, is_compiled, probe_gl
-from robot_sim.service.board import allocate
-from robot_sim.stretch.simulator import StretchMujocoSimulator
+from robot_sim.service.shared_feeds import allocate
 
 _PACKAGES = ("robot_sim", "mujoco", "numba", "numpy", "hello-robot-stretch4-urdf")
 _WINDOW_FIX = "On Debian or Ubuntu, install libgl1 and libglib2.0-0."

@@ -1,5 +1,6 @@
 """What several test files need."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -9,8 +10,10 @@ import time
 import psutil
 import pytest
 
-from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim import RobotSpec
+from robot_sim.simulation.composition import build_model
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.engine import Engine
 
 
 def require(condition, reason):
@@ -51,16 +54,34 @@ def is_gone(pid):
         return True
 
 
+def stretch_config(scene=None, *, robot="stretch4", tool_name=None, **options):
+    place = {"position": "start_translation", "orientation": "start_rotation_quat"}
+    spec = RobotSpec(robot, tool=tool_name, **{k: options.pop(v, None) for k, v in place.items()})
+    return Config.checked(scene_xml_path=scene, robots={robot: spec}, **options)
+
+
+def room_with_stretch():
+    return build_model(stretch_config())[0]
+
+
 class InProcess:
-    """A Stretch simulation without the service, for tests that look at every step."""
+    """A Stretch simulation without a client, for tests that look at every step."""
 
     def __init__(self, scene=None, **options):
-        self.simulation = StretchSimulation(StretchConfig.checked(scene_xml_path=scene, **options))
+        self.simulation = Engine(stretch_config(scene, **options))
         self.world, self.model = self.simulation.world, self.simulation.model
         self.data = self.world.data
 
     def __getattr__(self, name):
-        return getattr(self.simulation, name)
+        if name in self.simulation.calls:
+            return functools.partial(self.simulation.call, name)
+        return getattr(self.simulation.robot, name)
+
+    def status(self):
+        return self.pull("status")
+
+    def measure(self, feed):
+        return self.pull(feed)
 
     def run(self, seconds):
         self.world.step(self.world.steps_for(seconds))

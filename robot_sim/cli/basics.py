@@ -1,6 +1,5 @@
 """The commands that run a simulator or examine it: demo, run, serve, export and doctor."""
 
-import functools
 import time
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +8,11 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
+from robot_sim.clients import sharing
 from robot_sim.demo import STAGES, run_demo
 from robot_sim.doctor import examine
 from robot_sim.robots.stretch.scenes import export_mjcf
 from robot_sim.service.sockets import parse_host_port
-from robot_sim.stretch import sharing
 from robot_sim.teleop.ending import until_stopped
 
 
@@ -60,8 +59,9 @@ def run(
             f"{model.nsensor} sensors, {model.ncam} cameras."
         )
         with until_stopped(sim):
-            for _ in sim._ticks(seconds, 0.1):
-                pass
+            steps = round(min(1e9 if seconds is None else seconds, 1e9) / model.opt.timestep)
+            while steps:
+                steps = sim.connection.call("advance", 0, steps, True)
 
 
 def serve(
@@ -91,14 +91,10 @@ def serve(
         size=size,
         renderer=renderer,
     )
-    sim = wanted.simulator()
-    start = functools.partial(
-        sim.start,
-        real_time_factor=real_time_factor or None,
-        lockstep=lockstep,
-        **options.viewer_arguments(viewer),
-    )
-    sharing.serve(sim, name, start, None if listen is None else parse_host_port(listen), typer.echo)
+    start = {"real_time_factor": real_time_factor or None, "lockstep": lockstep}
+    address = None if listen is None else parse_host_port(listen)
+    start |= options.viewer_arguments(viewer)
+    sharing.serve(wanted.config(), name, start, address, typer.echo)
 
 
 def export(

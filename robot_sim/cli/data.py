@@ -17,7 +17,7 @@ from robot_sim.datasets.spec import DEFAULT_CAMERAS, DatasetSpec
 from robot_sim.errors import InvalidValueError
 from robot_sim.jobs.progress import progress, say
 from robot_sim.render.video import png_bytes
-from robot_sim.sensors.names import StretchCameras
+from robot_sim.robots.stretch.enums import StretchCameras
 from robot_sim.tasks.camera_names import DEFAULT_SIZE
 
 if TYPE_CHECKING:

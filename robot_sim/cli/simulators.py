@@ -7,12 +7,14 @@ from typing import Any
 
 from robot_sim.cli import options
 from robot_sim.cli.options import RendererChoice, RobotChoice, ViewerChoice
+from robot_sim.clients.session import OwnSession
+from robot_sim.clients.sharing import AnySimulator, client_of, connect
+from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.errors import InvalidValueError
+from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch.scenes import robot_held
-from robot_sim.service.simulator import Simulator
+from robot_sim.simulation.config import Config
 from robot_sim.simulation.orbiting import read_scene
-from robot_sim.stretch.sharing import AnySimulator, connect
-from robot_sim.stretch.simulator import StretchMujocoSimulator
 
 _GRIPPER = ["cam_gripper_rgb", "cam_gripper_depth"]
 _HEAD = {
@@ -33,7 +35,11 @@ class Wanted:
     renderer: RendererChoice = RendererChoice.auto
 
     def simulator(self, *, for_a_window: bool = False) -> AnySimulator:
-        """Return it unstarted. A window gets more cameras by default, and smaller frames."""
+        """Return it unstarted."""
+        return client_of(OwnSession(self.config(for_a_window=for_a_window)))
+
+    def config(self, *, for_a_window: bool = False) -> Config:
+        """A window gets more cameras by default, and smaller frames."""
         spec, orbit = (None, None) if self.scene is None else read_scene(self.scene)
         robot: Any = self.robot and self.robot.value
         if robot is None and spec is not None:
@@ -48,11 +54,10 @@ class Wanted:
             # Only the default room is sure to have a camera that looks at the robot.
             more = (head if self.scene else [head[0], "overview"]) if for_a_window else []
             names = [camera.name for camera in everything]
-            return StretchMujocoSimulator(
-                self.scene,
+            return Config.checked(
+                scene_xml_path=self.scene,
                 cameras_to_use=options.camera_names(self.cameras or _GRIPPER + more, names),
-                robot=robot,
-                tool_name=self.tool,
+                robots={robot or "stretch4": RobotSpec(robot or "stretch4", tool=self.tool)},
                 camera_size=size or (_SHOWN_SIZE if for_a_window else None),
                 **common,
             )
@@ -62,7 +67,13 @@ class Wanted:
             raise InvalidValueError("--tool is Stretch's. To add it to the scene, give --robot.")
         names = [camera.name for camera in spec.cameras if camera.name]
         cameras = options.camera_names(self.cameras, names) if self.cameras else names[:_MOST_SHOWN]
-        return Simulator(self.scene, cameras, camera_size=size, keyframe=self.keyframe, **common)
+        return Config.checked(
+            scene_xml_path=self.scene,
+            cameras_to_use=cameras,
+            camera_size=size,
+            keyframe=self.keyframe,
+            **common,
+        )
 
     def running(
         self, shared: str | None, key_file: Path | None, viewer: ViewerChoice

@@ -120,7 +120,7 @@ def _functions(
 
 def _load(reference: str, role: str) -> Any:
     """Return the function named module.fn, module:fn or path/to/file.py:fn."""
-    from robot_sim.tasks.registry import load_object
+    from robot_sim.core.objects import load_object
     from robot_sim.trials.study import importing
 
     module, _, name = reference.rpartition(":" if ":" in reference else ".")

@@ -9,9 +9,9 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
+from robot_sim.clients.simulator import Simulator
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import RobotSimError
-from robot_sim.service.simulator import Simulator
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.joint_driver import reset_and_hold

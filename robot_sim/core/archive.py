@@ -80,12 +80,18 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
     return zip_bytes({_XML: text.encode(), **assets})
 
 
+def unpack_spec(content: bytes) -> mujoco.MjSpec:
+    """Parse what `pack_scene` returned for a spec."""
+    members = unzip_bytes(content)
+    return mujoco.MjSpec.from_string(members.pop(_XML).decode(), assets=members)
+
+
 def unpack_scene(content: bytes) -> mujoco.MjModel:
     """Compile what `pack_scene` returned. MJCF keeps six digits; `ModelEdits` restore the rest."""
     members = unzip_bytes(content)
     try:
         if _BINARY in members:
             return mujoco.MjModel.from_binary_path(_BINARY, members)
-        return compile_model(mujoco.MjSpec.from_string(members.pop(_XML).decode(), assets=members))
+        return compile_model(unpack_spec(content))
     except ValueError as error:
         raise ModelError(f"This MuJoCo cannot load the stored scene: {error}") from None

@@ -1,7 +1,8 @@
 """Checks of users' arguments. Each returns the value in its plain form, or names what is wrong."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from enum import Enum
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -13,12 +14,39 @@ from robot_sim.errors import InvalidTypeError, InvalidValueError
 T = TypeVar("T")
 
 
+def plain(value: Any) -> Any:
+    """Return an argument in built-in types: a simulator cannot import the user's classes."""
+    if value is None or type(value) in (float, int, bool, str):
+        return value
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, str):
+        return str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, list | tuple | range):
+        return [plain(each) for each in value]
+    if isinstance(value, Mapping):
+        return {text(plain(key), "A name"): plain(each) for key, each in value.items()}
+    if type(value).__module__.startswith("robot_sim."):
+        return value
+    raise InvalidTypeError(f"Expected a number, a name or a list of numbers, got {value!r}.")
+
+
+def text(value: object, name: str) -> str:
+    """Return `value` as a plain string."""
+    if not isinstance(value, str):
+        raise InvalidTypeError(f"{name} must be text, got {value!r}.")
+    return str(value)
+
+
 def finite(value: object, name: str) -> float:
     """Return `value` as a finite float."""
     if type(value) is float and math.isfinite(value):
         return value
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
+    value = _unwrapped(value)
     if isinstance(value, bool) or not isinstance(value, Real):
         raise InvalidTypeError(f"{name} must be a number, got {value!r}.")
     try:
@@ -48,6 +76,7 @@ def non_negative(value: object, name: str) -> float:
 
 def whole(value: object, name: str, minimum: int = 0) -> int:
     """Return `value` as an int of at least `minimum`."""
+    value = _unwrapped(value)
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise InvalidTypeError(f"{name} must be a whole number, got {value!r}.")
     if int(value) < minimum:
@@ -57,6 +86,7 @@ def whole(value: object, name: str, minimum: int = 0) -> int:
 
 def one_of(value: T, name: str, choices: Collection[T]) -> T:
     """Return `value` if it is among `choices`."""
+    value = _unwrapped(value)
     if not any(type(value) is type(choice) and value == choice for choice in choices):
         listed = ", ".join(repr(choice) for choice in choices)
         raise InvalidValueError(f"{name} must be one of {listed}; got {value!r}.")
@@ -66,7 +96,7 @@ def one_of(value: T, name: str, choices: Collection[T]) -> T:
 def vector(value: Any, name: str, size: int) -> NDArray[np.float64]:
     """Return `value` as a new (size,) array of finite floats."""
     try:
-        items = None if isinstance(value, str | bytes) else list(value)
+        items = None if isinstance(value, str | bytes) else list(_unwrapped(value))
     except TypeError:
         items = None
     if items is None:
@@ -88,3 +118,8 @@ def quaternion(value: object, name: str) -> NDArray[np.float64]:
     if norm < 1e-9:
         raise InvalidValueError(f"{name} is zero. The identity (w, x, y, z) is (1, 0, 0, 0).")
     return quat / norm
+
+
+def _unwrapped(value: Any) -> Any:
+    """Return an array, a tensor or one of their scalars in built-in types."""
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -27,6 +27,12 @@ class FairLock:
         self._holds.depth -= 1
         self._lock.release()
 
+    def is_free(self) -> bool:
+        """Return whether the lock can be had within a moment."""
+        if is_free := self._lock.acquire(timeout=0.2):
+            self._lock.release()
+        return is_free
+
     def is_held(self) -> bool:
         """Return whether the calling thread holds the lock."""
         return bool(getattr(self._holds, "depth", 0))

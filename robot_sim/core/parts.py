@@ -1,4 +1,4 @@
-"""Finding a robot's parts in a scene that may use the same names for things of its own."""
+"""Finding a model's bodies, joints and other parts by name."""
 
 from typing import Any
 
@@ -6,48 +6,58 @@ import mujoco
 
 from robot_sim.errors import InvalidTypeError, UnknownNameError
 
-
-class Parts:
-    """A part whose name the scene has taken is called "<robot>/<name>"; the others, by name."""
-
-    def __init__(self, model: mujoco.MjModel, robot: str) -> None:
-        self._model, self._prefix = model, f"{robot}/"
-
-    def find(self, kind: str, name: str) -> Any:
-        """Return the model's view of the "body", "joint", "actuator" or other part."""
-        view = getattr(self._model, kind)
-        try:
-            return view(self._prefix + name)
-        except KeyError:
-            return view(name)
-
-    def id(self, kind: str, name: str) -> int:
-        return int(self.find(kind, name).id)
+_COUNTS = {"joint": "njnt", "camera": "ncam", "equality": "neq", "material": "nmat"}
 
 
-def holds_robot(model: mujoco.MjModel, robot: str) -> bool:
-    """Tell our robot from another model of it, by a name that always has the prefix."""
-    return bool(mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_TENDON, f"{robot}/arm") >= 0)
+def names_of(model: mujoco.MjModel, kind: str, *, numbered: bool = False) -> list[str]:
+    """Return the name of each "body", "joint" or other part, in order of id.
 
-
-def names_or_numbers(model: mujoco.MjModel, kind: str) -> list[str]:
-    """Return the name of each "joint", "actuator" or "sensor"; of an unnamed one, as "joint 3"."""
-    count = {"joint": model.njnt, "actuator": model.nactuator, "sensor": model.nsensor}[kind]
-    return [getattr(model, kind)(index).name or f"{kind} {index}" for index in range(count)]
+    That of an unnamed one is "", or if `numbered` something like "joint 3".
+    """
+    object_type, count = mujoco.mju_str2Type(kind), getattr(model, _COUNTS.get(kind, f"n{kind}"))
+    return [
+        mujoco.mj_id2name(model, object_type, index) or f"{kind} {index}" * numbered
+        for index in range(count)
+    ]
 
 
 def id_of(model: mujoco.MjModel, kind: str, name: object) -> int:
-    """Return the id of the "body" or "camera" called `name`."""
-    if not isinstance(name, str):
-        raise InvalidTypeError(f"The name of a {kind} must be text, got {name!r}.")
-    names = names_of(model, kind)
-    if not name or name not in names:
-        raise UnknownNameError.among(kind, name, names)
-    return names.index(name)
+    """Return the id of the part that is called `name`."""
+    return Parts(model, "").id(kind, name)
 
 
-def names_of(model: mujoco.MjModel, kind: str) -> list[str]:
-    """Return the name of each "body" or "camera" in order of id, with "" for the unnamed."""
-    count = {"body": model.nbody, "camera": model.ncam}[kind]
-    object_type = mujoco.mju_str2Type(kind)
-    return [mujoco.mj_id2name(model, object_type, index) or "" for index in range(count)]
+class Parts:
+    """A robot's parts by their own names. In the model they may be called "<robot>/<name>"."""
+
+    def __init__(self, model: mujoco.MjModel, robot: str) -> None:
+        self._model, self._prefix = model, robot and f"{robot}/"
+
+    def get(self, kind: str, name: object) -> int | None:
+        """Return the id of the "body", "joint", "actuator" or other part, if there is one."""
+        if not isinstance(name, str):
+            raise InvalidTypeError(f"The name of a {kind} must be text, got {name!r}.")
+        object_type = mujoco.mju_str2Type(kind)
+        # MuJoCo would end a name at a NUL, and takes only what UTF-8 can hold.
+        if name and "\0" not in name and name == name.encode(errors="replace").decode():
+            for spelling in (self._prefix + name, name):
+                if (index := mujoco.mj_name2id(self._model, object_type, spelling)) >= 0:
+                    return int(index)
+        return None
+
+    def id(self, kind: str, name: object) -> int:
+        if (index := self.get(kind, name)) is None:
+            names = [each.removeprefix(self._prefix) for each in names_of(self._model, kind)]
+            raise UnknownNameError.among(kind, name, names)
+        return index
+
+    def find(self, kind: str, name: str) -> Any:
+        """Return the model's view of a part."""
+        return getattr(self._model, kind)(self.id(kind, name))
+
+    def prefixed(self, kind: str) -> dict[str, int]:
+        """Return the id of each part that has the robot's prefix, by its name without that."""
+        return {
+            name.removeprefix(self._prefix): index
+            for index, name in enumerate(names_of(self._model, kind))
+            if name.startswith(self._prefix)
+        }

@@ -19,6 +19,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 # The wheel carries the folder inside the package; a checkout has it alongside.
 MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+DEFAULT_SCENE = MODELS / "room.xml"
 
 
 def private_temporary_folder() -> Path:

@@ -71,13 +71,14 @@ def from_format_1(state: WorldState, model: mujoco.MjModel, names: Sequence[str]
     So `model` must be like the one that it was saved from, and `names` be those of its components.
     """
     fields, layout = dict(fields_of(state)), layout_of(model)
+    memories = [each for each in fields["components"] if each is not None]
     joints = [(model.joint(i).name, int(model.jnt_type[i])) for i in range(model.njnt)]
     sizes = (joints, model.nbody, model.nu, model.na, model.nmocap, model.neq)
     if fields.pop("model") != hashlib.sha256(repr(sizes).encode()).hexdigest()[:16]:
         raise does_not_fit("its joints, bodies or actuators differ")
-    if len(fields["physics"]) != 8 * size_of(layout) or len(fields["components"]) != len(names):
+    if len(fields["physics"]) != 8 * size_of(layout) or len(memories) != len(names):
         raise does_not_fit("it has other parts")
-    components = dict(zip(names, fields["components"], strict=True))
+    components = dict(zip(names, memories, strict=True))
     return WorldState(
         state.time, fields | {"format": FORMAT, "layout": layout, "components": components}
     )

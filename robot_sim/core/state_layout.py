@@ -9,6 +9,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidValueError
 
 INTEGRATION = mujoco.mjtState.mjSTATE_INTEGRATION
@@ -27,7 +28,7 @@ def layout_of(model: mujoco.MjModel) -> str:
     joints = list(_joints(model, bodies))
     positions = [(label, size) for label, size, _ in joints]
     dofs = [(label, size) for label, _, size in joints]
-    actuators = _labels(model, "actuator", model.nactuator)
+    actuators = _labels(model, "actuator")
     mocaps = [f"body {bodies[body]}" for body in np.flatnonzero(model.body_mocapid >= 0)]
     fields = {
         "time": [("the clock", 1)],
@@ -36,26 +37,24 @@ def layout_of(model: mujoco.MjModel) -> str:
         "act": zip(actuators, model.actuator_actnum.tolist(), strict=True),
         "history": _by_address(
             model.nhistory,
-            [*actuators, *_labels(model, "sensor", model.nsensor)],
+            [*actuators, *_labels(model, "sensor")],
             [*model.actuator_historyadr, *model.sensor_historyadr],
         ),
         "qacc_warmstart": dofs,
         "ctrl": zip(actuators, model.actuator_ctrlnum.tolist(), strict=True),
         "qfrc_applied": dofs,
         "xfrc_applied": [(f"body {label}", 6) for label in bodies],
-        "eq_active": [(label, 1) for label in _labels(model, "equality", model.neq)],
+        "eq_active": [(label, 1) for label in _labels(model, "equality")],
         "mocap_pos": [(label, 3) for label in mocaps],
         "mocap_quat": [(label, 4) for label in mocaps],
         "userdata": [("the user data", model.nuserdata)],
-        "plugin_state": zip(
-            _labels(model, "plugin", model.nplugin), model.plugin_statenum.tolist(), strict=True
-        ),
+        "plugin_state": zip(_labels(model, "plugin"), model.plugin_statenum.tolist(), strict=True),
         "plastic": _by_address(
             model.nplastic,
             [
                 *(label for label, _ in dofs),
-                *_labels(model, "tendon", model.ntendon),
-                *_labels(model, "flex", model.nflex),
+                *_labels(model, "tendon"),
+                *_labels(model, "flex"),
             ],
             [*model.jnt_plasticadr, *model.tendon_plasticadr, *model.flex_plasticadr],
         ),
@@ -104,12 +103,7 @@ def does_not_fit(cause: str) -> InvalidValueError:
     )
 
 
-def _names(model: mujoco.MjModel, kind: str, count: int) -> list[str | None]:
-    object_type = mujoco.mju_str2Type(kind)
-    return [mujoco.mj_id2name(model, object_type, index) for index in range(count)]
-
-
-def _numbered(names: Sequence[str | None], owners: Sequence[int]) -> Iterator[str]:
+def _numbered(names: Sequence[str], owners: Sequence[int]) -> Iterator[str]:
     """Yield each name, or else a number among the owner's unnamed parts.
 
     Their count is part of the label, so one more of them cannot be mistaken for another.
@@ -121,12 +115,13 @@ def _numbered(names: Sequence[str | None], owners: Sequence[int]) -> Iterator[st
         yield repr(name) if name else f"{seen[owner]} of {totals[owner]}"
 
 
-def _labels(model: mujoco.MjModel, kind: str, count: int) -> list[str]:
-    return [f"{kind} {label}" for label in _numbered(_names(model, kind, count), [0] * count)]
+def _labels(model: mujoco.MjModel, kind: str) -> list[str]:
+    names = names_of(model, kind)
+    return [f"{kind} {label}" for label in _numbered(names, [0] * len(names))]
 
 
 def _body_labels(model: mujoco.MjModel) -> list[str]:
-    names, anchors = _names(model, "body", model.nbody), [0]
+    names, anchors = names_of(model, "body"), [0]
     for parent in model.body_parentid[1:].tolist():
         anchors.append(parent if names[parent] else anchors[parent])
     return [
@@ -137,7 +132,7 @@ def _body_labels(model: mujoco.MjModel) -> list[str]:
 
 def _joints(model: mujoco.MjModel, bodies: Sequence[str]) -> Iterator[tuple[str, int, int]]:
     """Yield each joint's label, and its sizes in `qpos` and `qvel`."""
-    names, owners = _names(model, "joint", model.njnt), model.jnt_bodyid.tolist()
+    names, owners = names_of(model, "joint"), model.jnt_bodyid.tolist()
     for joint, label in enumerate(_numbered(names, owners)):
         kind, positions, dofs = _JOINT_TYPES[model.jnt_type[joint]]
         owner = "" if names[joint] else f" of body {bodies[owners[joint]]}"

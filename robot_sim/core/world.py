@@ -14,7 +14,7 @@ from robot_sim.core.contacts import TurningContacts
 from robot_sim.core.lock import FairLock
 from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
-from robot_sim.core.state_layout import INTEGRATION, does_not_fit, layout_of, transfer
+from robot_sim.core.state_layout import INTEGRATION, does_not_fit, layout_of, size_of, transfer
 from robot_sim.errors import ModelError, RobotSimError, UnstablePhysicsError
 
 DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
@@ -42,7 +42,10 @@ class Component(Protocol):
         """Start afresh from the pose in `data`."""
 
     def get_state(self) -> Any:
-        """Return all that `update` remembers, in built-in types."""
+        """Return all that `update` remembers, in JSON's types.
+
+        One that returns None is no part of a saved state, and is reset when one is restored.
+        """
 
     def set_state(self, state: Any) -> None:
         """Take back what `get_state` returned."""
@@ -95,11 +98,7 @@ class World:
         data: mujoco.MjData | None = None,
     ) -> None:
         """Start from the model's initial state, or carry on from the caller's `data` as it is."""
-        require_timestep(model.opt.timestep)
-        # MuJoCo's own answer to divergence is to start over without a word.
-        model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
-        self.model = model
-        self.data = mujoco.MjData(model) if data is None else data
+        self._adopt(model, data)
         self.components = dict(components or {})
         """In the order in which they act. A state keeps each one's memory under its name."""
         self.start: WorldState | None = None
@@ -114,24 +113,47 @@ class World:
         self.fault: str | None = None
         """Why the physics diverged, if it has."""
         self._owed_steps = 0.0
-        # Small memoryviews are read and copied several times faster than small arrays.
-        self._divergences = self.data.warning.number[DIVERGENCE].data
-        self._wrenches = self.data.xfrc_applied.reshape(-1).data
-        self._joint_forces = self.data.qfrc_applied.data
-        self._own_wrenches = np.empty(len(self._wrenches)).data
-        self._own_joint_forces = np.empty(len(self._joint_forces)).data
         self.loaded_steps = 0
         """How many steps have had a load, ever."""
         self._steps_taken = 0  # which, unlike step_count, nothing sets back
         self._looks: dict[Observer, int] = {}
         self._next_look = NEVER
-        self._contacts = TurningContacts(model)
         self._contact_period = NEVER
         self._idle = False  # whether no moving bodies touched at the last check
         self._shortfall: NDArray[np.float64] | None = None
         """What `TurningContacts.step` carries along, while steps need it."""
         if data is None:
             self.reset()
+
+    def _adopt(self, model: mujoco.MjModel, data: mujoco.MjData | None) -> None:
+        require_timestep(model.opt.timestep)
+        # MuJoCo's own answer to divergence is to start over without a word.
+        model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
+        self.model = model
+        self.data = mujoco.MjData(model) if data is None else data
+        vars(self).pop("layout", None)
+        self._contacts = TurningContacts(model)
+        # Small memoryviews are read and copied several times faster than small arrays.
+        self._divergences = self.data.warning.number[DIVERGENCE].data
+        self._wrenches = self.data.xfrc_applied.reshape(-1).data
+        self._joint_forces = self.data.qfrc_applied.data
+        self._own_wrenches = np.empty(len(self._wrenches)).data
+        self._own_joint_forces = np.empty(len(self._joint_forces)).data
+
+    def replace_model(self, model: mujoco.MjModel, rebuild: Callable[[], None]) -> None:
+        """Carry on in a model with more or fewer parts. Those that both have keep their state.
+
+        `rebuild` replaces the components that are tied to the model, and resets the new ones.
+        """
+        values, layout = self.physics_state(), self.layout
+        memories = self._component_states()
+        self._adopt(model, None)
+        physics = self._fitted(self.start) if self.start else self.physics_state()
+        transfer(values, layout, physics, self.layout, drop_missing=True)
+        rebuild()
+        self._restore_components(memories)
+        load_physics_state(model, self.data, physics)
+        mujoco.mj_forward(model, self.data)
 
     def reset(self, keyframe: int | None = None) -> None:
         """Return to the model's initial state, or to the keyframe of that index."""
@@ -268,8 +290,7 @@ class World:
         if fields_of(state)["format"] == 1:
             state = from_format_1(state, self.model, list(self.components))
         fields, physics = fields_of(state), self._fitted(state)
-        if unknown := fields["components"].keys() - self.components.keys():
-            raise does_not_fit(f"this one has no {min(unknown)}")
+        self._require_components(fields["components"])
         saved = (fields_of(self.start)["components"] if self.start else {}) | fields["components"]
         self._restore_components(saved)
         mujoco.mj_resetData(self.model, self.data)
@@ -284,6 +305,16 @@ class World:
         for name, component in self.components.items():
             if name not in saved:
                 component.reset(self.data)
+
+    def require_fit(self, state: WorldState, model: mujoco.MjModel) -> None:
+        """Raise unless this world, were it to have `model`, has all the parts of `state`."""
+        fields, layout = fields_of(state), layout_of(model)
+        transfer(physics_of(state), fields["layout"], np.empty(size_of(layout)), layout)
+        self._require_components(fields["components"])
+
+    def _require_components(self, saved: Mapping[str, Any]) -> None:
+        if unknown := saved.keys() - self.components.keys():
+            raise does_not_fit(f"this one has no {min(unknown)}")
 
     @functools.cached_property
     def layout(self) -> str:
@@ -303,7 +334,8 @@ class World:
         return physics
 
     def _component_states(self) -> dict[str, Any]:
-        return {name: copy.deepcopy(each.get_state()) for name, each in self.components.items()}
+        states = {name: each.get_state() for name, each in self.components.items()}
+        return copy.deepcopy({name: state for name, state in states.items() if state is not None})
 
     def _restore_components(self, saved: Mapping[str, Any]) -> None:
         """Restore all of them, or none."""
@@ -315,7 +347,7 @@ class World:
                     component.set_state(copy.deepcopy(saved[name]))
         except (LookupError, TypeError, ValueError) as error:
             for name in touched:
-                self.components[name].set_state(before[name])
+                self.components[name].set_state(before.get(name))
             if isinstance(error, RobotSimError):
                 raise
             raise does_not_fit(f"its {touched[-1]} is of another kind") from error

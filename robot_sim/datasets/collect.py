@@ -12,6 +12,7 @@ import numpy as np
 from robot_sim.core import checks
 from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.objects import load_object
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
 from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
@@ -21,7 +22,8 @@ from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
 from robot_sim.robots.stretch.family import robot_named
-from robot_sim.tasks.registry import load_object, load_task
+from robot_sim.simulation.composition import scene_archive
+from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.rollout import TaskRollout
 
 MAX_FAILURES_IN_A_ROW = 100
@@ -66,7 +68,7 @@ def collect(
     rollout = _EpisodeRunner(config, spec).rollout
     for camera in spec.cameras:
         rollout.require_camera(camera)
-    archive = rollout.simulation.pack_scene()
+    archive = scene_archive(rollout.simulation.config)
     source = {"source": "collect", **asdict(config)}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
@@ -123,7 +125,7 @@ class _EpisodeRunner:
         entropy = np.random.SeedSequence([self._config.seed, attempt])
         seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
         rollout.reset(seed)
-        simulation.logbook.open(self._fps)
+        simulation.logbook.open(self._fps, simulation.groups[""].readings)
         actions: list[list[float]] = []
         try:
             while not (actions and (rollout.success or rollout.timed_out)):

@@ -11,12 +11,12 @@ from typing import Literal, Self
 
 import numpy as np
 
+from robot_sim.clients.client import AnyRobot
 from robot_sim.datasets.episode import Episode, storable_text
 from robot_sim.datasets.layout import Settings
 from robot_sim.datasets.spec import DEFAULT_CAMERAS, DatasetSpec
 from robot_sim.errors import DatasetError, InvalidValueError, NotRunningError, UnsupportedError
-from robot_sim.sensors.names import StretchCameras
-from robot_sim.service.client import SimulatorClient
+from robot_sim.robots.stretch.enums import StretchCameras
 from robot_sim.simulation.logbook import Log, checked_fps
 from robot_sim.tasks.camera_names import DEFAULT_SIZE
 
@@ -30,7 +30,7 @@ class Recorder:
 
     def __init__(
         self,
-        sim: SimulatorClient,
+        sim: AnyRobot,
         folder: str | os.PathLike[str],
         instruction: str,
         *,
@@ -52,13 +52,13 @@ class Recorder:
         self._sim, self._render = sim, render_stored
         self.instruction = _checked(instruction)
         """What is asked of the robot, in words. It may be changed between episodes."""
-        served = sim._link().description
+        served = sim.connection.description
         if cameras is None:
-            cameras = DEFAULT_CAMERAS.get(served.robot, served.cameras)
+            cameras = DEFAULT_CAMERAS.get(served["kind"], served["cameras"])
         self._spec = DatasetSpec(
-            robot=served.robot,
-            state_names=served.state_names,
-            action_names=served.action_names,
+            robot=served["kind"],
+            state_names=served["state_names"],
+            action_names=served["action"]["names"],
             fps=fps,
             cameras=cameras,  # type: ignore[arg-type]
             size=camera_size,
@@ -68,13 +68,13 @@ class Recorder:
         )
         for camera in self._spec.videos().values():
             sim.get_camera_intrinsics(camera)
-        checked_fps(fps, served.timestep)
-        archive, self._edits = sim._stored_scene()
+        checked_fps(fps, served["timestep"])
+        archive, self._edits = sim.connection.call("store_scene")
         self._recording = False
         self._unsaved: Log | None = None
         self._jobs: list[Future[None]] = []
         with contextlib.ExitStack() as stack:
-            settings = Settings({"source": "recording", "tool": served.tool}, self._spec)
+            settings = Settings({"source": "recording", "tool": served["tool"]}, self._spec)
             self._writer = writer = stack.enter_context(open_writer(folder, settings))
             self._runner = stack.enter_context(open_runner(background=True))
             self._background = ThreadPoolExecutor(1, thread_name_prefix="robot_sim recorder")
@@ -109,7 +109,7 @@ class Recorder:
         for job in self._jobs:
             if job.done():
                 job.result()  # or a person would go on recording what cannot be drawn
-        self._sim._call("open_log", self._spec.fps)
+        self._sim.connection.call("open_log", self._spec.fps)
         self._recording = True
 
     def keep(self, success: bool = True) -> None:
@@ -172,7 +172,7 @@ class Recorder:
 
     def _finish_log(self) -> Log:
         self._recording = False
-        log: Log = self._sim._call("close_log")
+        log: Log = self._sim.connection.call("close_log")
         return log
 
     def _require_open(self) -> None:

@@ -22,9 +22,12 @@ from robot_sim.datasets.spec import DEPTH_CAMERA, DEPTH_KEY, LIDAR_KEY, DatasetS
 from robot_sim.datasets.statistics import PixelHistogram, Stats
 from robot_sim.errors import DatasetError
 from robot_sim.render.video import VideoWriter, png_bytes
+from robot_sim.robots.catalog import cameras_in
+from robot_sim.robots.stretch.family import robot_in
+from robot_sim.robots.stretch.sensors import Lidar
 from robot_sim.sensors.cameras import Cameras
-from robot_sim.sensors.ranging import BaseSensors
-from robot_sim.sensors.sensor import Instant, SensorNoise
+from robot_sim.sensors.feed import Instant, Poser
+from robot_sim.sensors.sensor import MountedSensor, SensorNoise
 from robot_sim.simulation.logbook import POSE_FIELDS
 
 ROWS_AT_A_TIME = 100
@@ -50,12 +53,22 @@ class EpisodeRenderer:
         self._model, self._spec = model, spec
         self._world = World(model)
         self._videos = spec.videos()
-        names = [*self._videos.values(), *[DEPTH_CAMERA] * spec.depth]
+        self._names = [*self._videos.values(), *[DEPTH_CAMERA] * spec.depth]
         # Always the CPU renderer, whose pixels do not depend on a worker's driver.
         self._cameras = Cameras(
-            model, names, size=spec.size, renderer="cpu", shadows=spec.shadows, threads=1
+            model,
+            cameras_in(model),
+            size=spec.size,
+            renderer="cpu",
+            shadows=spec.shadows,
+            threads=1,
         )
-        self._scanner = BaseSensors(model, SensorNoise()) if spec.lidar else None
+        self._views = [self._cameras.view(name) for name in self._names]
+        self._poser, self._scanner = Poser(model), None
+        if spec.lidar:
+            robot, now = robot_in(model), Instant(0.0, 0, 0, self._world.physics_state())
+            lidar = Lidar(robot, SensorNoise())
+            self._scanner = MountedSensor(lidar, model, robot.instance, (self._poser, now))
 
     def render(self, episode: Episode, log: bytes, scratch: Path) -> RenderedEpisode:
         """`log` is the episode as it is to be stored."""
@@ -67,6 +80,7 @@ class EpisodeRenderer:
         with contextlib.ExitStack() as files:
             files.enter_context(self._lit(episode))
             self._cameras.refresh()
+            self._views = [self._cameras.view(name) for name in self._names]
             videos = {
                 key: files.enter_context(
                     VideoWriter(folder / f"{key}.mp4", self._spec.fps, ENCODING)
@@ -110,11 +124,11 @@ class EpisodeRenderer:
         scans: NDArray[np.float32] | None,
     ) -> dict[str, pa.Array]:
         """Add frames to the videos, histograms and scans. Return the column of depth, if any."""
-        images, scanner = self._cameras.feed.empty(), self._scanner
+        images, scanner = [view.empty() for view in self._views], self._scanner
         depths = []
         for frame in range(span.start, span.stop):
             instant = self._instant(episode, frame)
-            self._cameras.measure(instant, images)
+            self._cameras.draw(instant, self._views, images)
             for (key, camera), image in zip(self._videos.items(), images, strict=False):
                 videos[key].write(image, self._spec.upright_turns(camera))
                 pixels[key].add(image)
@@ -123,8 +137,7 @@ class EpisodeRenderer:
                 pixels[DEPTH_KEY].add(millimetres)
                 depths.append({"bytes": png_bytes(millimetres), "path": None})
             if scanner is not None and scans is not None:
-                scanner.measure(instant, sensed := scanner.feed.empty())
-                scans[frame] = scanner.feed.pack(0, 0, sensed).lidar
+                scanner.fill(self._poser, instant, [scans[frame]])
         picture = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
         return {DEPTH_KEY: pa.array(depths, picture)} if depths else {}
 

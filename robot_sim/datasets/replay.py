@@ -22,10 +22,9 @@ from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, RobotSimError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
-from robot_sim.simulation.base import OWN_ROBOT
-from robot_sim.simulation.config import GenericConfig, StretchConfig
-from robot_sim.simulation.generic import GenericSimulation
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.robots.catalog import robots_in
+from robot_sim.simulation.config import SCENE, Config
+from robot_sim.simulation.engine import Engine
 
 
 @dataclass(frozen=True)
@@ -125,22 +124,19 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
 def _difference(episode: Episode, model: mujoco.MjModel, robot: str) -> str | None:
     """Run an episode again, and say where it departs from its log."""
     with episode.edits.applied(model):
-        simulation = (
-            GenericSimulation(GenericConfig.checked(model=model))
-            if robot == OWN_ROBOT
-            else StretchSimulation(StretchConfig.checked(model=model), placed=False)
-        )
+        robots = {} if robot == SCENE else robots_in(model)
+        simulation = Engine(Config(scene=model, model=model, robots=robots), placed=False)
     world, frames = simulation.world, episode.log.frames
     if fields_of(episode.log.first_state)["format"] == 1:
         world.cancel_creep(NEVER)  # as it was when the episode was made
-    world.set_state(episode.log.first_state)
+    simulation.set_state(episode.log.first_state)
     commands = deque(episode.log.commands)
     for frame, step in enumerate(frames["step"][:, 0].astype(int).tolist()):
         try:
             while commands and commands[0][0] < step:
                 given_at, method, args = commands.popleft()
                 world.step(given_at - world.step_count)
-                simulation.perform(method, args)
+                simulation.call(method, *args)
             world.step(step - world.step_count)
         except UnstablePhysicsError:
             return f"it became unstable before frame {frame}"

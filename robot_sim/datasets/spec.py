@@ -5,11 +5,10 @@ from typing import Any, Literal
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
+from robot_sim.robots.stretch.calibration import CAMERAS
 from robot_sim.robots.stretch.features import FEATURES
-from robot_sim.sensors.calibration import CAMERAS
-from robot_sim.sensors.ranging import SCAN_RAYS
-from robot_sim.simulation.base import OWN_ROBOT
-from robot_sim.simulation.config import checked_cameras, checked_size
+from robot_sim.robots.stretch.sensors import SCAN_RAYS
+from robot_sim.simulation.config import SCENE, checked_cameras, checked_size
 from robot_sim.tasks.camera_names import DEFAULT_SIZE, feature_name, simulator_camera
 
 DEFAULT_CAMERAS = {
@@ -41,7 +40,7 @@ class DatasetSpec:
 
     def __post_init__(self) -> None:
         cameras = checked_cameras(self.cameras)
-        if self.robot != OWN_ROBOT:
+        if self.robot != SCENE:
             cameras = tuple(dict.fromkeys(map(feature_name, cameras)))
         elif self.depth or self.lidar:
             raise InvalidValueError("depth and lidar are Stretch's sensors. Leave them off.")
@@ -62,7 +61,7 @@ class DatasetSpec:
         if self.size[0] % 2 or self.size[1] % 2:
             raise InvalidValueError(f"Video needs an even width and height, got {self.size}.")
         for camera in self.videos().values():
-            known = None if self.robot == OWN_ROBOT else CAMERAS.get(camera)
+            known = None if self.robot == SCENE else CAMERAS.get(camera)
             if known and known.kind == "depth":
                 raise InvalidValueError(f"{camera} is no colour camera. Ask for depth instead.")
         if len(self.videos()) != len(cameras) or DEPTH_KEY in self.videos():
@@ -70,11 +69,11 @@ class DatasetSpec:
 
     def videos(self) -> dict[str, str]:
         """Return the simulator's name of the camera of each video feature."""
-        long_name = str if self.robot == OWN_ROBOT else simulator_camera
+        long_name = str if self.robot == SCENE else simulator_camera
         return {f"observation.images.{_key(each)}": long_name(each) for each in self.cameras}
 
     def upright_turns(self, camera: str) -> int:
-        is_stretch_camera = self.robot != OWN_ROBOT and camera in CAMERAS
+        is_stretch_camera = self.robot != SCENE and camera in CAMERAS
         return CAMERAS[camera].upright_turns if is_stretch_camera else 0
 
     def features(self) -> dict[str, dict[str, Any]]:

@@ -78,7 +78,7 @@ def _change_but_for_the_robot(
     then = _places(old, {name: values[0] for name, values in frames.items()}, frames["state"][0])
     data = simulation.world.data
     poses = {name: getattr(data, name) for name in ("qpos", "mocap_pos", "mocap_quat")}
-    now = _places(simulation.model, poses, simulation.measured())
+    now = _places(simulation.model, poses, rollout.robot.measured())
     is_same = np.allclose(then, now, rtol=0, atol=_SETTLING)
     return (
         None if is_same and storable_text(rollout.instruction) == last.instruction else _OTHER_START

@@ -68,6 +68,11 @@ class View:
         """The element type of this view's image."""
         return image_dtype(self.kind)
 
+    @property
+    def layout(self) -> tuple[tuple[tuple[int, ...], str]]:
+        """The shape and element type, in the form that sensors give them."""
+        return ((self.shape, self.dtype.str),)
+
     def empty(self) -> NDArray[Any]:
         """Return an uninitialised image for this view."""
         return np.empty(self.shape, self.dtype)

@@ -1,17 +1,16 @@
 """The status of any model's joints and actuators, by the names that the model gives them."""
 
-import functools
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
-from robot_sim.core.parts import names_or_numbers
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
+from robot_sim.robots.robot import Floats, Progress, StatusFormat
 
 Place = int | slice
 _WIDTHS = {mujoco.mjtJoint.mjJNT_FREE.value: (7, 6), mujoco.mjtJoint.mjJNT_BALL.value: (4, 3)}
@@ -55,44 +54,57 @@ class StatusJoints(Snapshot):
         return status
 
 
-def status_layout(model: mujoco.MjModel) -> tuple[tuple[tuple[int, ...], str], ...]:
-    """Positions; velocities and efforts; and for each actuator those three and whether it moves."""
-    return ((model.nq,), "f8"), ((2, model.nv), "f8"), ((model.nactuator, 4), "f8")
+class JointsFormat(StatusFormat):
+    """A row has positions, velocities and efforts of the joints, then four numbers an actuator."""
 
+    def __init__(
+        self, model: mujoco.MjModel, joints: Mapping[str, int], actuators: Sequence[str]
+    ) -> None:
+        self._actuators = actuators
+        self._places: dict[str, tuple[Place, Place]] = {}
+        names: list[str] = []
+        positions: list[int] = []
+        dofs: list[int] = []
+        for name, joint in joints.items():
+            width, freedom = _WIDTHS.get(int(model.jnt_type[joint]), (1, 1))
+            at, dof = len(positions), len(dofs)
+            spans = slice(at, at + width), slice(dof, dof + freedom)
+            self._places[name] = (at, dof) if width == 1 else spans
+            names += [name] if width == 1 else [f"{name}.{c}" for c in _COORDINATES[-width:]]
+            positions += range(model.jnt_qposadr[joint], model.jnt_qposadr[joint] + width)
+            dofs += range(model.jnt_dofadr[joint], model.jnt_dofadr[joint] + freedom)
+        self.position_names = tuple(names)
+        self.positions, self._dofs = np.array(positions, int), np.array(dofs, int)
+        ends = np.cumsum([0, len(positions), len(dofs), len(dofs), 4 * len(actuators)]).tolist()
+        self._spans, self.size = [slice(*span) for span in itertools.pairwise(ends)], ends[-1]
 
-def status_packer(model: mujoco.MjModel) -> "functools.partial[StatusJoints]":
-    places: dict[str, tuple[Place, Place]] = {}
-    for index, name in enumerate(names_or_numbers(model, "joint")):
-        position, dof = int(model.jnt_qposadr[index]), int(model.jnt_dofadr[index])
-        places[name] = position, dof
-        if widths := _WIDTHS.get(int(model.jnt_type[index])):
-            places[name] = slice(position, position + widths[0]), slice(dof, dof + widths[1])
-    return functools.partial(_pack, places, names_or_numbers(model, "actuator"))
+    def write_joints(self, data: mujoco.MjData, row: Floats) -> Floats:
+        """Fill the joints' part. Return the rest: position, velocity, effort and whether moving."""
+        positions, velocities, efforts, actuators = self._spans
+        row[positions] = data.qpos[self.positions]
+        row[velocities], row[efforts] = data.qvel[self._dofs], data.qfrc_actuator[self._dofs]
+        return row[actuators].reshape(-1, 4)
 
+    def read(
+        self, time: float, fps: float, row: Floats, scene: Callable[[], Any] | None = None
+    ) -> StatusJoints:
+        numbers = row.tolist()
+        qpos, qvel, efforts, rest = (numbers[span] for span in self._spans)
+        status: StatusJoints = scene() if scene else StatusJoints(time, fps)
+        for name, (position, dof) in self._places.items():
+            values = qpos[position], qvel[dof], efforts[dof]
+            status.joints[name] = JointStatus(
+                *values if type(dof) is int else map(np.array, values)
+            )
+        for name, *state, moves in zip(self._actuators, *[iter(rest)] * 4, strict=True):
+            status.actuators[name] = JointStatus(*state)
+            if moves:
+                status.actuators_in_motion.append(name)
+        return status
 
-def position_names(model: mujoco.MjModel) -> tuple[str, ...]:
-    """Return a name for each number of `qpos`."""
-    names: list[str] = []
-    for kind, name in zip(model.jnt_type.tolist(), names_or_numbers(model, "joint"), strict=True):
-        parts = _COORDINATES[-_WIDTHS[kind][0] :] if kind in _WIDTHS else ()
-        names += [f"{name}.{part}" for part in parts] or [name]
-    return tuple(names)
+    def joints(self, status: StatusJoints) -> Mapping[str, JointStatus]:
+        return status.actuators
 
-
-def _pack(
-    places: Mapping[str, tuple[Place, Place]],
-    actuators: Sequence[str],
-    time: float,
-    fps: float,
-    arrays: Sequence[NDArray[Any]],
-) -> StatusJoints:
-    qpos, qvel, efforts = (each.tolist() for each in (arrays[0], *arrays[1]))
-    status = StatusJoints(time, fps)
-    for name, (position, dof) in places.items():
-        values = qpos[position], qvel[dof], efforts[dof]
-        status.joints[name] = JointStatus(*(values if type(dof) is int else map(np.array, values)))
-    for name, (*values, moves) in zip(actuators, arrays[2].tolist(), strict=True):
-        status.actuators[name] = JointStatus(*values)
-        if moves:
-            status.actuators_in_motion.append(name)
-    return status
+    def progress(self, status: StatusJoints) -> dict[str, Progress]:
+        moving = set(status.actuators_in_motion)
+        return {name: Progress((s.pos,), name in moving) for name, s in status.actuators.items()}

@@ -1,7 +1,7 @@
 """The controller of any model's actuators: it closes the loops that an actuator does not."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.world import NEVER
-from robot_sim.robots.motors import Motor, motors_of
+from robot_sim.robots.motors import Motor
 from robot_sim.robots.profile import advance
-from robot_sim.robots.stretch.description import CONTROL_HZ
+from robot_sim.robots.trajectory import Trajectory, advance_along
 
 _FAR = 1e9  # the goal of a joint that turns for ever
 _SPEEDS = {"m": 0.5, "rad": 2.0, "": 1.0}  # per second, by unit
@@ -32,15 +32,15 @@ class _Loop:
     has_target: bool = False
     """Whether `goal` was asked for, and is not the end of the range that a velocity heads for."""
     integral: float = 0.0
+    trajectory: Trajectory | None = None
 
 
 class MotorController:
     """Until it is commanded, an actuator keeps the input that the model gave it."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
-        self._model, self.motors = model, motors_of(model)
+    def __init__(self, model: mujoco.MjModel, motors: Mapping[str, Motor]) -> None:
+        self._model, self.motors = model, motors
         self._timestep = float(model.opt.timestep)
-        self.control_period = max(round(1 / CONTROL_HZ / self._timestep), 1)
         self._outputs = [motor.output for motor in self.motors.values()]
         self._gears = np.array([motor.gear for motor in self.motors.values()])
 
@@ -56,7 +56,7 @@ class MotorController:
         return {name: asdict(loop) for name, loop in self._loops.items()}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self._loops = {name: _Loop(**loop) for name, loop in state.items()}
+        self._loops = {name: _Loop(**loop) for name, loop in state.items() if name in self.motors}
 
     def measure(self) -> NDArray[np.float64]:
         """Return the (n, 3) position, velocity and effort of each motor, at its joint or tendon."""
@@ -67,7 +67,7 @@ class MotorController:
 
     def is_under_way(self, name: str) -> bool:
         loop = self._loops.get(name)
-        return loop is not None and (loop.rate != 0 or loop.setpoint != loop.goal)
+        return loop is not None and bool(loop.rate or loop.setpoint != loop.goal or loop.trajectory)
 
     def is_looped(self, name: str) -> bool:
         return name in self._loops
@@ -77,18 +77,45 @@ class MotorController:
         loop = self._loops.get(motor.name) or self._new_loop(motor)
         return loop.goal if loop.has_target else loop.setpoint
 
-    def move_to(self, motor: Motor, goal: float) -> None:
-        if motor.kind == "position":
+    def setpoint(self, motor: Motor) -> tuple[float, float]:
+        """Return the position and velocity from which a new motion starts."""
+        loop = self._loops.get(motor.name) or self._new_loop(motor)
+        return loop.setpoint, loop.rate
+
+    def target(self, motor: Motor) -> float | None:
+        """Return the position at which it is to come to rest, if it has one."""
+        if loop := self._loops.get(motor.name):
+            return loop.goal if loop.has_target else None
+        return self.previous_goal(motor) if motor.kind == "position" else None
+
+    def move_to(self, motor: Motor, goal: float, speed: float | None, *, at_once: bool) -> None:
+        """With `at_once`, a position servo gets its goal as its target, without a profile."""
+        if motor.kind == "position" and at_once:
             self._set_first_input(motor, goal)
             return
         loop = self._loop(motor)
-        loop.goal, loop.speed, loop.has_target = goal, _SPEEDS[motor.unit], True
+        loop.goal, loop.speed = goal, speed or _SPEEDS[motor.unit]
+        loop.has_target, loop.trajectory = True, None
+
+    def follow(self, motor: Motor, trajectory: Trajectory) -> None:
+        self.move_to(motor, trajectory["positions"][-1], None, at_once=False)
+        self._loops[motor.name].trajectory = trajectory
+
+    def hold_here(self, motor: Motor) -> None:
+        """Drop the command, and stay at the present position."""
+        self._loops.pop(motor.name, None)
+        position = float(self._transmit()[0][motor.output]) / motor.gear
+        self.move_to(motor, position, None, at_once=True)
+        if motor.lag and self._model.actuator_actnum[motor.index] == 1:  # its input's filter
+            filtered = self._model.actuator_actadr[motor.index]
+            self._data.act[filtered] = self._data.ctrl[motor.inputs.start]
 
     def set_velocity(self, motor: Motor, velocity: float) -> None:
         if motor.kind == "velocity" and velocity:
             self._set_first_input(motor, velocity)
             return
         loop = self._loop(motor)
+        loop.trajectory = None
         loop.speed, loop.has_target = abs(velocity or loop.rate) or _SPEEDS[motor.unit], False
         if velocity:
             loop.goal = math.copysign(_FAR, velocity)
@@ -109,7 +136,8 @@ class MotorController:
             self._advance(motor, loop, position)
             error = loop.setpoint - position
             if motor.kind == "position":
-                data.ctrl[motor.inputs.start] = motor.input_for(loop.setpoint)
+                lead = motor.lead * loop.rate if loop.has_target else 0.0
+                data.ctrl[motor.inputs.start] = motor.input_for(loop.setpoint + lead)
                 if not self.is_under_way(name):
                     del self._loops[name]
             elif motor.kind == "velocity":
@@ -128,6 +156,11 @@ class MotorController:
                 self._drive(motor, loop, force, error)
 
     def _advance(self, motor: Motor, loop: _Loop, position: float) -> None:
+        if loop.trajectory:
+            point = advance_along(loop.trajectory, self._timestep)
+            loop.setpoint, loop.rate = point or (loop.goal, 0.0)
+            loop.trajectory = loop.trajectory if point else None
+            return
         setpoint, loop.rate = advance(
             loop.setpoint, loop.rate, loop.goal, loop.speed, _accel(motor, loop), self._timestep
         )
@@ -187,7 +220,7 @@ class MotorController:
         return min(most, 0.1 / (self._timestep + motor.lag))
 
     def _set_first_input(self, motor: Motor, quantity: float) -> None:
-        others = [0.0] * (motor.inputs.stop - motor.inputs.start - 1)
+        others = [0.0] * (motor.input_count - 1)
         self.set_control(motor, [motor.input_for(quantity), *others])
 
     def _loop(self, motor: Motor) -> _Loop:

@@ -1,12 +1,11 @@
 """What a model's own actuators are, and which input makes each hold a position, speed or force."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 import mujoco
-
-from robot_sim.core.parts import names_or_numbers
 
 Kind = Literal["position", "velocity", "force", "other"]
 
@@ -25,6 +24,8 @@ class Motor:
     inputs: slice
     """In `ctrl`."""
     output: int
+    joint: int | None
+    """The one that it drives directly, if any."""
     gear: float
     unit: str
     low: float
@@ -36,6 +37,12 @@ class Motor:
     most_input: float
     lag: float
     """Seconds that the input takes to act."""
+    lead: float
+    """Seconds by which a position servo has to aim ahead, to make up for its damping."""
+
+    @property
+    def input_count(self) -> int:
+        return int(self.inputs.stop - self.inputs.start)
 
     def input_for(self, quantity: float) -> float:
         return min(max(self.slope * quantity + self.offset, self.least_input), self.most_input)
@@ -44,9 +51,8 @@ class Motor:
         return (value - self.offset) / self.slope
 
 
-def motors_of(model: mujoco.MjModel) -> dict[str, Motor]:
-    names = names_or_numbers(model, "actuator")
-    return {name: _describe(model, index, name) for index, name in enumerate(names)}
+def motors_of(model: mujoco.MjModel, ids: Mapping[str, int]) -> dict[str, Motor]:
+    return {name: _describe(model, index, name) for name, index in ids.items()}
 
 
 def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
@@ -60,6 +66,11 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         ends = sorted((each - offset) / slope for each in (least, most))
         # A servo may aim past the joint's stop, which is how a gripper squeezes.
         low, high = ends if is_limited else (low, high)
+    _, by_length, by_speed = model.actuator_biasprm[index, :3].tolist()
+    is_on_joint = _Trn(model.actuator_trntype[index]) in (
+        _Trn.mjTRN_JOINT,
+        _Trn.mjTRN_JOINTINPARENT,
+    )
     is_filtered = _Dyn(model.actuator_dyntype[index]) in _FILTERS
     return Motor(
         name=name,
@@ -67,6 +78,7 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         kind=kind,
         inputs=slice(first, first + count),
         output=int(model.actuator_outadr[index]),
+        joint=int(model.actuator_trnid[index, 0]) if is_on_joint else None,
         gear=gear or 1.0,
         unit=unit,
         low=low,
@@ -76,6 +88,7 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         least_input=least,
         most_input=most,
         lag=float(model.actuator_delay[index] + is_filtered * model.actuator_dynprm[index, 0]),
+        lead=by_speed / by_length if kind == "position" and by_length else 0.0,
     )
 
 

@@ -1,6 +1,6 @@
 """The frames of a set of cameras, and their forms for showing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -74,10 +74,24 @@ class StatusCameras(Snapshot):
         return self.scene_cameras[camera], 0
 
 
+@dataclass
+class StatusTurnedCameras(StatusCameras):
+    """Frames of several robots' cameras, some of which are mounted on their sides."""
+
+    upright_turns: dict[str, int] = field(default_factory=dict, kw_only=True)
+
+    def _raw(self, camera: Any) -> tuple[Image, int]:
+        return super()._raw(camera)[0], self.upright_turns.get(camera, 0)
+
+
 def named_frames(
-    names: Sequence[str], time: float, fps: float, frames: Sequence[Image]
+    turns: Mapping[str, int], time: float, fps: float, frames: Sequence[Image]
 ) -> StatusCameras:
-    return StatusCameras(time, fps, scene_cameras=dict(zip(names, frames, strict=True)))
+    """`turns` has, in the order of the frames, each camera's name and its `upright_turns`."""
+    named = dict(zip(turns, frames, strict=True))
+    if any(turns.values()):
+        return StatusTurnedCameras(time, fps, scene_cameras=named, upright_turns=dict(turns))
+    return StatusCameras(time, fps, scene_cameras=named)
 
 
 def _color_depth(depth: Image) -> Image:

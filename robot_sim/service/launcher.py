@@ -2,18 +2,20 @@
 
 import contextlib
 import os
+import pickle
 import signal
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from typing import Any
+
+import cloudpickle
 
 from robot_sim.core.processes import exit_status, spawn
-from robot_sim.errors import NotRunningError, SimulatorTimeoutError
+from robot_sim.errors import InvalidValueError, NotRunningError, SimulatorTimeoutError
+from robot_sim.service.activity import Activity, processor_seconds
 from robot_sim.service.service import Clock
 from robot_sim.service.sockets import Endpoint, set_deadline
-from robot_sim.simulation.base import Simulation
+from robot_sim.service.wire import Wire
+from robot_sim.simulation.config import Config
 from robot_sim.viewer.config import ViewerConfig, python_for
 
 _START_SILENCE = 30.0  # seconds; the process reports in several times a second while it starts
@@ -24,7 +26,7 @@ _EXIT_SECONDS = 3.0
 class Launch:
     """All that a simulator process is told."""
 
-    build: Callable[[], Simulation]
+    config: Config
     clock: Clock
     endpoint: Endpoint
     viewer: ViewerConfig | None
@@ -56,8 +58,8 @@ class SimulatorProcess:
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
             start_new_session=True,  # Ctrl-C is for the user's program to handle
         )
-        set_deadline(channel, _START_SILENCE)
-        self._lifeline: Connection[Any, Any] = Connection(channel.detach())
+        set_deadline(channel, 1.0)
+        self._activity, self._lifeline = Activity(), Wire(channel, self._on_silence)
         try:
             self.ready = self._await_start(launch)
         except BaseException:
@@ -69,7 +71,7 @@ class SimulatorProcess:
         if os.getpid() != self._owner:
             return  # a forked child does not own its parent's simulator
         # Closing alone would not tell it, if a forked child holds a copy of the socket.
-        with self._lifeline, contextlib.suppress(OSError):
+        with contextlib.closing(self._lifeline), contextlib.suppress(OSError):
             self._lifeline.send_bytes(b"")
         try:
             exit_status(self._process, _EXIT_SECONDS)
@@ -98,16 +100,30 @@ class SimulatorProcess:
                 ending = f"failed with exit status {code}; its message is on stderr"
         return f"The simulator process {ending}. Call start() for a new one."
 
+    def _on_silence(self, seconds: float) -> None:
+        self._activity.note(processor_seconds(self._process.pid))
+        if min(seconds, self._activity.idle_seconds) > _START_SILENCE:
+            raise SimulatorTimeoutError("The simulator froze while starting.")
+
     def _await_start(self, launch: Launch) -> Ready:
         try:
             self._lifeline.send(self._owner)
-            self._lifeline.send(launch)
+            self._lifeline.send_bytes(_pickled(launch))
             while (report := self._lifeline.recv()) == "starting":
                 pass
-        except BlockingIOError:
-            raise SimulatorTimeoutError("The simulator froze while starting.") from None
         except (EOFError, ConnectionError):
             raise NotRunningError(self.why_gone()) from None
         if not isinstance(report, Ready):
             raise report
         return report
+
+
+def _pickled(launch: Launch) -> bytes:
+    """A sensor's class may be in the user's own script, which the simulator does not import."""
+    try:
+        return bytes(cloudpickle.dumps(launch))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InvalidValueError(
+            f"A sensor cannot be sent to the simulator's process: {error}. Make whatever does not "
+            "pickle in its setup()."
+        ) from None

@@ -1,34 +1,31 @@
-"""A client's connection to a simulator: calls through the Manager, reads from shared memory."""
+"""Calls to a simulator's Manager."""
 
 import contextlib
 import errno
 import os
-import pickle
 import secrets
 import socket
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
+from multiprocessing.connection import answer_challenge, deliver_challenge
 from typing import Any
 
 from robot_sim.errors import NotRunningError, RobotSimError, SimulatorTimeoutError
-from robot_sim.service.board import Board, Sample
+from robot_sim.service.activity import Activity, processor_seconds
 from robot_sim.service.manager import TYPE_ID
-from robot_sim.service.observation import OBSERVED_FEEDS, Observation
-from robot_sim.service.service import Description
-from robot_sim.service.sockets import Endpoint, dial, socket_of
+from robot_sim.service.sockets import Endpoint, dial
+from robot_sim.service.wire import Wire
 
 DEADLINE = 4.0
-"""Seconds of silence after which a simulator counts as frozen."""
-_PING_INTERVAL = 1.0
-_MOST_MEASURING = 300.0  # seconds; a first frame may have to wait for the compiler
-_MOST_EARLY = 0.5  # of a period
-_MOST_IDLE_CONNECTIONS = 8
+"""Seconds after which a simulator that neither answers nor works counts as frozen."""
+_CHECK_INTERVAL = 1.0
+_MAX_BUSY = 600.0  # seconds
+_MAX_IDLE_WIRES = 8
 _PEEK = socket.MSG_PEEK | socket.MSG_DONTWAIT
-# The end of the file in mid-message has no number. macOS gives the others for a peer that closes.
-_ALSO_GONE = (None, errno.ENOTCONN, errno.EPROTOTYPE)
+# macOS gives these for a peer that closes.
+_ALSO_GONE = (errno.ENOTCONN, errno.EPROTOTYPE)
 
 
 class Link:
@@ -41,26 +38,20 @@ class Link:
     def __init__(self, endpoint: Endpoint, why_gone: Callable[[], str] = lambda: "") -> None:
         self._endpoint, self._why_gone = endpoint, why_gone
         self._name = secrets.token_hex(8)
-        self._idle: list[Connection[Any, Any]] = []
+        self._idle: list[Wire] = []
         self._closed = False
-        self._board: Board | None = None
-        with self._translated(), self._open("create", TYPE_ID) as connection:
-            self._object, _ = connection.recv()[1]
-        self._ping_due = 0.0
-        self._last_pulls: dict[str, tuple[int, float]] = {}
+        self._activity = Activity()
         self._session: socket.socket | None = None
-        with contextlib.ExitStack() as opened:
-            descriptors = self._attach()
-            for descriptor in descriptors:
-                opened.callback(os.close, descriptor)
-            self.description: Description = self.call("describe")
-            for descriptor in descriptors:
-                with contextlib.suppress(OSError):
-                    self._board = Board(self.description.feeds, descriptor)
+        self.pid = 0
+        self.answered_at = 0.0
+        """When the simulator last did, by `time.monotonic`."""
+        with self._request("create", TYPE_ID) as wire:
+            self._object, _ = wire.recv()[1]
+        self._own_session()
         _links.add(self)
 
     def close(self) -> None:
-        self._closed, self._board = True, None
+        self._closed = True
         if self._session is not None:
             with self._session, contextlib.suppress(OSError):
                 self._session.send(b".")
@@ -75,148 +66,110 @@ class Link:
             pass
         return False
 
-    def call(self, method: str, *args: Any, measures: bool = False) -> Any:
-        """Call the simulator. One that `measures` may take long, if the simulator stays alive."""
+    def call(self, method: str, *args: Any) -> Any:
+        """Call the simulator, and wait for as long as it works."""
         if self._closed:
-            raise self._gone()
-        connection = None
+            raise self.gone()
+        wire = None
         try:
-            connection = self._take()
-            connection.send_bytes(pickle.dumps((self._object, method, args, {})))
-            if measures:
-                self._await_measurement(connection)
-            kind, result = connection.recv()
+            wire = self._take()
+            wire.send((self._object, "call", (method, *args), {}))
+            kind, result = wire.recv()
         except BaseException:
-            if connection is not None:
-                connection.close()  # its answer may yet come
+            if wire is not None:
+                wire.close()  # its answer may yet come
             with self._translated():
                 raise
-        if len(self._idle) < _MOST_IDLE_CONNECTIONS and not self._closed:
-            self._idle.append(connection)
+        if len(self._idle) < _MAX_IDLE_WIRES and not self._closed:
+            self._idle.append(wire)
         else:
-            connection.close()
-        self._ping_due = time.monotonic() + _PING_INTERVAL
+            wire.close()
+        self.answered_at = time.monotonic()
         if kind == "#RETURN":
             return result
         raise result if kind == "#ERROR" else RobotSimError(f"The simulator failed:\n{result}")
 
-    def pull(self, feed: str) -> Any:
-        """Return the latest measurement of a feed."""
-        board = self._checked_board()
-        if board is not None:
-            channel = board.channels[feed]
-            is_live = feed == "status" or channel.note_interest()
-            sample = channel.read(board.oldest_current) if is_live else None
-            if sample is not None and feed != "status":
-                sample = self._in_step(board, feed, sample)
-            elif sample is None and feed != "status":
-                sample = channel.read(self._refresh([feed]).revision)
-            if sample is not None:
-                return self.description.feeds[feed].pack(sample.time, sample.fps, sample.arrays)
-        return self.call(f"pull_{feed}", measures=feed != "status")
+    @contextlib.contextmanager
+    def shared_memory(self) -> Iterator[tuple[int, Any] | None]:
+        """Lend the descriptor of the simulator's memory, with its index, if it can be shared."""
+        with self._request("share") as wire, contextlib.ExitStack() as opened:
+            _, descriptors, _, _ = wire.patiently(socket.recv_fds, wire.socket, 1, 1)
+            for descriptor in descriptors:
+                opened.callback(os.close, descriptor)
+            yield (descriptors[0], wire.recv()) if descriptors else None
 
-    def pull_observation(self) -> Observation[Any, Any, Any]:
-        board = self._checked_board()
-        if board is not None:
-            status = self._refresh(OBSERVED_FEEDS)
-            samples = [status, *(board.channels[f].read(status.revision) for f in OBSERVED_FEEDS)]
-            parts = [
-                self.description.feeds[feed].pack(sample.time, sample.fps, sample.arrays)
-                for feed, sample in zip(("status", *OBSERVED_FEEDS), samples, strict=True)
-                if sample is not None and sample.revision == status.revision
-            ]
-            # Otherwise a stream has put a later instant on the board in the meantime.
-            if len(parts) == len(samples):
-                return Observation(status.time, *parts)
-        observation: Observation[Any, Any, Any] = self.call("pull_observation", measures=True)
-        return observation
-
-    def _attach(self) -> list[int]:
-        """Open the session, and return the descriptor of the shared memory if there is one.
-
-        Nothing more is sent on it, so each side learns from it when the other is gone.
-        """
-        with (
-            self._translated(),
-            self._open("attach", self._name) as connection,
-            socket_of(connection) as sock,
-        ):
-            _, descriptors, _, _ = socket.recv_fds(sock, 1, 1)
-            self._session = sock.dup()
-        return descriptors
+    def gone(self) -> NotRunningError:
+        if self._closed:
+            return NotRunningError("The simulator has been stopped. Call start() first.")
+        return NotRunningError(self._why_gone() or "The simulator is no longer running.")
 
     def _own_session(self) -> socket.socket:
-        """Return the session. A forked child opens its own, and keeps the parent's mapping."""
+        """Return the socket on which nothing is sent, so each side learns when the other is gone.
+
+        A forked child opens its own.
+        """
         if self._session is None and not self._closed:
-            for descriptor in self._attach():
-                os.close(descriptor)
+            with self._request("attach", self._name) as wire:
+                self.pid, self._session = wire.recv(), wire.socket.dup()
         if self._session is None:
-            raise self._gone()
+            raise self.gone()
         return self._session
 
-    def _leave_to_parent(self) -> None:
+    def leave_to_parent(self) -> None:
         """Become a client of its own, or a forked child would keep a dead parent's robot going."""
         if self._session is not None:
             self._session.close()
         self._session, self._name = None, secrets.token_hex(8)
         self._drop_idle()
 
-    def _in_step(self, board: Board, feed: str, sample: Sample) -> Sample:
-        """Wait a moment for the next sample, if a reader at the feed's own rate came just early.
+    def _on_silence(self, seconds: float) -> None:
+        activity, is_local = self._activity, isinstance(self._endpoint.address, str)
+        # A call that holds the GIL, such as compiling a model, keeps it from answering at all.
+        activity.note(processor_seconds(self.pid) if is_local and self.pid else None)
+        if activity.idle_seconds > _CHECK_INTERVAL / 2:
+            with contextlib.suppress(SimulatorTimeoutError):
+                with self._request("heartbeat", on_silence=_give_up) as wire:
+                    used, is_responsive = wire.recv()
+                activity.note(None if is_local else used, is_responsive=is_responsive)
+        if seconds > DEADLINE - 0.1 and activity.idle_seconds > DEADLINE - 1.1 * _CHECK_INTERVAL:
+            self.answered_at = 0.0
+            _give_up(DEADLINE)
+        if seconds > _MAX_BUSY:
+            raise SimulatorTimeoutError(
+                f"The simulator has been busy with one call for {_MAX_BUSY:g} s. Call stop(), then "
+                "start()."
+            )
 
-        With jitter on both sides, it would otherwise get one sample twice and miss the next.
-        """
-        rate, now = self.description.feeds[feed].rate_hz, time.monotonic()
-        seen, seen_at = self._last_pulls.get(feed, (0, 0.0))
-        if sample.revision == seen and (now - seen_at) * rate > 0.75 and sample.fps > 0.9 * rate:
-            is_moving = board.channels["status"].read(seen + 1) is not None
-            while is_moving and time.monotonic() < now + _MOST_EARLY / rate:
-                time.sleep(0.0005)
-                if (newer := board.channels[feed].read(seen + 1)) is not None:
-                    sample = newer
-                    break
-        self._last_pulls[feed] = sample.revision, now
-        return sample
-
-    def _refresh(self, feeds: Sequence[str]) -> Sample:
-        status: Sample = self.call("refresh", feeds, measures=True)
-        return status
-
-    def _checked_board(self) -> Board | None:
-        """Shared memory outlives its writer, so make sure that there still is one."""
-        if not self.is_alive():
-            raise self._gone()
-        if time.monotonic() > self._ping_due:
-            self.call("ping")
-        return self._board
-
-    def _await_measurement(self, connection: "Connection[Any, Any]") -> None:
-        give_up = time.monotonic() + _MOST_MEASURING
-        while not connection.poll(_PING_INTERVAL):
-            self.call("ping")
-            if time.monotonic() > give_up:
-                raise SimulatorTimeoutError(f"A sensor has been stuck for {_MOST_MEASURING:g} s.")
-
-    def _take(self) -> "Connection[Any, Any]":
+    def _take(self) -> Wire:
         self._own_session()
         try:
             return self._idle.pop()
         except IndexError:
             pass
-        connection = self._open("accept_connection", self._name)
-        connection.recv()
-        return connection
+        wire = self._open(self._on_silence, "accept_connection", self._name)
+        wire.recv()
+        return wire
 
-    def _open(self, request: str, argument: str) -> "Connection[Any, Any]":
-        connection = dial(self._endpoint.address, DEADLINE)
+    @contextlib.contextmanager
+    def _request(
+        self, request: str, *args: str, on_silence: Callable[[float], None] | None = None
+    ) -> Iterator[Wire]:
+        with self._translated():
+            wire = self._open(on_silence or self._on_silence, request, *args)
+            with contextlib.closing(wire):
+                yield wire
+
+    def _open(self, on_silence: Callable[[float], None], request: str, *args: str) -> Wire:
+        wire: Any = Wire(dial(self._endpoint.address, DEADLINE, _CHECK_INTERVAL), on_silence)
         try:
-            answer_challenge(connection, self._endpoint.key)
-            deliver_challenge(connection, self._endpoint.key)
-            connection.send((None, request, (argument,), {}))
+            answer_challenge(wire, self._endpoint.key)
+            deliver_challenge(wire, self._endpoint.key)
+            wire.send((None, request, args, {}))
         except BaseException:
-            connection.close()
+            wire.close()
             raise
-        return connection
+        opened: Wire = wire
+        return opened
 
     def _drop_idle(self) -> None:
         with contextlib.suppress(IndexError):
@@ -232,23 +185,23 @@ class Link:
         except (BlockingIOError, TimeoutError) as error:
             if error.errno is None and not isinstance(self._endpoint.address, tuple):
                 raise  # not the socket's: the host's own alarm went off during the call
-            self._ping_due = 0.0
-            raise SimulatorTimeoutError(
-                f"The simulator has not answered for {DEADLINE:g} s. Call stop(), then start()."
-            ) from None
-        except AuthenticationError:
+            _give_up(DEADLINE)
+        except (AuthenticationError, AssertionError):
             raise NotRunningError("The simulator refused the key.") from None
         except (EOFError, ConnectionError, FileNotFoundError):
-            raise self._gone() from None
+            raise self.gone() from None
         except OSError as error:
-            if error.errno not in _ALSO_GONE:
+            if error.errno in _ALSO_GONE:
+                raise self.gone() from None
+            if error.errno is None:
                 raise
-            raise self._gone() from None
+            raise NotRunningError(f"Cannot reach the simulator: {error.strerror}.") from None
 
-    def _gone(self) -> NotRunningError:
-        if self._closed:
-            return NotRunningError("The simulator has been stopped. Call start() first.")
-        return NotRunningError(self._why_gone() or "The simulator is no longer running.")
+
+def _give_up(seconds: float) -> None:
+    raise SimulatorTimeoutError(
+        f"The simulator has not answered for {seconds:.0f} s. Call stop(), then start()."
+    ) from None
 
 
 _links: "weakref.WeakSet[Link]" = weakref.WeakSet()
@@ -256,8 +209,7 @@ _links: "weakref.WeakSet[Link]" = weakref.WeakSet()
 
 def _after_fork() -> None:
     for link in list(_links):
-        link._leave_to_parent()
+        link.leave_to_parent()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+os.register_at_fork(after_in_child=_after_fork)

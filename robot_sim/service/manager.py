@@ -7,13 +7,16 @@ import contextlib
 import os
 import socket
 import threading
+import time
+from collections.abc import Iterator
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
 from multiprocessing.managers import Server
 from typing import Any
 
-from robot_sim.service.service import Service, caller
-from robot_sim.service.sockets import Endpoint, is_another_user, keep_alive, set_deadline, socket_of
+from robot_sim.service.service import Service
+from robot_sim.service.sockets import Endpoint, is_another_user, keep_alive, socket_of
+from robot_sim.simulation.owners import caller
 
 TYPE_ID = "simulator"
 _HANDSHAKE_SECONDS = 5.0
@@ -45,13 +48,16 @@ class ManagerServer(Server):
                 if sock.family != socket.AF_UNIX:
                     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     keep_alive(sock)
-                set_deadline(sock, _HANDSHAKE_SECONDS)
-                deliver_challenge(c, self._key)
-                answer_challenge(c, self._key)
-                set_deadline(sock, 0)
+                with _hung_up_after(sock, _HANDSHAKE_SECONDS):
+                    deliver_challenge(c, self._key)
+                    answer_challenge(c, self._key)
             _, request, args, kwargs = c.recv()
             if request == "attach":
                 self._attend(c, *args)
+            elif request == "share":
+                self._share(c)
+            elif request == "heartbeat":
+                c.send((time.process_time(), self._service.is_responsive()))
             elif request == "accept_connection":
                 caller.set(args[0])
                 self.accept_connection(c, *args)
@@ -59,15 +65,38 @@ class ManagerServer(Server):
                 c.send(("#RETURN", getattr(self, request)(c, *args, **kwargs)))
 
     def _attend(self, c: "Connection[Any, Any]", client: str) -> None:
-        """Hand a client the shared memory, then wait for it to say goodbye or to vanish."""
+        """Wait for a client to say goodbye or to vanish."""
         said_goodbye = False
         try:
+            c.send(os.getpid())
             with socket_of(c) as sock:
-                memory = self._service.memory
-                if memory is not None and sock.family == socket.AF_UNIX:
-                    socket.send_fds(sock, [b"m"], [memory])
-                else:
-                    sock.sendall(b"-")
                 said_goodbye = bool(sock.recv(1))
         finally:
-            self._service.client_left(client, died=not said_goodbye)
+            self._service.engine.client_left(client, died=not said_goodbye)
+
+    def _share(self, c: "Connection[Any, Any]") -> None:
+        with socket_of(c) as sock:
+            if sock.family != socket.AF_UNIX or (shared := self._service.share()) is None:
+                sock.sendall(b"-")
+                return
+            try:
+                socket.send_fds(sock, [b"m"], [shared[0]])
+            finally:
+                os.close(shared[0])
+        c.send(shared[1])
+
+
+@contextlib.contextmanager
+def _hung_up_after(sock: socket.socket, seconds: float) -> Iterator[None]:
+    """A socket's own deadline would start again with each byte that a peer sends."""
+
+    def hang_up() -> None:
+        with contextlib.suppress(OSError):
+            sock.shutdown(socket.SHUT_RDWR)
+
+    (timer := threading.Timer(seconds, hang_up)).start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

@@ -16,6 +16,7 @@ from robot_sim.service.launcher import Launch, Ready
 from robot_sim.service.manager import ManagerServer
 from robot_sim.service.service import Service
 from robot_sim.service.sockets import Endpoint
+from robot_sim.simulation.engine import Engine
 
 if TYPE_CHECKING:
     from robot_sim.viewer.launch import Viewer
@@ -79,7 +80,7 @@ def main() -> NoReturn:
 
 
 def _serve(launch: Launch, cleanup: contextlib.ExitStack) -> tuple[Ready, "Viewer | None"]:
-    service = Service(launch.build(), launch.clock)
+    service = Service(Engine(launch.config), launch.clock)
     cleanup.callback(service.close)
     servers = [ManagerServer(service, launch.endpoint)]
     cleanup.callback(servers[0].listener.close)
@@ -95,9 +96,9 @@ def _serve(launch: Launch, cleanup: contextlib.ExitStack) -> tuple[Ready, "Viewe
     if launch.viewer:
         from robot_sim.viewer.launch import open_viewer  # headless work loads no window library
 
-        viewer = open_viewer(service.simulation.world, launch.viewer, service)
+        viewer = open_viewer(service.engine.world, launch.viewer, service)
         cleanup.callback(viewer.close)
-        service.draw_frame = viewer.add_frame
+        service.engine.draw_frame = viewer.add_frame
     service.open()
     for server in servers:
         server.start()

@@ -69,8 +69,8 @@ def keep_alive(sock: socket.socket) -> None:
             sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
 
 
-def dial(address: Address, deadline: float) -> "Connection[Any, Any]":
-    """Connect, with `deadline` seconds for that and for each later read or write."""
+def dial(address: Address, deadline: float, patience: float) -> socket.socket:
+    """Connect within `deadline` seconds. A later read or write gives up after `patience`."""
     if isinstance(address, str):
         sock = socket.socket(socket.AF_UNIX)
     else:
@@ -86,7 +86,8 @@ def dial(address: Address, deadline: float) -> "Connection[Any, Any]":
         set_deadline(sock, deadline)
         if isinstance(address, str):
             sock.connect(address)
-        return Connection(sock.detach())
+        set_deadline(sock, patience)
+        return sock.dup()
 
 
 def is_another_user(sock: socket.socket) -> bool:

@@ -2,49 +2,54 @@
 
 import copy
 import os
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
-from typing import Any, Protocol, Self, TypeAlias, get_args
+from typing import Any, Self, TypeAlias, get_args
 
 import mujoco
-import numpy as np
-from numpy.typing import NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.paths import DEFAULT_SCENE
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.portable import TypedModel
 from robot_sim.loading.reader import scene_file
 from robot_sim.render.backends import Choice
 from robot_sim.render.lens import check_image_size
-from robot_sim.robots.stretch.description import Robot
-from robot_sim.robots.stretch.family import robot_named
-from robot_sim.robots.stretch.scenes import DEFAULT_SCENE
+from robot_sim.robots.catalog import robot_spec
+from robot_sim.robots.spec import RobotSpec
 from robot_sim.sensors.cameras import Size
-from robot_sim.sensors.names import StretchCameras, camera_name
-from robot_sim.sensors.rigs import RIGS
 from robot_sim.sensors.sensor import SensorNoise
 
-
-class TypedModel(Protocol):
-    """Such as `robot_sim.mjcf.Mujoco`."""
-
-    def to_mj_spec(self) -> mujoco.MjSpec: ...
-
-
 Scene: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec | mujoco.MjModel | TypedModel
+
+SCENE = "scene"
+"""The name of the robot that a scene's own joints, actuators and sensors make up."""
+CAMERA_HZ = 30.0
+
+# A saved state keeps these beside the robots.
+_TAKEN = (SCENE, "world", "orbit", "seed", "bodies")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    scene: Path | mujoco.MjSpec | mujoco.MjModel
-    cameras: tuple[str, ...]
-    camera_hz: float
-    camera_size: Size | None
-    camera_sizes: dict[str, Size]
-    renderer: Choice
-    noise: SensorNoise
-    seed: int
-    shadows: bool
+    scene: Path | mujoco.MjSpec | mujoco.MjModel | TypedModel
+    robots: Mapping[str, RobotSpec] = field(default_factory=dict)
+    cameras: tuple[str, ...] = ()
+    camera_hz: float = CAMERA_HZ
+    camera_rates: Mapping[str, float] = field(default_factory=dict)
+    camera_size: Size | None = None
+    camera_sizes: Mapping[str, Size] = field(default_factory=dict)
+    sensor_rates: Mapping[str, float] = field(default_factory=dict)
+    renderer: Choice = "auto"
+    noise: SensorNoise = field(default_factory=SensorNoise)
+    seed: int = 0
+    shadows: bool = True
+    keyframe: str | int | None = None
+    model: mujoco.MjModel | None = None
+    """The scene with its robots, if it is compiled already. It is used as it is."""
 
     @classmethod
     def checked(
@@ -52,86 +57,66 @@ class Config:
         *,
         scene_xml_path: Any = None,
         model: Any = None,
-        camera_hz: Any = 30,
+        robots: Any = None,
+        camera_hz: Any = CAMERA_HZ,
         cameras_to_use: Any = (),
         camera_size: Any = None,
+        sensor_hz: Any = None,
         renderer: Any = "auto",
         noise: Any = None,
         seed: Any = 0,
         shadows: bool = True,
-        **checked_already: Any,
+        keyframe: Any = None,
     ) -> Self:
         """Check a client's arguments, as far as needs no compiled model."""
         if noise is not None and not isinstance(noise, SensorNoise):
             raise InvalidTypeError(f"noise must be a robot_sim.SensorNoise, got {noise!r}.")
-        by_camera = camera_size if isinstance(camera_size, Mapping) else {}
-        for_all = (
-            None if camera_size is None or camera_size is by_camera else checked_size(camera_size)
-        )
+        sizes, size = (camera_size, None) if isinstance(camera_size, Mapping) else ({}, camera_size)
+        rates, rate = (camera_hz, CAMERA_HZ) if isinstance(camera_hz, Mapping) else ({}, camera_hz)
+        is_default = robots and scene_xml_path is None and model is None
+        is_index = not (keyframe is None or isinstance(keyframe, str))
         return cls(
-            scene=_scene(scene_xml_path, model),
+            scene=DEFAULT_SCENE if is_default else _scene(scene_xml_path, model),
+            robots=_robots({} if robots is None else robots),
             cameras=checked_cameras(() if cameras_to_use is None else cameras_to_use),
-            camera_hz=checks.positive(camera_hz, "camera_hz"),
-            camera_size=for_all,
-            camera_sizes={
-                _camera(camera): checked_size(size) for camera, size in by_camera.items()
-            },
+            camera_hz=checks.positive(rate, "camera_hz"),
+            camera_rates=_rates(rates, "camera_hz"),
+            camera_size=None if size is None else checked_size(size),
+            camera_sizes={_name(camera): checked_size(each) for camera, each in sizes.items()},
+            sensor_rates=_rates({} if sensor_hz is None else sensor_hz, "sensor_hz"),
             renderer=checks.one_of(renderer, "renderer", get_args(Choice)),
             noise=noise or SensorNoise(),
             seed=checks.whole(seed, "seed"),
             shadows=shadows,
-            **checked_already,
+            keyframe=checks.whole(keyframe, "keyframe") if is_index else checks.plain(keyframe),
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class GenericConfig(Config):
-    keyframe: str | int | None = None
-
-    def __post_init__(self) -> None:
-        if not (self.keyframe is None or isinstance(self.keyframe, str)):
-            object.__setattr__(self, "keyframe", checks.whole(self.keyframe, "keyframe"))
-
-
-@dataclass(frozen=True, kw_only=True)
-class StretchConfig(Config):
-    robot: Robot
-    """What is added to a scene that holds no robot."""
-    asked: tuple[str | None, str | None]
-    """The names of the robot and tool, where they were given. A scene's own robot must match."""
-    start_translation: NDArray[np.float64] | None
-    start_quat: NDArray[np.float64] | None
-
-    @classmethod
-    def checked(
-        cls,
-        *,
-        scene_xml_path: Any = None,
-        model: Any = None,
-        robot: Any = None,
-        tool_name: Any = None,
-        start_translation: Any = None,
-        start_rotation_quat: Any = None,
-        **common: Any,
-    ) -> Self:
-        described = robot_named("stretch4" if robot is None else robot, tool_name)
-        if start_translation is not None:
-            start_translation = checks.vector(start_translation, "start_translation", 3)
-        if start_rotation_quat is not None:
-            start_rotation_quat = checks.quaternion(start_rotation_quat, "start_rotation_quat")
-        is_default = scene_xml_path is None and model is None
-        config = super().checked(
-            scene_xml_path=DEFAULT_SCENE if is_default else scene_xml_path,
-            model=model,
-            robot=described,
-            asked=(robot, None if tool_name is None else described.tool.name),
-            start_translation=start_translation,
-            start_quat=start_rotation_quat,
-            **common,
+def checked_name(name: object, what: str) -> str:
+    """Return the name of a robot or body, which becomes the prefix of its parts."""
+    text = checks.text(name, f"The name of a {what}")
+    if not re.fullmatch(r"\w[\w .-]*", text) or text in _TAKEN:
+        raise InvalidValueError(
+            f"The name of a {what} has letters, digits, spaces, '_', '.' and '-', and is none of "
+            f"{', '.join(_TAKEN)}; got {text!r}."
         )
-        for camera in (*config.cameras, *config.camera_sizes):
-            RIGS[described.name].require_camera(camera)
-        return config
+    return text
+
+
+def _robots(robots: object) -> dict[str, RobotSpec]:
+    if not isinstance(robots, Mapping):
+        raise InvalidTypeError(
+            f'robots maps names to robots, as in {{"arm": "arm.urdf"}}; got {robots!r}.'
+        )
+    return {checked_name(name, "robot"): robot_spec(each) for name, each in robots.items()}
+
+
+def _rates(rates: object, argument: str) -> dict[str, float]:
+    if not isinstance(rates, Mapping):
+        raise InvalidTypeError(
+            f'{argument} maps names to rates, as in {{"imu": 200}}; got {rates!r}.'
+        )
+    return {_name(key): checks.positive(hz, f"{argument}[{key!r}]") for key, hz in rates.items()}
 
 
 def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
@@ -158,20 +143,22 @@ def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
 
 def checked_cameras(cameras: object) -> tuple[str, ...]:
     if isinstance(cameras, str) or not isinstance(cameras, Iterable):
-        one = cameras if isinstance(cameras, StretchCameras) else repr(cameras)
+        one = cameras if isinstance(cameras, Enum) else repr(cameras)
         raise InvalidTypeError(f"cameras_to_use must be a list, such as [{one}].")
-    return tuple(dict.fromkeys(_camera(camera) for camera in cameras))
+    return tuple(dict.fromkeys(map(_name, cameras)))
 
 
-def _camera(camera: object) -> str:
-    if not isinstance(camera, StretchCameras | str):
-        raise InvalidTypeError(f"A camera is a StretchCameras member or a name, got {camera!r}.")
-    return camera_name(camera)
+def _name(name: object) -> str:
+    if not isinstance(name, Enum | str):
+        raise InvalidTypeError(
+            f"A camera or sensor is a name or a member of an enum, got {name!r}."
+        )
+    return str(checks.plain(name))
 
 
 def checked_size(size: Any) -> Size:
     try:
-        width, height = size
+        width, height = checks.plain(size)
     except (TypeError, ValueError):
         raise InvalidTypeError(f"camera_size must be (width, height), got {size!r}.") from None
     check_image_size(width, height)

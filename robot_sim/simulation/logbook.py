@@ -39,8 +39,8 @@ def checked_fps(fps: object, timestep: float) -> float:
 class Logbook:
     """A component that, while open, notes the state at the physics step nearest to each frame."""
 
-    def __init__(self, world: World, readings: Callable[[], dict[str, ArrayLike]]) -> None:
-        self._world, self._readings = world, readings
+    def __init__(self, world: World) -> None:
+        self._world = world
         self.period = NEVER
         """While open, the step count of the next frame, which no earlier count is a multiple of."""
         self._first_state: WorldState | None = None
@@ -49,7 +49,8 @@ class Logbook:
     def is_open(self) -> bool:
         return self._first_state is not None
 
-    def open(self, fps: object) -> None:
+    def open(self, fps: object, readings: Callable[[], dict[str, ArrayLike]]) -> None:
+        self._readings = readings
         timestep = self._world.model.opt.timestep
         self._steps_per_frame = 1 / checked_fps(fps, timestep) / timestep
         self._first_state = self._world.get_state()
@@ -85,10 +86,10 @@ class Logbook:
         self.period = self._first_step + round(self._count * self._steps_per_frame)
 
     def reset(self, data: mujoco.MjData) -> None:
-        self.period = NEVER
+        self.period = NEVER  # a jump in time ends the log, which can still be closed and kept
 
     def get_state(self) -> None:
         return None
 
     def set_state(self, state: None) -> None:
-        self.period = NEVER  # a jump in time ends the log, which can still be closed and kept
+        pass

@@ -12,8 +12,8 @@ from robot_sim.core import checks
 from robot_sim.core.parts import names_of
 from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.robots.stretch.enums import StretchCameras
 from robot_sim.robots.stretch.features import action_bounds
-from robot_sim.sensors.names import StretchCameras
 from robot_sim.tasks.rollout import SEED_LIMIT, TaskRollout
 from robot_sim.tasks.task import Task
 
@@ -77,7 +77,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
 
         rollout.reset(0)  # only an episode tells how long the task's state is
         robot, surroundings = rollout.states()
-        self.action_space = spaces.Box(*action_bounds(rollout.simulation.robot))
+        self.action_space = spaces.Box(*action_bounds(rollout.robot.description))
         if self._has_pixels:
             images = {name: spaces.Box(0, 255, shape, np.uint8) for name, shape in shapes.items()}
             self.observation_space = spaces.Dict(
@@ -143,7 +143,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         images = self.rollout.images()
         # The caller may write into an observation before it asks for the picture.
         self._images = {self._shown: images[self._shown].copy()} if self.render_mode else {}
-        return {"agent_pos": self.rollout.simulation.measured(), "pixels": images}
+        return {"agent_pos": self.rollout.robot.measured(), "pixels": images}
 
     def _info(self) -> Info:
         rollout = self.rollout

@@ -10,10 +10,11 @@ from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
 from robot_sim.robots.profile import advance
 from robot_sim.robots.stretch.base import wrap_angle
-from robot_sim.robots.stretch.features import FEATURES, action_bounds
+from robot_sim.robots.stretch.features import FEATURES
 from robot_sim.robots.stretch.grippers import PG4, SG4
 from robot_sim.robots.stretch.kinematics import Configuration, Kinematics
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.robots.stretch.robot import Stretch
+from robot_sim.simulation.engine import Engine
 
 Actions = Iterator[NDArray[np.float32]]
 Floats = NDArray[np.float64]
@@ -39,9 +40,10 @@ class Pilot:
     is blocked gives up. Positions are in metres in the world, and angles in radians.
     """
 
-    def __init__(self, simulation: StretchSimulation, kinematics: Kinematics, fps: float) -> None:
-        self._simulation, self._kinematics, self._dt = simulation, kinematics, 1 / fps
-        self._low, self._high = (each[3:].astype(float) for each in action_bounds(simulation.robot))
+    def __init__(self, simulation: Engine, kinematics: Kinematics, fps: float) -> None:
+        self._robot: Stretch = simulation.robot
+        self._kinematics, self._dt = kinematics, 1 / fps
+        self._low, self._high = (each[3:].astype(float) for each in self._robot.action_space[2:])
         self._look()
         self._command = np.clip(self._joints, self._low, self._high)
         self._goal = self._command.copy()
@@ -158,9 +160,9 @@ class Pilot:
             self._look()
 
     def _look(self) -> None:
-        qpos = self._simulation.world.data.joint(self._simulation.robot.name).qpos
+        qpos = self._robot.data.joint(self._robot.name).qpos
         self._base = np.array([qpos[0], qpos[1], 2 * math.atan2(qpos[6], qpos[3])])
-        self._joints = self._simulation.measured()[3:].astype(float)
+        self._joints = self._robot.measured()[3:].astype(float)
 
     def _solve(
         self, pads: Floats, start: Configuration, free: tuple[str, ...] = ("lift", "arm")
@@ -171,7 +173,7 @@ class Pilot:
 
     def _pads(self, *configuration: float) -> Floats:
         pose = self._kinematics.pose(Configuration(*configuration))
-        return np.asarray(pose[:3, 3] - _PAD_SETBACK[self._simulation.tool.name] * pose[:3, 0])
+        return np.asarray(pose[:3, 3] - _PAD_SETBACK[self._robot.tool.name] * pose[:3, 0])
 
     def _next_action(self) -> NDArray[np.float32]:
         for joint, (speed, accel) in enumerate(_PACE):
@@ -187,7 +189,7 @@ class Pilot:
         dx, dy, turn = self._stance - self._base
         cos, sin, turn = math.cos(self._base[2]), math.sin(self._base[2]), wrap_angle(turn)
         way = np.array([cos * dx + sin * dy, cos * dy - sin * dx])
-        distance, linear = math.hypot(dx, dy), self._simulation.robot.drive.linear
+        distance, linear = math.hypot(dx, dy), self._robot.description.drive.linear
         wanted = way * self._approach(distance, linear.speed, linear.accel) / max(distance, 1e-9)
         change = wanted - self._twist[:2]
         self._twist[:2] += change / max(math.hypot(*change) / (linear.accel * self._dt), 1)

@@ -19,15 +19,17 @@ from robot_sim.core.parts import names_of
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.robots.spec import RobotSpec
+from robot_sim.robots.stretch.calibration import STRETCH4_CAMERAS
+from robot_sim.robots.stretch.enums import SHORT_NAMES, StretchCameras
 from robot_sim.robots.stretch.features import FEATURES
 from robot_sim.robots.stretch.kinematics import Kinematics
 from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
-from robot_sim.sensors.lens_edits import LensEdits
-from robot_sim.sensors.names import StretchCameras
-from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation
-from robot_sim.tasks.camera_names import DEFAULT_SIZE, SHORT_NAMES, feature_name, simulator_camera
+from robot_sim.robots.stretch.robot import Stretch
+from robot_sim.simulation.composition import build_model
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.engine import Engine
+from robot_sim.tasks.camera_names import DEFAULT_SIZE, feature_name, simulator_camera
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.stage import ROOT_BODY, Stage
@@ -61,28 +63,29 @@ class TaskRollout:
         if isinstance(cameras, str) or not isinstance(cameras, Iterable):
             raise InvalidTypeError(f"cameras must be a list, such as [{cameras!r}].")
         self._cameras = {feature_name(each): simulator_camera(each) for each in cameras}
-        config = StretchConfig.checked(
+        config = Config.checked(
             scene_xml_path=_scene_of(task),
             cameras_to_use=list(self._cameras.values()),
             camera_hz=fps,
             camera_size=DEFAULT_SIZE if camera_size is None else camera_size,
-            tool_name=tool_name,
+            robots={ROOT_BODY: RobotSpec(ROOT_BODY, tool=tool_name)},
             renderer=renderer,
             shadows=shadows,
         )
         try:
-            self.simulation = StretchSimulation(config)
+            self.simulation = Engine(config)
         except UnknownNameError:
             for name in config.cameras:
-                _require_camera(StretchSimulation.model_of(config), name)
+                _require_camera(build_model(config)[0], name)
             raise
-        model = self.simulation.model
+        self.robot: Stretch = self.simulation.robot
+        model, self._drawn = self.simulation.model, self.simulation.feeds.cameras
         self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
         self.stage = Stage(self.simulation)
         self._pristine, self._scratch = copy.copy(model), mujoco.MjData(model)
-        self._lens_edits = LensEdits(model)
         self._kinematics = Kinematics(model)
         self._episode: Task | None = None
+        self._views = [self._drawn.view(camera) for camera in self._cameras.values()]
         self.instruction = ""
         self.draws = Draws()
         """Those of the present episode."""
@@ -110,7 +113,7 @@ class TaskRollout:
     @property
     def image_shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each of `images`."""
-        view = self.simulation.cameras.view
+        view = self._drawn.view
         return {name: _upright(view(own).empty(), own).shape for name, own in self._cameras.items()}
 
     def reset(self, seed: int, overrides: Overrides = None) -> None:
@@ -138,14 +141,15 @@ class TaskRollout:
             )
         mujoco.mj_resetData(model, self._scratch)
         mujoco.mj_setConst(model, self._scratch)
-        if obstacle := obstacle_in_the_way(model, data, ROOT_BODY, SUNK, loose=True):
+        if obstacle := obstacle_in_the_way(model, data, self.robot.root, SUNK, loose=True):
             raise InvalidValueError(
                 f"{type(episode).__name__}.randomize left the robot inside {obstacle!r}, with the "
                 f"seed {draws.seed}. Narrow the ranges that place them."
             )
-        for problem in self._lens_edits.without_effect():
+        for problem in self._drawn.lens_edits.without_effect():
             warnings.warn(f"An edit to a lens has no effect: the camera {problem}.", stacklevel=2)
-        self.simulation.cameras.refresh()
+        self._drawn.refresh()
+        self._views = [self._drawn.view(camera) for camera in self._cameras.values()]
         self._settle()
         self._episode, self.instruction, self.draws = episode, instruction, draws
         self.frame = self._good_frames = 0
@@ -153,7 +157,7 @@ class TaskRollout:
     def step(self, action: ArrayLike) -> None:
         """Give the robot a (9,) action, as float32, and let one frame pass."""
         episode, world = self._running(), self.simulation.world
-        self.simulation.act(_as_action(action, "action").tolist())
+        self.robot.act(_as_action(action, "action").tolist())
         world.step(self.steps_per_frame)
         mujoco.mj_kinematics(world.model, world.data)  # a step leaves the poses of its start
         self.frame += 1
@@ -170,7 +174,7 @@ class TaskRollout:
                     f"{type(episode).__name__}.expert must yield actions, as in "
                     "`yield from pilot.reach(point)`."
                 )
-            self._script = _endless(script, self.simulation.measured())
+            self._script = _endless(script, self.robot.measured())
         if self._advice is None or self._advice[0] != self.frame:
             try:
                 self._advice = self.frame, next(self._script)
@@ -204,21 +208,21 @@ class TaskRollout:
                 f"{type(episode).__name__}.observe must return a flat list of finite numbers, "
                 f"got {observed!r}."
             )
-        return self.simulation.measured(), surroundings
+        return self.robot.measured(), surroundings
 
     def images(self) -> dict[str, NDArray[Any]]:
         """Draw the cameras, upright: RGB (H, W, 3) uint8, or depth (H, W) float32 in metres."""
-        if not self._cameras:
-            return {}
-        frames = self.simulation.measure("camera_data")
+        frames = [view.empty() for view in self._views]
+        if frames:
+            self._drawn.draw(self.simulation.instant(), self._views, frames)
         return {
-            name: frames.get_camera_data(camera, auto_correct_rgb=False)
-            for name, camera in self._cameras.items()
+            name: np.ascontiguousarray(_upright(frame, camera))
+            for (name, camera), frame in zip(self._cameras.items(), frames, strict=True)
         }
 
     def image(self, camera: StretchCameras | str) -> NDArray[Any]:
         """Draw any one camera as `images` would, whether or not it is among `cameras`."""
-        name, cameras = simulator_camera(camera), self.simulation.cameras
+        name, cameras = simulator_camera(camera), self._drawn
         raw = cameras.image(self.simulation.instant(), cameras.view(name))
         return np.ascontiguousarray(_upright(raw, name))
 
@@ -229,8 +233,7 @@ class TaskRollout:
         return {"observation.state": state, "observation.environment_state": surroundings} | images
 
     def close(self) -> None:
-        for sensor in self.simulation.sensors.values():
-            sensor.close()
+        self.simulation.close()
 
     def _running(self) -> Task:
         if self._episode is None:

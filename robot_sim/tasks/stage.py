@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.bodies import touching_bodies
 from robot_sim.core.parts import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.stretch4 import STRETCH4
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.simulation.engine import Engine
 
 if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
     from robot_sim.distributions import Draws
@@ -31,11 +32,10 @@ class Stage:
     from, or in `Task.randomize` written to, `model` and `data`.
     """
 
-    def __init__(self, simulation: StretchSimulation) -> None:
+    def __init__(self, simulation: Engine) -> None:
         self._simulation = simulation
         self.model: mujoco.MjModel = simulation.model
         self.data: mujoco.MjData = simulation.world.data
-        self._controller = simulation.controller
         model = self.model
         self._ids = {name: body for body, name in enumerate(names_of(model, "body")) if name}
         self._below = np.eye(model.nbody, dtype=bool)
@@ -44,7 +44,7 @@ class Stage:
                 self._below[parent] |= self._below[body]
         self._fingers = [
             model.body(model.joint(finger.model_joints[0]).bodyid[0]).name
-            for finger in simulation.tool.fingers
+            for finger in simulation.robot.tool.fingers
         ]
         self.movable_bodies: tuple[str, ...] = tuple(
             name
@@ -57,25 +57,16 @@ class Stage:
     def place(self, body: str, position: ArrayLike, heading: float = 0.0) -> None:
         """Stand a free or mocap body upright at a (3,) position."""
         half = checks.finite(heading, "heading") / 2
-        self._simulation.set_body_pose(body, position, (math.cos(half), 0, 0, math.sin(half)))
+        self._simulation.access.set_body_pose(
+            body, position, (math.cos(half), 0, 0, math.sin(half))
+        )
 
     def place_robot(self, x: float, y: float, heading: float = 0.0, **joints: float) -> None:
         """Stand the robot on the floor. `joints` are lift, arm, wrist_yaw, _pitch and _roll."""
         for name, wanted in joints.items():
             if name not in ARM:
                 raise UnknownNameError.among("joint", name, ARM)
-            servo = self._controller.servos[name]
-            joint, position = servo.joint, checks.finite(wanted, name)
-            if not joint.low <= position <= joint.high:
-                raise InvalidValueError(
-                    f"{name} must be from {joint.low:g} to {joint.high:g}, got {position:g}."
-                )
-            servo.hold(position)
-            actuator = self.model.actuator(name).id
-            self.data.ctrl[self.model.actuator_ctrladr[actuator]] = position
-            self.data.act[self.model.actuator_actadr[actuator]] = position
-            for part in joint.model_joints:
-                self.data.joint(part).qpos = position / len(joint.model_joints)
+            self._simulation.robot.set_joint_position(name, wanted)
         self.place(ROOT_BODY, (x, y, self.data.joint(ROOT_BODY).qpos[2]), heading)
 
     def resize(self, body: str, factor: float) -> None:
@@ -156,9 +147,7 @@ class Stage:
 
     def touches(self, body: str, other: str) -> bool:
         """Return whether two bodies are in contact. The robot is "stretch4"."""
-        contact = self.data.contact
-        geoms = contact.geom[(contact.efc_address >= 0) & (contact.geom >= 0).all(axis=1)]
-        pairs = self.model.geom_bodyid[geoms]
+        pairs = touching_bodies(self.model, self.data)
         return bool((self._family(body)[pairs] & self._family(other)[pairs[:, ::-1]]).any())
 
     def is_held(self, body: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from robot_sim.simulation.base import OWN_ROBOT
+from robot_sim.simulation.config import SCENE
 from robot_sim.teleop.request import CHOSEN, Action
 
 HEAD_MODE = "head"
@@ -231,4 +231,4 @@ JOINT_BY_JOINT = Bindings(
     },
 )
 
-BINDINGS = {"stretch4": STRETCH4, "stretch3": STRETCH3, OWN_ROBOT: JOINT_BY_JOINT}
+BINDINGS = {"stretch4": STRETCH4, "stretch3": STRETCH3, SCENE: JOINT_BY_JOINT}

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from robot_sim.clients.sharing import AnySimulator
 from robot_sim.errors import InvalidValueError, UnavailableError
-from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.feeds import Picture, aspects_of, pictures_of
 from robot_sim.teleop.mosaic import arrange

@@ -4,10 +4,10 @@ import contextlib
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from typing import Self
+from typing import Any, Self
 
+from robot_sim.clients.client import Client
 from robot_sim.errors import RobotSimError
-from robot_sim.service.client import SimulatorClient
 from robot_sim.teleop.readout import Condition
 from robot_sim.teleop.request import Action, Light, Velocities
 
@@ -19,7 +19,7 @@ class Driver(ABC):
     holds if this whole program is suspended.
     """
 
-    def __init__(self, sim: SimulatorClient, patience: float) -> None:
+    def __init__(self, sim: Client[Any, Any, Any], patience: float) -> None:
         self._client, self._patience = sim, patience
         self._sent: Velocities = {}
         self._heard_at = time.monotonic()
@@ -38,7 +38,7 @@ class Driver(ABC):
         self._heard_at = time.monotonic()
         self._send(velocities, again=may_have_lapsed)
         if velocities:
-            self._client._call("lease", sorted(map(self._part, velocities)), self._patience)
+            self._client.connection.lease(sorted(map(self._part, velocities)), self._patience)
 
     def halt(self) -> None:
         """Brake all that this driver has set in motion."""

@@ -3,18 +3,18 @@
 import contextlib
 from collections.abc import Iterator
 
+from robot_sim.clients.client import AnyRobot
 from robot_sim.errors import NotRunningError
-from robot_sim.service.client import SimulatorClient
 
 
 @contextlib.contextmanager
-def until_stopped(sim: SimulatorClient) -> Iterator[None]:
+def until_stopped(sim: AnyRobot) -> Iterator[None]:
     """End the block quietly on `sim.stop()` or the closing of its viewer, but not on a crash."""
     try:
         yield
     except NotRunningError:
-        if sim.pid is None:
+        try:
+            connection = sim.connection
+        except NotRunningError:
             return
-        if sim._process is None:
-            raise
-        sim._process.raise_if_failed()
+        connection.raise_if_failed()

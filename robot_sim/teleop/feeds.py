@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.clients.sharing import AnySimulator
+from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.errors import NotRunningError
-from robot_sim.sensors.calibration import CAMERAS
+from robot_sim.robots.stretch.calibration import CAMERAS
 from robot_sim.sensors.frames import StatusCameras
-from robot_sim.stretch.sharing import AnySimulator
-from robot_sim.stretch.simulator import StretchMujocoSimulator
 
 Picture = NDArray[np.uint8]
 

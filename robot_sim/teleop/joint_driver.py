@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
+from robot_sim.clients.simulator import Simulator
+from robot_sim.core.parts import names_of
 from robot_sim.errors import UnsupportedError
-from robot_sim.robots.motors import motors_of
-from robot_sim.service.simulator import Simulator
+from robot_sim.robots.motors import Motor, motors_of
 from robot_sim.teleop.driver import Driver
 from robot_sim.teleop.readout import Condition, Gauge
 from robot_sim.teleop.request import CHOSEN, Action, Light, Velocities
@@ -21,8 +22,13 @@ def reset_and_hold(sim: Simulator) -> None:
     sim.resume()
 
 
+def _motors(sim: Simulator) -> dict[str, Motor]:
+    names = names_of(sim.model, "actuator", numbered=True)
+    return motors_of(sim.model, {name: index for index, name in enumerate(names)})
+
+
 def _hold(sim: Simulator) -> None:
-    for motor in motors_of(sim.model).values():
+    for motor in _motors(sim).values():
         if motor.kind in ("velocity", "force"):
             sim.set_velocity(motor.name, 0)
 
@@ -31,7 +37,7 @@ class JointDriver(Driver):
     def __init__(self, sim: Simulator, patience: float) -> None:
         super().__init__(sim, patience)
         self._sim, self._title = sim, sim.model.names.split(b"\0", 1)[0].decode(errors="replace")
-        self._motors = [each for each in motors_of(sim.model).values() if each.kind != "other"]
+        self._motors = [each for each in _motors(sim).values() if each.kind != "other"]
         if not self._motors:
             raise UnsupportedError(
                 "The model has no position, velocity or torque actuator to drive. To watch it, "

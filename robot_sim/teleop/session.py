@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from robot_sim.clients.sharing import AnySimulator
+from robot_sim.clients.simulator import Simulator
 from robot_sim.datasets.recorder import Recorder
-from robot_sim.service.simulator import Simulator
-from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop import readout
 from robot_sim.teleop.bindings import BINDINGS
 from robot_sim.teleop.devices.choice import KeySource, open_keyboard
@@ -44,7 +44,7 @@ class Session:
     def __init__(self, sim: AnySimulator, config: SessionConfig, *, owns_terminal: bool) -> None:
         """Open the devices. Without `owns_terminal`, the user's program may be printing too."""
         self._sim, self._config = sim, config
-        bindings = BINDINGS[sim._link().description.robot]
+        bindings = BINDINGS[sim.connection.description["kind"]]
         if config.recorder is not None:
             bindings = with_episode_controls(bindings)
         self._key_controls = KeyControls(bindings)

@@ -4,12 +4,13 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Literal
 
+from robot_sim.clients.stretch import StretchMujocoSimulator
+from robot_sim.clients.subsystems import JointSubsystem
 from robot_sim.robots.stretch.actuators import Actuators
 from robot_sim.robots.stretch.description import POSES
+from robot_sim.robots.stretch.family import robot_named
 from robot_sim.robots.stretch.kinematics import Kinematics, configuration_of
 from robot_sim.robots.stretch.status import StatusStretchJoints
-from robot_sim.stretch.simulator import StretchMujocoSimulator
-from robot_sim.stretch.subsystems import JointSubsystem
 from robot_sim.teleop.driver import Driver
 from robot_sim.teleop.flying import fly
 from robot_sim.teleop.readout import Condition, Gauge
@@ -23,11 +24,11 @@ _SWAP_SPEED = 1.0  # rad/s
 class StretchDriver(Driver):
     def __init__(self, sim: StretchMujocoSimulator, patience: float) -> None:
         super().__init__(sim, patience)
-        self._sim, self._robot = sim, sim._robot
+        self._sim, self._robot = sim, robot_named(sim.connection.description["kind"])
         self._motions = {joint.name: joint.motion for joint in self._robot.arm}
         self._motions["gripper"] = self._robot.tool.motion
         self._motions |= {joint.name: joint.motion for joint in self._robot.head}
-        self._joints = {name: JointSubsystem(sim, name) for name in self._motions}
+        self._joints = {name: JointSubsystem(sim.lift.target, name) for name in self._motions}
         self._limits = sim.pull_joint_limits()
         self._posing: set[str] = set()
         self._kinematics: Kinematics | None = None

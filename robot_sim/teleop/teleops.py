@@ -6,10 +6,10 @@ import threading
 from concurrent.futures import Future
 from typing import Self, get_args
 
+from robot_sim.clients.sharing import AnySimulator
 from robot_sim.core import checks
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
-from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.session import Session, SessionConfig

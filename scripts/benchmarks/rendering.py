@@ -19,11 +19,11 @@ import mujoco
 import numpy as np
 from benchmarks.figure import Figure, side_by_side
 
+from robot_sim import StretchMujocoSimulator
 from robot_sim.render import CpuRenderer
 from robot_sim.render.backends import open_renderer
 from robot_sim.render.views import View
-from robot_sim.robots.stretch.scenes import build_scene
-from robot_sim.sensors.calibration import STRETCH4_CAMERAS
+from robot_sim.robots.stretch.calibration import STRETCH4_CAMERAS
 
 SIZES = ((224, 224), (640, 480))
 POSES = 12
@@ -115,7 +115,7 @@ def _milliseconds(draw: Callable[[int], None], laps: int) -> float:
 
 def _cases(renderer_type, laps: int) -> dict[str, Callable[[], float]]:
     cases = {}
-    for scene, model in zip(SCENES, (build_scene(), clutter()), strict=True):
+    for scene, model in zip(SCENES, (StretchMujocoSimulator().model, clutter()), strict=True):
         for shadows, size in itertools.product((False, True), SIZES):
             name = f"{scene}, {size[0]} x {size[1]}, {'shadows' if shadows else 'no shadows'}"
             cases[name] = partial(
@@ -159,7 +159,7 @@ def stretch_views(model: mujoco.MjModel, size: tuple[int, int] | None) -> list[V
 
 
 def _six_cameras() -> Iterator[Figure]:
-    model = build_scene()
+    model = StretchMujocoSimulator().model
     states = moving_states(model)
     for label, size, least in (("384 x 240", (384, 240), 29), ("default sizes", None, 8)):
         views = stretch_views(model, size)

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from robot_sim.core.archive import content_name, unzip_bytes, zip_bytes
-from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.simulation.composition import scene_archive
+from tests.support import stretch_config
 
 
 def stored_dataset(name, folder):
@@ -15,7 +15,7 @@ def stored_dataset(name, folder):
     shutil.copytree(Path(__file__).with_name(name), folder)
     (scene,) = folder.glob("robot_sim/scenes/*.zip")
     stored = unzip_bytes(scene.read_bytes())
-    installed = unzip_bytes(StretchSimulation(StretchConfig.checked()).pack_scene())
+    installed = unzip_bytes(scene_archive(stretch_config()))
     whole = zip_bytes({name: content or installed[name] for name, content in stored.items()})
     scene.rename(scene.with_stem(content_name(whole))).write_bytes(whole)
     for log in (*folder.glob("robot_sim/episodes/*/*"), *folder.glob("robot_sim/pending/*")):

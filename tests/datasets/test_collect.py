@@ -68,9 +68,11 @@ def test_row_k_holds_one_instant_and_the_command_given_from_it(dataset, collecte
         rollout.reset(Episode.read(Layout(collected).log(index)).seed)
         for k, (state, action, lidar, sim_time, success, depth) in enumerate(rows):
             seen = rollout.images()
-            assert np.array_equal(state, rollout.simulation.measured())
+            assert np.array_equal(state, rollout.simulation.robot.measured())
             assert sim_time == pytest.approx(k / 30, abs=1e-9)
-            assert lidar == pytest.approx(rollout.simulation.measure("sensor_data").lidar, abs=1e-5)
+            assert lidar == pytest.approx(
+                rollout.simulation.measuring.pull("sensor_data").lidar, abs=1e-5
+            )
             assert np.abs(depth - seen["gripper_depth"] * 1000).max() <= 0.501
             for name, frames in videos.items():
                 assert np.abs(frames[k].astype(int) - seen[name]).mean() < 12

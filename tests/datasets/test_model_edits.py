@@ -84,7 +84,7 @@ def test_a_calibrated_lens_zooms_or_gives_way_and_an_idle_edit_warns():
         edits.clear(), edits.update(wanted)
         rollout.reset(0)
         pictures.append(rollout.images()["gripper"])
-        return rollout.simulation.get_camera_intrinsics(*rollout.simulation.cameras.names).fx
+        return rollout.simulation.get_camera_intrinsics(*rollout.simulation.feeds.cameras.names).fx
 
     edits, pictures = {}, []
     with closing(TaskRollout(Lens, cameras=["gripper"], camera_size=(64, 40))) as rollout:

@@ -68,7 +68,7 @@ def test_the_recorded_actions_drive_the_robot_the_same_way(lockstep, tmp_path):
     for action, state in zip(actions, states, strict=True):
         status = sim.pull_status()
         assert (status.lift.pos, status.arm.pos) == pytest.approx(state[3:5], abs=0.012)
-        sim._call("act", action)
+        sim.connection.call("act", action)
         sim.step(1 / 30)
 
 

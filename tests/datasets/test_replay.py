@@ -10,8 +10,9 @@ from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.spec import DatasetSpec
-from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.robots.catalog import robots_in
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.engine import Engine
 from tests.datasets.reader import Dataset, contents_of, robot_sim
 from tests.datasets.stored import stored_dataset
 
@@ -133,9 +134,9 @@ def test_a_state_of_format_1_restores_and_its_commands_run(format_1):
     layout = Layout(format_1)
     episode = Episode.read(layout.log(0))
     model = replay.unpack_scene(layout.scene(episode.scene).read_bytes())
-    simulation = StretchSimulation(StretchConfig.checked(model=model), placed=False)
+    simulation = Engine(Config(scene=model, model=model, robots=robots_in(model)), placed=False)
     simulation.set_state(episode.log.first_state)
     for _, method, args in episode.log.commands:
-        simulation.perform(method, args)
+        simulation.call(method, *args)
         simulation.world.step(10)
-    assert simulation.measured() == pytest.approx(episode.log.frames["state"][-1], abs=0.01)
+    assert simulation.robot.measured() == pytest.approx(episode.log.frames["state"][-1], abs=0.01)

@@ -14,11 +14,11 @@ from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.upgrade import upgrade
 from robot_sim.jobs.runner import Runner
-from robot_sim.simulation.config import StretchConfig
-from robot_sim.simulation.stretch import StretchSimulation
+from robot_sim.simulation.engine import Engine
 from tests.datasets import quick
 from tests.datasets.reader import Dataset, contents_of, robot_sim
 from tests.datasets.stored import stored_dataset
+from tests.support import stretch_config
 
 ROLL = 7
 AS_RECORDED = {"cameras": ["gripper"], "camera_size": (32, 20), "fps": 5, "depth": True}
@@ -61,7 +61,7 @@ def test_only_the_roll_changes_and_means_the_same_pose_on_todays_robot(recorded,
 
     episode = Episode.read(Layout(upgraded).log(0))
     then = unpack_scene(Layout(upgraded).scene(episode.scene).read_bytes())
-    today = StretchSimulation(StretchConfig.checked())
+    today = Engine(stretch_config())
     today.world.data.joint("wrist_roll_joint").qpos = new.column("observation.state", 0)[-1, ROLL]
     assert hand(today.model, today.world.data.qpos) == pytest.approx(
         hand(then, episode.log.frames["qpos"][-2]), abs=0.02
@@ -87,7 +87,7 @@ def test_an_old_dataset_opens_and_redraws_with_the_right_sign(recorded, upgraded
 def test_old_episodes_are_never_called_different(upgraded, monkeypatch):
     layout = Layout(upgraded)
     assert replay._verify_episode(layout, "stretch4", 1).outcome != "different"
-    monkeypatch.setattr(StretchSimulation, "perform", lambda *_: None)  # another controller
+    monkeypatch.setattr(Engine, "call", lambda *_: None)  # another controller
     verdict = replay._verify_episode(layout, "stretch4", 1)
     assert verdict.outcome == "unverifiable"
     assert "earlier robot_sim" in verdict.reason

@@ -28,7 +28,7 @@ with Simulator(sys.argv[1]) as sim:
     sim.start(headless=True, lockstep=True)
     with ThreadPoolExecutor(40) as pool:
         list(pool.map(sim.step, [0.01] * 40))
-    print(round(sim.pull_status().time, 6), sim._link()._board is not None)
+    print(round(sim.pull_status().time, 6), sim.connection._shared is not None)
     print(len(os.listdir(tempfile.gettempdir())))
     os.kill(sim.pid, signal.SIGKILL)
 print(len(os.listdir(tempfile.gettempdir())))

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 
 from robot_sim.core.state import state_from_json, state_to_json
 from robot_sim.core.world import NEVER
-from robot_sim.simulation.config import GenericConfig
-from robot_sim.simulation.generic import GenericSimulation
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.engine import Engine
 from tests.support import FLOOR, InProcess
 
 G = 9.81
@@ -155,7 +155,7 @@ def test_the_sg4_lifts_a_pen_from_a_table():
 def own_arm(options=FIRM, gravity=0.0, friction=1.0, condim=3):
     """Return a simulation of an arm that squeezes a block."""
     xml = ARM.format(options=options, friction=friction, condim=condim)
-    simulation = GenericSimulation(GenericConfig.checked(model=mujoco.MjModel.from_xml_string(xml)))
+    simulation = Engine(Config.checked(model=mujoco.MjModel.from_xml_string(xml)))
     simulation.world.data.ctrl[2] = SQUEEZE
     simulation.world.step(200)
     simulation.model.opt.gravity[2] = -gravity
@@ -233,7 +233,7 @@ def test_an_accelerometer_in_the_hand_feels_the_centripetal_acceleration():
     simulation = own_arm()
     spin(simulation, 3.0)
     simulation.world.step(200)
-    felt = simulation.measure("sensor_data").get_data("load")
+    felt = simulation.measuring.pull("sensor_data").get_data("load")
     assert felt[0] == pytest.approx(-(3.0**2) * RADIUS, rel=0.03)
 
 

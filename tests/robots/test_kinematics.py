@@ -9,9 +9,8 @@ from robot_sim.robots.stretch.kinematics import (
     Kinematics,
     configuration_of,
 )
-from robot_sim.robots.stretch.scenes import build_scene
 from robot_sim.robots.stretch.stretch4 import STRETCH4
-from tests.support import InProcess, write_scene
+from tests.support import InProcess, room_with_stretch, write_scene
 
 HOME = Configuration(0, 0, 0, 0.6, 0.1, 0, 0, 0)
 LOW = [joint.low for joint in STRETCH4.arm]
@@ -20,7 +19,7 @@ HIGH = [joint.high for joint in STRETCH4.arm]
 
 @pytest.fixture(scope="module")
 def kinematics():
-    return Kinematics(build_scene())
+    return Kinematics(room_with_stretch())
 
 
 @pytest.mark.parametrize("tool", ["sg4", "pg4"])

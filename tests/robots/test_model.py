@@ -6,9 +6,8 @@ import pytest
 
 from robot_sim import StretchMujocoSimulator, export_mjcf
 from robot_sim.core.paths import cache_folder
-from robot_sim.robots.stretch.scenes import build_scene
 from robot_sim.robots.stretch.urdf import stretch4_urdf
-from tests.support import FLOOR, InProcess, write_scene
+from tests.support import FLOOR, InProcess, room_with_stretch, write_scene
 
 # Measured on Hello Robot's URDF at the zero pose, in base_footprint.
 FRAMES = {
@@ -21,7 +20,7 @@ FRAMES = {
 
 
 def test_mass_and_frames_are_the_makers():
-    model = build_scene()
+    model = room_with_stretch()
     data = mujoco.MjData(model)
     mujoco.mj_kinematics(model, data)
     assert model.body("stretch4").subtreemass[0] == pytest.approx(58.5553, abs=1e-3)
@@ -60,7 +59,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch):
     good = stretch4_urdf("eoa_wrist_dw4_tool_sg4")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     (cache_folder() / good.name).write_bytes(good.read_bytes().replace(b"18.9", b"98.9"))
-    assert build_scene().body("stretch4").subtreemass[0] == pytest.approx(58.5553, abs=1e-3)
+    assert room_with_stretch().body("stretch4").subtreemass[0] == pytest.approx(58.5553, abs=1e-3)
 
 
 def test_a_cache_folder_that_cannot_be_made_is_done_without(tmp_path, monkeypatch):

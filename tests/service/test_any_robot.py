@@ -224,7 +224,7 @@ def test_run_opens_a_model():
 
 def test_the_simulator_itself_refuses_a_log_faster_than_its_physics(sim):
     with pytest.raises(ValueError, match="at most the physics' rate, 500"):
-        sim._call("open_log", 2000)
+        sim.connection.call("open_log", 2000)
 
 
 def test_a_recording_of_a_spec_stores_mjcf(tmp_path):

@@ -1,13 +1,13 @@
 import os
 
 from robot_sim.sensors.sensor import Feed
-from robot_sim.service.board import Board, allocate
+from robot_sim.service.shared_feeds import Board, allocate
 from tests.support import python
 
 FEEDS = {"frames": Feed((((50_000,), "i8"), ((3,), "u1")), print, 30)}
 WRITER = """
 import itertools, sys
-from robot_sim.service.board import Board
+from robot_sim.service.shared_feeds import Board
 from tests.service.test_board import FEEDS
 channel = Board(FEEDS, int(sys.argv[1])).channels["frames"]
 for count in itertools.count(1):

@@ -269,7 +269,7 @@ def test_a_stock_manager_reaches_the_whole_api(sim):
         pass
 
     Stock.register("simulator")
-    endpoint = sim._process.endpoint
+    endpoint = sim.connection.process.endpoint
     manager = Stock(endpoint.address, endpoint.key)
     manager.connect()
     proxy = manager.simulator()

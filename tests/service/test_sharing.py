@@ -179,7 +179,7 @@ def test_a_client_that_leaves_does_not_cancel_a_pose_that_overrode_it(sim):
     with connect("lab") as other:
         other.lift.set_velocity(0.02)
         sim.pause()
-        sim._command("go_to_pose", "stow")
+        sim.connection.call("go_to_pose", "stow")
     sim.wait_command(0.2)
     sim.resume()
     sim.wait_command()

@@ -19,7 +19,7 @@ def finish(rollout, policy=None):
 
 def idle(rollout, seconds):
     """Hold the robot's present pose, and return whether the episode succeeded meanwhile."""
-    action = rollout.simulation.measured()
+    action = rollout.simulation.robot.measured()
     action[:3] = 0
     for _ in range(round(seconds * rollout.fps)):
         rollout.step(action)

@@ -152,7 +152,7 @@ def test_every_kind_of_randomisation_varies(rollout_of, task, body):
     readings = {
         "position": lambda: stage.position(body)[:2].round(3),
         "robot": lambda: stage.describe()[:4].round(3),
-        "joints": lambda: rollout.simulation.measured()[3:8].round(3),
+        "joints": lambda: rollout.simulation.robot.measured()[3:8].round(3),
         "size": lambda: model.geom_size[geom],
         "density": lambda: (model.body(body).mass / model.geom_size[geom, 0] ** 3).round(),
         "friction": lambda: model.geom(rubber).friction,
@@ -175,7 +175,7 @@ def test_every_kind_of_randomisation_varies(rollout_of, task, body):
 @pytest.mark.parametrize("task", TASKS)
 def test_what_the_instruction_names_is_in_view_and_first_in_the_state(rollout_of, task):
     rollout = rollout_of(task)
-    stage, cameras = rollout.stage, rollout.simulation.cameras
+    stage, cameras = rollout.stage, rollout.simulation.feeds.cameras
     for seed in range(6):
         rollout.reset(seed)
         bodies = named_bodies(rollout)

@@ -55,7 +55,7 @@ def test_a_seed_and_the_actions_decide_every_bit(rollout_of, task):
         # With no task at all: so nothing but the commands has moved anything.
         fresh.simulation.set_state(start)
         for action in actions:
-            fresh.simulation.act(action.tolist())
+            fresh.simulation.robot.act(action.tolist())
             fresh.simulation.world.step(10)
         assert fresh.simulation.get_state() == world.get_state()
 
@@ -82,7 +82,7 @@ def test_success_must_last_and_can_be_lost():
     rollout.reset(0)
     successes = []
     while not rollout.timed_out:
-        rollout.step(rollout.simulation.measured())
+        rollout.step(rollout.simulation.robot.measured())
         successes.append(rollout.success)
     assert successes == [False] * 6 + [True] * 2 + [False] * 2
 

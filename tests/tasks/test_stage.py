@@ -133,7 +133,7 @@ def test_the_pilot_reaches_a_pose_behind_the_robot(plain):
     pointing = plain.stage.rotation("grasp_center_link")[:, 0]
     assert math.atan2(pointing[1], pointing[0]) == pytest.approx(-2.9, abs=0.03)
     assert pointing[2] == pytest.approx(-math.sin(0.4), abs=0.03)
-    assert plain.simulation.measured()[8] == pytest.approx(70, abs=2)
+    assert plain.simulation.robot.measured()[8] == pytest.approx(70, abs=2)
 
 
 def test_a_blocked_motion_gives_up(plain):

@@ -1,13 +1,10 @@
 """The names of what Stretch can move."""
 
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import Any
 
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
-from robot_sim.robots.stretch.description import HEAD, Robot
-
-if TYPE_CHECKING:
-    from robot_sim.robots.stretch.status import PositionVelocity, StatusStretchJoints
+from robot_sim.robots.stretch.description import HEAD, Description
 
 
 class Actuators(Enum):
@@ -30,32 +27,31 @@ class Actuators(Enum):
     gripper_right_finger = 14
     gripper_left_finger = 15
 
-    def get_position(self, status: "StatusStretchJoints") -> float:
+    def get_position(self, status: Any) -> float:
         """Return this joint's position in `status`, in metres or radians."""
-        return self._joint(status).pos
+        return float(self._joint(status).pos)
 
-    def get_velocity(self, status: "StatusStretchJoints") -> float:
+    def get_velocity(self, status: Any) -> float:
         """Return this joint's velocity in `status`, in m/s or rad/s."""
-        return self._joint(status).vel
+        return float(self._joint(status).vel)
 
-    def get_position_relative(self, status: "StatusStretchJoints") -> tuple[float, float, float]:
+    def get_position_relative(self, status: Any) -> tuple[float, float, float]:
         """Return the base's (x, y, theta) in the world. For the base's members only."""
         self._require_base()
         return status.base.x, status.base.y, status.base.theta
 
-    def get_velocity_relative(self, status: "StatusStretchJoints") -> tuple[float, float, float]:
+    def get_velocity_relative(self, status: Any) -> tuple[float, float, float]:
         """Return the base's (x_vel, y_vel, theta_vel) in its own frame. For its members only."""
         self._require_base()
         return status.base.x_vel, status.base.y_vel, status.base.theta_vel
 
-    def _joint(self, status: "StatusStretchJoints") -> "PositionVelocity":
+    def _joint(self, status: Any) -> Any:
         if self in BASE_MEMBERS:
             raise UnsupportedError(
                 f"{self.name} is part of the base. Use get_position_relative or "
                 "get_velocity_relative."
             )
-        joint: PositionVelocity = getattr(status, self.name)
-        return joint
+        return getattr(status, self.name)
 
     def _require_base(self) -> None:
         if self not in BASE_MEMBERS:
@@ -65,7 +61,7 @@ class Actuators(Enum):
 BASE_MEMBERS = frozenset(each for each in Actuators if "base" in each.name or "wheel" in each.name)
 
 
-def actuator_named(actuator: object, robot: Robot) -> Actuators:
+def actuator_named(actuator: object, robot: Description) -> Actuators:
     """Return the member of `Actuators`, given it or its name, if the robot has it."""
     if isinstance(actuator, str):
         if actuator not in Actuators.__members__:

@@ -7,7 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from robot_sim.robots.stretch.description import Joint, Robot
+from robot_sim.robots.stretch.description import Description, Joint
 
 VISUAL_GROUP, COLLISION_GROUP = 2, 3
 # A tyre is soft at first touch and firm under load, or a wheel that slips would hop and lose its
@@ -39,7 +39,7 @@ _URDF_ADDITIONS = """
 _NAMED = ("bodies", "joints", "geoms", "sites", "cameras", "actuators", "sensors")
 
 
-def free_robot(urdf: str, robot: Robot) -> mujoco.MjSpec:
+def free_robot(urdf: str, robot: Description) -> mujoco.MjSpec:
     """Read a URDF whose root is `base_footprint`, with all its links and a free joint."""
     spec = mujoco.MjSpec.from_string(urdf.replace("</robot>", _URDF_ADDITIONS.format(robot.name)))
     spec.modelname = robot.name
@@ -65,7 +65,7 @@ def keep_geoms(spec: mujoco.MjSpec, *, solid: Collection[str], unseen: Collectio
             spec.delete(mesh)
 
 
-def add_servos(spec: mujoco.MjSpec, robot: Robot, gravity: float) -> None:
+def add_servos(spec: mujoco.MjSpec, robot: Description, gravity: float) -> None:
     """Add an actuator for each joint. The lift's bears the arm's weight in `gravity`, in m/s²."""
     for joint in robot.joints:
         _add_servo(spec, joint)
@@ -78,7 +78,7 @@ def add_servos(spec: mujoco.MjSpec, robot: Robot, gravity: float) -> None:
 
 
 def add_wheel_motors(
-    spec: mujoco.MjSpec, robot: Robot, name: str, tread: str, hub: str, kv: float
+    spec: mujoco.MjSpec, robot: Description, name: str, tread: str, hub: str, kv: float
 ) -> mujoco.MjsActuator:
     """Return the motor of the joint `tread`. A second one turns the visible wheel along."""
     drive = spec.add_actuator(name=name, trntype=mujoco.mjtTrn.mjTRN_JOINTINPARENT, target=tread)
@@ -115,19 +115,23 @@ def add_imu(spec: mujoco.MjSpec, link: str) -> None:
     spec.add_sensor(name="base_quat", type=mujoco.mjtSensor.mjSENS_FRAMEQUAT, **on_base)
 
 
-def attach(scene: mujoco.MjSpec, spec: mujoco.MjSpec, robot: Robot) -> None:
-    """Add the robot to a scene. Its assets, and parts whose names are taken, get a prefix."""
-    prefix = f"{robot.name}/"
+def attach(scene: mujoco.MjSpec, spec: mujoco.MjSpec, robot: Description) -> None:
+    """Add the robot to a scene. Its assets get a prefix.
+
+    So do all its parts if it has a name of its own, and otherwise those whose names are taken.
+    """
+    prefix = f"{robot.instance}/"
     free = {
         kind: {prefix + each.name for each in getattr(spec, kind)}
         - {prefix + each.name for each in getattr(scene, kind)}
         for kind in _NAMED
+        if robot.instance == robot.name
     }
     scene.attach(spec, frame=scene.worldbody.add_frame(), prefix=prefix)
 
     def shorten(elements: Iterable[Any], field: str, kind: str) -> None:
         for element in elements:
-            if (name := getattr(element, field)) in free[kind]:
+            if (name := getattr(element, field)) in free.get(kind, ()):
                 setattr(element, field, name.removeprefix(prefix))
 
     for kind in _NAMED:

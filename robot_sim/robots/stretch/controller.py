@@ -8,14 +8,16 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.parts import Parts
+from robot_sim.robots.robot import CONTROL_HZ, MOVING
 from robot_sim.robots.stretch import description
 from robot_sim.robots.stretch.base import Base, Pose, freewheel
-from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.footing import Footing
+from robot_sim.robots.stretch.odometry import Odometry
 from robot_sim.robots.stretch.servo import Servo
-from robot_sim.robots.stretch.status import bits, tilt_of
+from robot_sim.robots.stretch.status import JOINTS, OUTCOMES, Summary, digits, tilt_of
 
-_MOVING = 0.01  # m/s or rad/s
+_GRIPPER = slice(3 * JOINTS.index("gripper"), 3 * JOINTS.index("gripper") + 3)
 # A quaternion's x² + y² at these tilts.
 _TRIP_LEAN = math.sin(description.OVERTILT_TRIP / 2) ** 2
 _RELEASE_LEAN = math.sin(description.OVERTILT_RELEASE / 2) ** 2
@@ -24,10 +26,12 @@ _RELEASE_LEAN = math.sin(description.OVERTILT_RELEASE / 2) ** 2
 class StretchController:
     """Runs at about 100 Hz. Commands go to `servos` and `base`."""
 
-    def __init__(self, model: mujoco.MjModel, robot: Robot) -> None:
-        parts = Parts(model, robot.name)
+    def __init__(
+        self, model: mujoco.MjModel, robot: Description, odometry_error: float, seed: int
+    ) -> None:
+        parts = Parts(model, robot.instance)
         self._timestep = float(model.opt.timestep)
-        self.period = max(round(1 / description.CONTROL_HZ / self._timestep), 1)
+        self.period = max(round(1 / CONTROL_HZ / self._timestep), 1)
         self._robot, self._joints = robot, robot.joints
         self._root_joint = parts.id("joint", robot.name)
         self._actuators = [parts.id("actuator", joint.name) for joint in self._joints]
@@ -50,7 +54,8 @@ class StretchController:
             model.actuator_ctrlrange[self._inputs[parts.id("actuator", roll.name)]],
         )
         self._overtravel = 0.0
-        self._no_head = [0.0] * 3 * (len(description.HEAD) - len(robot.head))
+        self._places = [3 * JOINTS.index(joint.name) for joint in self._joints]
+        self.odometry = Odometry(robot, self.period * self._timestep, odometry_error, seed)
         fingers = [parts.find("joint", each.model_joints[0]) for each in robot.tool.fingers]
         self._is_finger = np.isin(model.geom_bodyid, [each.bodyid[0] for each in fingers])
 
@@ -75,6 +80,7 @@ class StretchController:
         self.base = Base(self._robot.drive, dt, Footing(data, self._robot))
         self.patience = description.GUARD_PATIENCE["default"]
         self.in_overtilt = False
+        self.odometry.pose, self._base_under_way, self._base_outcome = None, False, ""
         self._place_roll_stop()
 
     def update(self, data: mujoco.MjData) -> None:
@@ -100,6 +106,10 @@ class StretchController:
             if base.now.active:
                 base.steer(self.base_pose())
             drive = base.update(rolling, self._of_wheels(forces), patience)
+        if self._base_under_way and not (now := base.now).active and not any(now.wanted):
+            self.end_base_move("blocked" if now.blocked else "arrived")
+        if (odometry := self.odometry).is_rolling(rolling):
+            odometry.advance(odometry.pose or self.base_pose(), rolling)
         # Each wheel's drive is followed by the motor that turns its visible hub.
         for index, speed, hub in zip(self._wheel_inputs, drive, rolling, strict=True):
             ctrl[index], ctrl[index + 1] = speed, hub
@@ -110,6 +120,8 @@ class StretchController:
             "base": self.base.get_state(),
             "overtilt": self.in_overtilt,
             "patience": self.patience,
+            "base_move": [self._base_under_way, self._base_outcome],
+            "odometry": self.odometry.get_state(),
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
@@ -117,25 +129,49 @@ class StretchController:
             servo.set_state(state["servos"][name])
         self.base.set_state(state["base"])
         self.in_overtilt, self.patience = state["overtilt"], state["patience"]
+        self._base_under_way, self._base_outcome = state.get(
+            "base_move", (self.base.now.active, "")
+        )
+        self.odometry.set_state(state.get("odometry", {}))
         self._place_roll_stop()
+
+    def begin_base_move(self) -> None:
+        self.end_base_move("replaced")
+        self._base_under_way = True
+
+    def end_base_move(self, outcome: str) -> None:
+        if self._base_under_way:
+            self._base_under_way, self._base_outcome = False, outcome
 
     def base_pose(self) -> Pose:
         return _planar(self._root.tolist())
 
     def status_row(self) -> list[float]:
-        """Return the present status, laid out as `robots.status` describes."""
-        row = self._joint_readings()
-        moving = [
-            s.is_moving() or abs(v) > _MOVING
-            for s, v in zip(self.servos.values(), row[1::3], strict=True)
-        ]
-        guarded = [servo.now.blocked != 0 for servo in self.servos.values()]
+        """Return the present status, as `StretchFormat` reads it."""
+        qpos, qvel, forces = self._data.qpos.data, self._data.qvel.data, self._forces
+        row, moving, guarded, outcomes = [0.0] * (3 * len(JOINTS)), [], [], []
+        for (servo, out, _, _), addresses, at in zip(
+            self._wiring, self._addresses, self._places, strict=True
+        ):
+            position, speed = -servo.joint.offset, 0.0
+            for address, dof in addresses:
+                position += qpos[address]
+                speed += qvel[dof]
+            row[at : at + 3] = position, speed, forces[out]
+            moving.append(servo.is_moving() or abs(speed) > MOVING)
+            guarded.append(servo.now.blocked != 0)
+            outcomes.append(OUTCOMES.index(servo.outcome(position)))
         to_opening = 1 / self._robot.tool.scale / 2
-        left, right = row[-6:-3], row[-3:]
-        row += [(left[0] + right[0]) * to_opening, (left[1] + right[1]) * to_opening]
-        row.append((left[2] + right[2]) * math.copysign(0.5, to_opening))
+        left, right = (row[at : at + 3] for at in self._places[-2:])
+        position, speed, effort = map(operator.add, left, right)
+        row[_GRIPPER] = (
+            position * to_opening,
+            speed * to_opening,
+            effort * math.copysign(0.5, to_opening),
+        )
         moving.append(moving[-1] or moving[-2])
         guarded.append(guarded[-1] or guarded[-2])
+        outcomes += max(outcomes[-2:]), OUTCOMES.index(self._base_outcome)
 
         root, base = self._root.tolist(), self.base.now
         pose = _planar(root)
@@ -147,24 +183,12 @@ class StretchController:
         active.append(base.active and base.mode == "rotate")
         for axis in range(3):
             asked = active[axis] if base.active else bool(base.wanted[axis] or base.twist[axis])
-            moving.append(asked or abs(twist[axis]) > _MOVING)
+            moving.append(asked or abs(twist[axis]) > MOVING)
         guarded += [base.blocked is not None] * len(self._wheel_inputs)
         events = base.trips + sum(servo.now.trips for servo in self.servos.values())
-        flags = bits([*active, self._is_self_colliding(), self.in_overtilt])
-        row += [*pose, *twist, tilt_of(root[3:]), events, bits(moving), bits(guarded), flags]
-        return [*self._no_head, *row, self._timestep]
-
-    def _joint_readings(self) -> list[float]:
-        """Return position, velocity and effort of each servo, one after another."""
-        qpos, qvel, forces = self._data.qpos.data, self._data.qvel.data, self._forces
-        row: list[float] = []
-        for (servo, out, _, _), addresses in zip(self._wiring, self._addresses, strict=True):
-            length = speed = 0.0
-            for position, dof in addresses:
-                length += qpos[position]
-                speed += qvel[dof]
-            row += length - servo.joint.offset, speed, forces[out]
-        return row
+        flags = digits([*active, self._is_self_colliding(), self.in_overtilt])
+        sets = digits(moving), digits(guarded), digits(outcomes, len(OUTCOMES))
+        return [*row, *Summary(*pose, *twist, tilt_of(root[3:]), events, flags, *sets)]
 
     def _place_roll_stop(self) -> None:
         roll = self.servos["wrist_roll"]
@@ -177,7 +201,9 @@ class StretchController:
         self.in_overtilt = not self.in_overtilt
         if self.in_overtilt:
             self.base.abandon()
+            self.end_base_move("tilted")
             for name in ("lift", "arm"):
+                self.servos[name].end_move("tilted")
                 self.servos[name].hold(self.servos[name].now.setpoint)
 
     def _is_self_colliding(self) -> bool:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-CONTROL_HZ = 100
 TIMESTEP = 1 / 300  # divides both the control period and a 30 Hz frame
 GUARD_PATIENCE = {"high": 0.5, "default": 1.0, "low": 1.5}
 """What each contact sensitivity multiplies the guards' thresholds by."""
@@ -131,11 +130,13 @@ class Drive:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Robot:
+class Description:
     """One kind of Stretch, with one of its tools."""
 
     name: str
     """Also that of its root body and free joint."""
+    instance: str
+    """What this robot is called in its world, and so the prefix of its parts."""
     title: str
     grasp_link: str
     arm: tuple[Joint, ...]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import mujoco
 
 from robot_sim.core import checks
-from robot_sim.core.parts import Parts, holds_robot
+from robot_sim.core.parts import Parts, names_of
 from robot_sim.errors import InvalidValueError, ModelError
 from robot_sim.robots.stretch import stretch3_model, stretch4_model
-from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.grippers import PG4
 from robot_sim.robots.stretch.stretch3 import STRETCH3
 from robot_sim.robots.stretch.stretch4 import STRETCH4
@@ -19,11 +19,11 @@ from robot_sim.robots.stretch.urdf import stretch3_urdf, stretch4_urdf
 
 
 class Make(NamedTuple):
-    variants: tuple[Robot, ...]
+    variants: tuple[Description, ...]
     """One for each tool, the usual one first."""
     urdf: Callable[[str], Path]
     """Takes the tool's name."""
-    build: Callable[[Robot, float], mujoco.MjSpec]
+    build: Callable[[Description, float], mujoco.MjSpec]
     """Takes the gravity, in m/s², for which the lift is balanced."""
 
 
@@ -35,7 +35,7 @@ MAKES = {
 }
 
 
-def robot_named(name: str = STRETCH4.name, tool_name: str | None = None) -> Robot:
+def robot_named(name: str = STRETCH4.name, tool_name: str | None = None) -> Description:
     """`tool_name` is the maker's name of a gripper, or its end, such as "pg4"."""
     variants = MAKES[checks.one_of(name, "robot", MAKES)].variants
     for robot in variants:
@@ -45,21 +45,40 @@ def robot_named(name: str = STRETCH4.name, tool_name: str | None = None) -> Robo
     raise InvalidValueError(f"tool_name of {variants[0].title} is {listed}, got {tool_name!r}.")
 
 
-def robot_in(model: mujoco.MjModel) -> Robot:
-    """Return the Stretch in `model`, which must be one of ours."""
-    for name, make in MAKES.items():
-        if holds_robot(model, name):
-            parts = Parts(model, name)
-            finger = parts.find("actuator", make.variants[0].tool.fingers[0].name).trnid[0]
-            for robot in make.variants:
-                if model.joint(finger).name.split("/")[-1] in robot.tool.fingers[0].model_joints:
-                    return robot
-    raise ModelError(
-        "The model does not hold robot_sim's Stretch. Pass a scene without a robot as "
-        "scene_xml_path, or include the file that `robot-sim export` writes. For another robot, "
-        "use robot_sim.Simulator."
-    )
+def stretches_in(model: mujoco.MjModel) -> dict[str, Description]:
+    """Return the Stretches of ours that a model holds, by the names that they have in it."""
+    found = {}
+    for name in filter(None, map(instance_of, names_of(model, "tendon"))):
+        parts = Parts(model, name)
+        for robot in (variant for make in MAKES.values() for variant in make.variants):
+            finger = robot.tool.fingers[0]
+            servo, joint = (
+                parts.get("actuator", finger.name),
+                parts.get("joint", *finger.model_joints),
+            )
+            if servo is not None and model.actuator_trnid[servo, 0] == joint:
+                found[name] = replace(robot, instance=name)
+    return found
 
 
-def _names_of(robot: Robot) -> tuple[str, str]:
+def instance_of(tendon: str) -> str | None:
+    """Tell our robot from another model of it, by a name that always has the prefix."""
+    return tendon.removesuffix("/arm") if tendon.endswith("/arm") else None
+
+
+def robot_in(model: mujoco.MjModel, name: str | None = None) -> Description:
+    """Return the Stretch of that name, or else the first, which must be one of ours."""
+    if not (held := stretches_in(model)):
+        raise ModelError(
+            "The model does not hold robot_sim's Stretch. Pass a scene without a robot as "
+            "scene_xml_path, or include the file that `robot-sim export` writes. For another "
+            "robot, use robot_sim.Simulator."
+        )
+    first = next(iter(held.values()))
+    if name is not None and name not in held:
+        raise ModelError(f"The scene holds {first.title}. Give robot={first.name!r}.")
+    return held[name] if name else first
+
+
+def _names_of(robot: Description) -> tuple[str, str]:
     return robot.tool.name, robot.tool.name.rpartition("_")[2]

@@ -10,14 +10,18 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.robots.stretch.description import ARM, Robot, Tool
+from robot_sim.robots.stretch.description import ARM, Description, Tool
 from robot_sim.robots.stretch.status import StatusStretchJoints
 
 FEATURES = ("base_vx", "base_vy", "base_omega", *ARM, "grip_mm")
 
 
-def feature_names(robot: Robot) -> tuple[str, ...]:
+def feature_names(robot: Description) -> tuple[str, ...]:
     return (*FEATURES, *(joint.name for joint in robot.head))
+
+
+def feature_units(robot: Description) -> tuple[str, ...]:
+    return ("m/s", "m/s", "rad/s", "m", "m", *["rad"] * 3, "mm", *["rad"] * len(robot.head))
 
 
 def grip_mm(tool: Tool, opening: float) -> float:
@@ -36,13 +40,13 @@ def opening_for(tool: Tool, gap_mm: float) -> float:
     return tool.high * gap_mm / widest
 
 
-def measured_features(robot: Robot, status: StatusStretchJoints) -> NDArray[np.float32]:
+def measured_features(robot: Description, status: StatusStretchJoints) -> NDArray[np.float32]:
     base, gap = status.base, grip_mm(robot.tool, status.gripper.pos)
     arm, head = ([status[joint.name].pos for joint in part] for part in (robot.arm, robot.head))
     return np.array([base.x_vel, base.y_vel, base.theta_vel, *arm, gap, *head], np.float32)
 
 
-def action_bounds(robot: Robot) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def action_bounds(robot: Description) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Return the lowest and highest actions. One beyond them is clamped."""
     drive, tool = robot.drive, robot.tool
     twist = (drive.linear.speed, drive.linear.speed * drive.goes_sideways, drive.angular.speed)

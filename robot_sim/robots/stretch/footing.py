@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.parts import Parts
-from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.description import Description
 
 _LEVEL = math.cos(math.radians(8))  # steeper than any slope that the robot may stand on
 _SHEER = math.cos(math.radians(80))
@@ -28,9 +28,9 @@ class Resistance(NamedTuple):
 class Footing:
     """Reads the contacts of the last physics step. That is slow, so ask only after a jolt."""
 
-    def __init__(self, data: mujoco.MjData, robot: Robot) -> None:
+    def __init__(self, data: mujoco.MjData, robot: Description) -> None:
         self._model, self._data = data.model, data
-        parts = Parts(self._model, robot.name)
+        parts = Parts(self._model, robot.instance)
         self._treads = [parts.id("geom", name) for name in robot.drive.treads]
         self._radii = self._model.geom_rbound[self._treads]
         self._velocity = data.joint(parts.id("joint", robot.name)).qvel.data

@@ -63,10 +63,10 @@ def configuration_of(status: StatusStretchJoints) -> Configuration:
 class Kinematics:
     """Results depend on the arguments alone. Each thread needs its own instance."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, model: mujoco.MjModel, name: str | None = None) -> None:
         self._model, self._data = model, mujoco.MjData(model)
-        robot = robot_in(model)
-        names = Parts(model, robot.name)
+        robot = robot_in(model, name)
+        names = Parts(model, robot.instance)
         free = names.find("joint", robot.name)
         self._grasp = names.id("body", robot.grasp_link)
         self._root = self._data.joint(free.id).qpos

@@ -4,16 +4,17 @@ import copy
 
 import mujoco
 
-from robot_sim.core.parts import Parts, holds_robot
+from robot_sim.core.parts import Parts
 from robot_sim.core.state import WorldState, fields_of, physics_of, with_fields
 from robot_sim.core.state_layout import slots_of
+from robot_sim.robots.stretch.family import stretches_in
 from robot_sim.robots.stretch.stretch4 import STRETCH4
 
 _ROLL = STRETCH4.arm[-1]
 
 
 def has_mirrored_roll(model: mujoco.MjModel) -> bool:
-    if not holds_robot(model, STRETCH4.name):
+    if STRETCH4.name not in stretches_in(model):
         return False
     return bool(Parts(model, STRETCH4.name).find("joint", *_ROLL.model_joints).axis[0] < 0)
 

@@ -7,14 +7,16 @@ import numpy as np
 
 from robot_sim.robots.stretch import assembly
 from robot_sim.robots.stretch.assembly import TREAD
-from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.stretch4 import WHEEL_DISTANCE, WHEEL_RADIUS
 
 _BALL_RADIUS = 0.05
 _SWIVEL_DAMPING = 9.0  # N m s: as stiff as the drive
 
 
-def add_omniwheel(spec: mujoco.MjSpec, robot: Robot, index: int, name: str, bearing: float) -> None:
+def add_omniwheel(
+    spec: mujoco.MjSpec, robot: Description, index: int, name: str, bearing: float
+) -> None:
     """Model a wheel's tread as a ball that is driven about the axle and free about other axes.
 
     That is what a ring of rollers amounts to, and unlike anisotropic friction it needs no contact

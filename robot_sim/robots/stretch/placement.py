@@ -1,16 +1,16 @@
 """Standing the robot on the ground of a scene, at rest in its home pose."""
 
+import copy
 import math
 import sys
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
 from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import Parts
 from robot_sim.errors import ModelError
-from robot_sim.robots.stretch.description import POSES, Robot
+from robot_sim.robots.stretch.description import POSES, Description, Joint
 
 _MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
 SUNK = 0.02  # m: from this overlap on, MuJoCo throws the robot
@@ -20,35 +20,32 @@ _GENTLE_TURN = 0.15  # rad/s: dropped with one wheel on a rug, the robot would t
 _ENDLESS_FALL = 5.0  # m in that time
 
 
-def set_home_pose(model: mujoco.MjModel, data: mujoco.MjData, robot: Robot) -> None:
+def set_home_pose(model: mujoco.MjModel, data: mujoco.MjData, robot: Description) -> None:
     """Put the arm and gripper, and their servos' targets, in the home pose."""
-    parts = Parts(model, robot.name)
+    parts = Parts(model, robot.instance)
     for joint in robot.joints:
-        length = joint.offset + POSES["home"].get(joint.name, 0.0)
-        actuator = parts.id("actuator", joint.name)
-        data.ctrl[model.actuator_ctrladr[actuator]] = length
-        data.act[model.actuator_actadr[actuator]] = length
-        for name in joint.model_joints:
-            data.joint(parts.id("joint", name)).qpos = length / len(joint.model_joints)
+        set_servo(model, data, parts, joint, POSES["home"].get(joint.name, 0.0))
 
 
-def start_pose(
-    model: mujoco.MjModel,
-    robot: Robot,
-    translation: NDArray[np.float64] | None,
-    quat: NDArray[np.float64] | None,
-) -> NDArray[np.float64]:
-    """Return the model's initial qpos with the robot at home and resting on the ground."""
-    data = mujoco.MjData(model)
-    set_home_pose(model, data, robot)
-    free = Parts(model, robot.name).id("joint", robot.name)
+def set_servo(
+    model: mujoco.MjModel, data: mujoco.MjData, parts: Parts, joint: Joint, position: float
+) -> None:
+    """Put a joint at rest at a position, and its servo's target too."""
+    length, actuator = joint.offset + position, parts.id("actuator", joint.name)
+    data.ctrl[model.actuator_ctrladr[actuator]] = length
+    data.act[model.actuator_actadr[actuator]] = length
+    for name in joint.model_joints:
+        part = data.joint(parts.id("joint", name))
+        part.qpos, part.qvel = length / len(joint.model_joints), 0
+
+
+def settle_on_ground(model: mujoco.MjModel, world: mujoco.MjData, robot: Description) -> None:
+    """Change the robot's `qpos` to where it rests on the ground. The rest stays as it is."""
+    data, qpos = copy.copy(world), world.qpos
+    free = Parts(model, robot.instance).id("joint", robot.name)
     root, root_id = data.joint(free).qpos, model.jnt_bodyid[free]
-    if translation is not None:
-        root[:3] = translation
-    if quat is not None:
-        root[3:] = quat
-    _raise_out_of_ground(model, data, free, robot.name)
-    qpos: NDArray[np.float64] = data.qpos.copy()
+    _raise_out_of_ground(model, data, free)
+    world.joint(free).qpos = root
     if _settle(model, data, free):
         for joint in np.flatnonzero(model.body_rootid[model.jnt_bodyid] == root_id):
             start = model.jnt_qposadr[joint]
@@ -62,15 +59,13 @@ def start_pose(
             "whose contype or conaffinity has the bit 1.",
             file=sys.stderr,
         )
-    return qpos
 
 
 def obstacle_in_the_way(
-    model: mujoco.MjModel, data: mujoco.MjData, robot: str, depth: float, *, loose: bool = False
+    model: mujoco.MjModel, data: mujoco.MjData, root: int, depth: float, *, loose: bool = False
 ) -> str | None:
     """Name a fixed thing, or with `loose` any, that the robot is in by over `depth` metres."""
     mujoco.mj_fwdPosition(model, data)
-    root = Parts(model, robot).id("body", robot)
     pairs = data.contact.geom[(data.contact.dist < -depth) & (data.contact.geom >= 0).all(axis=1)]
     for ours, other in np.vstack([pairs, pairs[:, ::-1]]):
         body = model.body(model.geom_bodyid[other])
@@ -80,8 +75,8 @@ def obstacle_in_the_way(
     return None
 
 
-def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int, robot: str) -> None:
-    root = data.joint(free).qpos
+def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> None:
+    root, robot = data.joint(free).qpos, int(model.jnt_bodyid[free])
     asked = root[:3].copy()
     for lift in np.arange(0, _MOST_RAISE, _RAISE_STEP):
         root[2] = asked[2] + lift
@@ -93,7 +88,7 @@ def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int, 
         return
     raise ModelError(
         f"At {tuple(asked.round(3).tolist())} the robot would start inside {obstacle!r}. "
-        "Choose a free spot with start_translation=(x, y, z)."
+        "Choose a free spot with start_translation=(x, y, z), a RobotSpec's position, or --start."
     )
 
 

@@ -1,62 +1,54 @@
 """Stretch in a scene, and on its own as an MJCF file."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 from xml.etree import ElementTree
 
 import mujoco
 
 from robot_sim.callbacks import to_xml
-from robot_sim.core.paths import MODELS, write_atomically
+from robot_sim.core.parts import Parts
+from robot_sim.core.paths import write_atomically
 from robot_sim.errors import InvalidValueError, ModelError
-from robot_sim.loading.reader import compile_spec, read_spec
+from robot_sim.loading.reader import compile_spec
+from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import assembly
-from robot_sim.robots.stretch.description import Robot
-from robot_sim.robots.stretch.family import MAKES, robot_in, robot_named
+from robot_sim.robots.stretch.description import Description
+from robot_sim.robots.stretch.family import MAKES, robot_named, stretches_in
 from robot_sim.robots.stretch.physics import apply_physics_options
 from robot_sim.robots.stretch.placement import set_home_pose
 from robot_sim.robots.stretch.stretch4 import STRETCH4
 
-Source: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec
-
-DEFAULT_SCENE = MODELS / "room.xml"
+_BLANK_HOME = -1.0  # as a keyframe's time, marks it as ours to fill in once the model is compiled
 
 
-def scene_spec(scene: Source, robot: Robot) -> mujoco.MjSpec:
-    """Return a scene of the caller's own, with the robot added unless it holds one."""
-    return _with_robot(scene, robot)[0]
-
-
-def _with_robot(scene: Source, robot: Robot) -> tuple[mujoco.MjSpec, bool]:
-    """Also return whether the keyframe "home" is ours, and so still blank."""
-    spec = scene.copy() if isinstance(scene, mujoco.MjSpec) else read_spec(scene)
-    lacks_home = spec.key("home") is None
-    apply_physics_options(spec)
-    if robot_held(spec) is None:
+def add_stretch(scene: mujoco.MjSpec, name: str, spec: RobotSpec, *, alone: bool) -> None:
+    """Add a Stretch unless the scene holds it, and a keyframe "home" unless the scene has one."""
+    robot = replace(robot_named(str(spec.source), spec.tool), instance=name)
+    lacks_home = scene.key("home") is None
+    apply_physics_options(scene)
+    # If it was the wrong one that the scene holds, that is said later, not mended with a second.
+    if not (scene.tendon(f"{name}/arm") or (alone and name in MAKES and robot_held(scene))):
         try:
-            _add_robot(spec, robot)
+            _add_robot(scene, robot)
         except ValueError as error:
-            raise ModelError(f"Stretch cannot be added to {_label(scene)}: {error}") from None
+            raise ModelError(f"Stretch cannot be added to the scene: {error}") from None
     if lacks_home:
-        spec.add_key(name="home")
-    return spec, lacks_home
+        scene.add_key(name="home", time=_BLANK_HOME)
 
 
 def robot_held(scene: mujoco.MjSpec) -> str | None:
-    """Return the name of the Stretch of ours that a scene holds, if any."""
+    """Return the kind of the exported Stretch that a scene includes, if any."""
     return next((name for name in MAKES if scene.tendon(f"{name}/arm")), None)
 
 
-def build_scene(scene: Source = DEFAULT_SCENE, robot: Robot = STRETCH4) -> mujoco.MjModel:
-    """Compile `scene_spec`, filling in its keyframe "home" unless the scene has."""
-    spec, is_blank = _with_robot(scene, robot)
-    model = compile_spec(spec, _label(scene))
-    if is_blank:
-        data, key = _at_home(model), model.key("home")
-        model.key_qpos[key.id], model.key_ctrl[key.id] = data.qpos, data.ctrl
-        model.key_act[key.id] = data.act
-    return model
+def fill_home_keyframe(model: mujoco.MjModel) -> None:
+    key = Parts(model, "").get("key", "home")
+    if key is not None and model.key_time[key] == _BLANK_HOME:
+        data = _at_home(model)
+        model.key_time[key], model.key_qpos[key] = 0, data.qpos
+        model.key_ctrl[key], model.key_act[key] = data.ctrl, data.act
 
 
 def export_mjcf(
@@ -90,8 +82,9 @@ def export_mjcf(
     return path
 
 
-def _add_robot(scene: mujoco.MjSpec, robot: Robot) -> None:
-    if scene.body(robot.name) and scene.joint(robot.arm[0].model_joints[0]):
+def _add_robot(scene: mujoco.MjSpec, robot: Description) -> None:
+    is_another = scene.body(robot.name) and scene.joint(robot.arm[0].model_joints[0])
+    if is_another and not scene.tendon(f"{robot.name}/arm"):
         raise ValueError(
             f"it holds another model of {robot.title}. Take that out, or run the scene as it is "
             "with robot_sim.Simulator."
@@ -101,11 +94,8 @@ def _add_robot(scene: mujoco.MjSpec, robot: Robot) -> None:
     assembly.attach(scene, MAKES[robot.name].build(robot, -scene.option.gravity[2]), robot)
 
 
-def _label(scene: Source) -> str:
-    return f"the scene {scene.modelname!r}" if isinstance(scene, mujoco.MjSpec) else str(scene)
-
-
 def _at_home(model: mujoco.MjModel) -> mujoco.MjData:
     data = mujoco.MjData(model)
-    set_home_pose(model, data, robot_in(model))
+    for robot in stretches_in(model).values():
+        set_home_pose(model, data, robot)
     return data

@@ -6,6 +6,7 @@ from typing import Any
 
 from robot_sim.robots.profile import advance, braking_distance
 from robot_sim.robots.stretch.description import Joint
+from robot_sim.robots.trajectory import Trajectory, advance_along
 
 EFFORT_FILTER_HZ = 2.0
 _AIM_AHEAD = 0.04  # s, a little over a frame
@@ -27,6 +28,10 @@ class _Memory:
     blocked: int = 0
     """The direction in which the guard has tripped, or 0."""
     trips: int = 0
+    under_way: bool = False
+    outcome: str = ""
+    """How the last move ended, as one of `status.OUTCOMES`."""
+    trajectory: Trajectory | None = None
     overtravel: float = 0.0
     """How far below its range an old state has put the joint's stop, until it is back in range."""
 
@@ -41,6 +46,8 @@ class Servo:
         self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
         self._trip_effort = joint.guard.effort_fraction * joint.force_limit
         self._stall_speed = _STALL_SPEED * min(joint.high - joint.low, 1.0)
+        # A payload strains a joint too, but bends it by less than this.
+        self._sag = 0.0 if joint.guard.keeps_pushing else 0.95 * joint.force_limit / joint.kp
         # Aiming this many seconds ahead cancels the lag that damping would cause.
         damping = joint.kv + joint.damping / len(joint.model_joints)
         self._lead = damping / joint.kp
@@ -58,12 +65,33 @@ class Servo:
         if velocity:
             end = self.joint.high if velocity > 0 else min(self.joint.low, now.setpoint)
             return self._head_for(end, abs(velocity), accel)
+        self.end_move("replaced")
         now.accel = self.joint.motion.granted(None, accel)[1]
         distance = braking_distance(abs(now.velocity), now.accel, self._dt)
         stop = now.setpoint + math.copysign(distance, now.velocity)
         now.goal = self._clamped(stop)
         now.blocked = 0
         return True
+
+    def follow(self, trajectory: Trajectory) -> bool:
+        """Run through timed points. Return False if the guard forbids the way to the first."""
+        now, motion = self.now, self.joint.motion
+        if not self._head_for(trajectory["positions"][1], motion.max_speed, motion.max_accel):
+            return False
+        now.trajectory, now.blocked = trajectory, 0
+        now.goal = now.target = trajectory["positions"][-1]
+        return True
+
+    def end_move(self, outcome: str) -> None:
+        """Note how the move under way, if any, has ended."""
+        if self.now.under_way:
+            self.now.under_way, self.now.outcome, self.now.trajectory = False, outcome, None
+
+    def outcome(self, position: float) -> str:
+        now = self.now
+        # Its setpoint has arrived and it strains, but the guard waits before it trips.
+        is_stuck = now.busy and now.outcome == "arrived" and not now.under_way
+        return "blocked" if is_stuck and abs(now.goal - position) > self._sag else now.outcome
 
     def previous_goal(self) -> float:
         """Return what a relative move adds to."""
@@ -72,10 +100,11 @@ class Servo:
     def aim(self) -> float:
         """Return the goal that gives the present motion at the default speed and acceleration."""
         now, motion = self.now, self.joint.motion
-        if now.target is not None and now.speed >= motion.speed:
+        has_goal = now.target is not None and not now.trajectory
+        if has_goal and now.speed >= motion.speed:
             return now.goal
         ahead = now.velocity * (abs(now.velocity) / motion.accel / 2 + _AIM_AHEAD)
-        if now.target is not None and abs(ahead) >= abs(now.goal - now.setpoint):
+        if has_goal and abs(ahead) >= abs(now.goal - now.setpoint):
             return now.goal
         return self._clamped(now.setpoint + ahead)
 
@@ -83,11 +112,11 @@ class Servo:
         """Drop the command and stay at `position`."""
         now = self.now
         now.setpoint = now.goal = self._clamped(position)
-        now.velocity = 0.0
+        now.velocity, now.trajectory, now.under_way = 0.0, None, False
         now.busy = True
 
     def is_moving(self) -> bool:
-        return self.now.setpoint != self.now.goal or self.now.velocity != 0
+        return self.now.setpoint != self.now.goal or bool(self.now.velocity or self.now.trajectory)
 
     def update(self, length: float, velocity: float, effort: float, patience: float) -> float:
         """Return the actuator's next input, from its length, velocity and force.
@@ -101,11 +130,17 @@ class Servo:
             now.stalled_for = 0.0
         else:
             self._guard(length - joint.offset, velocity)
-        setpoint, rate = advance(now.setpoint, now.velocity, now.goal, now.speed, now.accel, dt)
+        if now.trajectory is None:
+            setpoint, rate = advance(now.setpoint, now.velocity, now.goal, now.speed, now.accel, dt)
+        elif point := advance_along(now.trajectory, dt):
+            setpoint, rate = point
+        else:
+            setpoint, rate, now.trajectory = now.goal, 0.0, None
         if not joint.low - now.overtravel <= setpoint <= joint.high:
             setpoint, rate = self._clamped(setpoint), 0.0
         now.setpoint, now.velocity = setpoint, rate
-        if not rate and setpoint == now.goal:
+        if not rate and setpoint == now.goal and not now.trajectory:
+            self.end_move("arrived")
             # A short move into an obstacle ends before the guard has seen enough.
             now.busy = abs(effort) > trip_effort and not now.blocked
             if not now.busy:
@@ -126,22 +161,23 @@ class Servo:
         if (goal - now.setpoint) * now.blocked <= 0:
             now.blocked = 0
         elif not self.joint.guard.keeps_pushing:
+            now.outcome = "blocked"
             return False
-        now.goal, now.busy = goal, True
+        self.end_move("replaced")
+        now.goal, now.busy, now.under_way = goal, True, True
         now.speed, now.accel = self.joint.motion.granted(speed, accel)
         return True
 
     def _guard(self, position: float, velocity: float) -> None:
         now, guard = self.now, self.joint.guard
-        shortfall = now.goal - position
+        shortfall = (now.setpoint if now.trajectory else now.goal) - position
         pushing = shortfall * now.effort > 0
         if guard.stall_seconds:
-            # A payload strains a wrist too, but bends it by less than this.
-            sag = 0.0 if guard.keeps_pushing else 0.95 * self.joint.force_limit / self.joint.kp
-            pushing = pushing and abs(velocity) < self._stall_speed and abs(shortfall) > sag
+            pushing = pushing and abs(velocity) < self._stall_speed and abs(shortfall) > self._sag
         now.stalled_for = now.stalled_for + self._dt if pushing else 0.0
         if now.stalled_for > guard.stall_seconds:
             now.blocked = 1 if shortfall > 0 else -1
             now.trips += 1
+            now.under_way, now.outcome = False, "blocked"
             if not guard.keeps_pushing:
                 self.hold(position)

@@ -1,34 +1,45 @@
 """Stretch's status, and the flat row of numbers in which it crosses between processes."""
 
 import functools
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
-
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
+from robot_sim.robots.joint_status import StatusJoints
+from robot_sim.robots.robot import Floats, Progress, StatusFormat
 from robot_sim.robots.stretch.actuators import Actuators
-from robot_sim.robots.stretch.description import ARM, FINGERS, HEAD, Robot
+from robot_sim.robots.stretch.description import ARM, FINGERS, HEAD, Description
 
-JOINTS = (*HEAD, *ARM, *FINGERS, "gripper")
-"""The order of the joints in a row."""
+JOINTS = ("lift", "arm", *HEAD, *ARM[2:], "gripper", *FINGERS)
+"""In the order of the status's fields, which is also that of a row."""
 BASE_MOTIONS = ("base_translate", "base_translate_y", "base_rotate")
-_FLAGS = ("translate_x", "translate_y", "rotate", "self_colliding", "overtilt")
+OUTCOMES = ("", "arrived", "blocked", "tilted", "replaced")
 
-# A row is: position, velocity and effort of each joint; the base's pose and twist; tilt; guarded
-# events; bit sets over the `RowNames` and over the flags; the timestep.
-ROW_LENGTH = 3 * len(JOINTS) + 12
-
-RowNames = tuple[tuple[str, ...], tuple[str, ...]]
-"""What a robot has that can move, and that has a guard."""
+_JOINT_NUMBERS = 3 * len(JOINTS)
+_SETBACKS = {"blocked": "met an obstacle", "tilted": "was held because the robot leans too far"}
 
 
-def row_names(robot: Robot) -> RowNames:
-    joints = (*(joint.name for joint in robot.joints), "gripper")
-    return (*joints, *BASE_MOTIONS), (*joints, *robot.drive.wheels)
+class Summary(NamedTuple):
+    """What follows the position, velocity and effort of each of `JOINTS` in a row."""
+
+    x: float
+    y: float
+    theta: float
+    x_vel: float
+    y_vel: float
+    theta_vel: float
+    tilt: float
+    guarded_events: int
+    flags: int
+    """The digits of the base's three `active_` flags, self-collision and overtilt."""
+    moving: int
+    guarded: int
+    outcomes: int
+    """These three have a digit for each of the names that `StretchFormat` has for them."""
 
 
 @dataclass(slots=True)
@@ -78,63 +89,102 @@ class StatusStretchJoints(Snapshot):
     in_overtilt: bool = False
     guarded_events: int = 0
     in_guarded_event: dict[str, bool] = field(default_factory=dict)
+    move_outcomes: dict[str, str] = field(default_factory=dict)
+    """For each joint and "base" whose move has ended, how the last one did.
+
+    That is "arrived"; "blocked" by an obstacle, as a gripper is by what it holds; "tilted", when
+    the robot leaned too far; or "replaced" by another command.
+    """
+
+    @functools.cached_property
+    def scene(self) -> StatusJoints:
+        """The scene's own joints and actuators. `status["hinge"]` finds them too."""
+        read: Callable[[], StatusJoints] = vars(self).get("_read_scene") or StatusJoints
+        return read()
 
     def __getitem__(self, name: str | Actuators) -> Any:
         key = name.name if isinstance(name, Actuators) else name
-        if key not in self.__dataclass_fields__:
-            raise UnknownNameError.among("status field", key, (f.name for f in fields(self)))
-        return getattr(self, key)
+        if key in self.__dataclass_fields__:
+            return getattr(self, key)
+        others = self.scene.actuators | self.scene.joints
+        if key not in others:
+            names = [*(each.name for each in fields(self)), *others]
+            raise UnknownNameError.among("status field", key, names)
+        return others[key]
 
 
-def bits(flags: Sequence[bool]) -> int:
+class StretchFormat(StatusFormat):
+    size = _JOINT_NUMBERS + len(Summary._fields)
+
+    def __init__(self, robot: Description, timestep: float) -> None:
+        self._joints = (*(joint.name for joint in robot.joints), "gripper")
+        self._wheels, self._timestep = tuple(robot.drive.wheels), timestep
+
+    def read(
+        self, time: float, fps: float, row: Floats, scene: Callable[[], Any] | None = None
+    ) -> StatusStretchJoints:
+        """This is most of the cost of `pull_status`, hence the arguments by position."""
+        numbers = iter(row.tolist())
+        joints = list(
+            map(PositionVelocity, itertools.islice(numbers, len(JOINTS)), numbers, numbers)
+        )
+        x, y, theta, x_vel, y_vel, theta_vel, tilt, events, *packed = numbers
+        flags, moving, guarded, outcomes = _unpacked(self._joints, self._wheels, *packed)
+        along, across, turning, is_self_colliding, in_overtilt = flags
+        base = BaseStatus(x, y, theta, x_vel, y_vel, theta_vel, along, across, turning)
+        values = (
+            *(time, fps, _ratio_message(fps * self._timestep), base, *joints, is_self_colliding),
+            *(moving.copy(), tilt, in_overtilt, int(events), guarded.copy(), outcomes.copy()),
+        )
+        status = StatusStretchJoints(*values)  # type: ignore[arg-type]
+        vars(status)["_read_scene"] = scene
+        return status
+
+    def joints(self, status: StatusStretchJoints) -> Mapping[str, PositionVelocity]:
+        return {name: status[name] for name in self._joints}
+
+    def progress(self, status: StatusStretchJoints) -> dict[str, Progress]:
+        moving, base = set(status.actuators_in_motion), status.base
+        # A gripper is meant to be stopped by what it closes on.
+        setbacks = {
+            name: _SETBACKS.get(outcome)
+            for name, outcome in status.move_outcomes.items()
+            if "gripper" not in name
+        }
+        is_driving = not moving.isdisjoint(BASE_MOTIONS)
+        return {
+            **{n: Progress((status[n].pos,), n in moving, setbacks.get(n)) for n in self._joints},
+            "base": Progress((base.x, base.y, base.theta), is_driving, setbacks.get("base")),
+        }
+
+
+def digits(values: Sequence[int], radix: int = 2) -> int:
+    """Return one number that has these digits, the lowest first."""
     number = 0
-    for flag in reversed(flags):
-        number += number + flag
+    for value in reversed(values):
+        number = number * radix + value
     return number
 
 
-def status_from_row(
-    names: RowNames, time: float, fps: float, arrays: Sequence[NDArray[Any]]
-) -> StatusStretchJoints:
-    """Build the status from its row. This is most of the cost of `pull_status`, hence its form."""
-    row = arrays[0].tolist()
-    x, y, theta, x_vel, y_vel, theta_vel, tilt, events, moving, guarded, flags, timestep = row[-12:]
-    movers, guards, flags = _sets(names, moving, guarded, flags)
-    along, across, turning, colliding, overtilt = flags
-    joint = PositionVelocity
-    return StatusStretchJoints(
-        time,
-        fps,
-        _ratio_message(fps * timestep),
-        BaseStatus(x, y, theta, x_vel, y_vel, theta_vel, along, across, turning),
-        joint(row[6], row[7], row[8]),
-        joint(row[9], row[10], row[11]),
-        joint(row[0], row[1], row[2]),
-        joint(row[3], row[4], row[5]),
-        joint(row[12], row[13], row[14]),
-        joint(row[15], row[16], row[17]),
-        joint(row[18], row[19], row[20]),
-        joint(row[27], row[28], row[29]),
-        joint(row[21], row[22], row[23]),
-        joint(row[24], row[25], row[26]),
-        colliding,
-        movers.copy(),
-        tilt,
-        overtilt,
-        int(events),
-        guards.copy(),
-    )
-
-
 @functools.lru_cache(maxsize=64)
-def _sets(
-    parts: RowNames, moving: float, guarded: float, flags: float
-) -> tuple[list[str], dict[str, bool], tuple[bool, ...]]:
-    def unpack(number: float, names: Sequence[str]) -> dict[str, bool]:
-        return {name: bool(int(number) >> index & 1) for index, name in enumerate(names)}
+def _unpacked(
+    joints: tuple[str, ...],
+    wheels: tuple[str, ...],
+    flags: float,
+    moving: float,
+    guarded: float,
+    outcomes: float,
+) -> tuple[list[bool], list[str], dict[str, bool], dict[str, str]]:
+    def by_name(number: float, names: Sequence[Any], radix: int = 2) -> list[tuple[Any, int]]:
+        return [(name, int(number) // radix**index % radix) for index, name in enumerate(names)]
 
-    movers = [name for name, is_moving in unpack(moving, parts[0]).items() if is_moving]
-    return movers, unpack(guarded, parts[1]), tuple(unpack(flags, _FLAGS).values())
+    ended = by_name(outcomes, (*joints, "base"), len(OUTCOMES))
+    return (
+        [bool(flag) for _, flag in by_name(flags, range(5))],
+        [name for name, is_moving in by_name(moving, joints + BASE_MOTIONS) if is_moving],
+        {name: bool(has_tripped) for name, has_tripped in by_name(guarded, joints + wheels)},
+        {name: OUTCOMES[outcome] for name, outcome in ended if outcome},
+    )
 
 
 @functools.lru_cache(maxsize=4)

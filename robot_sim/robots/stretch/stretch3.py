@@ -4,7 +4,7 @@ Ranges and the base's speeds are Hello Robot's, from stretch_mujoco, and the whe
 URDF's. That simulator has no motion profiles or guards, so those and the servo gains are our own.
 """
 
-from robot_sim.robots.stretch.description import Drive, Guard, Joint, Motion, Robot, Tool
+from robot_sim.robots.stretch.description import Description, Drive, Guard, Joint, Motion, Tool
 
 WHEEL_RADIUS = 0.0508
 WHEEL_SIDES = {"left": 0.17035, "right": -0.17035}
@@ -63,8 +63,9 @@ SG3 = Tool(
     servo={"kp": 1000, "kv": 20, "force_limit": 8, "damping": 2, "armature": 0.05},
     lever=0.248,
 )
-STRETCH3 = Robot(
+STRETCH3 = Description(
     name="stretch3",
+    instance="stretch3",
     title="Stretch 3",
     grasp_link="link_grasp_center",
     arm=(

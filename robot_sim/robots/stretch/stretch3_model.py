@@ -6,7 +6,7 @@ import mujoco
 
 from robot_sim.robots.stretch import assembly, looks
 from robot_sim.robots.stretch.assembly import COLLISION_GROUP, RUBBER, TREAD
-from robot_sim.robots.stretch.description import Joint, Robot
+from robot_sim.robots.stretch.description import Description, Joint
 from robot_sim.robots.stretch.stretch3 import WHEEL_RADIUS, WHEEL_SIDES
 from robot_sim.robots.stretch.urdf import stretch3_urdf
 
@@ -44,7 +44,7 @@ _MATERIAL_BY_WORD = {
 }
 
 
-def build(robot: Robot, gravity: float) -> mujoco.MjSpec:
+def build(robot: Description, gravity: float) -> mujoco.MjSpec:
     spec = assembly.free_robot(_readable_urdf(robot).replace("</robot>", _FOOTPRINT), robot)
     # The board of the IMU is out of sight, and the caster's 54,000 triangles nearly so.
     unseen = ("base_imu", "caster_link")
@@ -68,7 +68,7 @@ def build(robot: Robot, gravity: float) -> mujoco.MjSpec:
     return spec
 
 
-def _readable_urdf(robot: Robot) -> str:
+def _readable_urdf(robot: Description) -> str:
     """Return the URDF with absolute paths, and without what MuJoCo cannot read or warns of."""
     path = stretch3_urdf(robot.tool.name)
     document = ElementTree.parse(path).getroot()
@@ -107,7 +107,7 @@ def _make_finger(spec: mujoco.MjSpec, finger: Joint, ahead: int) -> None:
     )
 
 
-def _add_wheels(spec: mujoco.MjSpec, robot: Robot) -> None:
+def _add_wheels(spec: mujoco.MjSpec, robot: Description) -> None:
     """Add the tyres as ellipsoids and the caster as a ball, which meet any ground in one point."""
     # The maker's hull of the base reaches down to the floor, wheels and all.
     hull = spec.geom("base_link_collision")

@@ -6,7 +6,7 @@ gains are tuned for this model.
 
 import math
 
-from robot_sim.robots.stretch.description import Drive, Guard, Joint, Motion, Robot
+from robot_sim.robots.stretch.description import Description, Drive, Guard, Joint, Motion
 from robot_sim.robots.stretch.grippers import SG4
 
 WHEEL_RADIUS = 0.1
@@ -65,8 +65,9 @@ _ARM = (
     _wrist("pitch"),
     _wrist("roll"),
 )
-STRETCH4 = Robot(
+STRETCH4 = Description(
     name="stretch4",
+    instance="stretch4",
     title="Stretch 4",
     grasp_link="grasp_center_link",
     arm=_ARM,

@@ -3,7 +3,7 @@
 import mujoco
 
 from robot_sim.robots.stretch import assembly, looks
-from robot_sim.robots.stretch.description import Robot
+from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.grippers import add_finger_pads
 from robot_sim.robots.stretch.led_ring import LED_COLOR, LED_RING
 from robot_sim.robots.stretch.omniwheels import add_omniwheel
@@ -37,7 +37,7 @@ _MATERIAL_BY_WORD = {
 }
 
 
-def build(robot: Robot, gravity: float) -> mujoco.MjSpec:
+def build(robot: Description, gravity: float) -> mujoco.MjSpec:
     spec = assembly.free_robot(stretch4_urdf(robot.tool.name).read_text(encoding="utf-8"), robot)
     # The tool site repeats the roll link.
     unseen = ["tool_attachment_site_link"]

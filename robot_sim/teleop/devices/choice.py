@@ -5,8 +5,8 @@ import sys
 import threading
 from typing import Literal
 
+from robot_sim.clients.sharing import AnySimulator
 from robot_sim.errors import UnavailableError
-from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.devices.status_line import StatusLine

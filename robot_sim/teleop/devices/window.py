@@ -4,8 +4,8 @@ import os
 import threading
 import time
 
+from robot_sim.clients.sharing import AnySimulator
 from robot_sim.errors import UnavailableError, UnsupportedError
-from robot_sim.stretch.sharing import AnySimulator
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.dashboard import Dashboard
 from robot_sim.teleop.devices.keyboard import Keyboard, key_name

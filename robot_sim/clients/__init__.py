@@ -1,0 +1,1 @@
+"""What a program holds: the clients of a simulation, and of each robot in it."""

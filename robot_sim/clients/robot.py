@@ -1,0 +1,243 @@
+"""What a program can ask of any robot."""
+
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from typing import Any, Generic, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robot_sim.clients.target import Progresses, Target
+from robot_sim.core import checks
+from robot_sim.core.bodies import Pose
+from robot_sim.errors import SimulatorTimeoutError
+from robot_sim.render.lens import CameraIntrinsics
+from robot_sim.robots.robot import ActionSpace
+from robot_sim.simulation.connection import Connection, Measurements
+from robot_sim.simulation.observation import Cameras, Observation, Sensors, Status
+
+Name = str | Enum
+"""A name, or a member of `Actuators` or `StretchCameras`."""
+
+_POSE_SECONDS = 30.0
+
+
+class RobotClient(Generic[Status, Sensors, Cameras]):
+    """One robot's commands, waits and pulls, by its own names. Get it from `sim.robots`.
+
+    Units are metres, radians and seconds. Commands return at once. Timeouts count simulated time,
+    and None waits for ever.
+    """
+
+    def __init__(self, target: Target) -> None:
+        self._target = target
+
+    @property
+    def robot_name(self) -> str:
+        """Its key in `sim.robots`; for a client of a whole simulation, ""."""
+        return self._target.robot
+
+    @property
+    def connection(self) -> Connection:
+        """The interface that all these calls go through, for building tools on."""
+        return self._target.session.connection
+
+    def is_running(self) -> bool:
+        return self._target.session.is_running()
+
+    def move_to(self, actuator: Name | Mapping[Any, float], pos: float | None = None) -> None:
+        """Move a joint to a position, or several at the same instant: `{"lift": 0.9, "arm": 0.3}`.
+
+        A goal past a limit is clamped, with a warning.
+        """
+        self._target.command("move_to", actuator, pos)
+
+    def move_by(self, actuator: Name | Mapping[Any, float], pos: float | None = None) -> None:
+        """Move a joint, or several, by so much beyond the previous goal."""
+        self._target.command("move_by", actuator, pos)
+
+    def set_velocity(self, actuator: Name, velocity: float) -> None:
+        """Move a joint at m/s or rad/s until the next command. 0 brakes and holds it."""
+        self._target.command("set_velocity", actuator, velocity)
+
+    def set_control(self, actuator: str, value: ArrayLike) -> None:
+        """Write an actuator's own input, MuJoCo's `ctrl`: a torque for a motor, for instance.
+
+        It takes a list where the actuator has several inputs. In orbit it also commands a
+        reaction wheel (N m), magnetorquer (A m²), thruster (N) or CMG (rad/s).
+        """
+        self._target.command("set_control", actuator, value)
+
+    def follow_trajectory(self, times: ArrayLike, positions: Mapping[Any, ArrayLike]) -> None:
+        """Move joints smoothly through timed points, overshooting none, and stop at the last.
+
+        Args:
+            times: (N,) increasing seconds from now.
+            positions: For each joint, its (N,) positions at those times.
+
+        Raises:
+            ValueError: A point is out of range, or too soon for one of Stretch's joints.
+        """
+        self._target.command("follow_trajectory", times, positions)
+
+    def act(self, action: ArrayLike) -> None:
+        """Command the whole robot with one row of a dataset's "action"; see `action_space`."""
+        self._target.command("act", action)
+
+    def observe(self) -> dict[str, NDArray[Any]]:
+        """Return the present instant as a policy gets it, under a dataset's names.
+
+        That is "observation.state", float32; "observation.images.NAME" for each of
+        `cameras_to_use`, upright RGB; and the features of your own sensors.
+        """
+        seen: dict[str, NDArray[Any]] = self._target.ask("observe")
+        return seen
+
+    @property
+    def action_space(self) -> ActionSpace:
+        """The `names`, `units`, `low` and `high` of the numbers that `act` takes."""
+        space: ActionSpace = self._target.call("get_action_space")
+        return space
+
+    def home(self) -> None:
+        """Move to the pose in which the robot starts, and wait for that."""
+        self._go_to_pose("home")
+
+    def place(self, position: ArrayLike, heading: float | None = None) -> None:
+        """Put the base at rest at a (3,) position in the world; upright, if given a `heading`."""
+        self._target.call("place", position, heading)
+
+    def set_joint_position(self, name: Name, pos: ArrayLike) -> None:
+        """Put a joint there at once, at rest. A servo that drives it then holds it there.
+
+        A ball or free joint takes its numbers of `qpos`.
+        """
+        self._target.call("set_joint_position", name, pos)
+
+    def wait_command(
+        self,
+        timeout: float | None = 15.0,
+        check_interval: float = 0.1,
+        position_tolerance: float = 0.001,
+    ) -> bool:
+        """Wait until everything is at rest. Return False on timeout.
+
+        A move that a guard or a tilt has cut short is at rest too, and gives a `LimitWarning`.
+        """
+        target = self._target
+        return target.wait_for_rest(target.is_awaited, timeout, check_interval, position_tolerance)
+
+    def wait_while_is_moving(
+        self,
+        actuator: Name,
+        timeout: float | None = 5.0,
+        check_interval: float = 0.1,
+        position_tolerance: float = 0.0005,
+    ) -> bool:
+        """Wait until one joint, or the base, is at rest. Return False on timeout."""
+        is_it = self._target.call("locate", actuator).__eq__
+        return self._target.wait_for_rest(is_it, timeout, check_interval, position_tolerance)
+
+    def wait_until_at_setpoint(
+        self, actuator: Name, timeout: float | None = 5.0, position_tolerance: float = 0.05
+    ) -> bool:
+        """Wait until a joint is near its last goal, if it has one. Return False on timeout."""
+        target, tolerance = (
+            self._target,
+            checks.non_negative(position_tolerance, "position_tolerance"),
+        )
+        goal, part = target.call("get_target", actuator), target.call("locate", actuator)
+        ticks: Iterator[Progresses] = target.ticks(timeout, 0.02)
+        for progress in ticks:
+            if goal is None or abs(progress[part].position[0] - goal) <= tolerance:
+                return True
+        target.warn_of_setbacks(progress, [part], "A move")
+        return False
+
+    def is_reached_set_position(self, actuator: Name, position_tolerance: float = 0.05) -> bool:
+        """Return whether a joint is near its last goal, or has none."""
+        return self.wait_until_at_setpoint(actuator, 0, position_tolerance)
+
+    def pull_status(self) -> Status:
+        """Return the joints. `status["name"]` is one of them."""
+        status: Status = self._target.pull("status")
+        return status
+
+    def pull_sensor_data(self) -> Sensors:
+        """Return the latest of each sensor. `get_data("name")` is one of them."""
+        sensors: Sensors = self._target.pull("sensor_data")
+        return sensors
+
+    def pull_camera_data(self) -> Cameras:
+        """Return the latest frames of `cameras_to_use`."""
+        cameras: Cameras = self._target.pull("camera_data")
+        return cameras
+
+    def pull_observation(self) -> Observation[Status, Sensors, Cameras]:
+        """Return status, sensors and cameras, all of the present instant."""
+        return self.connection.pull_observation(self._target.robot)
+
+    def subscribe(self, name: Name) -> Measurements:
+        """Return an iterator over each measurement, from now on, of a camera, a sensor or "status".
+
+        Each is of the type that the matching pull returns, with its simulated `time`.
+        """
+        return self.connection.subscribe(checks.plain(name), self._target.robot)
+
+    def pull_joint_limits(self) -> dict[Any, tuple[float, float]]:
+        """Return the range, maybe infinite, of each joint that `move_to` can move."""
+        limits: dict[Any, tuple[float, float]] = self._target.call("pull_joint_limits")
+        return limits
+
+    def get_link_pose(self, link_name: str) -> NDArray[np.float64]:
+        """Return the (4, 4) pose of one of the robot's links, in the world."""
+        pose: NDArray[np.float64] = self._target.call("get_link_pose", link_name)
+        return pose
+
+    def get_ee_pose(self) -> NDArray[np.float64]:
+        """Return the (4, 4) pose in the world of the end effector, or between Stretch's tips."""
+        pose: NDArray[np.float64] = self._target.call("get_ee_pose")
+        return pose
+
+    def get_site_pose(self, name: str) -> Pose:
+        """Return a site's position (3,) in metres and quaternion (w, x, y, z), in the world."""
+        pose: Pose = self._target.ask("get_site_pose", name)
+        return pose
+
+    def get_camera_intrinsics(self, camera: Name) -> CameraIntrinsics:
+        """Return the size and lens of a camera's raw frame, in OpenCV's conventions."""
+        intrinsics: CameraIntrinsics = self._target.ask("get_camera_intrinsics", camera)
+        return intrinsics
+
+    def pull_image(
+        self, camera: Name, kind: Literal["rgb", "depth", "segmentation"] | None = None
+    ) -> NDArray[Any]:
+        """Draw one raw frame now, from any camera, whether or not it is in `cameras_to_use`.
+
+        "rgb" is (H, W, 3) uint8. "depth" is (H, W) float32 metres, 0 for none. "segmentation" is
+        (H, W, 2) int32 of MuJoCo's object id and type, -1 for none. None is the camera's own kind.
+        """
+        image: NDArray[Any] = self._target.ask("pull_image", camera, kind)
+        return image
+
+    def pull_point_cloud(self, camera: Name, frame: str | None = None) -> NDArray[np.float64]:
+        """Return the (N, 3) points, in metres, of a camera's depth image now.
+
+        `frame` names a body, such as "world" or "base_footprint". None is the camera's optical
+        frame: x right, y down, z ahead.
+        """
+        points: NDArray[np.float64] = self._target.ask("pull_point_cloud", camera, frame)
+        return points
+
+    def _go_to_pose(self, pose: str) -> None:
+        target = self._target
+        target.command("go_to_pose", pose)
+
+        def is_joint(part: tuple[str, str]) -> bool:
+            return part[0] in target.session.kinds and part[1] != "base"
+
+        if not target.wait_for_rest(is_joint, _POSE_SECONDS, 0.1, 0.001, f"{pose}()"):
+            raise SimulatorTimeoutError(
+                f"The robot is still moving {_POSE_SECONDS:g} s after {pose}(). Is the simulator "
+                "paused, or is something else commanding it?"
+            )

@@ -1,0 +1,65 @@
+"""A client whose simulation runs in another process."""
+
+from typing import Any, Literal
+
+from robot_sim.clients.client import Client
+from robot_sim.clients.session import SharedSession
+from robot_sim.core import checks
+from robot_sim.errors import InvalidValueError, UnsupportedError
+from robot_sim.service.connection import RemoteConnection
+from robot_sim.service.service import Clock
+from robot_sim.simulation.observation import Cameras, Sensors, Status
+from robot_sim.viewer.config import ViewerConfig
+
+
+class ServedClient(Client[Status, Sensors, Cameras]):
+    def start(
+        self,
+        show_viewer_ui: bool = False,
+        headless: bool = False,
+        use_passive_viewer: bool = True,
+        viewer_track_body: str | None = None,
+        viewer_look_at_body: str | None = None,
+        *,
+        viewer: Literal["native", "web"] | None = None,
+        real_time_factor: float | None = 1.0,
+        lockstep: bool = False,
+    ) -> None:
+        """Start the simulator process, and return when it is ready.
+
+        Unless `headless`, MuJoCo's viewer opens in a window, or with `viewer="web"` in a browser.
+        Its camera can follow a body or start out aimed at one. Only the window that is not
+        passive, and the browser, can pause and reset the simulation.
+
+        `real_time_factor` is simulated seconds per wall second; None runs flat out. With
+        `lockstep`, time moves only in `step` and in calls that wait, so a run is repeatable.
+        """
+        session = self._target.session
+        if viewer and isinstance(session, SharedSession):
+            raise UnsupportedError("The viewer is the server's. Give it to `robot-sim serve`.")
+        if real_time_factor is not None:
+            real_time_factor = checks.positive(real_time_factor, "real_time_factor")
+        checks.one_of(viewer, "viewer", (None, "native", "web"))
+        if headless and viewer == "native":
+            raise InvalidValueError('headless=True opens no window. Drop it or viewer="native".')
+        shown = None
+        if viewer or not headless:
+            kind: Any = "web" if viewer == "web" else "passive" if use_passive_viewer else "managed"
+            bodies = checks.plain([viewer_track_body, viewer_look_at_body])
+            shown = ViewerConfig(kind, bool(show_viewer_ui), *bodies)
+        session.start(Clock(real_time_factor, bool(lockstep)), shown)
+        if self.viewer_address:
+            print(f"robot_sim: the viewer is at {self.viewer_address}", flush=True)
+
+    @property
+    def pid(self) -> int | None:
+        """The id of the simulator process; None before `start` and after `stop`."""
+        connection = self._target.session.current
+        return connection.pid if isinstance(connection, RemoteConnection) else None
+
+    @property
+    def viewer_address(self) -> str | None:
+        """The URL of the browser viewer that `start` opened."""
+        connection = self._target.session.current
+        process = connection.process if isinstance(connection, RemoteConnection) else None
+        return process.ready.viewer_address if process else None

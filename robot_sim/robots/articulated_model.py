@@ -1,0 +1,130 @@
+"""Putting a robot from an MJCF or URDF file into a scene, under a prefix."""
+
+import json
+import math
+from pathlib import Path
+from typing import TypedDict
+
+import mujoco
+import numpy as np
+
+from robot_sim.core.bodies import require_within
+from robot_sim.core.parts import id_of, names_of
+from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
+from robot_sim.loading.attaching import attach_model, is_urdf
+from robot_sim.loading.portable import own_spec
+from robot_sim.loading.reader import compile_spec
+from robot_sim.robots.spec import RobotSpec, start_quat
+
+_MANIFEST = "/robot"
+_Joint = mujoco.mjtJoint
+# A URDF's servo gives its full effort at this error, in metres or radians.
+_FULL_EFFORT_ERROR = {int(_Joint.mjJNT_SLIDE): 0.005, int(_Joint.mjJNT_HINGE): 0.02}
+_SERVO_FREQUENCY = 100.0  # rad/s
+
+
+class Manifest(TypedDict):
+    """What the model says of a robot in it, so that a stored model needs nothing beside it."""
+
+    title: str
+    root: str
+    end_effector: str | None
+    gripper: str | None
+    home: dict[str, list[float]]
+
+
+def manifest_in(model: mujoco.MjModel, name: str) -> Manifest:
+    text = id_of(model, "text", name + _MANIFEST)
+    start = model.text_adr[text]
+    manifest: Manifest = json.loads(model.text_data[start : start + model.text_size[text] - 1])
+    return manifest
+
+
+def attached_names(model: mujoco.MjModel) -> list[str]:
+    texts = names_of(model, "text")
+    return [each.removesuffix(_MANIFEST) for each in texts if each.endswith(_MANIFEST)]
+
+
+def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None:
+    """Add the robot of a file or `MjSpec`. Unless it has a free joint, its base is fixed."""
+    if spec.tool is not None:
+        raise InvalidValueError(f"tool is Stretch's, and the robot {name!r} is no Stretch.")
+    source = spec.source
+    robot, label = own_spec(source), source if isinstance(source, Path) else f"the robot {name!r}"
+    robot.compiler.fusestatic = scene.compiler.fusestatic = False
+    for geom in robot.worldbody.geoms:
+        if geom.type == mujoco.mjtGeom.mjGEOM_PLANE:
+            robot.delete(geom)  # the floor that a robot's file brings is not the robot's
+    model = compile_spec(robot, label)
+    if isinstance(source, Path) and is_urdf(source):
+        _add_servos(robot, model)
+        model = compile_spec(robot, label)
+    ends = [*names_of(model, "site"), *names_of(model, "body")[1:]]
+    if spec.end_effector is not None and spec.end_effector not in ends:
+        raise UnknownNameError.among(f"site or body of {name}", spec.end_effector, ends)
+    home, title = _home(model, spec), robot.modelname
+    _merge_options(scene.option, robot.option)
+    root = attach_model(scene, robot, name, spec.position, start_quat(spec))
+    manifest = Manifest(
+        title=title, root=root, end_effector=spec.end_effector, gripper=spec.gripper, home=home
+    )
+    scene.add_text(name=name + _MANIFEST, data=json.dumps(manifest))
+
+
+def _home(model: mujoco.MjModel, spec: RobotSpec) -> dict[str, list[float]]:
+    """Return the `qpos` of each joint but a free one, which the spec's position decides."""
+    data, joints = mujoco.MjData(model), names_of(model, "joint", numbered=True)
+    data.qpos = model.key("home").qpos if "home" in names_of(model, "key") else model.qpos0
+    is_scalar = model.jnt_type >= int(_Joint.mjJNT_SLIDE)
+    ranged = np.flatnonzero(model.jnt_limited & is_scalar)
+    places = model.jnt_qposadr[ranged]
+    data.qpos[places] = data.qpos[places].clip(*model.jnt_range[ranged].T)
+    for name, position in spec.home.items():
+        if (joint := id_of(model, "joint", name)) in ranged:
+            require_within(f"The home of {name}", position, *model.jnt_range[joint])
+        elif not is_scalar[joint]:
+            raise ModelError(f"home takes hinges and sliders, and {name!r} is neither.")
+        data.joint(joint).qpos = position
+    return {
+        name: data.joint(index).qpos.tolist()
+        for index, name in enumerate(joints)
+        if model.jnt_type[index] != _Joint.mjJNT_FREE
+    }
+
+
+def _add_servos(robot: mujoco.MjSpec, model: mujoco.MjModel) -> None:
+    """Give a URDF's joints position servos that bear the links' weight, within their efforts."""
+    followers = {each.name1 for each in robot.equalities if each.type == mujoco.mjtEq.mjEQ_JOINT}
+    driven = {each.target for each in robot.actuators}
+    is_fixed = int(_Joint.mjJNT_FREE) not in model.jnt_type
+    for joint in robot.joints:
+        compiled = model.joint(joint.name)
+        error = _FULL_EFFORT_ERROR.get(int(joint.type))
+        if error is None or joint.name in followers | driven:
+            continue
+        inertia, effort = float(compiled.M0[0]), float(model.jnt_actfrcrange[compiled.id, 1])
+        kp = max(_SERVO_FREQUENCY**2 * inertia / 4, effort / error)
+        # Like a geared motor's rotor, this keeps a strong servo on a light link stable.
+        extra = max(kp / _SERVO_FREQUENCY**2 - inertia, 0)
+        joint.armature += extra
+        servo = robot.add_actuator(
+            name=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT, target=joint.name
+        )
+        servo.set_to_position(kp=kp, kv=2 * math.sqrt(kp * (inertia + extra)))
+        if compiled.limited[0]:
+            servo.ctrlrange = compiled.range
+        if is_fixed:
+            joint.actgravcomp = True
+            for body in (joint.parent, *joint.parent.find_all("body")):
+                body.gravcomp = 1
+    robot.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+
+
+def _merge_options(scene: mujoco.MjOption, robot: mujoco.MjOption) -> None:
+    """Give the scene those of the robot's options that its servos and fingers were tuned for."""
+    usual = mujoco.MjOption()
+    if robot.timestep != usual.timestep:
+        scene.timestep = min(scene.timestep, robot.timestep)
+    for name in ("integrator", "cone", "impratio", "noslip_iterations"):
+        if getattr(scene, name) == getattr(usual, name):
+            setattr(scene, name, getattr(robot, name))

@@ -1,0 +1,217 @@
+"""One robot in one world: what every kind of robot offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
+
+import mujoco
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from robot_sim.core import checks
+from robot_sim.core.bodies import matrix_of, place_body
+from robot_sim.core.calls import command, edit, query
+from robot_sim.core.parts import Parts
+from robot_sim.core.world import Component, World
+from robot_sim.errors import UnsupportedError
+from robot_sim.robots.spec import heading_quat
+from robot_sim.robots.trajectory import Trajectory
+from robot_sim.sensors.sensor import Sensor, StatusSensors
+
+Floats = NDArray[np.float64]
+
+CONTROL_HZ = 100
+MOVING = 0.01
+"""In m/s or rad/s, the speed above which a part counts as in motion."""
+
+
+class Receipt(NamedTuple):
+    """The answer to a motion command."""
+
+    part: str
+    """The joint that was commanded, or "base"."""
+    warning: str | None = None
+    """Why the command was not carried out as asked."""
+    open_ended: bool = False
+    """Whether the motion goes on until it is replaced."""
+    replaces: tuple[str, ...] = ()
+    """Other parts whose earlier commands it has overridden."""
+    robot: str = ""
+
+
+class ActionSpace(NamedTuple):
+    """The name, unit and bounds of each number that `act` takes. One beyond them is clamped."""
+
+    names: tuple[str, ...]
+    units: tuple[str, ...]
+    low: NDArray[np.float32]
+    high: NDArray[np.float32]
+
+
+class Progress(NamedTuple):
+    """What a wait needs to know of a part."""
+
+    position: tuple[float, ...]
+    is_moving: bool
+    setback: str | None = None
+    """Why its last move was cut short, if it was."""
+
+
+class StatusFormat(ABC):
+    """Reads a robot's status from the numbers that it wrote. It pickles, so readers have it."""
+
+    size: int
+
+    @abstractmethod
+    def read(self, time: float, fps: float, row: Floats, scene: Callable[[], Any] | None) -> Any:
+        """Return the status. `scene` gives that of the scene's own joints, to be added to it."""
+
+    @abstractmethod
+    def joints(self, status: Any) -> Mapping[str, Any]:
+        """Return the position, velocity and effort of each thing that takes commands."""
+
+    @abstractmethod
+    def progress(self, status: Any) -> dict[str, Progress]: ...
+
+
+class Robot(ABC):
+    """Its commands check all their arguments before they change anything.
+
+    Positions are in metres or radians. Speeds and accelerations of None are the defaults.
+    """
+
+    kind: str
+    """Such as "stretch4". Datasets have it as their robot's type."""
+    title: str
+    tool_name: str | None = None
+    root: int
+    """The body that carries the rest."""
+    bodies: NDArray[np.bool_]
+    """For each body of the model, whether it is this robot's."""
+    end_effector: str | None = None
+    components: dict[str, Component]
+    status_format: StatusFormat
+    state_names: tuple[str, ...]
+    action_space: ActionSpace
+    sensors: list[Sensor]
+    sensor_status: Callable[[float, float, dict[str, Any]], Any] = StatusSensors
+    """Makes what `pull_sensor_data` returns from the time, the rate and the values by name."""
+
+    def __init__(self, world: World, name: str) -> None:
+        self.name = name
+        self.model, self.data = world.model, world.data
+        self.parts = Parts(world.model, name)
+
+    def take_start_pose(self) -> None:  # noqa: B027
+        """Stand where the spec says, at home. The components have been reset."""
+
+    def settle(self) -> None:  # noqa: B027
+        """Come to rest, once all robots have taken their start poses."""
+
+    def memory(self) -> Any:
+        """Return what its sensors find in `Instant.memory`."""
+        return None
+
+    def was_moved(self) -> None:  # noqa: B027
+        """Take note that the base was put somewhere else."""
+
+    @abstractmethod
+    def has_part(self, name: str) -> bool:
+        """Tell whether `name` is something of this robot's that takes commands."""
+
+    @abstractmethod
+    def has_joint(self, name: str) -> bool:
+        """Tell whether `name` is something that `set_joint_position` takes."""
+
+    @abstractmethod
+    def part_named(self, actuator: object) -> str:
+        """Return the name that receipts and `Progress` have for it."""
+
+    @abstractmethod
+    def require_joint(self, actuator: object) -> None:
+        """Raise unless `move_to` can move it."""
+
+    @abstractmethod
+    def write_status(self, row: Floats) -> None: ...
+
+    @abstractmethod
+    def measured(self) -> NDArray[Any]:
+        """Return the numbers of `state_names`."""
+
+    @abstractmethod
+    def commanded(self) -> ArrayLike:
+        """Return the action that stands for the commands in force."""
+
+    @abstractmethod
+    def act(self, action: list[float]) -> list[Receipt]: ...
+
+    @abstractmethod
+    def move_to(
+        self, actuator: object, pos: object, speed: object = None, accel: object = None
+    ) -> Receipt: ...
+
+    @abstractmethod
+    def move_by(
+        self, actuator: object, pos: object, speed: object = None, accel: object = None
+    ) -> Receipt: ...
+
+    @abstractmethod
+    def set_velocity(self, actuator: object, velocity: object, accel: object = None) -> Receipt: ...
+
+    @abstractmethod
+    def set_control(self, actuator: object, value: object) -> Receipt: ...
+
+    @abstractmethod
+    def plan(self, actuator: object, times: Floats, positions: Floats) -> Trajectory:
+        """Return a joint's way through these points from where it is, or raise if it has none."""
+
+    @abstractmethod
+    def follow(self, actuator: object, trajectory: Trajectory) -> Receipt: ...
+
+    @abstractmethod
+    def halt(self, part: str) -> Receipt:
+        """Brake the part that a `Receipt` named."""
+
+    @abstractmethod
+    def set_joint_position(self, name: str, pos: object) -> None:
+        """Put a joint there at rest, and have whatever drives it hold it there."""
+
+    @abstractmethod
+    def get_target(self, actuator: object) -> float | None:
+        """Return the position that a joint was last sent to, if it has been since a velocity."""
+
+    @abstractmethod
+    def pull_joint_limits(self) -> Mapping[Any, tuple[float, float]]: ...
+
+    @command
+    @abstractmethod
+    def go_to_pose(self, pose: str) -> Receipt:
+        """Send every joint to a named pose, such as "home"."""
+
+    @edit
+    def place(self, position: object, heading: object = None) -> None:
+        quat = None if heading is None else heading_quat(checks.finite(heading, "heading"))
+        place_body(self.model, self.data, self.root, position, quat)
+        self.was_moved()
+
+    @query
+    def get_link_pose(self, link_name: str) -> Floats:
+        body = self.parts.id("body", link_name)
+        mujoco.mj_kinematics(self.model, self.data)  # after a step, poses are one step behind
+        return matrix_of(self.data.xpos[body], self.data.xmat[body])
+
+    @query
+    def get_ee_pose(self) -> Floats:
+        if self.end_effector is None:
+            raise UnsupportedError(
+                f"{self.title} has no end effector. Name a site or body with "
+                "RobotSpec(..., end_effector=...)."
+            )
+        if (site := self.parts.get("site", self.end_effector)) is None:
+            return self.get_link_pose(self.end_effector)
+        mujoco.mj_kinematics(self.model, self.data)
+        return matrix_of(self.data.site_xpos[site], self.data.site_xmat[site])
+
+    def claims(self, kind: str) -> Collection[int]:
+        """Return the ids of its "actuator"s or "sensor"s, which are then not the scene's."""
+        return self.parts.prefixed(kind).values()

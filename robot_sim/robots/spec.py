@@ -1,0 +1,84 @@
+"""Which robot to put into a scene, and where: plain data."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+
+import mujoco
+from numpy.typing import ArrayLike
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.portable import TypedModel
+from robot_sim.sensors.sensor import Sensor
+
+
+@dataclass(frozen=True)
+class RobotSpec:
+    """A robot and where it starts. The names in it are those of the robot's own model.
+
+    Attributes:
+        source: "stretch4", "stretch3", "panda", "so101", an MJCF or URDF file, or an `MjSpec`.
+        position: (x, y, z) of its base in the world, in metres. Stretch is stood on the ground.
+        heading: Radians counter-clockwise from +x.
+        orientation: In place of `heading`, a quaternion (w, x, y, z), as for an arm on a wall.
+        tool: Stretch 4's gripper, "sg4" (the default) or "pg4".
+        end_effector: The site or body that `move_ee_to` moves.
+        gripper: The actuator that also answers to the name "gripper".
+        home: Positions by joint, at which it starts. By default its model's keyframe "home".
+        sensors: Further `Sensor`s that it carries.
+    """
+
+    source: str | os.PathLike[str] | mujoco.MjSpec | TypedModel
+    _: KW_ONLY
+    position: ArrayLike | None = None
+    heading: float = 0.0
+    orientation: ArrayLike | None = None
+    tool: str | None = None
+    end_effector: str | None = None
+    gripper: str | None = None
+    home: Mapping[str, float] = field(default_factory=dict)
+    sensors: Sequence[Sensor] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.source, str | os.PathLike | mujoco.MjSpec | TypedModel):
+            raise InvalidTypeError(
+                f"A robot's source is a name, a file or an MjSpec, got {self.source!r}."
+            )
+        if not isinstance(self.home, Mapping):
+            raise InvalidTypeError(f"home must map joints to positions, got {self.home!r}.")
+        if not isinstance(self.sensors, list | tuple) or not all(
+            isinstance(each, Sensor) and isinstance(getattr(each, "name", None), str)
+            for each in self.sensors
+        ):
+            raise InvalidTypeError(
+                f"sensors must be a list of Sensor objects, each with a name, got {self.sensors!r}."
+            )
+        checked = {
+            "heading": checks.finite(self.heading, "heading"),
+            "home": {str(k): checks.finite(v, f"home[{k!r}]") for k, v in self.home.items()},
+            "sensors": tuple(self.sensors),
+        }
+        for name in ("tool", "end_effector", "gripper"):
+            if (text := getattr(self, name)) is not None:
+                checked[name] = checks.text(text, name)
+        if self.position is not None:
+            checked["position"] = tuple(checks.vector(self.position, "position", 3).tolist())
+        if self.orientation is not None:
+            if checked["heading"]:
+                raise InvalidValueError("Give a robot a heading or an orientation, not both.")
+            checked["orientation"] = tuple(
+                checks.quaternion(self.orientation, "orientation").tolist()
+            )
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+
+def start_quat(spec: RobotSpec) -> ArrayLike | None:
+    """Return the orientation (w, x, y, z) that a spec asks for, if any."""
+    return heading_quat(spec.heading) if spec.heading else spec.orientation
+
+
+def heading_quat(heading: float) -> tuple[float, float, float, float]:
+    return math.cos(heading / 2), 0.0, 0.0, math.sin(heading / 2)

@@ -1,0 +1,92 @@
+"""A joint's smooth way through timed points."""
+
+import bisect
+import math
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.core.bodies import require_within
+from robot_sim.errors import InvalidValueError
+
+Floats = NDArray[np.float64]
+
+_SAME_START = 0.02  # m or rad
+
+
+class Trajectory(TypedDict):
+    """Cubic pieces between points, in JSON's types since a saved state holds it."""
+
+    times: list[float]
+    positions: list[float]
+    velocities: list[float]
+    elapsed: float
+
+
+def plan_trajectory(
+    name: str,
+    start: tuple[float, float],
+    times: Floats,
+    positions: Floats,
+    ends: tuple[float, float],
+    max_speed: float = math.inf,
+) -> Trajectory:
+    """Return the way from `start`, a position and velocity, that overshoots no point."""
+    for position in (positions.min(), positions.max()):
+        require_within(name, position, *ends)
+    if times[0] == 0:
+        if abs(positions[0] - start[0]) > _SAME_START:
+            raise InvalidValueError(
+                f"{name} is at {start[0]:.3f}, so it cannot be at {positions[0]:g} at time 0. "
+                "Give its first point a later time."
+            )
+        times, positions = times[1:], positions[1:]
+    times, positions = np.append(0, times), np.append(start[0], positions)
+    slopes = np.diff(positions) / np.diff(times)
+    # The harmonic mean of the slopes on both sides keeps each piece monotonic.
+    agree = slopes[:-1] * slopes[1:]
+    inner = np.divide(2 * agree, slopes[:-1] + slopes[1:], np.zeros_like(agree), where=agree > 0)
+    velocities = np.concatenate([[start[1]], inner, [0]])
+    share = np.linspace(0, 1, 17)[:, None]
+    peak = np.abs(_velocity(share, slopes, velocities[:-1], velocities[1:])).max()
+    if peak > 1.001 * max(max_speed, abs(start[1])):
+        raise InvalidValueError(
+            f"{name} would have to move at {peak:.3g} a second, and its highest speed is "
+            f"{max_speed:.3g}. Give the trajectory more time."
+        )
+    return Trajectory(
+        times=times.tolist(),
+        positions=positions.tolist(),
+        velocities=velocities.tolist(),
+        elapsed=0.0,
+    )
+
+
+def scaled(trajectory: Trajectory, factor: float) -> Trajectory:
+    return Trajectory(
+        times=trajectory["times"],
+        positions=[factor * each for each in trajectory["positions"]],
+        velocities=[factor * each for each in trajectory["velocities"]],
+        elapsed=trajectory["elapsed"],
+    )
+
+
+def advance_along(trajectory: Trajectory, dt: float) -> tuple[float, float] | None:
+    """Move on by `dt`, and return the position and velocity there, or None past the end."""
+    trajectory["elapsed"] = now = trajectory["elapsed"] + dt
+    times, positions, velocities = (trajectory[k] for k in ("times", "positions", "velocities"))
+    if (end := bisect.bisect(times, now)) == len(times):
+        return None
+    span, rise = times[end] - times[end - 1], positions[end] - positions[end - 1]
+    share, first, last = (now - times[end - 1]) / span, velocities[end - 1], velocities[end]
+    bend = span * share * (1 - share) * ((1 - share) * first - share * last)
+    position = positions[end - 1] + rise * share * share * (3 - 2 * share) + bend
+    return position, float(_velocity(share, rise / span, first, last))
+
+
+def _velocity(
+    share: float | Floats, slope: float | Floats, first: float | Floats, last: float | Floats
+) -> float | Floats:
+    ends = (1 - share) * (1 - 3 * share) * first + share * (3 * share - 2) * last
+    return 6 * share * (1 - share) * slope + ends

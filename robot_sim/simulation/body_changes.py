@@ -1,0 +1,114 @@
+"""The bodies that have been added to a scene or removed from it, in a form that a state holds."""
+
+import base64
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict
+
+import mujoco
+
+from robot_sim.core.archive import pack_scene, unpack_spec
+from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
+from robot_sim.loading.attaching import attach_model, is_urdf
+from robot_sim.loading.portable import TypedModel, own_spec
+from robot_sim.loading.reader import compile_spec, parse_tree, scene_file, spec_from_tree
+
+BodySource: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec | TypedModel
+
+_MESHES = (".stl", ".obj", ".msh")
+_BODY_KINDS = (mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY)
+
+
+class AddedBody(TypedDict):
+    name: str
+    archive: str
+    """Its MJCF and assets, in base 64."""
+    pos: list[float]
+    quat: list[float]
+
+
+class BodyChanges(TypedDict):
+    removed: list[str]
+    added: list[AddedBody]
+
+
+def pack_body(source: object) -> str:
+    """Return MJCF text, an `MjSpec` or a file as text that needs no file of this machine."""
+    if not isinstance(source, str | os.PathLike | mujoco.MjSpec | TypedModel):
+        raise InvalidTypeError(
+            f"A body is MJCF text, an MjSpec, or an MJCF, URDF or mesh file; got {source!r}."
+        )
+    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
+        is_whole = "<mujoco" in source or "<robot" in source
+        text = source if is_whole else f"<mujoco><worldbody>{source}</worldbody></mujoco>"
+        spec = spec_from_tree(parse_tree(text))
+    elif isinstance(source, str | os.PathLike):
+        spec = _read_body(scene_file(source))
+    else:
+        spec = own_spec(source)
+    if not compile_spec(spec, "the body").ngeom and not spec.flexes and len(spec.bodies) == 1:
+        raise ModelError("There is no body or geom in that model.")
+    return base64.b64encode(pack_scene(spec)).decode()
+
+
+def with_body(changes: BodyChanges | None, body: AddedBody) -> BodyChanges:
+    removed, added = (changes["removed"], changes["added"]) if changes else ([], [])
+    return BodyChanges(removed=removed, added=[*added, body])
+
+
+def without_body(changes: BodyChanges | None, name: str) -> BodyChanges | None:
+    removed, added = (changes["removed"], changes["added"]) if changes else ([], [])
+    kept = [body for body in added if body["name"] != name]
+    removed = [*removed, name] if len(kept) == len(added) else removed
+    return BodyChanges(removed=removed, added=kept) if removed or kept else None
+
+
+def apply_changes(scene: mujoco.MjSpec, changes: BodyChanges) -> None:
+    for name in changes["removed"]:
+        if (body := scene.body(name)) is None:
+            raise UnknownNameError(
+                f"{name!r} is no body of the scene itself. An added body is removed as a whole."
+            )
+        scene.delete(body)
+    for added in changes["added"]:
+        child, name = unpack_spec(base64.b64decode(added["archive"])), added["name"]
+        if len(tops := child.worldbody.bodies) == 1 and not child.worldbody.geoms:
+            tops[0].pos = (0, 0, 0)
+        root = attach_model(scene, child, name, added["pos"], added["quat"])
+        if root != name:
+            _rename_body(scene, root, name)
+
+
+def _read_body(file: Path) -> mujoco.MjSpec:
+    """A mesh, and a URDF without joints, is a loose thing. MJCF says so for itself."""
+    if file.suffix.lower() in _MESHES:
+        spec = mujoco.MjSpec()
+        spec.add_mesh(name="mesh", file=str(file))
+        spec.worldbody.add_body().add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="mesh")
+    else:
+        spec = own_spec(file)
+        if not is_urdf(file):
+            return spec
+        spec.compiler.fusestatic = False
+    if not spec.joints:
+        spec.worldbody.bodies[0].add_freejoint()
+    return spec
+
+
+def _rename_body(scene: mujoco.MjSpec, old: str, new: str) -> None:
+    """MuJoCo's elements refer to a body by its name, and do not follow a change of it."""
+
+    def follow(elements: Sequence[Any], *fields: str) -> None:
+        for element in elements:
+            for field in fields:
+                if getattr(element, field) == old:
+                    setattr(element, field, new)
+
+    follow(scene.bodies, "name")
+    follow(scene.excludes, "bodyname1", "bodyname2")
+    follow([*scene.cameras, *scene.lights], "targetbody")
+    follow([each for each in scene.sensors if each.objtype in _BODY_KINDS], "objname")
+    follow([each for each in scene.sensors if each.reftype in _BODY_KINDS], "refname")
+    follow([each for each in scene.equalities if each.objtype in _BODY_KINDS], "name1", "name2")
+    follow([each for each in scene.actuators if each.trntype == mujoco.mjtTrn.mjTRN_BODY], "target")

@@ -1,0 +1,430 @@
+"""A scene, its robots and their sensors, and the one way in which calls reach them."""
+
+import functools
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mujoco
+
+from robot_sim.core import checks
+from robot_sim.core.bodies import checked_position
+from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
+from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.parts import id_of, names_of
+from robot_sim.core.state import WorldState, fields_of, from_format_1
+from robot_sim.core.state_layout import layout_of, slots_of
+from robot_sim.core.world import NEVER, World
+from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
+from robot_sim.robots import catalog
+from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot
+from robot_sim.sensors.feed import Instant
+from robot_sim.simulation import composition
+from robot_sim.simulation.body_changes import AddedBody, BodyChanges, with_body, without_body
+from robot_sim.simulation.config import Config, checked_name
+from robot_sim.simulation.feeds import CAMERAS, Feeds
+from robot_sim.simulation.group import RobotGroup
+from robot_sim.simulation.instruments import Instruments
+from robot_sim.simulation.logbook import Log, Logbook
+from robot_sim.simulation.measuring import Measuring
+from robot_sim.simulation.owners import CommandOwners, Part, caller
+from robot_sim.simulation.scene_access import SceneAccess
+from robot_sim.simulation.scene_robot import SceneRobot
+
+SLICE = 0.2
+"""A long call returns after this many seconds with what is left to do, and is made again.
+
+So Ctrl-C ends the work along with the wait.
+"""
+_LOCK_SECONDS = 0.05
+
+
+class Engine:
+    """It has no clock and no threads of its own. Any thread may `call` it."""
+
+    def __init__(self, config: Config, *, placed: bool = True) -> None:
+        """The robots are `placed` at their start, unless a state is about to be restored."""
+        self.config = config
+        model, self._orbit = composition.build_model(config)
+        self.world = world = World(model)
+        self.timestep = float(model.opt.timestep)
+        self.control_period = max(round(1 / CONTROL_HZ / self.timestep), 1)
+        self.generation = 0
+        """How often the model has been replaced."""
+        self.on_change: Callable[[bool], None] = lambda is_later: None
+        """Called under the lock, with whether earlier measurements are now out of date."""
+        self.draw_frame: Callable[[Floats, Floats], None] = lambda *_: None
+        """Replaced by a viewer's."""
+        self._seed, self._bodies = _Kept(config.seed), _Kept(None)
+        self.logbook, self._recorder = Logbook(world), caller.get()
+        self.measuring, self.instruments = Measuring(self), Instruments(world)
+        self._owners = CommandOwners(lambda part: self.call(f"{part[0]}/halt", part[1]))
+        self._extensions: list[object] = [self, self.measuring, self.instruments]
+        self._steps_per_hold = 1
+        world.components |= {"seed": self._seed, "bodies": self._bodies, "logbook": self.logbook}
+        self.robots: dict[str, Robot] = {}
+        self._make_robots()
+        if placed:
+            self._begin(config.keyframe)
+        self._make_calls()
+        world.start = self._start = world.get_state()
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        return self.world.model
+
+    def extend(self, owner: object) -> None:
+        """Add an object's marked methods to the calls, in place of those of the same names."""
+        self._extensions.append(owner)
+        self.calls |= calls_of(owner)
+
+    def call(self, method: str, *args: Any) -> Any:
+        """Carry out a marked method: that of one robot if it is called "robot/method"."""
+        function, kind = self._find(method)
+        if kind is CallKind.UNLOCKED:
+            return function(*args)
+        with self.world.lock:
+            function, _ = self._find(method)  # the model may have been replaced meanwhile
+            if kind is not CallKind.RESTORE:
+                self.world.raise_if_unstable()
+            result = function(*args)
+            if kind is CallKind.COMMAND:
+                if isinstance(result, Receipt) and not result.robot:
+                    result = result._replace(robot=function.__self__.name)  # type: ignore[attr-defined]
+                for receipt in result if isinstance(result, list) else [result]:
+                    self._owners.note(caller.get(), receipt)
+            if kind is not CallKind.QUERY:
+                self.logbook.note(method, list(args))
+                self.on_change(kind is not CallKind.COMMAND)
+            return result
+
+    @property
+    def robot(self) -> Any:
+        """The only robot, or else the first."""
+        return self.groups[""].robots[0]
+
+    def instant(self) -> Instant:
+        world, memory = self.world, {each.name: each.memory() for each in self.groups[""].members}
+        return Instant(
+            world.data.time, world.step_count, self._seed.value, world.loaded_state(), memory
+        )
+
+    def body_id(self, name: object, robot: str = "") -> int:
+        return self.access.find("body", name, robot)
+
+    def close(self) -> None:
+        self.instruments.finish_for(None)
+        self.measuring.submit(CAMERAS, self.feeds.cameras.close)
+
+    # Time.
+
+    @unlocked
+    def step(self, seconds: object) -> None:
+        steps = self.call("advance", seconds)
+        while steps:
+            steps = self.call("advance", 0, steps)
+
+    @unlocked
+    def advance(self, seconds: object, steps: int = 0, waiting: bool = False) -> int:
+        """Let `seconds` and `steps` pass for one slice, and return the steps that are left.
+
+        If `waiting`, the caller only wants the time to go by, and need not be who moves it.
+        """
+        duration = min(checks.non_negative(seconds, "seconds"), 1e12)
+        world, began = self.world, time.monotonic()
+        deadline = began + SLICE
+        while True:
+            with world.lock:
+                world.raise_if_unstable()
+                if duration:
+                    steps, duration = steps + world.steps_for(duration), 0
+                if not steps:
+                    return 0
+                self.halt_lapsed()
+                run = min(steps, self._steps_per_hold)
+                try:
+                    world.step(run)
+                finally:
+                    self.on_change(True)
+            steps, taken, began = steps - run, began, time.monotonic()
+            # However slow a step is, others get the lock, and the call returns, soon.
+            affordable = int(run * _LOCK_SECONDS / max(began - taken, 1e-9))
+            self._steps_per_hold = min(max(affordable, 1), 20 * self.control_period)
+            if not steps or began > deadline:
+                return steps
+
+    @restore
+    def reset(self, keyframe: object = None) -> None:
+        if keyframe is None:
+            self.set_state(self._start)
+        else:
+            self._begin(keyframe)
+
+    @query
+    def get_state(self) -> WorldState:
+        return self.world.get_state()
+
+    @restore
+    def set_state(self, state: WorldState) -> None:
+        world = self.world
+        if fields_of(state)["format"] == 1:
+            state = self._from_format_1(state)
+        changes, before = fields_of(state)["components"].get("bodies"), self._bodies.value
+        if changes == before:
+            world.set_state(state)
+            return
+        model = self._build(changes)
+        world.require_fit(state, model)
+        self._install(model, changes)
+        world.set_state(state)
+
+    # Bodies.
+
+    @unlocked
+    def add_body(self, name: object, archive: str, pos: object, quat: object = None) -> None:
+        """`archive` is what `pack_body` returns."""
+        body = AddedBody(
+            name=checked_name(name, "body"),
+            archive=archive,
+            pos=checked_position(pos).tolist(),
+            quat=checks.quaternion((1, 0, 0, 0) if quat is None else quat, "quat").tolist(),
+        )
+        self._change_bodies(
+            lambda now: with_body(now, body), "add_body", [name, archive, pos, quat]
+        )
+
+    @unlocked
+    def remove_body(self, name: object) -> None:
+        with self.world.lock:
+            body = self.body_id(name)
+            if not body or not self.scene.bodies[body]:
+                raise UnsupportedError(
+                    f"{name!r} is the world or part of a robot, and has to stay."
+                )
+        self._change_bodies(lambda now: without_body(now, str(name)), "remove_body", [name])
+
+    # What clients ask about the simulation.
+
+    @unlocked
+    def get_description(self) -> dict[str, Any]:
+        with self.world.lock:
+            groups = {n: g.describe() | self.feeds.describe(g) for n, g in self.groups.items()}
+            return {
+                "timestep": self.timestep,
+                "generation": self.generation,
+                **groups.pop(""),
+                "robots": {robot.name: groups[robot.name] for robot in self.groups[""].robots},
+            }
+
+    @unlocked
+    def get_generation(self) -> int:
+        return self.generation
+
+    @unlocked
+    def get_model(self) -> mujoco.MjModel:
+        return self.world.model
+
+    @unlocked
+    def pause(self) -> None:
+        """Nothing moves time by itself here. A service has a clock, and replaces these two."""
+
+    @unlocked
+    def resume(self) -> None:
+        pass
+
+    @unlocked
+    def add_world_frame(self, position: object, rotation: object = (0, 0, 0)) -> None:
+        self.draw_frame(
+            checks.vector(position, "position", 3), checks.vector(rotation, "rotation", 3)
+        )
+
+    @query
+    def pull_orbit(self) -> dict[str, Any]:
+        if self.scene.orbiting is None:
+            raise UnsupportedError("This model is in no orbit. Give its file an <mjorbit> block.")
+        return self.scene.orbiting.orbit.status()
+
+    # Recording, and clients that come and go.
+
+    def scene_job(self) -> Callable[[], tuple[bytes, ModelEdits]]:
+        """Return a function, which pickles, that stores the present scene."""
+        with self.world.lock:
+            return functools.partial(
+                composition.stored_scene, self.config, self._bodies.value, self.model
+            )
+
+    @unlocked
+    def store_scene(self) -> tuple[bytes, ModelEdits]:
+        return self.scene_job()()
+
+    @unlocked
+    def open_log(self, fps: object, robot: str = "") -> None:
+        with self.world.lock:
+            if self.logbook.is_open and self._recorder != caller.get():
+                raise UnsupportedError("Another client is recording. Wait until it has finished.")
+            self.logbook.open(fps, lambda: self.groups[robot].readings())
+            self._recorder = caller.get()
+
+    @unlocked
+    def close_log(self) -> Log:
+        with self.world.lock:
+            log = self.logbook.close() if self._recorder == caller.get() else None
+        if log is None:
+            raise UnsupportedError("This simulator has no episode under way.")
+        return log
+
+    @query
+    def lease(self, parts: Sequence[str], seconds: object, robot: str = "") -> None:
+        owned: list[Part] = [self.groups[robot].locate(part) for part in parts]
+        self._owners.lease(caller.get(), owned, checks.positive(seconds, "seconds"))
+
+    def halt_lapsed(self) -> None:
+        if not self.world.fault:
+            self._owners.halt_lapsed()
+
+    def client_left(self, client: str, *, died: bool) -> None:
+        with self.world.lock:
+            if self._recorder == client:
+                self.logbook.close()
+            if not self.world.fault:
+                self._owners.halt_after(client, died=died)
+        self.measuring.unsubscribe_all(client)
+        self.instruments.finish_for(client)
+
+    def _find(self, method: str) -> Call:
+        if (call := self.calls.get(method)) is not None:
+            return call
+        robot, _, name = method.rpartition("/")
+        if robot not in self.groups:
+            raise UnknownNameError.among("robot", robot, self.robots)
+        if able := [each for each in self.robots if f"{each}/{name}" in self.calls]:
+            raise UnsupportedError(f"{name} is a call of one robot. Use sim.robots[{able[0]!r}].")
+        raise UnknownNameError.among("call", method, self.calls)
+
+    def _make_robots(self) -> None:
+        world, config = self.world, self.config
+        old = [*self.robots.values(), *filter(None, [vars(self).get("scene")])]
+        others = {
+            n: c for n, c in world.components.items() if not any(n in r.components for r in old)
+        }
+        if (orbit := others.pop("orbit", None)) is not None:
+            world.loads.remove(orbit)  # type: ignore[arg-type]
+        self.robots = {
+            name: catalog.make_robot(world, name, spec, config.noise, config.seed)
+            for name, spec in config.robots.items()
+        }
+        self.scene = SceneRobot(world, self.robots.values())
+        everyone = [*self.robots.values(), self.scene]
+        world.components = {name: c for each in everyone for name, c in each.components.items()}
+        for component in world.components.values():
+            component.reset(world.data)
+        world.components |= others
+        if self._orbit is not None:
+            self.scene.enter_orbit(world, self._orbit, config.seed)
+        whole = RobotGroup([*self.robots.values()] or [self.scene], self.scene)
+        world.cancel_creep(self.control_period)
+        self.groups = {"": whole} | {each.name: RobotGroup([each]) for each in everyone}
+
+    def _make_calls(self) -> None:
+        self.feeds = Feeds(self.model, self.config, self.groups, self.instant())
+        self.access = SceneAccess(self.world, self.groups)
+        calls: dict[str, Call] = {}
+        for name, group in self.groups.items():
+            own = calls_of(group.main) | calls_of(group)
+            calls |= {f"{name}/" * bool(name) + method: call for method, call in own.items()}
+        for feed in self.feeds.table:
+            if "/" not in feed:
+                calls[f"pull_{feed}"] = Call(
+                    functools.partial(self.measuring.pull, feed), CallKind.UNLOCKED
+                )
+        for owner in (self.access, *self._extensions):
+            calls |= calls_of(owner)
+        self.calls = calls
+
+    def _begin(self, keyframe: object) -> None:
+        """Start from the model's initial state or a keyframe, with the robots in their places."""
+        if type(keyframe) is not int or not 0 <= keyframe < self.model.nkey:
+            keyframe = None if keyframe is None else id_of(self.model, "key", str(keyframe))
+        self.world.reset(keyframe)
+        for robot in self.robots.values():
+            robot.take_start_pose()
+        for robot in self.robots.values():
+            robot.settle()
+        mujoco.mj_forward(self.model, self.world.data)
+
+    def _from_format_1(self, state: WorldState) -> WorldState:
+        """Such a state is of one robot: a Stretch, or else the scene's own."""
+        main = self.robot
+        names = ["orbit"] * bool(self._orbit) + [*main.components, "seed"]
+        model = self.model if self._bodies.value is None else self._build(None)
+        return catalog.migrate_state(from_format_1(state, model, names), model, main)
+
+    def _change_bodies(
+        self, change: Callable[[BodyChanges | None], BodyChanges | None], *note: Any
+    ) -> None:
+        """Compile off the lock, so that the physics goes on meanwhile."""
+        while True:
+            before = self._bodies.value
+            model = self._build(changes := change(before))
+            with self.world.lock:
+                if self._bodies.value == before:
+                    self.world.raise_if_unstable()
+                    _require_same_unnamed_parts(self.model, model)
+                    self._install(model, changes)
+                    self.logbook.note(*note)
+                    self.on_change(True)
+                    return
+
+    def _build(self, changes: BodyChanges | None) -> mujoco.MjModel:
+        model, _ = composition.build_model(self.config, changes)
+        if model.opt.timestep != self.timestep:
+            raise ModelError(
+                f"That needs a timestep of {model.opt.timestep:g} s, which cannot change while "
+                "running. Give the scene that timestep."
+            )
+        cameras = catalog.cameras_in(model).mounts.keys() | names_of(model, "camera")
+        if gone := set(self.feeds.cameras_on(self.groups[""]).values()) - cameras:
+            raise UnsupportedError(f"That would remove {min(gone)!r}, which is in cameras_to_use.")
+        return model
+
+    def _install(self, model: mujoco.MjModel, changes: BodyChanges | None) -> None:
+        self.measuring.submit(CAMERAS, self.feeds.cameras.close)
+        self.world.replace_model(model, self._make_robots)
+        self._bodies.value = changes
+        self._make_calls()
+        self.generation += 1
+
+
+class _Kept:
+    """Keeps a value in the world's state."""
+
+    period = NEVER
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def update(self, data: mujoco.MjData) -> None:
+        pass
+
+    def reset(self, data: mujoco.MjData) -> None:
+        pass
+
+    def get_state(self) -> Any:
+        return self.value
+
+    def set_state(self, state: Any) -> None:
+        self.value = state
+
+
+def _require_same_unnamed_parts(old: mujoco.MjModel, new: mujoco.MjModel) -> None:
+    """Unnamed parts go by their numbers, so a change that shifts those would mix them up."""
+    known = {part for _, part in slots_of(layout_of(old))}
+    shifted = [
+        part for _, part in slots_of(layout_of(new)) if "'" not in part and part not in known
+    ]
+    numbers = [[i for i, n in enumerate(names_of(m, "actuator")) if not n] for m in (old, new)]
+    if shifted or not set(numbers[1]) <= set(numbers[0]):
+        raise ModelError(
+            "Removing that body would renumber the scene's unnamed actuators, sensors or "
+            "equalities. Give them names."
+        )

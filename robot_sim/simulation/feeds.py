@@ -1,0 +1,291 @@
+"""All that can be pulled from a simulation or subscribed to, and what is measured together."""
+
+import copy
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import mujoco
+from numpy.typing import NDArray
+
+from robot_sim.core import checks
+from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.robots.catalog import cameras_in
+from robot_sim.robots.robot import CONTROL_HZ, Robot
+from robot_sim.sensors.cameras import Cameras
+from robot_sim.sensors.feed import Arrays, Channel, Feed, Instant, Pack, Poser
+from robot_sim.sensors.frames import named_frames
+from robot_sim.sensors.mjcf_sensors import MjcfSensors
+from robot_sim.sensors.sensor import (
+    MountedSensor,
+    Sensor,
+    StandaloneSensor,
+    StatusSensors,
+    fill_sensors,
+)
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.group import RobotGroup
+from robot_sim.simulation.status import StatusRow
+
+STATUS, CAMERAS = "status", "cameras"
+
+
+class Source(NamedTuple):
+    """How a feed is measured: the part of each channel that it takes."""
+
+    channels: Mapping[str, Channel]
+    pack: Pack
+    rate_hz: float
+    is_status: bool = False
+    """If so, it reads the status row and no channel."""
+
+
+class Feeds:
+    """A feed of one robot is called "robot/name", as are its cameras and sensors."""
+
+    def __init__(
+        self, model: mujoco.MjModel, config: Config, groups: Mapping[str, RobotGroup], now: Instant
+    ) -> None:
+        self._config, self._groups, whole = config, groups, groups[""]
+        self.status = StatusRow(whole.members)
+        self.cameras = Cameras(
+            model,
+            cameras_in(model),
+            size=config.camera_size,
+            sizes=config.camera_sizes,
+            renderer=config.renderer,
+            depth_noise=config.noise.depth,
+            shadows=config.shadows,
+        )
+        main = whole.main.name if whole.main else ""
+        matches = functools.partial(self.cameras.matches, robot=main)
+        self._camera_rates = {c: hz for n, hz in config.camera_rates.items() for c in matches(n)}
+        self._cameras_on = list(dict.fromkeys(c for n in config.cameras for c in matches(n)))
+        self._owners: dict[str, Robot] = {}
+        self.sensors: dict[str, MountedSensor] = {}
+        self._mount_sensors(model, now)
+
+        self._channel_of: dict[str, str] = {}
+        self.channels: dict[str, Channel] = {}
+        self._add_channels(model)
+        self._sources = {
+            f"{robot}/" * bool(robot) + name: source
+            for robot, group in groups.items()
+            for name, source in self._sources_of(group)
+        }
+        self.table = {name: self._feed(source) for name, source in self._sources.items()}
+        """The feeds that shared memory holds."""
+
+    def source(self, name: object) -> Source:
+        """Return that of a feed in the table, or of a single camera or sensor."""
+        if (name := checks.text(name, "The name of a feed")) in self._sources:
+            return self._sources[name]
+        prefix, _, own = name.partition("/")
+        group, own = (
+            (self._groups[prefix], own) if prefix in self._groups else (self._groups[""], name)
+        )
+        if len(found := self._sensors_named(own, group)) == 1:
+            return self._sensor_source(found, group)
+        try:
+            camera = self.cameras.full_name(own, group.main.name if group.main else "")
+        except UnknownNameError:
+            names = [*self._sources, *self._own_names(self.sensors, group), *self.cameras_on(group)]
+            raise UnknownNameError.among("feed, sensor or camera", name, names) from None
+        rate = self._camera_rates.get(camera, self._config.camera_hz)
+        channel = Channel({camera: self.cameras.view(camera)}, self.cameras.draw, rate, CAMERAS)
+        return Source({camera: channel}, self._camera_pack([camera], group), rate)
+
+    def cameras_on(self, group: RobotGroup) -> dict[str, str]:
+        """Return the full name of each of the group's cameras, by the name that it has there."""
+        ours = [
+            c
+            for c in self._cameras_on
+            if group.scene or self._camera_owner(c) in ("", *_names(group))
+        ]
+        return dict(zip(self._own_names(ours, group), ours, strict=True))
+
+    def sensors_named(self, names: Sequence[object] | None, group: RobotGroup) -> list[str]:
+        """Return the full names of these sensors, or else of those that datasets have unasked."""
+        if names is None:
+            return [key for key in self._sensors_of(group) if self.sensors[key].sensor.recorded]
+        for name in names:
+            if not self._sensors_named(name, group):
+                raise UnknownNameError.among("sensor", name, self._own_names(self.sensors, group))
+        return [key for name in names for key in self._sensors_named(name, group)]
+
+    def sensor_channel(self, key: str) -> Channel:
+        return self.channels[self._channel_of[key]].only([key])
+
+    def columns(self, key: str, arrays: Arrays, group: RobotGroup) -> dict[str, NDArray[Any]]:
+        """Return a sensor's measurement as a dataset's features, with its robot's name if any."""
+        prefix = "" if not group.prefix(owner := self._owners[key]) else f"{owner.name}."
+        return {
+            name.replace("observation.", f"observation.{prefix}", 1): values
+            for name, values in self.sensors[key].columns(arrays).items()
+        }
+
+    def feature_name(self, own: str) -> str:
+        """Return what follows "observation.images." for a camera, given its name in a group."""
+        robot, slash, name = own.rpartition("/")
+        return robot + "." * bool(slash) + self.cameras.rig.feature_names.get(name, name)
+
+    def describe(self, group: RobotGroup) -> dict[str, Any]:
+        sensors = self._sensors_of(group)
+        return {
+            "cameras": list(self.cameras_on(group)),
+            "sensors": {
+                name: {
+                    "rate_hz": self.sensors[key].rate_hz,
+                    "values": list(self.sensors[key].names),
+                }
+                for name, key in zip(self._own_names(sensors, group), sensors, strict=True)
+            },
+        }
+
+    def _mount_sensors(self, model: mujoco.MjModel, now: Instant) -> None:
+        whole, first = self._groups[""], (Poser(model), now)
+        for robot in whole.members:
+            for sensor in self._split(robot):
+                if (key := f"{robot.name}/{sensor.name}") in self.sensors:
+                    raise InvalidValueError(f"{robot.name} has two sensors called {sensor.name!r}.")
+                self.sensors[key] = MountedSensor(sensor, model, robot.name, first)
+                self._owners[key] = robot
+        if whole.main and whole.main is not whole.scene and whole.main.sensors:
+            # At the robot's own rate, all that `pull_sensor_data` returns is of one instant.
+            for key, owner in self._owners.items():
+                if owner is whole.scene:
+                    self.sensors[key].rate_hz = whole.main.sensors[0].rate_hz
+        for name, rate in self._config.sensor_rates.items():
+            if rate * model.opt.timestep > 1 + 1e-9:
+                most = 1 / model.opt.timestep
+                raise InvalidValueError(f"sensor_hz is at most the physics' rate, {most:g}.")
+            for key in self.sensors_named([name], whole):
+                self.sensors[key].rate_hz = rate
+
+    def _split(self, robot: Robot) -> Iterator[Sensor]:
+        """Yield a robot's sensors. One of MJCF that is given a rate becomes a sensor by itself."""
+        rated = self._config.sensor_rates
+        for sensor in robot.sensors:
+            if isinstance(sensor, MjcfSensors):
+                alone = [n for n in sensor.ids if n in rated or f"{robot.name}/{n}" in rated]
+                for name in alone:
+                    single = copy.copy(sensor)
+                    single.name, single.ids = name, {name: sensor.ids[name]}
+                    yield single
+                sensor = copy.copy(sensor)
+                sensor.ids = {n: index for n, index in sensor.ids.items() if n not in alone}
+            yield sensor
+
+    def _add_channels(self, model: mujoco.MjModel) -> None:
+        """What is read together and has the same rate is measured together."""
+        are_several = self._groups[""].main is None
+        members: dict[tuple[str, str, float], dict[str, Any]] = {}
+        for camera in self._cameras_on:
+            rate = self._camera_rates.get(camera, self._config.camera_hz)
+            key = CAMERAS, self._camera_owner(camera) * are_several, rate
+            members.setdefault(key, {})[camera] = self.cameras.view(camera)
+        for name, mounted in self.sensors.items():
+            kind = name if isinstance(mounted.sensor, StandaloneSensor) else "sensors"
+            key = kind, self._owners[name].name * are_several, mounted.rate_hz
+            members.setdefault(key, {})[name] = mounted
+        for (kind, owner, rate), items in members.items():
+            name = f"{kind} of {owner or 'all'} at {rate!r} Hz"
+            if kind == CAMERAS:
+                self.channels[name] = Channel(items, self.cameras.draw, rate, CAMERAS)
+            else:
+                fill = functools.partial(fill_sensors, Poser(model))
+                self.channels[name] = Channel(items, fill, rate, name)
+            self._channel_of |= dict.fromkeys(items, name)
+
+    def _sources_of(self, group: RobotGroup) -> Iterator[tuple[str, Source]]:
+        yield "status", Source({}, self.status.reader(group), CONTROL_HZ, is_status=True)
+        yield "progress", Source({}, self.status.progress_reader(group), CONTROL_HZ, is_status=True)
+        channels = self._parts(list(self.cameras_on(group).values()))
+        pack = self._camera_pack([c for each in channels.values() for c in each.items], group)
+        yield "camera_data", Source(channels, pack, _fastest(channels, self._config.camera_hz))
+        sensors = self._sensors_of(group)
+        alone = [k for k in sensors if isinstance(self.sensors[k].sensor, StandaloneSensor)]
+        yield "sensor_data", self._sensor_source([k for k in sensors if k not in alone], group)
+        for name, key in zip(self._own_names(alone, group), alone, strict=True):
+            yield name, self._sensor_source([key], group)
+
+    def _sensor_source(self, keys: Sequence[str], group: RobotGroup) -> Source:
+        channels = self._parts(keys)
+        keys = [key for each in channels.values() for key in each.items]
+        rate = _fastest(channels, MjcfSensors.rate_hz)
+        if keys and isinstance(sensor := self.sensors[keys[0]].sensor, StandaloneSensor):
+            return Source(channels, sensor.pack, rate)
+        names = [group.prefix(self._owners[k]) + n for k in keys for n in self.sensors[k].names]
+        if len(set(names)) < len(names) and group.scene is None:
+            raise InvalidValueError(f"Two sensors have values of the same name, among {names}.")
+        status = group.main.sensor_status if group.main else StatusSensors
+        return Source(channels, functools.partial(_sensor_status, status, names), rate)
+
+    def _camera_pack(self, cameras: Sequence[str], group: RobotGroup) -> Pack:
+        names, rig = self._own_names(cameras, group), self.cameras.rig
+        owners = {name.partition("/")[0] for name in rig.mounts}
+        # A scene's own robot may be an exported one, with calibrated cameras.
+        if rig.pack and group.main and (group.main.name in owners or group.main is group.scene):
+            lenses = {
+                n: self.cameras.view(c).intrinsics for n, c in zip(names, cameras, strict=True)
+            }
+            return functools.partial(rig.pack, lenses)
+        turns = map(self.cameras.upright_turns, cameras)
+        return functools.partial(named_frames, dict(zip(names, turns, strict=True)))
+
+    def _parts(self, items: Sequence[str]) -> dict[str, Channel]:
+        names = dict.fromkeys(self._channel_of[item] for item in items)
+        return {
+            n: self.channels[n].only(i for i in items if self._channel_of[i] == n) for n in names
+        }
+
+    def _feed(self, source: Source) -> Feed:
+        places = {name: self.channels[name].places(c.items) for name, c in source.channels.items()}
+        return Feed({STATUS: (0,)} if source.is_status else places, source.pack, source.rate_hz)
+
+    def _sensors_of(self, group: RobotGroup) -> list[str]:
+        return [key for key, owner in self._owners.items() if owner in group.members]
+
+    def _sensors_named(self, name: object, group: RobotGroup) -> list[str]:
+        """Return those that are called so, or measure a value that is, with or without a robot."""
+
+        def spellings(key: str) -> Iterator[str]:
+            mounted, prefixes = self.sensors[key], ("", f"{self._owners[key].name}/")
+            return map("".join, itertools.product(prefixes, (mounted.sensor.name, *mounted.names)))
+
+        return [key for key in self._sensors_of(group) if str(name) in spellings(key)]
+
+    def _camera_owner(self, camera: str) -> str:
+        body = self.cameras.model.cam_bodyid[self.cameras.view(camera).camera_id]
+        whole = self._groups[""]
+        return next((r.name for r in whole.robots if r is not whole.scene and r.bodies[body]), "")
+
+    def _own_names(self, full_names: Any, group: RobotGroup) -> list[str]:
+        """Take off the prefixes that the group does without."""
+        bare = {robot.name for robot in group.members if not group.prefix(robot)}
+        is_scene = group.main is group.scene
+        return [
+            own
+            if (prefix in bare and own) or (is_scene and name in self.cameras.rig.mounts)
+            else name
+            for name in full_names
+            for prefix, _, own in [name.partition("/")]
+        ]
+
+
+def _names(group: RobotGroup) -> list[str]:
+    return [robot.name for robot in group.robots]
+
+
+def _fastest(channels: Mapping[str, Channel], otherwise: float) -> float:
+    return max((each.rate_hz for each in channels.values()), default=otherwise)
+
+
+def _sensor_status(
+    status: Callable[..., Any], names: Sequence[str], time: float, fps: float, arrays: Arrays
+) -> Any:
+    values: dict[str, Any] = {}
+    for name, array in zip(names, arrays, strict=True):
+        values.setdefault(name, array)  # the robot's come before the scene's
+    return status(time, fps, values)

@@ -1,0 +1,54 @@
+"""Who set each part of the robot moving, so that it stops when they are no longer there."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+
+from robot_sim.errors import UnknownNameError
+from robot_sim.robots.robot import Receipt
+
+Part = tuple[str, str]
+"""The name of a robot, and that of its part."""
+
+caller: ContextVar[str | None] = ContextVar("caller", default=None)
+"""The client whose call this thread is serving."""
+
+
+class CommandOwners:
+    """Callers hold the world's lock."""
+
+    def __init__(self, halt: Callable[[Part], object]) -> None:
+        self._halt = halt
+        self._last: dict[Part, tuple[str | None, Receipt]] = {}
+        self._deadlines: dict[Part, float] = {}
+
+    def note(self, client: str | None, receipt: Receipt) -> None:
+        for part in (receipt.part, *receipt.replaces):
+            self._last.pop((receipt.robot, part), None)
+            self._deadlines.pop((receipt.robot, part), None)
+        self._last[receipt.robot, receipt.part] = client, receipt
+
+    def lease(self, client: str | None, parts: Iterable[Part], seconds: float) -> None:
+        """Brake these of the client's motions after so many wall seconds, unless it renews this."""
+        for part in parts:
+            if part in self._last and self._last[part][0] == client:
+                self._deadlines[part] = time.monotonic() + seconds
+
+    def halt_lapsed(self) -> None:
+        if self._deadlines:
+            now = time.monotonic()
+            for part in [part for part, deadline in self._deadlines.items() if deadline < now]:
+                self._release(part)
+
+    def halt_after(self, client: str, *, died: bool) -> None:
+        """Brake what nobody would stop otherwise; after a death, the base in any case."""
+        for part, (commander, receipt) in list(self._last.items()):
+            if commander == client and (receipt.open_ended or (died and receipt.part == "base")):
+                self._release(part)
+
+    def _release(self, part: Part) -> None:
+        with contextlib.suppress(UnknownNameError):  # its body has been removed
+            self._halt(part)
+        self._last.pop(part, None)
+        self._deadlines.pop(part, None)

@@ -1,0 +1,94 @@
+"""A scene's own joints, actuators and sensors, and an orbit's devices, commanded like a robot's."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from robot_sim.core.parts import names_of
+from robot_sim.core.world import World
+from robot_sim.errors import UnsupportedError
+from robot_sim.robots.articulated import Articulated
+from robot_sim.robots.motors import Motor
+from robot_sim.robots.robot import ActionSpace, Receipt, Robot
+from robot_sim.simulation.config import SCENE
+from robot_sim.simulation.orbiting import Orbiting, OrbitSensors
+
+if TYPE_CHECKING:
+    from robot_sim.orbit.description import MjoOrbitSpec
+
+
+class SceneRobot(Articulated):
+    """All that no other robot claims, by the names in the model."""
+
+    kind = SCENE
+
+    def __init__(self, world: World, others: Collection[Robot]) -> None:
+        model = world.model
+        self.root, self.bodies = 0, np.ones(model.nbody, bool)
+        for robot in others:
+            self.bodies &= ~robot.bodies
+        claimed = {
+            kind: {index for robot in others for index in robot.claims(kind)}
+            for kind in ("actuator", "sensor")
+        } | {"joint": set(np.flatnonzero(~self.bodies[model.jnt_bodyid]).tolist())}
+        self._ids: Mapping[str, Mapping[str, int]] = {
+            kind: {n: i for i, n in enumerate(names_of(model, kind, numbered=True)) if i not in ids}
+            for kind, ids in claimed.items()
+        }
+        super().__init__(world, SCENE, self._ids)
+        self.title = model.names.split(b"\0", 1)[0].decode(errors="replace")
+        self.orbiting: Orbiting | None = None
+
+    def enter_orbit(self, world: World, description: "MjoOrbitSpec", seed: int) -> None:
+        self.orbiting = orbiting = Orbiting(world, description, seed)
+        self.sensors = [OrbitSensors(self._ids["sensor"], orbiting.orbit)]
+        names, units, *bounds = self.action_space
+        ranges = np.reshape(orbiting.ranges, (-1, 2)).T
+        low, high = np.concatenate([bounds, ranges], axis=1).astype(np.float32)
+        self.action_space = ActionSpace(
+            (*names, *orbiting.devices), (*units, *orbiting.units), low, high
+        )
+
+    def memory(self) -> Any:
+        return self.orbiting and self.orbiting.orbit.get_state()
+
+    def has_part(self, name: str) -> bool:
+        return super().has_part(name) or bool(self._device(name))
+
+    def part_named(self, actuator: object) -> str:
+        return self._device(actuator) or super().part_named(actuator)
+
+    def commanded(self) -> ArrayLike:
+        return np.append(super().commanded(), self.orbiting.orbit.commands if self.orbiting else ())
+
+    def act(self, action: list[float]) -> list[Receipt]:
+        devices = self.orbiting.devices if self.orbiting else []
+        commands = zip(devices, action[len(action) - len(devices) :], strict=True)
+        receipts = [self.set_control(*each)._replace(warning=None) for each in commands]
+        return super().act(action) + receipts
+
+    def set_control(self, actuator: object, value: object) -> Receipt:
+        if self.orbiting and (device := self._device(actuator)):
+            return self.orbiting.command(device, value)
+        return super().set_control(actuator, value)
+
+    def halt(self, part: str) -> Receipt:
+        return self.set_control(part, 0.0) if self._device(part) else super().halt(part)
+
+    def place(self, position: object, heading: object = None) -> None:
+        raise UnsupportedError("A scene's own robot has no base to place. Use set_body_pose.")
+
+    def _device(self, name: object) -> str | None:
+        is_motor = isinstance(name, str) and name in self.motors
+        return self.orbiting.device(name) if self.orbiting and not is_motor else None
+
+    def _part_names(self) -> list[str]:
+        devices = self.orbiting.orbit.devices if self.orbiting else []
+        return [*self.motors, *(name for _, name in devices)]
+
+    def _motor(self, name: object) -> Motor:
+        if self._device(name):
+            raise UnsupportedError(f"{name} is an orbital device. Command it with set_control.")
+        return super()._motor(name)
