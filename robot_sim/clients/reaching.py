@@ -1,19 +1,20 @@
-"""Bringing the gripper to a pose: what to solve for, and in which order to move."""
+"""Bringing an end effector to a pose: what to solve for, and in which order to move."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.clients.robot import RobotClient
 from robot_sim.clients.target import Target
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
+from robot_sim.robots.arm import ReachPlan
 from robot_sim.robots.stretch.base import wrap_angle
-from robot_sim.robots.stretch.description import ARM, Description
+from robot_sim.robots.stretch.description import ARM
+from robot_sim.robots.stretch.family import robot_named
 from robot_sim.robots.stretch.kinematics import (
     BASE,
     Configuration,
@@ -21,12 +22,17 @@ from robot_sim.robots.stretch.kinematics import (
     Solution,
     configuration_of,
 )
+from robot_sim.simulation.owners import Part
 
 Floats = NDArray[np.float64]
 
 _CARRIAGE = ("lift", "arm")
 # In metres and radians. A pose that was read from the robot carries its sag, and must pass.
 _SOLVED, _ARRIVED = (0.002, 0.02), (0.01, 0.05)
+_CLOSE = (0.001, 0.01)  # an arm that is no farther off than this is not corrected
+_CORRECTIONS = 6
+_LONGEST_CORRECTION = 0.25  # seconds of travel; an arm that is farther off has been stopped
+_RAMP_SECONDS = 0.25
 _WAYS_TO_DRIVE = (
     ("base_theta",),
     ("base_x",),
@@ -38,65 +44,137 @@ _METRES_A_RADIAN = 0.25
 _BASE_ROUNDS = 2  # the second mends what the wheels slipped in the first
 
 
-class Reach:
-    """One call of `move_ee_to`."""
+def reach(
+    target: Target, position: object, orientation: Any, use_base: bool, timeout: float | None
+) -> bool:
+    """Carry out one call of `move_ee_to`."""
+    target.call("get_ee_pose")  # which refuses unless there is one robot, with an end effector
+    name = target.robot or next(iter(target.session.kinds))
+    if target.session.kinds[name]:
+        return _StretchReach(target, name, position, orientation, timeout).run(use_base)
+    return _ArmReach(target, name, position, orientation, timeout).run()
 
+
+class _Reach:
     def __init__(
-        self, target: Target, robot: Description, position: object, orientation: Any
+        self, target: Target, name: str, position: object, orientation: Any, timeout: float | None
     ) -> None:
-        self._sim: RobotClient[Any, Any, Any] = RobotClient(target)
-        self._command, self._drive = target.command, robot.drive
-        orientation, self._is_turned = checks.plain(orientation), orientation is not None
-        self._target = np.eye(4)
-        self._target[:3, 3] = checks.vector(position, "position", 3)
+        self._robot, self._name = target, name
+        self._is_turned, self._goal = orientation is not None, np.eye(4)
+        self._goal[:3, 3] = checks.vector(position, "position", 3)
         if self._is_turned:
-            self._target[:3, :3] = _rotation(orientation)
-        self._kinematics = Kinematics(
-            target.session.model, target.robot or next(iter(target.session.kinds))
-        )
+            self._goal[:3, :3] = _rotation(checks.plain(orientation))
+        self._timeout = timeout
+        self._deadline: float | None = None
 
-    def run(self, use_base: bool, timeout: float | None) -> bool:
-        sim, solution = self._sim, self._solve(use_base)
-        if not _is_within(solution, _SOLVED):
-            raise InvalidValueError(self._refusal(solution, use_base))
-        deadline = None if timeout is None else sim.pull_status().time + timeout
+    def _wait(self, is_awaited: Callable[[Part], bool]) -> bool:
+        """Wait for rest. The timeout counts from the first wait, and not while solving."""
+        left = None
+        if self._timeout is not None:
+            now = self._robot.pull("progress")[0]
+            self._deadline = now + self._timeout if self._deadline is None else self._deadline
+            left = max(self._deadline - now, 0)
+        return self._robot.wait_for_rest(is_awaited, left, 0.1, 0.001)
 
-        def wait() -> bool:
-            left = None if deadline is None else max(deadline - sim.pull_status().time, 0)
-            return sim.wait_command(left)
+    def _errors(self) -> tuple[float, float]:
+        """Return the metres and radians that the end effector is off."""
+        pose = self._robot.call("get_ee_pose")
+        cosine = (np.trace(pose[:3, :3].T @ self._goal[:3, :3]) - 1) / 2
+        angle = math.acos(min(max(cosine, -1), 1)) * self._is_turned
+        return math.dist(pose[:3, 3], self._goal[:3, 3]), angle
 
+    def _require_solved(self, closest: Solution | ReachPlan, fix: str) -> None:
+        if not _is_solved(closest):
+            where = tuple(self._goal[:3, 3].round(3).tolist())
+            miss = f"{closest.position_error:.3g} m"
+            miss += f" and {closest.angle_error:.3g} rad" if self._is_turned else ""
+            raise InvalidValueError(
+                f"The gripper cannot reach {where}: at best it misses by {miss}. {fix}"
+            )
+
+
+class _ArmReach(_Reach):
+    """All joints start and end together. What a load or friction leaves is then made up for."""
+
+    def run(self) -> bool:
+        plan = self._plan()
+        fix = "Choose another orientation, or none." if self._is_turned else "Choose a nearer one."
+        self._require_solved(plan, fix)
+        goals = plan.goals
+        if not self._move(plan, goals):
+            return False
+        for _ in range(_CORRECTIONS):
+            if (miss := _share(self._errors(), _CLOSE)) < 1:
+                break
+            plan = self._plan()
+            if not _is_solved(plan) or plan.seconds > _LONGEST_CORRECTION:
+                break
+            if not self._move(plan, goals + plan.change):
+                return False
+            if _share(self._errors(), _CLOSE) > 0.9 * miss:
+                self._move(plan, goals)  # something is in the way, so push no harder
+                break
+            goals = goals + plan.change
+        return _share(self._errors(), _ARRIVED) < 1
+
+    def _plan(self) -> ReachPlan:
+        mujoco.mju_mat2Quat(quat := np.empty(4), self._goal[:3, :3].flatten())
+        facing = quat if self._is_turned else None
+        plan: ReachPlan = self._robot.call("plan_reach", self._goal[:3, 3], facing)
+        return plan
+
+    def _move(self, plan: ReachPlan, goals: Floats) -> bool:
+        limits = self._robot.call("pull_joint_limits")
+        ends = {
+            name: [float(np.clip(goal, *limits[name]))]
+            for name, goal in zip(plan.motors, goals, strict=True)
+        }
+        # A smooth move's top speed is 1.5 times its mean.
+        self._robot.command("follow_trajectory", [_RAMP_SECONDS + 1.5 * plan.seconds], ends)
+        return self._wait(lambda part: part[0] == self._name and part[1] in ends)
+
+
+class _StretchReach(_Reach):
+    """The base drives first, if it has to, and then the arm moves."""
+
+    def run(self, use_base: bool) -> bool:
+        robot, session = self._robot, self._robot.session
+        self._drive = robot_named(session.kinds[self._name]).drive
+        self._kinematics = Kinematics(session.model, self._name)
+        solution = self._solve(use_base)
+        fix = "Choose another height or orientation." if use_base else "Try use_base=True."
+        self._require_solved(solution, fix)
         for _ in range(_BASE_ROUNDS):
             if not (legs := self._legs(solution.configuration)):
                 break
             for ahead, left, turn in legs:
                 if turn:
-                    self._command("rotate_by", turn)
+                    robot.command("rotate_by", turn)
                 else:
-                    self._command("translate_by", ahead, left)
-                if not wait():
+                    robot.command("translate_by", ahead, left)
+                if not self._wait(robot.is_awaited):
                     return False
             solution = self._solve(use_base)
-        for name in ARM:
-            sim.move_to(name, getattr(solution.configuration, name))
-        return wait() and self._has_arrived()
+        robot.command("move_to", {name: getattr(solution.configuration, name) for name in ARM})
+        return self._wait(robot.is_awaited) and _share(self._errors(), _ARRIVED) < 1
 
     def _solve(self, use_base: bool) -> Solution:
         """Return the solution, in the base's frame, that needs the least motion."""
-        sim = self._sim
-        target = np.linalg.inv(sim.get_link_pose("base_footprint")) @ self._target
+        target = np.linalg.inv(self._robot.call("get_link_pose", "base_footprint")) @ self._goal
         goal = target if self._is_turned else target[:3, 3]
-        start = configuration_of(sim.pull_status())._replace(base_x=0, base_y=0, base_theta=0)
+        now = configuration_of(self._robot.pull("status"))
+        start = now._replace(base_x=0, base_y=0, base_theta=0)
         tried = []
         # Without an orientation, the wrist keeps its own for as long as that can be.
         for arm in [ARM] if self._is_turned else [_CARRIAGE, ARM]:
             found = [self._kinematics.solve(goal, start, arm)]
-            if use_base and not _is_within(found[0], _SOLVED):
+            if use_base and not _is_solved(found[0]):
                 found += (
                     self._kinematics.solve(goal, seed, base + arm, restart=False)
                     for base in _WAYS_TO_DRIVE
                     for seed in _seeds(start, "base_theta" in base)
                 )
-            if solved := [each for each in found if _is_within(each, _SOLVED)]:
+            if solved := [each for each in found if _is_solved(each)]:
                 return min(solved, key=lambda each: self._effort(start, each.configuration))
             tried += found
         return min(tried, key=lambda each: math.hypot(each.position_error, each.angle_error))
@@ -117,19 +195,6 @@ class Reach:
         legs = [(0.0, 0.0, bearing), (ahead, left, 0.0), (0.0, 0.0, wrap_angle(turn - bearing))]
         return [leg for leg in legs if any(leg)]
 
-    def _has_arrived(self) -> bool:
-        pose = self._sim.get_ee_pose()
-        cosine = (np.trace(pose[:3, :3].T @ self._target[:3, :3]) - 1) / 2
-        is_near = math.dist(pose[:3, 3], self._target[:3, 3]) < _ARRIVED[0]
-        return is_near and (not self._is_turned or bool(cosine > math.cos(_ARRIVED[1])))
-
-    def _refusal(self, closest: Solution, use_base: bool) -> str:
-        where = tuple(self._target[:3, 3].round(3).tolist())
-        miss = f"{closest.position_error:.3g} m"
-        miss += f" and {closest.angle_error:.3g} rad" if self._is_turned else ""
-        fix = "Choose another height or orientation." if use_base else "Try use_base=True."
-        return f"The gripper cannot reach {where}: at best it misses by {miss}. {fix}"
-
 
 def _seeds(start: Configuration, may_turn: bool) -> Iterator[Configuration]:
     """The solver finds only what lies downhill, so start it from every side."""
@@ -137,8 +202,13 @@ def _seeds(start: Configuration, may_turn: bool) -> Iterator[Configuration]:
         yield start._replace(base_theta=wrap_angle(quarter * math.pi / 2))
 
 
-def _is_within(solution: Solution, tolerances: Sequence[float]) -> bool:
-    return solution.position_error < tolerances[0] and solution.angle_error < tolerances[1]
+def _share(errors: Sequence[float], tolerances: Sequence[float]) -> float:
+    """Return the larger of a distance and an angle, each as a multiple of its tolerance."""
+    return max(errors[0] / tolerances[0], errors[1] / tolerances[1])
+
+
+def _is_solved(found: Solution | ReachPlan) -> bool:
+    return _share((found.position_error, found.angle_error), _SOLVED) < 1
 
 
 def _rotation(orientation: Any) -> Floats:

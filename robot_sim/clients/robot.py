@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from robot_sim.clients.reaching import reach
 from robot_sim.clients.target import Progresses, Target
 from robot_sim.core import checks
 from robot_sim.core.bodies import Pose
@@ -79,6 +80,31 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
             ValueError: A point is out of range, or too soon for one of Stretch's joints.
         """
         self._target.command("follow_trajectory", times, positions)
+
+    def move_ee_to(
+        self,
+        position: ArrayLike,
+        orientation: ArrayLike | None = None,
+        *,
+        use_base: bool = False,
+        timeout: float | None = 60.0,
+    ) -> bool:
+        """Bring the end effector to a pose in the world, and wait for that.
+
+        Stretch's is the point between its fingertips, with x where the gripper points. It does not
+        avoid obstacles. Return False if one, or the timeout, kept it from arriving.
+
+        Args:
+            position: (3,) metres.
+            orientation: A quaternion (w, x, y, z) or a (3, 3) matrix. With None, the end effector
+                turns only if it has to.
+            use_base: Whether Stretch's base may drive and turn, where the arm alone cannot reach.
+
+        Raises:
+            ValueError: The pose is out of reach. Nothing has moved.
+        """
+        timeout = None if timeout is None else checks.non_negative(timeout, "timeout")
+        return reach(self._target, position, orientation, bool(use_base), timeout)
 
     def act(self, action: ArrayLike) -> None:
         """Command the whole robot with one row of a dataset's "action"; see `action_space`."""

@@ -5,11 +5,9 @@ from typing import Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from robot_sim.clients.reaching import Reach
 from robot_sim.clients.robot import RobotClient
 from robot_sim.clients.subsystems import BaseSubsystem, EndOfArm, Head, JointSubsystem
 from robot_sim.clients.target import Target
-from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, UnsupportedError
 from robot_sim.robots.stretch.family import robot_named
 from robot_sim.robots.stretch.led_ring import LedRingAnimation
@@ -48,30 +46,6 @@ class StretchClient(RobotClient[StatusStretchJoints, StatusStretchSensors, Statu
                 "set_base_velocity takes (v_linear, omega) or (v_x, v_y, omega)."
             )
         self.base.set_velocity(given[names[0]], given.get("v_y", 0.0), given["omega"])
-
-    def move_ee_to(
-        self,
-        position: ArrayLike,
-        orientation: ArrayLike | None = None,
-        *,
-        use_base: bool = False,
-        timeout: float | None = 60.0,
-    ) -> bool:
-        """Bring the point between the fingertips to a pose in the world, and wait for that.
-
-        It does not avoid obstacles. Return False if one, or the timeout, kept it from arriving.
-
-        Args:
-            position: (3,) metres.
-            orientation: A quaternion (w, x, y, z) or a (3, 3) matrix, whose x axis is where the
-                gripper points. With None, the wrist turns only if it has to.
-            use_base: Whether the base may drive and turn, where the arm alone cannot reach.
-
-        Raises:
-            ValueError: The pose is out of reach. Nothing has moved.
-        """
-        timeout = None if timeout is None else checks.non_negative(timeout, "timeout")
-        return Reach(self._target, self._robot, position, orientation).run(bool(use_base), timeout)
 
     def stow(self) -> None:
         """Fold the arm and gripper in over the base, and wait for that."""

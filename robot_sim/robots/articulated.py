@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.bodies import place_joint, subtree
+from robot_sim.core.bodies import checked_position, place_joint, subtree
+from robot_sim.core.calls import query, unlocked
 from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
+from robot_sim.robots.arm import Arm, ReachPlan
 from robot_sim.robots.articulated_model import Manifest, manifest_in
 from robot_sim.robots.joint_status import JointsFormat
 from robot_sim.robots.motor_control import MotorController
@@ -225,6 +227,8 @@ class AttachedRobot(Articulated):
         if (gripper := self._manifest["gripper"]) is not None:
             self._aliases["gripper"] = self._motor(gripper).name
         self._home = self._home_positions()
+        self._lock = world.lock
+        self._flown: Arm | None = None
 
     def take_start_pose(self) -> None:
         self._set_home(self.data)
@@ -238,6 +242,32 @@ class AttachedRobot(Articulated):
         for name, position in self._home.items():
             self.move_to(name, position)
         return Receipt(pose, replaces=tuple(self._home))
+
+    @unlocked
+    def plan_reach(self, position: object, quat: object = None) -> ReachPlan:
+        """Return how the motors bring the end effector to a pose in the world. Nothing moves."""
+        target = checked_position(position)
+        facing = None if quat is None else checks.quaternion(quat, "quat")
+        arm = self._new_arm()
+        with self._lock:
+            arm.stand_as(self.data)
+        return arm.plan(target, facing)
+
+    @query
+    def get_joint_velocities(self, linear: object, angular: object = (0, 0, 0)) -> dict[str, float]:
+        """Return what `set_velocity` needs, by actuator, for the end effector to move like this.
+
+        Both are (3,) and in the world, in m/s and rad/s. Nothing moves.
+        """
+        twist = [checks.vector(linear, "linear", 3), checks.vector(angular, "angular", 3)]
+        self._flown = self._flown or self._new_arm()
+        self._flown.stand_as(self.data)
+        return self._flown.velocities(*np.clip(twist, -_LARGEST, _LARGEST))
+
+    def _new_arm(self) -> Arm:
+        held = [self.part_named("gripper")] if self.has_part("gripper") else []
+        end = self.require_end_effector()
+        return Arm(self.model, self.parts, self.root, self.motors.values(), end, held)
 
     def _set_home(self, data: mujoco.MjData) -> None:
         for joint, position in self._manifest["home"].items():

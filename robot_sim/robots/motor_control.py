@@ -15,7 +15,7 @@ from robot_sim.robots.profile import advance
 from robot_sim.robots.trajectory import Trajectory, advance_along
 
 _FAR = 1e9  # the goal of a joint that turns for ever
-_SPEEDS = {"m": 0.5, "rad": 2.0, "": 1.0}  # per second, by unit
+SPEEDS = {"m": 0.5, "rad": 2.0, "": 1.0}  # per second, by unit
 _RAMP_SECONDS = 0.25
 _FORCE_BANDWIDTH, _VELOCITY_BANDWIDTH = 25.0, 5.0  # rad/s
 _LEASH_SECONDS = 0.25  # a setpoint waits for a joint that lags by this much of travel
@@ -94,7 +94,7 @@ class MotorController:
             self._set_first_input(motor, goal)
             return
         loop = self._loop(motor)
-        loop.goal, loop.speed = goal, speed or _SPEEDS[motor.unit]
+        loop.goal, loop.speed = goal, speed or SPEEDS[motor.unit]
         loop.has_target, loop.trajectory = True, None
 
     def follow(self, motor: Motor, trajectory: Trajectory) -> None:
@@ -116,7 +116,7 @@ class MotorController:
             return
         loop = self._loop(motor)
         loop.trajectory = None
-        loop.speed, loop.has_target = abs(velocity or loop.rate) or _SPEEDS[motor.unit], False
+        loop.speed, loop.has_target = abs(velocity or loop.rate) or SPEEDS[motor.unit], False
         if velocity:
             loop.goal = math.copysign(_FAR, velocity)
         else:
@@ -164,7 +164,7 @@ class MotorController:
         setpoint, loop.rate = advance(
             loop.setpoint, loop.rate, loop.goal, loop.speed, _accel(motor, loop), self._timestep
         )
-        leash = _LEASH_SECONDS * max(loop.speed, _SPEEDS[motor.unit])
+        leash = _LEASH_SECONDS * max(loop.speed, SPEEDS[motor.unit])
         if abs(setpoint - position) < max(leash, abs(loop.setpoint - position)):
             loop.setpoint = setpoint
         elif motor.kind == "position" and math.isfinite(motor.high - motor.low):
@@ -238,4 +238,4 @@ class MotorController:
 
 
 def _accel(motor: Motor, loop: _Loop) -> float:
-    return max(loop.speed, abs(loop.rate), _SPEEDS[motor.unit]) / _RAMP_SECONDS
+    return max(loop.speed, abs(loop.rate), SPEEDS[motor.unit]) / _RAMP_SECONDS

@@ -39,6 +39,8 @@ class Motor:
     """Seconds that the input takes to act."""
     lead: float
     """Seconds by which a position servo has to aim ahead, to make up for its damping."""
+    stiffness: float
+    """A position servo's force per metre, or torque per radian, of error; otherwise 0."""
 
     @property
     def input_count(self) -> int:
@@ -89,6 +91,7 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         most_input=most,
         lag=float(model.actuator_delay[index] + is_filtered * model.actuator_dynprm[index, 0]),
         lead=by_speed / by_length if kind == "position" and by_length else 0.0,
+        stiffness=-by_length * gear**2 if kind == "position" else 0.0,
     )
 
 

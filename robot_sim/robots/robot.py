@@ -200,15 +200,18 @@ class Robot(ABC):
         mujoco.mj_kinematics(self.model, self.data)  # after a step, poses are one step behind
         return matrix_of(self.data.xpos[body], self.data.xmat[body])
 
-    @query
-    def get_ee_pose(self) -> Floats:
+    def require_end_effector(self) -> str:
         if self.end_effector is None:
             raise UnsupportedError(
                 f"{self.title} has no end effector. Name a site or body with "
                 "RobotSpec(..., end_effector=...)."
             )
-        if (site := self.parts.get("site", self.end_effector)) is None:
-            return self.get_link_pose(self.end_effector)
+        return self.end_effector
+
+    @query
+    def get_ee_pose(self) -> Floats:
+        if (site := self.parts.get("site", name := self.require_end_effector())) is None:
+            return self.get_link_pose(name)
         mujoco.mj_kinematics(self.model, self.data)
         return matrix_of(self.data.site_xpos[site], self.data.site_xmat[site])
 

@@ -9,23 +9,20 @@ from typing import NamedTuple
 
 import mujoco
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
+from robot_sim.core.bodies import matrix_of
 from robot_sim.core.parts import Parts
 from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.robots.ik import REACHED, Chain, Floats
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.family import robot_in
 from robot_sim.robots.stretch.status import StatusStretchJoints
 
-Floats = NDArray[np.float64]
-
 BASE = ("base_x", "base_y", "base_theta")
 
-_REACHED = 1e-5  # m and rad
 _BASE_MOBILITY = 0.01  # the base makes this share of a motion that the arm could make as well
-_LONGEST_STEP = 0.5  # m or rad; beyond it the Jacobian says little
-_MOST_STEPS = 60
 _RESTARTS = 12
 
 
@@ -52,7 +49,7 @@ class Solution(NamedTuple):
 
     @property
     def reached(self) -> bool:
-        return max(self.position_error, self.angle_error) < 10 * _REACHED
+        return max(self.position_error, self.angle_error) < 10 * REACHED
 
 
 def configuration_of(status: StatusStretchJoints) -> Configuration:
@@ -60,7 +57,7 @@ def configuration_of(status: StatusStretchJoints) -> Configuration:
     return Configuration(base.x, base.y, base.theta, *(status[name].pos for name in ARM))
 
 
-class Kinematics:
+class Kinematics(Chain):
     """Results depend on the arguments alone. Each thread needs its own instance."""
 
     def __init__(self, model: mujoco.MjModel, name: str | None = None) -> None:
@@ -71,8 +68,10 @@ class Kinematics:
         self._grasp = names.id("body", robot.grasp_link)
         self._root = self._data.joint(free.id).qpos
         self._parts = [[names.find("joint", n) for n in each.model_joints] for each in robot.arm]
-        self._low = np.array([-math.inf] * 3 + [joint.low for joint in robot.arm])
-        self._high = np.array([math.inf] * 3 + [joint.high for joint in robot.arm])
+        self.low = np.array([-math.inf] * 3 + [joint.low for joint in robot.arm])
+        self.high = np.array([math.inf] * 3 + [joint.high for joint in robot.arm])
+        # The base's x and y act linearly, so they may go any distance in one step.
+        self.longest_step = np.array([math.inf] * 2 + [0.5] * (1 + len(robot.arm)))
         # A free joint's velocities are x, y and z in the world, then turns about its own axes.
         root = free.dofadr[0]
         self._to_dofs = np.zeros((model.nv, len(Configuration._fields)))
@@ -85,11 +84,8 @@ class Kinematics:
 
         Its x axis is where the gripper points.
         """
-        self._place(checks.vector(configuration, "configuration", len(self._low)))
-        pose = np.eye(4)
-        pose[:3, :3] = self._data.xmat[self._grasp].reshape(3, 3)
-        pose[:3, 3] = self._data.xpos[self._grasp]
-        return pose
+        self.place(checks.vector(configuration, "configuration", len(self.low)))
+        return matrix_of(self._data.xpos[self._grasp], self._data.xmat[self._grasp])
 
     def solve(
         self,
@@ -115,87 +111,35 @@ class Kinematics:
                 raise UnknownNameError.among("coordinate", name, Configuration._fields)
         is_free = np.array([name in free for name in Configuration._fields])
         mobility = is_free * np.array([_BASE_MOBILITY] * len(BASE) + [1.0] * len(ARM))
-        first = np.clip(checks.vector(start, "start", len(self._low)), self._low, self._high)
-        best = self._descend(first, position, quat, mobility)
+        first = np.clip(checks.vector(start, "start", len(self.low)), self.low, self.high)
+        best = self.descend(first, position, quat, mobility)
         arm = slice(len(BASE), None)
         postures = np.random.default_rng(0)
         for _ in range(_RESTARTS if restart else 0):
             if best.reached:
                 break
             seed = first.copy()
-            seed[arm] = postures.uniform(self._low[arm], self._high[arm])
-            other = self._descend(np.where(is_free, seed, first), position, quat, mobility)
+            seed[arm] = postures.uniform(self.low[arm], self.high[arm])
+            other = self.descend(np.where(is_free, seed, first), position, quat, mobility)
             # A posture that is no better is not worth the way there.
-            if other.reached or _miss(other) < _miss(best) - 1e-3:
+            if other.reached or other.miss < best.miss - 1e-3:
                 best = other
-        return best
+        return Solution(Configuration(*best.values.tolist()), *best[1:])
 
-    def _descend(
-        self, values: Floats, position: Floats, quat: Floats | None, mobility: Floats
-    ) -> Solution:
-        """Take Levenberg-Marquardt steps until the target is reached or comes no closer."""
-        error, damping = self._error(values, position, quat), 1e-5
-        jacobian = self._jacobian()[: len(error)]
-        for _ in range(_MOST_STEPS):
-            if np.linalg.norm(error) < _REACHED or damping > 100:
-                break
-            room = self._low - values, self._high - values
-            trial = values + _bounded_step(jacobian, error, mobility, damping, *room)
-            trial_error = self._error(trial, position, quat)
-            if trial_error @ trial_error < error @ error * (1 - 1e-6):
-                values, error, damping = trial, trial_error, max(damping / 5, 1e-9)
-                jacobian = self._jacobian()[: len(error)]
-            else:
-                damping *= 10
-        values = np.clip(values, self._low, self._high)
-        errors = float(np.linalg.norm(error[:3])), float(np.linalg.norm(error[3:]))
-        return Solution(Configuration(*values.tolist()), *errors)
-
-    def _place(self, values: Floats) -> None:
+    def place(self, values: Floats) -> tuple[Floats, Floats]:
         x, y, theta, *joints = values
         self._root[:] = x, y, 0, math.cos(theta / 2), 0, 0, math.sin(theta / 2)
         for value, parts in zip(joints, self._parts, strict=True):
             for part in parts:
                 self._data.qpos[part.qposadr] = value / len(parts)
         mujoco.mj_kinematics(self._model, self._data)
+        return self._data.xpos[self._grasp], self._data.xquat[self._grasp]
 
-    def _error(self, values: Floats, position: Floats, quat: Floats | None) -> Floats:
-        """Place the robot. Return the shift, and the turn if any, that are left, in the world."""
-        self._place(values)
-        shift: Floats = position - self._data.xpos[self._grasp]
-        if quat is None:
-            return shift
-        turn = np.empty(3)
-        mujoco.mju_subQuat(turn, quat, self._data.xquat[self._grasp])
-        return np.concatenate([shift, self._data.xmat[self._grasp].reshape(3, 3) @ turn])
-
-    def _jacobian(self) -> Floats:
-        """Return the gripper's (6, 8) velocity per coordinate, as the robot was last placed."""
+    def jacobian(self) -> Floats:
         rows = np.empty((6, self._model.nv))
         mujoco.mj_comPos(self._model, self._data)
         mujoco.mj_jacBody(self._model, self._data, rows[:3], rows[3:], self._grasp)
         return rows @ self._to_dofs
-
-
-def _bounded_step(
-    jacobian: Floats, error: Floats, mobility: Floats, damping: float, low: Floats, high: Floats
-) -> Floats:
-    """Return a damped least-squares step. What one coordinate has no room for, others take on."""
-    pinned, mobility = np.zeros(len(mobility)), mobility.copy()
-    while True:
-        weighted = mobility[:, None] * jacobian.T
-        system = jacobian @ weighted + damping * np.eye(len(error))
-        step = pinned + weighted @ np.linalg.solve(system, error - jacobian @ pinned)
-        allowed = np.clip(step, low, high)
-        worst = np.abs(step - allowed).argmax()
-        if step[worst] == allowed[worst]:
-            # The base's x and y act linearly, so they may go any distance in one step.
-            return np.asarray(step / max(np.abs(step[2:]).max() / _LONGEST_STEP, 1))
-        pinned[worst], mobility[worst] = allowed[worst], 0
-
-
-def _miss(solution: Solution) -> float:
-    return math.hypot(solution.position_error, solution.angle_error)
 
 
 def _checked_target(target: ArrayLike) -> tuple[Floats, Floats | None]:
