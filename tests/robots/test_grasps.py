@@ -54,12 +54,12 @@ FIRM = 'integrator="implicitfast" cone="elliptic" impratio="100"'
 
 def position_in(simulation, hand):
     """Return where the load is in the frame of a body, in mm."""
-    position, frame = simulation.get_body_pose("load")[0], simulation.world.data.body(hand)
+    position, frame = simulation.call("get_body_pose", "load")[0], simulation.world.data.body(hand)
     return 1000 * (position - frame.xpos) @ frame.xmat.reshape(3, 3)
 
 
 def in_hand(robot):
-    return position_in(robot, robot.robot.grasp_link)
+    return position_in(robot.simulation, robot.end_effector)
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +86,7 @@ def hold_cube(gripper):
     robot.move_to("arm", 0.3)
     robot.move_to("gripper", opened)
     robot.settle()
-    middle, attitude = robot.get_body_pose(robot.robot.grasp_link)
+    middle, attitude = robot.get_body_pose(robot.end_effector)
     robot.set_body_pose("stand", middle - (0, 0, 0.035))
     robot.set_body_pose("load", middle, attitude)
     robot.move_to("gripper", closed)

@@ -148,7 +148,7 @@ def test_friction_alone_carries_an_object(tool, thing):
 @pytest.mark.parametrize("command", [("set_velocity", 0.1, 1.0), ("move_to", 1.1, 0.1)])
 def test_recorded_actions_give_the_motion_that_was_recorded(robot, command):
     getattr(robot, command[0])("lift", *command[1:])
-    actions = [robot.run(1 / 30) and robot.readings()["commanded"] for _ in range(60)]
+    actions = [robot.run(1 / 30) and robot.commanded() for _ in range(60)]
     recorded = robot.status().lift
     robot.reset()
     for action in actions:

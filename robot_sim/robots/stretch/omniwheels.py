@@ -12,6 +12,8 @@ from robot_sim.robots.stretch.stretch4 import WHEEL_DISTANCE, WHEEL_RADIUS
 
 _BALL_RADIUS = 0.05
 _SWIVEL_DAMPING = 9.0  # N m s: as stiff as the drive
+# Metres. The mast's side bears more and its tyre gives more, which would lean the floor sensors.
+_LEVELLING = (-5.9e-5, 1.6e-5, 4.3e-5)
 
 
 def add_omniwheel(
@@ -26,7 +28,8 @@ def add_omniwheel(
     position = WHEEL_DISTANCE * outward + (0, 0, _BALL_RADIUS)
     ball = spec.body(robot.name).add_body(name=f"wheel_{index}_tread", pos=position)
     ball.add_joint(name=ball.name, type=mujoco.mjtJoint.mjJNT_BALL, armature=0.01, damping=0.02)
-    ball.add_geom(name=ball.name, size=(_BALL_RADIUS, 0, 0), mass=1.0, **TREAD)
+    tread = ball.add_geom(name=ball.name, size=(_BALL_RADIUS, 0, 0), mass=1.0, **TREAD)
+    tread.margin += _LEVELLING[index]
     spec.body(f"wheel_{index}_link").mass -= 1.0
     drive = assembly.add_wheel_motors(spec, robot, name, ball.name, f"wheel_{index}_joint", kv=36)
     # The gear makes the actuator read in the wheel's own rad/s and N m.

@@ -1,15 +1,14 @@
 import os
 
-from robot_sim.sensors.sensor import Feed
-from robot_sim.service.shared_feeds import Board, allocate
+from robot_sim.service.shared_feeds import Index, SharedFeeds, allocate
 from tests.support import python
 
-FEEDS = {"frames": Feed((((50_000,), "i8"), ((3,), "u1")), print, 30)}
+FEEDS = Index({"frames": ((((50_000,), "i8"), ((3,), "u1")), 30)}, {})
 WRITER = """
 import itertools, sys
-from robot_sim.service.shared_feeds import Board
-from tests.service.test_board import FEEDS
-channel = Board(FEEDS, int(sys.argv[1])).channels["frames"]
+from robot_sim.service.shared_feeds import SharedFeeds
+from tests.service.test_shared_feeds import FEEDS
+channel = SharedFeeds(FEEDS, int(sys.argv[1])).channels["frames"]
 for count in itertools.count(1):
     channel.begin()[0][:] = count
     channel.finish(count, float(count), 0.0)
@@ -17,8 +16,8 @@ for count in itertools.count(1):
 
 
 def test_no_read_is_torn_by_a_writer_that_runs_flat_out_or_is_killed():
-    memory = allocate(Board.size_for(FEEDS))
-    channel = Board(FEEDS, memory).channels["frames"]
+    memory = allocate(FEEDS.size)
+    channel = SharedFeeds(FEEDS, memory).channels["frames"]
     assert channel.read(1) is None
     seen = set()
     with python(WRITER, memory, pass_fds=[memory]) as writer:
