@@ -130,7 +130,10 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         self._go_to_pose("home")
 
     def place(self, position: ArrayLike, heading: float | None = None) -> None:
-        """Put the base at rest at a (3,) position in the world; upright, if given a `heading`."""
+        """Put the base at rest at a (3,) position in the world; upright, if given a `heading`.
+
+        Stretch is stood on the ground there. A spot inside something is refused.
+        """
         self._target.call("place", position, heading)
 
     def set_joint_position(self, name: Name, pos: ArrayLike) -> None:

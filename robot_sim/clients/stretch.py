@@ -44,7 +44,8 @@ class _OfRobot(Generic[P, T]):
         self._function = function
 
     def __get__(self, sim: Any, kind: Any) -> Callable[P, T]:
-        bound = functools.partial(self._function, (kind if sim is None else sim)._robot)
+        robot = (kind if sim is None else sim)._robot  # noqa: SLF001 (a descriptor of its class)
+        bound = functools.partial(self._function, robot)
         bound.__doc__ = self._function.__doc__
         return bound
 

@@ -190,8 +190,7 @@ class Robot(ABC):
 
     @edit
     def place(self, position: object, heading: object = None) -> None:
-        quat = None if heading is None else heading_quat(checks.finite(heading, "heading"))
-        place_body(self.model, self.data, self.root, position, quat)
+        place_body(self.model, self.data, self.root, position, self._quat_for(heading))
         self.was_moved()
 
     @query
@@ -214,6 +213,10 @@ class Robot(ABC):
             return self.get_link_pose(name)
         mujoco.mj_kinematics(self.model, self.data)
         return matrix_of(self.data.site_xpos[site], self.data.site_xmat[site])
+
+    @staticmethod
+    def _quat_for(heading: object) -> ArrayLike | None:
+        return None if heading is None else heading_quat(checks.finite(heading, "heading"))
 
     def claims(self, kind: str) -> Collection[int]:
         """Return the ids of its "actuator"s or "sensor"s, which are then not the scene's."""

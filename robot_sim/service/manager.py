@@ -32,7 +32,7 @@ class ManagerServer(Server):
         super().__init__(registry, endpoint.address, endpoint.key, "pickle")
         self._service, self._key = service, endpoint.key
         # Python 3.11 and 3.12 let 16 connections wait, and macOS refuses the next one outright.
-        self.listener._listener._socket.listen(socket.SOMAXCONN)
+        self.listener._listener._socket.listen(socket.SOMAXCONN)  # noqa: SLF001
         if isinstance(endpoint.address, str) and os.path.exists(endpoint.address):
             os.chmod(endpoint.address, 0o600)
 

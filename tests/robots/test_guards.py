@@ -113,3 +113,38 @@ def test_a_very_slow_move_is_no_stall(tmp_path):
     robot = InProcess(write_scene(tmp_path))
     robot.translate_by(0.02, 0, 0.002)
     assert robot.settle().base.x == pytest.approx(0.02, abs=0.001)
+
+
+def test_the_status_says_how_each_move_ended(tmp_path):
+    robot = InProcess(write_scene(tmp_path, POST))
+    assert robot.status().move_outcomes == {}
+    robot.move_to("wrist_yaw", 1.2)
+    robot.move_to("lift", 0.7)
+    robot.move_to("lift", 0.65)
+    assert robot.run(0.1).move_outcomes == {"lift": "replaced"}
+    # The wrist stands still against the post long before its guard trips.
+    status = robot.run(1.1)
+    assert not status.in_guarded_event["wrist_yaw"]
+    assert status.move_outcomes == {"lift": "arrived", "wrist_yaw": "blocked"}
+    assert robot.run(2).move_outcomes["wrist_yaw"] == "blocked"
+
+    robot.move_to("arm", 0.2)
+    robot.set_base_velocity(-0.1, 0, 0)
+    robot.run(0.1)
+    robot.data.joint("stretch4").qpos = -2, 0, 1, math.cos(0.06), 0, math.sin(0.06), 0
+    outcomes = robot.run(0.02).move_outcomes
+    assert [outcomes[part] for part in ("arm", "base", "lift")] == ["tilted", "tilted", "arrived"]
+
+
+def test_a_robot_that_is_placed_stands_on_the_ground_there_or_stays_where_it_was(tmp_path):
+    rug = '<geom type="box" size="1 1 .005" pos="3 0 .005"/>'
+    robot = InProcess(write_scene(tmp_path, WALL + rug))
+    robot.set_base_velocity(-0.2, 0, 0)
+    robot.run(1)
+    robot.place((2, 0, 0), 1.0)  # with one wheel on the rug
+    assert max(status.gravity_tilt for status in robot.trace(1)) < math.radians(3)
+    assert robot.status().base.theta == pytest.approx(1, abs=0.03)
+    before = robot.get_state()
+    with pytest.raises(ValueError, match="inside"):
+        robot.place((0.85, 0, 0))
+    assert robot.get_state() == before

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import threading
@@ -5,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.managers import BaseManager
 
+import numpy as np
 import psutil
 import pytest
 
@@ -280,3 +282,44 @@ def test_a_stock_manager_reaches_the_whole_api(sim):
     assert proxy.pull_sensor_data().lidar.shape == (360,)
     with pytest.raises(ValueError, match="finite"):
         proxy.move_to("lift", float("nan"))
+
+
+def test_a_client_that_is_dropped_ends_its_simulator_without_a_garbage_collection():
+    gc.disable()
+    try:
+        sim = StretchMujocoSimulator()
+        sim.start(headless=True)
+        pid, lift = sim.pid, sim.lift
+        del sim
+        assert lift.status.pos > 0.5  # a part of it is still in use
+        del lift
+        assert is_gone(pid)
+    finally:
+        gc.enable()
+
+
+def test_a_forked_child_ends_neither_its_parents_recording_nor_its_subscription(tmp_path):
+    script = f"""{STARTED}
+import pyarrow.parquet as pq, robot_sim.runtime as rt
+signals = rt.SignalManager(sys.argv[1])
+signals.request("Joints", "lift_joint")
+with sim.record(signals) as recording, sim.subscribe("imu") as imu:
+    sim.step(0.1)
+    if (child := os.fork()) == 0:
+        recording.close(), imu.close(), sim.stop()
+        os._exit(0)
+    os.waitpid(child, 0)
+    sim.step(0.9)
+    print(round([next(imu) for _ in range(10)][-1].time, 3))
+print(round(pq.read_table(sys.argv[1])["time"].to_pylist()[-1], 1))
+"""
+    with python(script, tmp_path / "lift.parquet") as parent:
+        assert parent.stdout.read() == "1.0\n1.0\n"
+
+
+def test_in_real_time_a_subscriber_misses_nothing_of_a_sensor_faster_than_the_controller():
+    with StretchMujocoSimulator(sensor_hz={"imu": 300}) as sim:
+        sim.start(headless=True)
+        with sim.subscribe("imu") as imu:
+            times = [next(imu).time for _ in range(300)]
+    assert np.diff(times) == pytest.approx(1 / 300)

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
@@ -222,3 +223,19 @@ def test_a_connected_client_records(sim, tmp_path):
         sim.wait_command(0.2)
         recorder.keep()
     assert [each.outcome for each in replay.verify(tmp_path)] == ["same"]
+
+
+def test_the_keys_deadline_covers_the_whole_handshake(tcp_address):
+    host, port = tcp_address.split(":")
+    with socket.create_connection((host, int(port)), timeout=20) as peer:
+        peer.recv(999)
+        peer.sendall((200).to_bytes(4, "big"))
+
+        def is_hung_up():
+            time.sleep(0.5)
+            with contextlib.suppress(OSError):
+                peer.sendall(b"x")
+                return False
+            return True
+
+        eventually(is_hung_up)

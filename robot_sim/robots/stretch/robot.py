@@ -1,5 +1,6 @@
 """Stretch as a robot in a world: its commands, in its own units and names."""
 
+import copy
 import math
 from collections.abc import Callable, Collection
 
@@ -7,7 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from robot_sim.core.bodies import require_within, subtree
+from robot_sim.core.bodies import place_body, require_within, subtree
 from robot_sim.core.calls import command, edit
 from robot_sim.core.checks import finite, one_of, positive
 from robot_sim.core.world import World
@@ -85,6 +86,18 @@ class Stretch(Robot):
 
     def settle(self) -> None:
         settle_on_ground(self.model, self.data, self.description)
+
+    def place(self, position: object, heading: object = None) -> None:
+        """It is stood on the ground there, since a drop of a centimetre can tip it."""
+        root = self.data.joint(self.model.body_jntadr[self.root])
+        trial = copy.copy(self.data)
+        place_body(self.model, trial, self.root, position, self._quat_for(heading))
+        for wheel in self.description.drive.wheels:
+            actuator = self.parts.find("actuator", wheel)
+            trial.ctrl[self.model.actuator_ctrladr[actuator.id]] = trial.act[actuator.actadr] = 0
+        settle_on_ground(self.model, trial, self.description)
+        place_body(self.model, self.data, self.root, *np.split(trial.joint(root.id).qpos, [3]))
+        self.was_moved()
 
     def memory(self) -> tuple[float, float, float]:
         return self.controller.odometry.pose or self.controller.base_pose()
