@@ -118,12 +118,13 @@ def test_a_very_slow_move_is_no_stall(tmp_path):
 def test_the_status_says_how_each_move_ended(tmp_path):
     robot = InProcess(write_scene(tmp_path, POST))
     assert robot.status().move_outcomes == {}
-    robot.move_to("wrist_yaw", 1.2)
     robot.move_to("lift", 0.7)
     robot.move_to("lift", 0.65)
     assert robot.run(0.1).move_outcomes == {"lift": "replaced"}
+    robot.settle()
+    robot.move_to("wrist_yaw", 1.2)
     # The wrist stands still against the post long before its guard trips.
-    status = robot.run(1.1)
+    status = robot.run(1.2)
     assert not status.in_guarded_event["wrist_yaw"]
     assert status.move_outcomes == {"lift": "arrived", "wrist_yaw": "blocked"}
     assert robot.run(2).move_outcomes["wrist_yaw"] == "blocked"
