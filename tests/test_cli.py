@@ -1,4 +1,5 @@
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,13 @@ import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import models_path
+from robot_sim import connect, models_path
+from robot_sim.cli.simulators import Wanted
+from robot_sim.errors import RobotSimError
 from robot_sim.render.video import VideoWriter, import_av
+from tests.clients.scenes import ARM, KITCHEN
+from tests.support import eventually
+from tests.teleop.rig import ROBOT_SIM, Program, Terminal
 
 
 def robot_sim(*args, cwd):
@@ -66,6 +72,8 @@ def test_the_doctor_says_what_will_be_used(tmp_path):
         (("demo", "--scene", "gone.xml"), "gone.xml does not exist"),
         (("serve", "--name", "a", "--size", "big"), "WIDTHxHEIGHT"),
         (("serve", "--name", "a", "--listen", "99999"), "HOST:PORT"),
+        (("serve", "--name", "a", "--robot", "stretch5"), "Did you mean 'stretch"),
+        (("run", "gone.xml", "--robot", "stretch4"), "gone.xml does not exist"),
     ],
 )
 def test_a_mistake_gets_one_line_and_no_traceback(tmp_path, args, words):
@@ -73,6 +81,63 @@ def test_a_mistake_gets_one_line_and_no_traceback(tmp_path, args, words):
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert words in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"robots": ["stretch4", "stretch4"]}, "--robot left=stretch4"),
+        ({"robots": ["a=stretch4", "b=stretch4"], "starts": ["1,1"]}, "--start a=1,1"),
+        ({"robots": ["arm=stretch4"], "starts": ["arn=1,1"]}, "Did you mean 'arm'"),
+        ({"robots": ["scene", "stretch4"]}, "cannot go with others"),
+        ({"robots": ["scene"]}, "needs --scene"),
+        ({"robots": ["arm="]}, "NAME=SOURCE"),
+        ({"robots": ["a/b=stretch4"]}, "The name of a robot"),
+        ({"robots": [str(ARM)], "tool": "pg4"}, "--tool is Stretch's"),
+        ({"scene": KITCHEN, "starts": ["1,1"]}, "takes --keyframe"),
+        ({"starts": ["1,1", "2,2"]}, "twice"),
+        ({"starts": ["1"]}, "X,Y,HEADING"),
+        ({"starts": ["1,2,3,4,5"]}, "X,Y,HEADING"),
+        ({"starts": ["1,2,nan"]}, "finite"),
+    ],
+)
+def test_a_mistaken_robot_or_start_is_named(options, words):
+    with pytest.raises(RobotSimError, match=words):
+        Wanted(**options).config()
+
+
+def test_robots_of_each_source_are_served_at_their_starts_and_driven_by_name(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(
+        "from robot_sim import RobotSpec\n"
+        f"high = RobotSpec({str(ARM)!r}, position=(9, 9, 0.7), heading=2.0, end_effector='tool0')"
+    )
+    monkeypatch.chdir(tmp_path)
+    name = f"test-{secrets.token_hex(4)}"
+    robots = ("helper=stretch4", str(ARM), "mine:high")
+    starts = ("helper=-1,2,1.5", "arm=3,0,0.4,-1", "high=3,3")
+    options = [*(f"--robot={each}" for each in robots), *(f"--start={each}" for each in starts)]
+    command = (*ROBOT_SIM, "serve", "--name", name, "--scene", KITCHEN, *options)
+    with Program(*command, env=os.environ) as server:
+        server.says("Serving")
+        with connect(name) as sim:
+            assert sim.robots["helper"].get_base_pose() == pytest.approx((-1, 2, 1.5), abs=0.01)
+            for robot, position, heading in (("arm", (3, 0, 0.4), -1), ("high", (3, 3, 0.7), 2)):
+                pose = sim.robots[robot].get_link_pose("base")
+                assert pose[:3, 3] == pytest.approx(position)
+                assert np.arctan2(pose[1, 0], pose[0, 0]) == pytest.approx(heading)
+            with Terminal(*ROBOT_SIM, "teleop", "--connect", name, "--robot", "high") as terminal:
+                terminal.says("fly the gripper")
+                assert "next robot" not in terminal.output
+                terminal.repeat("d", until=lambda: sim.pull_status()["high/waist"].pos > 0.1)
+            with Terminal(*ROBOT_SIM, "teleop", "--connect", name) as terminal:
+                terminal.says("next robot")
+                terminal.type("\t")
+                terminal.says("Driving arm")
+                terminal.repeat("a", until=lambda: sim.pull_status()["arm/waist"].pos < -0.1)
+                eventually(lambda: "arm: waist -0." in terminal.output)
+            assert sim.robots["helper"].get_base_pose() == pytest.approx((-1, 2, 1.5), abs=0.01)
+        server.process.terminate()
+        server.exit_code()
 
 
 def test_a_video_of_odd_size_keeps_its_frames_and_colours(tmp_path):

@@ -94,6 +94,7 @@ def flags(command=None, words="robot-sim"):
         names = [*each.opts, *each.secondary_opts]
         for name in names if names[0].startswith("-") else [f"<{next(places)}>"]:
             default = getattr(each.default, "value", each.default)
+            default = ",".join(default) if isinstance(default, list) else default
             yield f"{words} {name}" + ("" if each.required else f" = {default}")
             hint = typing.get_type_hints(command.callback)[each.name]
             kinds = (hint, *typing.get_args(hint))

@@ -42,16 +42,16 @@ def demo(
 
 def run(
     scene: Annotated[Path, typer.Argument(help="An MJCF or URDF file.")],
-    robot: Annotated[
-        options.RobotChoice, typer.Option(help="Add a Stretch to the scene.")
-    ] = options.RobotChoice.scene,
+    robot: options.Robot = ["scene"],  # noqa: B006
+    start: options.Start = None,
     keyframe: options.Keyframe = None,
     viewer: options.Viewer = options.ViewerChoice.native,
     real_time_factor: options.RealTimeFactor = 1.0,
     seconds: Annotated[float | None, typer.Option(min=0, help="Of simulated time to run.")] = None,
 ) -> None:
     """Open any model in a viewer, until that is closed or Ctrl-C."""
-    with Wanted(scene=scene, robot=robot, keyframe=keyframe, cameras=[""]).simulator() as sim:
+    wanted = Wanted(scene=scene, robots=robot, starts=start, keyframe=keyframe, cameras=[""])
+    with wanted.simulator() as sim:
         sim.start(real_time_factor=real_time_factor or None, **options.viewer_arguments(viewer))
         model = sim.model
         typer.echo(
@@ -72,6 +72,7 @@ def serve(
     ] = None,
     scene: options.Scene = None,
     robot: options.Robot = None,
+    start: options.Start = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     cameras: options.Cameras = None,
@@ -84,17 +85,18 @@ def serve(
     """Run a simulator that any number of your programs can share, until Ctrl-C."""
     wanted = Wanted(
         scene=scene,
-        robot=robot,
+        robots=robot,
+        starts=start,
         tool=tool,
         keyframe=keyframe,
         cameras=cameras,
         size=size,
         renderer=renderer,
     )
-    start = {"real_time_factor": real_time_factor or None, "lockstep": lockstep}
+    arguments = {"real_time_factor": real_time_factor or None, "lockstep": lockstep}
     address = None if listen is None else parse_host_port(listen)
-    start |= options.viewer_arguments(viewer)
-    sharing.serve(wanted.config(), name, start, address, typer.echo)
+    arguments |= options.viewer_arguments(viewer)
+    sharing.serve(wanted.config(), name, arguments, address, typer.echo)
 
 
 def export(

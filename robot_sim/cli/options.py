@@ -11,12 +11,6 @@ import typer
 from robot_sim.errors import InvalidValueError
 
 
-class RobotChoice(StrEnum):
-    stretch4 = "stretch4"
-    stretch3 = "stretch3"
-    scene = "scene"
-
-
 class ViewerChoice(StrEnum):
     none = "none"
     native = "native"
@@ -31,11 +25,23 @@ class RendererChoice(StrEnum):
 
 Scene = Annotated[Path | None, typer.Option(help="An MJCF scene in place of the default room.")]
 Robot = Annotated[
-    RobotChoice | None,
-    typer.Option(help="By default the scene's own if it has actuators, and otherwise Stretch 4."),
+    list[str] | None,
+    typer.Option(
+        metavar="[NAME=]SOURCE",
+        help="stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name of a "
+        "RobotSpec; repeat it for several. 'scene' adds none. With --connect, a served robot's "
+        "name.",
+    ),
+]
+Start = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[NAME=]POSE",
+        help="Where a robot starts: X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians.",
+    ),
 ]
 Tool = Annotated[str | None, typer.Option(help="Stretch 4's gripper: sg4 (default) or pg4.")]
-Keyframe = Annotated[str | None, typer.Option(help="Where the scene's own robot starts.")]
+Keyframe = Annotated[str | None, typer.Option(help="The scene's keyframe to start from.")]
 Cameras = Annotated[
     list[str] | None,
     typer.Option("--cameras", metavar="NAMES", help="Camera names, separated by commas, or 'all'."),

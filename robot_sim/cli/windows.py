@@ -9,12 +9,10 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
-from robot_sim.clients.simulator import Simulator
 from robot_sim.datasets.recorder import Recorder
-from robot_sim.errors import RobotSimError
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
-from robot_sim.teleop.joint_driver import reset_and_hold
+from robot_sim.teleop.driver import reset_and_hold
 from robot_sim.teleop.teleops import drive_with_all_devices
 
 
@@ -38,6 +36,7 @@ def teleop(
     ] = "Teleoperation",
     scene: options.Scene = None,
     robot: options.Robot = None,
+    start: options.Start = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     cameras: options.Cameras = None,
@@ -47,10 +46,14 @@ def teleop(
     connect: options.Connect = None,
     key_file: options.KeyFile = None,
 ) -> None:
-    """Drive the robot with the keyboard or a gamepad, from a window or the terminal."""
+    """Drive robots with the keyboard or a gamepad, from a window or the terminal.
+
+    Without --robot, that is the scene's own if it has actuators, and otherwise Stretch 4.
+    """
     wanted = Wanted(
         scene=scene,
-        robot=robot,
+        robots=robot,
+        starts=start,
         tool=tool,
         keyframe=keyframe,
         cameras=cameras,
@@ -58,27 +61,25 @@ def teleop(
         renderer=renderer,
     )
     with wanted.running(connect, key_file, viewer) as sim:
-        if connect is None and isinstance(sim, Simulator):
-            reset_and_hold(sim)
+        if connect is None:
+            reset_and_hold(sim.connection)
         source = None if keys == "none" else cast(KeySource, keys.value)
         if record is None:
-            drive_with_all_devices(sim, source)
+            drive_with_all_devices(sim, source, None, overview=not cameras)
             return
         with Recorder(sim, record, instruction) as recorder:
             try:
-                drive_with_all_devices(sim, source, recorder)
+                drive_with_all_devices(sim, source, recorder, overview=not cameras)
             finally:
-                if recorder.is_recording:
-                    typer.echo("The episode under way was not kept.")
-                    with contextlib.suppress(RobotSimError):
-                        recorder.discard()
-                typer.echo("Drawing the episodes that were kept.")
+                with contextlib.suppress(OSError):  # the terminal may have hung up
+                    typer.echo("Drawing the episodes that were kept.")
         typer.echo(f"{record} has {recorder.episodes} episodes.")
 
 
 def cameras(
     scene: options.Scene = None,
     robot: options.Robot = None,
+    start: options.Start = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     cameras: options.Cameras = None,
@@ -92,7 +93,8 @@ def cameras(
     require_opencv_window()
     wanted = Wanted(
         scene=scene,
-        robot=robot,
+        robots=robot,
+        starts=start,
         tool=tool,
         keyframe=keyframe,
         cameras=cameras,
@@ -100,4 +102,4 @@ def cameras(
         renderer=renderer,
     )
     with wanted.running(connect, key_file, viewer) as sim:
-        show_cameras(sim)
+        show_cameras(sim, overview=not cameras)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from robot_sim.core import checks
 from robot_sim.core.calls import command, edit, query
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.robots.controls import describe_controls
 from robot_sim.robots.robot import ActionSpace, Receipt, Robot
 
 
@@ -130,6 +131,7 @@ class RobotGroup:
             "end_effector": main and main.end_effector,
             "state_names": list(self.state_names),
             "action": {"names": list(names), "units": list(units), "low": low, "high": high},
+            **describe_controls(main),
         }
 
     def _names(self, of: Callable[[Robot], Sequence[str]]) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Driving Stretch by hand. Importing this loads no window or input library."""
+"""Driving robots by hand. Importing this loads no window or input library."""
 
 from robot_sim.teleop.teleops import GamepadTeleop, KeyboardTeleop
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from robot_sim.simulation.config import SCENE
 from robot_sim.teleop.request import CHOSEN, Action
 
 HEAD_MODE = "head"
@@ -51,8 +50,8 @@ class PadLayer:
 
 @dataclass(frozen=True, kw_only=True)
 class Bindings:
-    key_pairs: tuple[KeyPair, ...]
-    key_actions: tuple[KeyAction, ...]
+    key_pairs: tuple[KeyPair, ...] = ()
+    key_actions: tuple[KeyAction, ...] = ()
     pad_layers: tuple[PadLayer, ...]
     pad_help: Mapping[str, str]
 
@@ -63,6 +62,25 @@ class Bindings:
         for key, _, label in self.key_actions:
             actions[label] = (*actions.get(label, ()), key)
         return [*pairs, *((keys, label) for label, keys in actions.items())]
+
+    def __add__(self, other: "Bindings") -> "Bindings":
+        layers = sorted(self.pad_layers + other.pad_layers, key=lambda each: -len(each.modifiers))
+        return Bindings(
+            key_pairs=self.key_pairs + other.key_pairs,
+            key_actions=self.key_actions + other.key_actions,
+            pad_layers=tuple(layers),
+            pad_help={**self.pad_help, **other.pad_help},
+        )
+
+
+def control(action: Action, key: str, buttons: tuple[str, ...], label: str) -> Bindings:
+    """Bind an action to a key, and to the last of `buttons` while the others are held."""
+    *held, button = buttons
+    return Bindings(
+        key_actions=(KeyAction(key, action, label),),
+        pad_layers=(PadLayer(tuple(held), actions=(PadAction(button, action),)),),
+        pad_help={" + ".join([*map(str.upper, held), button.title()]): label},
+    )
 
 
 _SWITCHES = (
@@ -201,11 +219,67 @@ STRETCH3 = Bindings(
     },
 )
 
-JOINT_BY_JOINT = Bindings(
+
+_JOINT_BY_JOINT = Bindings(
     key_pairs=(KeyPair(CHOSEN, "d", "a", 1.0, "forward, back"),),
     key_actions=(
         KeyAction("w", Action.PREVIOUS_JOINT, "choose a joint"),
         KeyAction("s", Action.NEXT_JOINT, "choose a joint"),
+    ),
+    pad_layers=(
+        PadLayer(
+            (),
+            axes=(PadAxis(CHOSEN, "left_x", None, 1.0),),
+            actions=(PadAction("lb", Action.PREVIOUS_JOINT), PadAction("rb", Action.NEXT_JOINT)),
+        ),
+    ),
+    pad_help={"Left stick": "forward, back", "LB, RB": "choose a joint"},
+)
+
+_FLYING = Bindings(
+    key_pairs=(
+        KeyPair("x", "w", "s", 1.0, "forward, back"),
+        KeyPair("y", "a", "d", 1.0, "left, right"),
+        KeyPair("z", "u", "j", 1.0, "up, down"),
+        KeyPair("yaw", "p", "o", 1.0, "yaw left, right"),
+        KeyPair("pitch", "c", "v", 1.0, "pitch down, up"),
+        KeyPair("roll", "t", "y", 1.0, "roll right, left"),
+    ),
+    pad_layers=(
+        PadLayer(
+            (),
+            axes=(
+                PadAxis("x", "left_y", None, 1.0),
+                PadAxis("y", None, "left_x", 1.0),
+                PadAxis("z", "dpad_y", None, 1.0),
+                PadAxis("yaw", None, "right_x", 1.0),
+                PadAxis("pitch", None, "right_y", 1.0),
+                PadAxis("roll", "rb", "lb", 1.0),
+            ),
+        ),
+    ),
+    pad_help={
+        "Left stick": "move level",
+        "D-pad": "up, down",
+        "Right stick": "yaw, pitch",
+        "LB, RB": "roll",
+    },
+)
+
+_GRIPPER = Bindings(
+    key_pairs=(KeyPair("gripper", "n", "m", 1.0, "open, close"),),
+    pad_layers=(PadLayer((), axes=(PadAxis("gripper", "b", "a", 1.0),)),),
+    pad_help={"B, A": "open, close"},
+)
+
+_HOME = Bindings(
+    key_actions=(KeyAction("x", Action.HOME, "home"),),
+    pad_layers=(PadLayer((), actions=(PadAction("back", Action.HOME, hold_seconds=3.0),)),),
+    pad_help={"Back, 3 s": "home"},
+)
+
+_ANY_ROBOT = Bindings(
+    key_actions=(
         *_SWITCHES,
         KeyAction("l", Action.PRINT_STATUS, "print status"),
         KeyAction("space", Action.STOP, "stop"),
@@ -213,22 +287,24 @@ JOINT_BY_JOINT = Bindings(
     ),
     pad_layers=(
         PadLayer(("rt",), actions=(PadAction("a", Action.NEXT_SPEED),)),
-        PadLayer(
-            (),
-            axes=(PadAxis(CHOSEN, "left_x", None, 1.0),),
-            actions=(
-                PadAction("lb", Action.PREVIOUS_JOINT),
-                PadAction("rb", Action.NEXT_JOINT),
-                PadAction("x", Action.NEXT_STICK),
-            ),
-        ),
+        PadLayer((), actions=(PadAction("x", Action.NEXT_STICK),)),
     ),
-    pad_help={
-        "Left stick": "forward, back",
-        "LB, RB": "choose a joint",
-        "LT": "slowly",
-        "RT + A": "next speed",
-    },
+    pad_help={"LT": "slowly", "RT + A": "next speed"},
 )
 
-BINDINGS = {"stretch4": STRETCH4, "stretch3": STRETCH3, SCENE: JOINT_BY_JOINT}
+SWITCH_ROBOT = control(Action.NEXT_ROBOT, "tab", ("lt", "start"), "next robot")
+
+
+def bindings_for(robot: Mapping[str, Any], *, is_flying: bool = False) -> Bindings:
+    """Return those that follow from a robot's description. Stretch has Hello Robot's own."""
+    if robot["tool"]:
+        return {"stretch4": STRETCH4, "stretch3": STRETCH3}[robot["kind"]]
+    bindings = _FLYING if is_flying else _JOINT_BY_JOINT
+    if robot["gripper"]:
+        bindings += _GRIPPER
+    if robot["end_effector"]:
+        other_mode = "joint by joint" if is_flying else "fly the gripper"
+        bindings += control(Action.TOGGLE_FLYING, "f", ("y",), other_mode)
+    if "home" in robot["poses"]:
+        bindings += _HOME
+    return bindings + _ANY_ROBOT

@@ -2,16 +2,16 @@
 
 import contextlib
 import os
-import subprocess
 import sys
 from typing import Any
 
 import numpy as np
 
-from robot_sim.clients.sharing import AnySimulator
-from robot_sim.errors import InvalidValueError, UnavailableError
+from robot_sim.clients.client import AnyRobot
+from robot_sim.core.processes import run_python
+from robot_sim.errors import InvalidValueError, SimulatorTimeoutError, UnavailableError
 from robot_sim.teleop.ending import until_stopped
-from robot_sim.teleop.feeds import Picture, aspects_of, pictures_of
+from robot_sim.teleop.feeds import Picture, View, aspects_of
 from robot_sim.teleop.mosaic import arrange
 
 _TITLE = "robot_sim cameras"
@@ -30,7 +30,7 @@ def require_opencv_window() -> None:
             "There is no display to show the cameras on. Connect with `ssh -X`, or watch the "
             "scene in a browser: robot-sim teleop --viewer web."
         )
-    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], capture_output=True, text=True)
+    trial = run_python("-c", _TRIAL)
     if trial.returncode:
         raise UnavailableError(
             "OpenCV cannot open a window. Check DISPLAY, and that opencv-python is installed "
@@ -38,31 +38,33 @@ def require_opencv_window() -> None:
         )
 
 
-def show_cameras(sim: AnySimulator) -> None:
-    """Show `cameras_to_use` until Q or Escape is pressed, or the window or simulator is closed."""
-    if not sim.pull_camera_data().get_all():
+def show_cameras(sim: AnyRobot, *, overview: bool) -> None:
+    """Show the cameras until Q or Escape is pressed, or the window or simulator is closed."""
+    view = View(sim.connection, sim.robot_name, overview=overview, bgr=True)
+    if not view.pull().pictures:
         raise InvalidValueError("The simulator has no camera on. Start it with some --cameras.")
     import cv2
 
     cv2.namedWindow(_TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
     try:
         with until_stopped(sim):
-            _show_until_closed(cv2, sim)
+            _show_until_closed(cv2, view)
     finally:
         with contextlib.suppress(cv2.error):
             cv2.destroyWindow(_TITLE)
 
 
-def _show_until_closed(cv2: Any, sim: AnySimulator) -> None:
-    shown_time = None
+def _show_until_closed(cv2: Any, view: View) -> None:
+    shown = None
     while True:
-        cameras = sim.pull_camera_data()
-        if cameras.time != shown_time:
-            sheet = _compose(cv2, pictures_of(cameras, bgr=True), cameras.fps)
-            cv2.imshow(_TITLE, sheet)
-            if shown_time is None:
-                cv2.resizeWindow(_TITLE, sheet.shape[1], sheet.shape[0])
-            shown_time = cameras.time
+        with contextlib.suppress(SimulatorTimeoutError):  # the picture stands still meanwhile
+            senses = view.pull()
+            if senses.pictures is not shown:
+                sheet = _compose(cv2, senses.pictures, senses.camera_fps)
+                cv2.imshow(_TITLE, sheet)
+                if shown is None:
+                    cv2.resizeWindow(_TITLE, sheet.shape[1], sheet.shape[0])
+                shown = senses.pictures
         if cv2.waitKey(_POLL_MS) in _QUIT_KEYS or _is_closed(cv2):
             return
 

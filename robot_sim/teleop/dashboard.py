@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.sdl import pygame
 from robot_sim.teleop.feeds import Picture, Senses, aspects_of
 from robot_sim.teleop.mosaic import arrange
@@ -28,9 +27,8 @@ _LIDAR_RANGE, _LIDAR_SHOWN, _BASE_RADIUS = 10.0, 4.0, 0.23  # m
 
 
 class Dashboard:
-    def __init__(self, bindings: Bindings) -> None:
+    def __init__(self) -> None:
         pygame.font.init()
-        self._bindings = bindings
         # Without fontconfig pygame would warn before it fell back on its own font.
         can_search = sys.platform != "linux" or shutil.which("fc-list")
         path = pygame.font.match_font(_FONTS) if can_search else None
@@ -69,7 +67,8 @@ class Dashboard:
 
     def _header(self, readout: Readout, message: str, focused: bool) -> None:
         middle, robot = _HEADER // 2 + 1, readout.robot
-        left = self._text(robot.title[:32], 20, _TEXT, midleft=(_GAP + 4, middle)).right + 16
+        title = f"{readout.name} · {robot.title}" if readout.name else robot.title
+        left = self._text(title[:32], 20, _TEXT, midleft=(_GAP + 4, middle)).right + 16
         badges = [(robot.mode, _VIOLET)] + [(text, _AMBER) for text in robot.alerts]
         if readout.is_recording:
             badges.append(("recording", _RED))
@@ -174,9 +173,9 @@ class Dashboard:
     def _controls(self, area: pygame.Rect, readout: Readout) -> None:
         self._panel(area)
         inner = area.inflate(-2 * _PAD, -2 * _PAD)
-        self._help(inner, self._bindings.key_help(), readout.held_keys)
+        self._help(inner, readout.bindings.key_help(), readout.held_keys)
         if readout.pad_name:
-            buttons = [((control,), label) for control, label in self._bindings.pad_help.items()]
+            buttons = [((control,), label) for control, label in readout.bindings.pad_help.items()]
             self._help(inner.move(0, 3 * _ROW + _PAD), buttons, frozenset())
 
     def _help(

@@ -1,46 +1,91 @@
 """Fetching pictures and scans on a thread, so that a slow camera or link never delays a key."""
 
+import contextlib
+import math
 import threading
-from dataclasses import dataclass, field
+import time
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.clients.sharing import AnySimulator
-from robot_sim.clients.stretch import StretchMujocoSimulator
-from robot_sim.errors import NotRunningError
+from robot_sim.errors import NotRunningError, SimulatorTimeoutError, UnknownNameError
 from robot_sim.robots.stretch.calibration import CAMERAS
 from robot_sim.sensors.frames import StatusCameras
+from robot_sim.simulation.connection import Connection
 
 Picture = NDArray[np.uint8]
 
+OVERVIEW = "overview"
 _INTERVAL = 1 / 40
+_OVERVIEW_INTERVAL = 1 / 20  # s; it is drawn only for us, in time that the other cameras need
 
 
 @dataclass(frozen=True)
 class Senses:
     pictures: dict[str, Picture] = field(default_factory=dict)
-    """Upright (H, W, 3) RGB. It is the same object for as long as the frames are."""
+    """Upright (H, W, 3), with depth in colour. It is the same object while the frames are."""
     camera_fps: float = 0.0
     lidar: NDArray[np.float64] | None = None
     have_come: bool = False
 
 
-def pictures_of(cameras: StatusCameras, *, bgr: bool = False) -> dict[str, Picture]:
-    """Return each camera's upright frame by name, with depth in colour."""
-    frames = cameras.get_all(auto_correct_rgb=bgr, use_depth_color_map=True)
-    return {getattr(camera, "name", camera): frame for camera, frame in frames.items()}
+class View:
+    """What one robot sees, or with the name "" all of them. It is for one thread."""
+
+    def __init__(
+        self, connection: Connection, robot: str, *, overview: bool, bgr: bool = False
+    ) -> None:
+        """With `overview`, that camera is drawn on demand if it is not in `cameras_to_use`."""
+        self._connection, self._robot, self._bgr = connection, robot, bgr
+        self._wants_overview = overview
+        self._has_lidar: bool | None = None
+        self._time: float | None = None
+        self._pictures: dict[str, Picture] = {}
+        self._own: dict[str, Picture] = {}
+        self._overview: dict[str, Picture] = {}
+        self._overview_at, self._overview_period = -math.inf, _OVERVIEW_INTERVAL
+
+    def pull(self) -> Senses:
+        cameras = self._connection.pull("camera_data", self._robot)
+        if are_new := cameras.time != self._time:
+            self._time, self._own = cameras.time, self._pictures_of(cameras)
+        if self._renew_overview() or (are_new and self._own):
+            self._pictures = self._overview | self._own
+        fps = cameras.fps if self._own else 1 / self._overview_period
+        return Senses(self._pictures, fps, have_come=True)
+
+    def pull_lidar(self) -> NDArray[np.float64] | None:
+        if self._has_lidar is None:
+            self._has_lidar = bool(self._connection.description["robots"][self._robot]["base"])
+        return self._connection.pull("sensor_data", self._robot).lidar if self._has_lidar else None
+
+    def _renew_overview(self) -> bool:
+        since = time.monotonic() - self._overview_at
+        if not self._wants_overview or OVERVIEW in self._own or since < _OVERVIEW_INTERVAL:
+            return False
+        self._overview_at = time.monotonic()
+        self._overview_period += (min(since, 1) - self._overview_period) * 0.1
+        try:
+            self._overview = self._pictures_of(self._connection.pull(OVERVIEW, self._robot))
+        except UnknownNameError:  # a model that came compiled cannot be given one
+            self._wants_overview = False
+        return True
+
+    def _pictures_of(self, cameras: StatusCameras) -> dict[str, Picture]:
+        frames = cameras.get_all(auto_correct_rgb=self._bgr, use_depth_color_map=True)
+        return {getattr(camera, "name", camera): frame for camera, frame in frames.items()}
 
 
 def aspects_of(pictures: dict[str, Picture]) -> list[float]:
     """Return the width over height at which each picture looks right.
 
-    The robot's cameras keep their field of view at any frame size, so pixels need not be square.
+    Stretch's cameras keep their field of view at any frame size, so pixels need not be square.
     """
     aspects = []
     for name, picture in pictures.items():
         height, width = picture.shape[:2]
-        if camera := CAMERAS.get(name):
+        if camera := CAMERAS.get(name.rpartition("/")[2]):
             width, height = camera.intrinsics.width, camera.intrinsics.height
             if camera.upright_turns % 2:
                 width, height = height, width
@@ -49,9 +94,9 @@ def aspects_of(pictures: dict[str, Picture]) -> list[float]:
 
 
 class Feeds:
-    def __init__(self, sim: AnySimulator) -> None:
-        self._sim = sim
-        self._latest = Senses()
+    def __init__(self) -> None:
+        self.view: View | None = None
+        self._latest: tuple[View | None, Senses] = None, Senses()
         self._failure: Exception | None = None
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._fetch, name="robot_sim feeds", daemon=True)
@@ -60,23 +105,19 @@ class Feeds:
     def latest(self) -> Senses:
         if self._failure is not None:
             raise self._failure
-        return self._latest
+        view, senses = self._latest
+        return senses if view is self.view else Senses()
 
     def close(self) -> None:
         self._done.set()
         self._thread.join(1)
 
     def _fetch(self) -> None:
-        shown_time, pictures = None, {}
         try:
             while not self._done.wait(_INTERVAL):
-                cameras = self._sim.pull_camera_data()
-                if cameras.time != shown_time:
-                    shown_time, pictures = cameras.time, pictures_of(cameras)
-                sim, lidar = self._sim, None
-                if isinstance(sim, StretchMujocoSimulator):
-                    lidar = sim.pull_sensor_data().lidar
-                self._latest = Senses(pictures, cameras.fps, lidar, have_come=True)
+                if view := self.view:
+                    with contextlib.suppress(SimulatorTimeoutError):  # the session tells of it
+                        self._latest = view, replace(view.pull(), lidar=view.pull_lidar())
         except NotRunningError:
             pass
         except Exception as error:

@@ -1,19 +1,34 @@
 """The mode in which a person steers the gripper, and the joints and base follow."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from robot_sim.robots.stretch.kinematics import Configuration, Kinematics
+from robot_sim.simulation.connection import Connection
 from robot_sim.teleop.request import Velocities
 
 _CARRIERS = ("base_x", "base_y", "lift", "arm")
 _LOOK_AHEAD = 0.3  # s: time for the base to take over as the arm nears its end
 _GENTLENESS = 0.5  # of the base's speeds, which are too fast close to objects
-_NEGLIGIBLE = 0.002  # m/s
+_NEGLIGIBLE = 0.002  # m/s or rad/s
+_ARM_SPEEDS = np.array([[0.1], [0.5]])  # m/s and rad/s
 
 
-def fly(
+def fly_arm(connection: Connection, robot: str, root: str, twist: Sequence[float]) -> Velocities:
+    """Return its joints' velocities for these `FLIGHT_AXES`, or none if they cannot follow."""
+    w, x, y, z = connection.call("get_body_pose", root)[1]
+    heading = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+    cos, sin = math.cos(heading), math.sin(heading)
+    to_world = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+    linear, angular = np.reshape(twist, (2, 3)) @ to_world.T * _ARM_SPEEDS
+    velocities: Velocities = connection.call("get_joint_velocities", linear, angular, robot=robot)
+    can_follow = max(map(abs, velocities.values())) > _NEGLIGIBLE * max(map(abs, twist))
+    return velocities if can_follow else {}
+
+
+def fly_stretch(
     kinematics: Kinematics, now: Configuration, asked: Velocities, is_left_handed: bool
 ) -> Velocities:
     """Return velocities that take "forward" as where the gripper points, and "left" as its left.

@@ -22,7 +22,8 @@ _COLORS = {
 class Keys:
     """A keyboard since it was last read.
 
-    A key is named by its lower-case character, or is "space", "enter", "backspace" or "escape".
+    A key is named by its lower-case character, or is "space", "tab", "enter", "backspace" or
+    "escape".
     """
 
     held: set[str] = field(default_factory=set)
@@ -34,12 +35,16 @@ class Keys:
 
 class KeyControls:
     def __init__(self, bindings: Bindings) -> None:
-        self._pairs = bindings.key_pairs
-        self._actions = {binding.key: binding.action for binding in bindings.key_actions}
         self._typed: str | None = None
         self._spent: set[str] = set()
         self.is_on = True
         self.held: set[str] = set()
+        self.rebind(bindings)
+
+    def rebind(self, bindings: Bindings) -> None:
+        self._spent |= self.held
+        self._pairs = bindings.key_pairs
+        self._actions = {binding.key: binding.action for binding in bindings.key_actions}
         self.base_speed = next((pair.speed for pair in self._pairs if pair.axis == "forward"), 0.0)
         """Zero for a robot without a base, whose driver has speeds of its own."""
 
@@ -61,7 +66,7 @@ class KeyControls:
             elif key in self._actions and (self.is_on or self._actions[key] is Action.INPUT_ON):
                 self._act(self._actions[key], request)
         if keys.closed:
-            request.actions.append(Action.QUIT)
+            request.actions.append(Action.KEYS_CLOSED)
         if keys.lost_focus:
             request.actions.append(Action.STOP)
         # A key that was down while it meant something else must come up before it drives.
@@ -103,7 +108,7 @@ class KeyControls:
                     request.messages.append(str(error))
         elif key == "backspace":
             self._typed = line[:-1]
-        else:
+        elif key != "tab":
             self._typed = line + (" " if key == "space" else key)
 
 

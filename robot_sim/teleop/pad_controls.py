@@ -29,6 +29,14 @@ class Pad:
 
 class PadControls:
     def __init__(self, bindings: Bindings) -> None:
+        self._speed = 0
+        self._role = 0
+        self._down: set[str] = set()
+        self._spent: set[str] = set()
+        self.pad_name: str | None = None
+        self.rebind(bindings)
+
+    def rebind(self, bindings: Bindings) -> None:
         self._layers = bindings.pad_layers
         self._role_button = next(
             each.button.title()
@@ -37,12 +45,7 @@ class PadControls:
             if each.action is Action.NEXT_STICK
         )
         self._latched: set[str] = set()
-        self._speed = 0
-        self._role = 0
-        self._down: set[str] = set()
         self._pending: dict[PadAction, float] = {}
-        self._spent: set[str] = set()
-        self.pad_name: str | None = None
 
     def read(self, pad: Pad | None, now: float) -> Request:
         """`pad` is None while none is plugged in, and `now` is in seconds."""

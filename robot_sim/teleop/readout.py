@@ -34,11 +34,16 @@ class Condition:
     base: BaseStatus | None = None
     alerts: Sequence[str] = ()
     """The reasons why it may not be doing as it is told."""
+    news: Sequence[str] = ()
+    """Why moves have just ended short."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Readout:
     robot: Condition
+    name: str | None
+    """The robot's, if there are others to switch to."""
+    bindings: Bindings
     base_speed: float
     """That of the keys, in m/s."""
     held_keys: frozenset[str]
@@ -55,13 +60,13 @@ def fixed(value: float, digits: int = 2) -> str:
 
 def status_line(robot: Condition) -> str:
     """Return the pose and the joints, briefly; or the chosen joint alone."""
-    if (base := robot.base) is None:
-        chosen = next(gauge for gauge in robot.gauges if gauge.is_chosen)
+    if chosen := next((gauge for gauge in robot.gauges if gauge.is_chosen), None):
         return f"{chosen.name} {fixed(chosen.position, 3)} {chosen.unit}"
     names = (_SHORT_NAMES.get(g.name, g.name.removeprefix("wrist_")) for g in robot.gauges)
-    joints = (f"{n} {fixed(g.position)}" for n, g in zip(names, robot.gauges, strict=True))
-    pose = f"{fixed(base.x)} {fixed(base.y)} {fixed(math.degrees(base.theta), 0)}°"
-    return f"{pose} {' '.join(joints)}"
+    parts = [f"{n} {fixed(g.position)}" for n, g in zip(names, robot.gauges, strict=True)]
+    if base := robot.base:
+        parts.insert(0, f"{fixed(base.x)} {fixed(base.y)} {fixed(math.degrees(base.theta), 0)}°")
+    return " ".join(parts)
 
 
 def status_report(robot: Condition) -> str:

@@ -1,37 +1,20 @@
 """The keys and buttons with which a person records episodes."""
 
+import contextlib
 from collections.abc import Callable
-from dataclasses import replace
 
 from robot_sim.datasets.recorder import Recorder
-from robot_sim.errors import DatasetError, InvalidValueError
-from robot_sim.teleop.bindings import Bindings, KeyAction, PadAction
+from robot_sim.errors import DatasetError, InvalidValueError, RobotSimError
+from robot_sim.teleop.bindings import control
 from robot_sim.teleop.request import Action
 
-# The key, the button to press with RT, and the label.
-EPISODE_CONTROLS = {
-    Action.START_EPISODE: ("b", "x", "record"),
-    Action.KEEP_EPISODE: ("enter", "y", "keep"),
-    Action.DISCARD_EPISODE: ("backspace", "back", "discard"),
-    Action.RESET_SCENE: ("0", "start", "reset scene"),
-}
-
-
-def with_episode_controls(bindings: Bindings) -> Bindings:
-    controls = EPISODE_CONTROLS.items()
-    keys = tuple(KeyAction(key, action, label) for action, (key, _, label) in controls)
-    buttons = tuple(PadAction(button, action) for action, (_, button, _) in controls)
-    layers = tuple(
-        replace(layer, actions=layer.actions + buttons) if layer.modifiers == ("rt",) else layer
-        for layer in bindings.pad_layers
-    )
-    more_help = {f"RT + {button.title()}": label for _, (_, button, label) in controls}
-    return replace(
-        bindings,
-        key_actions=bindings.key_actions + keys,
-        pad_layers=layers,
-        pad_help={**bindings.pad_help, **more_help},
-    )
+EPISODE_CONTROLS = (
+    control(Action.START_EPISODE, "b", ("rt", "x"), "record")
+    + control(Action.KEEP_EPISODE, "enter", ("rt", "y"), "keep")
+    + control(Action.DISCARD_EPISODE, "backspace", ("rt", "back"), "discard")
+    + control(Action.RESET_SCENE, "0", ("rt", "start"), "reset scene")
+)
+EPISODE_ACTIONS = {each.action for each in EPISODE_CONTROLS.key_actions}
 
 
 def perform_episode_action(action: Action, recorder: Recorder, reset: Callable[[], None]) -> str:
@@ -55,3 +38,17 @@ def perform_episode_action(action: Action, recorder: Recorder, reset: Callable[[
         return str(error)
     recorder.discard()
     return f"Discarded episode {number}."
+
+
+def end_episode(recorder: Recorder, *, has_quit: bool) -> str:
+    """Settle the episode that is under way as teleop ends. Return what to tell the person."""
+    number = recorder.episodes + 1
+    if has_quit:
+        with contextlib.suppress(RobotSimError):
+            recorder.discard()
+        return f"You quit during episode {number}, so it was not kept."
+    try:
+        recorder.keep(success=False)
+    except RobotSimError as error:
+        return f"Teleop ended during episode {number}, which could not be kept: {error}"
+    return f"Teleop ended during episode {number}. It was kept, marked as no success."

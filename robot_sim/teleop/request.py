@@ -11,6 +11,9 @@ BASE_AXES = ("forward", "left", "turn")
 CHOSEN = "chosen"
 """The axis of whichever joint is chosen, from -1 to 1."""
 
+FLIGHT_AXES = ("x", "y", "z", "roll", "pitch", "yaw")
+"""Of an arm's end effector, from -1 to 1: along and about the base's ahead, its left, and up."""
+
 Velocities = dict[str, float]
 """By axis. One that is left out stands still."""
 
@@ -25,7 +28,10 @@ class Action(Enum):
     NEXT_JOINT = auto()
     PREVIOUS_JOINT = auto()
     PRINT_STATUS = auto()
+    NEXT_ROBOT = auto()
     QUIT = auto()
+    KEYS_CLOSED = auto()
+    """The window was closed, or the terminal has hung up."""
     START_EPISODE = auto()
     KEEP_EPISODE = auto()
     DISCARD_EPISODE = auto()

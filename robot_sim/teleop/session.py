@@ -6,27 +6,24 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from robot_sim.clients.sharing import AnySimulator
-from robot_sim.clients.simulator import Simulator
+from robot_sim.clients.client import AnyRobot
 from robot_sim.datasets.recorder import Recorder
+from robot_sim.errors import SimulatorTimeoutError, UnsupportedError
 from robot_sim.teleop import readout
-from robot_sim.teleop.bindings import BINDINGS
+from robot_sim.teleop.bindings import SWITCH_ROBOT, Bindings
 from robot_sim.teleop.devices.choice import KeySource, open_keyboard
 from robot_sim.teleop.devices.keyboard import Keyboard
-from robot_sim.teleop.driver import Driver
-from robot_sim.teleop.joint_driver import JointDriver
+from robot_sim.teleop.driver import Driver, reset_and_hold
+from robot_sim.teleop.feeds import View
 from robot_sim.teleop.key_controls import KeyControls
 from robot_sim.teleop.pad_controls import PadControls
-from robot_sim.teleop.recording import (
-    EPISODE_CONTROLS,
-    perform_episode_action,
-    with_episode_controls,
-)
-from robot_sim.teleop.request import Action, Request, Velocities
+from robot_sim.teleop.recording import EPISODE_ACTIONS, EPISODE_CONTROLS, perform_episode_action
+from robot_sim.teleop.request import Action, Light, Request, Velocities
 from robot_sim.teleop.stretch_driver import StretchDriver
 
 _STANDSTILL = 1.0  # s
 _PATIENCE = 0.5  # s beyond a tick, after which the loop counts as stalled
+_ENDINGS = (Action.QUIT, Action.KEYS_CLOSED)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,33 +33,28 @@ class SessionConfig:
     gamepad: bool = False
     print_pad_map: bool = False
     recorder: Recorder | None = None
+    overview: bool = True
+    """Whether the window shows that camera, also if it is not in `cameras_to_use`."""
 
 
 class Session:
     """Create, run and close it on one thread, as windows require."""
 
-    def __init__(self, sim: AnySimulator, config: SessionConfig, *, owns_terminal: bool) -> None:
+    def __init__(self, sim: AnyRobot, config: SessionConfig, *, owns_terminal: bool) -> None:
         """Open the devices. Without `owns_terminal`, the user's program may be printing too."""
-        self._sim, self._config = sim, config
-        bindings = BINDINGS[sim.connection.description["kind"]]
-        if config.recorder is not None:
-            bindings = with_episode_controls(bindings)
-        self._key_controls = KeyControls(bindings)
-        self._pad_controls = PadControls(bindings)
+        self._connection, self._config = sim.connection, config
+        self._drivers = _drivers_of(sim, 1 / config.rate_hz + _PATIENCE)
+        """The first is the one that the person has."""
+        self._bound = self._driver, (bindings := self._bindings())
+        self._key_controls, self._pad_controls = KeyControls(bindings), PadControls(bindings)
         self._keyboard: Keyboard | None = None
         self._say: Callable[[str], None] = lambda text: print(text, flush=True)
         self._must_let_go = {"pad"}
-        self._last_change = -1.0, 0.0
-        """The simulated time last seen, and the wall time at which it was new."""
-        patience = 1 / config.rate_hz + _PATIENCE
-        self._driver: Driver = (
-            JointDriver(sim, patience)
-            if isinstance(sim, Simulator)
-            else StretchDriver(sim, patience)
-        )
+        self._condition, self._changed_at = self._driver.condition(), time.monotonic()
+        self._is_stalled = False
         with contextlib.ExitStack() as stack:
             if config.keys is not None:
-                self._keyboard = open_keyboard(config.keys, sim, bindings, owns_terminal)
+                self._keyboard = open_keyboard(config.keys, owns_terminal)
                 stack.callback(self._keyboard.close)
                 self._say = self._keyboard.say
             self._gamepad = None
@@ -71,53 +63,34 @@ class Session:
 
                 self._gamepad = Gamepad(self._say)
                 stack.callback(self._gamepad.close)
-                if config.print_pad_map:
-                    self._say(readout.pad_map(bindings))
-                if config.keys is None and self._gamepad.read() is None:
-                    self._say("Waiting for a gamepad to be plugged in.")
-            # Entered last, so that the robot brakes before anything that might hang is closed.
-            stack.enter_context(self._driver)
+            self._present(bindings)
+            if self._gamepad and config.keys is None and self._gamepad.read() is None:
+                self._say("Waiting for a gamepad to be plugged in.")
+            # Entered last, so that the robots brake before anything that might hang is closed.
+            for driver in self._drivers:
+                stack.enter_context(driver)
             self.close = stack.pop_all().close
 
-    def run(self, stopping: threading.Event) -> bool:
-        """Drive until `stopping` is set or the person quits. Return whether they quit."""
+    def run(self, stopping: threading.Event) -> Action | None:
+        """Drive until `stopping` is set, or return the action with which the person ended it."""
         period, due = 1 / self._config.rate_hz, time.monotonic()
         while not stopping.is_set():
-            if not self._tick():
-                return True
+            requests = self._read()
+            actions = [action for request in requests.values() for action in request.actions]
+            if ending := next((each for each in _ENDINGS if each in actions), None):
+                return ending
+            for message in (each for request in requests.values() for each in request.messages):
+                self._say(message)
+            self._tick(requests)
+            self._show()
             now = time.monotonic()
             due = max(due + period, now)
             stopping.wait(due - now)
-        return False
+        return None
 
-    def _tick(self) -> bool:
-        requests, recorder = self._read(), self._config.recorder
-        velocities: Velocities = {}
-        for request in requests.values():
-            for action in request.actions:
-                if action is Action.QUIT:
-                    return False
-                if action is Action.STOP:
-                    self._must_let_go.update(requests)
-                if action is Action.PRINT_STATUS:
-                    request.messages.append(readout.status_report(self._driver.condition()))
-                elif recorder and isinstance(action, Action) and action in EPISODE_CONTROLS:
-                    self._must_let_go.update(requests if action is Action.RESET_SCENE else ())
-                    request.messages.append(
-                        perform_episode_action(action, recorder, self._driver.reset)
-                    )
-                elif message := self._driver.perform(action):
-                    request.messages.append(message)
-        for device, request in requests.items():
-            if device not in self._must_let_go:
-                velocities |= request.velocities
-            elif not request.velocities:
-                self._must_let_go.remove(device)
-        if self._pad_controls.pad_name is None:
-            self._must_let_go.add("pad")  # the next one may come with its stick pushed
-        self._driver.move(velocities)
-        self._show([message for request in requests.values() for message in request.messages])
-        return True
+    @property
+    def _driver(self) -> Driver:
+        return self._drivers[0]
 
     def _read(self) -> dict[str, Request]:
         requests = {}
@@ -127,24 +100,122 @@ class Session:
             requests["pad"] = self._pad_controls.read(self._gamepad.read(), time.monotonic())
         return requests
 
-    def _show(self, messages: list[str]) -> None:
-        robot = self._driver.condition()  # raises once the simulator has ended
-        if robot.time != self._last_change[0]:
-            self._last_change = robot.time, time.monotonic()
-        elif time.monotonic() - self._last_change[1] > _STANDSTILL:
-            robot = replace(robot, alerts=["time stands still: paused, or in lockstep"])
-        for message in messages:
-            self._say(message)
-        if self._keyboard is not None:
-            keys, recorder = self._key_controls, self._config.recorder
-            self._keyboard.show(
-                readout.Readout(
-                    robot=robot,
-                    base_speed=keys.base_speed,
-                    held_keys=frozenset(keys.held),
-                    keys_are_on=keys.is_on,
-                    pad_name=self._pad_controls.pad_name,
-                    prompt=keys.prompt,
-                    is_recording=recorder is not None and recorder.is_recording,
-                )
+    def _tick(self, requests: dict[str, Request]) -> None:
+        try:
+            for request in requests.values():
+                for action in request.actions:
+                    if action in (Action.STOP, Action.RESET_SCENE):
+                        self._must_let_go.update(requests)
+                    if outcome := self._perform(action):
+                        self._say(outcome)
+                    if self._rebind():
+                        # The rest of what was read had another meaning.
+                        self._must_let_go.add("pad")
+                        self._driver.move({})
+                        return
+            self._driver.move(self._velocities(requests))
+            self._look()
+        except SimulatorTimeoutError:
+            self._must_let_go.update(requests)
+            if not self._is_stalled:
+                self._say("The simulator does not answer. Waiting for it.")
+            elif any(request.actions for request in requests.values()):
+                self._say("The simulator still does not answer. Try that again when it does.")
+            self._is_stalled = True
+
+    def _perform(self, action: Action | Light) -> str | None:
+        recorder = self._config.recorder
+        if action is Action.PRINT_STATUS:
+            return readout.status_report(self._condition)
+        if action is Action.NEXT_ROBOT:
+            self._driver.halt()
+            self._drivers.append(self._drivers.pop(0))
+            return f"Driving {self._driver.name}."
+        if recorder and isinstance(action, Action) and action in EPISODE_ACTIONS:
+            return perform_episode_action(
+                action, recorder, lambda: reset_and_hold(self._connection)
             )
+        return self._driver.perform(action)
+
+    def _velocities(self, requests: dict[str, Request]) -> Velocities:
+        velocities: Velocities = {}
+        for device, request in requests.items():
+            if device not in self._must_let_go:
+                velocities |= request.velocities
+            elif not request.velocities:
+                self._must_let_go.remove(device)
+        if self._pad_controls.pad_name is None:
+            self._must_let_go.add("pad")  # the next one may come with its stick pushed
+        return velocities
+
+    def _bindings(self) -> Bindings:
+        bindings = self._driver.bindings
+        if self._config.recorder is not None:
+            bindings += EPISODE_CONTROLS
+        return bindings + SWITCH_ROBOT if len(self._drivers) > 1 else bindings
+
+    def _rebind(self) -> bool:
+        """Take up another robot's or mode's bindings, and return whether there were any."""
+        bound, bindings = self._bound, self._bindings()
+        self._bound = self._driver, bindings
+        if self._bound != bound:
+            self._key_controls.rebind(bindings)
+            self._pad_controls.rebind(bindings)
+            self._present(bindings)
+            self._look()
+        return self._bound != bound
+
+    def _present(self, bindings: Bindings) -> None:
+        if self._keyboard is not None:
+            view = View(self._connection, self._driver.name, overview=self._config.overview)
+            self._keyboard.present(view, bindings)
+        if self._config.print_pad_map:
+            self._say(readout.pad_map(bindings))
+
+    def _look(self) -> None:
+        condition = self._driver.condition()  # raises once the simulator has ended
+        if condition.time != self._condition.time or self._is_stalled:
+            self._changed_at = time.monotonic()
+        if self._is_stalled:
+            self._say("The simulator answers again.")
+        self._condition, self._is_stalled = condition, False
+        for message in condition.news:
+            self._say(message)
+
+    def _show(self) -> None:
+        if self._keyboard is None:
+            return
+        robot, keys, recorder = self._condition, self._key_controls, self._config.recorder
+        if self._is_stalled:
+            robot = replace(robot, alerts=["the simulator does not answer"])
+        elif time.monotonic() - self._changed_at > _STANDSTILL:
+            robot = replace(robot, alerts=["time stands still: paused, or in lockstep"])
+        self._keyboard.show(
+            readout.Readout(
+                robot=robot,
+                name=self._driver.name if len(self._drivers) > 1 else None,
+                bindings=self._bound[1],
+                base_speed=keys.base_speed,
+                held_keys=frozenset(keys.held),
+                keys_are_on=keys.is_on,
+                pad_name=self._pad_controls.pad_name,
+                prompt=keys.prompt,
+                is_recording=recorder is not None and recorder.is_recording,
+            )
+        )
+
+
+def _drivers_of(sim: AnyRobot, patience: float) -> list[Driver]:
+    """Return one for that robot, or for each of a whole simulation's."""
+    connection = sim.connection
+    drivers = [
+        (StretchDriver if robot["tool"] else Driver)(connection, name, patience)
+        for name, robot in connection.description["robots"].items()
+        if sim.robot_name in ("", name) and robot["joints"]
+    ]
+    if not drivers:
+        raise UnsupportedError(
+            "The model has no position, velocity or torque actuator to drive. To watch it, use "
+            "`robot-sim run`."
+        )
+    return drivers

@@ -1,132 +1,80 @@
-"""Driving Stretch: its base, its joints, and the gripper in flight."""
+"""What Stretch adds to driving any robot: its guards, light and wrist, and a base that flies."""
 
 import math
-from collections.abc import Collection, Mapping
-from typing import Literal
+from dataclasses import replace
 
-from robot_sim.clients.stretch import StretchMujocoSimulator
-from robot_sim.clients.subsystems import JointSubsystem
-from robot_sim.robots.stretch.actuators import Actuators
-from robot_sim.robots.stretch.description import POSES
-from robot_sim.robots.stretch.family import robot_named
 from robot_sim.robots.stretch.kinematics import Kinematics, configuration_of
 from robot_sim.robots.stretch.status import StatusStretchJoints
+from robot_sim.simulation.connection import Connection
 from robot_sim.teleop.driver import Driver
-from robot_sim.teleop.flying import fly
-from robot_sim.teleop.readout import Condition, Gauge
-from robot_sim.teleop.request import BASE_AXES, Action, Light, Velocities
+from robot_sim.teleop.flying import fly_stretch
+from robot_sim.teleop.readout import Condition
+from robot_sim.teleop.request import Action, Light, Velocities
 
 _WRIST = ("wrist_yaw", "wrist_pitch", "wrist_roll")
-_SENSITIVITIES: tuple[Literal["default", "high", "low"], ...] = ("default", "high", "low")
+_SENSITIVITIES = ("default", "high", "low")
 _SWAP_SPEED = 1.0  # rad/s
+_LIGHT_PERIOD = 2.0  # s
 
 
 class StretchDriver(Driver):
-    def __init__(self, sim: StretchMujocoSimulator, patience: float) -> None:
-        super().__init__(sim, patience)
-        self._sim, self._robot = sim, robot_named(sim.connection.description["kind"])
-        self._motions = {joint.name: joint.motion for joint in self._robot.arm}
-        self._motions["gripper"] = self._robot.tool.motion
-        self._motions |= {joint.name: joint.motion for joint in self._robot.head}
-        self._joints = {name: JointSubsystem(sim.lift.target, name) for name in self._motions}
-        self._limits = sim.pull_joint_limits()
-        self._posing: set[str] = set()
+    _mode = "driving the base"
+
+    def __init__(self, connection: Connection, name: str, patience: float) -> None:
+        super().__init__(connection, name, patience)
         self._kinematics: Kinematics | None = None
         self._sensitivity = 0
-        status = sim.pull_status()
+        status = self._status()
         self._is_left_handed = all(status[name].pos > math.pi / 2 for name in _WRIST)
-        self.is_flying = False
-
-    def halt(self) -> None:
-        super().halt()
-        while self._posing:
-            self._joints[self._posing.pop()].set_velocity(0)
 
     def condition(self) -> Condition:
-        status = self._sim.pull_status()
-        gauges = [
-            Gauge(
-                name,
-                status[name].pos,
-                "m" if name in ("lift", "arm") else "rad",
-                self._limits[Actuators[name]],
-                is_moving=name in status.actuators_in_motion,
-                is_blocked=status.in_guarded_event[name],
-            )
-            for name in self._joints
-        ]
-        return Condition(
-            title=self._robot.title,
-            time=status.time,
-            mode="flying the gripper" if self.is_flying else "driving the base",
-            gauges=gauges,
-            base=status.base,
-            alerts=_alerts(status),
-        )
+        condition, status = super().condition(), self._status()
+        gauges = [g._replace(is_blocked=status.in_guarded_event[g.name]) for g in condition.gauges]
+        return replace(condition, gauges=gauges, base=status.base, alerts=_alerts(status))
 
     def perform(self, action: Action | Light) -> str | None:
-        """Start an action without waiting for it. Return what to tell the person."""
         match action:
             case Light(color, animation):
-                self._sim.set_led_ring(color, animation)
+                self._call("set_led_ring", color, animation, _LIGHT_PERIOD, 1.0)
                 return "LED ring set."
-            case Action.STOP:
-                self.halt()
             case Action.HOME | Action.STOW:
                 self._is_left_handed = False
-                self._pose(dict.fromkeys(self._joints, 0.0) | POSES[action.name.lower()])
-                return "Going home." if action is Action.HOME else "Stowing."
             case Action.SWAP_HANDS:
                 # Half a turn of all three joints points ahead again, from the arm's other side.
                 self._is_left_handed = not self._is_left_handed
-                self._pose(dict.fromkeys(_WRIST, math.pi * self._is_left_handed), _SWAP_SPEED)
+                self._note_pose(_WRIST)
+                for name in _WRIST:
+                    self._call("set_velocity", name, 0.0)  # clears a tripped guard
+                    self._call("move_to", name, math.pi * self._is_left_handed, _SWAP_SPEED)
                 return f"The wrist is {'left' if self._is_left_handed else 'right'}-handed."
-            case Action.TOGGLE_FLYING:
-                self._kinematics = self._kinematics or Kinematics(self._sim.model)
-                self.is_flying = not self.is_flying
-                if self.is_flying:
-                    return "Flying the gripper: forward is where it points."
+            case Action.TOGGLE_FLYING if self._is_flying:
+                self._is_flying = False
                 return "Driving the base."
+            case Action.TOGGLE_FLYING:
+                self._kinematics = Kinematics(self._connection.call("get_model"), self.name)
+                self._is_flying = True
+                return "Flying the gripper: forward is where it points."
             case Action.NEXT_SENSITIVITY:
                 self._sensitivity = (self._sensitivity + 1) % len(_SENSITIVITIES)
-                level = _SENSITIVITIES[self._sensitivity]
-                self._sim.set_contact_sensitivity(level)
+                self._call("set_contact_sensitivity", level := _SENSITIVITIES[self._sensitivity])
                 return f"Contact sensitivity: {level}."
-        return None
-
-    def _pose(self, goals: Mapping[str, float], speed: float | None = None) -> None:
-        for name, goal in goals.items():
-            self._posing.add(name)
-            self._joints[name].set_velocity(0)  # clears a tripped guard
-            self._joints[name].move_to(goal, speed)
+        return super().perform(action)
 
     def _translate(self, asked: Velocities) -> Velocities:
         velocities = dict(asked)
         if self._is_left_handed and "wrist_pitch" in velocities:
             velocities["wrist_pitch"] *= -1  # the joint is upside down
-        if self.is_flying and velocities:
-            assert self._kinematics is not None
-            now = configuration_of(self._sim.pull_status())
-            velocities = fly(self._kinematics, now, velocities, self._is_left_handed)
+        if self._is_flying and self._kinematics and velocities:
+            now = configuration_of(self._status())
+            velocities = fly_stretch(self._kinematics, now, velocities, self._is_left_handed)
         return velocities
 
-    def _part(self, axis: str) -> str:
-        return "base" if axis in BASE_AXES else axis
+    def _chosen_joint(self) -> None:
+        """Each has keys of its own."""
 
-    def _command(self, changed: Collection[str], velocities: Velocities) -> None:
-        """Accelerate as hard as the robot may, so that letting go stops it soon."""
-        if any(axis in changed for axis in BASE_AXES):
-            forward, left, turn = (velocities.get(axis, 0.0) for axis in BASE_AXES)
-            linear, angular = self._robot.drive.linear, self._robot.drive.angular
-            scale = linear.speed / max(math.hypot(forward, left), linear.speed)
-            turn = min(max(turn, -angular.speed), angular.speed)
-            self._sim.base.set_velocity(
-                forward * scale, left * scale, turn, linear.max_accel, angular.max_accel
-            )
-        for name in set(changed).difference(BASE_AXES):
-            self._posing.discard(name)
-            velocity = velocities.get(name, 0.0)
-            self._joints[name].set_velocity(velocity, self._motions[name].max_accel)
+    def _status(self) -> StatusStretchJoints:
+        status: StatusStretchJoints = self._connection.pull("status", self.name)
+        return status
 
 
 def _alerts(status: StatusStretchJoints) -> list[str]:

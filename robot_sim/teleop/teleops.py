@@ -6,12 +6,15 @@ import threading
 from concurrent.futures import Future
 from typing import Self, get_args
 
-from robot_sim.clients.sharing import AnySimulator
+from robot_sim.clients.client import AnyRobot, Client
+from robot_sim.clients.robot import RobotClient
 from robot_sim.core import checks
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.ending import until_stopped
+from robot_sim.teleop.recording import end_episode
+from robot_sim.teleop.request import Action
 from robot_sim.teleop.session import Session, SessionConfig
 
 _PAD_HZ = 60.0
@@ -21,9 +24,11 @@ _MOST_STOPPING = 10.0  # s; a device that hangs must not keep the program from e
 class Teleop:
     """The life cycle that all teleops share. `with` stops on exit; it does not start."""
 
-    def __init__(self, sim: AnySimulator, config: SessionConfig) -> None:
-        if not isinstance(sim, AnySimulator):
-            raise InvalidTypeError(f"sim must be a Simulator or a Stretch simulator, got {sim!r}.")
+    def __init__(self, sim: AnyRobot, config: SessionConfig) -> None:
+        if not isinstance(sim, RobotClient):
+            raise InvalidTypeError(
+                f"sim must be a Simulator or a Stretch simulator, or a robot of one; got {sim!r}."
+            )
         self._sim, self._config = sim, config
         self._stopping = threading.Event()
         self._idle = threading.Event()
@@ -34,6 +39,7 @@ class Teleop:
         """Open the devices, then drive in the background until `stop` or the simulator's end.
 
         If the person quits, the simulator is stopped too, which ends a loop on `sim.is_running()`.
+        Given only one of its robots, it is left running.
         """
         self._claim()
         opened: Future[None] = Future()
@@ -90,7 +96,7 @@ class Teleop:
         try:
             with contextlib.closing(session):
                 has_quit = session.run(self._stopping)
-            if has_quit:
+            if has_quit and isinstance(self._sim, Client):
                 self._sim.stop()
         except NotRunningError:
             pass  # the program learns of it from its own next call
@@ -105,13 +111,12 @@ class Teleop:
 class KeyboardTeleop(Teleop):
     """Drives a running simulator from the keyboard: hold a key to move, let go to stop."""
 
-    def __init__(
-        self, sim: AnySimulator, rate_hz: float = 30.0, *, keys: KeySource = "auto"
-    ) -> None:
+    def __init__(self, sim: AnyRobot, rate_hz: float = 30.0, *, keys: KeySource = "auto") -> None:
         """Describe the teleop.
 
         Args:
-            sim: The robot. Its `cameras_to_use` are shown in the window.
+            sim: A simulator, whose robots Tab switches between, or one of `sim.robots`. The window
+                shows its `cameras_to_use` and the camera "overview".
             rate_hz: How often the keys are read.
             keys: "window" opens one with the cameras, lidar and joints; "terminal" reads standard
                 input; "pynput" takes the whole keyboard, whichever window has the focus. "auto"
@@ -126,7 +131,7 @@ class GamepadTeleop(Teleop):
 
     def __init__(
         self,
-        sim: AnySimulator,
+        sim: AnyRobot,
         rate_hz: float | None = None,
         print_mapping_on_start: bool = True,
     ) -> None:
@@ -140,14 +145,27 @@ class GamepadTeleop(Teleop):
 
 
 def drive_with_all_devices(
-    sim: AnySimulator, keys: KeySource | None, recorder: Recorder | None = None
+    sim: AnyRobot, keys: KeySource | None, recorder: Recorder | None, *, overview: bool
 ) -> None:
-    """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits."""
+    """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits.
+
+    However else it ends, the episode under way is kept.
+    """
     config = SessionConfig(
         rate_hz=_PAD_HZ,
         keys=keys,
         gamepad=True,
         print_pad_map=keys is None,
         recorder=recorder,
+        overview=overview,
     )
-    Teleop(sim, config).run()
+    ending = None
+    try:
+        session = Session(sim, config, owns_terminal=True)
+        with until_stopped(sim), contextlib.closing(session):
+            ending = session.run(threading.Event())
+    finally:
+        if recorder is not None and recorder.is_recording:
+            outcome = end_episode(recorder, has_quit=ending is Action.QUIT)
+            with contextlib.suppress(OSError):  # the terminal may have hung up
+                print(outcome, flush=True)

@@ -30,7 +30,7 @@ def sim(stepped):
 
 @pytest.fixture
 def driver(sim):
-    with StretchDriver(sim, patience=1000) as driver:
+    with StretchDriver(sim.connection, "stretch4", patience=1000) as driver:
         yield driver
 
 
@@ -114,7 +114,7 @@ def test_stowing_arrives_unless_it_is_stopped(sim, driver):
 
 
 def test_the_robot_brakes_when_requests_stop_coming(sim):
-    with StretchDriver(sim, patience=0.2) as driver:
+    with StretchDriver(sim.connection, "stretch4", patience=0.2) as driver:
         driver.move({"turn": 0.8})
         eventually(lambda: sim.wait_command(0.2))
         driver.move({"lift": 0.1})

@@ -6,11 +6,11 @@ import mujoco
 import pytest
 
 from robot_sim import KeyboardTeleop, Simulator, Stretch3MujocoSimulator
-from robot_sim.teleop.bindings import BINDINGS, JOINT_BY_JOINT, STRETCH3
-from robot_sim.teleop.joint_driver import JointDriver
+from robot_sim.teleop.bindings import STRETCH3, SWITCH_ROBOT, bindings_for
+from robot_sim.teleop.driver import Driver, reset_and_hold
 from robot_sim.teleop.key_controls import KeyControls, Keys
 from robot_sim.teleop.pad_controls import Pad, PadControls
-from robot_sim.teleop.recording import with_episode_controls
+from robot_sim.teleop.recording import EPISODE_CONTROLS
 from robot_sim.teleop.stretch_driver import StretchDriver
 from tests.service.test_any_robot import WORKSHOP
 from tests.support import write_scene
@@ -34,17 +34,26 @@ def carry_out(request, driver, sim):
     return sim.pull_status()
 
 
-@pytest.mark.parametrize("robot", BINDINGS)
-def test_no_key_has_two_meanings(robot):
-    keys = [key for keys, _ in with_episode_controls(BINDINGS[robot]).key_help() for key in keys]
-    assert len(keys) == len(set(keys))
+@pytest.mark.parametrize("is_flying", [False, True])
+@pytest.mark.parametrize("kind", ["stretch4", "stretch3", "arm"])
+def test_no_key_or_button_has_two_meanings(kind, is_flying):
+    robot = {"kind": kind, "tool": kind != "arm", "gripper": "g", "end_effector": "e"}
+    bindings = bindings_for(robot | {"poses": ["home"]}, is_flying=is_flying)
+    bindings += EPISODE_CONTROLS + SWITCH_ROBOT
+    keys = [key for keys, _ in bindings.key_help() for key in keys]
+    chords = [
+        (layer.modifiers, name)
+        for layer in bindings.pad_layers
+        for name in [a.button for a in layer.actions] + [n for a in layer.axes for n in a[1:3] if n]
+    ]
+    assert (len(keys), len(chords)) == (len(set(keys)), len(set(chords)))
 
 
 def test_stretch_3_has_its_own_keys_and_buttons(tmp_path):
     with Stretch3MujocoSimulator(write_scene(tmp_path)) as sim:
         sim.start(headless=True, lockstep=True)
         driver, keys, buttons = (
-            StretchDriver(sim, 1000),
+            StretchDriver(sim.connection, "stretch3", 1000),
             KeyControls(STRETCH3),
             PadControls(STRETCH3),
         )
@@ -66,7 +75,8 @@ def test_stretch_3_has_its_own_keys_and_buttons(tmp_path):
 def test_any_robot_moves_joint_by_joint_while_the_others_hold():
     with Simulator(WORKSHOP) as sim:
         sim.start(headless=True, lockstep=True)
-        driver, keys = JointDriver(sim, 1000), KeyControls(JOINT_BY_JOINT)
+        driver = Driver(sim.connection, "scene", 1000)
+        keys = KeyControls(driver.bindings)
         status = carry_out(keys.read(Keys(held={"a"})), driver, sim)
         assert (status["shoulder"].pos, status["elbow"].pos) == pytest.approx((-0.5, 0), abs=0.02)
         status = carry_out(keys.read(Keys(held={"d"}, pressed=["s", "s", "@"])), driver, sim)
@@ -74,7 +84,7 @@ def test_any_robot_moves_joint_by_joint_while_the_others_hold():
         assert [gauge.name for gauge in driver.condition().gauges if gauge.is_chosen] == [
             "carriage"
         ]
-        driver.reset()
+        reset_and_hold(sim.connection)
         sim.step(1)
         assert sim.pull_status()["shoulder"].pos == pytest.approx(0, abs=0.01)
 

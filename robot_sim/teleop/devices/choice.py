@@ -5,24 +5,19 @@ import sys
 import threading
 from typing import Literal
 
-from robot_sim.clients.sharing import AnySimulator
 from robot_sim.errors import UnavailableError
-from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.devices.status_line import StatusLine
 from robot_sim.teleop.devices.terminal import TerminalKeyboard
-from robot_sim.teleop.readout import key_map
 from robot_sim.viewer.config import has_display
 
 KeySource = Literal["auto", "window", "terminal", "pynput"]
 
 
-def open_keyboard(
-    source: KeySource, sim: AnySimulator, bindings: Bindings, owns_terminal: bool
-) -> Keyboard:
+def open_keyboard(source: KeySource, owns_terminal: bool) -> Keyboard:
     if source in ("auto", "window"):
         try:
-            return _open_window(sim, bindings)
+            return _open_window()
         except UnavailableError as error:
             if source == "window":
                 raise UnavailableError(f"{error} Take the keys from the terminal.") from None
@@ -32,18 +27,14 @@ def open_keyboard(
                     "Run this in a terminal; over SSH, with `ssh -t`."
                 ) from None
     line = StatusLine(is_live=owns_terminal)
-    keyboard: Keyboard
     if source == "pynput":
         from robot_sim.teleop.devices.global_keys import GlobalKeyboard
 
-        keyboard = GlobalKeyboard(line)
-    else:
-        keyboard = TerminalKeyboard(line)
-    keyboard.say(key_map(bindings))
-    return keyboard
+        return GlobalKeyboard(line)
+    return TerminalKeyboard(line)
 
 
-def _open_window(sim: AnySimulator, bindings: Bindings) -> Keyboard:
+def _open_window() -> Keyboard:
     if sys.platform == "darwin":
         if "SSH_CONNECTION" in os.environ:
             raise UnavailableError("A window would open on the Mac's own screen.")
@@ -53,4 +44,4 @@ def _open_window(sim: AnySimulator, bindings: Bindings) -> Keyboard:
         raise UnavailableError("There is no display to open a window on.")
     from robot_sim.teleop.devices.window import WindowKeyboard
 
-    return WindowKeyboard(sim, bindings)
+    return WindowKeyboard()

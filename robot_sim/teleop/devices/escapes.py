@@ -18,7 +18,7 @@ _SILENCE = 1.0  # s: longer than before a first repeat. The link has stalled, or
 _TOKEN = re.compile(rb"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|\x1b[^\[O\x1b]|.", re.DOTALL)
 _UNFINISHED = re.compile(rb"\x1b(\[[0-?]*[ -/]*|O)?\Z")
 _KITTY = re.compile(rb"\x1b\[(\d{1,9})[\d:]*(?:;(\d{0,9})(?::(\d))?)?[\d;:]*u")
-_NAMES = {8: "backspace", 10: "enter", 13: "enter", 27: "escape", 127: "backspace"}
+_NAMES = {8: "backspace", 9: "tab", 10: "enter", 13: "enter", 27: "escape", 127: "backspace"}
 _SHIFT, _CTRL, _LOCKS = 1, 4, 64 | 128
 _PRESS, _RELEASE = 1, 3
 

@@ -13,7 +13,7 @@ from robot_sim.teleop.devices.status_line import StatusLine
 from robot_sim.teleop.key_controls import Keys
 from robot_sim.teleop.readout import Readout
 
-_NAMES = {"space": "space", "enter": "enter", "backspace": "backspace", "esc": "escape"}
+_NAMES = {name: name for name in ("space", "tab", "enter", "backspace")} | {"esc": "escape"}
 
 
 class GlobalKeyboard(Keyboard):

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 
+from robot_sim.teleop.bindings import Bindings
+from robot_sim.teleop.feeds import View
 from robot_sim.teleop.key_controls import Keys
-from robot_sim.teleop.readout import Readout
+from robot_sim.teleop.readout import Readout, key_map
 
 SHIFTED_DIGITS = {"0": ")", "9": "(", "2": "@", "1": "!"}
 
@@ -14,6 +16,10 @@ class Keyboard(ABC):
     @abstractmethod
     def read(self) -> Keys:
         """Return what has happened since the last call, without waiting."""
+
+    def present(self, view: View, bindings: Bindings) -> None:
+        """Show which robot the keys now drive, and how."""
+        self.say(key_map(bindings))
 
     @abstractmethod
     def show(self, readout: Readout) -> None: ...

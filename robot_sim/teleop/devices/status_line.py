@@ -22,8 +22,9 @@ class StatusLine:
             return
         self._due = time.monotonic() + _REFRESH
         live = "; ".join(readout.robot.alerts) or status_line(readout.robot)
-        text = readout.prompt or (live if self._is_live else "")
-        self._replace(text[-(shutil.get_terminal_size().columns - 1) :])
+        live = f"{readout.name}: {live}" if readout.name else live
+        room = shutil.get_terminal_size().columns - 1
+        self._replace(readout.prompt[-room:] if readout.prompt else live[:room] * self._is_live)
 
     def say(self, message: str) -> None:
         self.clear()

@@ -5,11 +5,12 @@ import os
 import select
 import signal
 import subprocess
-import sys
 import termios
 import time
 from pathlib import Path
+from typing import Any
 
+from robot_sim.core.processes import spawn
 from robot_sim.errors import UnavailableError
 from robot_sim.teleop.devices import escapes
 from robot_sim.teleop.devices.keyboard import Keyboard
@@ -81,10 +82,9 @@ def _start_guard(
     """
     script = Path(__file__).with_name("terminal_guard.py")
     settings = repr((before, during[_LOCAL_FLAGS], escapes.DISABLE))
-    return subprocess.Popen(
-        [sys.executable, "-I", "-S", script, settings],
-        stdin=subprocess.PIPE,
-        stdout=screen,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
+    streams: dict[str, Any] = {
+        "stdin": subprocess.PIPE,
+        "stdout": screen,
+        "stderr": subprocess.DEVNULL,
+    }
+    return spawn("-I", "-S", script, settings, start_new_session=True, **streams)[0]

@@ -4,13 +4,12 @@ import os
 import threading
 import time
 
-from robot_sim.clients.sharing import AnySimulator
 from robot_sim.errors import UnavailableError, UnsupportedError
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.dashboard import Dashboard
 from robot_sim.teleop.devices.keyboard import Keyboard, key_name
 from robot_sim.teleop.devices.sdl import pygame, settings
-from robot_sim.teleop.feeds import Feeds
+from robot_sim.teleop.feeds import Feeds, View
 from robot_sim.teleop.key_controls import Keys
 from robot_sim.teleop.readout import Readout
 
@@ -23,13 +22,14 @@ _NAMES = {
     pygame.K_RETURN: "enter",
     pygame.K_KP_ENTER: "enter",
     pygame.K_BACKSPACE: "backspace",
+    pygame.K_TAB: "tab",
     pygame.K_ESCAPE: "escape",
 }
 _only_window = threading.Lock()
 
 
 class WindowKeyboard(Keyboard):
-    def __init__(self, sim: AnySimulator, bindings: Bindings) -> None:
+    def __init__(self) -> None:
         if pygame.display.get_surface() is not None or not _only_window.acquire(blocking=False):
             raise UnsupportedError(
                 "pygame has one window per program, and it is open. Close it, or take the keys "
@@ -38,11 +38,11 @@ class WindowKeyboard(Keyboard):
         self._display_was_on = pygame.display.get_init()
         try:
             _open_display()
-            self._dashboard = Dashboard(bindings)
+            self._dashboard = Dashboard()
         except BaseException:
             self._close_display()
             raise
-        self._feeds = Feeds(sim)
+        self._feeds = Feeds()
         self._held: dict[int, str] = {}
         self._message, self._message_ends = "", 0.0
         self._frame_due = 0.0
@@ -62,6 +62,9 @@ class WindowKeyboard(Keyboard):
                 keys.closed = True
         keys.held = set(self._held.values())
         return keys
+
+    def present(self, view: View, bindings: Bindings) -> None:
+        self._feeds.view = view
 
     def show(self, readout: Readout) -> None:
         now = time.monotonic()
@@ -108,10 +111,10 @@ def _open_display() -> None:
 
 
 def _name_of(event: pygame.event.Event) -> str | None:
-    if event.key in _NAMES:
-        return _NAMES[event.key]
     if event.mod & (pygame.KMOD_ALT | pygame.KMOD_META):
         return None
+    if event.key in _NAMES:
+        return _NAMES[event.key]
     if 32 <= event.key < 127:
         character = chr(event.key)
     elif pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:  # a layout without Latin letters
