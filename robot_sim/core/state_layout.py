@@ -24,7 +24,7 @@ _OPTIONAL = ("xfrc_applied", "userdata")
 
 def layout_of(model: mujoco.MjModel) -> str:
     """Return JSON that lists, for each field in the state's order, its parts and their sizes."""
-    bodies = _body_labels(model)
+    bodies = body_labels(model)
     joints = list(_joints(model, bodies))
     positions = [(label, size) for label, size, _ in joints]
     dofs = [(label, size) for label, _, size in joints]
@@ -92,9 +92,17 @@ def transfer(
             if drop_missing or (field in _OPTIONAL and not values[source].any()):
                 continue
             raise does_not_fit(f"this one lacks its {part.removeprefix('the ')}")
-        if target.stop - target.start != source.stop - source.start:
+        if target.stop - target.start == source.stop - source.start:
+            into[target] = values[source]
+        elif not drop_missing:
             raise does_not_fit(f"{part} has another size here")
-        into[target] = values[source]
+
+
+def by_dof(values: NDArray[np.float64], layout: str, into_layout: str) -> NDArray[np.float64]:
+    """Put (nv,) numbers in the order of another layout's dofs, with zeros for the new ones."""
+    old, new = (json.loads(each)["qvel"] for each in (layout, into_layout))
+    parts = dict(zip(old, np.split(values, np.cumsum([*old.values()])), strict=False))
+    return np.concatenate([parts.get(label, np.zeros(size)) for label, size in new.items()])
 
 
 def does_not_fit(cause: str) -> InvalidValueError:
@@ -120,7 +128,8 @@ def _labels(model: mujoco.MjModel, kind: str) -> list[str]:
     return [f"{kind} {label}" for label in _numbered(names, [0] * len(names))]
 
 
-def _body_labels(model: mujoco.MjModel) -> list[str]:
+def body_labels(model: mujoco.MjModel) -> list[str]:
+    """Return what tells each body, named or not, from the others, also in a changed model."""
     names, anchors = names_of(model, "body"), [0]
     for parent in model.body_parentid[1:].tolist():
         anchors.append(parent if names[parent] else anchors[parent])

@@ -1,9 +1,10 @@
 """The world: MuJoCo's model and data, stepped with ordered components."""
 
+import contextlib
 import copy
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import mujoco
@@ -14,7 +15,14 @@ from robot_sim.core.contacts import TurningContacts
 from robot_sim.core.lock import FairLock
 from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
-from robot_sim.core.state_layout import INTEGRATION, does_not_fit, layout_of, size_of, transfer
+from robot_sim.core.state_layout import (
+    INTEGRATION,
+    by_dof,
+    does_not_fit,
+    layout_of,
+    size_of,
+    transfer,
+)
 from robot_sim.errors import ModelError, RobotSimError, UnstablePhysicsError
 
 DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
@@ -129,7 +137,7 @@ class World:
         require_timestep(model.opt.timestep)
         # MuJoCo's own answer to divergence is to start over without a word.
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
-        self.model = model
+        self.model, self._first_options = model, copy.copy(model.opt)
         self.data = mujoco.MjData(model) if data is None else data
         vars(self).pop("layout", None)
         self._contacts = TurningContacts(model)
@@ -140,20 +148,38 @@ class World:
         self._own_wrenches = np.empty(len(self._wrenches)).data
         self._own_joint_forces = np.empty(len(self._joint_forces)).data
 
-    def replace_model(self, model: mujoco.MjModel, rebuild: Callable[[], None]) -> None:
+    @contextlib.contextmanager
+    def replace_model(self, model: mujoco.MjModel, rebuild: Callable[[], None]) -> Iterator[None]:
         """Carry on in a model with more or fewer parts. Those that both have keep their state.
 
-        `rebuild` replaces the components that are tied to the model, and resets the new ones.
+        `rebuild` replaces the components that are tied to the model, and resets the new ones. If
+        it or the `with` block raises, the world goes back to the model and data that it had.
+
+        Loads, observers and viewers stay. Each keeps the model that it is tied to, and looks its
+        parts up again by name when `self.model` is another.
         """
         values, layout = self.physics_state(), self.layout
-        memories = self._component_states()
-        self._adopt(model, None)
-        physics = self._fitted(self.start) if self.start else self.physics_state()
-        transfer(values, layout, physics, self.layout, drop_missing=True)
-        rebuild()
-        self._restore_components(memories)
-        load_physics_state(model, self.data, physics)
-        mujoco.mj_forward(model, self.data)
+        states, memory = self._component_states(), self._memory()
+        before = vars(self) | {"components": dict(self.components), "loads": list(self.loads)}
+        try:
+            self._adopt(model, None)
+            _carry_edits(before["_first_options"], before["model"].opt, model.opt)
+            physics = self.physics_state()
+            transfer(values, layout, physics, self.layout, drop_missing=True)
+            rebuild()
+            self._restore_components(states)
+            load_physics_state(model, self.data, physics)
+            self._set_memory(memory)
+            if self._contact_period != NEVER:
+                self._idle, shortfall = before["_idle"], before["_shortfall"]
+                if shortfall is not None:
+                    self._shortfall = by_dof(shortfall, layout, self.layout)
+            mujoco.mj_forward(model, self.data)
+            yield
+        except BaseException:
+            vars(self).update(before)
+            self._set_memory(memory)
+            raise
 
     def reset(self, keyframe: int | None = None) -> None:
         """Return to the model's initial state, or to the keyframe of that index."""
@@ -431,6 +457,13 @@ class World:
             "or restore a state."
         )
         raise UnstablePhysicsError(self.fault) from None
+
+
+def _carry_edits(first: mujoco.MjOption, now: mujoco.MjOption, into: mujoco.MjOption) -> None:
+    """Repeat the changes that were made to a model's options while it ran, as in a viewer."""
+    for name in dir(now):
+        if name[0] != "_" and not np.array_equal(getattr(first, name), getattr(now, name)):
+            setattr(into, name, getattr(now, name))
 
 
 def require_timestep(timestep: float) -> None:

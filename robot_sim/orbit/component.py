@@ -102,7 +102,7 @@ class Orbit:
         """Act in every step of the world that owns our data."""
         # First, so that the other components see the positions that the step ends with.
         world.components = {"orbit": self, **world.components}
-        world.loads.append(self)
+        world.loads.insert(0, self)  # so that forces add up in one order, whenever it joins
 
     def start_at(self, orbit: OrbitInit) -> None:
         """Move the chief, now and at every reset."""

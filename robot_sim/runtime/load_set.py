@@ -1,5 +1,7 @@
 """Applying loads to a world."""
 
+import contextlib
+import json
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -7,6 +9,7 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
+from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
 from robot_sim.errors import (
     InvalidTypeError,
@@ -19,6 +22,8 @@ from robot_sim.runtime.kernels.calls import bind_loads
 from robot_sim.runtime.kernels.layout import LOAD, NONE, PUSH, WRENCH, Array
 from robot_sim.runtime.loads import Load, PointToPointForce, ScalarLoad, value_fields, watchers_of
 from robot_sim.runtime.spring import Spring
+
+_OFF = (WRENCH, False, 0, 0, NONE, NONE, NONE, [0.0] * 6, 0.0, 0.0, math.nan)
 
 
 class NonFiniteLoadError(UnstablePhysicsError, InvalidValueError):
@@ -53,19 +58,21 @@ class LoadSet:
 
     It is among `world.loads` only while it holds any. Loads outlast resets and restores, which
     bring back their initial lengths, or have them measured again if the snapshot has none.
+    A load is off for as long as the world's model lacks one of its sites or bodies.
     """
 
     def __init__(self, world: World) -> None:
-        self._world = world
+        self._world, self._model = world, world.model
         self.loads: dict[str, Load] = {}
         self.wrenches: Array = np.zeros((0, 6))
-        """The latest force and torque of each of `loads`. A new array when those change."""
+        """The latest force and torque of each of `loads`. It is new when they or the model are."""
         self._table = np.zeros(0, LOAD)
         self._callbacks: dict[str, list[_Callback]] = {}
 
     def add(self, load: Load) -> None:
         """Apply `load` from the next step on. If it is refused, nothing changes."""
         check_new(load, self.loads)
+        self._follow()
         row = np.array([(*self._describe(load), 0.0, 0.0, math.nan)], LOAD)
         self._rebind(np.append(self._table, row))
         self.loads[load.name] = load
@@ -76,6 +83,7 @@ class LoadSet:
 
     def remove(self, name: str) -> None:
         """Stop applying the load of that name."""
+        self._follow()
         self._rebind(np.delete(self._table, self.index(name)))
         watchers_of(self.loads.pop(name)).discard(self)
         self._callbacks.pop(name, None)
@@ -95,6 +103,7 @@ class LoadSet:
 
     def revise(self, load: Load) -> None:
         """Take note of a field that was assigned."""
+        self._follow()
         index, sites = self.index(load.name), ["site", "other_site"]
         before = self._table[index].copy()
         self._table[index] = (*self._describe(load), 0.0, 0.0, math.nan)
@@ -103,6 +112,8 @@ class LoadSet:
         self._note_callbacks(load)
 
     def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        if model is not self._model:
+            self._follow()
         if self._callbacks:
             self._call_back(model, data)
         if (index := self._evaluate(True)) != NONE:
@@ -110,23 +121,34 @@ class LoadSet:
 
     def applied(self) -> Iterator[Applied]:
         """Yield each load as an observer of the world finds it."""
-        points = self._world.data.site_xpos
+        points = np.concatenate([self._world.data.site_xpos, self._world.data.xpos])
         for row, wrench in zip(self._table, self.wrenches.copy(), strict=True):
             far_site = row["site"] if row["other_site"] == NONE else row["other_site"]
             reaction = None if row["other_body"] == NONE else points[far_site].copy()
             yield Applied(points[row["site"]].copy(), wrench[:3], wrench[3:], reaction)
 
     def get_memory(self) -> dict[str, Any]:
-        lengths = zip(self._memory_keys(), self._table["initial_length"].tolist(), strict=True)
-        return {key: length for key, length in lengths if not math.isnan(length)}
+        lengths = zip(self.loads.values(), self._table["initial_length"].tolist(), strict=True)
+        return {_memory_key(load): length for load, length in lengths if not math.isnan(length)}
 
     def set_memory(self, memory: dict[str, Any]) -> None:
-        self._table["initial_length"] = [memory.get(key, math.nan) for key in self._memory_keys()]
+        self._follow()
+        for row, (name, load) in zip(self._table, self.loads.items(), strict=True):
+            released_key = f"initial_length/{row['site']}/{row['other_site']}/{name}"
+            length = memory.get(_memory_key(load), memory.get(released_key, math.nan))
+            row["initial_length"] = math.nan if row["law"] == WRENCH else length
 
-    def _memory_keys(self) -> list[str]:
-        """Tell a load apart from an earlier one that had its name but other sites."""
-        rows = zip(self.loads, self._table, strict=True)
-        return [f"initial_length/{row['site']}/{row['other_site']}/{name}" for name, row in rows]
+    def _follow(self) -> None:
+        """Look the loads up again if the world has another model. It then sets their memory."""
+        if self._model is self._world.model:
+            return
+        self._model, table = self._world.model, np.array([_OFF] * len(self.loads), LOAD)
+        for index, load in enumerate(self.loads.values()):
+            with contextlib.suppress(UnknownNameError):
+                table[index] = (*self._describe(load), 0.0, 0.0, math.nan)
+        self._rebind(table)
+        for load in self.loads.values():
+            self._note_callbacks(load)
 
     def _rebind(self, table: Array) -> None:
         wrenches = np.zeros((len(table), 6))
@@ -135,7 +157,7 @@ class LoadSet:
 
     def _describe(self, load: Load) -> tuple[Any, ...]:
         """Return the fields of `LOAD` up to "values"."""
-        bodies = self._world.model.site_bodyid
+        bodies = np.append(self._model.site_bodyid, range(self._model.nbody))
         law, values = WRENCH, [0.0] * 6
         for field, place in value_fields(load).items():
             if isinstance(value := getattr(load, field), float):
@@ -152,13 +174,17 @@ class LoadSet:
     def _find(self, load: Load, field: str) -> int:
         if (name := getattr(load, field, None)) is None:
             return NONE
+        model, kind, parts = self._model, field.rpartition("_")[2], Parts(self._model, "")
+        is_frame = kind == "site" and parts.get("site", name) is None
+        if is_frame and (body := parts.get("body", name)) is not None:
+            return int(model.nsite) + body
         try:
-            return find(self._world.model, field.rpartition("_")[2], name)
+            return find(model, kind, name)
         except UnknownNameError as error:
             raise UnknownNameError(f"The {field} of load {load.name!r}: {error}") from None
 
     def _note_callbacks(self, load: Load) -> None:
-        if load.active and load.calls_python:
+        if self._table[self.index(load.name)]["active"] and load.calls_python:
             places = value_fields(load).items()
             values = ((getattr(load, field), field, place) for field, place in places)
             self._callbacks[load.name] = [_Callback(*each) for each in values if callable(each[0])]
@@ -195,7 +221,9 @@ class LoadSet:
             row = self._table[index]
             return float(row["length"]), float(row["rate"]), float(row["initial_length"])
         if isinstance(load, ScalarLoad):
-            return data.time, data.site_xmat[self._table[index]["site"], ::3].copy()
+            site, sites = self._table[index]["site"], len(data.site_xmat)
+            axes = data.site_xmat[site] if site < sites else data.xmat[site - sites]
+            return data.time, axes[::3].copy()
         return (data.time,)
 
     def _blame(self, index: int, data: mujoco.MjData) -> None:
@@ -205,3 +233,9 @@ class LoadSet:
             f"Load {list(self.loads)[index]!r} is not finite at t = {data.time:g} s, so the step "
             "was not taken. Check what its functions return, and its numbers."
         )
+
+
+def _memory_key(load: Load) -> str:
+    """Tell a load apart from an earlier one that had its name but other sites."""
+    names = [load.name, load.action_site, getattr(load, "xtion_site", None)]
+    return f"initial_length/{json.dumps(names)}"

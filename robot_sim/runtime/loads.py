@@ -41,8 +41,9 @@ class _Watcher(Protocol):
 class Load:
     """A force and a couple on the body of `action_site`, at that site, in newtons and metres.
 
-    Each value is a constant or a function. Sites and bodies are kept by name. All fields but
-    `name` may be assigned at any time, and count from the next step.
+    Each value is a constant or a function. Sites and bodies are kept by name, and a body's frame
+    may stand for a site. All fields but `name` may be assigned at any time, and count from the
+    next step.
     """
 
     name: str

@@ -1,15 +1,16 @@
 """Computing the requested signals of a world into the rows of a table."""
 
+import contextlib
 from collections.abc import Callable
 
 import mujoco
 import numpy as np
 
 from robot_sim.core.world import World
-from robot_sim.errors import InvalidValueError
+from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.runtime.catalogue import Request, Signal, load_signal, model_signals
 from robot_sim.runtime.kernels.calls import bind_signals
-from robot_sim.runtime.kernels.layout import ACCELERATION, SIGNAL, SPIN_RATE, ZERO, Array
+from robot_sim.runtime.kernels.layout import ACCELERATION, MISSING, SIGNAL, SPIN_RATE, ZERO, Array
 from robot_sim.runtime.load_set import LoadSet
 from robot_sim.runtime.table import Table
 
@@ -20,10 +21,9 @@ class Sampler:
     """The signals that have been looked up in a world, each with its columns in a table."""
 
     def __init__(self, world: World, loads: LoadSet, table: Table) -> None:
-        self._model, self._data, self._options = world.model, world.data, world.model.opt
-        self._loads, self._table = loads, table
-        self._signals: dict[str, Signal] = {}  # by first column
-        self._of_loads: dict[str, tuple[str, str]] = {}
+        self._world, self._loads, self._table = world, loads, table
+        self._model, self._options = world.model, world.model.opt
+        self._signals: dict[str, tuple[Request, Signal]] = {}  # by first column
         self._bound_to: Array | None = None
         self._sample: Callable[[Array, int, bool], None]
         self._accelerates = False
@@ -37,7 +37,7 @@ class Sampler:
     def look_up(self, request: Request) -> list[Signal]:
         """Return the signals of a request, or raise if it names nothing. It changes nothing."""
         if request.category != "Loads":
-            return model_signals(self._model, request)
+            return model_signals(self._world.model, request)
         index = self._loads.index(request.name)
         return [load_signal(request.name, signal, index) for signal in request.signals]
 
@@ -50,33 +50,30 @@ class Sampler:
             if not self._table.places.keys().isdisjoint(name for name, _ in signal.columns):
                 raise InvalidValueError(f"{key} is taken by a posted value. Post it as another.")
             self._table.add_columns(signal.columns)
-            self._signals[key], self._bound_to = signal, None
+            self._signals[key] = request._replace(signals=(name,)), signal
+            self._bound_to = None
             self.needs_dynamics |= signal.needs_dynamics
             self._accelerates |= signal.formula in (ACCELERATION, SPIN_RATE)
-            if request.category == "Loads":
-                self._of_loads[key] = request.name, name
 
     def sample(self, row: int) -> None:
         """Fill the row that starts at that place in the table's cells."""
         if not self._signals:
             return
-        if self._bound_to is not self._loads.wrenches:
+        if self._bound_to is not self._loads.wrenches or self._model is not self._world.model:
             self._bind()
         if self._accelerates:
-            mujoco.mj_rnePostConstraint(self._model, self._data)
+            mujoco.mj_rnePostConstraint(self._model, self._world.data)
         self._sample(self._table.cells, row, not self._options.disableflags & _NO_GRAVITY)
 
     def _bind(self) -> None:
-        """Follow the loads to their present places. One that was removed logs zero."""
-        names, wrenches = list(self._loads.loads), self._loads.wrenches
-        rows = []
-        for key, signal in self._signals.items():
-            column = self._table.places[key]
-            if key not in self._of_loads:
-                rows.append((*signal[:5], column))
-            elif (of_load := self._of_loads[key])[0] in names:
-                rows.append((*load_signal(*of_load, names.index(of_load[0]))[:5], column))
-            else:
-                rows.append((ZERO, 0, 0, signal.width, 0, column))
-        self._sample = bind_signals(self._model, self._data, np.array(rows, SIGNAL), wrenches)
-        self._bound_to = wrenches
+        """Follow the signals to their places. A load that is gone logs zero, and a part NaN."""
+        world, wrenches, rows = self._world, self._loads.wrenches, []
+        for key, (request, first) in self._signals.items():
+            place = (ZERO if request.category == "Loads" else MISSING, 0, 0, first.width, 0)
+            with contextlib.suppress(UnknownNameError):
+                (signal,) = self.look_up(request)
+                if signal.columns == first.columns:  # or it is another kind of thing of that name
+                    place = signal[:5]
+            rows.append((*place, self._table.places[key]))
+        self._sample = bind_signals(world.model, world.data, np.array(rows, SIGNAL), wrenches)
+        self._model, self._options, self._bound_to = world.model, world.model.opt, wrenches

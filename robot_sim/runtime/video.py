@@ -1,5 +1,6 @@
 """Recording a video of a world from one of its cameras."""
 
+import contextlib
 import os
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.world import World
-from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError, UnsupportedError
 from robot_sim.render.lens import check_image_size
 from robot_sim.render.video import VideoWriter, video_path
 from robot_sim.runtime.arguments import (
@@ -95,18 +96,21 @@ class VideoRecorder(Recorder):
             return self
         if self.session.world is not None:
             raise UnsupportedError("This VideoRecorder is recording another model. Make another.")
-        renderer = FrameRenderer(
-            mj_model, find(mj_model, "camera", self._camera), self._size, self._flags
-        )
-        if self._renderer is not None:
-            self._renderer.close()
-        self._renderer = renderer
+        self._use(mj_model)
         return self
 
     def register_to_rm(self, rm: _Manager) -> Self:
         """Record from the manager's next step until it is closed."""
         rm.add_video_recorder(self)
         return self
+
+    def _use(self, mj_model: mujoco.MjModel) -> None:
+        renderer = FrameRenderer(
+            mj_model, find(mj_model, "camera", self._camera), self._size, self._flags
+        )
+        if self._renderer is not None:
+            self._renderer.close()
+        self._renderer = renderer
 
     def _release(self) -> None:
         self._finish()  # a video without a frame leaves no file
@@ -129,7 +133,8 @@ class VideoRecorder(Recorder):
         copies = 1
         while (self._frames + copies) / self._fps < self._seconds + timestep / 2:
             copies += 1
-        frame = self._physics_state(), list(self._applied()) if self._show_loads else [], copies
+        loads = list(self._applied()) if self._show_loads else []
+        frame = model, self._physics_state(), loads, copies
         if self._encoder is None:
             self._write_frame(*frame)
         else:
@@ -142,10 +147,18 @@ class VideoRecorder(Recorder):
         self._seconds += steps * timestep
         return steps
 
-    def _write_frame(self, state: NDArray[np.float64], loads: list[Applied], copies: int) -> None:
+    def _write_frame(
+        self, model: mujoco.MjModel, state: NDArray[np.float64], loads: list[Applied], copies: int
+    ) -> None:
         assert self._renderer is not None
         assert self._writer is not None
-        image = self._renderer.draw(state, loads)
+        if self._renderer.model is not model:
+            with contextlib.suppress(UnknownNameError):
+                self._use(model)
+        if self._renderer.model is model:
+            image = self._renderer.draw(state, loads)
+        else:  # the camera has been removed, and may come back
+            image = np.zeros((*self._size[::-1], 3), np.uint8)
         for _ in range(copies):
             self._writer.write(image)
 

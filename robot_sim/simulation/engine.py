@@ -382,17 +382,25 @@ class Engine:
                 f"That needs a timestep of {model.opt.timestep:g} s, which cannot change while "
                 "running. Give the scene that timestep."
             )
-        cameras = catalog.cameras_in(model).mounts.keys() | names_of(model, "camera")
-        if gone := set(self.feeds.cameras_on(self.groups[""]).values()) - cameras:
-            raise UnsupportedError(f"That would remove {min(gone)!r}, which is in cameras_to_use.")
         return model
 
     def _install(self, model: mujoco.MjModel, changes: BodyChanges | None) -> None:
-        self.measuring.submit(CAMERAS, self.feeds.cameras.close)
-        self.world.replace_model(model, self._make_robots)
+        """Go on in `model`. If anything cannot, nothing changes."""
+        before, cameras = dict(vars(self)), self.feeds.cameras
+        try:
+            with self.world.replace_model(model, self._make_robots):
+                self._make_calls()
+        except BaseException as error:
+            vars(self).update(before)
+            if isinstance(error, UnknownNameError):
+                raise UnsupportedError(
+                    "That would remove a part that cameras_to_use, a sensor or the orbit needs. "
+                    f"Without it: {error}"
+                ) from None
+            raise
         self._bodies.value = changes
-        self._make_calls()
         self.generation += 1
+        self.measuring.submit(CAMERAS, cameras.close)
 
 
 class _Kept:

@@ -6,7 +6,6 @@ import numpy as np
 from robot_sim.core.parts import id_of
 from robot_sim.viewer.config import ViewerConfig
 
-_MODE = ("type", "fixedcamid", "trackbodyid", "orthographic")
 _RADII_AWAY = 3.5
 _NEAREST = 0.25  # of the model's extent, so that a small body is seen with its surroundings
 
@@ -30,12 +29,6 @@ def first_camera(
     if config.track_body is not None:
         camera.type, camera.trackbodyid = mujoco.mjtCamera.mjCAMERA_TRACKING, body
     return camera
-
-
-def aim(camera: mujoco.MjvCamera, like: mujoco.MjvCamera) -> None:
-    """Give a viewer's camera, which cannot be replaced, the view of another."""
-    for field in (*_MODE, "lookat", "distance", "azimuth", "elevation"):
-        setattr(camera, field, getattr(like, field))
 
 
 def hide_near_walls(model: mujoco.MjModel, data: mujoco.MjData, camera: mujoco.MjvCamera) -> None:

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.world import World
+from robot_sim.viewer.renumbering import perturb_in
 
 # The model's arrays that programs change on the fly, and that alter the picture.
 _LOOKS = (
@@ -40,10 +41,9 @@ class Mirror:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        with world.lock:
-            self._model, self._data = copy.copy(world.model), mujoco.MjData(world.model)
-        self._looks = [(getattr(world.model, n), getattr(self._model, n)) for n in _LOOKS]
         self._drag = _Drag()
+        with world.lock:
+            self._copy_model()
         self.fetch()
 
     def duplicate(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
@@ -53,16 +53,22 @@ class Mirror:
         self.show(model, data)
         return model, data
 
-    def fetch(self) -> None:
-        """Buffer the world's present state. After a divergence the last good one stays."""
+    def fetch(self) -> bool:
+        """Buffer the world's present state. After a divergence the last good one stays.
+
+        Return whether the world has another model now, so that a viewer needs a new `duplicate`.
+        """
         world = self._world
         with world.lock:
             if world.fault:
-                return
+                return False
+            if is_new := world.model is not self._source:
+                self._copy_model()
             mujoco.mj_copyData(self._data, world.model, world.data)
             self._model.opt = world.model.opt
             for theirs, ours in self._looks:
                 ours[:] = theirs
+        return is_new
 
     def show(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         """Put the buffered state into a viewer's model and data."""
@@ -79,7 +85,7 @@ class Mirror:
         if not held and self._drag not in loads:
             return
         with self._world.lock:
-            self._drag.perturb = perturb
+            self._drag.perturb, self._drag.model = perturb, self._source
             if not held:
                 loads.remove(self._drag)
             elif self._drag not in loads:
@@ -92,7 +98,7 @@ class Mirror:
     def return_edits(self, model: mujoco.MjModel, data: mujoco.MjData, controls: Controls) -> None:
         """Do to the world what was done to a viewer's model and data since `show`."""
         world = self._world
-        if model.opt != self._model.opt:
+        if model.opt != self._model.opt and world.model is self._source:
             with world.lock:
                 # Control rates are counted in steps, and the world reports divergence itself.
                 timestep, world.model.opt = world.model.opt.timestep, model.opt
@@ -106,12 +112,19 @@ class Mirror:
                 if controls.is_paused():
                     controls.pause()  # which shows the edited state to the world's readers
 
+    def _copy_model(self) -> None:
+        self._source = source = self._world.model
+        self._model, self._data = copy.copy(source), mujoco.MjData(source)
+        self._looks = [(getattr(source, name), getattr(self._model, name)) for name in _LOOKS]
+
     def _return(self, data: mujoco.MjData, fields: tuple[str, ...]) -> bool:
         changes = {name: getattr(data, name) != getattr(self._data, name) for name in fields}
         if not any(changed.any() for changed in changes.values()):
             return False
         world = self._world
         with world.lock:
+            if world.model is not self._source:
+                return False
             for name, changed in changes.items():
                 np.copyto(getattr(world.data, name), getattr(data, name), where=changed)
             mujoco.mj_forward(world.model, world.data)
@@ -122,8 +135,12 @@ class _Drag:
     """The mouse's spring. It acts at every step, so it is as steady in a slow window as in any."""
 
     perturb: mujoco.MjvPerturb
+    model: mujoco.MjModel
+    """The one in which `perturb` was made."""
 
     def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        if model is not self.model:
+            self.perturb, self.model = perturb_in(model, self.perturb, self.model), model
         wrench = data.xfrc_applied[self.perturb.select]
         others = wrench.copy()
         wrench[:] = 0

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from robot_sim.core.world import World
 from robot_sim.viewer.config import WITHOUT_A_WINDOW, ViewerConfig
 from robot_sim.viewer.frames import FrameQueue, shape_arrow
-from robot_sim.viewer.framing import aim, first_camera, hide_near_walls
+from robot_sim.viewer.framing import first_camera, hide_near_walls
 from robot_sim.viewer.mirror import Controls, Mirror
+from robot_sim.viewer.renumbering import assign, camera_in, perturb_in
 from robot_sim.viewer.window import Window
 
 _FRAME_SECONDS = 1 / 60
@@ -54,7 +55,7 @@ class NativeViewer:
         self.handle = self._window.handle
         """MuJoCo's handle of the window."""
         with self.handle.lock():
-            aim(self.handle.cam, camera)
+            assign(self.handle.cam, camera)
 
     def run(self, until: threading.Event) -> None:
         """Show the world until the window is closed or `until` is set."""
@@ -77,8 +78,9 @@ class NativeViewer:
         self._window.close()
 
     def _exchange(self) -> None:
+        if self._mirror.fetch():
+            self._change_model()
         mirror, model, data = self._mirror, self._model, self._data
-        mirror.fetch()
         mirror.show(model, data)
         hide_near_walls(model, data, self.handle.cam)
         self._window.sync()
@@ -91,6 +93,21 @@ class NativeViewer:
         if self._controls.is_paused():
             mujoco.mjv_applyPerturbPose(model, data, perturb, 1)
         mirror.return_edits(model, data, self._controls)
+
+    def _change_model(self) -> None:
+        old, handle = self._model, self.handle
+        self._model, self._data = self._mirror.duplicate()
+        with handle.lock():
+            camera = camera_in(self._model, handle.cam, old)
+            perturb = perturb_in(self._model, handle.perturb, old)
+            # While it loads, the window draws with either model, so no id is safe in these.
+            handle.cam.type = mujoco.mjtCamera.mjCAMERA_FREE
+            assign(handle.perturb, mujoco.MjvPerturb())
+        hide_near_walls(self._model, self._data, camera)
+        self._window.load(self._model, self._data)
+        with handle.lock():
+            assign(handle.cam, camera)
+            assign(handle.perturb, perturb)
 
     def _draw_new_frames(self) -> None:
         # The window reads this scene only in sync(). A full one gives up its oldest frames.

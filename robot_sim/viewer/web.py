@@ -17,8 +17,9 @@ from robot_sim.core.world import World
 from robot_sim.errors import UnavailableError
 from robot_sim.viewer.config import ViewerConfig
 from robot_sim.viewer.frames import FrameQueue, shape_arrow
-from robot_sim.viewer.framing import aim, first_camera
+from robot_sim.viewer.framing import first_camera
 from robot_sim.viewer.mirror import Controls, Mirror
+from robot_sim.viewer.renumbering import assign, camera_in, perturb_in
 
 # A browser that goes away in the middle of a drag never says that the button is up.
 _LET_GO_SECONDS = 2.0
@@ -48,9 +49,7 @@ class WebViewer:
         except (OSError, RuntimeError) as error:
             raise UnavailableError(f"The browser viewer cannot start: {error}") from None
         logging.getLogger("WebServer").setLevel(logging.WARNING)  # not a line for each visit
-        aim(self._studio.camera, camera)
-        if camera.type == mujoco.mjtCamera.mjCAMERA_TRACKING:
-            self._app.ux_state.camera_index = self._studio.camera_index = ux.TRACKING_CAMERA_IDX
+        self._aim(camera)
         host = self._studio.host
         self.address = f"http://{f'[{host}]' if ':' in host else host}:{self._studio.port}/"
 
@@ -62,7 +61,8 @@ class WebViewer:
             while studio.is_running() and not until.is_set():
                 has_input = studio.prepare_next_frame()  # which waits, and so sets the pace
                 self._draw_new_frames()
-                mirror.fetch()
+                if mirror.fetch():
+                    self._change_model()
                 mirror.show(studio.model, studio.data)
                 if has_input:
                     self._exchange()
@@ -96,6 +96,28 @@ class WebViewer:
         self._mirror.return_edits(studio.model, studio.data, controls)
         # What matters in these was read off the data. The rest, such as loading a model, is unmet.
         self._requests.get_viewer_events()
+
+    def _change_model(self) -> None:
+        studio, (model, _) = self._studio, self._mirror.duplicate()
+        camera = camera_in(model, studio.camera, studio.model)
+        perturb = perturb_in(model, studio.perturb, studio.model)
+        frames = list(studio.extra_geoms)
+        with contextlib.redirect_stdout(io.StringIO()):  # not a line for each change
+            studio.dispatch(messages.ModelEvent(model))
+        studio.extra_geoms[:] = frames
+        assign(studio.perturb, perturb)
+        self._aim(camera)
+
+    def _aim(self, camera: mujoco.MjvCamera) -> None:
+        assign(self._studio.camera, camera)
+        modes = {
+            int(mujoco.mjtCamera.mjCAMERA_TRACKING): ux.TRACKING_CAMERA_IDX,
+            int(mujoco.mjtCamera.mjCAMERA_FIXED): camera.fixedcamid,
+        }
+        mode = self._app.ux_state.camera_index
+        free = mode if mode == ux.FREE_CAMERA_IDX else ux.TUMBLE_CAMERA_IDX
+        self._app.ux_state.camera_index = modes.get(int(camera.type), free)
+        self._studio.camera_index = self._app.ux_state.camera_index
 
     def _draw_new_frames(self) -> None:
         geoms = self._studio.extra_geoms

@@ -1,6 +1,7 @@
 """Opening and closing MuJoCo's own window, without its ways of hanging or ending the process."""
 
 import contextlib
+import functools
 import os
 import sys
 import threading
@@ -51,6 +52,18 @@ class Window:
         with contextlib.suppress(mujoco.UnexpectedError):  # the window has just been closed
             self._sync()
 
+    def load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        """Show another model in the same window. The view and the selection may be reset."""
+        # MuJoCo's handle has no public way, and a new window would lose its place and size.
+        if (window := self.handle._get_sim()) is None:
+            return
+        self._lower_quality(model)
+        # This waits for the window's next frame, and so for ever if the window is closed first.
+        loading = threading.Thread(target=_load, args=(window, model, data), daemon=True)
+        loading.start()
+        while loading.is_alive() and self.handle.is_running():
+            loading.join(0.1)
+
     def close(self) -> None:
         """Return once the window is gone: exiting while it is being torn down would crash."""
         self.handle.close()
@@ -65,9 +78,8 @@ class Window:
         on_key: Callable[[int], None],
         advice: str,
     ) -> None:
-        accelerated = _try_opengl(advice)
-        if not accelerated:
-            model.vis.quality.shadowsize = model.vis.quality.offsamples = 0
+        self._accelerated = _try_opengl(advice)
+        self._lower_quality(model)
         opened: Future[Any] = Future()
         self._threads: list[threading.Thread] = []
 
@@ -94,10 +106,33 @@ class Window:
             raise UnavailableError(f"The viewer's window cannot open: {cause}. {advice}") from None
         # The window reads `data` in a sync, so only the thread that writes `data` may ask for one.
         self._sync, self.handle.sync = self.handle.sync, lambda state_only=False: None
-        if not accelerated:
+        if not self._accelerated:
             # In software each of these costs more than the rest of the picture.
             for effect in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):
                 self.handle.user_scn.flags[effect] = False
+
+    def _lower_quality(self, model: mujoco.MjModel) -> None:
+        if not self._accelerated:
+            model.vis.quality.shadowsize = model.vis.quality.offsamples = 0
+
+
+def _load(window: Any, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    with _loading_lock(type(window)), contextlib.suppress(mujoco.UnexpectedError):  # it has closed
+        window.load(model, data, "")
+
+
+@functools.cache
+def _loading_lock(kind: Any) -> threading.Lock:
+    """Keep MuJoCo from destroying a closed window under a load, which freezes the process."""
+    lock, destroy = threading.Lock(), kind.destroy
+
+    def destroy_unless_loading(window: Any) -> None:
+        if lock.acquire(timeout=1):
+            destroy(window)
+            lock.release()
+
+    kind.destroy = destroy_unless_loading
+    return lock
 
 
 def _try_opengl(advice: str) -> bool:

@@ -7,15 +7,19 @@ import struct
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
 from robot_sim import connect
 from robot_sim.datasets import Recorder, replay
 from robot_sim.service.registry import entry_path, look_up
+from tests.clients.scenes import BALL
 from tests.support import eventually, is_gone, python, require
 
 SERVE = [sys.executable, "-m", "robot_sim", "serve", "--size", "64x40"]
@@ -80,6 +84,37 @@ def test_the_whole_api_works_over_tcp_which_is_on_loopback(sim, tcp_address, tmp
         remote.reset()
         remote.set_state(state)
     assert sim.lift.status.pos == pytest.approx(0.23, abs=0.003)
+
+
+def test_bodies_come_and_go_under_other_clients_eyes_and_leave_nothing(sim, tcp_address):
+    def watch(client):
+        times = []
+        while not done.is_set():
+            times.append(client.pull_status().time)
+            assert client.pull_camera_data().cam_gripper_rgb.any()
+            assert client.pull_observation().cameras.cam_gripper_rgb.any()
+            assert client.pull_image("gripper").any()
+            assert client.pull_sensor_data().lidar.any()
+        return times
+
+    def use_after(rounds):
+        for _ in range(rounds):
+            sim.add_body("ball", BALL, (3, 3, 1))
+            assert all(each.get_body_pose("ball")[0][0] == pytest.approx(3) for each in others)
+            sim.remove_body("ball")
+        return simulator.num_fds(), simulator.num_threads(), simulator.memory_info().rss / 1e6
+
+    done, simulator = threading.Event(), psutil.Process(sim.pid)
+    with contextlib.ExitStack() as stack:
+        ways = connect("lab"), connect(tcp_address, key_file=entry_path("lab"))
+        others, pool = [*map(stack.enter_context, ways)], stack.enter_context(ThreadPoolExecutor())
+        stack.callback(done.set)
+        watchers = [pool.submit(watch, each) for each in others]
+        before, after = use_after(2), use_after(4)
+    for times in (each.result() for each in watchers):
+        assert times == sorted(times)
+        assert times[-1] > times[0]
+    assert (np.subtract(after, before) <= (4, 4, 150)).all(), (before, after)
 
 
 class Trap:

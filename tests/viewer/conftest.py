@@ -6,6 +6,7 @@ from tests.support import FLOOR, write_scene
 # A ball that floats, well away from the robot. Viewers aimed at it look along +y, through the
 # back of a wall.
 BALL = """
+<body name="first" pos="-3 6 0.1"><geom size="0.1"/></body>
 <body name="ball" pos="0 6 1" gravcomp="1">
   <joint type="slide" axis="1 0 0" damping="5"/>
   <joint type="slide" axis="0 0 1" damping="5"/>

@@ -13,6 +13,7 @@ from tests.support import eventually
 
 PATIENCE = 60  # seconds; windows are drawn in software, at a low priority
 COLOURS = {"red": (1, 0, 0), "green": (0, 1, 0), "blue": (0, 0, 1), "magenta": (1, 0, 1)}
+GREEN_BOX = '<geom type="box" size=".05 .05 .05" rgba="0 1 0 1"/>'
 
 
 def centre_of(image, colour):

@@ -9,7 +9,7 @@ import pytest
 from robot_sim.core.paths import cache_folder
 from tests.support import eventually
 from tests.viewer.browser import open_page
-from tests.viewer.screen import centre_of, is_paused
+from tests.viewer.screen import GREEN_BOX, centre_of, is_paused
 
 PATIENCE = 120  # seconds; the page is drawn in software
 CTRL = 2
@@ -64,6 +64,11 @@ def test_a_browser_shows_pushes_pauses_and_resets_the_world(sim, tmp_path):
         x, y = find("magenta")
         assert x == pytest.approx(320, abs=10)
         eventually(lambda: centre_of(page.screenshot()[:, :300], "red"), PATIENCE)
+        sim.remove_body("first")
+        sim.add_body("box", GREEN_BOX, (0.3, 6, 1))
+        eventually(lambda: centre_of(page.screenshot()[:, 340:], "green"), PATIENCE)
+        assert find("magenta") == pytest.approx((x, y), abs=2)
+        assert centre_of(page.screenshot()[:, :300], "red")
         page.stop_drawing()
         eventually(drag, PATIENCE)
         press(" ", "Space", 32)

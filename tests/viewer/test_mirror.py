@@ -61,6 +61,36 @@ def test_a_drag_settles_at_the_pointer_though_the_viewer_never_draws_again():
     assert_array_equal(world.data.xfrc_applied, np.zeros((2, 6)))
 
 
+def test_a_drag_follows_its_body_into_another_model_and_ends_with_it():
+    def change(*names):
+        bodies = "".join(
+            f'<body name="{n}"><freejoint/><geom size=".1" mass="2" contype="0"/></body>'
+            for n in names
+        )
+        xml = f'<mujoco><option gravity="0 0 0"/><worldbody>{bodies}</worldbody></mujoco>'
+        with world.replace_model(mujoco.MjModel.from_xml_string(xml), lambda: None):
+            pass
+
+    world, perturb = floating_ball(), mujoco.MjvPerturb()
+    change("a", "b")
+    perturb.select, perturb.active, perturb.localmass = 2, mujoco.mjtPertBit.mjPERT_TRANSLATE, 2
+    perturb.refselpos = 0.3, 0, 0.2
+    mirror = Mirror(world)
+    model, data = mirror.duplicate()
+    mirror.drag(perturb)
+    change("b", "c")
+    world.step(3000)
+    assert_allclose(world.data.xpos[1:], [perturb.refselpos, (0, 0, 0)], atol=1e-3)
+    change("c")
+    data.qpos[0] = 5  # an edit of what the viewer showed before
+    mirror.drag(perturb)
+    mirror.return_edits(model, data, None)
+    world.step(100)
+    assert not world.data.qpos[:3].any()
+    assert [mirror.fetch(), mirror.fetch()] == [True, False]
+    assert mirror.duplicate()[0].nbody == 2
+
+
 def test_only_what_was_edited_goes_back_to_a_world_that_has_moved_on():
     world = floating_ball()
     controls = SimpleNamespace(is_paused=lambda: False, reset=world.reset)
@@ -76,3 +106,5 @@ def test_only_what_was_edited_goes_back_to_a_world_that_has_moved_on():
     mirror.return_edits(model, data, controls)
     assert_allclose(world.data.xpos[1], (0.1, 0, 5))
     assert (world.model.opt.gravity[2], world.model.opt.timestep) == (-1, 0.002)
+    with world.replace_model(floating_ball().model, lambda: None):
+        assert world.model.opt.gravity[2] == -1

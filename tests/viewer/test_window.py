@@ -12,7 +12,7 @@ import pytest
 from robot_sim import Actuators, RobotSimError
 from robot_sim.viewer.config import ViewerConfig, python_for
 from tests.support import eventually, is_gone, python, require
-from tests.viewer.screen import PATIENCE, Window, centre_of, is_paused
+from tests.viewer.screen import GREEN_BOX, PATIENCE, Window, centre_of, is_paused
 
 
 @pytest.fixture
@@ -67,6 +67,29 @@ def test_the_camera_tracks_a_body(sim, screen):
     eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
     window.drag_right("magenta", until=lambda: ball_x(sim) > 0.3)
     eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
+
+
+def test_bodies_come_and_go_in_a_window_that_keeps_its_view_and_frames(sim, screen, capfd):
+    sim.start(viewer_track_body="ball")
+    window = Window(screen).shrink()
+    sim.add_world_frame((-0.3, 6, 1), (math.pi / 2, 0, math.pi / 2))
+    eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
+    axis = window.find("blue")
+    sim.remove_body("first")
+    sim.add_body("box", GREEN_BOX, (0.3, 6, 1))
+    eventually(lambda: centre_of(window.image()[:, 200:], "green"), PATIENCE)
+    assert is_central(window.image(), "magenta")
+    assert window.find("blue") == pytest.approx(axis, abs=2)
+    window.drag_right("magenta", until=lambda: ball_x(sim) > 0.05)
+    eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
+    sim.remove_body("ball")  # which is tracked and selected
+    eventually(lambda: not centre_of(window.image(), "magenta"), PATIENCE)
+    sim.reset()
+    window.find("magenta")
+    sim.add_body("box", GREEN_BOX, (0.3, 6, 1))
+    window.close()
+    eventually(lambda: not sim.is_running(), PATIENCE)
+    assert capfd.readouterr().err == ""
 
 
 def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(sim, screen):

@@ -17,7 +17,8 @@ def bind_loads(
     """Return `evaluate_loads`, lacking only its last argument."""
     from robot_sim.runtime.kernels.forces import evaluate_loads
 
-    poses = data.site_xpos, data.site_xmat, data.xipos, data.cvel, data.subtree_com
+    frames = data.site_xpos, data.site_xmat, data.xpos, data.xmat
+    poses = *frames, data.xipos, data.cvel, data.subtree_com
     arrays = _flat(wrenches, *poses, model.body_rootid, data.xfrc_applied)
     return _bind(evaluate_loads, (loads, *arrays), (True,))
 

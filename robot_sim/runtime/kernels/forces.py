@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from robot_sim.kernels.compiler import entry_point, stage
+from robot_sim.kernels.compiler import entry_point, inline, stage
 from robot_sim.kernels.vectors import Vec, add, cross, dot, norm, read, rotate, scale, sub, write
 from robot_sim.runtime.kernels import springs
 from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
@@ -20,6 +20,8 @@ def evaluate_loads(
     wrenches: Array,
     site_xpos: Array,
     site_xmat: Array,
+    xpos: Array,
+    xmat: Array,
     xipos: Array,
     cvel: Array,
     subtree_com: Array,
@@ -33,13 +35,13 @@ def evaluate_loads(
     """
     for index in range(len(loads)):
         load = loads[index]
-        point = far_point = read(site_xpos, 3 * load.site)
+        point = far_point = _origin(site_xpos, xpos, load.site)
         force = torque = (0.0, 0.0, 0.0)
         if load.law == WRENCH:
             if load.active:
-                force, torque = _wrench(load, site_xmat)
+                force, torque = _wrench(load, site_xmat, xmat)
         else:
-            far_point = read(site_xpos, 3 * load.other_site)
+            far_point = _origin(site_xpos, xpos, load.other_site)
             velocity = sub(
                 motion_at(cvel, subtree_com, roots, load.body, point),
                 motion_at(cvel, subtree_com, roots, load.other_body, far_point),
@@ -61,13 +63,20 @@ def evaluate_loads(
     return NONE
 
 
+@inline
+def _origin(site_xpos: Array, xpos: Array, site: int) -> Vec:
+    body = site - len(site_xpos) // 3
+    return read(site_xpos, 3 * site) if body < 0 else read(xpos, 3 * body)
+
+
 @stage
-def _wrench(load: Any, site_xmat: Array) -> tuple[Vec, Vec]:
+def _wrench(load: Any, site_xmat: Array, xmat: Array) -> tuple[Vec, Vec]:
     values = load["values"]
     force, torque = (values[0], values[1], values[2]), (values[3], values[4], values[5])
     if load.axes_site == NONE:
         return force, torque
-    axes = read_matrix(site_xmat, load.axes_site)
+    body = load.axes_site - len(site_xmat) // 9
+    axes = read_matrix(site_xmat, load.axes_site) if body < 0 else read_matrix(xmat, body)
     return rotate(axes, force), rotate(axes, torque)
 
 

@@ -14,7 +14,7 @@ LOAD = np.dtype(
     [
         ("law", "i8"),
         ("active", "i8"),
-        ("site", "i8"),
+        ("site", "i8"),  # after the sites come the frames of the bodies
         ("body", "i8"),
         ("other_site", "i8"),  # the far end of a line
         ("other_body", "i8"),  # which takes the reaction
@@ -41,7 +41,7 @@ SIGNAL = np.dtype(
 )
 
 # A signal's formula. Those from VECTOR to ANGULAR_MOMENTUM give x, y, z and the norm.
-ZERO, COPY, QUATERNION = range(3)
+MISSING, ZERO, COPY, QUATERNION = range(-1, 3)
 VECTOR, VELOCITY, SPIN, ACCELERATION, SPIN_RATE, MOMENTUM, ANGULAR_MOMENTUM = range(3, 10)
 KE_TRANS, KE_ROT, KE_TOTAL, POTENTIAL, TOTAL_ENERGY = range(10, 15)
 

@@ -1,5 +1,6 @@
 """Computing every requested signal of a row in one call."""
 
+import math
 from typing import NamedTuple
 
 from robot_sim.kernels.compiler import entry_point, stage
@@ -26,6 +27,7 @@ from robot_sim.runtime.kernels.layout import (
     KE_ROT,
     KE_TOTAL,
     KE_TRANS,
+    MISSING,
     MOMENTUM,
     POTENTIAL,
     QUATERNION,
@@ -62,8 +64,9 @@ def sample_signals(
         formula, body, start = signal.formula, signal.body, signal.offset
         source, column = sources[signal.source], row + signal.column
         if formula <= COPY:
+            blank = math.nan if formula == MISSING else 0.0
             for each in range(signal["count"]):
-                out[column + each] = source[start + each] if formula == COPY else 0.0
+                out[column + each] = source[start + each] if formula == COPY else blank
         elif formula == QUATERNION:
             # Unlike a quaternion taken from a matrix, this one never flips its sign.
             turn = quat_product(read_quat(bodies.xquat, 4 * body), read_quat(source, start))
