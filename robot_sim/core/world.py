@@ -207,16 +207,20 @@ class World:
         """Take physics steps. How a run is cut into calls never changes its result."""
         if self.fault:
             raise UnstablePhysicsError(self.fault)
+        # Only a command wakes a component, so the others need not be asked at every turn.
+        awake = [each for each in self.components.values() if each.period != NEVER]
         while steps > 0:
             try:
                 if self.loads or self._steps_taken == self._next_look:
                     run = 1
                     self._step_attended()
                 else:
-                    run = min(steps, _MAX_UNCHECKED_STEPS, self._next_look - self._steps_taken)
-                    for component in self.components.values():
-                        run = min(run, component.period - self.step_count % component.period)
-                    run = min(run, self._contact_period - self.step_count % self._contact_period)
+                    count, period = self.step_count, self._contact_period
+                    until_look = self._next_look - self._steps_taken
+                    run = min(steps, _MAX_UNCHECKED_STEPS, until_look, period - count % period)
+                    for component in awake:
+                        if (due := (period := component.period) - count % period) < run:
+                            run = due
                     self._advance(run)
             except mujoco.FatalError as error:
                 self._fail(str(error))
@@ -230,7 +234,7 @@ class World:
             steps -= run
             if self.step_count % self._contact_period == 0:
                 self._check_contacts()
-            for component in self.components.values():
+            for component in awake:
                 if self.step_count % component.period == 0:
                     component.update(self.data)
 

@@ -20,8 +20,6 @@ def advance(
     """Return a trapezoid profile's position and velocity `dt` later. It ends exactly on `goal`."""
     distance = goal - position
     change = accel * dt
-    if (velocity == speed or velocity == -speed) and distance / velocity > dt + speed / (2 * accel):
-        return position + velocity * dt, velocity  # cruising, as most of the time
     if abs(distance) <= min(change, speed) * dt and abs(velocity) <= change:
         return goal, 0.0
     wanted = math.copysign(min(speed, braking_speed(abs(distance), accel, dt)), distance)

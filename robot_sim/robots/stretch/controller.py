@@ -17,6 +17,7 @@ from robot_sim.robots.stretch.odometry import Odometry
 from robot_sim.robots.stretch.servo import Servo
 from robot_sim.robots.stretch.status import JOINTS, OUTCOMES, Summary, digits, tilt_of
 
+_CODES = {outcome: code for code, outcome in enumerate(OUTCOMES)}
 _GRIPPER = slice(3 * JOINTS.index("gripper"), 3 * JOINTS.index("gripper") + 3)
 # A quaternion's x² + y² at these tilts.
 _TRIP_LEAN = math.sin(description.OVERTILT_TRIP / 2) ** 2
@@ -55,7 +56,9 @@ class StretchController:
         )
         self._overtravel = 0.0
         self._places = [3 * JOINTS.index(joint.name) for joint in self._joints]
-        self.odometry = Odometry(robot, self.period * self._timestep, odometry_error, seed)
+        self.odometry = Odometry(
+            robot, self.base_pose, self.period * self._timestep, odometry_error, seed
+        )
         fingers = [parts.find("joint", each.model_joints[0]) for each in robot.tool.fingers]
         self._is_finger = np.isin(model.geom_bodyid, [each.bodyid[0] for each in fingers])
 
@@ -80,7 +83,8 @@ class StretchController:
         self.base = Base(self._robot.drive, dt, Footing(data, self._robot))
         self.patience = description.GUARD_PATIENCE["default"]
         self.in_overtilt = False
-        self.odometry.pose, self._base_under_way, self._base_outcome = None, False, ""
+        self._base_under_way, self._base_outcome = False, ""
+        self.odometry.restart()
         self._place_roll_stop()
 
     def update(self, data: mujoco.MjData) -> None:
@@ -106,10 +110,9 @@ class StretchController:
             if base.now.active:
                 base.steer(self.base_pose())
             drive = base.update(rolling, self._of_wheels(forces), patience)
-        if self._base_under_way and not (now := base.now).active and not any(now.wanted):
+        if self._base_under_way and (now := base.now).wanted == (0, 0, 0) and not now.active:
             self.end_base_move("blocked" if now.blocked else "arrived")
-        if (odometry := self.odometry).is_rolling(rolling):
-            odometry.advance(odometry.pose or self.base_pose(), rolling)
+        self.odometry.advance(rolling)
         # Each wheel's drive is followed by the motor that turns its visible hub.
         for index, speed, hub in zip(self._wheel_inputs, drive, rolling, strict=True):
             ctrl[index], ctrl[index + 1] = speed, hub
@@ -160,7 +163,7 @@ class StretchController:
             row[at : at + 3] = position, speed, forces[out]
             moving.append(servo.is_moving() or abs(speed) > MOVING)
             guarded.append(servo.now.blocked != 0)
-            outcomes.append(OUTCOMES.index(servo.outcome(position)))
+            outcomes.append(_CODES[servo.outcome(position)])
         to_opening = 1 / self._robot.tool.scale / 2
         left, right = (row[at : at + 3] for at in self._places[-2:])
         position, speed, effort = map(operator.add, left, right)
@@ -171,7 +174,7 @@ class StretchController:
         )
         moving.append(moving[-1] or moving[-2])
         guarded.append(guarded[-1] or guarded[-2])
-        outcomes += max(outcomes[-2:]), OUTCOMES.index(self._base_outcome)
+        outcomes += max(outcomes[-2:]), _CODES[self._base_outcome]
 
         root, base = self._root.tolist(), self.base.now
         pose = _planar(root)

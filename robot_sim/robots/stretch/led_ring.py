@@ -8,6 +8,7 @@ import mujoco
 
 from robot_sim.core.checks import finite, positive, vector
 from robot_sim.core.parts import Parts
+from robot_sim.core.world import NEVER
 from robot_sim.errors import InvalidValueError, UnknownNameError
 
 LED_RING = "led_ring"
@@ -26,8 +27,12 @@ class LedRing:
     """A component that colours the ring as a function of simulated time."""
 
     def __init__(self, model: mujoco.MjModel, robot: str, period: int) -> None:
-        self.period = period
+        self._animation_period = period
         self._rgba = model.mat_rgba[Parts(model, robot).find("geom", LED_RING).matid[0]]
+
+    @property
+    def period(self) -> int:
+        return self._animation_period if self._now["animation"] in ("pulse", "blink") else NEVER
 
     def set(
         self, time: float, color: object, animation: str, period_s: object, alpha: object
@@ -48,8 +53,7 @@ class LedRing:
         self.set(data.time, None, "solid", 2.0, 1.0)
 
     def update(self, data: mujoco.MjData) -> None:
-        if self._now["animation"] in ("pulse", "blink"):
-            self._show(data.time)
+        self._show(data.time)
 
     def get_state(self) -> dict[str, Any]:
         return {**self._now, "shown": self._rgba.tolist()}

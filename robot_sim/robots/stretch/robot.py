@@ -100,12 +100,12 @@ class Stretch(Robot):
         self.was_moved()
 
     def memory(self) -> tuple[float, float, float]:
-        return self.controller.odometry.pose or self.controller.base_pose()
+        return self.controller.odometry.pose
 
     def was_moved(self) -> None:
         self.controller.base.abandon()
         self.controller.end_base_move("replaced")
-        self.controller.odometry.pose = None
+        self.controller.odometry.restart()
 
     def claims(self, kind: str) -> Collection[int]:
         if kind == "sensor":

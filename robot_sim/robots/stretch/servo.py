@@ -131,7 +131,14 @@ class Servo:
         else:
             self._guard(length - joint.offset, velocity)
         if now.trajectory is None:
-            setpoint, rate = advance(now.setpoint, now.velocity, now.goal, now.speed, now.accel, dt)
+            rate, speed = now.velocity, now.speed
+            # Far from its goal and at full speed, as most of the time, there is no more to decide.
+            if (rate == speed or rate == -speed) and (
+                now.goal - now.setpoint
+            ) / rate > dt + speed / (2 * now.accel):
+                now.setpoint = setpoint = now.setpoint + rate * dt
+                return joint.offset + setpoint + rate * self._lead
+            setpoint, rate = advance(now.setpoint, rate, now.goal, speed, now.accel, dt)
         elif point := advance_along(now.trajectory, dt):
             setpoint, rate = point
         else:
