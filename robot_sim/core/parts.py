@@ -6,6 +6,9 @@ import mujoco
 
 from robot_sim.errors import InvalidTypeError, UnknownNameError
 
+MANIFEST = "/robot"
+"""A robot from a file leaves a text in the model, called by its name and this."""
+
 _COUNTS = {"joint": "njnt", "camera": "ncam", "equality": "neq", "material": "nmat"}
 
 
@@ -19,6 +22,12 @@ def names_of(model: mujoco.MjModel, kind: str, *, numbered: bool = False) -> lis
         mujoco.mj_id2name(model, object_type, index) or f"{kind} {index}" * numbered
         for index in range(count)
     ]
+
+
+def attached_names(model: mujoco.MjModel) -> list[str]:
+    """Return the names of the robots that were put into the model from files."""
+    texts = names_of(model, "text")
+    return [each.removesuffix(MANIFEST) for each in texts if each.endswith(MANIFEST)]
 
 
 def id_of(model: mujoco.MjModel, kind: str, name: object) -> int:

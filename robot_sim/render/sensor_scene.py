@@ -27,7 +27,11 @@ class SensorScene:
         """Pose the scene for a view. The headlight and any endless floor follow the camera."""
         model, camera = self._model, view.camera_id
         self._camera.fixedcamid = camera
-        mujoco.mjv_updateScene(model, data, self._option, None, self._camera, _SEEN, self.scene)
+        seen_by = view.viewpoint.camera() if view.viewpoint else self._camera
+        mujoco.mjv_updateScene(model, data, self._option, None, seen_by, _SEEN, self.scene)
+        if view.viewpoint:
+            eye = view.viewpoint.eye()
+            return eye._replace(near=view.near or eye.near)
         scales, extent = model.vis.map, model.stat.extent
         # MuJoCo's default would blind a wrist camera to all within 1 m in a hall 100 m long.
         near = scales.znear * (min(extent, 1.0) if scales.znear == _DEFAULT_ZNEAR else extent)

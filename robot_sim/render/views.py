@@ -30,18 +30,53 @@ def image_dtype(kind: Kind) -> np.dtype[Any]:
     return np.dtype(_DTYPES[kind])
 
 
+class Eye(NamedTuple):
+    """A camera's pose in the world, and its clipping planes, in metres."""
+
+    position: NDArray[Any]
+    down: NDArray[Any]
+    ahead: NDArray[Any]
+    near: float
+    far: float
+
+
+class Viewpoint(NamedTuple):
+    """The pose of a camera that is not in the model, in the terms of MuJoCo's free camera."""
+
+    lookat: tuple[float, float, float]
+    distance: float
+    azimuth: float
+    """In degrees, as is the elevation."""
+    elevation: float
+
+    def eye(self) -> Eye:
+        """Return the pose, with clipping planes in proportion to the distance."""
+        turn, tilt = math.radians(self.azimuth), math.radians(self.elevation)
+        level, up = np.array([math.cos(turn), math.sin(turn), 0]), np.array([0, 0, 1])
+        ahead = math.cos(tilt) * level + math.sin(tilt) * up
+        down = math.sin(tilt) * level - math.cos(tilt) * up
+        position = np.array(self.lookat) - self.distance * ahead
+        return Eye(position, down, ahead, self.distance / 4, self.distance * 200)
+
+    def camera(self) -> mujoco.MjvCamera:
+        camera = mujoco.MjvCamera()
+        camera.lookat, camera.distance, camera.azimuth, camera.elevation = self
+        return camera
+
+
 @dataclass(frozen=True)
 class View:
-    """One image, seen from the pose of a camera of the model.
+    """One image, seen from the pose of a camera of the model, or from one of its own.
 
     Attributes:
-        camera_id: The MuJoCo camera that gives the pose.
+        camera_id: The MuJoCo camera that gives the pose, or -1 with a `viewpoint`.
         intrinsics: Size and lens; those of the MuJoCo camera are not used.
         kind: "rgb" is (H, W, 3) uint8. "depth" is (H, W) float32 metres along the optical axis
             (along the ray for a fisheye), 0 where nothing is hit. "segmentation" is (H, W, 2)
             int32 of object id and object type, -1 where nothing is hit.
         max_depth: Metres past which depth reads 0.
         near: Metres within which nothing is drawn; by default the model's near plane.
+        viewpoint: The pose, in place of a camera's.
     """
 
     camera_id: int
@@ -49,6 +84,7 @@ class View:
     kind: Kind
     max_depth: float = math.inf
     near: float | None = None
+    viewpoint: Viewpoint | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
@@ -78,16 +114,6 @@ class View:
         return np.empty(self.shape, self.dtype)
 
 
-class Eye(NamedTuple):
-    """A camera's pose in the world, and its clipping planes, in metres."""
-
-    position: NDArray[Any]
-    down: NDArray[Any]
-    ahead: NDArray[Any]
-    near: float
-    far: float
-
-
 class ViewRenderer(Protocol):
     """Draws views of one model. Create, use and close it on one thread."""
 
@@ -114,7 +140,7 @@ def check_outputs(
     if len(views) != len(outputs):
         raise InvalidValueError(f"Got {len(views)} views but {len(outputs)} outputs.")
     for view, output in zip(views, outputs, strict=True):
-        if not 0 <= view.camera_id < model.ncam:
+        if view.viewpoint is None and not 0 <= view.camera_id < model.ncam:
             raise InvalidValueError(
                 f"No camera has id {view.camera_id}; the model has {model.ncam}."
             )
@@ -124,3 +150,18 @@ def check_outputs(
                 f"A {view.kind} view needs a writable C-contiguous {view.dtype} array of shape "
                 f"{view.shape}, got {output.dtype} {output.shape}. View.empty() makes one."
             )
+
+
+def aim_camera(camera: mujoco.MjvGLCamera, lens: CameraIntrinsics, eye: Eye) -> None:
+    """Give an OpenGL camera a pose, and the frustum of a lens."""
+    orthographic = lens.model == "orthographic"
+    kinds = mujoco.mjtProjection
+    camera.orthographic = orthographic
+    camera.projection = kinds.mjPROJ_ORTHOGRAPHIC if orthographic else kinds.mjPROJ_PERSPECTIVE
+    camera.pos, camera.up, camera.forward = eye.position, -eye.down, eye.ahead
+    camera.frustum_near, camera.frustum_far = eye.near, eye.far
+    across, down = ((1.0 if orthographic else eye.near) / focal for focal in (lens.fx, lens.fy))
+    camera.frustum_width = across * lens.width / 2
+    camera.frustum_center = across * ((lens.width - 1) / 2 - lens.cx)
+    camera.frustum_top = down * (lens.cy + 0.5)
+    camera.frustum_bottom = down * (lens.cy + 0.5 - lens.height)

@@ -9,14 +9,13 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.bodies import require_within
-from robot_sim.core.parts import id_of, names_of
+from robot_sim.core.parts import MANIFEST, id_of, names_of
 from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
 from robot_sim.loading.attaching import attach_model, is_urdf
 from robot_sim.loading.portable import own_spec
 from robot_sim.loading.reader import compile_spec
 from robot_sim.robots.spec import RobotSpec, start_quat
 
-_MANIFEST = "/robot"
 _Joint = mujoco.mjtJoint
 # A URDF's servo gives its full effort at this error, in metres or radians.
 _FULL_EFFORT_ERROR = {int(_Joint.mjJNT_SLIDE): 0.005, int(_Joint.mjJNT_HINGE): 0.02}
@@ -34,15 +33,10 @@ class Manifest(TypedDict):
 
 
 def manifest_in(model: mujoco.MjModel, name: str) -> Manifest:
-    text = id_of(model, "text", name + _MANIFEST)
+    text = id_of(model, "text", name + MANIFEST)
     start = model.text_adr[text]
     manifest: Manifest = json.loads(model.text_data[start : start + model.text_size[text] - 1])
     return manifest
-
-
-def attached_names(model: mujoco.MjModel) -> list[str]:
-    texts = names_of(model, "text")
-    return [each.removesuffix(_MANIFEST) for each in texts if each.endswith(_MANIFEST)]
 
 
 def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None:
@@ -68,7 +62,7 @@ def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None
     manifest = Manifest(
         title=title, root=root, end_effector=spec.end_effector, gripper=spec.gripper, home=home
     )
-    scene.add_text(name=name + _MANIFEST, data=json.dumps(manifest))
+    scene.add_text(name=name + MANIFEST, data=json.dumps(manifest))
 
 
 def _home(model: mujoco.MjModel, spec: RobotSpec) -> dict[str, list[float]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import mujoco
 
 from robot_sim.core.objects import load_object
+from robot_sim.core.parts import attached_names
 from robot_sim.core.state import WorldState
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
@@ -79,7 +80,7 @@ def finish_model(model: mujoco.MjModel, robots: Mapping[str, RobotSpec]) -> None
 
 def robots_in(model: mujoco.MjModel) -> dict[str, RobotSpec]:
     """Return specs with which a simulation of a compiled model drives the robots in it."""
-    attached = {name: RobotSpec(_HELD) for name in articulated_model.attached_names(model)}
+    attached = {name: RobotSpec(_HELD) for name in attached_names(model)}
     return {name: RobotSpec(each.name) for name, each in stretches_in(model).items()} | attached
 
 
@@ -87,7 +88,7 @@ def make_robot(world: World, name: str, spec: RobotSpec, noise: SensorNoise, see
     robot: Robot
     if is_stretch(spec):
         robot = Stretch(world, name, spec, noise, seed)
-    elif name in articulated_model.attached_names(world.model):
+    elif name in attached_names(world.model):
         robot = AttachedRobot(world, name)
     else:
         raise ModelError(f"A compiled model cannot take the robot {name!r}. Give the scene's file.")

@@ -7,7 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.callbacks import step_copy
+from robot_sim.core.parts import names_of
 from robot_sim.core.world import load_physics_state
+from robot_sim.errors import UnknownNameError
+from robot_sim.render.overview import OVERVIEW, Overview, overview_lens
+from robot_sim.render.views import aim_camera
 from robot_sim.runtime.load_set import Applied
 
 _ACTION, _REACTION, _TORQUE = (
@@ -23,14 +27,18 @@ class FrameRenderer:
     def __init__(
         self,
         model: mujoco.MjModel,
-        camera: int,
+        camera: str,
         size: tuple[int, int],
         flags: Mapping[mujoco.mjtVisFlag, bool],
     ) -> None:
         """`size` is (width, height)."""
         from robot_sim.render.cpu_renderer import CpuRenderer  # loads numba
 
-        self.model, self._camera = model, camera
+        self.model, self._lens = model, overview_lens(size)
+        names = names_of(model, "camera")
+        if camera not in (*names, OVERVIEW):
+            raise UnknownNameError.among("camera", camera, dict.fromkeys([*names, OVERVIEW]))
+        self._camera = names.index(camera) if camera in names else Overview(model)
         self._data = mujoco.MjData(model)
         room = model.ngeom + model.nsite + _ROOM_FOR_EXTRAS
         self._renderer = CpuRenderer(model, size[1], size[0], room, antialias=True)
@@ -47,7 +55,13 @@ class FrameRenderer:
         if state is not None:
             load_physics_state(model, data, state)
         (step_copy if self._needs_forces else mujoco.mj_fwdKinematics)(model, data)
-        self._renderer.update_scene(data, self._camera, self._option)
+        if isinstance(self._camera, Overview):
+            with self._camera.cut_away(data) as viewpoint:
+                self._renderer.update_scene(data, viewpoint.camera(), self._option)
+            for each in self._renderer.scene.camera:
+                aim_camera(each, self._lens, viewpoint.eye())
+        else:
+            self._renderer.update_scene(data, self._camera, self._option)
         look, mass, size = model.vis, max(model.stat.meanmass, 1e-6), model.stat.meansize
         per_newton, width = look.map.force / mass, look.scale.forcewidth * size
         for point, force, torque, reaction_point in loads:

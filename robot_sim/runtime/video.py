@@ -22,7 +22,6 @@ from robot_sim.runtime.arguments import (
     as_count,
     as_finite,
     as_flag,
-    find,
     name_of,
     output_file,
 )
@@ -43,6 +42,7 @@ class VideoRecorder(Recorder):
 
     Args:
         path: An .mp4, or a .gif that loops. It appears, whole, at `close`.
+        camera_name: One of the model's, or "overview", which is supplied if the model has none.
         show_loads: Draw each load's force in green, its reaction in red and its torque in amber.
         show_net_force: Draw the sum of the applied forces on each body.
         show_contacts: Draw contact forces.
@@ -105,9 +105,7 @@ class VideoRecorder(Recorder):
         return self
 
     def _use(self, mj_model: mujoco.MjModel) -> None:
-        renderer = FrameRenderer(
-            mj_model, find(mj_model, "camera", self._camera), self._size, self._flags
-        )
+        renderer = FrameRenderer(mj_model, self._camera, self._size, self._flags)
         if self._renderer is not None:
             self._renderer.close()
         self._renderer = renderer

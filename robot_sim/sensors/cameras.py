@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -11,6 +12,7 @@ from robot_sim.core.parts import names_of
 from robot_sim.errors import UnknownNameError
 from robot_sim.render.backends import Choice, open_renderer
 from robot_sim.render.lens import intrinsics_of
+from robot_sim.render.overview import OVERVIEW, Overview, overview_lens
 from robot_sim.render.views import Kind, View, ViewRenderer
 from robot_sim.sensors.calibration import CameraRig
 from robot_sim.sensors.feed import Arrays, Instant, Poser
@@ -18,6 +20,9 @@ from robot_sim.sensors.frames import Image
 from robot_sim.sensors.lens_edits import LensEdits
 
 Size = tuple[int, int]
+Floats = NDArray[np.float64]
+
+_SUPPLIED = -1  # the camera id of a view that gets its pose when it is drawn
 
 
 class Cameras:
@@ -37,6 +42,9 @@ class Cameras:
     ) -> None:
         self.model, self.rig, self._depth_noise = model, rig, depth_noise
         self._in_model, self._poser = names_of(model, "camera"), Poser(model)
+        self.supplied = {OVERVIEW} - set(self._in_model)
+        """The cameras that there are without being in the model."""
+        self._overview = functools.cache(functools.partial(Overview, model))
         self._size, self.lens_edits = size, LensEdits(model)
         self._sizes = {
             full: each for name, each in (sizes or {}).items() for full in self.matches(name)
@@ -51,7 +59,7 @@ class Cameras:
 
         A camera of the given `robot` comes before the scene's.
         """
-        known = [*self.rig.mounts, *filter(None, self._in_model)]
+        known = [*self.rig.mounts, *filter(None, self._in_model), *self.supplied]
         if isinstance(name, str):
             owner, _, own = name.rpartition("/")
             for spelling in (name, f"{owner}/" * bool(owner) + self.rig.aliases.get(own, own)):
@@ -74,6 +82,8 @@ class Cameras:
         """Return how a camera is drawn, by default as its own kind of image."""
         name = self.full_name(name, robot)
         size, mount = self._sizes.get(name, self._size), self.rig.mounts.get(name)
+        if name in self.supplied:
+            return View(_SUPPLIED, overview_lens(size), kind or "rgb")
         if mount is None:
             camera = self._in_model.index(name)
             mount = next((each for each in self.rig.mounts.values() if each[0] == camera), None)
@@ -94,7 +104,7 @@ class Cameras:
         self.draw(instant, [view], [image := view.empty()])
         return image
 
-    def point_cloud(self, instant: Instant, view: View, body: int | None) -> NDArray[np.float64]:
+    def point_cloud(self, instant: Instant, view: View, body: int | None) -> Floats:
         """Return the (N, 3) points of a depth view in a body's frame, or else the optical frame."""
         depth = self.image(instant, view)
         lens, hit = view.intrinsics, depth > 0
@@ -108,12 +118,13 @@ class Cameras:
         if body is None:
             return points
         data = self._poser.at(instant)
-        optical = data.cam_xmat[view.camera_id].reshape(3, 3) * (1, -1, -1)
-        relative = points @ optical.T + data.cam_xpos[view.camera_id] - data.xpos[body]
+        position, optical = self._optical_frame(data, view)
+        relative = points @ optical.T + position - data.xpos[body]
         return np.asarray(relative @ data.xmat[body].reshape(3, 3))
 
     def refresh(self) -> None:
         """Take up edits to the model's textures and shapes. For its lenses, make new views."""
+        self._overview.cache_clear()
         if self._renderer is not None:
             self._renderer.refresh()
 
@@ -127,8 +138,22 @@ class Cameras:
             return
         if self._renderer is None:
             self._renderer = self._open()
-        self._renderer.render(self._poser.at(instant), views, out)
-        for view, image in zip(views, out, strict=True):
+        data, pairs = self._poser.at(instant), list(zip(views, out, strict=True))
+        if own := [(view, image) for view, image in pairs if view.camera_id != _SUPPLIED]:
+            self._renderer.render(data, *zip(*own, strict=True))
+        for view, image in pairs:
+            # Drawn apart, since views that are drawn together share their shadows.
+            if view.camera_id == _SUPPLIED:
+                with self._overview().cut_away(data) as viewpoint:
+                    self._renderer.render(data, [replace(view, viewpoint=viewpoint)], [image])
             if view.kind == "depth" and self._depth_noise:
                 error = instant.noise(f"depth {view.camera_id}", image.shape) * self._depth_noise
                 np.maximum(image + error * image * image, 0, out=image)
+
+    def _optical_frame(self, data: mujoco.MjData, view: View) -> tuple[Floats, Floats]:
+        """Return a view's position in the world, and as columns its right, down and ahead."""
+        if view.camera_id == _SUPPLIED:
+            position, down, ahead, _, _ = self._overview().viewpoint(data).eye()
+            return position, np.column_stack([np.cross(down, ahead), down, ahead])
+        rotation = data.cam_xmat[view.camera_id].reshape(3, 3)
+        return data.cam_xpos[view.camera_id], rotation * (1, -1, -1)

@@ -257,6 +257,8 @@ class Feeds:
         return [key for key in self._sensors_of(group) if str(name) in spellings(key)]
 
     def _camera_owner(self, camera: str) -> str:
+        if camera in self.cameras.supplied:
+            return ""
         body = self.cameras.model.cam_bodyid[self.cameras.view(camera).camera_id]
         whole = self._groups[""]
         return next((r.name for r in whole.robots if r is not whole.scene and r.bodies[body]), "")

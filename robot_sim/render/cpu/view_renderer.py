@@ -36,7 +36,7 @@ class CpuViewRenderer:
         # Views that differ only in their kind are filled from one pass over the triangles.
         passes: dict[tuple[object, ...], _Outputs] = {}
         for index, (view, output) in enumerate(zip(views, outputs, strict=True)):
-            key: tuple[object, ...] = (view.camera_id, view.intrinsics, view.near)
+            key: tuple[object, ...] = (view.camera_id, view.viewpoint, view.intrinsics, view.near)
             if view.kind in passes.get(key, {}):
                 key = (index,)
             passes.setdefault(key, {})[view.kind] = view, output

@@ -21,6 +21,7 @@ from robot_sim.render.views import (
     Eye,
     Kind,
     View,
+    aim_camera,
     check_outputs,
     image_dtype,
     image_shape,
@@ -102,7 +103,7 @@ class GlViewRenderer:
         scene, context, near, far = self._scene.scene, self._context, eye.near, eye.far
         assert context is not None
         for camera in scene.camera:
-            _aim(camera, lens, eye)
+            aim_camera(camera, lens, eye)
         if lens.width > context.offWidth or lens.height > context.offHeight:
             size = max(lens.width, context.offWidth), max(lens.height, context.offHeight)
             mujoco.mjr_resizeOffscreen(*size, context)
@@ -161,18 +162,3 @@ def _offscreen_context(model: mujoco.MjModel) -> mujoco.MjrContext:
         quality.offsamples = samples
     context.readDepthMap = mujoco.mjtDepthMap.mjDEPTH_ZEROFAR
     return context
-
-
-def _aim(camera: mujoco.MjvGLCamera, lens: CameraIntrinsics, eye: Eye) -> None:
-    """Give an OpenGL camera a pose, and the frustum of a lens."""
-    orthographic = lens.model == "orthographic"
-    kinds = mujoco.mjtProjection
-    camera.orthographic = orthographic
-    camera.projection = kinds.mjPROJ_ORTHOGRAPHIC if orthographic else kinds.mjPROJ_PERSPECTIVE
-    camera.pos, camera.up, camera.forward = eye.position, -eye.down, eye.ahead
-    camera.frustum_near, camera.frustum_far = eye.near, eye.far
-    across, down = ((1.0 if orthographic else eye.near) / focal for focal in (lens.fx, lens.fy))
-    camera.frustum_width = across * lens.width / 2
-    camera.frustum_center = across * ((lens.width - 1) / 2 - lens.cx)
-    camera.frustum_top = down * (lens.cy + 0.5)
-    camera.frustum_bottom = down * (lens.cy + 0.5 - lens.height)
