@@ -267,7 +267,7 @@ def _scene_of(task: Task) -> object:
 
 def _require_camera(model: mujoco.MjModel, name: str) -> None:
     """Refuse an unknown camera in the terms of the short names, which the simulation lacks."""
-    in_scene = names_of(model, "camera")
+    in_scene = list(dict.fromkeys([*names_of(model, "camera"), "overview"]))
     if name not in (*STRETCH4_CAMERAS, *in_scene):
         of_robot = {known.mjcf_name for known in STRETCH4_CAMERAS.values()}
         own = [each for each in in_scene if each not in of_robot]
