@@ -13,12 +13,12 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.datasets.layout import Layout
-from robot_sim.datasets.spec import DEFAULT_CAMERAS, DatasetSpec
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import InvalidValueError
 from robot_sim.jobs.progress import progress, say
 from robot_sim.render.video import png_bytes
 from robot_sim.robots.stretch.enums import StretchCameras
-from robot_sim.tasks.camera_names import DEFAULT_SIZE
+from robot_sim.tasks.task import DEFAULT_SIZE
 
 if TYPE_CHECKING:
     from robot_sim.datasets.collect import Progress
@@ -62,7 +62,7 @@ def collect(
 
     spec = DatasetSpec(
         fps=fps,
-        cameras=_cameras(cameras, DEFAULT_CAMERAS["stretch4"]),
+        cameras=_cameras(cameras, None),
         size=options.frame_size(size) or DEFAULT_SIZE,
         depth=depth,
         lidar=lidar,
@@ -204,7 +204,7 @@ def upgrade(folder: Path, workers: Workers = None, scheduler: options.Scheduler 
         )
 
 
-def _cameras(cameras: list[str] | None, default: tuple[str, ...]) -> tuple[str, ...]:
+def _cameras(cameras: list[str] | None, default: tuple[str, ...] | None) -> tuple[str, ...] | None:
     names = options.camera_names(cameras, [each.name for each in StretchCameras.rgb()])
     return () if names == ["none"] else tuple(names) or default
 

@@ -80,6 +80,11 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
     return zip_bytes({_XML: text.encode(), **assets})
 
 
+def is_binary(content: bytes) -> bool:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return _BINARY in archive.namelist()
+
+
 def unpack_spec(content: bytes) -> mujoco.MjSpec:
     """Parse what `pack_scene` returned for a spec."""
     members = unzip_bytes(content)

@@ -1,5 +1,6 @@
 """Collecting episodes of a task, on any number of workers, with the same result."""
 
+import contextlib
 import functools
 import itertools
 import os
@@ -15,16 +16,23 @@ from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.objects import load_object
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
-from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
+from robot_sim.datasets.rendering import (
+    FrameRenderer,
+    RenderedEpisode,
+    render_episode,
+    require_visible,
+)
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.task_edits import refuse_an_edited_task
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
-from robot_sim.robots.stretch.family import robot_named
+from robot_sim.robots.catalog import robot_spec
+from robot_sim.robots.spec import RobotSpec
 from robot_sim.simulation.composition import scene_archive
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.stage import ROOT_BODY
 
 MAX_FAILURES_IN_A_ROW = 100
 
@@ -42,7 +50,7 @@ class CollectConfig:
 
     def __post_init__(self) -> None:
         checks.whole(self.seed, "seed")
-        object.__setattr__(self, "tool", robot_named(tool_name=self.tool).tool.name)
+        object.__setattr__(self, "tool", robot_spec(RobotSpec(ROOT_BODY, tool=self.tool)).tool)
 
 
 @dataclass(frozen=True)
@@ -66,8 +74,9 @@ def collect(
     checks.whole(episodes, "episodes", 1)
     # Mistakes in the task, policy or cameras show here, before any folder is made.
     rollout = _EpisodeRunner(config, spec).rollout
-    for camera in spec.cameras:
+    for camera in spec.cameras or ():
         rollout.require_camera(camera)
+    spec = spec.fitted(rollout.simulation.call)
     archive = scene_archive(rollout.simulation.config)
     source = {"source": "collect", **asdict(config)}
     with (
@@ -114,7 +123,7 @@ class _EpisodeRunner:
             load_task(config.task),
             fps=spec.fps,
             tool_name=config.tool,
-            cameras=spec.cameras if self._policy else (),
+            cameras=(spec.cameras or ()) if self._policy else (),
             camera_size=spec.size,
             renderer="cpu",
             shadows=spec.shadows,
@@ -125,19 +134,16 @@ class _EpisodeRunner:
         entropy = np.random.SeedSequence([self._config.seed, attempt])
         seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
         rollout.reset(seed)
-        simulation.logbook.open(self._fps, simulation.groups[""].readings)
-        actions: list[list[float]] = []
+        simulation.logbooks.open_log(self._fps)
+        actions = []
         try:
-            while not (actions and (rollout.success or rollout.timed_out)):
-                action = self._decide()
-                simulation.logbook.note("act", [action])
-                rollout.step(action)
+            for action in rollout.play(self._policy):
                 actions.append(action)
             success = rollout.success
         except UnstablePhysicsError:
             success = False
-        log = simulation.logbook.close()
-        if log is None or not actions or not (success or self._config.keep_failures):
+        log = simulation.logbooks.close_log()
+        if not actions or not (success or self._config.keep_failures):
             return None
         return Episode(
             scene=scene.stem,
@@ -150,14 +156,6 @@ class _EpisodeRunner:
             seed=seed,
         )
 
-    def _decide(self) -> list[float]:
-        if self._policy is None:
-            action = self.rollout.expert_action()
-        else:
-            action = self.rollout.policy_action(self._policy)
-        rounded: list[float] = action.tolist()
-        return rounded
-
 
 @functools.lru_cache(maxsize=1)
 def _stored_model(scene: Path) -> object:
@@ -168,15 +166,17 @@ def _stored_model(scene: Path) -> object:
 @functools.lru_cache(maxsize=1)
 def _worker_state(
     config: CollectConfig, spec: DatasetSpec, run: Path
-) -> tuple[_EpisodeRunner, EpisodeRenderer]:
+) -> tuple[_EpisodeRunner, FrameRenderer]:
     """A worker keeps its model and renderer for the length of a `run`."""
     episode_runner = _EpisodeRunner(config, spec)
-    return episode_runner, EpisodeRenderer(episode_runner.rollout.simulation.model, spec)
+    return episode_runner, FrameRenderer(episode_runner.rollout.simulation.model, spec)
 
 
 def _attempt(
     config: CollectConfig, spec: DatasetSpec, scene: Path, scratch: Path, attempt: int
 ) -> RenderedEpisode | None:
     episode_runner, renderer = _worker_state(config, spec, scratch)
-    episode = episode_runner.play(attempt, scene)
-    return None if episode is None else renderer.render(episode, episode.to_bytes(), scratch)
+    if (episode := episode_runner.play(attempt, scene)) is None:
+        return None
+    with contextlib.closing(renderer.frames(episode, range(len(episode)))) as frames:
+        return render_episode(episode, episode.to_bytes(), frames, spec, scratch)

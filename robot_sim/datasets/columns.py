@@ -18,13 +18,14 @@ _MEASURED_LEAD = 3  # frames, as in Hello Robot's datasets
 
 
 def logged_columns(episode: Episode, spec: DatasetSpec) -> Columns:
-    """Return the state and the action as the episode's own model counts them."""
+    """Return the state, action and sensors as the episode's own model counts them."""
     states, count = episode.log.frames["state"].astype(np.float32), len(episode)
     if spec.actions == "measured":
         actions = states[np.minimum(np.arange(count) + _MEASURED_LEAD, count)]
     else:
         actions = episode.actions.copy()
-    return {"observation.state": states[:count], "action": actions}
+    sensors = {key: episode.log.frames[key][:count].astype(np.float32) for key, *_ in spec.sensors}
+    return {"observation.state": states[:count], "action": actions, **sensors}
 
 
 def robot_columns(episode: Episode, spec: DatasetSpec) -> Columns:
@@ -32,7 +33,7 @@ def robot_columns(episode: Episode, spec: DatasetSpec) -> Columns:
     columns = logged_columns(episode, spec)
     if has_mirrored_roll(episode, spec):
         roll = spec.state_names.index(ROLL)
-        for values in columns.values():
+        for values in (columns["observation.state"], columns["action"]):
             values[:, roll] = 0 - values[:, roll]  # a bare minus would store -0.0
     return columns
 

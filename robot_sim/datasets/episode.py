@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import mujoco
 import numpy as np
@@ -20,11 +20,22 @@ from robot_sim.core.archive import unzip_bytes, zip_bytes
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.state import state_from_json, state_to_json
 from robot_sim.errors import DatasetError
+from robot_sim.simulation.body_changes import BodyChanges
 from robot_sim.simulation.logbook import POSE_FIELDS, Log
 
 FORMAT = 2
 _HEADER = "episode.json"
 _LONG_EDIT = 10_000  # values, beyond which an edit, as of a texture, is stored as arrays
+
+
+class Version(NamedTuple):
+    """The model that an episode has from some frame on."""
+
+    frame: int
+    bodies: BodyChanges | None
+    scene: str
+    edits: ModelEdits | None
+    """None if the simulator died before it could tell. The model is then exact to six digits."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +49,8 @@ class Episode:
     actions: NDArray[np.float32]
     instruction: str
     success: bool
+    later_models: tuple[tuple[str, ModelEdits | None], ...] = ()
+    """The scene and edits for each of the log's `bodies`."""
     attempt: int | None = None
     seed: int | None = None
     mujoco_version: str = field(default=mujoco.__version__)
@@ -50,6 +63,10 @@ class Episode:
     def __len__(self) -> int:
         return len(self.actions)
 
+    def versions(self) -> list[Version]:
+        later = zip(self.log.bodies, self.later_models, strict=True)
+        return [Version(0, None, self.scene, self.edits), *(Version(*a, *b) for a, b in later)]
+
     def to_bytes(self) -> bytes:
         state = self.log.first_state
         long = {name: each for name, each in self.edits.fields.items() if len(each[0]) > _LONG_EDIT}
@@ -59,6 +76,9 @@ class Episode:
             "first_state": state_to_json(state),
             "commands": self.log.commands,
             "undisturbed": self.log.undisturbed,
+            "robots": self.log.robots,
+            "bodies": self.log.bodies,
+            "later_models": [(scene, edits and edits.fields) for scene, edits in self.later_models],
         }
         members = {_HEADER: json.dumps(header).encode()}
         arrays: dict[str, NDArray[Any]] = {"actions": self.actions, **self.log.frames}
@@ -85,9 +105,16 @@ class Episode:
                 steps, values = (frames.pop(f"edit_{part}/{name}") for part in ("steps", "values"))
                 header["edits"][name] = steps.cumsum().tolist(), values.tolist()
             _require_whole(header, frames, len(actions))
+            robots, bodies = header.get("robots"), header.get("bodies", [])
             return cls(
+                later_models=tuple(
+                    (scene, None if edits is None else ModelEdits(edits))
+                    for scene, edits in header.get("later_models", [])
+                ),
                 edits=ModelEdits(header["edits"]),
-                log=Log(first_state, header["commands"], frames, header["undisturbed"]),
+                log=Log(
+                    first_state, header["commands"], frames, header["undisturbed"], robots, bodies
+                ),
                 actions=actions,
                 **{name: header[name] for name in _PLAIN},
             )
@@ -97,7 +124,11 @@ class Episode:
             raise damaged(path, error) from None
 
 
-_PLAIN = [each.name for each in fields(Episode) if each.name not in ("edits", "log", "actions")]
+_PLAIN = [
+    each.name
+    for each in fields(Episode)
+    if each.name not in ("edits", "log", "actions", "later_models")
+]
 
 UNREADABLE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError),

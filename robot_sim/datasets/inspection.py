@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from robot_sim.datasets.columns import logged_columns, robot_columns
 from robot_sim.datasets.episode import UNREADABLE, Episode, damaged
 from robot_sim.datasets.layout import Layout, Settings, read_scene
-from robot_sim.datasets.spec import DEPTH_KEY, DatasetSpec
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.statistics import read_histograms
 from robot_sim.errors import DatasetError
 from robot_sim.render.video import import_av
@@ -77,7 +77,7 @@ def inspect(
         report.problems.append(layout.upgrade_advice())
     elif is_old:
         report.advice = layout.upgrade_advice()
-    strips, scenes, frames = [], set(), 0
+    strips, scenes, frames = [], set[str](), 0
     for index in range(total):
         try:
             episode = Episode.read(layout.log(index))
@@ -86,16 +86,16 @@ def inspect(
             report.tasks[episode.instruction] += 1
             report.successes += episode.success
             report.attempts = 0 if episode.attempt is None else episode.attempt + 1
-            if episode.scene not in scenes:
-                scenes.add(episode.scene)
-                read_scene(layout.scene(episode.scene))
+            for scene in {each.scene for each in episode.versions()} - scenes:
+                scenes.add(scene)
+                read_scene(layout.scene(scene))
             first = start if report.lengths.total() == index + 1 else None
             _check_tables(layout, spec, index, first, episode, tasks, is_old)
             if not is_old:
                 read_histograms(layout.histograms(index), spec)
             moments = [
                 _check_video(layout.video(key, index), spec.features()[key], len(episode))
-                for key in spec.videos()
+                for key in spec.video_keys
             ]
             report.size += sum(path.stat().st_size for path in layout.files_of(index, spec))
             if index in shown and moments:
@@ -107,6 +107,8 @@ def inspect(
         report.problems.append(f"{layout.info} counts {info['total_frames']} frames, not {frames}.")
     if layout.rows(total).exists() or layout.pending_logs():
         report.problems.append("An episode is being added, or was cut off. Resume the dataset.")
+    if layout.journals():
+        report.problems.append("An episode is being recorded, or was cut off. Record here again.")
     report.sheet = np.vstack(strips) if strips else None
     return report
 
@@ -147,12 +149,12 @@ def _check_tables(
         _require(span == (first, first + count, count), "its rows are not the episode's")
         path = layout.rows(index)
         file = pq.ParquetFile(path)
-        names = set(spec.features()) - set(spec.videos())
+        names = set(spec.features()) - set(spec.video_keys)
         _require(set(file.schema_arrow.names) == names, "its columns are not the features")
-        for batch in file.iter_batches(100, columns=[DEPTH_KEY]) if spec.depth else ():
-            pictures = batch[DEPTH_KEY].to_pylist()
+        for batch in file.iter_batches(100, columns=spec.depth_keys) if spec.depths else ():
+            pictures = [each for key in spec.depth_keys for each in batch[key].to_pylist()]
             _require(all(each["bytes"][1:4] == b"PNG" for each in pictures), "depth is not PNG")
-        table, frames = file.read(sorted(names - {DEPTH_KEY})), np.arange(count)
+        table, frames = file.read(sorted(names - {*spec.depth_keys})), np.arange(count)
         expected = {
             "frame_index": frames,
             "index": first + frames,

@@ -9,6 +9,7 @@ from typing import Any
 
 from robot_sim.core import checks
 from robot_sim.core.archive import content_name
+from robot_sim.datasets import format_1
 from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged, require_known_format
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import DatasetError
@@ -70,8 +71,15 @@ class Layout:
         """Return the episodes that a recorder has kept but not drawn, each named by its index."""
         return sorted(path for path in self.pending.glob("*.zip") if path.stem.isdecimal())
 
+    def journal(self, episode: int) -> Path:
+        return self.ours / f"{episode:09d}.journal"
+
+    def journals(self) -> list[Path]:
+        """Return those of episodes that are being recorded, or were when their recorder died."""
+        return sorted(path for path in self.ours.glob("*.journal") if path.stem.isdecimal())
+
     def files_of(self, episode: int, spec: DatasetSpec) -> list[Path]:
-        videos = [self.video(key, episode) for key in spec.videos()]
+        videos = [self.video(key, episode) for key in spec.video_keys]
         return [*videos, self.log(episode), self.rows(episode), self.summary(episode)]
 
     def read_settings(self) -> Settings:
@@ -80,7 +88,8 @@ class Layout:
         try:
             stored = json.loads(self.settings.read_bytes())
             require_known_format(stored, self.settings)
-            return Settings(dict(stored["source"]), DatasetSpec(**stored["contents"]))
+            complete = format_1.completed if stored["format"] == 1 else dict
+            return Settings(dict(stored["source"]), DatasetSpec(**complete(stored["contents"])))
         except DatasetError:
             raise
         except UNREADABLE as error:

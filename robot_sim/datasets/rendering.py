@@ -2,7 +2,7 @@
 
 import contextlib
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,17 @@ import mujoco
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.world import World
 from robot_sim.datasets import statistics
 from robot_sim.datasets.columns import robot_columns, to_arrow
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.spec import DEPTH_CAMERA, DEPTH_KEY, LIDAR_KEY, DatasetSpec
-from robot_sim.datasets.statistics import PixelHistogram, Stats
-from robot_sim.errors import DatasetError
+from robot_sim.datasets.spec import LIDAR, DatasetSpec
+from robot_sim.datasets.statistics import Arrays, Stats
+from robot_sim.errors import DatasetError, UnknownNameError
 from robot_sim.render.video import VideoWriter, png_bytes
-from robot_sim.robots.catalog import cameras_in
-from robot_sim.robots.stretch.family import robot_in
-from robot_sim.robots.stretch.sensors import Lidar
+from robot_sim.robots.catalog import cameras_in, make_robot, robots_in
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.feed import Instant, Poser
 from robot_sim.sensors.sensor import MountedSensor, SensorNoise
@@ -34,6 +31,9 @@ ROWS_AT_A_TIME = 100
 # A key frame at every other frame lets a trainer seek cheaply. One thread keeps the bytes the same
 # on any machine, and workers use the other cores.
 ENCODING = {"crf": "23", "preset": "superfast", "g": "2", "bf": "0", "threads": "1"}
+_PICTURE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
+_FARTHEST = 65.535  # metres that 16 bits of millimetres hold
+_TALLY = "tally"  # a file with a byte for each frame that is done
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,13 @@ class RenderedEpisode:
     stats: dict[str, Stats]
 
 
-class EpisodeRenderer:
-    """Draws episodes of one model, which must have the episode's edits at the time."""
+class FrameRenderer:
+    """Makes the pictures and scans of one model, which must have an episode's edits at the time."""
 
     def __init__(self, model: mujoco.MjModel, spec: DatasetSpec) -> None:
-        self._model, self._spec = model, spec
-        self._world = World(model)
-        self._videos = spec.videos()
-        self._names = [*self._videos.values(), *[DEPTH_CAMERA] * spec.depth]
+        self._model, self._spec, self._world = model, spec, World(model)
+        robots = robots_in(model)
+        self._robot = spec.robot_name or (next(iter(robots)) if len(robots) == 1 else "")
         # Always the CPU renderer, whose pixels do not depend on a worker's driver.
         self._cameras = Cameras(
             model,
@@ -63,88 +62,38 @@ class EpisodeRenderer:
             shadows=spec.shadows,
             threads=1,
         )
-        self._views = [self._cameras.view(name) for name in self._names]
-        self._poser, self._scanner = Poser(model), None
-        if spec.lidar:
-            robot, now = robot_in(model), Instant(0.0, 0, 0, self._world.physics_state())
-            lidar = Lidar(robot, SensorNoise())
-            self._scanner = MountedSensor(lidar, model, robot.instance, (self._poser, now))
+        self._poser, self._scanners = Poser(model), {}
+        for key, _, owner in spec.scans:
+            name = owner or self._robot
+            robot = make_robot(self._world, name, robots[name], SensorNoise(), 0)
+            for sensor in (each for each in robot.sensors if each.name == LIDAR):
+                self._scanners[key] = MountedSensor(sensor, model, name, (self._poser, self._now()))
 
-    def render(self, episode: Episode, log: bytes, scratch: Path) -> RenderedEpisode:
-        """`log` is the episode as it is to be stored."""
-        require_visible(scratch)
-        folder = Path(tempfile.mkdtemp(dir=scratch))
-        (folder / "log.zip").write_bytes(log)
-        columns = self._plain_columns(episode)
-        pixels = statistics.empty_histograms(self._spec)
-        with contextlib.ExitStack() as files:
-            files.enter_context(self._lit(episode))
+    def frames(self, episode: Episode, span: range) -> Generator[Arrays, None, None]:
+        """Yield raw pictures and scans by their keys. Each frame overwrites the last."""
+        with self._lit(episode):
             self._cameras.refresh()
-            self._views = [self._cameras.view(name) for name in self._names]
-            videos = {
-                key: files.enter_context(
-                    VideoWriter(folder / f"{key}.mp4", self._spec.fps, ENCODING)
-                )
-                for key in self._videos
-            }
-            rows = None
-            for start in range(0, len(episode), ROWS_AT_A_TIME):
-                span = slice(start, min(start + ROWS_AT_A_TIME, len(episode)))
-                pictures = self._write_frames(episode, span, videos, pixels, columns.get(LIDAR_KEY))
-                table = pa.table(pictures | {k: to_arrow(v[span]) for k, v in columns.items()})
-                if rows is None:
-                    rows = files.enter_context(
-                        pq.ParquetWriter(folder / "rows.parquet", table.schema)
-                    )
-                rows.write_table(table)
-        (folder / "histograms.zip").write_bytes(statistics.pack_histograms(pixels))
-        stats = {key: histogram.stats() for key, histogram in pixels.items()}
-        stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
-        return RenderedEpisode(folder, len(episode), episode.instruction, stats)
+            views, made = {}, {}
+            for key, camera, _ in (*self._spec.videos, *self._spec.depths):
+                try:
+                    views[key] = self._cameras.view(camera, robot=self._robot)
+                    made[key] = views[key].empty()
+                except UnknownNameError:  # its body is not in this model
+                    shape, is_depth = self._spec.size[::-1], key in self._spec.depth_keys
+                    made[key] = np.zeros(shape) if is_depth else np.zeros((*shape, 3), np.uint8)
+            made |= {key: np.empty(width, np.float32) for key, width, _ in self._spec.scans}
+            for frame in span:
+                # Poses alone, since their meaning outlasts versions of MuJoCo.
+                for name in POSE_FIELDS:
+                    values = getattr(self._world.data, name)
+                    values.flat = episode.log.frames[name][frame, : values.size]
+                now = self._now()
+                self._cameras.draw(now, [*views.values()], [made[key] for key in views])
+                for key, scanner in self._scanners.items():
+                    scanner.fill(self._poser, now, [made[key]])
+                yield made
 
-    def _plain_columns(self, episode: Episode) -> dict[str, NDArray[Any]]:
-        frames, count = episode.log.frames, len(episode)
-        columns, index = robot_columns(episode, self._spec), np.arange(count)
-        if self._spec.lidar:
-            shape = self._spec.features()[LIDAR_KEY]["shape"]
-            columns[LIDAR_KEY] = np.empty((count, *shape), np.float32)
-        return columns | {
-            "next.success": (index == count - 1) & episode.success,
-            "sim_time": frames["time"][:count, 0],
-            "timestamp": (index / self._spec.fps).astype(np.float32),
-            "frame_index": index,
-        }
-
-    def _write_frames(
-        self,
-        episode: Episode,
-        span: slice,
-        videos: dict[str, VideoWriter],
-        pixels: dict[str, PixelHistogram],
-        scans: NDArray[np.float32] | None,
-    ) -> dict[str, pa.Array]:
-        """Add frames to the videos, histograms and scans. Return the column of depth, if any."""
-        images, scanner = [view.empty() for view in self._views], self._scanner
-        depths = []
-        for frame in range(span.start, span.stop):
-            instant = self._instant(episode, frame)
-            self._cameras.draw(instant, self._views, images)
-            for (key, camera), image in zip(self._videos.items(), images, strict=False):
-                videos[key].write(image, self._spec.upright_turns(camera))
-                pixels[key].add(image)
-            if self._spec.depth:
-                millimetres = np.rint(images[-1] * 1000).astype(np.uint16)
-                pixels[DEPTH_KEY].add(millimetres)
-                depths.append({"bytes": png_bytes(millimetres), "path": None})
-            if scanner is not None and scans is not None:
-                scanner.fill(self._poser, instant, [scans[frame]])
-        picture = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
-        return {DEPTH_KEY: pa.array(depths, picture)} if depths else {}
-
-    def _instant(self, episode: Episode, frame: int) -> Instant:
-        # Poses alone, since their meaning outlasts versions of MuJoCo.
-        for name in POSE_FIELDS:
-            getattr(self._world.data, name).flat = episode.log.frames[name][frame]
+    def _now(self) -> Instant:
         return Instant(0.0, 0, 0, self._world.physics_state())
 
     @contextlib.contextmanager
@@ -164,6 +113,70 @@ class EpisodeRenderer:
         fields = {name: (list(range(v.size)), v.ravel().tolist()) for name, v in lights.items()}
         with ModelEdits(fields).applied(model):
             yield
+
+
+def render_episode(
+    episode: Episode, log: bytes, frames: Iterator[Arrays], spec: DatasetSpec, scratch: Path
+) -> RenderedEpisode:
+    """`log` is the episode as it is to be stored, and `frames` come from `FrameRenderer`s."""
+    require_visible(scratch)
+    folder, count = Path(tempfile.mkdtemp(dir=scratch)), len(episode)
+    (folder / "log.zip").write_bytes(log)
+    columns, pixels = _plain_columns(episode, spec), statistics.empty_histograms(spec)
+    with contextlib.ExitStack() as files:
+        videos = {
+            key: files.enter_context(VideoWriter(folder / f"{key}.mp4", spec.fps, ENCODING))
+            for key in spec.video_keys
+        }
+        rows, start = None, 0
+        depths: dict[str, list[dict[str, Any]]] = {key: [] for key in spec.depth_keys}
+        for done, made in enumerate(frames, 1):
+            for key, _, turns in spec.videos:
+                videos[key].write(made[key], turns)
+                pixels[key].add(made[key])
+            for key, _, turns in spec.depths:
+                upright = np.ascontiguousarray(np.rot90(made[key], turns))
+                millimetres = np.rint(np.where(upright < _FARTHEST, upright, 0) * 1000)
+                pixels[key].add(picture := millimetres.astype(np.uint16))
+                depths[key].append({"bytes": png_bytes(picture), "path": None})
+            for key, *_ in spec.scans:
+                columns[key][done - 1] = made[key]
+            if done % ROWS_AT_A_TIME == 0 or done == count:
+                pictures = {key: pa.array(each, _PICTURE) for key, each in depths.items()}
+                table = pa.table(
+                    pictures | {k: to_arrow(v[start:done]) for k, v in columns.items()}
+                )
+                rows = rows or files.enter_context(
+                    pq.ParquetWriter(folder / "rows.parquet", table.schema)
+                )
+                rows.write_table(table)
+                start, depths = done, {key: [] for key in depths}
+            if done % 10 == 0:
+                with (folder / _TALLY).open("ab") as tally:
+                    tally.truncate(done)
+    (folder / "histograms.zip").write_bytes(statistics.pack_histograms(pixels))
+    stats = {key: histogram.stats() for key, histogram in pixels.items()}
+    stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
+    return RenderedEpisode(folder, count, episode.instruction, stats)
+
+
+def frames_drawn(scratch: Path) -> int:
+    """Return about how far `render_episode` has come in a folder, maybe in another process."""
+    return max((path.stat().st_size for path in scratch.glob(f"*/{_TALLY}")), default=0)
+
+
+def _plain_columns(episode: Episode, spec: DatasetSpec) -> Arrays:
+    count = len(episode)
+    scans = {key: np.zeros((count, width), np.float32) for key, width, _ in spec.scans}
+    index = np.arange(count)
+    return {
+        **robot_columns(episode, spec),
+        **scans,
+        "next.success": (index == count - 1) & episode.success,
+        "sim_time": episode.log.frames["time"][:count, 0],
+        "timestamp": (index / spec.fps).astype(np.float32),
+        "frame_index": index,
+    }
 
 
 def require_visible(path: Path) -> None:

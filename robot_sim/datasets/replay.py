@@ -1,28 +1,37 @@
 """Running stored episodes again to the same bits, and drawing them again."""
 
+import contextlib
 import copy
 import functools
+import json
 import os
 from collections import deque
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import mujoco
 
-from robot_sim.core.archive import content_name, unpack_scene
+from robot_sim.core.archive import content_name
 from robot_sim.core.state import fields_of
 from robot_sim.core.world import NEVER
 from robot_sim.datasets.collect import Progress
-from robot_sim.datasets.episode import FORMAT, Episode
+from robot_sim.datasets.episode import FORMAT, Episode, Version
 from robot_sim.datasets.layout import Layout, Settings, read_scene
-from robot_sim.datasets.rendering import EpisodeRenderer, RenderedEpisode, require_visible
+from robot_sim.datasets.rendering import (
+    FrameRenderer,
+    RenderedEpisode,
+    render_episode,
+    require_visible,
+)
 from robot_sim.datasets.spec import DatasetSpec
+from robot_sim.datasets.statistics import Arrays
 from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, RobotSimError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
 from robot_sim.robots.catalog import robots_in
+from robot_sim.simulation.composition import stored_model
 from robot_sim.simulation.config import SCENE, Config
 from robot_sim.simulation.engine import Engine
 
@@ -59,9 +68,9 @@ def redraw(
     total = source.read_info()["total_episodes"]
     if not total:
         raise DatasetError(f"{source.root} has no episodes yet.")
-    EpisodeRenderer(
-        _model_of(source.scene(Episode.read(source.log(0)).scene)), spec
-    )  # checks cameras
+    old, first = source.read_settings().spec, Episode.read(source.log(0))
+    with contextlib.closing(_simulation(source, first, old.robot)) as simulation:
+        spec = replace(spec, robot_name=old.robot_name, sensors=old.sensors).fitted(simulation.call)
     origin = {"source": "replay", "first_episode": content_name(source.log(0).read_bytes())}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
@@ -83,20 +92,59 @@ def render_stored(layout: Layout, log: Path, spec: DatasetSpec, scratch: Path) -
     """Draw an episode whose scene is stored in `layout`."""
     require_visible(layout.root)
     episode = Episode.read(log)
-    model, renderer = _renderer(layout.scene(episode.scene), spec)
-    with episode.edits.applied(model, looks_only=episode.mujoco_version != mujoco.__version__):
-        return renderer.render(episode, log.read_bytes(), scratch)
+    with contextlib.closing(_frames(layout, episode, spec)) as frames:
+        return render_episode(episode, log.read_bytes(), frames, spec, scratch)
+
+
+def _frames(layout: Layout, episode: Episode, spec: DatasetSpec) -> Generator[Arrays, None, None]:
+    versions = episode.versions()
+    ends = [*(each.frame for each in versions[1:]), len(episode)]
+    for version, end in zip(versions, ends, strict=True):
+        if span := range(version.frame, end):
+            model, renderer = _renderer(*_source_of(layout, version), spec)
+            with _edited(model, episode, version):
+                yield from renderer.frames(episode, span)
+
+
+def _source_of(layout: Layout, version: Version) -> tuple[Path, str]:
+    """Return what a model is compiled from, in a form that a cache takes."""
+    return layout.scene(version.scene), json.dumps(version.bodies)
+
+
+def _edited(model: mujoco.MjModel, episode: Episode, version: Version) -> Any:
+    if version.edits is None:
+        return contextlib.nullcontext()
+    return version.edits.applied(model, looks_only=episode.mujoco_version != mujoco.__version__)
+
+
+@functools.lru_cache(maxsize=2)
+def _model_of(scene: Path, bodies: str) -> mujoco.MjModel:
+    return stored_model(read_scene(scene), json.loads(bodies))
 
 
 @functools.lru_cache(maxsize=1)
-def _model_of(scene: Path) -> mujoco.MjModel:
-    return unpack_scene(read_scene(scene))
+def _renderer(scene: Path, bodies: str, spec: DatasetSpec) -> tuple[mujoco.MjModel, FrameRenderer]:
+    model = copy.copy(_model_of(scene, bodies))
+    return model, FrameRenderer(model, spec)
 
 
-@functools.lru_cache(maxsize=1)
-def _renderer(scene: Path, spec: DatasetSpec) -> tuple[mujoco.MjModel, EpisodeRenderer]:
-    model = copy.copy(_model_of(scene))
-    return model, EpisodeRenderer(model, spec)
+def _simulation(layout: Layout, episode: Episode, kind: str) -> Engine:
+    """Return one with the episode's models and robots, and the bodies of its first frame."""
+
+    def build_model(bodies: object) -> mujoco.MjModel:
+        version = next(each for each in episode.versions() if each.bodies == bodies)
+        with _edited(model := _model_of(*_source_of(layout, version)), episode, version):
+            return copy.copy(model)
+
+    model = build_model(None)
+    robots = {} if kind == SCENE and not episode.log.robots else robots_in(model)
+    if episode.log.robots is not None:
+        robots = {n: replace(robots[n], home=home) for n, home in episode.log.robots.items()}
+    simulation = Engine(Config(scene=model, model=model, robots=robots), placed=False)
+    simulation.build_model = build_model
+    if episode.log.bodies and episode.mujoco_version == mujoco.__version__:
+        simulation.set_state(episode.log.first_state)
+    return simulation
 
 
 def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
@@ -107,12 +155,14 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
         return Verdict("unverifiable", f"it was {versions}")
     if not episode.log.undisturbed:
         return Verdict("unverifiable", "a load, an orbit or a drag in the viewer acted in it")
-    model = _model_of(layout.scene(episode.scene))
+    if any(each.edits is None for each in episode.versions()):
+        return Verdict("unverifiable", "its simulator ended before its added bodies were stored")
+    read_scene(layout.scene(episode.scene))  # damage is no verdict
     if episode.format == FORMAT:
-        difference = _difference(episode, model, robot)
+        difference = _difference(episode, _simulation(layout, episode, robot))
         return Verdict("different", difference) if difference else Verdict("same")
     try:
-        difference = _difference(episode, model, robot)
+        difference = _difference(episode, _simulation(layout, episode, robot))
     except RobotSimError as error:
         difference = str(error).rstrip(".")
     if difference:  # which may be our doing, so it says nothing of the episode
@@ -121,11 +171,8 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
     return Verdict("same")
 
 
-def _difference(episode: Episode, model: mujoco.MjModel, robot: str) -> str | None:
+def _difference(episode: Episode, simulation: Engine) -> str | None:
     """Run an episode again, and say where it departs from its log."""
-    with episode.edits.applied(model):
-        robots = {} if robot == SCENE else robots_in(model)
-        simulation = Engine(Config(scene=model, model=model, robots=robots), placed=False)
     world, frames = simulation.world, episode.log.frames
     if fields_of(episode.log.first_state)["format"] == 1:
         world.cancel_creep(NEVER)  # as it was when the episode was made
@@ -141,6 +188,7 @@ def _difference(episode: Episode, model: mujoco.MjModel, robot: str) -> str | No
         except UnstablePhysicsError:
             return f"it became unstable before frame {frame}"
         for name in ("qpos", "qvel"):
-            if getattr(world.data, name).tobytes() != frames[name][frame].tobytes():
+            now = getattr(world.data, name)
+            if now.tobytes() != frames[name][frame, : now.size].tobytes():
                 return f"{name} differs from frame {frame} on"
     return None

@@ -1,35 +1,44 @@
 """What a dataset's rows hold."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
 
 from robot_sim.core import checks
-from robot_sim.errors import InvalidValueError
-from robot_sim.robots.stretch.calibration import CAMERAS
-from robot_sim.robots.stretch.features import FEATURES
-from robot_sim.robots.stretch.sensors import SCAN_RAYS
-from robot_sim.simulation.config import SCENE, checked_cameras, checked_size
-from robot_sim.tasks.camera_names import DEFAULT_SIZE, feature_name, simulator_camera
+from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.simulation.config import checked_cameras, checked_size
+from robot_sim.tasks.task import DEFAULT_SIZE
 
-DEFAULT_CAMERAS = {
-    "stretch4": ("head_left", "head_right", "gripper"),
-    "stretch3": ("cam_d435i_rgb", "cam_nav_rgb", "gripper"),
-}
-DEPTH_KEY, DEPTH_CAMERA = "observation.images.gripper_depth", "cam_gripper_depth"
-LIDAR_KEY = "observation.lidar"
+LIDAR = "lidar"
+"""The sensor that the flag of that name asks for."""
 
 ActionKind = Literal["command", "measured"]
 
 
+class Picture(NamedTuple):
+    key: str
+    camera: str
+    """Its name among the recorded robot's."""
+    turns: int = 0
+    """Quarter turns counter-clockwise that make its frames upright."""
+
+
+class Column(NamedTuple):
+    key: str
+    width: int
+    robot: str = ""
+    """For a scan in a dataset of several robots, whose it is."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class DatasetSpec:
-    robot: str = "stretch4"
-    state_names: tuple[str, ...] = FEATURES
-    action_names: tuple[str, ...] = FEATURES
+    """What is asked for, and once it is `fitted` to a simulation, what that comes to."""
+
     fps: int = 30
-    cameras: tuple[str, ...] = DEFAULT_CAMERAS["stretch4"]
+    cameras: tuple[str, ...] | None = None
+    """By default the robot's usual ones."""
     size: tuple[int, int] = DEFAULT_SIZE
-    """(width, height) of raw frames. Head cameras are stored upright, the other way round."""
+    """(width, height) of raw frames. A camera that lies on its side is stored upright."""
     depth: bool = False
     lidar: bool = False
     actions: ActionKind = "command"
@@ -38,69 +47,119 @@ class DatasetSpec:
     relight: int | None = None
     """A seed from which each episode gets other directions and colours of light."""
 
+    robot: str = ""
+    """Its kind."""
+    robot_name: str = ""
+    """Which of the simulation's robots it is; "" for all."""
+    state_names: tuple[str, ...] = ()
+    action_names: tuple[str, ...] = ()
+    videos: tuple[Picture, ...] = ()
+    depths: tuple[Picture, ...] = ()
+    scans: tuple[Column, ...] = ()
+    """Of the flag `lidar`. Like pictures, they are made from the logged poses."""
+    sensors: tuple[Column, ...] = ()
+    """Their values are in the log."""
+
     def __post_init__(self) -> None:
-        cameras = checked_cameras(self.cameras)
-        if self.robot != SCENE:
-            cameras = tuple(dict.fromkeys(map(feature_name, cameras)))
-        elif self.depth or self.lidar:
-            raise InvalidValueError("depth and lidar are Stretch's sensors. Leave them off.")
-        if not (self.state_names and self.action_names):
-            raise InvalidValueError("A dataset needs a model that has joints and actuators.")
         for name, value in {
-            "state_names": tuple(self.state_names),
-            "action_names": tuple(self.action_names),
             "fps": checks.whole(self.fps, "fps", 1),
-            "cameras": cameras,
+            "cameras": None if self.cameras is None else checked_cameras(self.cameras),
             "size": checked_size(self.size),
             "actions": checks.one_of(self.actions, "actions", ("command", "measured")),
             "brightness": checks.non_negative(self.brightness, "brightness"),
             "relight": None if self.relight is None else checks.whole(self.relight, "relight"),
             **{flag: bool(getattr(self, flag)) for flag in ("depth", "lidar", "shadows")},
+            **{name: tuple(getattr(self, name)) for name in ("state_names", "action_names")},
+            **{n: tuple(Picture(*p) for p in getattr(self, n)) for n in ("videos", "depths")},
+            **{n: tuple(Column(*c) for c in getattr(self, n)) for n in ("scans", "sensors")},
         }.items():
             object.__setattr__(self, name, value)
         if self.size[0] % 2 or self.size[1] % 2:
             raise InvalidValueError(f"Video needs an even width and height, got {self.size}.")
-        for camera in self.videos().values():
-            known = None if self.robot == SCENE else CAMERAS.get(camera)
-            if known and known.kind == "depth":
-                raise InvalidValueError(f"{camera} is no colour camera. Ask for depth instead.")
-        if len(self.videos()) != len(cameras) or DEPTH_KEY in self.videos():
-            raise InvalidValueError(f"Cameras {cameras} would share a name in the dataset.")
+        keys = [each.key for each in (*self.videos, *self.depths, *self.scans, *self.sensors)]
+        for key in keys:
+            if keys.count(key) > 1 or key in ("observation.state", "action", *_SCALARS):
+                raise InvalidValueError(
+                    f"Two features would share a name in the dataset, {key}. Rename a camera or "
+                    "sensor, or leave one out."
+                )
 
-    def videos(self) -> dict[str, str]:
-        """Return the simulator's name of the camera of each video feature."""
-        long_name = str if self.robot == SCENE else simulator_camera
-        return {f"observation.images.{_key(each)}": long_name(each) for each in self.cameras}
-
-    def upright_turns(self, camera: str) -> int:
-        is_stretch_camera = self.robot != SCENE and camera in CAMERAS
-        return CAMERAS[camera].upright_turns if is_stretch_camera else 0
+    def fitted(self, call: Callable[..., Any]) -> Self:
+        """Fill in the robot, pictures and scans, given a simulation's `call`."""
+        name, whole = self.robot_name, call("get_description")
+        robot, found = (
+            whole["robots"].get(name, whole),
+            call("get_features", self.cameras, [], name),
+        )
+        if not (robot["state_names"] and robot["action"]["names"]):
+            raise InvalidValueError("A dataset needs a model that has joints and actuators.")
+        for each in found["cameras"]:
+            if each["kind"] != "rgb":
+                raise InvalidValueError(
+                    f"{each['name']} is no colour camera. Ask for depth instead."
+                )
+        if self.depth and not found["depth_cameras"]:
+            raise InvalidValueError(f"{robot['title']} has no depth camera. Leave depth off.")
+        try:
+            lidars = call("get_features", [], [LIDAR] * self.lidar, name)["sensors"]
+        except UnknownNameError:
+            raise InvalidValueError(f"{robot['title']} has no lidar. Leave lidar off.") from None
+        colour = {each["name"]: each for each in found["cameras"]}
+        videos, depths = (
+            tuple(Picture(each["key"], each["camera"], each["turns"]) for each in cameras)
+            for cameras in (colour.values(), found["depth_cameras"] * self.depth)
+        )
+        are_several = not name and len(whole["robots"]) > 1
+        scans = tuple(
+            Column(key, width, sensor.partition("/")[0] * are_several)
+            for sensor, columns in lidars.items()
+            for key, width in columns.items()
+            if key not in [each.key for each in self.sensors]
+        )
+        return replace(
+            self,
+            robot=robot["kind"],
+            state_names=robot["state_names"],
+            action_names=robot["action"]["names"],
+            cameras=tuple(colour),
+            videos=videos,
+            depths=depths,
+            scans=scans,
+        )
 
     def features(self) -> dict[str, dict[str, Any]]:
         """Return LeRobot's description of each feature."""
         features = {}
-        for key, camera in self.videos().items():
-            height, width = self.size if self.upright_turns(camera) % 2 else self.size[::-1]
+        for key, _, turns in self.videos:
+            height, width = self.size if turns % 2 else self.size[::-1]
             info = {"video.height": height, "video.width": width, "video.fps": self.fps}
             info |= {"video.channels": 3, "has_audio": False, "is_depth_map": False}
             encoding = {"video.codec": "h264", "video.pix_fmt": "yuv420p"}
             features[key] = _picture("video", [height, width, 3], {**info, **encoding})
-        if self.depth:
+        for key, _, turns in self.depths:
             depth = {"is_depth_map": True, "depth_unit": "mm"}
-            features[DEPTH_KEY] = _picture("image", [*self.size[::-1], 1], depth)
+            shape = self.size if turns % 2 else self.size[::-1]
+            features[key] = _picture("image", [*shape, 1], depth)
         actions = self.action_names if self.actions == "command" else self.state_names
         for key, names in (("observation.state", self.state_names), ("action", actions)):
             features[key] = {"dtype": "float32", "shape": [len(names)], "names": list(names)}
-        if self.lidar:
-            features[LIDAR_KEY] = {"dtype": "float32", "shape": [SCAN_RAYS], "names": None}
-        scalars = {"next.success": "bool", "sim_time": "float64", "timestamp": "float32"}
-        scalars |= dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64")
-        return features | {k: {"dtype": t, "shape": [1], "names": None} for k, t in scalars.items()}
+        for key, width, _ in (*self.scans, *self.sensors):
+            features[key] = {"dtype": "float32", "shape": [width], "names": None}
+        return features | {
+            k: {"dtype": t, "shape": [1], "names": None} for k, t in _SCALARS.items()
+        }
+
+    @property
+    def video_keys(self) -> list[str]:
+        return [each.key for each in self.videos]
+
+    @property
+    def depth_keys(self) -> list[str]:
+        return [each.key for each in self.depths]
 
 
-def _key(camera: str) -> str:
-    """A feature's name is also a folder's, and a scene may call its camera anything."""
-    return "".join(each if each.isalnum() or each in "_-" else "_" for each in camera)
+_SCALARS = {"next.success": "bool", "sim_time": "float64", "timestamp": "float32"}
+_SCALARS |= dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64")
 
 
 def _picture(dtype: str, shape: list[int], info: dict[str, Any]) -> dict[str, Any]:

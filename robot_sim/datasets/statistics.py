@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from robot_sim.core.archive import unzip_bytes, zip_bytes
 from robot_sim.datasets.episode import UNREADABLE, damaged
 from robot_sim.datasets.quantiles import QuantileSketch
-from robot_sim.datasets.spec import DEPTH_KEY, DatasetSpec
+from robot_sim.datasets.spec import DatasetSpec
 
 Stats = dict[str, Any]
 """Nested lists, by the name of the statistic."""
@@ -75,8 +75,8 @@ Histograms = dict[str, PixelHistogram]
 
 def empty_histograms(spec: DatasetSpec) -> Histograms:
     """Return a histogram for each feature that is a picture."""
-    histograms = {key: PixelHistogram(3, 256, 1 / 255) for key in spec.videos()}
-    return histograms | ({DEPTH_KEY: PixelHistogram(1, 2**16, 1)} if spec.depth else {})
+    histograms = {key: PixelHistogram(3, 256, 1 / 255) for key in spec.video_keys}
+    return histograms | {key: PixelHistogram(1, 2**16, 1) for key in spec.depth_keys}
 
 
 def pack_histograms(histograms: Histograms) -> bytes:
@@ -142,7 +142,7 @@ class DatasetStats:
 
     def _min_spread(self, key: str) -> float | NDArray[np.float64]:
         if key in self._pixels:
-            return _MIN_SPREAD_MM if key == DEPTH_KEY else _MIN_SPREAD
+            return _MIN_SPREAD_MM if self._features[key]["dtype"] == "image" else _MIN_SPREAD
         in_mm = [name.endswith("_mm") for name in self._features[key]["names"] or [""]]
         return np.where(in_mm, _MIN_SPREAD_MM, _MIN_SPREAD)
 

@@ -21,7 +21,7 @@ from robot_sim.datasets.episode import UNREADABLE, Episode, damaged
 from robot_sim.datasets.layout import HALF_UPGRADED, LEROBOT_VERSION, Layout
 from robot_sim.datasets.rendering import require_visible
 from robot_sim.datasets.replay import render_stored
-from robot_sim.datasets.spec import DEPTH_KEY, DatasetSpec
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import DatasetWriter, claimed, read_summary, write_aside
 from robot_sim.jobs.runner import open_runner
 from robot_sim.render.video import import_av
@@ -98,8 +98,8 @@ def _check_and_count_pixels(layout: Layout, spec: DatasetSpec, index: int) -> by
         if not histograms or layout.histograms(index).exists():
             return None
         for key, histogram in histograms.items():
-            path = layout.rows(index) if key == DEPTH_KEY else layout.video(key, index)
-            for picture in _depths(path) if key == DEPTH_KEY else _frames(path):
+            path = layout.rows(index) if key in spec.depth_keys else layout.video(key, index)
+            for picture in _depths(path, key) if key in spec.depth_keys else _frames(path):
                 histogram.add(picture)
             if histogram.stats()["count"] != [length]:
                 raise ValueError("it lacks frames")
@@ -114,13 +114,13 @@ def _frames(path: Path) -> Iterator[NDArray[Any]]:
             yield frame.to_ndarray(format="rgb24")
 
 
-def _depths(path: Path) -> Iterator[NDArray[Any]]:
+def _depths(path: Path, key: str) -> Iterator[NDArray[Any]]:
     av = import_av()
     codec = av.CodecContext.create("png", "r")
     codec.thread_count = 1
     with pq.ParquetFile(path) as rows:
-        for batch in rows.iter_batches(100, columns=[DEPTH_KEY]):
-            for picture in batch[DEPTH_KEY].to_pylist():
+        for batch in rows.iter_batches(100, columns=[key]):
+            for picture in batch[key].to_pylist():
                 (frame,) = codec.decode(av.Packet(picture["bytes"]))
                 yield frame.to_ndarray()
 

@@ -5,7 +5,6 @@ happens last; whatever of the next one is there at the next opening is removed.
 """
 
 import contextlib
-import dataclasses
 import errno
 import json
 import os
@@ -35,6 +34,7 @@ from robot_sim.datasets.layout import (
     place_of,
 )
 from robot_sim.datasets.rendering import ROWS_AT_A_TIME, RenderedEpisode
+from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.statistics import Stats
 from robot_sim.errors import DatasetError
 
@@ -83,10 +83,10 @@ class DatasetWriter:
         summary = self._summary(rendered, indices)
         self._write(layout.rows(episode), lambda path: _number_rows(rendered, indices, path))
         self._write(layout.summary(episode), _table_writer(pa.Table.from_pylist([summary])))
-        for key in self._spec.videos():
+        for key in self._spec.video_keys:
             _move(rendered.folder / f"{key}.mp4", layout.video(key, episode))
         _move(rendered.folder / "log.zip", layout.log(episode))
-        if self._spec.videos() or self._spec.depth:
+        if self._spec.videos or self._spec.depths:
             _move(rendered.folder / "histograms.zip", layout.histograms(episode))
         self._count(summary)
         self._write_meta()
@@ -100,7 +100,7 @@ class DatasetWriter:
             "dataset_from_index": self.frames,
             "dataset_to_index": self.frames + rendered.length,
         }
-        videos = [f"videos/{key}" for key in self._spec.videos()]
+        videos = [f"videos/{key}" for key in self._spec.video_keys]
         for folder in ("data", "meta/episodes", *videos):
             summary |= {f"{folder}/{name}": at for name, at in place_of(self.episodes).items()}
         for folder in videos:
@@ -233,7 +233,7 @@ def read_summary(path: Path) -> dict[str, Any]:
 def _has_episodes(layout: Layout) -> bool:
     """Until it has, a run with a mistake in its settings does not tie a folder to them."""
     folders = (layout.root / "data", layout.root / "videos", layout.ours / "episodes")
-    return any(each.exists() for each in folders) or bool(layout.pending_logs())
+    return any(each.exists() for each in folders) or any(layout.pending_logs() + layout.journals())
 
 
 def _refuse_strangers(layout: Layout) -> None:
@@ -255,7 +255,8 @@ def _names_in(folder: Path) -> set[str]:
 
 def _refuse_other_settings(layout: Layout, settings: Settings) -> None:
     old, new = (
-        each.source | dataclasses.asdict(each.spec) for each in (layout.read_settings(), settings)
+        each.source | vars(each.spec) | _keys_of(each.spec)
+        for each in (layout.read_settings(), settings)
     )
     for name in new:
         if old.get(name) != new[name]:
@@ -263,6 +264,12 @@ def _refuse_other_settings(layout: Layout, settings: Settings) -> None:
                 f"{layout.root} was made with {name} {old.get(name)!r}, not {new[name]!r}. "
                 "Give the same settings to resume it, or choose another folder."
             )
+
+
+def _keys_of(spec: DatasetSpec) -> dict[str, Any]:
+    """A camera may have several names, so pictures are compared by what the dataset calls them."""
+    sensors = {each.key: each.width for each in spec.sensors}
+    return {"videos": spec.video_keys, "depths": spec.depth_keys, "sensors": sensors}
 
 
 def _number_rows(rendered: RenderedEpisode, indices: dict[str, Any], path: Path) -> None:

@@ -43,6 +43,8 @@ class CameraRig:
     """Other names for them, without the robot's."""
     feature_names: Mapping[str, str] = field(default_factory=dict)
     """What datasets call them, where that differs."""
+    recorded: Sequence[str] = ()
+    """The full names of those that a dataset usually has, if it is to have depth too."""
     missing: Mapping[str, str] = field(default_factory=dict)
     """For cameras that only other robots have, what to tell whoever asks for one."""
     pack: Callable[[Mapping[str, CameraIntrinsics], float, float, Sequence[Any]], Any] | None = None

@@ -86,7 +86,10 @@ class Sensor(ABC):
         """
 
     def columns(self, values: Mapping[str, NDArray[Any]]) -> Mapping[str, ArrayLike]:
-        """Return a measurement as features of a dataset, which stores each flat, as float32."""
+        """Return a measurement as features of a dataset, which stores each flat, as float32.
+
+        A value that is not finite becomes 0 there, or it would spoil the statistics.
+        """
         return {f"observation.{name}": array for name, array in values.items()}
 
 
@@ -126,7 +129,8 @@ class MountedSensor:
 
     def columns(self, arrays: Arrays) -> dict[str, NDArray[np.float32]]:
         columns = self.sensor.columns(dict(zip(self.names, arrays, strict=True)))
-        return {key: np.array(each, np.float32).ravel() for key, each in columns.items()}
+        flat = {key: np.array(each, np.float32).ravel() for key, each in columns.items()}
+        return {key: np.nan_to_num(each, posinf=0, neginf=0) for key, each in flat.items()}
 
     def _values(self, poser: Poser, instant: Instant) -> dict[str, NDArray[Any]]:
         sensor, data = self.sensor, poser.at(instant)

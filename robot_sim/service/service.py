@@ -12,7 +12,6 @@ from typing import Any
 
 from robot_sim.core import checks
 from robot_sim.core.calls import unlocked
-from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.pacing import PacedThread
 from robot_sim.errors import UnsupportedError
 from robot_sim.sensors.feed import Instant
@@ -55,6 +54,7 @@ class Service:
         self._lay_out()
         engine.on_change, engine.measuring.submit = self._publish, self._submit
         engine.measuring.step_rate = lambda: self._step_meter.rate
+        engine.logbooks.run_aside = _in_a_worker
         engine.extend(self)
         self._publish(True)
 
@@ -150,14 +150,6 @@ class Service:
             job.result()
         return status
 
-    @unlocked
-    def store_scene(self) -> tuple[bytes, ModelEdits]:
-        """Do it in another process, so that physics and clients go on."""
-        from robot_sim.jobs.runner import open_runner
-
-        with open_runner() as runner:
-            return runner.submit(self.engine.scene_job()).result()
-
     def _lay_out(self) -> None:
         """Make shared memory for the present model. Readers of the old are told to come for it."""
         if self._memory is not None:
@@ -228,3 +220,11 @@ class Service:
                 waited = self._steps_run - start
         self._world.raise_if_unstable()
         return max(steps - waited, 0)
+
+
+def _in_a_worker(job: Callable[[], Any]) -> Any:
+    """Physics and clients go on meanwhile."""
+    from robot_sim.jobs.runner import open_runner
+
+    with open_runner() as runner:
+        return runner.submit(job).result()

@@ -1,13 +1,14 @@
 """Making one model of a scene, its robots, and the bodies that were added or removed since."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import mujoco
 
-from robot_sim.core.archive import pack_scene, unpack_scene
+from robot_sim.core.archive import is_binary, pack_scene, unpack_scene, unpack_spec
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.world import require_timestep
 from robot_sim.errors import UnavailableError, UnsupportedError
@@ -74,19 +75,32 @@ def portable(config: Config) -> Config:
     return replace(config, scene=scene, robots=robots_now, model=model)
 
 
-def scene_archive(config: Config, changes: BodyChanges | None = None) -> bytes:
+def scene_archive(config: Config) -> bytes:
     is_compiled = isinstance(config.scene, mujoco.MjModel)
-    return pack_scene(config.scene if is_compiled else compose(config, changes)[0])
+    return pack_scene(config.scene if is_compiled else compose(config)[0])
 
 
-def stored_scene(
-    config: Config, changes: BodyChanges | None, model: mujoco.MjModel
-) -> tuple[bytes, ModelEdits]:
-    """Return what rebuilds `model` to the last bit. This holds the GIL, maybe for seconds."""
+def stored_scenes(
+    config: Config, versions: Sequence[tuple[BodyChanges | None, mujoco.MjModel | None]]
+) -> list[tuple[bytes, ModelEdits]]:
+    """For each set of changes, with its model if at hand, return what rebuilds that exactly."""
     try:
-        archive = scene_archive(config, changes)
+        files = scene_archive(config)
     except (ValueError, UnavailableError):
         if isinstance(config.scene, Path) and config.model is None:
             raise
-        archive = pack_scene(model)  # a spec made in memory need not have a form as files
-    return archive, ModelEdits.between(unpack_scene(archive), model)
+        files = None  # a spec made in memory need not have a form as files
+    stored = []
+    for changes, at_hand in versions:
+        model = at_hand or build_model(config, changes)[0]
+        archive = files or pack_scene(model)
+        stored.append((archive, ModelEdits.between(stored_model(archive, changes), model)))
+    return stored
+
+
+def stored_model(archive: bytes, changes: BodyChanges | None) -> mujoco.MjModel:
+    """Compile a stored scene with these changes, which one stored as a binary has already."""
+    if not changes or is_binary(archive):
+        return unpack_scene(archive)
+    apply_changes(spec := unpack_spec(archive), changes)
+    return compile_spec(spec, "the stored scene")

@@ -10,7 +10,6 @@ import mujoco
 from robot_sim.core import checks
 from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
-from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import id_of, names_of
 from robot_sim.core.state import WorldState, fields_of, from_format_1
 from robot_sim.core.state_layout import layout_of, slots_of
@@ -25,7 +24,7 @@ from robot_sim.simulation.config import Config, checked_name
 from robot_sim.simulation.feeds import CAMERAS, Feeds
 from robot_sim.simulation.group import RobotGroup
 from robot_sim.simulation.instruments import Instruments
-from robot_sim.simulation.logbook import Log, Logbook
+from robot_sim.simulation.logbooks import Logbooks
 from robot_sim.simulation.measuring import Measuring
 from robot_sim.simulation.owners import CommandOwners, Part, caller
 from robot_sim.simulation.scene_access import SceneAccess
@@ -56,12 +55,14 @@ class Engine:
         self.draw_frame: Callable[[Floats, Floats], None] = lambda *_: None
         """Replaced by a viewer's."""
         self._seed, self._bodies = _Kept(config.seed), _Kept(None)
-        self.logbook, self._recorder = Logbook(world), caller.get()
+        self.build_model = lambda changes: composition.build_model(config, changes)[0]
+        """Gives the model for added and removed bodies. A replay has stored ones."""
+        self.logbooks = Logbooks(self)
         self.measuring, self.instruments = Measuring(self), Instruments(world)
         self._owners = CommandOwners(lambda part: self.call(f"{part[0]}/halt", part[1]))
-        self._extensions: list[object] = [self, self.measuring, self.instruments]
+        self._extensions: list[object] = [self, self.logbooks, self.measuring, self.instruments]
         self._steps_per_hold = 1
-        world.components |= {"seed": self._seed, "bodies": self._bodies, "logbook": self.logbook}
+        world.components |= {"seed": self._seed, "bodies": self._bodies}
         self.robots: dict[str, Robot] = {}
         self._make_robots()
         if placed:
@@ -94,7 +95,7 @@ class Engine:
                 for receipt in result if isinstance(result, list) else [result]:
                     self._owners.note(caller.get(), receipt)
             if kind is not CallKind.QUERY:
-                self.logbook.note(method, list(args))
+                self.logbooks.note(method, list(args))
                 self.on_change(kind is not CallKind.COMMAND)
             return result
 
@@ -113,6 +114,7 @@ class Engine:
         return self.access.find("body", name, robot)
 
     def close(self) -> None:
+        self.logbooks.end_all()
         self.instruments.finish_for(None)
         self.measuring.submit(CAMERAS, self.feeds.cameras.close)
 
@@ -244,34 +246,7 @@ class Engine:
             raise UnsupportedError("This model is in no orbit. Give its file an <mjorbit> block.")
         return self.scene.orbiting.orbit.status()
 
-    # Recording, and clients that come and go.
-
-    def scene_job(self) -> Callable[[], tuple[bytes, ModelEdits]]:
-        """Return a function, which pickles, that stores the present scene."""
-        with self.world.lock:
-            return functools.partial(
-                composition.stored_scene, self.config, self._bodies.value, self.model
-            )
-
-    @unlocked
-    def store_scene(self) -> tuple[bytes, ModelEdits]:
-        return self.scene_job()()
-
-    @unlocked
-    def open_log(self, fps: object, robot: str = "") -> None:
-        with self.world.lock:
-            if self.logbook.is_open and self._recorder != caller.get():
-                raise UnsupportedError("Another client is recording. Wait until it has finished.")
-            self.logbook.open(fps, lambda: self.groups[robot].readings())
-            self._recorder = caller.get()
-
-    @unlocked
-    def close_log(self) -> Log:
-        with self.world.lock:
-            log = self.logbook.close() if self._recorder == caller.get() else None
-        if log is None:
-            raise UnsupportedError("This simulator has no episode under way.")
-        return log
+    # Clients that come and go.
 
     @query
     def lease(self, parts: Sequence[str], seconds: object, robot: str = "") -> None:
@@ -284,8 +259,7 @@ class Engine:
 
     def client_left(self, client: str, *, died: bool) -> None:
         with self.world.lock:
-            if self._recorder == client:
-                self.logbook.close()
+            self.logbooks.client_left(client)
             if not self.world.fault:
                 self._owners.halt_after(client, died=died)
         self.measuring.unsubscribe_all(client)
@@ -321,6 +295,8 @@ class Engine:
         world.components |= others
         if self._orbit is not None:
             self.scene.enter_orbit(world, self._orbit, config.seed)
+        if old and isinstance(old[-1], SceneRobot):
+            self.scene.keep_columns_of(old[-1])
         whole = RobotGroup([*self.robots.values()] or [self.scene], self.scene)
         world.cancel_creep(self.control_period)
         self.groups = {"": whole} | {each.name: RobotGroup([each]) for each in everyone}
@@ -371,12 +347,12 @@ class Engine:
                     self.world.raise_if_unstable()
                     _require_same_unnamed_parts(self.model, model)
                     self._install(model, changes)
-                    self.logbook.note(*note)
+                    self.logbooks.note(*note)
                     self.on_change(True)
                     return
 
     def _build(self, changes: BodyChanges | None) -> mujoco.MjModel:
-        model, _ = composition.build_model(self.config, changes)
+        model: mujoco.MjModel = self.build_model(changes)
         if model.opt.timestep != self.timestep:
             raise ModelError(
                 f"That needs a timestep of {model.opt.timestep:g} s, which cannot change while "

@@ -3,6 +3,7 @@
 import copy
 import functools
 import itertools
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ import mujoco
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.catalog import cameras_in
 from robot_sim.robots.robot import CONTROL_HZ, Robot
@@ -24,7 +26,7 @@ from robot_sim.sensors.sensor import (
     StatusSensors,
     fill_sensors,
 )
-from robot_sim.simulation.config import Config
+from robot_sim.simulation.config import SCENE, Config
 from robot_sim.simulation.group import RobotGroup
 from robot_sim.simulation.status import StatusRow
 
@@ -121,14 +123,46 @@ class Feeds:
         """Return a sensor's measurement as a dataset's features, with its robot's name if any."""
         prefix = "" if not group.prefix(owner := self._owners[key]) else f"{owner.name}."
         return {
-            name.replace("observation.", f"observation.{prefix}", 1): values
+            name.replace("observation.", f"observation.{prefix}", 1).replace("/", "."): values
             for name, values in self.sensors[key].columns(arrays).items()
         }
 
-    def feature_name(self, own: str) -> str:
-        """Return what follows "observation.images." for a camera, given its name in a group."""
-        robot, slash, name = own.rpartition("/")
-        return robot + "." * bool(slash) + self.cameras.rig.feature_names.get(name, name)
+    def picture(self, camera: str, group: RobotGroup) -> dict[str, Any]:
+        """Given a camera's full name, return its "key" in a dataset, and what else that needs."""
+        (own,), rig = self._own_names([camera], group), self.cameras.rig
+        robot, _, name = own.partition("/")
+        if not name or robot not in _names(group):
+            robot, name = "", own
+        short = rig.feature_names.get(name, name) if camera in rig.mounts else name
+        # A key is also the name of a folder, and a scene may call its camera anything.
+        key = ".".join(re.sub(r"[^\w-]", "_", part) for part in (robot, short) if part)
+        return {
+            "key": f"observation.images.{key}",
+            "name": f"{robot}/" * bool(robot) + short,
+            "camera": own,
+            "turns": self.cameras.upright_turns(camera),
+            "kind": self.cameras.view(camera).kind,
+        }
+
+    def recorded_cameras(
+        self, names: Sequence[object] | None, group: RobotGroup
+    ) -> tuple[list[str], list[str]]:
+        """Return the full names of these or the usual cameras, and of the group's for depth."""
+        cameras, main = self.cameras, group.main.name if group.main else ""
+        usual = [c for c in cameras.rig.recorded if self._camera_owner(c) in _names(group)]
+        calibrated = {camera for camera, _ in cameras.rig.mounts.values()}
+        own = [
+            name
+            for camera, name in enumerate(names_of(cameras.model, "camera"))
+            if name and camera not in calibrated
+            if (self._camera_owner(name) or SCENE) in _names(group)
+        ]
+        depth = [each for each in usual + own if cameras.view(each).kind == "depth"]
+        if names is not None:
+            return [*dict.fromkeys(c for n in names for c in cameras.matches(n, main))], depth
+        in_use, is_only_robot = [*self.cameras_on(group).values()], main and group.scene
+        chosen = usual or in_use if is_only_robot else in_use or usual
+        return [each for each in chosen if cameras.view(each).kind == "rgb"], depth
 
     def describe(self, group: RobotGroup) -> dict[str, Any]:
         sensors = self._sensors_of(group)

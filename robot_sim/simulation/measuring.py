@@ -82,9 +82,9 @@ class Measuring:
         views = {name: cameras.view(full) for name, full in feeds.cameras_on(group).items()}
         frames = [view.empty() for view in views.values()]
         self.submit(CAMERAS, lambda: cameras.draw(instant, [*views.values()], frames)).result()
-        for (name, full), frame in zip(feeds.cameras_on(group).items(), frames, strict=True):
+        for full, frame in zip(feeds.cameras_on(group).values(), frames, strict=True):
             upright = np.ascontiguousarray(np.rot90(frame, cameras.upright_turns(full)))
-            seen[f"observation.images.{feeds.feature_name(name)}"] = upright
+            seen[feeds.picture(full, group)["key"]] = upright
         return seen | self.columns(feeds.sensors_named(None, group), instant, feeds, group)
 
     def columns(

@@ -1,12 +1,13 @@
 """A scene's own joints, actuators and sensors, and an orbit's devices, commanded like a robot's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core.parts import names_of
+from robot_sim.core.state_layout import slots_of
 from robot_sim.core.world import World
 from robot_sim.errors import UnsupportedError
 from robot_sim.robots.articulated import Articulated
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
 
 
 class SceneRobot(Articulated):
-    """All that no other robot claims, by the names in the model."""
+    """All that no other robot claims, by the names in the model.
+
+    Its state and action keep the columns of the scene as it was loaded. Those of a body that has
+    been removed read 0, and take no command.
+    """
 
     kind = SCENE
 
@@ -40,6 +45,22 @@ class SceneRobot(Articulated):
         super().__init__(world, SCENE, self._ids)
         self.title = model.names.split(b"\0", 1)[0].decode(errors="replace")
         self.orbiting: Orbiting | None = None
+        # Unlike "joint 3", a state's name for an unnamed joint outlasts the removal of others.
+        self._coordinates = [
+            (part, at)
+            for (field, part), span in slots_of(world.layout).items()
+            for at in range(span.stop - span.start)
+            if field == "qpos"
+        ]
+        self.state_parts = [self._coordinates[each] for each in self._format.positions]
+        self._state_places = np.array(self._format.positions)
+        self._action_places: NDArray[np.int_] | None = None
+
+    def keep_columns_of(self, earlier: "SceneRobot") -> None:
+        self._state_places = _places(earlier.state_parts, self._coordinates)
+        self._action_places = _places(earlier.action_space.names, self.action_space.names)
+        self.state_parts, self.state_names = earlier.state_parts, earlier.state_names
+        self.action_space = earlier.action_space
 
     def enter_orbit(self, world: World, description: "MjoOrbitSpec", seed: int) -> None:
         self.orbiting = orbiting = Orbiting(world, description, seed)
@@ -60,14 +81,24 @@ class SceneRobot(Articulated):
     def part_named(self, actuator: object) -> str:
         return self._device(actuator) or super().part_named(actuator)
 
+    def measured(self) -> NDArray[Any]:
+        return np.append(self.data.qpos, 0.0)[self._state_places]
+
     def commanded(self) -> ArrayLike:
-        return np.append(super().commanded(), self.orbiting.orbit.commands if self.orbiting else ())
+        now = np.append(super().commanded(), self.orbiting.orbit.commands if self.orbiting else ())
+        return now if self._action_places is None else np.append(now, 0.0)[self._action_places]
 
     def act(self, action: list[float]) -> list[Receipt]:
-        devices = self.orbiting.devices if self.orbiting else []
-        commands = zip(devices, action[len(action) - len(devices) :], strict=True)
-        receipts = [self.set_control(*each)._replace(warning=None) for each in commands]
-        return super().act(action) + receipts
+        places = range(len(action)) if self._action_places is None else self._action_places
+        given, end, receipts = dict(zip(places, action, strict=True)), 0, []
+        widths = [(name, motor.input_count) for name, motor in self.motors.items()]
+        widths += [(name, 1) for name in (self.orbiting.devices if self.orbiting else [])]
+        for name, width in widths:
+            end += width
+            if inputs := [given[at] for at in range(end - width, end) if at in given]:
+                receipt = self.set_control(name, inputs[0] if width == 1 else inputs)
+                receipts.append(receipt._replace(warning=None))
+        return receipts
 
     def set_control(self, actuator: object, value: object) -> Receipt:
         if self.orbiting and (device := self._device(actuator)):
@@ -92,3 +123,9 @@ class SceneRobot(Articulated):
         if self._device(name):
             raise UnsupportedError(f"{name} is an orbital device. Command it with set_control.")
         return super()._motor(name)
+
+
+def _places(wanted: Sequence[object], present: Sequence[object]) -> NDArray[np.int_]:
+    """Return the index of each among those `present`, or -1."""
+    index = {each: at for at, each in enumerate(present)}
+    return np.array([index.get(each, -1) for each in wanted], int)

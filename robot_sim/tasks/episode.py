@@ -62,11 +62,8 @@ def run_episode(
             world = rollout.simulation.world
             signal_manager.session.attach(world, LoadSet(world))
             cleanup.callback(signal_manager.close)
-        while not (rollout.success or rollout.timed_out):
-            if policy is None:
-                rollout.step(rollout.expert_action())
-            else:
-                rollout.step(rollout.policy_action(policy))
+        for _ in rollout.play(policy):
+            pass
         return Outcome(rollout.success, rollout.frame / rollout.fps, rollout.instruction)
 
 

@@ -5,7 +5,7 @@ import math
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,20 +20,17 @@ from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.robots.spec import RobotSpec
-from robot_sim.robots.stretch.calibration import STRETCH4_CAMERAS
-from robot_sim.robots.stretch.enums import SHORT_NAMES, StretchCameras
+from robot_sim.robots.stretch.enums import StretchCameras
 from robot_sim.robots.stretch.features import FEATURES
 from robot_sim.robots.stretch.kinematics import Kinematics
 from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
 from robot_sim.robots.stretch.robot import Stretch
-from robot_sim.simulation.composition import build_model
-from robot_sim.simulation.config import Config
+from robot_sim.simulation.config import Config, checked_cameras
 from robot_sim.simulation.engine import Engine
-from robot_sim.tasks.camera_names import DEFAULT_SIZE, feature_name, simulator_camera
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.stage import ROOT_BODY, Stage
-from robot_sim.tasks.task import Task
+from robot_sim.tasks.task import DEFAULT_SIZE, Task
 
 SEED_LIMIT = 2**63
 
@@ -62,24 +59,18 @@ class TaskRollout:
         self._hold_frames = _frames(checks.non_negative(task.hold_time, "hold_time"), fps)
         if isinstance(cameras, str) or not isinstance(cameras, Iterable):
             raise InvalidTypeError(f"cameras must be a list, such as [{cameras!r}].")
-        self._cameras = {feature_name(each): simulator_camera(each) for each in cameras}
         config = Config.checked(
             scene_xml_path=_scene_of(task),
-            cameras_to_use=list(self._cameras.values()),
             camera_hz=fps,
             camera_size=DEFAULT_SIZE if camera_size is None else camera_size,
             robots={ROOT_BODY: RobotSpec(ROOT_BODY, tool=tool_name)},
             renderer=renderer,
             shadows=shadows,
         )
-        try:
-            self.simulation = Engine(config)
-        except UnknownNameError:
-            for name in config.cameras:
-                _require_camera(build_model(config)[0], name)
-            raise
+        self.simulation = Engine(config)
         self.robot: Stretch = self.simulation.robot
         model, self._drawn = self.simulation.model, self.simulation.feeds.cameras
+        self._cameras = dict(map(self._named, checked_cameras(cameras)))
         self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
         self.stage = Stage(self.simulation)
         self._pristine, self._scratch = copy.copy(model), mujoco.MjData(model)
@@ -114,7 +105,9 @@ class TaskRollout:
     def image_shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each of `images`."""
         view = self._drawn.view
-        return {name: _upright(view(own).empty(), own).shape for name, own in self._cameras.items()}
+        return {
+            name: self._upright(view(own).empty(), own).shape for name, own in self._cameras.items()
+        }
 
     def reset(self, seed: int, overrides: Overrides = None) -> None:
         """Start the episode of this seed. `overrides` replace the draws that they name."""
@@ -157,11 +150,22 @@ class TaskRollout:
     def step(self, action: ArrayLike) -> None:
         """Give the robot a (9,) action, as float32, and let one frame pass."""
         episode, world = self._running(), self.simulation.world
-        self.robot.act(_as_action(action, "action").tolist())
+        self.robot.act(values := _as_action(action, "action").tolist())
+        self.simulation.logbooks.note("act", [values])
         world.step(self.steps_per_frame)
         mujoco.mj_kinematics(world.model, world.data)  # a step leaves the poses of its start
         self.frame += 1
         self._good_frames = self._good_frames + 1 if episode.is_success(self.stage) else 0
+
+    def play(
+        self, policy: Callable[[dict[str, Any]], Any] | None = None
+    ) -> Iterator[NDArray[np.float32]]:
+        """Let a policy, or else the expert, finish the episode. Yield each action once taken."""
+        while not (self.success or self.timed_out):
+            self.step(
+                action := self.expert_action() if policy is None else self.policy_action(policy)
+            )
+            yield action
 
     def expert_action(self) -> NDArray[np.float32]:
         """Return the (9,) action of the task's expert. Asking again in a frame changes nothing."""
@@ -193,7 +197,7 @@ class TaskRollout:
         return _as_action(plain, "The policy's action")
 
     def require_camera(self, camera: str) -> None:
-        _require_camera(self.simulation.model, simulator_camera(camera))
+        self._named(camera)
 
     def states(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Return the robot's (9,) state and the task's (n,) state of the surroundings."""
@@ -216,15 +220,15 @@ class TaskRollout:
         if frames:
             self._drawn.draw(self.simulation.instant(), self._views, frames)
         return {
-            name: np.ascontiguousarray(_upright(frame, camera))
+            name: np.ascontiguousarray(self._upright(frame, camera))
             for (name, camera), frame in zip(self._cameras.items(), frames, strict=True)
         }
 
     def image(self, camera: StretchCameras | str) -> NDArray[Any]:
         """Draw any one camera as `images` would, whether or not it is among `cameras`."""
-        name, cameras = simulator_camera(camera), self._drawn
+        (_, name), cameras = self._named(*checked_cameras([camera])), self._drawn
         raw = cameras.image(self.simulation.instant(), cameras.view(name))
-        return np.ascontiguousarray(_upright(raw, name))
+        return np.ascontiguousarray(self._upright(raw, name))
 
     def observation(self) -> dict[str, NDArray[Any]]:
         """Return new arrays of the present instant, under LeRobot's names."""
@@ -239,6 +243,25 @@ class TaskRollout:
         if self._episode is None:
             raise InvalidValueError("No episode is running. Call reset first.")
         return self._episode
+
+    def _named(self, camera: str) -> tuple[str, str]:
+        """Return a camera's short name and its full one. A scene's camera has only one."""
+        rig = self._drawn.rig
+        try:
+            full = self._drawn.full_name(camera, ROOT_BODY)
+        except UnknownNameError:
+            mounted = {index for index, _ in rig.mounts.values()}
+            own = [
+                n for i, n in enumerate(names_of(self._drawn.model, "camera")) if i not in mounted
+            ]
+            short = dict.fromkeys(rig.feature_names.values())
+            raise UnknownNameError.among(
+                "camera", camera, [*short, *own, *self._drawn.supplied]
+            ) from None
+        return self.simulation.feeds.picture(full, self.simulation.groups[""])["name"], full
+
+    def _upright(self, raw: NDArray[Any], camera: str) -> NDArray[Any]:
+        return np.rot90(raw, self._drawn.upright_turns(camera))
 
     def _settle(self) -> None:
         world, period = self.simulation.world, self.simulation.control_period
@@ -263,20 +286,6 @@ def _scene_of(task: Task) -> object:
     owner = next((each for each in type(task).__mro__ if "scene" in vars(each)), type(task))
     source = getattr(sys.modules.get(owner.__module__), "__file__", None)
     return Path(source or ".").parent / Path(scene).expanduser()
-
-
-def _require_camera(model: mujoco.MjModel, name: str) -> None:
-    """Refuse an unknown camera in the terms of the short names, which the simulation lacks."""
-    in_scene = list(dict.fromkeys([*names_of(model, "camera"), "overview"]))
-    if name not in (*STRETCH4_CAMERAS, *in_scene):
-        of_robot = {known.mjcf_name for known in STRETCH4_CAMERAS.values()}
-        own = [each for each in in_scene if each not in of_robot]
-        raise UnknownNameError.among("camera", name, [*SHORT_NAMES, *own]) from None
-
-
-def _upright(raw: NDArray[Any], camera: str) -> NDArray[Any]:
-    known = STRETCH4_CAMERAS.get(camera)
-    return np.rot90(raw, known.upright_turns) if known else raw
 
 
 def _frames(seconds: float, fps: int) -> int:

@@ -14,6 +14,9 @@ from robot_sim.tasks.stage import Stage
 if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
     from robot_sim.distributions import Draws
 
+DEFAULT_SIZE = (384, 240)
+"""(width, height) of the raw frames of tasks and datasets."""
+
 
 class Task(ABC):
     """A goal for Stretch. Set `scene`, and write `randomize` and `is_success`.

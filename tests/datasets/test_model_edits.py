@@ -61,6 +61,7 @@ def test_textures_and_lenses_reach_pictures_datasets_and_replays(tmp_path):
     for index, episode in enumerate(dataset.episodes):
         check_poster(dataset.frames("observation.images.front", index)[0], episode["tasks"][0])
     layout = Layout(tmp_path / "made")
+    spec = layout.read_settings().spec
     for index in (3, 1, 0, 2):
         drawn = contents_of(replay.render_stored(layout, layout.log(index), spec, tmp_path).folder)
         key = "observation.images.front"
@@ -84,7 +85,7 @@ def test_a_calibrated_lens_zooms_or_gives_way_and_an_idle_edit_warns():
         edits.clear(), edits.update(wanted)
         rollout.reset(0)
         pictures.append(rollout.images()["gripper"])
-        return rollout.simulation.get_camera_intrinsics(*rollout.simulation.feeds.cameras.names).fx
+        return rollout.simulation.call("get_camera_intrinsics", "gripper").fx
 
     edits, pictures = {}, []
     with closing(TaskRollout(Lens, cameras=["gripper"], camera_size=(64, 40))) as rollout:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from robot_sim.core.archive import unpack_scene
 from robot_sim.datasets import replay
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
@@ -66,8 +67,8 @@ def test_other_cameras_sizes_and_light_also_after_mujoco_has_changed(collected, 
 
 def test_relighting_follows_its_seed(collected, tmp_path):
     def drawn(seed):
-        spec = DatasetSpec(cameras=("gripper",), size=(64, 40), relight=seed)
         layout = Layout(collected)
+        spec = dataclasses.replace(layout.read_settings().spec, relight=seed)
         rendered = replay.render_stored(layout, layout.log(0), spec, tmp_path)
         return (rendered.folder / f"{GRIPPER}.mp4").read_bytes()
 
@@ -133,7 +134,7 @@ def test_a_dataset_of_format_1_opens_whole(format_1, tmp_path):
 def test_a_state_of_format_1_restores_and_its_commands_run(format_1):
     layout = Layout(format_1)
     episode = Episode.read(layout.log(0))
-    model = replay.unpack_scene(layout.scene(episode.scene).read_bytes())
+    model = unpack_scene(layout.scene(episode.scene).read_bytes())
     simulation = Engine(Config(scene=model, model=model, robots=robots_in(model)), placed=False)
     simulation.set_state(episode.log.first_state)
     for _, method, args in episode.log.commands:

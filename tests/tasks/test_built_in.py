@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from robot_sim.robots.stretch.features import action_bounds
-from robot_sim.tasks.camera_names import simulator_camera
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.variety import COLORS
 from tests.tasks.episodes import TASKS, finish, idle, model_bytes
@@ -39,7 +38,7 @@ def named_bodies(rollout):
 @pytest.mark.parametrize("task", TASKS)
 def test_the_expert_succeeds_with_smooth_actions(rollout_of, task, tool):
     rollout = rollout_of(task, tool)
-    low, high = action_bounds(rollout.simulation.robot)
+    low, high = action_bounds(rollout.robot.description)
     for seed in SEEDS:
         rollout.reset(seed)
         actions = finish(rollout)
@@ -75,7 +74,7 @@ def test_doing_nothing_or_acting_at_random_fails(rollout_of, task):
     rollout = rollout_of(task)
     rollout.reset(SEEDS[0])
     assert not idle(rollout, 2)
-    rng, bounds = np.random.default_rng(0), action_bounds(rollout.simulation.robot)
+    rng, bounds = np.random.default_rng(0), action_bounds(rollout.robot.description)
     finish(rollout, lambda: rng.uniform(*bounds))
     assert not rollout.success
     assert rollout.simulation.world.data.time == pytest.approx(rollout.task.time_limit)
@@ -181,7 +180,7 @@ def test_what_the_instruction_names_is_in_view_and_first_in_the_state(rollout_of
         bodies = named_bodies(rollout)
         assert len(bodies) == (2 if task == "place_in_bowl" else 1), rollout.instruction
         for camera in ("gripper", "head_center", "head_right"):
-            view = cameras.view(simulator_camera(camera), "segmentation")
+            view = cameras.view(camera, "segmentation")
             geoms = cameras.image(rollout.simulation.instant(), view)[..., 0]
             shown = stage.model.geom_bodyid[geoms[geoms >= 0]]
             assert all((shown == stage.model.body(body).id).sum() >= 10 for body in bodies)

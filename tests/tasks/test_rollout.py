@@ -6,7 +6,6 @@ import pytest
 
 from robot_sim import RobotSimError, StretchCameras
 from robot_sim.tasks import Task
-from robot_sim.tasks.camera_names import SHORT_NAMES, feature_name, simulator_camera
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.tabletop import PickCube
 from tests.tasks.episodes import TASKS, finish, model_bytes
@@ -129,11 +128,11 @@ def test_observations_are_upright_rgb_under_short_names():
         assert not any(np.shares_memory(seen[name], again[name]) for name in seen)
 
 
-def test_short_camera_names_map_both_ways():
-    for name in [*SHORT_NAMES, "overview"]:
-        assert feature_name(simulator_camera(name)) == name
-    assert feature_name("cam_d405_rgb") == "gripper"
-    assert all(simulator_camera(name) in StretchCameras.__members__ for name in SHORT_NAMES)
+def test_a_camera_has_its_short_name_however_it_is_asked_for():
+    cameras = ["cam_d405_rgb", StretchCameras.cam_nav_rgb_se4_left, "gripper_depth"]
+    with TaskRollout(Bare, cameras=cameras, camera_size=(8, 6)) as rollout:
+        shapes = {"gripper": (6, 8, 3), "head_left": (8, 6, 3), "gripper_depth": (6, 8)}
+        assert rollout.image_shapes == shapes
 
 
 @pytest.mark.parametrize(

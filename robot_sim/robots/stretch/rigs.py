@@ -18,6 +18,8 @@ from robot_sim.sensors.calibration import CameraCalibration, CameraRig
 class Rig:
     title: str
     cameras: Mapping[str, CameraCalibration] = field(default_factory=dict)
+    recorded: tuple[str, ...] = ()
+    """The cameras that datasets have beside the gripper's."""
     scan_origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Of the 2D lidar, in metres in `base_footprint`."""
     rate_hz: float = 10.0
@@ -29,6 +31,7 @@ RIGS = {
     "stretch4": Rig(
         title="Stretch 4",
         cameras=STRETCH4_CAMERAS,
+        recorded=("cam_nav_rgb_se4_left", "cam_nav_rgb_se4_right"),
         scan_origin=(0.0, 0.0, 0.2),
         line_sensors=6,
         has_head_lidars=True,
@@ -36,6 +39,7 @@ RIGS = {
     "stretch3": Rig(
         title="Stretch 3",
         cameras=STRETCH3_CAMERAS,
+        recorded=("cam_d435i_rgb", "cam_nav_rgb"),
         scan_origin=(0.004, 0.0, 0.1664),
         rate_hz=15.0,
     ),
@@ -59,6 +63,11 @@ def camera_rig(model: mujoco.MjModel) -> CameraRig:
         aliases=SHORT_NAMES
         | {name: each.name for name, each in StretchCameras.__members__.items()},
         feature_names=FEATURE_NAMES,
+        recorded=[
+            f"{instance}/{name}"
+            for instance, robot in robots.items()
+            for name in (*RIGS[robot.name].recorded, "cam_gripper_rgb", "cam_gripper_depth")
+        ],
         missing=_missing([RIGS[robot.name] for robot in robots.values()]),
         pack=cameras_from_frames if robots else None,
     )
