@@ -19,6 +19,10 @@ _FLAGS = {
     "passive": ("spring", "damper"),
     "sensor": ("sensor",),
 }
+# MuJoCo's names may hold characters that XML forbids. Private ones stand in while we parse.
+_FORBIDDEN = [code for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
+STAND_INS = {code: 0x10FF00 + index for index, code in enumerate(_FORBIDDEN)}
+ORIGINALS = {stand_in: code for code, stand_in in STAND_INS.items()}
 
 
 def compile_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
@@ -47,9 +51,9 @@ def recompile(
 def to_xml(spec: mujoco.MjSpec) -> str:
     """Return `spec.to_xml()`, which compiles, whatever callbacks are set."""
     with _unreached(spec):
-        document = ElementTree.fromstring(spec.to_xml())
+        document = ElementTree.fromstring(spec.to_xml().translate(STAND_INS))
     restore_flags(document, spec)
-    return ElementTree.tostring(document, "unicode")
+    return ElementTree.tostring(document, "unicode").translate(ORIGINALS)
 
 
 def restore_flags(document: ElementTree.Element, spec: mujoco.MjSpec) -> None:

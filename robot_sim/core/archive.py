@@ -12,15 +12,11 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from robot_sim.callbacks import compile_model, restore_flags
+from robot_sim.callbacks import ORIGINALS, STAND_INS, compile_model, restore_flags
 from robot_sim.errors import ModelError, UnavailableError
 
 _XML, _BINARY = "model.xml", "model.mjb"
 _FOLDERS = ("meshdir", "texturedir", "assetdir")
-# MuJoCo's names may hold characters that XML forbids. Private ones stand in while we parse.
-_FORBIDDEN = [code for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"]
-_STAND_INS = {code: 0x10FF00 + index for index, code in enumerate(_FORBIDDEN)}
-_ORIGINALS = {stand_in: code for code, stand_in in _STAND_INS.items()}
 
 
 def zip_bytes(members: Mapping[str, bytes]) -> bytes:
@@ -58,12 +54,12 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
             "set TMPDIR."
         ) from None
     try:
-        document = ElementTree.fromstring(members.pop(_XML).decode().translate(_STAND_INS))
+        document = ElementTree.fromstring(members.pop(_XML).decode().translate(STAND_INS))
     except (UnicodeError, ElementTree.ParseError) as error:
         raise ModelError(
             f"The scene cannot be stored, because a name in it is not text ({error}). Rename that."
         ) from None
-    members = {name.translate(_STAND_INS): content for name, content in members.items()}
+    members = {name.translate(STAND_INS): content for name, content in members.items()}
     restore_flags(document, scene)
     # MuJoCo names assets after where they were, which is nobody else's business.
     folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]
@@ -76,7 +72,7 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
                 raise ModelError(f"The scene cannot be stored, because its {file} cannot be read.")
             element.set(key, content_name(content) + posixpath.splitext(file)[1].lower())
             assets[element.attrib[key]] = content
-    text = ElementTree.tostring(document, "unicode").translate(_ORIGINALS)
+    text = ElementTree.tostring(document, "unicode").translate(ORIGINALS)
     return zip_bytes({_XML: text.encode(), **assets})
 
 
