@@ -1,4 +1,4 @@
-"""A client's hold on telemetry and films that the simulator is recording."""
+"""A client's hold on telemetry and videos that the simulator is recording."""
 
 import os
 from collections.abc import Sequence
