@@ -9,6 +9,7 @@ from robot_sim.clients.stretch import (
 )
 from robot_sim.core.paths import MODELS as _MODELS
 from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
+from robot_sim.moved import keep_old_paths as _keep_old_paths
 from robot_sim.robots.joint_status import JointStatus, StatusJoints
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch.actuators import Actuators
@@ -23,6 +24,7 @@ from robot_sim.simulation.connection import Connection
 from robot_sim.tasks.registration import register_environments as _register_environments
 from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
 
+_keep_old_paths()
 _register_environments()
 
 models_path = str(_MODELS)

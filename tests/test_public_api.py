@@ -9,6 +9,7 @@ import enum
 import importlib
 import inspect
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from robot_sim import cli, mjcf
+from robot_sim import Actuators, SensorNoise, cli, mjcf
 from robot_sim.service.registry import look_up
 
 PINNED = Path(__file__).with_name("public_api.txt")
@@ -192,6 +193,33 @@ def test_the_public_api_is_pinned_and_all_that_was_pinned_still_holds():
 )
 def test_only_a_signature_that_keeps_old_calls_working_passes(now, holds):
     assert holds == (not list(broken(["f(a, b=1, *, c=)"], [now])))
+
+
+def test_results_that_the_first_release_pickled_still_load():
+    stored = Path(__file__).with_name("released_results.pickle").read_bytes()
+    seen, limits, camera, *others = pickle.loads(stored)
+    assert seen.status.to_dict()["lift"]["pos"] == pytest.approx(0.6, abs=0.003)
+    assert seen.status.move_outcomes == {}
+    assert seen.sensors.get_data("base_lidar").shape == (360,)
+    assert seen.cameras.get_camera_data(camera).shape == (6, 8, 3)
+    assert limits[Actuators.lift] == (0, 1.2)
+    assert SensorNoise(gyro=0.1) in others
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "stretch.simulator:StretchMujocoSimulator",
+        "stretch.sharing:connect",
+        "service.simulator:Simulator",
+        "robots.scenes:export_mjcf",
+        "runtime.film:VideoRecorder",
+        "core.world:WorldState",
+    ],
+)
+def test_a_released_name_is_still_where_it_was_defined(path):
+    module, name = path.split(":")
+    assert getattr(importlib.import_module(f"robot_sim.{module}"), name).__name__ == name
 
 
 if __name__ == "__main__":

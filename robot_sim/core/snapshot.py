@@ -16,6 +16,10 @@ class Snapshot:
     fps: float = 0.0
     """Updates per second of wall time; the nominal rate in lockstep."""
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """One that an earlier release pickled lacks the fields that have been added since."""
+        vars(self).update(vars(type(self)()) | state)
+
     @classmethod
     def default(cls) -> Self:
         """Return an empty snapshot."""
