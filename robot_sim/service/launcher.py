@@ -101,7 +101,8 @@ class SimulatorProcess:
         return f"The simulator process {ending}. Call start() for a new one."
 
     def _on_silence(self, seconds: float) -> None:
-        self._activity.note(processor_seconds(self._process.pid))
+        if seconds > _START_SILENCE / 2:
+            self._activity.note(processor_seconds(self._process.pid))
         if min(seconds, self._activity.idle_seconds) > _START_SILENCE:
             raise SimulatorTimeoutError("The simulator froze while starting.")
 

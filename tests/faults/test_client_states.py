@@ -35,7 +35,7 @@ class Client(RuleBasedStateMachine):
 
     def command(self, method, *args):
         getattr(self.sim, method)(*args)
-        self.twin.perform(method, args)
+        self.twin.simulation.call(method, *args)
 
     @rule(method=st.sampled_from(["move_to", "move_by"]), joint=JOINTS, amount=NUMBERS)
     def move(self, method, joint, amount):

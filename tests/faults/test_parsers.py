@@ -94,7 +94,7 @@ def layout(tmp_path):
 def test_a_datasets_settings(layout):
     contents = damaged_json(STORED.settings.read_bytes())
     for settings in survivors(layout.read_settings, layout.settings, contents):
-        assert settings.contents.features()["action"]["shape"][0] > 0
+        assert settings.spec.features()["action"]["shape"][0] > 0
 
 
 def test_a_datasets_info(layout):

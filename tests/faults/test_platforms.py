@@ -63,4 +63,4 @@ def test_an_unknown_host_is_named(monkeypatch):
 
     monkeypatch.setattr(socket, "create_connection", refuse)
     with pytest.raises(RobotSimError, match="host 'localhost'"):
-        dial(("localhost", 1), 1)
+        dial(("localhost", 1), 1, 1)
