@@ -1,6 +1,7 @@
 """The keys and buttons with which a person records episodes."""
 
 import contextlib
+import warnings
 from collections.abc import Callable
 
 from robot_sim.datasets.recorder import Recorder
@@ -32,8 +33,7 @@ def perform_episode_action(action: Action, recorder: Recorder, reset: Callable[[
         if not recorder.is_recording:
             return "No episode is being recorded."
         if action is Action.KEEP_EPISODE:
-            recorder.keep()
-            return f"Kept episode {number}."
+            return f"Kept episode {number}.{_keep(recorder, success=True)}"
     except (DatasetError, InvalidValueError) as error:
         return str(error)
     recorder.discard()
@@ -48,7 +48,15 @@ def end_episode(recorder: Recorder, *, has_quit: bool) -> str:
             recorder.discard()
         return f"You quit during episode {number}, so it was not kept."
     try:
-        recorder.keep(success=False)
+        caveats = _keep(recorder, success=False)
     except RobotSimError as error:
         return f"Teleop ended during episode {number}, which could not be kept: {error}"
-    return f"Teleop ended during episode {number}. It was kept, marked as no success."
+    return f"Teleop ended during episode {number}. It was kept, marked as no success.{caveats}"
+
+
+def _keep(recorder: Recorder, *, success: bool) -> str:
+    """Return its warnings as sentences for the person, who may be looking at a window."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        recorder.keep(success)
+    return "".join(f" {each.message}" for each in caught)

@@ -119,8 +119,8 @@ class Session:
             self._must_let_go.update(requests)
             if not self._is_stalled:
                 self._say("The simulator does not answer. Waiting for it.")
-            elif any(request.actions for request in requests.values()):
-                self._say("The simulator still does not answer. Try that again when it does.")
+            if any(request.actions for request in requests.values()):
+                self._say("Try that again when the simulator answers.")
             self._is_stalled = True
 
     def _perform(self, action: Action | Light) -> str | None:

@@ -217,7 +217,7 @@ def test_an_episode_outlasts_a_stall(tmp_path):
     assert positions.max() > 0.5
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "quit"])
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "death", "quit"])
 def test_only_quitting_drops_the_episode_under_way(tmp_path, ending):
     with recording(tmp_path) as terminal:
         simulator = begin_episode(terminal)
@@ -229,7 +229,7 @@ def test_only_quitting_drops_the_episode_under_way(tmp_path, ending):
             os.kill(terminal.process.pid, signal.SIGTERM)
         assert (terminal.exit_code() == 0) == (ending == "quit")
         assert ("was not kept" if ending == "quit" else "It was kept") in terminal.output
-        assert "Traceback" not in terminal.output
+        assert not any(noise in terminal.output for noise in ("Traceback", "Warning"))
     if ending == "quit":
         assert not list(tmp_path.glob("out/data/*/*"))
     else:
