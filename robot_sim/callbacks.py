@@ -52,17 +52,21 @@ def to_xml(spec: mujoco.MjSpec) -> str:
     """Return `spec.to_xml()`, which compiles, whatever callbacks are set."""
     with _unreached(spec):
         document = ElementTree.fromstring(spec.to_xml().translate(STAND_INS))
-    restore_flags(document, spec)
+    mend_xml(document, spec)
     return ElementTree.tostring(document, "unicode").translate(ORIGINALS)
 
 
-def restore_flags(document: ElementTree.Element, spec: mujoco.MjSpec) -> None:
-    """Mend MJCF that MuJoCo wrote of a spec, which has the flags that it was compiled with."""
+def mend_xml(document: ElementTree.Element, spec: mujoco.MjSpec) -> None:
+    """Mend MJCF that MuJoCo wrote of a spec: its flags are those that it was compiled with."""
     for flags in document.iterfind("option/flag"):
         for names in _FLAGS.values():
             for name in names:
                 if not spec.option.disableflags & _bit(name):
                     flags.attrib.pop(name, None)
+    for text in document.iterfind("custom/text"):
+        if text.text:  # MuJoCo reads that only as CDATA, which ElementTree does not write
+            text.set("data", text.text)
+            text.text = None
 
 
 def step_copy(

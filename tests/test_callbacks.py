@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 import robot_sim.runtime as rt
 from robot_sim.callbacks import step_copy, to_xml
-from robot_sim.core.archive import pack_scene, unpack_scene
+from robot_sim.core.archive import pack_scene, unpack_scene, unpack_spec
 from robot_sim.loading.reader import compile_spec
 from robot_sim.robots.stretch.scenes import export_mjcf
 from robot_sim.scene import mujoco_scene
@@ -130,3 +130,10 @@ def test_a_step_of_a_copy_measures_what_mj_forward_does(integrator):
         mujoco.mj_forward(model, expected := copy.copy(data))
         for field in ("sensordata", "geom_xpos", "efc_force"):
             assert_array_equal(getattr(private, field), getattr(expected, field))
+
+
+def test_custom_text_survives_writing_and_storing():
+    spec = mujoco.MjSpec()
+    spec.add_text(name="note", data=(words := '{"a": "<b> & c"}\nsecond line'))
+    for again in (mujoco.MjSpec.from_string(to_xml(spec)), unpack_spec(pack_scene(spec))):
+        assert again.texts[0].data == words

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from robot_sim.callbacks import ORIGINALS, STAND_INS, compile_model, restore_flags
+from robot_sim.callbacks import ORIGINALS, STAND_INS, compile_model, mend_xml
 from robot_sim.errors import ModelError, UnavailableError
 
 _XML, _BINARY = "model.xml", "model.mjb"
@@ -60,7 +60,7 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
             f"The scene cannot be stored, because a name in it is not text ({error}). Rename that."
         ) from None
     members = {name.translate(STAND_INS): content for name, content in members.items()}
-    restore_flags(document, scene)
+    mend_xml(document, scene)
     # MuJoCo names assets after where they were, which is nobody else's business.
     folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]
     assets = {}
