@@ -16,6 +16,7 @@ from robot_sim.clients.sharing import AnySimulator, client_of, connect
 from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.errors import InvalidValueError
 from robot_sim.loading.portable import own_spec
+from robot_sim.render.overview import OVERVIEW
 from robot_sim.robots.catalog import is_stretch
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch.scenes import robot_held
@@ -56,7 +57,7 @@ class Wanted:
             shown += [f"{name}/{camera}" for camera in its_shown]
         size = options.frame_size(self.size)
         if for_a_window and any(map(is_stretch, robots.values())):
-            size = size or _SHOWN_SIZE
+            size, shown = size or _SHOWN_SIZE, [*shown, OVERVIEW]
         return Config.checked(
             scene_xml_path=self.scene,
             robots=robots,

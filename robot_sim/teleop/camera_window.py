@@ -42,7 +42,7 @@ def show_cameras(sim: AnyRobot, *, overview: bool) -> None:
     """Show the cameras until Q or Escape is pressed, or the window or simulator is closed."""
     view = View(sim.connection, sim.robot_name, overview=overview, bgr=True)
     if not view.pull().pictures:
-        raise InvalidValueError("The simulator has no camera on. Start it with some --cameras.")
+        raise InvalidValueError("No camera is on. Name some with --cameras, or leave that out.")
     import cv2
 
     cv2.namedWindow(_TITLE, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)

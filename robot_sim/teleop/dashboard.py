@@ -89,7 +89,7 @@ class Dashboard:
         pictures = senses.pictures
         if not pictures:
             self._panel(area)
-            hint = "No camera is on. Name some in cameras_to_use."
+            hint = "No camera is on. Name some with --cameras, or leave that out."
             self._text(hint if senses.have_come else "", 15, _MUTED, center=area.center)
             return
         if self._tiled is None or self._tiled[0] is not pictures or self._tiled[1] != area:

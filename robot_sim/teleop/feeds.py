@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.errors import NotRunningError, SimulatorTimeoutError, UnknownNameError
+from robot_sim.errors import NotRunningError, SimulatorTimeoutError
+from robot_sim.render.overview import OVERVIEW
 from robot_sim.robots.stretch.calibration import CAMERAS
 from robot_sim.sensors.frames import StatusCameras
 from robot_sim.simulation.connection import Connection
 
 Picture = NDArray[np.uint8]
 
-OVERVIEW = "overview"
 _INTERVAL = 1 / 40
 _OVERVIEW_INTERVAL = 1 / 20  # s; it is drawn only for us, in time that the other cameras need
 
@@ -66,10 +66,7 @@ class View:
             return False
         self._overview_at = time.monotonic()
         self._overview_period += (min(since, 1) - self._overview_period) * 0.1
-        try:
-            self._overview = self._pictures_of(self._connection.pull(OVERVIEW, self._robot))
-        except UnknownNameError:  # a model that came compiled cannot be given one
-            self._wants_overview = False
+        self._overview = self._pictures_of(self._connection.pull(OVERVIEW, self._robot))
         return True
 
     def _pictures_of(self, cameras: StatusCameras) -> dict[str, Picture]:

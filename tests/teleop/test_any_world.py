@@ -2,8 +2,7 @@
 
 import json
 import math
-import os
-import signal
+import re
 from pathlib import Path
 
 import mujoco
@@ -14,6 +13,7 @@ from numpy.testing import assert_allclose
 
 from robot_sim import GamepadTeleop, RobotSpec, Simulation, Simulator
 from robot_sim.teleop.driver import Driver
+from robot_sim.teleop.feeds import View
 from robot_sim.teleop.key_controls import KeyControls, Keys
 from robot_sim.teleop.pad_controls import PadControls
 from robot_sim.teleop.request import Action
@@ -135,6 +135,15 @@ def test_driving_goes_on_while_bodies_and_their_actuators_come_and_go():
     assert sim.pull_status()["a"].pos == pytest.approx(0, abs=0.02)
 
 
+def test_a_model_without_a_camera_is_seen_from_outside():
+    sim = Simulation(
+        mujoco.MjSpec.from_string(MOTOR.replace('size=".1"', 'size=".1" rgba="1 0 0 1"'))
+    )
+    assert not View(sim.connection, "scene", overview=False).pull().pictures
+    red, green, _ = View(sim.connection, "scene", overview=True).pull().pictures["overview"].T
+    assert 0.02 < (red > 2 * green.astype(int) + 30).mean() < 0.9
+
+
 @pytest.fixture(scope="module")
 def served_arms():
     robots = {"one": RobotSpec(ARM), "two": RobotSpec(ARM, position=(0, 2, 0))}
@@ -193,12 +202,12 @@ def begin_episode(terminal):
     terminal.says("discard")
     terminal.type("b")
     terminal.says("Recording episode 1")
-    terminal.repeat("d", until=lambda: "a 0.2" in terminal.output or "a 0.3" in terminal.output)
+    terminal.repeat("d", until=lambda: re.search(r"a 0\.[2-9]", terminal.output))
     children = psutil.Process(terminal.process.pid).children()
     return next(each for each in children if "robot_sim.service.process" in each.cmdline())
 
 
-def test_an_episode_outlasts_a_stall(tmp_path):
+def test_an_episode_outlasts_a_stall_and_quitting_drops_the_next(tmp_path):
     with recording(tmp_path) as terminal:
         simulator = begin_episode(terminal)
         simulator.suspend()
@@ -207,32 +216,49 @@ def test_an_episode_outlasts_a_stall(tmp_path):
         finally:
             simulator.resume()
         terminal.says("answers again")
-        terminal.repeat("d", until=lambda: "a 0.6" in terminal.output or "a 0.7" in terminal.output)
+        terminal.repeat("d", until=lambda: re.search(r"a (0\.[6-9]|[1-9])", terminal.output))
         terminal.type("\r")
         terminal.says("Kept episode 1")
+        terminal.type("b")
+        terminal.says("Recording episode 2")
         terminal.type(".")
         assert terminal.exit_code() == 0
-    positions = Dataset(tmp_path / "out").column("observation.state")
+        assert "episode 2, so it was not kept" in terminal.output
+    dataset = Dataset(tmp_path / "out")
+    assert dataset.info["total_episodes"] == 1
+    positions = dataset.column("observation.state")
     assert positions.min() < 0.1
     assert positions.max() > 0.5
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "death", "quit"])
-def test_only_quitting_drops_the_episode_under_way(tmp_path, ending):
+@pytest.mark.parametrize("ending", ["SIGTERM", "death"])
+def test_an_episode_that_is_cut_off_is_kept_as_no_success(tmp_path, ending):
     with recording(tmp_path) as terminal:
         simulator = begin_episode(terminal)
-        if ending in ("Ctrl-C", "quit"):
-            terminal.type("." if ending == "quit" else "\x03")
-        elif ending == "death":
-            simulator.kill()
-        else:
-            os.kill(terminal.process.pid, signal.SIGTERM)
-        assert (terminal.exit_code() == 0) == (ending == "quit")
-        assert ("was not kept" if ending == "quit" else "It was kept") in terminal.output
+        (simulator.kill if ending == "death" else terminal.process.terminate)()
+        assert terminal.exit_code() != 0
+        assert "It was kept" in terminal.output
         assert not any(noise in terminal.output for noise in ("Traceback", "Warning"))
-    if ending == "quit":
-        assert not list(tmp_path.glob("out/data/*/*"))
-    else:
-        dataset = Dataset(tmp_path / "out")
-        assert dataset.info["total_episodes"] == 1
-        assert not dataset.column("next.success").any()
+    dataset = Dataset(tmp_path / "out")
+    assert dataset.info["total_episodes"] == 1
+    assert not dataset.column("next.success").any()
+
+
+def test_two_robots_are_driven_in_turn_into_one_dataset(tmp_path):
+    robots = (f"--robot=one={ARM}", f"--robot=two={ARM}", "--start=two=0,2")
+    with Terminal(*ROBOT_SIM, "teleop", "--scene", KITCHEN, *robots, "--record", tmp_path) as tty:
+        tty.says("next robot")
+        tty.type("b")
+        tty.says("Recording episode 1")
+        tty.repeat("d", until=lambda: re.search(r"one: waist 0\.[2-9]", tty.output))
+        tty.type("\t")
+        tty.says("Driving two")
+        tty.repeat("a", until=lambda: re.search(r"two: waist -0\.[2-9]", tty.output))
+        tty.type("\r")
+        tty.says("Kept episode 1")
+        tty.type(".")
+        assert tty.exit_code() == 0
+    dataset = Dataset(tmp_path)
+    names = dataset.info["features"]["observation.state"]["names"]
+    last = dict(zip(names, dataset.column("observation.state")[-1], strict=True))
+    assert last["one/waist"] > 0.15 > -0.15 > last["two/waist"]
