@@ -22,6 +22,7 @@ from robot_sim.orbit.views import Actuators, Environment, OrbitState
 
 _DEFAULT_ALTITUDE = 400.0  # km
 _ABSURD_SPEED = 1000.0  # km/s
+_CONSERVING = int(mujoco.mjtIntegrator.mjINT_IMPLICITFAST), int(mujoco.mjtIntegrator.mjINT_RK4)
 _MODEL_FIELDS = (
     *("nbody", "nv", "body_mass", "body_subtreemass", "body_inertia"),
     *("body_parentid", "body_rootid", "body_jntadr", "body_jntnum"),
@@ -203,6 +204,14 @@ class Orbit:
         if options != self._options_seen:
             self._scene.update(**self.tables.stepping())
             self._options_seen = options
+            if option.integrator not in _CONSERVING and self.tables.fields["craft_count"]:
+                name = mujoco.mjtIntegrator(option.integrator).name.removeprefix("mjINT_").lower()
+                warnings.warn(
+                    f"With the {name} integrator a tumbling craft does not keep its angular "
+                    'momentum. Use integrator="implicitfast" or "RK4".',
+                    RuntimeWarning,
+                    stacklevel=1,  # one place, so that it is shown once
+                )
 
     def _clear_wreck(self) -> None:
         """Keep the state, and free the stack that a fatal error left in use."""

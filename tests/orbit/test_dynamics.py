@@ -33,6 +33,7 @@ def written(vector):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.filterwarnings("ignore:With the .* integrator")
 def test_wheels_gyros_and_an_arm_conserve_momentum(seed):
     rng = np.random.default_rng(seed)
     wheels, gyro = (Rotation.random(rng=rng).as_matrix() for _ in range(2))
@@ -88,6 +89,7 @@ def test_thrust_gives_the_whole_scene_its_impulse(seed):
 
 
 @pytest.mark.parametrize("integrator", ["implicitfast", "implicit"])
+@pytest.mark.filterwarnings("ignore:With the .* integrator")
 def test_a_spinning_wheel_does_not_pump_up_nutation(integrator):
     wheel = '<reaction_wheel body="bus" axis="0 0 1" inertia=".1"/>'
     _, data = build(BUS, wheel, VACUUM, option=f'timestep="0.02" integrator="{integrator}"')

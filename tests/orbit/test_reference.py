@@ -109,6 +109,7 @@ def test_case(name):
 
 
 @pytest.mark.parametrize("integrator", ["implicitfast", "implicit", "RK4", "discrete"])
+@pytest.mark.filterwarnings("ignore:With the .* integrator")
 def test_a_body_20_km_away_is_within_a_centimetre_after_an_orbit(integrator):
     """With loads held over each step, as in mjorbit, it is 21 m off."""
     case = json.loads(json.dumps(CASES["relative_20km"]).replace("implicitfast", integrator))

@@ -54,6 +54,17 @@ def test_a_tumble_keeps_its_momentum_vector_and_its_energy(craft, spin, seconds)
     assert_kept(*drifts(model, data, seconds), swings=craft == "jointed")
 
 
+@pytest.mark.parametrize("integrator", ["implicit", "discrete"])
+def test_an_integrator_that_loses_momentum_warns(integrator):
+    with pytest.warns(RuntimeWarning, match=f"the {integrator} integrator.*implicitfast"):
+        model, data = build(BOX, option=f'timestep="0.01" integrator="{integrator}"', orbit=None)
+    data.qvel[3:6] = FAST
+    assert drifts(model, data, 30)[0].max() > 1e-3
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
+    with pytest.warns(RuntimeWarning, match="the euler integrator"):
+        run(data, 1)
+
+
 def test_a_fast_thin_rod_keeps_them_at_radians_a_step():
     model, data = build(ROD, orbit=None)
     data.qvel[3:6] = 300, 20, -5
