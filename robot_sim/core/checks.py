@@ -106,6 +106,17 @@ def vector(value: Any, name: str, size: int) -> NDArray[np.float64]:
     return np.array([finite(item, f"{name}[{index}]") for index, item in enumerate(items)])
 
 
+def numbers(value: Any, name: str) -> NDArray[np.float64]:
+    """Return `value` as an array of floats, of any shape, which need not be a copy."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise InvalidValueError(f"{name} must be numeric, with rows of one length.") from None
+    if array.dtype.kind not in "biuf":
+        raise InvalidValueError(f"{name} must be numeric, got {value!r:.80}.")
+    return array.astype(float, copy=False)
+
+
 def is_rotation(matrix: NDArray[np.float64]) -> bool:
     """Tell whether a (3, 3) matrix is a rotation, give or take rounding to a few digits."""
     return bool(np.allclose(matrix.T @ matrix, np.eye(3), atol=1e-3) and np.linalg.det(matrix) >= 0)

@@ -46,6 +46,12 @@ class Coupling(Protocol):
     fault: NDArray[np.int64]
     """(1,), which a step leaves non-zero if it could not be taken."""
 
+    def twin(self, data: mujoco.MjData) -> "Coupling":
+        """Return the same dynamics for other data of the model."""
+
+    def forward(self) -> None:
+        """Take the place of `mj_forward`."""
+
     def compiled_step(self) -> tuple[int, Block]:
         """Return the address of the routine that takes one step, and its block."""
 

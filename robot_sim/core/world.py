@@ -160,7 +160,8 @@ class World:
         """
         values, layout = self.physics_state(), self.layout
         states, memory = self._component_states(), self._memory()
-        before = vars(self) | {"components": dict(self.components), "loads": list(self.loads)}
+        before = dict(vars(self))
+        before.update(components=dict(self.components), loads=list(self.loads))
         try:
             self._adopt(model, None)
             _carry_edits(before["_first_options"], before["model"].opt, model.opt)

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
+from robot_sim.core.checks import numbers
 from robot_sim.core.world import World, WorldState
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.orbit.frames import OrbitInit
 from robot_sim.orbit.sensors import Sensors
-from robot_sim.orbit.views import Actuators, Environment, Floats, Frame, OrbitState, numbers
+from robot_sim.orbit.views import Actuators, Environment, Floats, Frame, OrbitState
 
 if TYPE_CHECKING:
     from robot_sim.core.rollout import Lane

@@ -8,10 +8,11 @@ import mujoco
 
 from robot_sim.core import checks
 from robot_sim.core.parts import names_of
+from robot_sim.core.plant import Plant
 from robot_sim.errors import InvalidTypeError, ModelError
 from robot_sim.loading.reader import compile_spec, parse_tree, scene_file
 from robot_sim.orbit.block import make_weightless, prepare_spec, read_scene, take_block
-from robot_sim.orbit.data import MjoData
+from robot_sim.orbit.data import MjoData, orbit_of
 from robot_sim.orbit.description import MjoOrbitSpec
 from robot_sim.orbit.elements import CentralBodySpec
 from robot_sim.orbit.errors import require_known
@@ -82,6 +83,16 @@ class MjoModel:
     @property
     def sensors(self) -> SensorCatalog:
         return self.tables.sensors
+
+    @property
+    def ncommand(self) -> int:
+        """The number of devices, whose commands follow `ctrl` in a control."""
+        return sum(self.tables.command_counts)
+
+    def plant(self, data: MjoData) -> Plant:
+        """Internal."""
+        orbit = orbit_of(self, data)
+        return Plant(self.mj_model, data.mj_data, orbit)
 
     def body_id(self, name: str) -> int:
         names = names_of(self.mj_model, "body")

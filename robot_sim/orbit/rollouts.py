@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
+from robot_sim.core.checks import numbers
+from robot_sim.core.plant import CTRL, Plant
 from robot_sim.errors import InvalidValueError
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.model import MjoModel
 from robot_sim.orbit.state import (
-    CTRL,
-    Plant,
     check_output,
     input_bits,
     mjo_control_size,
     mjo_state_size,
 )
-from robot_sim.orbit.views import Floats, numbers
+from robot_sim.orbit.views import Floats
 
 
 def rollout(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.checks import numbers
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.orbit.description import MjoOrbitSpec
 
@@ -138,17 +139,6 @@ class Frame:
         axes = np.array([up, _cross(normal, up), normal])
         speed_up = -2.0 * rate * (up @ velocity) / distance
         return cls(axes, axes.T, np.array([0.0, 0.0, rate]), np.array([0.0, 0.0, speed_up]))
-
-
-def numbers(value: Any, name: str) -> Floats:
-    """Return `value` as an array of floats, of any shape, which need not be a copy."""
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        raise InvalidValueError(f"{name} must be numeric, with rows of one length.") from None
-    if array.dtype.kind not in "biuf":
-        raise InvalidValueError(f"{name} must be numeric, got {value!r:.80}.")
-    return array.astype(float, copy=False)
 
 
 def _cross(a: Floats, b: Floats) -> Floats:

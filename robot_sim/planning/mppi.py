@@ -5,21 +5,20 @@ import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import mujoco
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.checks import numbers
+from robot_sim.core.plant import CTRL, INPUTS, AnyModel, Plant, control_size
 from robot_sim.errors import InvalidTypeError, InvalidValueError
-from robot_sim.orbit import MjoData, MjoModel, mjo_control_size
-from robot_sim.orbit.state import CTRL, INPUTS, Plant
-from robot_sim.orbit.views import Floats, numbers
 from robot_sim.planning.config import MppiConfig
 from robot_sim.planning.spline import check_order, make_spline
 
 if TYPE_CHECKING:
     from robot_sim.core.rollout import Batch, Lane, Stop
 
+Floats = NDArray[np.float64]
 CostFn = Callable[[Floats, Floats, Floats], ArrayLike]
 
 
@@ -28,7 +27,7 @@ class MppiPlanner:
 
     def __init__(
         self,
-        model: MjoModel | mujoco.MjModel,
+        model: AnyModel,
         config: MppiConfig,
         cost_fn: CostFn,
         *,
@@ -37,6 +36,7 @@ class MppiPlanner:
     ) -> None:
         """Plan `ctrl`, followed in orbit by the devices' commands, within (ncontrol,) bounds.
 
+        `model` is a `mujoco.MjModel` or an `MjoModel`, and each `data` is one of its own.
         `cost_fn(states, sensors, controls)` gets (K, T, ·) arrays, laid out as in `rollout`, and
         returns (K,) costs. A sample whose cost is not finite is dropped.
         """
@@ -45,7 +45,7 @@ class MppiPlanner:
         if not callable(cost_fn):
             raise InvalidTypeError(f"cost_fn must be a function, got {cost_fn!r}.")
         self.model, self.config, self.cost_fn = model, config, cost_fn
-        self._width = mjo_control_size(model)
+        self._width = control_size(model)
         self._check_config()
         self._low = self._per_control(-math.inf if ctrl_low is None else ctrl_low, "ctrl_low")
         self._high = self._per_control(math.inf if ctrl_high is None else ctrl_high, "ctrl_high")
@@ -64,7 +64,7 @@ class MppiPlanner:
         """(K,), of the last update. They sum to one, or are all zero if all were dropped."""
         self._adopt(self._knot_times(0.0), np.zeros((config.num_nodes, self._width)))
 
-    def reset(self, data: MjoData | mujoco.MjData, nominal_knots: ArrayLike | None = None) -> None:
+    def reset(self, data: object, nominal_knots: ArrayLike | None = None) -> None:
         """Start a plan at `data.time`, from (num_nodes, ncontrol) knots or from zeros."""
         now = Plant.of(self.model, data).data.time
         self._check_config()
@@ -82,7 +82,7 @@ class MppiPlanner:
         control: Floats = self._spline(checks.finite(time, "time"))
         return control.clip(self._low, self._high)
 
-    def update_action(self, data: MjoData | mujoco.MjData) -> Floats:
+    def update_action(self, data: object) -> Floats:
         """Improve the plan from the state in `data`, and return the (K,) costs of the samples.
 
         `data` gets a forward pass and is otherwise left as it was. Its applied forces, mocap poses
@@ -90,10 +90,7 @@ class MppiPlanner:
         """
         plant, config = Plant.of(self.model, data), self.config
         noise = self._check_config()
-        if plant.orbit:
-            plant.orbit.forward()
-        else:
-            mujoco.mj_forward(plant.model, plant.data)
+        plant.forward()
         times = self._knot_times(plant.data.time)
         knots = np.repeat(self._spline(times)[np.newaxis], config.num_rollouts, axis=0)
         knots[1:] += noise * self._rng.standard_normal(knots[1:].shape)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
+from robot_sim.core.checks import numbers
 from robot_sim.errors import InvalidValueError
-from robot_sim.orbit.views import numbers
 
 if TYPE_CHECKING:
     from scipy.interpolate import interp1d

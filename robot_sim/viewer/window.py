@@ -55,7 +55,7 @@ class Window:
     def load(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         """Show another model in the same window. The view and the selection may be reset."""
         # MuJoCo's handle has no public way, and a new window would lose its place and size.
-        if (window := self.handle._get_sim()) is None:
+        if (window := self.handle._get_sim()) is None:  # noqa: SLF001
             return
         self._lower_quality(model)
         # This waits for the window's next frame, and so for ever if the window is closed first.
@@ -117,7 +117,8 @@ class Window:
 
 
 def _load(window: Any, model: mujoco.MjModel, data: mujoco.MjData) -> None:
-    with _loading_lock(type(window)), contextlib.suppress(mujoco.UnexpectedError):  # it has closed
+    kind: Any = type(window)
+    with _loading_lock(kind), contextlib.suppress(mujoco.UnexpectedError):  # it has closed
         window.load(model, data, "")
 
 
