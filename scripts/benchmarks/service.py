@@ -11,9 +11,10 @@ import mujoco
 import psutil
 from benchmarks.figure import Figure, side_by_side
 
-from robot_sim import StretchCameras, StretchMujocoSimulator
+from robot_sim import RobotSpec, Simulation, StretchCameras, StretchMujocoSimulator
 
 GRIPPER = StretchCameras.cam_gripper_rgb
+FLOOR = '<mujoco><worldbody><geom type="plane" size="9 9 1"/></worldbody></mujoco>'
 FIRST_STATUS = """
 from robot_sim import StretchMujocoSimulator
 sim = StretchMujocoSimulator(cameras_to_use={})
@@ -92,6 +93,26 @@ def lockstep() -> Iterator[Figure]:
             yield Figure(name, theirs / mine, "of its rate", bound, None, detail)
 
 
+def two_robots() -> Iterator[Figure]:
+    floor = mujoco.MjSpec.from_string(FLOOR)
+    specs = {name: RobotSpec("stretch4", position=(0, y, 0)) for name, y in (("a", 0), ("b", 3))}
+
+    def seconds_for(sim: Simulation) -> float:
+        sim.reset()
+        for robot in sim.robots.values():
+            keep_moving(robot)
+        began = time.process_time()
+        for _ in range(30):
+            sim.step(0.1)
+            for robot in sim.robots.values():
+                robot.pull_status()
+        return time.process_time() - began
+
+    with Simulation(floor, robots={"a": specs["a"]}) as one, Simulation(floor, robots=specs) as two:
+        both, single = side_by_side(lambda: seconds_for(two), lambda: seconds_for(one), rounds=15)
+    yield Figure("two moving Stretches beside one, CPU time", both / single, "x", None, 2)
+
+
 def launch() -> Iterator[Figure]:
     def run(code: str) -> float:
         return seconds_per_call(lambda: subprocess.run([sys.executable, "-c", code], check=True), 1)
@@ -159,5 +180,5 @@ def latency() -> Iterator[Figure]:
 
 
 def measure() -> Iterator[Figure]:
-    for part in (reads, lockstep, launch, real_time, latency):
+    for part in (reads, lockstep, two_robots, launch, real_time, latency):
         yield from part()
