@@ -2,6 +2,7 @@
 
 import contextlib
 import tempfile
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -23,7 +24,7 @@ class DrawingQueue:
         self._runner = self._resources.enter_context(open_runner(background=True))
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="robot_sim recorder")
         self._jobs: list[Future[None]] = []
-        self._is_closed = False
+        self._is_closed, self._adding = False, threading.RLock()
         self.episodes = writer.episodes
         """Counting those that wait."""
         for log in writer.layout.pending_logs():
@@ -69,10 +70,12 @@ class DrawingQueue:
                 show(done := done + rendered.length, "")
 
     def close(self) -> None:
-        self._is_closed = True
+        with self._adding:
+            self._is_closed = True
         self._thread.shutdown(wait=False, cancel_futures=True)
-        self._resources.close()
-        self._thread.shutdown()
+        # On a busy machine, a process of low priority takes seconds even to die.
+        with contextlib.suppress(RuntimeError):  # at exit, when the worker ends with us anyway
+            threading.Thread(target=self._resources.pop_all().close, daemon=True).start()
 
     def _queue(self, log: Path) -> None:
         self.episodes += 1
@@ -89,5 +92,7 @@ class DrawingQueue:
             if self._is_closed:
                 return
             raise
-        writer.add(rendered)
-        log.unlink()
+        with self._adding:
+            if not self._is_closed:
+                writer.add(rendered)
+                log.unlink()
