@@ -1,4 +1,6 @@
 import math
+import pickle
+from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -152,6 +154,20 @@ def test_a_torque_driven_robot_holds_its_home_and_follows_a_trajectory(tmp_path)
         sim.step(0.5)
         assert sim.pull_status()["swing"].pos == pytest.approx(0.2, abs=0.01)
         assert sim.model.ngeom == 3  # the robot's own floor was left out
+
+
+def test_a_state_of_format_2_still_restores():
+    """It was saved 0.3 s after three commands, and after a ball was let go at a height of 2 m."""
+    state = pickle.loads(Path(__file__).with_name("state_format_2.pickle").read_bytes())
+    robots = {"helper": "stretch4", "arm": RobotSpec(ARM, position=(2, -1, 0.7))}
+    with Simulation(KITCHEN, robots=robots) as sim:
+        sim.set_state(state)
+        assert sim.get_site_pose("ball/top")[0][2] == pytest.approx(2.05 - 4.9 * 0.3**2, abs=0.01)
+        assert sim.wait_command()
+        helper, arm = sim.robots.values()
+        assert helper.get_base_pose() == pytest.approx((0.3, 1, 0), abs=0.003)
+        assert helper.pull_status().lift.pos == pytest.approx(0.9, abs=0.003)
+        assert arm.pull_status().joints["waist"].pos == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize(("error", "least", "most"), [(0, 0, 0.005), (0.03, 0.015, 0.3)])

@@ -68,7 +68,11 @@ class StretchController:
         self._root = data.joint(self._root_joint).qpos.data
         self._root_velocity = data.joint(self._root_joint).qvel.data
         self._lengths, self._speeds = data.actuator_length.data, data.actuator_velocity.data
-        self._forces = data.actuator_force.data
+        self._qpos, self._qvel, self._forces = (
+            data.qpos.data,
+            data.qvel.data,
+            data.actuator_force.data,
+        )
         dt = self.period * self._timestep
         self.servos = {
             joint.name: Servo(joint, dt, description.POSES["home"].get(joint.name, 0.0))
@@ -80,6 +84,10 @@ class StretchController:
                 self.servos.values(), self._actuators, self._weights, strict=True
             )
         ]
+        outputs = [self._outputs[actuator] for actuator in self._actuators]
+        self._gauges = list(
+            zip(self.servos.values(), outputs, self._addresses, self._places, strict=True)
+        )
         self.base = Base(self._robot.drive, dt, Footing(data, self._robot))
         self.patience = description.GUARD_PATIENCE["default"]
         self.in_overtilt = False
@@ -151,22 +159,22 @@ class StretchController:
 
     def status_row(self) -> list[float]:
         """Return the present status, as `StretchFormat` reads it."""
-        qpos, qvel, forces = self._data.qpos.data, self._data.qvel.data, self._forces
+        qpos, qvel, forces = self._qpos, self._qvel, self._forces
         row, moving, guarded, outcomes = [0.0] * (3 * len(JOINTS)), [], [], []
-        for (servo, out, _, _), addresses, at in zip(
-            self._wiring, self._addresses, self._places, strict=True
-        ):
-            position, speed = -servo.joint.offset, 0.0
+        events = self.base.now.trips
+        for servo, out, addresses, at in self._gauges:
+            now, position, speed = servo.now, -servo.joint.offset, 0.0
             for address, dof in addresses:
                 position += qpos[address]
                 speed += qvel[dof]
-            row[at : at + 3] = position, speed, forces[out]
-            moving.append(servo.is_moving() or abs(speed) > MOVING)
-            guarded.append(servo.now.blocked != 0)
-            outcomes.append(_CODES[servo.outcome(position)])
+            row[at], row[at + 1], row[at + 2] = position, speed, forces[out]
+            moving.append(abs(speed) > MOVING or servo.is_moving())
+            guarded.append(now.blocked != 0)
+            outcomes.append(_CODES[servo.outcome(position) if now.busy else now.outcome])
+            events += now.trips
         to_opening = 1 / self._robot.tool.scale / 2
-        left, right = (row[at : at + 3] for at in self._places[-2:])
-        position, speed, effort = map(operator.add, left, right)
+        left, right = self._places[-2:]
+        position, speed, effort = map(operator.add, row[left : left + 3], row[right : right + 3])
         row[_GRIPPER] = (
             position * to_opening,
             speed * to_opening,
@@ -188,7 +196,6 @@ class StretchController:
             asked = active[axis] if base.active else bool(base.wanted[axis] or base.twist[axis])
             moving.append(asked or abs(twist[axis]) > MOVING)
         guarded += [base.blocked is not None] * len(self._wheel_inputs)
-        events = base.trips + sum(servo.now.trips for servo in self.servos.values())
         flags = digits([*active, self._is_self_colliding(), self.in_overtilt])
         sets = digits(moving), digits(guarded), digits(outcomes, len(OUTCOMES))
         return [*row, *Summary(*pose, *twist, tilt_of(root[3:]), events, flags, *sets)]
