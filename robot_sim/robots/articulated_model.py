@@ -53,16 +53,34 @@ def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None
     if isinstance(source, Path) and is_urdf(source):
         _add_servos(robot, model)
         model = compile_spec(robot, label)
-    ends = [*names_of(model, "site"), *names_of(model, "body")[1:]]
-    if spec.end_effector is not None and spec.end_effector not in ends:
-        raise UnknownNameError.among(f"site or body of {name}", spec.end_effector, ends)
+    end_effector = _end_effector(robot, model, name, spec)
     home, title = _home(model, spec), robot.modelname
     _merge_options(scene.option, robot.option)
     root = attach_model(scene, robot, name, spec.position, start_quat(spec))
     manifest = Manifest(
-        title=title, root=root, end_effector=spec.end_effector, gripper=spec.gripper, home=home
+        title=title, root=root, end_effector=end_effector, gripper=spec.gripper, home=home
     )
     scene.add_text(name=name + MANIFEST, data=json.dumps(manifest))
+
+
+def _end_effector(
+    robot: mujoco.MjSpec, model: mujoco.MjModel, name: str, spec: RobotSpec
+) -> str | None:
+    """Return its name. One with an offset is a site that this adds."""
+    own, offset = spec.end_effector, spec.end_effector_offset
+    sites, bodies = names_of(model, "site"), names_of(model, "body")
+    if own is None and offset is not None:
+        raise InvalidValueError(f"The end_effector_offset of {name!r} needs an end_effector.")
+    if own is not None and own not in (ends := [*sites, *bodies[1:]]):
+        raise UnknownNameError.among(f"site or body of {name}", own, ends)
+    if offset is None:
+        return own
+    body, pos, quat = robot.body(own), np.array(offset), (1, 0, 0, 0)
+    if own in sites:
+        body, quat = robot.site(own).parent, model.site(own).quat
+        mujoco.mju_rotVecQuat(pos, np.array(offset), quat)
+        pos += model.site(own).pos
+    return str(body.add_site(name=f"{own} with offset", pos=pos, quat=quat, group=5).name)
 
 
 def _home(model: mujoco.MjModel, spec: RobotSpec) -> dict[str, list[float]]:

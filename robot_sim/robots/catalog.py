@@ -14,6 +14,7 @@ from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
 from robot_sim.loading.reader import scene_file
 from robot_sim.robots import articulated_model
 from robot_sim.robots.articulated import AttachedRobot
+from robot_sim.robots.menagerie import MENAGERIE, menagerie_spec
 from robot_sim.robots.robot import Robot
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import mirrored_roll, scenes
@@ -43,11 +44,13 @@ def robot_spec(choice: object) -> RobotSpec:
     if is_stretch(spec):
         tool = robot_named(str(source), spec.tool).tool.name
         return replace(spec, source=str(source), tool=spec.tool and tool)
+    if isinstance(source, str) and source in MENAGERIE:
+        return _based_on(robot_spec(menagerie_spec(source)), spec)
     if isinstance(source, str) and not os.path.exists(source):
         if ":" in source:
             return _based_on(robot_spec(load_object(source, "robot")), spec)
         if not {".", os.sep} & set(source):
-            raise UnknownNameError.among("robot or file", source, MAKES)
+            raise UnknownNameError.among("robot or file", source, [*MAKES, *MENAGERIE])
     return replace(spec, source=scene_file(source))
 
 
@@ -114,5 +117,8 @@ def _based_on(base: RobotSpec, spec: RobotSpec) -> RobotSpec:
     given = {name: value for name, value in vars(spec).items() if value != unset[name]}
     if given.keys() & {"heading", "orientation"}:
         base = replace(base, heading=0.0, orientation=None)
+    if "end_effector" in given:
+        base = replace(base, end_effector_offset=None)
+    given["home"] = {**base.home, **spec.home}
     given["sensors"] = (*base.sensors, *spec.sensors)
     return replace(base, **given)

@@ -25,6 +25,8 @@ class RobotSpec:
         orientation: In place of `heading`, a quaternion (w, x, y, z), as for an arm on a wall.
         tool: Stretch 4's gripper, "sg4" (the default) or "pg4".
         end_effector: The site or body that `move_ee_to` moves.
+        end_effector_offset: (x, y, z) metres in its frame, to the point that is meant, such as that
+            between a hand's fingertips.
         gripper: The actuator that also answers to the name "gripper".
         home: Positions by joint, at which it starts. By default its model's keyframe "home".
         sensors: Further `Sensor`s that it carries.
@@ -37,6 +39,7 @@ class RobotSpec:
     orientation: ArrayLike | None = None
     tool: str | None = None
     end_effector: str | None = None
+    end_effector_offset: ArrayLike | None = None
     gripper: str | None = None
     home: Mapping[str, float] = field(default_factory=dict)
     sensors: Sequence[Sensor] = ()
@@ -63,8 +66,9 @@ class RobotSpec:
         for name in ("tool", "end_effector", "gripper"):
             if (text := getattr(self, name)) is not None:
                 checked[name] = checks.text(text, name)
-        if self.position is not None:
-            checked["position"] = tuple(checks.vector(self.position, "position", 3).tolist())
+        for name in ("position", "end_effector_offset"):
+            if (vector := getattr(self, name)) is not None:
+                checked[name] = tuple(checks.vector(vector, name, 3).tolist())
         if self.orientation is not None:
             if checked["heading"]:
                 raise InvalidValueError("Give a robot a heading or an orientation, not both.")

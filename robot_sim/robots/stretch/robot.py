@@ -50,7 +50,8 @@ class Stretch(Robot):
             raise ModelError(
                 f"The scene's robot has the tool {robot.tool.name}. Leave tool_name out."
             )
-        if spec.gripper not in (None, "gripper") or spec.end_effector not in (None, *_GRASP_LINKS):
+        is_its_own = spec.end_effector in (None, *_GRASP_LINKS) and spec.end_effector_offset is None
+        if spec.gripper not in (None, "gripper") or not is_its_own:
             raise InvalidValueError("Stretch has its own gripper and end effector. Leave them out.")
         self.kind, self.title, self.tool, self.tool_name = (
             robot.name,
