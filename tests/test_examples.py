@@ -47,6 +47,12 @@ def test_any_robot():
     assert Path("gust.mp4").stat().st_size > 1000
 
 
+def test_custom_robot():
+    output = output_of("custom_robot", without_display())
+    assert numbers("x = #, y = # m", output) == pytest.approx([0.2, -1.2], abs=0.005)
+    assert numbers("lift is at # m", output) == pytest.approx([1.0], abs=0.01)
+
+
 def test_custom_task():
     assert "Success." in output_of("custom_task", without_display())
 
