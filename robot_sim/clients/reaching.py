@@ -98,7 +98,11 @@ class _ArmReach(_Reach):
 
     def run(self) -> bool:
         plan = self._plan()
-        fix = "Choose another orientation, or none." if self._is_turned else "Choose a nearer one."
+        fix = (
+            "Choose another orientation, or none."
+            if self._is_turned
+            else "Choose another position."
+        )
         self._require_solved(plan, fix)
         goals = plan.goals
         if not self._move(plan, goals):

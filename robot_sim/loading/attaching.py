@@ -7,6 +7,7 @@ from typing import Any
 import mujoco
 
 from robot_sim.errors import InvalidValueError, ModelError
+from robot_sim.loading.reader import is_xml, parse_tree, read_spec, read_tree, spec_from_tree
 
 _FREE = mujoco.mjtJoint.mjJNT_FREE
 _LISTS = {
@@ -19,8 +20,24 @@ _LISTS = {
 }
 
 
-def is_urdf(file: Path) -> bool:
-    return file.suffix.lower() == ".urdf"
+def read_part(source: Path | str) -> tuple[mujoco.MjSpec, bool]:
+    """Parse the file or XML text of a robot or body. Also return whether it is a URDF."""
+    if isinstance(source, Path) and not is_xml(source):
+        return read_spec(source), False
+    tree = read_tree(source) if isinstance(source, Path) else parse_tree(source)
+    is_urdf, label = tree.tag == "robot", source if isinstance(source, Path) else "The URDF"
+    # MuJoCo would skip a xacro's macros without a word.
+    if is_urdf and any("xacro" in str(each.tag) for each in tree.iter()):
+        raise ModelError(f"{label} uses xacro. Expand it to plain URDF with the xacro program.")
+    for mesh in tree.iterfind("link/collision/geometry/mesh") if is_urdf else ():
+        if (file := mesh.get("filename", "")).lower().endswith(".dae"):
+            raise ModelError(f"{label} has the COLLADA mesh {file}. Convert it to STL or OBJ.")
+        if file.startswith("package:") and tree.find("mujoco/compiler[@strippath='true']") is None:
+            raise ModelError(
+                f"{label} names the mesh {file}. Give its path from the URDF's folder."
+            )
+    spec = spec_from_tree(tree, source if isinstance(source, Path) else None)
+    return spec, is_urdf
 
 
 def attach_model(

@@ -16,7 +16,7 @@ from robot_sim.robots.motors import Motor
 
 _Joint = mujoco.mjtJoint
 _LONGEST_STEP = 0.5  # m or rad
-_RESTARTS = 24
+_RESTARTS, _ENOUGH_SOLUTIONS = 24, 6
 _NEARBY_SECONDS = 0.6  # no other posture is looked for if this much travel is enough
 _LOOK_AHEAD = 0.25  # s: a flown joint slows down this long before its stop
 _METRES_A_RADIAN = 0.3
@@ -95,8 +95,11 @@ class Arm(Chain):
 
         best = self.descend(start, position, quat, mobility)
         if not best.reached or seconds(best) > _NEARBY_SECONDS:
-            seeds = self._postures(start)
-            fits = [best, *(self.descend(each, position, quat, mobility) for each in seeds)]
+            fits = [best]
+            for seed in self._postures(start):
+                fits.append(self.descend(seed, position, quat, mobility))
+                if sum(each.reached for each in fits) >= _ENOUGH_SOLUTIONS:
+                    break
             fits = [each._replace(values=self._unwound(each.values, start)) for each in fits]
             closest = min(each.miss for each in fits)
             good = [each for each in fits if each.reached or each.miss < closest + 1e-4]
@@ -201,10 +204,11 @@ class Arm(Chain):
         self._is_periodic = (moves.sum(axis=0) == 1) & is_hinge
 
     def _postures(self, start: Floats) -> Floats:
-        """Return the same spread of postures each time."""
+        """Return the same spread of postures each time, the nearest first."""
         low = np.where(np.isfinite(self.low), self.low, start - math.pi)
         high = np.where(np.isfinite(self.high), self.high, start + math.pi)
-        return np.random.default_rng(0).uniform(low, high, (_RESTARTS, len(start)))
+        postures = np.random.default_rng(0).uniform(low, high, (_RESTARTS, len(start)))
+        return postures[np.abs((postures - start) / self._speeds).max(axis=1).argsort()]
 
     def _unwound(self, values: Floats, start: Floats) -> Floats:
         """Take off the whole turns that a hinge has no need to make."""

@@ -11,7 +11,7 @@ import numpy as np
 from robot_sim.core.bodies import require_within
 from robot_sim.core.parts import MANIFEST, id_of, names_of
 from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
-from robot_sim.loading.attaching import attach_model, is_urdf
+from robot_sim.loading.attaching import attach_model, read_part
 from robot_sim.loading.portable import own_spec
 from robot_sim.loading.reader import compile_spec
 from robot_sim.robots.spec import RobotSpec, start_quat
@@ -20,6 +20,7 @@ _Joint = mujoco.mjtJoint
 # A URDF's servo gives its full effort at this error, in metres or radians.
 _FULL_EFFORT_ERROR = {int(_Joint.mjJNT_SLIDE): 0.005, int(_Joint.mjJNT_HINGE): 0.02}
 _SERVO_FREQUENCY = 100.0  # rad/s
+_GRIP_IMPRATIO = 50.0
 
 
 class Manifest(TypedDict):
@@ -44,23 +45,38 @@ def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None
     if spec.tool is not None:
         raise InvalidValueError(f"tool is Stretch's, and the robot {name!r} is no Stretch.")
     source = spec.source
-    robot, label = own_spec(source), source if isinstance(source, Path) else f"the robot {name!r}"
+    label = source if isinstance(source, Path) else f"the robot {name!r}"
+    robot, is_urdf = read_part(source) if isinstance(source, Path) else (own_spec(source), False)
     robot.compiler.fusestatic = scene.compiler.fusestatic = False
-    for geom in robot.worldbody.geoms:
-        if geom.type == mujoco.mjtGeom.mjGEOM_PLANE:
-            robot.delete(geom)  # the floor that a robot's file brings is not the robot's
+    _remove_surroundings(robot)
     model = compile_spec(robot, label)
-    if isinstance(source, Path) and is_urdf(source):
+    if model.nbody == 1 and not model.ngeom:
+        raise ModelError(f"There is no body or geom in {label}.")
+    if is_urdf:
         _add_servos(robot, model)
         model = compile_spec(robot, label)
     end_effector = _end_effector(robot, model, name, spec)
     home, title = _home(model, spec), robot.modelname
+    _stand_as_at_home(robot, model)
+    if spec.gripper is not None and robot.option.impratio == 1:
+        # With MuJoCo's usual friction, a held thing slides out by a millimetre a second.
+        robot.option.cone, robot.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _GRIP_IMPRATIO
     _merge_options(scene.option, robot.option)
     root = attach_model(scene, robot, name, spec.position, start_quat(spec))
     manifest = Manifest(
         title=title, root=root, end_effector=end_effector, gripper=spec.gripper, home=home
     )
     scene.add_text(name=name + MANIFEST, data=json.dumps(manifest))
+
+
+def _remove_surroundings(robot: mujoco.MjSpec) -> None:
+    """The floor, sky and lamps that a robot's file brings are not the robot's."""
+    floors = [each for each in robot.worldbody.geoms if each.type == mujoco.mjtGeom.mjGEOM_PLANE]
+    names = {each.name for each in floors}
+    pairs = [each for each in robot.pairs if {each.geomname1, each.geomname2} & names]
+    skies = [each for each in robot.textures if each.type == mujoco.mjtTexture.mjTEXTURE_SKYBOX]
+    for element in (*pairs, *floors, *skies, *robot.worldbody.lights):
+        robot.delete(element)
 
 
 def _end_effector(
@@ -102,6 +118,15 @@ def _home(model: mujoco.MjModel, spec: RobotSpec) -> dict[str, list[float]]:
         for index, name in enumerate(joints)
         if model.jnt_type[index] != _Joint.mjJNT_FREE
     }
+
+
+def _stand_as_at_home(robot: mujoco.MjSpec, model: mujoco.MjModel) -> None:
+    """Give a free base its height in the keyframe "home", so that bent legs start on the ground."""
+    if "home" in names_of(model, "key"):
+        for joint in np.flatnonzero(model.jnt_type == int(_Joint.mjJNT_FREE)):
+            height = model.jnt_qposadr[joint] + 2
+            rise = model.key("home").qpos[height] - model.qpos0[height]
+            robot.bodies[model.jnt_bodyid[joint]].pos[2] += rise
 
 
 def _add_servos(robot: mujoco.MjSpec, model: mujoco.MjModel) -> None:

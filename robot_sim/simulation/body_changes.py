@@ -10,9 +10,9 @@ import mujoco
 
 from robot_sim.core.archive import pack_scene, unpack_spec
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
-from robot_sim.loading.attaching import attach_model, is_urdf
+from robot_sim.loading.attaching import attach_model, read_part
 from robot_sim.loading.portable import TypedModel, own_spec
-from robot_sim.loading.reader import compile_spec, parse_tree, scene_file, spec_from_tree
+from robot_sim.loading.reader import compile_spec, scene_file
 
 BodySource: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec | TypedModel
 
@@ -42,7 +42,7 @@ def pack_body(source: object) -> str:
     if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
         is_whole = "<mujoco" in source or "<robot" in source
         text = source if is_whole else f"<mujoco><worldbody>{source}</worldbody></mujoco>"
-        spec = spec_from_tree(parse_tree(text))
+        spec = _read_body(text)
     elif isinstance(source, str | os.PathLike):
         spec = _read_body(scene_file(source))
     else:
@@ -80,15 +80,15 @@ def apply_changes(scene: mujoco.MjSpec, changes: BodyChanges) -> None:
             _rename_body(scene, root, name)
 
 
-def _read_body(file: Path) -> mujoco.MjSpec:
+def _read_body(source: Path | str) -> mujoco.MjSpec:
     """A mesh, and a URDF without joints, is a loose thing. MJCF says so for itself."""
-    if file.suffix.lower() in _MESHES:
+    if isinstance(source, Path) and source.suffix.lower() in _MESHES:
         spec = mujoco.MjSpec()
-        spec.add_mesh(name="mesh", file=str(file))
+        spec.add_mesh(name="mesh", file=str(source))
         spec.worldbody.add_body().add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="mesh")
     else:
-        spec = own_spec(file)
-        if not is_urdf(file):
+        spec, is_urdf = read_part(source)
+        if not is_urdf:
             return spec
         spec.compiler.fusestatic = False
     if not spec.joints:
