@@ -12,6 +12,11 @@ MANIFEST = "/robot"
 _COUNTS = {"joint": "njnt", "camera": "ncam", "equality": "neq", "material": "nmat"}
 
 
+def full_name(robot: str, name: str) -> str:
+    """Return "robot/name", or the name alone if there is no robot."""
+    return f"{robot}/{name}" if robot else name
+
+
 def names_of(model: mujoco.MjModel, kind: str, *, numbered: bool = False) -> list[str]:
     """Return the name of each "body", "joint" or other part, in order of id.
 

@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.parts import names_of
+from robot_sim.core.parts import full_name, names_of
 from robot_sim.errors import UnknownNameError
 from robot_sim.render.backends import Choice, open_renderer
 from robot_sim.render.lens import intrinsics_of
@@ -62,7 +62,7 @@ class Cameras:
         known = [*self.rig.mounts, *filter(None, self._in_model), *self.supplied]
         if isinstance(name, str):
             owner, _, own = name.rpartition("/")
-            for spelling in (name, f"{owner}/" * bool(owner) + self.rig.aliases.get(own, own)):
+            for spelling in (name, full_name(owner, self.rig.aliases.get(own, own))):
                 for full in (f"{robot}/{spelling}", spelling):
                     if full in known:
                         return [full]

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from robot_sim.core.parts import full_name
 from robot_sim.sensors.feed import Feed
 from robot_sim.service.launcher import SimulatorProcess
 from robot_sim.service.link import Link
@@ -48,7 +49,7 @@ class RemoteConnection(Connection):
 
     def pull_observation(self, robot: str = "") -> Observation[Any, Any, Any]:
         shared = self._checked_memory()
-        names = [f"{robot}/" * bool(robot) + name for name in Observation.FEEDS]
+        names = [full_name(robot, name) for name in Observation.FEEDS]
         if shared is not None and names[0] in shared.feeds:
             feeds = [shared.feeds[name] for name in names]
             channels = [name for feed in feeds[1:] for name in feed.places]

@@ -9,6 +9,8 @@ from typing import Any, TypeAlias, TypedDict
 import mujoco
 
 from robot_sim.core.archive import pack_scene, unpack_spec
+from robot_sim.core.parts import names_of
+from robot_sim.core.state_layout import layout_of, slots_of
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
 from robot_sim.loading.attaching import attach_model, read_part
 from robot_sim.loading.portable import TypedModel, own_spec
@@ -62,6 +64,20 @@ def without_body(changes: BodyChanges | None, name: str) -> BodyChanges | None:
     kept = [body for body in added if body["name"] != name]
     removed = [*removed, name] if len(kept) == len(added) else removed
     return BodyChanges(removed=removed, added=kept) if removed or kept else None
+
+
+def require_same_unnamed_parts(old: mujoco.MjModel, new: mujoco.MjModel) -> None:
+    """Unnamed parts go by their numbers, so a change that shifts those would mix them up."""
+    known = {part for _, part in slots_of(layout_of(old))}
+    shifted = [
+        part for _, part in slots_of(layout_of(new)) if "'" not in part and part not in known
+    ]
+    numbers = [[i for i, n in enumerate(names_of(m, "actuator")) if not n] for m in (old, new)]
+    if shifted or not set(numbers[1]) <= set(numbers[0]):
+        raise ModelError(
+            "Removing that body would renumber the scene's unnamed actuators, sensors or "
+            "equalities. Give them names."
+        )
 
 
 def apply_changes(scene: mujoco.MjSpec, changes: BodyChanges) -> None:

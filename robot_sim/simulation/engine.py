@@ -10,16 +10,21 @@ import mujoco
 from robot_sim.core import checks
 from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
-from robot_sim.core.parts import id_of, names_of
+from robot_sim.core.parts import full_name, id_of
 from robot_sim.core.state import WorldState, fields_of, from_format_1
-from robot_sim.core.state_layout import layout_of, slots_of
 from robot_sim.core.world import NEVER, World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots import catalog
 from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot
 from robot_sim.sensors.feed import Instant
 from robot_sim.simulation import composition
-from robot_sim.simulation.body_changes import AddedBody, BodyChanges, with_body, without_body
+from robot_sim.simulation.body_changes import (
+    AddedBody,
+    BodyChanges,
+    require_same_unnamed_parts,
+    with_body,
+    without_body,
+)
 from robot_sim.simulation.config import Config, checked_name
 from robot_sim.simulation.feeds import CAMERAS, Feeds
 from robot_sim.simulation.group import RobotGroup
@@ -50,7 +55,7 @@ class Engine:
         self.control_period = max(round(1 / CONTROL_HZ / self.timestep), 1)
         self.generation = 0
         """How often the model has been replaced."""
-        self.on_change: Callable[[bool], None] = lambda is_later: None
+        self.on_change: Callable[[bool], None] = lambda outdates: None
         """Called under the lock, with whether earlier measurements are now out of date."""
         self.draw_frame: Callable[[Floats, Floats], None] = lambda *_: None
         """Replaced by a viewer's."""
@@ -307,7 +312,7 @@ class Engine:
         calls: dict[str, Call] = {}
         for name, group in self.groups.items():
             own = calls_of(group.main) | calls_of(group)
-            calls |= {f"{name}/" * bool(name) + method: call for method, call in own.items()}
+            calls |= {full_name(name, method): call for method, call in own.items()}
         for feed in self.feeds.table:
             if "/" not in feed:
                 calls[f"pull_{feed}"] = Call(
@@ -345,7 +350,7 @@ class Engine:
             with self.world.lock:
                 if self._bodies.value == before:
                     self.world.raise_if_unstable()
-                    _require_same_unnamed_parts(self.model, model)
+                    require_same_unnamed_parts(self.model, model)
                     self._install(model, changes)
                     self.logbooks.note(*note)
                     self.on_change(True)
@@ -398,17 +403,3 @@ class _Kept:
 
     def set_state(self, state: Any) -> None:
         self.value = state
-
-
-def _require_same_unnamed_parts(old: mujoco.MjModel, new: mujoco.MjModel) -> None:
-    """Unnamed parts go by their numbers, so a change that shifts those would mix them up."""
-    known = {part for _, part in slots_of(layout_of(old))}
-    shifted = [
-        part for _, part in slots_of(layout_of(new)) if "'" not in part and part not in known
-    ]
-    numbers = [[i for i, n in enumerate(names_of(m, "actuator")) if not n] for m in (old, new)]
-    if shifted or not set(numbers[1]) <= set(numbers[0]):
-        raise ModelError(
-            "Removing that body would renumber the scene's unnamed actuators, sensors or "
-            "equalities. Give them names."
-        )

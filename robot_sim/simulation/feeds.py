@@ -3,15 +3,13 @@
 import copy
 import functools
 import itertools
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import mujoco
-from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.parts import names_of
+from robot_sim.core.parts import full_name
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.catalog import cameras_in
 from robot_sim.robots.robot import CONTROL_HZ, Robot
@@ -26,7 +24,7 @@ from robot_sim.sensors.sensor import (
     StatusSensors,
     fill_sensors,
 )
-from robot_sim.simulation.config import SCENE, Config
+from robot_sim.simulation.config import Config
 from robot_sim.simulation.group import RobotGroup
 from robot_sim.simulation.status import StatusRow
 
@@ -64,7 +62,8 @@ class Feeds:
         matches = functools.partial(self.cameras.matches, robot=main)
         self._camera_rates = {c: hz for n, hz in config.camera_rates.items() for c in matches(n)}
         self._cameras_on = list(dict.fromkeys(c for n in config.cameras for c in matches(n)))
-        self._owners: dict[str, Robot] = {}
+        self.owners: dict[str, Robot] = {}
+        """Whose each sensor is."""
         self.sensors: dict[str, MountedSensor] = {}
         self._mount_sensors(model, now)
 
@@ -72,7 +71,7 @@ class Feeds:
         self.channels: dict[str, Channel] = {}
         self._add_channels(model)
         self._sources = {
-            f"{robot}/" * bool(robot) + name: source
+            full_name(robot, name): source
             for robot, group in groups.items()
             for name, source in self._sources_of(group)
         }
@@ -92,7 +91,7 @@ class Feeds:
         try:
             camera = self.cameras.full_name(own, group.main.name if group.main else "")
         except UnknownNameError:
-            names = [*self._sources, *self._own_names(self.sensors, group), *self.cameras_on(group)]
+            names = [*self._sources, *self.own_names(self.sensors, group), *self.cameras_on(group)]
             raise UnknownNameError.among("feed, sensor or camera", name, names) from None
         rate = self._camera_rates.get(camera, self._config.camera_hz)
         channel = Channel({camera: self.cameras.view(camera)}, self.cameras.draw, rate, CAMERAS)
@@ -103,9 +102,9 @@ class Feeds:
         ours = [
             c
             for c in self._cameras_on
-            if group.scene or self._camera_owner(c) in ("", *_names(group))
+            if group.scene or self.camera_owner(c) in ("", *group.robot_names)
         ]
-        return dict(zip(self._own_names(ours, group), ours, strict=True))
+        return dict(zip(self.own_names(ours, group), ours, strict=True))
 
     def sensors_named(self, names: Sequence[object] | None, group: RobotGroup) -> list[str]:
         """Return the full names of these sensors, or else of those that datasets have unasked."""
@@ -113,56 +112,31 @@ class Feeds:
             return [key for key in self._sensors_of(group) if self.sensors[key].sensor.recorded]
         for name in names:
             if not self._sensors_named(name, group):
-                raise UnknownNameError.among("sensor", name, self._own_names(self.sensors, group))
+                raise UnknownNameError.among("sensor", name, self.own_names(self.sensors, group))
         return [key for name in names for key in self._sensors_named(name, group)]
 
     def sensor_channel(self, key: str) -> Channel:
         return self.channels[self._channel_of[key]].only([key])
 
-    def columns(self, key: str, arrays: Arrays, group: RobotGroup) -> dict[str, NDArray[Any]]:
-        """Return a sensor's measurement as a dataset's features, with its robot's name if any."""
-        prefix = "" if not group.prefix(owner := self._owners[key]) else f"{owner.name}."
-        return {
-            name.replace("observation.", f"observation.{prefix}", 1).replace("/", "."): values
-            for name, values in self.sensors[key].columns(arrays).items()
-        }
+    def camera_owner(self, camera: str) -> str:
+        """Return the name of the robot that carries a camera, or "" if it is the scene's."""
+        if camera in self.cameras.supplied:
+            return ""
+        body = self.cameras.model.cam_bodyid[self.cameras.view(camera).camera_id]
+        whole = self._groups[""]
+        return next((r.name for r in whole.robots if r is not whole.scene and r.bodies[body]), "")
 
-    def picture(self, camera: str, group: RobotGroup) -> dict[str, Any]:
-        """Given a camera's full name, return its "key" in a dataset, and what else that needs."""
-        (own,), rig = self._own_names([camera], group), self.cameras.rig
-        robot, _, name = own.partition("/")
-        if not name or robot not in _names(group):
-            robot, name = "", own
-        short = rig.feature_names.get(name, name) if camera in rig.mounts else name
-        # A key is also the name of a folder, and a scene may call its camera anything.
-        key = ".".join(re.sub(r"[^\w-]", "_", part) for part in (robot, short) if part)
-        return {
-            "key": f"observation.images.{key}",
-            "name": f"{robot}/" * bool(robot) + short,
-            "camera": own,
-            "turns": self.cameras.upright_turns(camera),
-            "kind": self.cameras.view(camera).kind,
-        }
-
-    def recorded_cameras(
-        self, names: Sequence[object] | None, group: RobotGroup
-    ) -> tuple[list[str], list[str]]:
-        """Return the full names of these or the usual cameras, and of the group's for depth."""
-        cameras, main = self.cameras, group.main.name if group.main else ""
-        usual = [c for c in cameras.rig.recorded if self._camera_owner(c) in _names(group)]
-        calibrated = {camera for camera, _ in cameras.rig.mounts.values()}
-        own = [
-            name
-            for camera, name in enumerate(names_of(cameras.model, "camera"))
-            if name and camera not in calibrated
-            if (self._camera_owner(name) or SCENE) in _names(group)
+    def own_names(self, full_names: Iterable[str], group: RobotGroup) -> list[str]:
+        """Take off the prefixes that the group does without."""
+        bare = {robot.name for robot in group.members if not group.prefix(robot)}
+        is_scene = group.main is group.scene
+        return [
+            own
+            if (prefix in bare and own) or (is_scene and name in self.cameras.rig.mounts)
+            else name
+            for name in full_names
+            for prefix, _, own in [name.partition("/")]
         ]
-        depth = [each for each in usual + own if cameras.view(each).kind == "depth"]
-        if names is not None:
-            return [*dict.fromkeys(c for n in names for c in cameras.matches(n, main))], depth
-        in_use, is_only_robot = [*self.cameras_on(group).values()], main and group.scene
-        chosen = usual or in_use if is_only_robot else in_use or usual
-        return [each for each in chosen if cameras.view(each).kind == "rgb"], depth
 
     def describe(self, group: RobotGroup) -> dict[str, Any]:
         sensors = self._sensors_of(group)
@@ -173,7 +147,7 @@ class Feeds:
                     "rate_hz": self.sensors[key].rate_hz,
                     "values": list(self.sensors[key].names),
                 }
-                for name, key in zip(self._own_names(sensors, group), sensors, strict=True)
+                for name, key in zip(self.own_names(sensors, group), sensors, strict=True)
             },
         }
 
@@ -184,10 +158,10 @@ class Feeds:
                 if (key := f"{robot.name}/{sensor.name}") in self.sensors:
                     raise InvalidValueError(f"{robot.name} has two sensors called {sensor.name!r}.")
                 self.sensors[key] = MountedSensor(sensor, model, robot.name, first)
-                self._owners[key] = robot
+                self.owners[key] = robot
         if whole.main and whole.main is not whole.scene and whole.main.sensors:
             # At the robot's own rate, all that `pull_sensor_data` returns is of one instant.
-            for key, owner in self._owners.items():
+            for key, owner in self.owners.items():
                 if owner is whole.scene:
                     self.sensors[key].rate_hz = whole.main.sensors[0].rate_hz
         for name, rate in self._config.sensor_rates.items():
@@ -217,11 +191,11 @@ class Feeds:
         members: dict[tuple[str, str, float], dict[str, Any]] = {}
         for camera in self._cameras_on:
             rate = self._camera_rates.get(camera, self._config.camera_hz)
-            key = CAMERAS, self._camera_owner(camera) * are_several, rate
+            key = CAMERAS, self.camera_owner(camera) * are_several, rate
             members.setdefault(key, {})[camera] = self.cameras.view(camera)
         for name, mounted in self.sensors.items():
             kind = name if isinstance(mounted.sensor, StandaloneSensor) else "sensors"
-            key = kind, self._owners[name].name * are_several, mounted.rate_hz
+            key = kind, self.owners[name].name * are_several, mounted.rate_hz
             members.setdefault(key, {})[name] = mounted
         for (kind, owner, rate), items in members.items():
             name = f"{kind} of {owner or 'all'} at {rate!r} Hz"
@@ -241,7 +215,7 @@ class Feeds:
         sensors = self._sensors_of(group)
         alone = [k for k in sensors if isinstance(self.sensors[k].sensor, StandaloneSensor)]
         yield "sensor_data", self._sensor_source([k for k in sensors if k not in alone], group)
-        for name, key in zip(self._own_names(alone, group), alone, strict=True):
+        for name, key in zip(self.own_names(alone, group), alone, strict=True):
             yield name, self._sensor_source([key], group)
 
     def _sensor_source(self, keys: Sequence[str], group: RobotGroup) -> Source:
@@ -250,14 +224,14 @@ class Feeds:
         rate = _fastest(channels, MjcfSensors.rate_hz)
         if keys and isinstance(sensor := self.sensors[keys[0]].sensor, StandaloneSensor):
             return Source(channels, sensor.pack, rate)
-        names = [group.prefix(self._owners[k]) + n for k in keys for n in self.sensors[k].names]
+        names = [group.prefix(self.owners[k]) + n for k in keys for n in self.sensors[k].names]
         if len(set(names)) < len(names) and group.scene is None:
             raise InvalidValueError(f"Two sensors have values of the same name, among {names}.")
         status = group.main.sensor_status if group.main else StatusSensors
         return Source(channels, functools.partial(_sensor_status, status, names), rate)
 
     def _camera_pack(self, cameras: Sequence[str], group: RobotGroup) -> Pack:
-        names, rig = self._own_names(cameras, group), self.cameras.rig
+        names, rig = self.own_names(cameras, group), self.cameras.rig
         owners = {name.partition("/")[0] for name in rig.mounts}
         # A scene's own robot may be an exported one, with calibrated cameras.
         if rig.pack and group.main and (group.main.name in owners or group.main is group.scene):
@@ -279,39 +253,16 @@ class Feeds:
         return Feed({STATUS: (0,)} if source.is_status else places, source.pack, source.rate_hz)
 
     def _sensors_of(self, group: RobotGroup) -> list[str]:
-        return [key for key, owner in self._owners.items() if owner in group.members]
+        return [key for key, owner in self.owners.items() if owner in group.members]
 
     def _sensors_named(self, name: object, group: RobotGroup) -> list[str]:
         """Return those that are called so, or measure a value that is, with or without a robot."""
 
         def spellings(key: str) -> Iterator[str]:
-            mounted, prefixes = self.sensors[key], ("", f"{self._owners[key].name}/")
+            mounted, prefixes = self.sensors[key], ("", f"{self.owners[key].name}/")
             return map("".join, itertools.product(prefixes, (mounted.sensor.name, *mounted.names)))
 
         return [key for key in self._sensors_of(group) if str(name) in spellings(key)]
-
-    def _camera_owner(self, camera: str) -> str:
-        if camera in self.cameras.supplied:
-            return ""
-        body = self.cameras.model.cam_bodyid[self.cameras.view(camera).camera_id]
-        whole = self._groups[""]
-        return next((r.name for r in whole.robots if r is not whole.scene and r.bodies[body]), "")
-
-    def _own_names(self, full_names: Any, group: RobotGroup) -> list[str]:
-        """Take off the prefixes that the group does without."""
-        bare = {robot.name for robot in group.members if not group.prefix(robot)}
-        is_scene = group.main is group.scene
-        return [
-            own
-            if (prefix in bare and own) or (is_scene and name in self.cameras.rig.mounts)
-            else name
-            for name in full_names
-            for prefix, _, own in [name.partition("/")]
-        ]
-
-
-def _names(group: RobotGroup) -> list[str]:
-    return [robot.name for robot in group.robots]
 
 
 def _fastest(channels: Mapping[str, Channel], otherwise: float) -> float:

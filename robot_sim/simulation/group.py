@@ -20,6 +20,7 @@ class RobotGroup:
     def __init__(self, robots: Sequence[Robot], scene: Robot | None = None) -> None:
         """With `scene`, it also takes the names of the scene's joints and actuators."""
         self.robots, self.scene = robots, scene
+        self.robot_names = [robot.name for robot in robots]
         self.main = robots[0] if len(robots) == 1 else None
         """The robot whose names need no prefix."""
         self.members = [*robots, *([scene] if scene and scene not in robots else [])]

@@ -16,6 +16,7 @@ from robot_sim.sensors.sensor import MountedSensor
 from robot_sim.simulation import composition
 from robot_sim.simulation.body_changes import BodyChanges
 from robot_sim.simulation.config import Config
+from robot_sim.simulation.features import camera_feature, recorded_cameras, sensor_features
 from robot_sim.simulation.feeds import Feeds
 from robot_sim.simulation.journal import entries_in
 from robot_sim.simulation.logbook import Log, Logbook, log_from
@@ -51,14 +52,14 @@ class Logbooks:
         simulation = self._simulation
         with self._world.lock:
             feeds, group, now = simulation.feeds, simulation.groups[robot], simulation.instant()
-        colour, depth = feeds.recorded_cameras(cameras, group)
+        colour, depth = recorded_cameras(feeds, cameras, group)
         columns = {
             key: simulation.measuring.columns([key], now, feeds, group)
             for key in feeds.sensors_named(sensors, group)
         }
         return {
-            "cameras": [feeds.picture(each, group) for each in colour],
-            "depth_cameras": [feeds.picture(each, group) for each in depth],
+            "cameras": [camera_feature(feeds, each, group) for each in colour],
+            "depth_cameras": [camera_feature(feeds, each, group) for each in depth],
             "sensors": {k: {n: v.size for n, v in each.items()} for k, each in columns.items()},
         }
 
@@ -177,7 +178,7 @@ class _Readings:
         found: dict[str, NDArray[Any]] = {}
         for key, sensor in self._sensors.items():
             sensor.fill(self._poser, now, arrays := empty_arrays(sensor.layout))
-            found |= feeds.columns(key, arrays, group)
+            found |= sensor_features(feeds, key, arrays, group)
         self._first = self._first or found
         columns = {name: found.get(name, np.zeros_like(v)) for name, v in self._first.items()}
         for name, values in columns.items():

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.calls import query, unlocked
+from robot_sim.core.parts import full_name
 from robot_sim.core.world import World
 from robot_sim.errors import UnsupportedError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.feed import Arrays, Instant, empty_arrays
+from robot_sim.simulation.features import camera_feature, sensor_features
 from robot_sim.simulation.feeds import CAMERAS, Feeds, Source
 from robot_sim.simulation.group import RobotGroup
 from robot_sim.simulation.observation import Observation
@@ -68,7 +70,7 @@ class Measuring:
 
     @unlocked
     def pull_observation(self, robot: str = "") -> Observation[Any, Any, Any]:
-        feeds = [f"{robot}/" * bool(robot) + name for name in Observation.FEEDS]
+        feeds = [full_name(robot, name) for name in Observation.FEEDS]
         status, sensors, cameras = self._measure(self._capture(feeds))
         return Observation(status.time, status, sensors, cameras)
 
@@ -84,7 +86,7 @@ class Measuring:
         self.submit(CAMERAS, lambda: cameras.draw(instant, [*views.values()], frames)).result()
         for full, frame in zip(feeds.cameras_on(group).values(), frames, strict=True):
             upright = np.ascontiguousarray(np.rot90(frame, cameras.upright_turns(full)))
-            seen[feeds.picture(full, group)["key"]] = upright
+            seen[camera_feature(feeds, full, group)["key"]] = upright
         return seen | self.columns(feeds.sensors_named(None, group), instant, feeds, group)
 
     def columns(
@@ -95,7 +97,7 @@ class Measuring:
         for key in sensors:
             channel = feeds.sensor_channel(key)
             arrays = self.submit(channel.thread, functools.partial(channel.measure, instant))
-            found |= feeds.columns(key, arrays.result(), group)
+            found |= sensor_features(feeds, key, arrays.result(), group)
         return found
 
     @query

@@ -27,6 +27,7 @@ from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
 from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.simulation.config import Config, checked_cameras
 from robot_sim.simulation.engine import Engine
+from robot_sim.simulation.features import camera_feature
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.stage import ROOT_BODY, Stage
@@ -258,7 +259,7 @@ class TaskRollout:
             raise UnknownNameError.among(
                 "camera", camera, [*short, *own, *self._drawn.supplied]
             ) from None
-        return self.simulation.feeds.picture(full, self.simulation.groups[""])["name"], full
+        return camera_feature(self.simulation.feeds, full, self.simulation.groups[""])["name"], full
 
     def _upright(self, raw: NDArray[Any], camera: str) -> NDArray[Any]:
         return np.rot90(raw, self._drawn.upright_turns(camera))

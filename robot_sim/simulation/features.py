@@ -1,0 +1,64 @@
+"""Which cameras a dataset has, and what they and the sensors are called there."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from robot_sim.core.parts import full_name, names_of
+from robot_sim.sensors.feed import Arrays
+from robot_sim.simulation.config import SCENE
+from robot_sim.simulation.feeds import Feeds
+from robot_sim.simulation.group import RobotGroup
+
+
+def sensor_features(
+    feeds: Feeds, key: str, arrays: Arrays, group: RobotGroup
+) -> dict[str, NDArray[Any]]:
+    """Return a sensor's measurement as a dataset's features, with its robot's name if any."""
+    owner = feeds.owners[key]
+    prefix = f"observation.{owner.name}." if group.prefix(owner) else "observation."
+    return {
+        name.replace("observation.", prefix, 1).replace("/", "."): values
+        for name, values in feeds.sensors[key].columns(arrays).items()
+    }
+
+
+def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> dict[str, Any]:
+    """Given a camera's full name, return its "key" in a dataset, and what else that needs."""
+    (own,), rig = feeds.own_names([camera], group), feeds.cameras.rig
+    robot, _, name = own.partition("/")
+    if not name or robot not in group.robot_names:
+        robot, name = "", own
+    short = rig.feature_names.get(name, name) if camera in rig.mounts else name
+    # A key is also the name of a folder, and a scene may call its camera anything.
+    key = ".".join(re.sub(r"[^\w-]", "_", part) for part in (robot, short) if part)
+    return {
+        "key": f"observation.images.{key}",
+        "name": full_name(robot, short),
+        "camera": own,
+        "turns": feeds.cameras.upright_turns(camera),
+        "kind": feeds.cameras.view(camera).kind,
+    }
+
+
+def recorded_cameras(
+    feeds: Feeds, names: Sequence[object] | None, group: RobotGroup
+) -> tuple[list[str], list[str]]:
+    """Return the full names of these or the usual cameras, and of the group's for depth."""
+    cameras, main = feeds.cameras, group.main.name if group.main else ""
+    usual = [c for c in cameras.rig.recorded if feeds.camera_owner(c) in group.robot_names]
+    calibrated = {camera for camera, _ in cameras.rig.mounts.values()}
+    own = [
+        name
+        for camera, name in enumerate(names_of(cameras.model, "camera"))
+        if name and camera not in calibrated
+        if (feeds.camera_owner(name) or SCENE) in group.robot_names
+    ]
+    depth = [each for each in usual + own if cameras.view(each).kind == "depth"]
+    if names is not None:
+        return [*dict.fromkeys(c for n in names for c in cameras.matches(n, main))], depth
+    in_use, is_only_robot = [*feeds.cameras_on(group).values()], main and group.scene
+    chosen = (usual or in_use) if is_only_robot else (in_use or usual)
+    return [each for each in chosen if cameras.view(each).kind == "rgb"], depth
