@@ -53,6 +53,14 @@ def test_custom_robot():
     assert numbers("lift is at # m", output) == pytest.approx([1.0], abs=0.01)
 
 
+def test_custom_sensor():
+    seconds, force = numbers(
+        "after # s, with up to # N", output_of("custom_sensor", without_display())
+    )
+    assert 0.5 < seconds < 2.5
+    assert force > 5
+
+
 def test_custom_task():
     assert "Success." in output_of("custom_task", without_display())
 

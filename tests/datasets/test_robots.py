@@ -1,0 +1,144 @@
+"""A dataset holds what `observe` gives and `act` takes, for any robots and bodies."""
+
+import dataclasses
+
+import mujoco
+import numpy as np
+import pytest
+
+from robot_sim import RobotSpec, Sensor, Simulation
+from robot_sim.datasets import Recorder, replay
+from robot_sim.datasets.inspection import inspect
+from robot_sim.datasets.layout import Layout
+from tests.clients.scenes import ARM, KITCHEN
+from tests.datasets.reader import Dataset
+
+SIZE = (48, 32)
+
+
+def require_same(folder, seen, episode=0):
+    dataset = Dataset(folder)
+    assert {key for key in dataset.info["features"] if key.startswith("observation.")} >= {*seen[0]}
+    for key in seen[0]:
+        expected = np.array([each[key] for each in seen])
+        if key in dataset.videos:
+            assert np.abs(dataset.frames(key, episode) - expected.astype(int)).mean() < 6
+        else:
+            assert np.array_equal(dataset.column(key, episode).ravel(), expected.ravel()), key
+    return dataset
+
+
+def test_each_robot_by_its_own_name_and_all_together(tmp_path):
+    class Height(Sensor):
+        name = "height"
+
+        def measure(self, data, instant):
+            return data.xpos[self.parts.id("body", "tool0"), 2]
+
+    robots = {
+        "arm": RobotSpec(ARM, position=(2, -1, 0.7), sensors=[Height()]),
+        "helper": RobotSpec("stretch4", position=(0, 1, 0), home={"lift": 0.7}),
+    }
+    cameras = ["head_left", "ceiling"]
+    with Simulation(KITCHEN, cameras, robots=robots, camera_size=SIZE, renderer="cpu") as sim:
+        clients = {"all": sim, **sim.robots}
+        more = {"helper": {"depth": True, "lidar": True, "sensors": ["imu"]}}
+        with pytest.raises(ValueError, match="no lidar"):
+            Recorder(clients["arm"], tmp_path / "none", "Reach", lidar=True)
+        recorders = [
+            Recorder(each, tmp_path / name, "Reach", camera_size=SIZE, fps=10, **more.get(name, {}))
+            for name, each in clients.items()
+        ]
+        action = sim.observe()["observation.state"] + np.float32(0.05)
+        seen, gyro = {name: [] for name in clients}, []
+        for recorder in recorders:
+            recorder.start()
+        for frame in range(6):
+            for name, client in clients.items():
+                seen[name].append(client.observe())
+            gyro.append(clients["helper"].pull_sensor_data().base_gyro)
+            sim.act(action)
+            if frame == 5:
+                sim.connection.call("go_to_pose", "home", robot="helper")
+            sim.step(0.1)
+        for recorder in recorders:
+            with recorder:
+                recorder.keep()
+        assert list(seen["all"][0]) == [
+            *("observation.state", "observation.images.helper.head_left"),
+            *("observation.images.ceiling", "observation.arm.height"),
+        ]
+        datasets = {name: require_same(tmp_path / name, seen[name]) for name in clients}
+        for name, client in clients.items():
+            assert datasets[name].info["features"]["action"]["names"] == [
+                *client.action_space.names
+            ]
+        assert datasets["all"].column("action")[0] == pytest.approx(action, abs=1e-5)
+        helper = datasets["helper"]
+        assert np.array_equal(helper.column("observation.base_gyro"), np.float32(gyro))
+        assert helper.depths(0).shape == (6, 32, 48)
+        assert helper.column("observation.lidar").min() == pytest.approx(1.98, abs=0.05), "the door"
+        sim.reset()
+        for taken, before in zip(datasets["all"].column("action"), seen["all"], strict=True):
+            state = sim.observe()["observation.state"]
+            assert state == pytest.approx(before["observation.state"], abs=1e-4)
+            sim.act(taken), sim.step(0.1)
+    assert [each.outcome for each in replay.verify(tmp_path / "arm")] == ["same"]
+    spec = dataclasses.replace(Layout(tmp_path / "all").read_settings().spec, lidar=True)
+    list(replay.redraw(tmp_path / "all", tmp_path / "again", spec))  # without the class Height
+    again = require_same(tmp_path / "again", seen["all"])
+    assert again.rows["observation.helper.lidar"].equals(helper.rows["observation.lidar"])
+
+
+SHELF = """
+<mujoco><option gravity="0 0 0"/><worldbody>
+  <light directional="true"/>
+  <camera name="top/view" pos="0 0 3"/>
+  <body name="green" pos="-.6 0 0"><joint type="slide"/><geom size=".3" rgba="0 1 0 1"/></body>
+  <body pos="0 .9 0"><joint type="slide" axis="1 0 0" damping="90"/><geom size=".1"/></body>
+  <body pos="0 -.9 0"><joint name="x" type="slide" damping="90"/><geom size=".1"/></body>
+</worldbody><actuator><position name="x" joint="x" kp="987.654321"/></actuator></mujoco>"""
+RED = """
+<mujoco><worldbody><body><joint name="j" type="slide"/><geom size=".3123456789" rgba="1 0 0 1"/>
+</body></worldbody><actuator><motor name="push" joint="j"/></actuator></mujoco>"""
+
+
+def test_pictures_follow_added_and_removed_bodies_and_the_columns_stay(tmp_path):
+    spec, folder = mujoco.MjSpec.from_string(SHELF), tmp_path / "made"
+    with Simulation(spec, ["top/view"], camera_size=SIZE, renderer="cpu") as sim:
+        sim.set_joint_position("joint 0", 0.1), sim.set_joint_position("joint 1", 0.2)
+        names = sim.action_space.names
+        changes = {
+            (0, 2): lambda: (sim.add_body("red", RED, (0.6, 0, 0)), sim.set_control("red/push", 9)),
+            (0, 4): lambda: sim.remove_body("green"),
+            (1, 1): lambda: sim.remove_body("red"),
+        }
+        seen = [], []
+        with Recorder(sim, folder, "Watch", camera_size=SIZE, fps=10) as recorder:
+            for episode in range(2):
+                recorder.start()
+                for frame in range(6):
+                    seen[episode].append(sim.observe())
+                    changes.get((episode, frame), lambda: None)()
+                    sim.act([frame / 16]), sim.step(0.1)
+                recorder.keep()
+                if not episode:
+                    assert sim.pull_status()["red/j"].vel > 0.01, "act leaves its motor alone"
+        assert sim.action_space.names == names == ("x",)
+    dataset = require_same(folder, seen[0])
+    require_same(folder, seen[1], 1)
+    assert dataset.column("action", 1).tolist() == [frame / 16 for frame in range(6)]
+    states = dataset.column("observation.state")
+    assert states[:, 0] == pytest.approx([0.1] * 5 + [0] * 7)
+    assert states[:, 1] == pytest.approx([0.2] * 12)
+    list(replay.redraw(folder, tmp_path / "again", Layout(folder).read_settings().spec))
+    for each in (dataset, Dataset(tmp_path / "again")):
+        frames = np.concatenate([each.frames("observation.images.top_view", n) for n in range(2)])
+        red, green = (
+            ((2 * frames[..., at].astype(int) - frames.sum(axis=-1)) > 80).sum(axis=(1, 2)) > 5
+            for at in (0, 1)
+        )
+        assert np.flatnonzero(red).tolist() == [3, 4, 5, 6, 7]
+        assert np.flatnonzero(green).tolist() == [0, 1, 2, 3, 4]
+    assert [each.outcome for each in replay.verify(folder)] == ["same", "same"]
+    assert inspect(folder).problems == []
