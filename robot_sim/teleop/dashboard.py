@@ -48,7 +48,8 @@ class Dashboard:
         width, height = (round(side * zoom) for side in window.get_size())
         self._screen = window if zoom == 1 else pygame.Surface((width, height), 0, 32)
         self._screen.fill(_BACKGROUND)
-        help_height = 2 * _PAD + 3 * _ROW - 4 + (3 * _ROW + _PAD if readout.pad_name else 0)
+        key_rows, pad_rows = _help_rows(readout)
+        help_height = 2 * _PAD + (key_rows + pad_rows) * _ROW - 4 + _PAD * bool(pad_rows)
         controls = pygame.Rect(_GAP, height - _GAP - help_height, width - 2 * _GAP, help_height)
         cameras = pygame.Rect(_GAP, _HEADER, width - _SIDE - 3 * _GAP, 0)
         cameras.height = controls.top - _GAP - _HEADER
@@ -173,21 +174,23 @@ class Dashboard:
     def _controls(self, area: pygame.Rect, readout: Readout) -> None:
         self._panel(area)
         inner = area.inflate(-2 * _PAD, -2 * _PAD)
-        self._help(inner, readout.bindings.key_help(), readout.held_keys)
+        key_rows, pad_rows = _help_rows(readout)
+        self._help(inner, key_rows, readout.bindings.key_help(), readout.held_keys)
         if readout.pad_name:
             buttons = [((control,), label) for control, label in readout.bindings.pad_help.items()]
-            self._help(inner.move(0, 3 * _ROW + _PAD), buttons, frozenset())
+            self._help(inner.move(0, key_rows * _ROW + _PAD), pad_rows, buttons, frozenset())
 
     def _help(
         self,
         area: pygame.Rect,
+        rows: int,
         entries: Sequence[tuple[tuple[str, ...], str]],
         held: frozenset[str],
     ) -> None:
-        """List controls and their meanings in columns of three."""
-        pitch = area.width / math.ceil(len(entries) / 3)
+        """List controls and their meanings in columns."""
+        pitch = area.width / math.ceil(len(entries) / rows)
         for index, (controls, label) in enumerate(entries):
-            left, y = area.left + round(index // 3 * pitch), area.top + 11 + index % 3 * _ROW
+            left, y = area.left + round(index // rows * pitch), area.top + 11 + index % rows * _ROW
             for control in controls:
                 colors = (_BACKGROUND, _MINT) if control in held else (_TEXT, _RAISED)
                 name = control[0].upper() + control[1:]
@@ -214,3 +217,9 @@ class Dashboard:
 
     def _render_text(self, text: str, size: int, color: Color) -> pygame.Surface:
         return self._font(size).render(text or " ", True, color)
+
+
+def _help_rows(readout: Readout) -> tuple[int, int]:
+    """Return how many rows the keys and the gamepad take, so that columns stay wide enough."""
+    keys, buttons = len(readout.bindings.key_help()), len(readout.bindings.pad_help)
+    return max(math.ceil(keys / 7), 3), max(math.ceil(buttons / 5), 3) * bool(readout.pad_name)
