@@ -216,6 +216,8 @@ def test_an_episode_outlasts_a_stall_and_quitting_drops_the_next(tmp_path):
         finally:
             simulator.resume()
         terminal.says("answers again")
+        terminal.type("l")  # lets go of D, which must come up before it drives again
+        terminal.says(" s: a ")
         terminal.repeat("d", until=lambda: re.search(r"a (0\.[6-9]|[1-9])", terminal.output))
         terminal.type("\r")
         terminal.says("Kept episode 1")
