@@ -189,12 +189,12 @@ class Arm(Chain):
         origin, qpos = self._start[self._used], self._data.qpos.copy()
         tangent = self._tangent()[:, self._used]
         self.place(origin + 0.01)
-        is_straight = np.isclose(tangent, self._tangent()[:, self._used], atol=1e-9).all(axis=1)
+        bends = np.abs(self._tangent()[:, self._used] - tangent)
         moves = np.abs(tangent) > 1e-9
         self.low, self.high = np.array([(motor.low, motor.high) for motor in self.motors]).T
         for joint in self._ranged:
             row = np.searchsorted(self._dofs, model.jnt_dofadr[joint])
-            if is_straight[row] and moves[row].sum() == 1:
+            if bends[row].max() < 1e-9 and moves[row].sum() == 1:
                 motor = moves[row].argmax()
                 room = model.jnt_range[joint] - qpos[model.jnt_qposadr[joint]]
                 low, high = np.sort(origin[motor] + room / tangent[row, motor])
@@ -208,7 +208,8 @@ class Arm(Chain):
         low = np.where(np.isfinite(self.low), self.low, start - math.pi)
         high = np.where(np.isfinite(self.high), self.high, start + math.pi)
         postures = np.random.default_rng(0).uniform(low, high, (_RESTARTS, len(start)))
-        return postures[np.abs((postures - start) / self._speeds).max(axis=1).argsort()]
+        seconds = np.abs((postures - start) / self._speeds).max(axis=1)
+        return np.asarray(postures[seconds.argsort()])
 
     def _unwound(self, values: Floats, start: Floats) -> Floats:
         """Take off the whole turns that a hinge has no need to make."""

@@ -1,4 +1,4 @@
-"""The Robot Studio's SO-101. The end effector is between the jaws' tips, and its x points out."""
+"""The Robot Studio's SO-101. The end effector is at the fixed jaw's tip, and its x points out."""
 
 from robot_sim.robots.spec import RobotSpec
 

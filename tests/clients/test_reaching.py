@@ -162,3 +162,22 @@ def test_each_of_several_robots_reaches_by_its_own_name():
         sim.move_ee_to((0, 0, 1))
     with pytest.raises(UnsupportedError, match="end_effector="):
         sim.robots["bare"].move_ee_to((0, 0, 1))
+
+
+def test_a_parallelogram_keeps_its_tip_level():
+    robot = mujoco.MjSpec.from_string(f"""<mujoco>
+      <default><joint axis="0 1 0" damping=".1" armature=".01"/></default>
+      <worldbody>
+        <body><joint name="crank"/>{LINK.format(0.3)}
+          <body name="end" pos=".3 0 0"><joint/>{LINK.format(0.1)}<site name="tip" pos=".1 0 0"/>
+          </body>
+        </body>
+        <body name="rod" pos="0 0 .1"><joint/>{LINK.format(0.3)}</body>
+      </worldbody>
+      <equality><connect body1="rod" body2="end" anchor=".3 0 0"/></equality>
+      <actuator><position joint="crank" kp="50" kv="3" ctrlrange="-1 1"/></actuator></mujoco>""")
+    sim = Simulation(
+        scene(), robots={"a": RobotSpec(robot, position=(0, 0, 1), end_effector="tip")}
+    )
+    assert sim.move_ee_to((0.1 + 0.3 * math.cos(0.6), 0, 1 + 0.3 * math.sin(0.6)), (1, 0, 0, 0))
+    assert sim.pull_status()["crank"].pos == pytest.approx(-0.6, abs=0.005)
