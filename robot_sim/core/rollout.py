@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol
 import mujoco
 import numpy as np
 from numba import types
+from numba.core import config
+from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
 from robot_sim.kernels.compiler import inline
@@ -95,7 +97,7 @@ class Lane:
     ) -> None:
         self._model, self._data, self._coupling = model, data, coupling
         self._physics_size = mujoco.mj_stateSize(model, _PHYSICS)
-        self._routine = _roll.prepare("the rollout")
+        self._routine = prepare_scalar(_roll, "the rollout")
         self._guard = Guard()
         self._cursor = np.zeros(3, np.int64)
         self._block = Block(
@@ -203,6 +205,17 @@ def roll_out(batch: Batch, lanes: Sequence[Lane]) -> list[Stop]:
             return [stop for future in futures for stop in future.result()] + stops
         finally:
             cancelled.set()
+
+
+def prepare_scalar(routine: Routine, title: str) -> int:
+    """Prepare a routine whose loops are so short that vectorising them only slows it down."""
+    settings = vars(config)
+    with global_compiler_lock:
+        before, settings["LOOP_VECTORIZE"] = settings["LOOP_VECTORIZE"], 0
+        try:
+            return routine.prepare(title)
+        finally:
+            settings["LOOP_VECTORIZE"] = before
 
 
 def _stride(array: Floats, axis: int) -> int:

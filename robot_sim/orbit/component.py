@@ -7,6 +7,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from robot_sim.core.rollout import prepare_scalar
 from robot_sim.core.world import DIVERGENCE, World, load_physics_state, physics_state_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.kernels.engine import Block, Guard, dtype_of
@@ -25,7 +26,7 @@ _ABSURD_SPEED = 1000.0  # km/s
 _CONSERVING = int(mujoco.mjtIntegrator.mjINT_IMPLICITFAST), int(mujoco.mjtIntegrator.mjINT_RK4)
 _MODEL_FIELDS = (
     *("nbody", "nv", "body_mass", "body_subtreemass", "body_inertia"),
-    *("body_parentid", "body_rootid", "body_jntadr", "body_jntnum"),
+    *("body_parentid", "body_rootid", "body_jntadr", "body_jntnum", "body_dofadr", "body_dofnum"),
     *("jnt_type", "jnt_qposadr", "jnt_dofadr", "dof_bodyid", "dof_armature"),
     *("M_rownnz", "M_rowadr", "M_colind", "D_rownnz", "D_rowadr", "D_colind"),
 )
@@ -97,7 +98,7 @@ class Orbit:
         self._options_seen: tuple[Any, ...] = ()
         self._scene = self._lay_out()
         self._calls = [Block(layout.Call, phase=each, scene=self._scene) for each in layout.PHASES]
-        self._routine, self._guard = run_phase.prepare("the orbital dynamics"), Guard()
+        self._routine, self._guard = prepare_scalar(run_phase, "the orbital dynamics"), Guard()
 
     def join(self, world: World) -> None:
         """Act in every step of the world that owns our data."""
@@ -200,7 +201,8 @@ class Orbit:
 
     def _follow_options(self) -> None:
         option = self._option
-        options = option.timestep, option.integrator, option.disableflags, option.enableflags
+        flags = option.disableflags, option.enableflags
+        options = option.timestep, option.integrator, flags, mujoco.get_mjcb_control()
         if options != self._options_seen:
             self._scene.update(**self.tables.stepping())
             self._options_seen = options

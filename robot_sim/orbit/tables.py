@@ -82,6 +82,8 @@ class Tables:
             "needs_body_forces": mujoco.mjtIntegrator(option.integrator) not in _SPLIT_INTEGRATORS
             or bool(option.enableflags & int(mujoco.mjtEnableBit.mjENBL_SLEEP))
             or bool(np.isin(model.sensor_type, _READ_BODY_FORCES).any()),
+            "is_plain": not (option.enableflags or model.nflex or mujoco.get_mjcb_control())
+            and int(mujoco.mjtStage.mjSTAGE_ACC) not in model.sensor_needstage,
             "sensor_count": len(self.fields["sensors"]) * senses,
         }
 
@@ -175,7 +177,7 @@ def _planet(spec: MjoOrbitSpec) -> tuple[Any, ...]:
     pole = spin / rate if rate else axis
     axial = pole * (pole @ axis)
     return (
-        *(planet.gm, planet.radius, 1.5 * planet.j2 * planet.gm * square if spec.use_j2 else 0.0),
+        *(planet.gm, planet.radius, 1.5 * planet.j2 * square if spec.use_j2 else 0.0),
         *(spin, rate, planet.magnetic_b0 * square * planet.radius / planet.gm),
         *(axial, axis - axial, np.cross(pole, axis)),
         *(planet.radius + planet.atmosphere_h0, planet.atmosphere_rho0),

@@ -144,6 +144,21 @@ def test_a_damped_free_joint_slows_as_in_mujoco(joint):
         assert_allclose(data.qvel, plain.qvel, atol=5e-5)
 
 
+def test_mujocos_stages_give_the_bits_of_its_whole_step_and_yield_to_a_callback():
+    other = '<body pos=".8 .1 0"><freejoint/><geom type="box" size=".2 .3 .1" mass="30"/></body>'
+    model, data = build(JOINTED + other, settings=VACUUM)
+    data.qvel[3:6] = FAST
+    start, contacts = mjo_get_state(model, data), []
+    in_stages, _ = rollout(model, data, start, nstep=100)
+    mujoco.set_mjcb_control(lambda _, data: contacts.append(data.ncon))
+    try:
+        assert_array_equal(rollout(model, data, start, nstep=100)[0], in_stages)
+    finally:
+        mujoco.set_mjcb_control(None)
+    assert len(contacts) == 100
+    assert any(contacts)
+
+
 def test_a_collision_keeps_the_momentum_of_both_craft():
     other = '<body pos="1.2 .1 0"><freejoint/><geom type="box" size=".2 .3 .1" mass="30"/></body>'
     model, data = build(BOX + other, orbit=None)

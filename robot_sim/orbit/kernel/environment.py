@@ -6,13 +6,14 @@ import numpy as np
 
 from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.engine import Pointer
-from robot_sim.kernels.vectors import Vec, add, add_scaled, dot, scale, sub
+from robot_sim.kernels.vectors import Vec, add, add_scaled, dot, fma, scale, sub
 from robot_sim.orbit.kernel.layout import Planet, SunSegment
 
 _CENTURY = 3155760000.0
 _DEGREE = math.pi / 180
 _OBLIQUITY = 23.439 * _DEGREE
 _SUN_SEGMENT = 64.0  # seconds, over which the Sun moves in a straight line to 2e-11
+_NEAR = 1e-4  # the relative change of r², which is some 300 m of height in a low orbit
 _ROTATION_AT_J2000 = 4.894961212823756
 
 Gravity = tuple[Vec, float, float, Vec]
@@ -20,15 +21,36 @@ Gravity = tuple[Vec, float, float, Vec]
 
 
 @inline
-def gravity_at(gm: float, oblateness: float, r: Vec) -> Gravity:
+def gravity_at(planet: Planet, r: Vec) -> Gravity:
     # Written so that the root need not wait for the division.
     square = dot(r, r)
     inverse_square = 1.0 / square
-    inverse_cube = inverse_square * inverse_square * math.sqrt(square)
-    k = 5.0 * r[2] * r[2] * inverse_square
-    size = oblateness * inverse_cube * inverse_square
-    bulge = size * (k - 1.0) * r[0], size * (k - 1.0) * r[1], size * (k - 3.0) * r[2]
-    return r, inverse_square, gm * inverse_cube, bulge
+    pull = planet.gm * inverse_square * inverse_square * math.sqrt(square)
+    return _with_bulge(planet, r, inverse_square, pull)
+
+
+@inline
+def gravity_near(planet: Planet, known: Gravity, d: Vec) -> tuple[Gravity, float]:
+    """Return gravity `d` km from a known place, and by how much gm/r³ is weaker there.
+
+    Encke's form keeps the digits that subtracting two nearly equal pulls would lose.
+    """
+    r = add(known[0], d)
+    q = dot(d, add(known[0], r)) * known[1]
+    if abs(q) < _NEAR:  # these series are exact to rounding, and quicker than roots and divisions
+        square = q * q
+        weakening = known[2] * q * fma(square, fma(q, -315 / 128, 35 / 16), fma(q, -15 / 8, 3 / 2))
+        inverse_square = known[1] * fma(square, 1.0 - q, 1.0 - q)
+        return _with_bulge(planet, r, inverse_square, known[2] - weakening), weakening
+    there = gravity_at(planet, r)
+    return there, q * (3.0 + q * (3.0 + q)) * there[2] * there[2] / (known[2] + there[2])
+
+
+@inline
+def _with_bulge(planet: Planet, r: Vec, inverse_square: float, pull: float) -> Gravity:
+    size = planet.oblateness * inverse_square * pull
+    across = size * fma(5.0 * r[2] * r[2], inverse_square, -1.0)
+    return r, inverse_square, pull, (across * r[0], across * r[1], fma(-2.0, size, across) * r[2])
 
 
 @inline
@@ -38,15 +60,10 @@ def acceleration(gravity: Gravity) -> Vec:
 
 
 @inline
-def tide(gm: float, oblateness: float, chief: Gravity, offset_m: Vec) -> tuple[Vec, Gravity]:
-    """Return gravity at an offset less that at the chief, in m/s², and the gravity there.
-
-    Encke's form keeps the digits that subtracting two nearly equal pulls would lose.
-    """
+def tide(planet: Planet, chief: Gravity, offset_m: Vec) -> tuple[Vec, Gravity]:
+    """Return gravity at an offset less that at the chief, in m/s², and the gravity there."""
     d = scale(1e-3, offset_m)
-    there = gravity_at(gm, oblateness, add(chief[0], d))
-    q = dot(d, add(chief[0], there[0])) * chief[1]
-    weakening = q * (3.0 + q * (3.0 + q)) * there[2] * there[2] / (chief[2] + there[2])
+    there, weakening = gravity_near(planet, chief, d)
     difference = add_scaled(add_scaled(sub(there[3], chief[3]), -chief[2], d), weakening, there[0])
     return scale(1e3, difference), there
 

@@ -19,55 +19,55 @@ from robot_sim.kernels.vectors import (
     solve,
     sub,
 )
-from robot_sim.orbit.kernel.environment import Gravity, acceleration, gravity_at, tide
-from robot_sim.orbit.kernel.layout import Chief, Scene, Spatial
-from robot_sim.orbit.kernel.loads import push
-from robot_sim.orbit.kernel.spatial import plus, power, tensor
+from robot_sim.orbit.kernel.environment import Gravity, acceleration, gravity_at, gravity_near, tide
+from robot_sim.orbit.kernel.layout import Chief, Planet, Scene, Spatial
+from robot_sim.orbit.kernel.loads import accelerate, twist
+from robot_sim.orbit.kernel.spatial import plus, power, still, tensor
 
 
 @inline
 def plan_chief(block: Pointer[Scene], chief: Gravity) -> Gravity:
     """Work out where the chief will be after the step, and return its gravity half way there."""
     scene = block[0]
-    gm, oblateness, dt = scene.planet.gm, scene.planet.oblateness, scene.timestep
+    planet, dt = scene.planet, scene.timestep
     feedback, velocity = scale(1e-3, scene.feedback[0]), scene.chief[0].velocity
-    r, v, midway = _nystrom(gm, oblateness, feedback, chief, velocity, dt)
+    r, v, midway = _nystrom(planet, feedback, chief, velocity, dt)
     if scene.substeps > 1:
         r, v = chief[0], velocity
         for _substep in range(scene.substeps):
-            here = gravity_at(gm, oblateness, r)
-            r, v, _ = _nystrom(gm, oblateness, feedback, here, v, dt / scene.substeps)
+            here = gravity_at(planet, r)
+            r, v, _ = _nystrom(planet, feedback, here, v, dt / scene.substeps)
     scene.next_chief[0] = Chief(r, v, 0.0)
     return midway
 
 
 @inline
 def _nystrom(
-    gm: float, oblateness: float, feedback: Vec, start: Gravity, v: Vec, dt: float
+    planet: Planet, feedback: Vec, start: Gravity, v: Vec, dt: float
 ) -> tuple[Vec, Vec, Gravity]:
     """Runge-Kutta-Nyström is of fourth order with three pulls, two of which the tides need too."""
     r, a1 = start[0], add(feedback, acceleration(start))
-    midway = gravity_at(gm, oblateness, add_scaled(r, 0.5 * dt, add_scaled(v, 0.25 * dt, a1)))
+    midway = gravity_near(planet, start, scale(0.5 * dt, add_scaled(v, 0.25 * dt, a1)))[0]
     a2 = add(feedback, acceleration(midway))
-    end = gravity_at(gm, oblateness, add_scaled(r, dt, add_scaled(v, 0.5 * dt, a2)))
+    end = gravity_near(planet, start, scale(dt, add_scaled(v, 0.5 * dt, a2)))[0]
     a3 = add(feedback, acceleration(end))
     r = add_scaled(r, dt, add_scaled(v, dt / 6.0, add_scaled(a1, 2.0, a2)))
     return r, add_scaled(v, dt / 6.0, add_scaled(add(a1, a3), 4.0, a2)), midway
 
 
-@stage
+@inline
 def lead_tides(block: Pointer[Scene], chief: Gravity, midway: Gravity) -> None:
     """Add to each craft's load how much its tide will have grown in half a step."""
     scene = block[0]
-    gm, oblateness, half = scene.planet.gm, scene.planet.oblateness, 0.5 * scene.timestep
+    planet, half = scene.planet, 0.5 * scene.timestep
     for index in range(scene.craft_count):
         root, end = scene.crafts[index].root, scene.crafts[index].end
         centre = scene.subtree_com[root]
-        now = scene.tides[root] if end == root + 1 else tide(gm, oblateness, chief, centre)[0]
-        then = tide(gm, oblateness, midway, add_scaled(centre, half, scene.cvel[root].linear))[0]
+        now = scene.tides[root] if end == root + 1 else tide(planet, chief, centre)[0]
+        then = tide(planet, midway, add_scaled(centre, half, scene.cvel[root].linear))[0]
         scene.tides[root], scene.tide_leads[root] = then, sub(then, now)
         for body in range(root, end):
-            push(scene.step_wrenches, body, scale(scene.body_mass[body], sub(then, now)), ZERO)
+            accelerate(scene.step_wrenches, body, scene.body_mass[body], sub(then, now))
 
 
 @stage
@@ -98,27 +98,28 @@ def lead_rotors(block: Pointer[Scene]) -> None:
             spin = scene.cvel[body].angular
             midway = cross(add_scaled(momentum, 0.5, change), add(spin, spin_lead))
             lead = add(sub(midway, cross(momentum, spin)), add_scaled(rate, -1.0 / dt, change))
-            push(scene.step_wrenches, body, ZERO, lead)
+            twist(scene.step_wrenches, body, lead)
 
 
-@stage
+@inline
 def apply_to_joints(block: Pointer[Scene]) -> None:
     """Add the loads to `qfrc_passive`, in one sweep where `xfrc_applied` costs a Jacobian each."""
     scene = block[0]
     totals = scene.subtree_forces
-    for body in range(1, scene.nbody):
+    for body in range(scene.nbody):
+        totals[body] = still()
+    for body in range(scene.nbody - 1, 0, -1):
         force, torque = scene.step_wrenches[body]
         lever = sub(scene.xipos[body], scene.subtree_com[int(scene.body_rootid[body])])
-        totals[body] = Spatial(add(torque, cross(lever, force)), force)
-    for body in range(scene.nbody - 1, 0, -1):
-        parent = int(scene.body_parentid[body])
+        total = plus(totals[body], 1.0, Spatial(add(torque, cross(lever, force)), force))
+        first, parent = int(scene.body_dofadr[body]), int(scene.body_parentid[body])
+        for dof in range(first, first + scene.body_dofnum[body]):
+            scene.qfrc_passive[dof] += power(scene.cdof[dof], total)
         if parent:
-            totals[parent] = plus(totals[parent], 1.0, totals[body])
-    for dof in range(scene.nv):
-        scene.qfrc_passive[dof] += power(scene.cdof[dof], totals[int(scene.dof_bodyid[dof])])
+            totals[parent] = plus(totals[parent], 1.0, total)
 
 
-@stage
+@inline
 def take_back_overshoot(block: Pointer[Scene]) -> None:
     scene = block[0]
     overshoot = 0.5 * scene.timestep * scene.timestep

@@ -101,9 +101,11 @@ def _joint_after(block: Pointer[Scene], craft: Craft) -> int:
 @inline
 def _joint_motion(block: Pointer[Scene], joint: int, rates: Pointer[float]) -> Spatial:
     scene = block[0]
-    first, motion = int(scene.jnt_dofadr[joint]), still()
-    for dof in range(first, first + (3 if scene.jnt_type[joint] == _BALL else 1)):
-        motion = plus(motion, rates[dof], scene.cdof[dof])
+    dof = int(scene.jnt_dofadr[joint])
+    motion = plus(still(), rates[dof], scene.cdof[dof])
+    if scene.jnt_type[joint] == _BALL:
+        motion = plus(motion, rates[dof + 1], scene.cdof[dof + 1])
+        motion = plus(motion, rates[dof + 2], scene.cdof[dof + 2])
     return motion
 
 
@@ -179,11 +181,13 @@ def move_joints(
     after = Spatial(add(before, work[root].momentum_change), ZERO)
     moved[root] = Displacement(Quat(1.0, ZERO), ZERO, still())
     for body in range(root + 1, end):
-        own, start = moved[int(scene.body_parentid[body])], int(scene.body_jntadr[body])
+        parent, start = int(scene.body_parentid[body]), int(scene.body_jntadr[body])
+        own = moved[parent]
         for joint in range(start, start + scene.body_jntnum[body]):
             motion = _joint_motion(block, joint, scene.qvel)
             before = add(before, momentum_of(scene.crb[body], motion).angular)
-            own = _follow(own, motion, scene.timestep)
+            inner = _displacement(motion, scene.timestep)
+            own = inner if parent == root and joint == start else _follow(own, inner)
         moved[body] = own
 
         turn, shift, (spin, velocity) = own
@@ -230,12 +234,18 @@ def _turn(spin: Vec, dt: float) -> tuple[Quat, float]:
 
 
 @inline
-def _follow(outer: Displacement, motion: Spatial, dt: float) -> Displacement:
-    """Return the displacement beyond one more joint, which turns or slides but does not screw."""
+def _displacement(motion: Spatial, dt: float) -> Displacement:
+    """Return that of one joint, which turns or slides but does not screw."""
     spin, velocity = motion
     turn, sinc = _turn(spin, dt)
     shift = scale(dt * sinc, add_scaled(cross(turn.vector, velocity), turn.scalar, velocity))
+    return Displacement(turn, shift, motion)
 
+
+@inline
+def _follow(outer: Displacement, inner: Displacement) -> Displacement:
+    """Return the displacement beyond one more joint."""
+    turn, shift, (spin, velocity) = inner
     spin = quat_rotate(outer.turn, spin)
     velocity = add(quat_rotate(outer.turn, velocity), cross(outer.shift, spin))
     return Displacement(

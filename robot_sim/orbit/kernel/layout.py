@@ -20,7 +20,7 @@ class Planet(NamedTuple):
     gm: float
     radius: float
     oblateness: float
-    """3/2 J2 gm radius², or zero without J2."""
+    """3/2 J2 radius², or zero without J2."""
     spin: Vec
     spin_rate: float
     field_strength: float
@@ -185,6 +185,8 @@ class Scene(NamedTuple):
     implicit_fast: int
     needs_body_forces: int
     """Whether loads must go through `xfrc_applied`, which is slower."""
+    is_plain: int
+    """Whether there is no control callback, enabled flag, flex or acceleration-stage sensor."""
     planet: Planet
     use_gravity_gradient: int
 
@@ -198,6 +200,8 @@ class Scene(NamedTuple):
     body_rootid: Pointer[np.int32]
     body_jntadr: Pointer[np.int32]
     body_jntnum: Pointer[np.int32]
+    body_dofadr: Pointer[np.int32]
+    body_dofnum: Pointer[np.int32]
     jnt_type: Pointer[np.int32]
     jnt_qposadr: Pointer[np.int32]
     jnt_dofadr: Pointer[np.int32]

@@ -12,6 +12,7 @@ from robot_sim.kernels.vectors import (
     clamp,
     cross,
     dot,
+    norm,
     rotate,
     scale,
     sub,
@@ -27,22 +28,34 @@ def push(wrenches: Pointer[Wrench], body: int, force: Vec, torque: Vec) -> None:
     wrenches[body] = Wrench(add(before.force, force), add(before.torque, torque))
 
 
+@inline
+def accelerate(wrenches: Pointer[Wrench], body: int, mass: float, acceleration: Vec) -> None:
+    force, torque = wrenches[body]
+    wrenches[body] = Wrench(add_scaled(force, mass, acceleration), torque)
+
+
+@inline
+def twist(wrenches: Pointer[Wrench], body: int, more: Vec) -> None:
+    force, torque = wrenches[body]
+    wrenches[body] = Wrench(force, add(torque, more))
+
+
 @stage
 def set_gravity(block: Pointer[Scene], chief: Gravity) -> None:
     """Start each body's load as its tide and its gravity-gradient torque."""
     scene = block[0]
     for body in range(1, scene.nbody):
-        pull, there = tide(scene.planet.gm, scene.planet.oblateness, chief, scene.xipos[body])
+        pull, there = tide(scene.planet, chief, scene.xipos[body])
         scene.tides[body], torque = pull, ZERO
         if scene.use_gravity_gradient:
             axes, moments = scene.ximat[body], scene.body_inertia[body]
             x, y, z = unrotate(axes, there[0])
-            twist = (
+            turning = (
                 (moments[2] - moments[1]) * y * z,
                 (moments[0] - moments[2]) * z * x,
                 (moments[1] - moments[0]) * x * y,
             )
-            torque = scale(3.0 * there[2] * there[1], rotate(axes, twist))
+            torque = scale(3.0 * there[2] * there[1], rotate(axes, turning))
         scene.wrenches[body] = Wrench(scale(scene.body_mass[body], pull), torque)
 
 
@@ -55,6 +68,7 @@ def add_surfaces(block: Pointer[Scene], sun: Vec) -> Vec:
         body = scene.surfaces[index].body
         axes, centre = scene.xmat[body], scene.xipos[body]
         r = add_scaled(chief.position, 1e-3, centre)
+        density, thinning = air_density(planet, r), 1e-3 * planet.air_decay / norm(r)
         # MuJoCo gives each body's velocity at the mass centre of its whole tree.
         motion, origin = scene.cvel[body], scene.subtree_com[int(scene.body_rootid[body])]
         velocity = add(motion.linear, cross(motion.angular, sub(centre, origin)))
@@ -66,12 +80,14 @@ def add_surfaces(block: Pointer[Scene], sun: Vec) -> Vec:
         force = torque = ZERO
         while index < scene.surface_count and scene.surfaces[index].body == body:
             _, lever, normal, drag_area, light_force = scene.surfaces[index]
-            point, flow = add_scaled(r, 1e-3, lever), add(airspeed, cross(spin, lever))
+            flow = add(airspeed, cross(spin, lever))
             ram, pressure = drag_area * dot(normal, flow), light_force * dot(normal, light)
             own = ZERO
             if ram > 0.0:
-                own = scale(-ram * air_density(planet, point), flow)
-            if pressure > 0.0 and is_lit(planet.radius, point, light):
+                rise = thinning * dot(r, lever)  # a small part of a scale height
+                share = 1.0 - rise * (1.0 - rise * (0.5 - rise * (1.0 / 6.0)))
+                own = scale(-ram * density * share, flow)
+            if pressure > 0.0 and is_lit(planet.radius, add_scaled(r, 1e-3, lever), light):
                 own = add_scaled(own, -pressure, light)
             force, torque = add(force, own), add(torque, cross(lever, own))
             index += 1
@@ -81,19 +97,19 @@ def add_surfaces(block: Pointer[Scene], sun: Vec) -> Vec:
     return total
 
 
-@stage
+@inline
 def add_magnets(block: Pointer[Scene], field: Vec) -> None:
     scene = block[0]
     for index in range(scene.magnet_count):
         body, dipole = scene.magnets[index]
-        push(scene.wrenches, body, ZERO, cross(rotate(scene.xmat[body], dipole), field))
+        twist(scene.wrenches, body, cross(rotate(scene.xmat[body], dipole), field))
     for index in range(scene.torquer_count):
         body, axis, limit = scene.torquers[index]
         dipole = scale(clamp(scene.torquer_commands[index], -limit, limit), axis)
-        push(scene.wrenches, body, ZERO, cross(rotate(scene.xmat[body], dipole), field))
+        twist(scene.wrenches, body, cross(rotate(scene.xmat[body], dipole), field))
 
 
-@stage
+@inline
 def add_thrusters(block: Pointer[Scene]) -> Vec:
     """Add thrust, and return its sum."""
     scene = block[0]
@@ -141,7 +157,7 @@ def add_rotors(block: Pointer[Scene]) -> None:
 
     for body in range(1, scene.nbody):
         reaction = cross(work[body].momentum, scene.cvel[body].angular)
-        push(scene.wrenches, body, ZERO, sub(reaction, work[body].momentum_rate))
+        twist(scene.wrenches, body, sub(reaction, work[body].momentum_rate))
 
 
 @inline
@@ -168,4 +184,4 @@ def feed_back(block: Pointer[Scene], force: Vec) -> None:
     mass = scene.body_subtreemass[0]
     scene.feedback[0] = feedback = scale(1.0 / mass if mass > 0.0 else 0.0, force)
     for body in range(1, scene.nbody):
-        push(scene.wrenches, body, scale(-scene.body_mass[body], feedback), ZERO)
+        accelerate(scene.wrenches, body, -scene.body_mass[body], feedback)

@@ -139,7 +139,8 @@ def _coast(inertia: Mat, momentum: Vec, carried: Vec, spin: Vec, dt: float) -> t
             if (span * dot(change, change)) ** 2 <= _TOLERANCE**2 * dot(spin, spin):
                 break
         tilt = scale(span, spin)
-        unit = 1.0 / math.sqrt(1.0 + dot(tilt, tilt))
+        square = dot(tilt, tilt)  # the series is exact to rounding, and quicker
+        unit = 1.0 - square * (0.5 - 0.375 * square) if square < 1e-6 else 1 / math.sqrt(1 + square)
         turn = quat_product(turn, Quat(unit, scale(unit, tilt)))
         momentum = quat_rotate(Quat(unit, scale(-unit, tilt)), momentum)
     return turn, momentum

@@ -27,7 +27,7 @@ def sense(block: Pointer[Scene], chief: Gravity, in_orbit: bool, sun: Vec, field
             vector = ZERO
             if in_orbit:
                 planet, place = scene.planet, scene.site_xpos[sensor.site]
-                pull = tide(planet.gm, planet.oblateness, chief, place)[0]
+                pull = tide(planet, chief, place)[0]
                 lead = scene.tide_leads[int(scene.body_rootid[sensor.body])]
                 vector = sub(scene.feedback[0], add(pull, lead))
         scene.readings[index] = unrotate(scene.site_xmat[sensor.site], vector)

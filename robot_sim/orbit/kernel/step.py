@@ -52,6 +52,17 @@ _TIME = int(mujoco.mjtState.mjSTATE_TIME)
 _mj_step = engine_function("mj_step")
 _mj_step1 = engine_function("mj_step1")
 _mj_step2 = engine_function("mj_step2")
+_mj_check_pos = engine_function("mj_checkPos")
+_mj_check_vel = engine_function("mj_checkVel")
+_mj_check_acc = engine_function("mj_checkAcc")
+_mj_fwd_position = engine_function("mj_fwdPosition")
+_mj_fwd_velocity = engine_function("mj_fwdVelocity")
+_mj_fwd_actuation = engine_function("mj_fwdActuation")
+_mj_fwd_acceleration = engine_function("mj_fwdAcceleration")
+_mj_fwd_constraint = engine_function("mj_fwdConstraint")
+_mj_sensor_pos = engine_function("mj_sensorPos")
+_mj_sensor_vel = engine_function("mj_sensorVel")
+_mj_implicit = engine_function("mj_implicit")
 _mj_forward = engine_function("mj_forward")
 _mj_kinematics = engine_function("mj_kinematics")
 _mj_com_pos = engine_function("mj_comPos")
@@ -76,7 +87,7 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
         _mj_get_state(model, data, scene.clock, np.int32(_TIME))
         through_joints = phase == STEP and not scene.needs_body_forces
         if through_joints:
-            _mj_step1(model, data)
+            _begin_step(model, data, scene.is_plain)
         elif phase != BEFORE_STEP:
             _mj_kinematics(model, data)
             _mj_com_pos(model, data)
@@ -86,7 +97,7 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
 
         if through_joints:
             apply_to_joints(scene_block)
-            _mj_step2(model, data)
+            _end_step(model, data, scene.is_plain)
         else:
             for body in range(scene.nbody):
                 scene.own_wrenches[body] = scene.xfrc_applied[body]
@@ -115,6 +126,33 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
 
 
 @inline
+def _begin_step(model: int, data: int, is_plain: int) -> None:
+    """Do as `mj_step1` does. Its stages alone are quicker, since it also reads the clock."""
+    if not is_plain:
+        _mj_step1(model, data)
+        return
+    _mj_check_pos(model, data)
+    _mj_check_vel(model, data)
+    _mj_fwd_position(model, data)
+    _mj_sensor_pos(model, data)
+    _mj_fwd_velocity(model, data)
+    _mj_sensor_vel(model, data)
+
+
+@inline
+def _end_step(model: int, data: int, is_plain: int) -> None:
+    """Do the same for `mj_step2`."""
+    if not is_plain:
+        _mj_step2(model, data)
+        return
+    _mj_fwd_actuation(model, data)
+    _mj_fwd_acceleration(model, data)
+    _mj_fwd_constraint(model, data)
+    _mj_check_acc(model, data)
+    _mj_implicit(model, data)
+
+
+@inline
 def _conserves_momentum(block: Pointer[Scene]) -> bool:
     scene = block[0]
     return scene.implicit_fast != 0 and dot(scene.gravity[0], scene.gravity[0]) == 0.0
@@ -139,7 +177,7 @@ def _observe(block: Pointer[Scene], in_orbit: bool) -> None:
     planet, (r, _, time) = scene.planet, scene.chief[0]
     sun, field, light, density = sun_direction(scene.sun_segment, time), ZERO, 0.0, 0.0
     if in_orbit:
-        field = magnetic_field(planet, gravity_at(planet.gm, 0.0, r), time)
+        field = magnetic_field(planet, gravity_at(planet, r), time)
         light, density = 1.0 * is_lit(planet.radius, r, sun), air_density(planet, r)
     scene.environment[0] = Environment(sun, field, light, density)
 
@@ -151,7 +189,7 @@ def _find_loads(block: Pointer[Scene], in_orbit: bool, for_step: bool) -> None:
     sun, field = sun_direction(scene.sun_segment, time), ZERO
     has_rotors = scene.wheel_count + scene.gyro_count > 0
     if in_orbit:
-        chief = gravity_at(planet.gm, planet.oblateness, r)
+        chief = gravity_at(planet, r)
         if scene.needs_field:
             field = magnetic_field(planet, chief, time)
         set_gravity(block, chief)
