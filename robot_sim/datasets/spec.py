@@ -76,7 +76,11 @@ class DatasetSpec:
             object.__setattr__(self, name, value)
         if self.size[0] % 2 or self.size[1] % 2:
             raise InvalidValueError(f"Video needs an even width and height, got {self.size}.")
-        keys = [each.key for each in (*self.videos, *self.depths, *self.scans, *self.sensors)]
+        keys = [
+            *self.video_keys,
+            *self.depth_keys,
+            *(each.key for each in self.scans + self.sensors),
+        ]
         for key in keys:
             if keys.count(key) > 1 or key in ("observation.state", "action", *_SCALARS):
                 raise InvalidValueError(

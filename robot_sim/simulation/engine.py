@@ -60,7 +60,9 @@ class Engine:
         self.draw_frame: Callable[[Floats, Floats], None] = lambda *_: None
         """Replaced by a viewer's."""
         self._seed, self._bodies = _Kept(config.seed), _Kept(None)
-        self.build_model = lambda changes: composition.build_model(config, changes)[0]
+        self.build_model: Callable[[BodyChanges | None], mujoco.MjModel] = lambda changes: (
+            composition.build_model(config, changes)[0]
+        )
         """Gives the model for added and removed bodies. A replay has stored ones."""
         self.logbooks = Logbooks(self)
         self.measuring, self.instruments = Measuring(self), Instruments(world)
@@ -357,7 +359,7 @@ class Engine:
                     return
 
     def _build(self, changes: BodyChanges | None) -> mujoco.MjModel:
-        model: mujoco.MjModel = self.build_model(changes)
+        model = self.build_model(changes)
         if model.opt.timestep != self.timestep:
             raise ModelError(
                 f"That needs a timestep of {model.opt.timestep:g} s, which cannot change while "

@@ -82,7 +82,7 @@ class SceneRobot(Articulated):
         return self._device(actuator) or super().part_named(actuator)
 
     def measured(self) -> NDArray[Any]:
-        return np.append(self.data.qpos, 0.0)[self._state_places]
+        return np.asarray(np.append(self.data.qpos, 0.0)[self._state_places])
 
     def commanded(self) -> ArrayLike:
         now = np.append(super().commanded(), self.orbiting.orbit.commands if self.orbiting else ())
