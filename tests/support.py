@@ -61,7 +61,7 @@ def stretch_config(scene=None, *, robot="stretch4", tool_name=None, **options):
 
 
 def room_with_stretch():
-    return build_model(stretch_config())[0]
+    return build_model(stretch_config())
 
 
 class InProcess:

@@ -1,8 +1,8 @@
 """What a program can ask of any robot."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
-from typing import Any, Generic, Literal
+from typing import Any, Generic, Literal, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,6 +23,19 @@ Name = str | Enum
 _POSE_SECONDS = 30.0
 
 
+T = TypeVar("T")
+
+
+class replaceable(Generic[T]):
+    """A read-only property, but a subclass may give an attribute of its own the same name."""
+
+    def __init__(self, read: Callable[[Any], T]) -> None:
+        self._read, self.__doc__ = read, read.__doc__
+
+    def __get__(self, instance: object, owner: type) -> T:
+        return cast(T, self) if instance is None else self._read(instance)
+
+
 class RobotClient(Generic[Status, Sensors, Cameras]):
     """One robot's commands, waits and pulls, by its own names. Get it from `sim.robots`.
 
@@ -31,35 +44,35 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
     """
 
     def __init__(self, target: Target) -> None:
-        self._target = target
+        self._delegate = target
 
-    @property
+    @replaceable
     def robot_name(self) -> str:
         """Its key in `sim.robots`; for a client of a whole simulation, ""."""
-        return self._target.robot
+        return self._delegate.robot
 
-    @property
+    @replaceable
     def connection(self) -> Connection:
         """The interface that all these calls go through, for building tools on."""
-        return self._target.session.connection
+        return self._delegate.session.connection
 
     def is_running(self) -> bool:
-        return self._target.session.is_running()
+        return self._delegate.session.is_running()
 
     def move_to(self, actuator: Name | Mapping[Any, float], pos: float | None = None) -> None:
         """Move a joint to a position, or several at the same instant: `{"lift": 0.9, "arm": 0.3}`.
 
         A goal past a limit is clamped, with a warning.
         """
-        self._target.command("move_to", actuator, pos)
+        self._delegate.command("move_to", actuator, pos)
 
     def move_by(self, actuator: Name | Mapping[Any, float], pos: float | None = None) -> None:
         """Move a joint, or several, by so much beyond the previous goal."""
-        self._target.command("move_by", actuator, pos)
+        self._delegate.command("move_by", actuator, pos)
 
     def set_velocity(self, actuator: Name, velocity: float) -> None:
         """Move a joint at m/s or rad/s until the next command. 0 brakes and holds it."""
-        self._target.command("set_velocity", actuator, velocity)
+        self._delegate.command("set_velocity", actuator, velocity)
 
     def set_control(self, actuator: str, value: ArrayLike) -> None:
         """Write an actuator's own input, MuJoCo's `ctrl`: a torque for a motor, for instance.
@@ -67,10 +80,12 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         It takes a list where the actuator has several inputs. In orbit it also commands a
         reaction wheel (N m), magnetorquer (A m²), thruster (N) or CMG (rad/s).
         """
-        self._target.command("set_control", actuator, value)
+        self._delegate.command("set_control", actuator, value)
 
     def follow_trajectory(self, times: ArrayLike, positions: Mapping[Any, ArrayLike]) -> None:
         """Move joints smoothly through timed points, overshooting none, and stop at the last.
+
+        A joint that is moving away from its first point, or too fast for it, brakes first.
 
         Args:
             times: (N,) increasing seconds from now.
@@ -79,7 +94,7 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         Raises:
             ValueError: A point is out of range, or too soon for one of Stretch's joints.
         """
-        self._target.command("follow_trajectory", times, positions)
+        self._delegate.command("follow_trajectory", times, positions)
 
     def move_ee_to(
         self,
@@ -104,11 +119,11 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
             ValueError: The pose is out of reach. Nothing has moved.
         """
         timeout = None if timeout is None else checks.non_negative(timeout, "timeout")
-        return reach(self._target, position, orientation, bool(use_base), timeout)
+        return reach(self._delegate, position, orientation, bool(use_base), timeout)
 
     def act(self, action: ArrayLike) -> None:
         """Command the whole robot with one row of a dataset's "action"; see `action_space`."""
-        self._target.command("act", action)
+        self._delegate.command("act", action)
 
     def observe(self) -> dict[str, NDArray[Any]]:
         """Return the present instant as a policy gets it, under a dataset's names.
@@ -116,13 +131,13 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         That is "observation.state", float32; "observation.images.NAME" for each of
         `cameras_to_use`, upright RGB; and the features of your own sensors.
         """
-        seen: dict[str, NDArray[Any]] = self._target.ask("observe")
+        seen: dict[str, NDArray[Any]] = self._delegate.ask("observe")
         return seen
 
-    @property
+    @replaceable
     def action_space(self) -> ActionSpace:
         """The `names`, `units`, `low` and `high` of the numbers that `act` takes."""
-        space: ActionSpace = self._target.call("get_action_space")
+        space: ActionSpace = self._delegate.call("get_action_space")
         return space
 
     def home(self) -> None:
@@ -132,16 +147,17 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
     def place(self, position: ArrayLike, heading: float | None = None) -> None:
         """Put the base at rest at a (3,) position in the world; upright, if given a `heading`.
 
-        Stretch is stood on the ground there. A spot inside something is refused.
+        The position is meant as in `RobotSpec`. Stretch is stood on the ground there, and
+        refuses a spot inside something.
         """
-        self._target.call("place", position, heading)
+        self._delegate.call("place", position, heading)
 
     def set_joint_position(self, name: Name, pos: ArrayLike) -> None:
         """Put a joint there at once, at rest. A servo that drives it then holds it there.
 
         A ball or free joint takes its numbers of `qpos`.
         """
-        self._target.call("set_joint_position", name, pos)
+        self._delegate.call("set_joint_position", name, pos)
 
     def wait_command(
         self,
@@ -153,7 +169,7 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
 
         A move that a guard or a tilt has cut short is at rest too, and gives a `LimitWarning`.
         """
-        target = self._target
+        target = self._delegate
         return target.wait_for_rest(target.is_awaited, timeout, check_interval, position_tolerance)
 
     def wait_while_is_moving(
@@ -164,15 +180,15 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         position_tolerance: float = 0.0005,
     ) -> bool:
         """Wait until one joint, or the base, is at rest. Return False on timeout."""
-        is_it = self._target.call("locate", actuator).__eq__
-        return self._target.wait_for_rest(is_it, timeout, check_interval, position_tolerance)
+        is_it = self._delegate.call("locate", actuator).__eq__
+        return self._delegate.wait_for_rest(is_it, timeout, check_interval, position_tolerance)
 
     def wait_until_at_setpoint(
         self, actuator: Name, timeout: float | None = 5.0, position_tolerance: float = 0.05
     ) -> bool:
         """Wait until a joint is near its last goal, if it has one. Return False on timeout."""
         target, tolerance = (
-            self._target,
+            self._delegate,
             checks.non_negative(position_tolerance, "position_tolerance"),
         )
         goal, part = target.call("get_target", actuator), target.call("locate", actuator)
@@ -189,53 +205,53 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
 
     def pull_status(self) -> Status:
         """Return the joints. `status["name"]` is one of them."""
-        status: Status = self._target.pull("status")
+        status: Status = self._delegate.pull("status")
         return status
 
     def pull_sensor_data(self) -> Sensors:
         """Return the latest of each sensor. `get_data("name")` is one of them."""
-        sensors: Sensors = self._target.pull("sensor_data")
+        sensors: Sensors = self._delegate.pull("sensor_data")
         return sensors
 
     def pull_camera_data(self) -> Cameras:
         """Return the latest frames of `cameras_to_use`."""
-        cameras: Cameras = self._target.pull("camera_data")
+        cameras: Cameras = self._delegate.pull("camera_data")
         return cameras
 
     def pull_observation(self) -> Observation[Status, Sensors, Cameras]:
         """Return status, sensors and cameras, all of the present instant."""
-        return self.connection.pull_observation(self._target.robot)
+        return self._delegate.session.connection.pull_observation(self._delegate.robot)
 
     def subscribe(self, name: Name) -> Measurements:
         """Return an iterator over each measurement, from now on, of a camera, a sensor or "status".
 
         Each is of the type that the matching pull returns, with its simulated `time`.
         """
-        return self.connection.subscribe(checks.plain(name), self._target.robot)
+        return self._delegate.session.connection.subscribe(checks.plain(name), self._delegate.robot)
 
     def pull_joint_limits(self) -> dict[Any, tuple[float, float]]:
         """Return the range, maybe infinite, of each joint that `move_to` can move."""
-        limits: dict[Any, tuple[float, float]] = self._target.call("pull_joint_limits")
+        limits: dict[Any, tuple[float, float]] = self._delegate.call("pull_joint_limits")
         return limits
 
     def get_link_pose(self, link_name: str) -> NDArray[np.float64]:
         """Return the (4, 4) pose of one of the robot's links, in the world."""
-        pose: NDArray[np.float64] = self._target.call("get_link_pose", link_name)
+        pose: NDArray[np.float64] = self._delegate.call("get_link_pose", link_name)
         return pose
 
     def get_ee_pose(self) -> NDArray[np.float64]:
         """Return the (4, 4) pose in the world of the end effector, or between Stretch's tips."""
-        pose: NDArray[np.float64] = self._target.call("get_ee_pose")
+        pose: NDArray[np.float64] = self._delegate.call("get_ee_pose")
         return pose
 
     def get_site_pose(self, name: str) -> Pose:
         """Return a site's position (3,) in metres and quaternion (w, x, y, z), in the world."""
-        pose: Pose = self._target.ask("get_site_pose", name)
+        pose: Pose = self._delegate.ask("get_site_pose", name)
         return pose
 
     def get_camera_intrinsics(self, camera: Name) -> CameraIntrinsics:
         """Return the size and lens of a camera's raw frame, in OpenCV's conventions."""
-        intrinsics: CameraIntrinsics = self._target.ask("get_camera_intrinsics", camera)
+        intrinsics: CameraIntrinsics = self._delegate.ask("get_camera_intrinsics", camera)
         return intrinsics
 
     def pull_image(
@@ -246,7 +262,7 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         "rgb" is (H, W, 3) uint8. "depth" is (H, W) float32 metres, 0 for none. "segmentation" is
         (H, W, 2) int32 of MuJoCo's object id and type, -1 for none. None is the camera's own kind.
         """
-        image: NDArray[Any] = self._target.ask("pull_image", camera, kind)
+        image: NDArray[Any] = self._delegate.ask("pull_image", camera, kind)
         return image
 
     def pull_point_cloud(self, camera: Name, frame: str | None = None) -> NDArray[np.float64]:
@@ -255,11 +271,11 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         `frame` names a body, such as "world" or "base_footprint". None is the camera's optical
         frame: x right, y down, z ahead.
         """
-        points: NDArray[np.float64] = self._target.ask("pull_point_cloud", camera, frame)
+        points: NDArray[np.float64] = self._delegate.ask("pull_point_cloud", camera, frame)
         return points
 
     def _go_to_pose(self, pose: str) -> None:
-        target = self._target
+        target = self._delegate
         target.command("go_to_pose", pose)
 
         def is_joint(part: tuple[str, str]) -> bool:

@@ -34,7 +34,7 @@ class ServedClient(Client[Status, Sensors, Cameras]):
         `real_time_factor` is simulated seconds per wall second; None runs flat out. With
         `lockstep`, time moves only in `step` and in calls that wait, so a run is repeatable.
         """
-        session = self._target.session
+        session = self._delegate.session
         if viewer and isinstance(session, SharedSession):
             raise UnsupportedError("The viewer is the server's. Give it to `robot-sim serve`.")
         if real_time_factor is not None:
@@ -54,12 +54,12 @@ class ServedClient(Client[Status, Sensors, Cameras]):
     @property
     def pid(self) -> int | None:
         """The id of the simulator process; None before `start` and after `stop`."""
-        connection = self._target.session.current
+        connection = self._delegate.session.current
         return connection.pid if isinstance(connection, RemoteConnection) else None
 
     @property
     def viewer_address(self) -> str | None:
         """The URL of the browser viewer that `start` opened."""
-        connection = self._target.session.current
+        connection = self._delegate.session.current
         process = connection.process if isinstance(connection, RemoteConnection) else None
         return process.ready.viewer_address if process else None

@@ -40,9 +40,9 @@ class Session(ABC):
         self._config = config
         self.current: Connection | None = None
         robots = config.robots if config else {}
-        self.kinds = {name: str(spec.source) * is_stretch(spec) for name, spec in robots.items()}
+        kinds = {name: str(r.source) if is_stretch(r) else "" for name, r in robots.items()}
+        self.kinds = kinds or {SCENE: ""}
         """By robot, "stretch4" or "stretch3", or for any other ""."""
-        self.kinds = self.kinds or {SCENE: ""}
         self.timestep = 0.0
         self.recordings: list[Recording] = []
         self.watched: list[str] = []
@@ -72,10 +72,8 @@ class Session(ABC):
             if self._model is None or self._model[0] != generation:
                 self._model = generation, self._fetch_model()
         elif self._model is None:
-            self._model = (
-                0,
-                composition.build_model(self._config)[0] if self._config else self._fetch_model(),
-            )
+            model = composition.build_model(self._config) if self._config else self._fetch_model()
+            self._model = 0, model
         return self._model[1]
 
     def is_running(self) -> bool:
@@ -174,7 +172,9 @@ class SharedSession(Session):
         return RemoteConnection(self._find())
 
     def _accept(self, description: dict[str, Any]) -> None:
-        kinds = {n: r["kind"] * (r["tool"] is not None) for n, r in description["robots"].items()}
+        robots = description["robots"]
+        # A robot from a file may call itself anything, but only a Stretch has a tool.
+        kinds = {name: each["kind"] if each["tool"] else "" for name, each in robots.items()}
         if self.kinds not in ({}, kinds):
             self._end()
             raise UnsupportedError("That name now serves another robot. Call connect() again.")

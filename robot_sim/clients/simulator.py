@@ -84,7 +84,7 @@ class Simulation(_AnyScene):
         if not (headless and lockstep):
             raise UnsupportedError("A Simulation has no viewer or clock. Use robot_sim.Simulator.")
         if not self.is_running():
-            self._target.session.start(Clock(lockstep=True), None)
+            self._delegate.session.start(Clock(lockstep=True), None)
 
     def _session_for(self, config: Config) -> Session:
         (session := LocalSession(config)).start(Clock(lockstep=True), None)

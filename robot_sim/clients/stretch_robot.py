@@ -1,5 +1,7 @@
 """What a program can ask of a Stretch, beyond what it can of any robot."""
 
+import weakref
+from dataclasses import replace
 from typing import Literal, overload
 
 import numpy as np
@@ -22,7 +24,7 @@ class StretchClient(RobotClient[StatusStretchJoints, StatusStretchSensors, Statu
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        kinds = target.session.kinds
+        kinds, target = target.session.kinds, replace(target, client=weakref.ref(self))
         self._robot = robot_named(kinds[target.robot or next(iter(kinds))])
         if self._robot.head:
             self.head = Head(*(JointSubsystem(target, joint.name) for joint in self._robot.head))
@@ -59,17 +61,17 @@ class StretchClient(RobotClient[StatusStretchJoints, StatusStretchSensors, Statu
         alpha: float = 1.0,
     ) -> None:
         """Light the ring on the head in an RGB colour, from 0 to 1; violet by default."""
-        self._target.call("set_led_ring", color, animation, period_s, alpha)
+        self._delegate.call("set_led_ring", color, animation, period_s, alpha)
 
     def set_contact_sensitivity(self, level: Literal["high", "default", "low"]) -> None:
         """Have guarded contact trip at 0.5, 1 or 1.5 times the usual effort."""
-        self._target.call("set_contact_sensitivity", level)
+        self._delegate.call("set_contact_sensitivity", level)
 
     def pull_lidar_points(self) -> dict[str, NDArray[np.float64]]:
         """Return the hits of the 3D lidars "left" and "right": (N, 3) m in `base_footprint`."""
         if not RIGS[self._robot.name].has_head_lidars:
             raise UnsupportedError(f"{self._robot.title} has no 3D lidars. Stretch 4 has.")
-        clouds: dict[str, NDArray[np.float64]] = self._target.pull("lidar_points")
+        clouds: dict[str, NDArray[np.float64]] = self._delegate.pull("lidar_points")
         return clouds
 
     def get_base_pose(self) -> tuple[float, float, float]:

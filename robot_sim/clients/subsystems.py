@@ -18,7 +18,7 @@ class JointSubsystem:
 
     @property
     def status(self) -> PositionVelocity:
-        status: PositionVelocity = self.target.pull("status")[self.name]
+        status: PositionVelocity = self.target.status()[self.name]
         return status
 
     def move_to(
@@ -66,7 +66,7 @@ class _Group:
     def status(self) -> dict[str, PositionVelocity]:
         """Each joint's status, all at one instant, under its name here."""
         joints: dict[str, JointSubsystem] = vars(self)
-        status = next(iter(joints.values())).target.pull("status")
+        status = next(iter(joints.values())).target.status()
         return {name: status[joint.name] for name, joint in joints.items()}
 
 
@@ -94,22 +94,22 @@ class BaseSubsystem:
     """
 
     def __init__(self, target: Target) -> None:
-        self._target = target
+        self._delegate = target
 
     @property
     def status(self) -> BaseStatus:
-        status: BaseStatus = self._target.pull("status").base
+        status: BaseStatus = self._delegate.status().base
         return status
 
     def translate_by(
         self, x_m: float, y_m: float = 0.0, v_m: float | None = None, a_m: float | None = None
     ) -> None:
         """Move by metres in the base's frame, holding the heading. Translations add up."""
-        self._target.command("translate_by", x_m, y_m, v_m, a_m)
+        self._delegate.command("translate_by", x_m, y_m, v_m, a_m)
 
     def rotate_by(self, w_r: float, v_r: float | None = None, a_r: float | None = None) -> None:
         """Turn on the spot by radians, the short way round. Turns add up."""
-        self._target.command("rotate_by", w_r, v_r, a_r)
+        self._delegate.command("rotate_by", w_r, v_r, a_r)
 
     def set_velocity(
         self,
@@ -120,4 +120,4 @@ class BaseSubsystem:
         a_r: float | None = None,
     ) -> None:
         """Drive at m/s (at most 0.3 each) and rad/s (at most 2; Stretch 3, 1) until replaced."""
-        self._target.command("set_base_velocity", vx_m, vy_m, w_r, a_m, a_r)
+        self._delegate.command("set_base_velocity", vx_m, vy_m, w_r, a_m, a_r)

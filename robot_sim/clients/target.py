@@ -19,6 +19,12 @@ class Target:
     session: Session
     robot: str
     """Its name, or "" for the whole simulation."""
+    client: Callable[[], Any] = lambda: None
+    """A weak reference to the client whose `pull_status`, which may be overridden, to use."""
+
+    def status(self) -> Any:
+        client = self.client()
+        return self.pull("status") if client is None else client.pull_status()
 
     def call(self, method: str, *args: object) -> Any:
         return self.session.connection.call(method, *args, robot=self.robot)

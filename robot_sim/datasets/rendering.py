@@ -21,7 +21,8 @@ from robot_sim.datasets.spec import LIDAR, DatasetSpec
 from robot_sim.datasets.statistics import Arrays, Stats
 from robot_sim.errors import DatasetError, UnknownNameError
 from robot_sim.render.video import VideoWriter, png_bytes
-from robot_sim.robots.catalog import cameras_in, make_robot, robots_in
+from robot_sim.robots.catalog import make_robot, robots_in
+from robot_sim.robots.stretch.rigs import camera_rig
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.feed import Instant, Poser
 from robot_sim.sensors.sensor import MountedSensor, SensorNoise
@@ -56,7 +57,7 @@ class FrameRenderer:
         # Always the CPU renderer, whose pixels do not depend on a worker's driver.
         self._cameras = Cameras(
             model,
-            cameras_in(model),
+            camera_rig(model),
             size=spec.size,
             renderer="cpu",
             shadows=spec.shadows,

@@ -170,7 +170,7 @@ class Articulated(Robot):
             }
             # Otherwise the input is only in proportion to a quantity with a unit.
             is_direct = count == 1 and math.isclose(motor.slope, 1) and not motor.offset
-            units += [by_kind.get(motor.kind, "") * is_direct] * count
+            units += [by_kind.get(motor.kind, "") if is_direct else ""] * count
         low, high = self._input_ranges(self._inputs, math.inf).astype(np.float32)
         return ActionSpace(tuple(names), tuple(units), low, high)
 
@@ -225,7 +225,7 @@ class AttachedRobot(Articulated):
         self.root = int(self.model.body(self._manifest["root"]).id)
         self.bodies = subtree(self.model, self.root)
         if (gripper := self._manifest["gripper"]) is not None:
-            self._aliases["gripper"] = self._motor(gripper).name
+            self._aliases["gripper"] = self._format.aliases["gripper"] = self._motor(gripper).name
         self._home = self._home_positions()
         self._lock = world.lock
         self._flown: Arm | None = None
@@ -240,8 +240,15 @@ class AttachedRobot(Articulated):
         if pose != "home":
             raise UnknownNameError.among("pose", pose, ["home"])
         for name, position in self._home.items():
-            self.move_to(name, position)
+            motor = self.motors[name]
+            if motor.kind == "velocity" and math.isinf(motor.high):  # a wheel is not unwound
+                self.set_velocity(name, 0)
+            else:
+                self.move_to(name, position)
         return Receipt(pose, replaces=tuple(self._home))
+
+    def place(self, position: object, heading: object = None) -> None:
+        super().place(np.add(checked_position(position), (0, 0, self._manifest["height"])), heading)
 
     @unlocked
     def plan_reach(self, position: object, quat: object = None) -> ReachPlan:

@@ -28,6 +28,8 @@ class Manifest(TypedDict):
 
     title: str
     root: str
+    height: float
+    """Of a free base above the origin of the robot's own file."""
     end_effector: str | None
     gripper: str | None
     home: dict[str, list[float]]
@@ -62,9 +64,15 @@ def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None
         # With MuJoCo's usual friction, a held thing slides out by a millimetre a second.
         robot.option.cone, robot.option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, _GRIP_IMPRATIO
     _merge_options(scene.option, robot.option)
+    height = float(robot.worldbody.bodies[0].pos[2]) if robot.worldbody.bodies else 0.0
     root = attach_model(scene, robot, name, spec.position, start_quat(spec))
     manifest = Manifest(
-        title=title, root=root, end_effector=end_effector, gripper=spec.gripper, home=home
+        title=title,
+        root=root,
+        height=0.0 if root == name else height,
+        end_effector=end_effector,
+        gripper=spec.gripper,
+        home=home,
     )
     scene.add_text(name=name + MANIFEST, data=json.dumps(manifest))
 

@@ -20,9 +20,7 @@ from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import mirrored_roll, scenes
 from robot_sim.robots.stretch.family import MAKES, robot_named, stretches_in
 from robot_sim.robots.stretch.physics import apply_physics_options
-from robot_sim.robots.stretch.rigs import camera_rig
 from robot_sim.robots.stretch.robot import Stretch
-from robot_sim.sensors.calibration import CameraRig
 from robot_sim.sensors.sensor import SensorNoise
 
 _HELD = "held by the model"
@@ -104,11 +102,6 @@ def migrate_state(state: WorldState, model: mujoco.MjModel, robot: Robot) -> Wor
     if robot.kind == "stretch4" and not mirrored_roll.has_mirrored_roll(model):
         return mirrored_roll.corrected_state(state, model)
     return state
-
-
-def cameras_in(model: mujoco.MjModel) -> CameraRig:
-    """Return the calibrated cameras of the robots in a model."""
-    return camera_rig(model)
 
 
 def _based_on(base: RobotSpec, spec: RobotSpec) -> RobotSpec:

@@ -32,7 +32,10 @@ class JointStatus:
 
 @dataclass
 class StatusJoints(Snapshot):
-    """One instant. `status["name"]` is the joint of that name, or else the actuator."""
+    """One instant. `status["name"]` is the joint of that name, or else the actuator.
+
+    Where the robot has a part of the same name, the scene's is called "scene/name".
+    """
 
     joints: dict[str, JointStatus] = field(default_factory=dict)
     actuators: dict[str, JointStatus] = field(default_factory=dict)
@@ -40,9 +43,11 @@ class StatusJoints(Snapshot):
     actuators_in_motion: list[str] = field(default_factory=list)
 
     def __getitem__(self, name: str) -> JointStatus:
-        for group in (self.joints, self.actuators):
-            if isinstance(name, str) and name in group:
-                return group[name]
+        if isinstance(name, str):
+            if name in self.joints:
+                return self.joints[name]
+            if (actuator := vars(self).get("_aliases", {}).get(name, name)) in self.actuators:
+                return self.actuators[actuator]
         raise UnknownNameError.among("joint or actuator", name, self.joints | self.actuators)
 
     @classmethod
@@ -61,6 +66,8 @@ class JointsFormat(StatusFormat):
         self, model: mujoco.MjModel, joints: Mapping[str, int], actuators: Sequence[str]
     ) -> None:
         self._actuators = actuators
+        self.aliases: dict[str, str] = {}
+        """Further names of actuators."""
         self._places: dict[str, tuple[Place, Place]] = {}
         names: list[str] = []
         positions: list[int] = []
@@ -91,6 +98,12 @@ class JointsFormat(StatusFormat):
         numbers = row.tolist()
         qpos, qvel, efforts, rest = (numbers[span] for span in self._spans)
         status: StatusJoints = scene() if scene else StatusJoints(time, fps)
+        if scene:
+            for group in (status.joints, status.actuators):
+                for name in sorted(group.keys() & {*self._places, *self._actuators, *self.aliases}):
+                    group[f"scene/{name}"] = group.pop(name)
+        if self.aliases:
+            vars(status)["_aliases"] = self.aliases
         for name, (position, dof) in self._places.items():
             values = qpos[position], qvel[dof], efforts[dof]
             status.joints[name] = JointStatus(

@@ -13,6 +13,7 @@ from robot_sim.errors import InvalidValueError
 Floats = NDArray[np.float64]
 
 _SAME_START = 0.02  # m or rad
+_BRAKING = 20.0  # m/s² or rad/s², for a joint with no limit of its own
 
 
 class Trajectory(TypedDict):
@@ -31,8 +32,13 @@ def plan_trajectory(
     positions: Floats,
     ends: tuple[float, float],
     max_speed: float = math.inf,
+    braking: float = _BRAKING,
 ) -> Trajectory:
-    """Return the way from `start`, a position and velocity, that overshoots no point."""
+    """Return the way from `start`, a position and velocity, that overshoots no point.
+
+    A joint that moves the wrong way, or too fast for the first piece, stops first, at the
+    deceleration `braking`.
+    """
     for position in (positions.min(), positions.max()):
         require_within(name, position, *ends)
     if times[0] == 0:
@@ -43,11 +49,19 @@ def plan_trajectory(
             )
         times, positions = times[1:], positions[1:]
     times, positions = np.append(0, times), np.append(start[0], positions)
+    # A cubic is monotonic only if it starts at no more than three times its mean speed.
+    brakes = bool(start[1]) and (positions[1] - start[0]) / start[1] < times[1] / 3
+    if brakes:
+        seconds = min(abs(start[1]) / braking, times[1] / 2)
+        stop = np.clip(start[0] + start[1] * seconds / 2, *ends)
+        times, positions = np.insert(times, 1, seconds), np.insert(positions, 1, stop)
     slopes = np.diff(positions) / np.diff(times)
     # The harmonic mean of the slopes on both sides keeps each piece monotonic.
     agree = slopes[:-1] * slopes[1:]
     inner = np.divide(2 * agree, slopes[:-1] + slopes[1:], np.zeros_like(agree), where=agree > 0)
     velocities = np.concatenate([[start[1]], inner, [0]])
+    if brakes:
+        velocities[1] = 0
     share = np.linspace(0, 1, 17)[:, None]
     peak = np.abs(_velocity(share, slopes, velocities[:-1], velocities[1:])).max()
     if peak > 1.001 * max(max_speed, abs(start[1])):

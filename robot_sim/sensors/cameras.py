@@ -36,10 +36,12 @@ class Cameras:
         size: Size | None,
         renderer: Choice,
         sizes: Mapping[str, Size] | None = None,
+        robot: str = "",
         depth_noise: float = 0.0,
         shadows: bool = True,
         threads: int | None = None,
     ) -> None:
+        """The names in `sizes` mean what they do to `matches` with this `robot`."""
         self.model, self.rig, self._depth_noise = model, rig, depth_noise
         self._in_model, self._poser = names_of(model, "camera"), Poser(model)
         self.supplied = {OVERVIEW} - set(self._in_model)
@@ -47,7 +49,7 @@ class Cameras:
         self._overview = functools.cache(functools.partial(Overview, model))
         self._size, self.lens_edits = size, LensEdits(model)
         self._sizes = {
-            full: each for name, each in (sizes or {}).items() for full in self.matches(name)
+            full: each for name, each in (sizes or {}).items() for full in self.matches(name, robot)
         }
         self._open = functools.partial(
             open_renderer, model, renderer, shadows=shadows, threads=threads
@@ -57,10 +59,12 @@ class Cameras:
     def matches(self, name: object, robot: str = "") -> list[str]:
         """Return the full name of the scene's camera of that name, or of each robot's.
 
-        A camera of the given `robot` comes before the scene's.
+        A camera of the given `robot` comes before the scene's, which is then "scene/name".
         """
         known = [*self.rig.mounts, *filter(None, self._in_model), *self.supplied]
         if isinstance(name, str):
+            if name.startswith("scene/") and (own := name.removeprefix("scene/")) in known:
+                return [own]
             owner, _, own = name.rpartition("/")
             for spelling in (name, full_name(owner, self.rig.aliases.get(own, own))):
                 for full in (f"{robot}/{spelling}", spelling):

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import mujoco
 import numpy as np
@@ -28,10 +28,13 @@ class Instant:
     physics: NDArray[np.float64]
     memory: Mapping[str, Any] = field(default_factory=dict)
     """By robot, what its sensors need of its controller, such as the odometry."""
+    stream: str = ""
+    """Keeps one robot's noise apart from another's."""
 
     def noise(self, source: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
         """Return standard normal values that do not depend on what else has been read."""
-        rng = np.random.default_rng([self.seed, self.step_count, zlib.crc32(source.encode())])
+        key = zlib.crc32((self.stream + source).encode())
+        rng = np.random.default_rng([self.seed, self.step_count, key])
         return rng.standard_normal(shape, np.float32)
 
 
@@ -50,19 +53,12 @@ class Poser:
         return self._data
 
 
-class Item(Protocol):
-    """A camera's view, or a sensor."""
-
-    @property
-    def layout(self) -> Layout: ...
-
-
 @dataclass(frozen=True)
 class Channel:
     """Cameras or sensors that are measured together, and so are always of the same instant."""
 
     items: Mapping[str, Any]
-    """Each an `Item`."""
+    """Each a camera's view or a sensor, with a `layout`."""
     fill: Callable[[Instant, list[Any], Arrays], None]
     """Measures the given items into their arrays."""
     rate_hz: float

@@ -1,9 +1,10 @@
 """What a sensor is: a function of a copy of the state, with a name and a rate."""
 
+import contextlib
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import mujoco
@@ -108,7 +109,9 @@ class MountedSensor:
         self.sensor = sensor = copy.copy(sensor)
         self.rate_hz = positive(sensor.rate_hz, f"rate_hz of the sensor {sensor.name!r}")
         sensor.model, sensor.parts = model, Parts(model, robot)
-        sensor.setup()
+        self._stream = f"{robot}/"
+        with _blamed_on(sensor):
+            sensor.setup()
         self.shapes = sensor.shapes
         if self.shapes is None:
             values = self._values(*first)
@@ -136,14 +139,10 @@ class MountedSensor:
         sensor, data = self.sensor, poser.at(instant)
         if sensor.needs_dynamics:
             _forward(sensor.model, data)
-        try:
-            measured = sensor.measure(data, instant)
+        with _blamed_on(sensor):
+            measured = sensor.measure(data, replace(instant, stream=self._stream))
             named = measured if isinstance(measured, Mapping) else {sensor.name: measured}
             values = {name: np.atleast_1d(each) for name, each in named.items()}
-        except RobotSimError:
-            raise
-        except Exception as error:
-            raise RobotSimError(f"The sensor {sensor.name!r} failed: {error!r}") from error
         if any(each.dtype.kind not in "biuf" for each in values.values()):
             raise InvalidValueError(f"The sensor {sensor.name!r} must measure numbers: {measured}")
         if sensor.shapes is None:  # a first 0 must not make all later values whole numbers
@@ -157,6 +156,16 @@ def fill_sensors(
     start = 0
     for sensor in sensors:
         sensor.fill(poser, instant, out[start : (start := start + len(sensor.names))])
+
+
+@contextlib.contextmanager
+def _blamed_on(sensor: Sensor) -> Iterator[None]:
+    try:
+        yield
+    except RobotSimError:
+        raise
+    except Exception as error:
+        raise RobotSimError(f"The sensor {sensor.name!r} failed: {error!r}") from error
 
 
 def _forward(model: mujoco.MjModel, data: mujoco.MjData) -> None:

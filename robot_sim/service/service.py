@@ -137,13 +137,13 @@ class Service:
         return self._wait(steps + round(duration / self.engine.timestep))
 
     @unlocked
-    def refresh(self, names: Sequence[str]) -> Sample:
+    def refresh(self, feeds: Sequence[str]) -> Sample:
         """Share the present instant of these channels or feeds, and return its status."""
         with self._world.lock:
             (revision, instant), streams = self._present(), self._streams
-            status, feeds = self._shared.channels[STATUS].read(0), self._shared.feeds
+            status, known = self._shared.channels[STATUS].read(0), self._shared.feeds
         assert status is not None  # it is written under the lock that we held
-        channels = [each for n in names for each in (feeds[n].places if n in feeds else [n])]
+        channels = [each for n in feeds for each in (known[n].places if n in known else [n])]
         for job in [
             streams[each].publish(revision, instant) for each in channels if each in streams
         ]:

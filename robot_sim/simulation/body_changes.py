@@ -72,8 +72,11 @@ def require_same_unnamed_parts(old: mujoco.MjModel, new: mujoco.MjModel) -> None
     shifted = [
         part for _, part in slots_of(layout_of(new)) if "'" not in part and part not in known
     ]
-    numbers = [[i for i, n in enumerate(names_of(m, "actuator")) if not n] for m in (old, new)]
-    if shifted or not set(numbers[1]) <= set(numbers[0]):
+    numbers = [
+        [[index for index, name in enumerate(names_of(m, kind)) if not name] for m in (old, new)]
+        for kind in ("actuator", "sensor")
+    ]
+    if shifted or any(after and after != before for before, after in numbers):
         raise ModelError(
             "Removing that body would renumber the scene's unnamed actuators, sensors or "
             "equalities. Give them names."

@@ -1,6 +1,7 @@
 """Making one model of a scene, its robots, and the bodies that were added or removed since."""
 
 import copy
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,9 @@ import mujoco
 
 from robot_sim.core.archive import is_binary, pack_scene, unpack_scene, unpack_spec
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.parts import names_of
 from robot_sim.core.world import require_timestep
-from robot_sim.errors import UnavailableError, UnsupportedError
+from robot_sim.errors import ModelError, UnavailableError, UnsupportedError
 from robot_sim.loading.portable import PortableSpec, own_spec
 from robot_sim.loading.reader import compile_spec
 from robot_sim.robots import catalog
@@ -23,44 +25,73 @@ if TYPE_CHECKING:
     from robot_sim.orbit.description import MjoOrbitSpec
 
 
-def compose(
-    config: Config, changes: BodyChanges | None = None
-) -> "tuple[mujoco.MjSpec, MjoOrbitSpec | None]":
-    """Return the whole description, and its orbit if it has one."""
-    scene = config.scene
-    if isinstance(scene, mujoco.MjModel):
-        raise UnsupportedError(
-            "A compiled model cannot gain or lose bodies. Give the scene as a file or an MjSpec."
-        )
-    if isinstance(scene, Path) and not config.robots:
-        spec, orbit = read_scene(scene)
-    else:
-        spec, orbit = own_spec(scene), None
-    require_timestep(spec.option.timestep)
-    catalog.add_robots(spec, config.robots)
-    if changes:
-        apply_changes(spec, changes)
-        catalog.fit_options(spec, config.robots)
-    return spec, orbit
+class ModelBuilder:
+    """Reads the scene and the robots once, so that later edits to their files change nothing."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._spec: mujoco.MjSpec | None = None
+        self._meshes: dict[str, int] | None = None
+        self.orbit: MjoOrbitSpec | None = None
+        """Of the scene, once a model has been built."""
+
+    def compose(self, changes: BodyChanges | None = None) -> mujoco.MjSpec:
+        """Return the whole description, which is the caller's own."""
+        self._spec = self._spec or self._read()
+        spec = self._spec.copy()
+        if changes:
+            apply_changes(spec, changes)
+            catalog.fit_options(spec, self._config.robots)
+        return spec
+
+    def build(self, changes: BodyChanges | None = None) -> mujoco.MjModel:
+        """Return a model that is the caller's own."""
+        scene, given = self._config.scene, self._config.model
+        if given is not None and not changes:
+            return copy.copy(given)
+        if isinstance(scene, mujoco.MjModel) and not changes:
+            model = copy.copy(scene)
+        else:
+            label = scene if isinstance(scene, Path) else "the scene"
+            model = compile_spec(self.compose(changes), label)
+            self._require_same_meshes(model, is_first=not changes)
+        require_timestep(model.opt.timestep)
+        catalog.finish_model(model, self._config.robots)
+        # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
+        model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+        return model
+
+    def _read(self) -> mujoco.MjSpec:
+        scene, robots = self._config.scene, self._config.robots
+        if isinstance(scene, mujoco.MjModel):
+            raise UnsupportedError(
+                "A compiled model cannot gain or lose bodies. Give the scene as a file or an "
+                "MjSpec."
+            )
+        if isinstance(scene, Path) and not robots:
+            spec, self.orbit = read_scene(scene)
+        else:
+            spec = own_spec(scene)
+        require_timestep(spec.option.timestep)
+        catalog.add_robots(spec, robots)
+        return spec
+
+    def _require_same_meshes(self, model: mujoco.MjModel, *, is_first: bool) -> None:
+        """MuJoCo reads their files at each compilation."""
+        spans = zip(names_of(model, "mesh"), model.mesh_vertadr, model.mesh_vertnum, strict=True)
+        meshes = {name: zlib.crc32(model.mesh_vert[at : at + count]) for name, at, count in spans}
+        if self._meshes is None and is_first:
+            self._meshes = meshes
+        for name, digest in (self._meshes or {}).items():
+            if meshes.get(name, digest) != digest:
+                raise ModelError(
+                    f"The file of the mesh {name!r} has changed since the start. Put it back, or "
+                    "start the simulation again."
+                )
 
 
-def build_model(
-    config: Config, changes: BodyChanges | None = None
-) -> "tuple[mujoco.MjModel, MjoOrbitSpec | None]":
-    """Return a model that is the caller's own, and its orbit if it has one."""
-    scene, orbit = config.scene, None
-    if config.model is not None and not changes:
-        return copy.copy(config.model), None
-    if isinstance(scene, mujoco.MjModel) and not changes:
-        model = copy.copy(scene)
-    else:
-        spec, orbit = compose(config, changes)
-        model = compile_spec(spec, scene if isinstance(scene, Path) else "the scene")
-    require_timestep(model.opt.timestep)
-    catalog.finish_model(model, config.robots)
-    # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
-    model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
-    return model, orbit
+def build_model(config: Config, changes: BodyChanges | None = None) -> mujoco.MjModel:
+    return ModelBuilder(config).build(changes)
 
 
 def portable(config: Config) -> Config:
@@ -68,7 +99,7 @@ def portable(config: Config) -> Config:
     sources = (config.scene, *(spec.source for spec in config.robots.values()))
     if not any(isinstance(each, mujoco.MjSpec) for each in sources):
         return config
-    model, _ = build_model(config)
+    model = build_model(config)
     scene, *robots = (PortableSpec(s) if isinstance(s, mujoco.MjSpec) else s for s in sources)
     specs = zip(config.robots.items(), robots, strict=True)
     robots_now = {name: replace(spec, source=source) for (name, spec), source in specs}
@@ -77,7 +108,7 @@ def portable(config: Config) -> Config:
 
 def scene_archive(config: Config) -> bytes:
     is_compiled = isinstance(config.scene, mujoco.MjModel)
-    return pack_scene(config.scene if is_compiled else compose(config)[0])
+    return pack_scene(config.scene if is_compiled else ModelBuilder(config).compose())
 
 
 def stored_scenes(
@@ -92,7 +123,7 @@ def stored_scenes(
         files = None  # a spec made in memory need not have a form as files
     stored = []
     for changes, at_hand in versions:
-        model = at_hand or build_model(config, changes)[0]
+        model = at_hand or build_model(config, changes)
         archive = files or pack_scene(model)
         stored.append((archive, ModelEdits.between(stored_model(archive, changes), model)))
     return stored

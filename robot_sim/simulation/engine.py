@@ -1,6 +1,7 @@
 """A scene, its robots and their sensors, and the one way in which calls reach them."""
 
 import functools
+import inspect
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -27,7 +28,7 @@ from robot_sim.simulation.body_changes import (
 )
 from robot_sim.simulation.config import Config, checked_name
 from robot_sim.simulation.feeds import CAMERAS, Feeds
-from robot_sim.simulation.group import RobotGroup
+from robot_sim.simulation.group import Groups, RobotGroup
 from robot_sim.simulation.instruments import Instruments
 from robot_sim.simulation.logbooks import Logbooks
 from robot_sim.simulation.measuring import Measuring
@@ -49,7 +50,8 @@ class Engine:
     def __init__(self, config: Config, *, placed: bool = True) -> None:
         """The robots are `placed` at their start, unless a state is about to be restored."""
         self.config = config
-        model, self._orbit = composition.build_model(config)
+        builder = composition.ModelBuilder(config)
+        model, self._orbit = builder.build(), builder.orbit
         self.world = world = World(model)
         self.timestep = float(model.opt.timestep)
         self.control_period = max(round(1 / CONTROL_HZ / self.timestep), 1)
@@ -60,9 +62,7 @@ class Engine:
         self.draw_frame: Callable[[Floats, Floats], None] = lambda *_: None
         """Replaced by a viewer's."""
         self._seed, self._bodies = _Kept(config.seed), _Kept(None)
-        self.build_model: Callable[[BodyChanges | None], mujoco.MjModel] = lambda changes: (
-            composition.build_model(config, changes)[0]
-        )
+        self.build_model: Callable[[BodyChanges | None], mujoco.MjModel] = builder.build
         """Gives the model for added and removed bodies. A replay has stored ones."""
         self.logbooks = Logbooks(self)
         self.measuring, self.instruments = Measuring(self), Instruments(world)
@@ -71,7 +71,7 @@ class Engine:
         self._steps_per_hold = 1
         world.components |= {"seed": self._seed, "bodies": self._bodies}
         self.robots: dict[str, Robot] = {}
-        self._make_robots()
+        self._make_robots(None)
         if placed:
             self._begin(config.keyframe)
         self._make_calls()
@@ -86,9 +86,12 @@ class Engine:
         self._extensions.append(owner)
         self.calls |= calls_of(owner)
 
-    def call(self, method: str, *args: Any) -> Any:
+    def call(self, method: str, /, *args: Any, **keywords: Any) -> Any:
         """Carry out a marked method: that of one robot if it is called "robot/method"."""
         function, kind = self._find(method)
+        if keywords:  # from a stock Manager's proxy; a logbook keeps arguments by position
+            (bound := inspect.signature(function).bind(*args, **keywords)).apply_defaults()
+            args = bound.args
         if kind is CallKind.UNLOCKED:
             return function(*args)
         with self.world.lock:
@@ -282,9 +285,10 @@ class Engine:
             raise UnsupportedError(f"{name} is a call of one robot. Use sim.robots[{able[0]!r}].")
         raise UnknownNameError.among("call", method, self.calls)
 
-    def _make_robots(self) -> None:
+    def _make_robots(self, earlier: SceneRobot | None) -> None:
+        """`earlier` is the scene of the model that is being replaced."""
         world, config = self.world, self.config
-        old = [*self.robots.values(), *filter(None, [vars(self).get("scene")])]
+        old = [*self.robots.values(), earlier] if earlier else []
         others = {
             n: c for n, c in world.components.items() if not any(n in r.components for r in old)
         }
@@ -294,7 +298,7 @@ class Engine:
             name: catalog.make_robot(world, name, spec, config.noise, config.seed)
             for name, spec in config.robots.items()
         }
-        self.scene = SceneRobot(world, self.robots.values())
+        self.scene = SceneRobot(world, self.robots.values(), earlier)
         everyone = [*self.robots.values(), self.scene]
         world.components = {name: c for each in everyone for name, c in each.components.items()}
         for component in world.components.values():
@@ -302,11 +306,11 @@ class Engine:
         world.components |= others
         if self._orbit is not None:
             self.scene.enter_orbit(world, self._orbit, config.seed)
-        if old and isinstance(old[-1], SceneRobot):
-            self.scene.keep_columns_of(old[-1])
+        if earlier:
+            self.scene.keep_columns_of(earlier)
         whole = RobotGroup([*self.robots.values()] or [self.scene], self.scene)
         world.cancel_creep(self.control_period)
-        self.groups = {"": whole} | {each.name: RobotGroup([each]) for each in everyone}
+        self.groups = Groups({"": whole} | {each.name: RobotGroup([each]) for each in everyone})
 
     def _make_calls(self) -> None:
         self.feeds = Feeds(self.model, self.config, self.groups, self.instant())
@@ -371,7 +375,7 @@ class Engine:
         """Go on in `model`. If anything cannot, nothing changes."""
         before, cameras = dict(vars(self)), self.feeds.cameras
         try:
-            with self.world.replace_model(model, self._make_robots):
+            with self.world.replace_model(model, lambda: self._make_robots(self.scene)):
                 self._make_calls()
         except BaseException as error:
             vars(self).update(before)

@@ -1,12 +1,13 @@
 """Which cameras a dataset has, and what they and the sensors are called there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
 from robot_sim.core.parts import full_name, names_of
+from robot_sim.errors import InvalidValueError
 from robot_sim.sensors.feed import Arrays
 from robot_sim.simulation.config import SCENE
 from robot_sim.simulation.feeds import Feeds
@@ -14,15 +15,33 @@ from robot_sim.simulation.group import RobotGroup
 
 
 def sensor_features(
-    feeds: Feeds, key: str, arrays: Arrays, group: RobotGroup
+    feeds: Feeds, measured: Mapping[str, Arrays], group: RobotGroup
 ) -> dict[str, NDArray[Any]]:
-    """Return a sensor's measurement as a dataset's features, with its robot's name if any."""
-    owner = feeds.owners[key]
-    prefix = f"observation.{owner.name}." if group.prefix(owner) else "observation."
-    return {
-        name.replace("observation.", prefix, 1).replace("/", "."): values
-        for name, values in feeds.sensors[key].columns(arrays).items()
-    }
+    """Return measurements, given by the sensors' full names, as a dataset's features."""
+    features: dict[str, NDArray[Any]] = {}
+    for key, arrays in measured.items():
+        owner = feeds.owners[key]
+        prefix = f"observation.{owner.name}." if group.prefix(owner) else "observation."
+        for column, values in feeds.sensors[key].columns(arrays).items():
+            name = column.replace("observation.", prefix, 1).replace("/", ".")
+            if name in (*features, "observation.state") or name.startswith("observation.images."):
+                raise InvalidValueError(f"The sensor {key} would replace {name}. Rename it.")
+            features[name] = values
+    return features
+
+
+def camera_features(
+    feeds: Feeds, cameras: Iterable[str], group: RobotGroup
+) -> list[dict[str, Any]]:
+    features: dict[str, dict[str, Any]] = {}
+    for camera in cameras:
+        feature = camera_feature(feeds, camera, group)
+        if (other := features.setdefault(feature["key"], feature)) is not feature:
+            raise InvalidValueError(
+                f"The cameras {other['camera']} and {feature['camera']} would both be "
+                f"{feature['key']}. Rename one, or leave it out."
+            )
+    return list(features.values())
 
 
 def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> dict[str, Any]:

@@ -11,8 +11,8 @@ import mujoco
 from robot_sim.core import checks
 from robot_sim.core.parts import full_name
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.catalog import cameras_in
 from robot_sim.robots.robot import CONTROL_HZ, Robot
+from robot_sim.robots.stretch.rigs import camera_rig
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.feed import Arrays, Channel, Feed, Instant, Pack, Poser
 from robot_sim.sensors.frames import named_frames
@@ -24,7 +24,7 @@ from robot_sim.sensors.sensor import (
     StatusSensors,
     fill_sensors,
 )
-from robot_sim.simulation.config import Config
+from robot_sim.simulation.config import SCENE, Config
 from robot_sim.simulation.group import RobotGroup
 from robot_sim.simulation.status import StatusRow
 
@@ -48,17 +48,17 @@ class Feeds:
         self, model: mujoco.MjModel, config: Config, groups: Mapping[str, RobotGroup], now: Instant
     ) -> None:
         self._config, self._groups, whole = config, groups, groups[""]
-        self.status = StatusRow(whole.members)
+        self.status, main = StatusRow(whole.members), whole.main.name if whole.main else ""
         self.cameras = Cameras(
             model,
-            cameras_in(model),
+            camera_rig(model),
             size=config.camera_size,
             sizes=config.camera_sizes,
+            robot=main,
             renderer=config.renderer,
             depth_noise=config.noise.depth,
             shadows=config.shadows,
         )
-        main = whole.main.name if whole.main else ""
         matches = functools.partial(self.cameras.matches, robot=main)
         self._camera_rates = {c: hz for n, hz in config.camera_rates.items() for c in matches(n)}
         self._cameras_on = list(dict.fromkeys(c for n in config.cameras for c in matches(n)))
@@ -84,9 +84,16 @@ class Feeds:
             return self._sources[name]
         prefix, _, own = name.partition("/")
         group, own = (
-            (self._groups[prefix], own) if prefix in self._groups else (self._groups[""], name)
+            (self._groups[prefix], own)
+            if own and prefix in self._groups
+            else (self._groups[""], name)
         )
-        if len(found := self._sensors_named(own, group)) == 1:
+        found = self._sensors_named(own, group)
+        found = [key for key in found if self.owners[key] is group.main] or found
+        if len(found) > 1:
+            first, second = (self.owners[key].name for key in found[:2])
+            raise UnknownNameError(f"Several have a {own}. Say {first}/{own} or {second}/{own}.")
+        if found:
             return self._sensor_source(found, group)
         try:
             camera = self.cameras.full_name(own, group.main.name if group.main else "")
@@ -183,6 +190,8 @@ class Feeds:
                     yield single
                 sensor = copy.copy(sensor)
                 sensor.ids = {n: index for n, index in sensor.ids.items() if n not in alone}
+                if not sensor.ids and type(sensor) is MjcfSensors:
+                    continue
             yield sensor
 
     def _add_channels(self, model: mujoco.MjModel) -> None:
@@ -191,11 +200,11 @@ class Feeds:
         members: dict[tuple[str, str, float], dict[str, Any]] = {}
         for camera in self._cameras_on:
             rate = self._camera_rates.get(camera, self._config.camera_hz)
-            key = CAMERAS, self.camera_owner(camera) * are_several, rate
+            key = CAMERAS, self.camera_owner(camera) if are_several else "", rate
             members.setdefault(key, {})[camera] = self.cameras.view(camera)
         for name, mounted in self.sensors.items():
             kind = name if isinstance(mounted.sensor, StandaloneSensor) else "sensors"
-            key = kind, self.owners[name].name * are_several, mounted.rate_hz
+            key = kind, self.owners[name].name if are_several else "", mounted.rate_hz
             members.setdefault(key, {})[name] = mounted
         for (kind, owner, rate), items in members.items():
             name = f"{kind} of {owner or 'all'} at {rate!r} Hz"
@@ -224,8 +233,15 @@ class Feeds:
         rate = _fastest(channels, MjcfSensors.rate_hz)
         if keys and isinstance(sensor := self.sensors[keys[0]].sensor, StandaloneSensor):
             return Source(channels, sensor.pack, rate)
-        names = [group.prefix(self.owners[k]) + n for k in keys for n in self.sensors[k].names]
-        if len(set(names)) < len(names) and group.scene is None:
+        values = [(self.owners[key], name) for key in keys for name in self.sensors[key].names]
+        taken = {name for owner, name in values if owner is group.main}
+        names = [
+            f"{SCENE}/{name}"
+            if owner is not group.main and owner is group.scene and name in taken
+            else group.prefix(owner) + name
+            for owner, name in values
+        ]
+        if len(set(names)) < len(names):
             raise InvalidValueError(f"Two sensors have values of the same name, among {names}.")
         status = group.main.sensor_status if group.main else StatusSensors
         return Source(channels, functools.partial(_sensor_status, status, names), rate)
@@ -272,7 +288,4 @@ def _fastest(channels: Mapping[str, Channel], otherwise: float) -> float:
 def _sensor_status(
     status: Callable[..., Any], names: Sequence[str], time: float, fps: float, arrays: Arrays
 ) -> Any:
-    values: dict[str, Any] = {}
-    for name, array in zip(names, arrays, strict=True):
-        values.setdefault(name, array)  # the robot's come before the scene's
-    return status(time, fps, values)
+    return status(time, fps, dict(zip(names, arrays, strict=True)))

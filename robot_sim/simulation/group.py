@@ -33,12 +33,16 @@ class RobotGroup:
         return "" if robot in (self.main, self.scene) else f"{robot.name}/"
 
     @command
-    def move_to(self, actuator: object, pos: object = None, *limits: object) -> Any:
-        return self._move("move_to", actuator, pos, limits)
+    def move_to(
+        self, actuator: object, pos: object = None, speed: object = None, accel: object = None
+    ) -> Any:
+        return self._move("move_to", actuator, pos, (speed, accel))
 
     @command
-    def move_by(self, actuator: object, pos: object = None, *limits: object) -> Any:
-        return self._move("move_by", actuator, pos, limits)
+    def move_by(
+        self, actuator: object, pos: object = None, speed: object = None, accel: object = None
+    ) -> Any:
+        return self._move("move_by", actuator, pos, (speed, accel))
 
     @command
     def set_velocity(self, actuator: object, velocity: object, accel: object = None) -> Receipt:
@@ -63,7 +67,7 @@ class RobotGroup:
                 "[0.8, 0.5]}."
             )
         seconds = checks.vector(times, "times", len(times))
-        if not (times and seconds[0] >= 0 and seconds[-1] > 0 and all(np.diff(seconds) > 0)):
+        if not (times and seconds[0] >= 0 and seconds[-1] > 1e-9 and all(np.diff(seconds) > 1e-9)):
             raise InvalidValueError(f"times are seconds from now, and must increase; got {times}.")
         plans = []
         for actuator, points in positions.items():
@@ -73,14 +77,14 @@ class RobotGroup:
         return [robot.follow(name, way)._replace(robot=robot.name) for robot, name, way in plans]
 
     @command
-    def act(self, action: object) -> list[Receipt]:
+    def act(self, action: object) -> Receipt | list[Receipt]:
         values = checks.vector(action, "action", len(self.action_space.names)).tolist()
         receipts = []
         for robot in self.robots:
             count = len(robot.action_space.names)
             receipts += [each._replace(robot=robot.name) for each in robot.act(values[:count])]
             del values[:count]
-        return receipts
+        return receipts[0] if len(receipts) == 1 else receipts
 
     @edit
     def set_joint_position(self, name: object, pos: object) -> None:
@@ -168,3 +172,10 @@ class RobotGroup:
             f"The scene has no {name!r}, and there are several robots. Command one of them through "
             f"sim.robots[{robot_name!r}], or say '{robot_name}/{name}'."
         )
+
+
+class Groups(dict[str, RobotGroup]):
+    """By a robot's name, its own group; and by "", that of all."""
+
+    def __missing__(self, name: str) -> RobotGroup:
+        raise UnknownNameError.among("robot", name, self[""].robot_names)

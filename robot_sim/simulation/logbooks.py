@@ -16,7 +16,7 @@ from robot_sim.sensors.sensor import MountedSensor
 from robot_sim.simulation import composition
 from robot_sim.simulation.body_changes import BodyChanges
 from robot_sim.simulation.config import Config
-from robot_sim.simulation.features import camera_feature, recorded_cameras, sensor_features
+from robot_sim.simulation.features import camera_features, recorded_cameras, sensor_features
 from robot_sim.simulation.feeds import Feeds
 from robot_sim.simulation.journal import entries_in
 from robot_sim.simulation.logbook import Log, Logbook, log_from
@@ -46,7 +46,7 @@ class Logbooks:
     ) -> dict[str, Any]:
         """Say how these cameras and sensors, or for None the usual ones, go into a dataset.
 
-        That is "cameras" and the robot's "depth_cameras", as `Feeds.picture` describes each, and
+        That is "cameras" and the robot's "depth_cameras", as `camera_feature` describes each, and
         by the full name of each of the "sensors" the widths of its columns.
         """
         simulation = self._simulation
@@ -57,9 +57,10 @@ class Logbooks:
             key: simulation.measuring.columns([key], now, feeds, group)
             for key in feeds.sensors_named(sensors, group)
         }
+        simulation.measuring.columns(list(columns), now, feeds, group)  # refuses a name used twice
         return {
-            "cameras": [camera_feature(feeds, each, group) for each in colour],
-            "depth_cameras": [camera_feature(feeds, each, group) for each in depth],
+            "cameras": camera_features(feeds, colour, group),
+            "depth_cameras": camera_features(feeds, depth, group),
             "sensors": {k: {n: v.size for n, v in each.items()} for k, each in columns.items()},
         }
 
@@ -175,10 +176,10 @@ class _Readings:
                 for key, each in feeds.sensors.items()
                 if key in self._keys
             }
-        found: dict[str, NDArray[Any]] = {}
+        measured = {key: empty_arrays(sensor.layout) for key, sensor in self._sensors.items()}
         for key, sensor in self._sensors.items():
-            sensor.fill(self._poser, now, arrays := empty_arrays(sensor.layout))
-            found |= sensor_features(feeds, key, arrays, group)
+            sensor.fill(self._poser, now, measured[key])
+        found = sensor_features(feeds, measured, group)
         self._first = self._first or found
         columns = {name: found.get(name, np.zeros_like(v)) for name, v in self._first.items()}
         for name, values in columns.items():

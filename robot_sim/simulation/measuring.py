@@ -17,9 +17,9 @@ from robot_sim.core.world import World
 from robot_sim.errors import UnsupportedError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.feed import Arrays, Instant, empty_arrays
-from robot_sim.simulation.features import camera_feature, sensor_features
+from robot_sim.simulation.features import camera_features, sensor_features
 from robot_sim.simulation.feeds import CAMERAS, Feeds, Source
-from robot_sim.simulation.group import RobotGroup
+from robot_sim.simulation.group import Groups, RobotGroup
 from robot_sim.simulation.observation import Observation
 from robot_sim.simulation.owners import caller
 from robot_sim.simulation.subscriptions import Subscription
@@ -35,7 +35,7 @@ class Measured(Protocol):
 
     world: World
     feeds: Feeds
-    groups: dict[str, RobotGroup]
+    groups: Groups
 
     def instant(self) -> Instant: ...
 
@@ -84,21 +84,21 @@ class Measuring:
         views = {name: cameras.view(full) for name, full in feeds.cameras_on(group).items()}
         frames = [view.empty() for view in views.values()]
         self.submit(CAMERAS, lambda: cameras.draw(instant, [*views.values()], frames)).result()
-        for full, frame in zip(feeds.cameras_on(group).values(), frames, strict=True):
-            upright = np.ascontiguousarray(np.rot90(frame, cameras.upright_turns(full)))
-            seen[camera_feature(feeds, full, group)["key"]] = upright
+        features = camera_features(feeds, feeds.cameras_on(group).values(), group)
+        for feature, frame in zip(features, frames, strict=True):
+            seen[feature["key"]] = np.ascontiguousarray(np.rot90(frame, feature["turns"]))
         return seen | self.columns(feeds.sensors_named(None, group), instant, feeds, group)
 
     def columns(
         self, sensors: Sequence[str], instant: Instant, feeds: Feeds, group: RobotGroup
     ) -> dict[str, NDArray[Any]]:
         """Measure sensors, given by their full names, as features of a dataset."""
-        found: dict[str, NDArray[Any]] = {}
+        measured = {}
         for key in sensors:
             channel = feeds.sensor_channel(key)
-            arrays = self.submit(channel.thread, functools.partial(channel.measure, instant))
-            found |= sensor_features(feeds, key, arrays.result(), group)
-        return found
+            job = self.submit(channel.thread, functools.partial(channel.measure, instant))
+            measured[key] = job.result()
+        return sensor_features(feeds, measured, group)
 
     @query
     def get_camera_intrinsics(self, camera: object, robot: str = "") -> CameraIntrinsics:
@@ -154,6 +154,8 @@ class Measuring:
             if not subscription.backlog:
                 self._world.raise_if_unstable()
         while subscription.backlog and (not measurements or time.monotonic() < give_up):
+            if subscription.backlog[0] is None and measurements:
+                break
             if (capture := subscription.backlog.popleft()) is None:
                 raise UnsupportedError("The body of this subscription's sensor has been removed.")
             measurements += self._measure([capture])

@@ -29,7 +29,10 @@ class SceneRobot(Articulated):
 
     kind = SCENE
 
-    def __init__(self, world: World, others: Collection[Robot]) -> None:
+    def __init__(
+        self, world: World, others: Collection[Robot], earlier: "SceneRobot | None" = None
+    ) -> None:
+        """Unnamed joints keep the numbers that they had in the `earlier` scene."""
         model = world.model
         self.root, self.bodies = 0, np.ones(model.nbody, bool)
         for robot in others:
@@ -38,8 +41,14 @@ class SceneRobot(Articulated):
             kind: {index for robot in others for index in robot.claims(kind)}
             for kind in ("actuator", "sensor")
         } | {"joint": set(np.flatnonzero(~self.bodies[model.jnt_bodyid]).tolist())}
+        names = {kind: names_of(model, kind, numbered=True) for kind in claimed}
+        labels = [part for field, part in slots_of(world.layout) if field == "qpos"]
+        self.joint_names: dict[str, str] = dict(zip(labels, names["joint"], strict=True))
+        """By what a saved state calls each joint, also those that have been removed."""
+        self.joint_names |= earlier.joint_names if earlier else {}
+        names["joint"] = [self.joint_names[label] for label in labels]
         self._ids: Mapping[str, Mapping[str, int]] = {
-            kind: {n: i for i, n in enumerate(names_of(model, kind, numbered=True)) if i not in ids}
+            kind: {name: index for index, name in enumerate(names[kind]) if index not in ids}
             for kind, ids in claimed.items()
         }
         super().__init__(world, SCENE, self._ids)

@@ -174,8 +174,9 @@ class Stretch(Robot):
     def plan(self, actuator: object, times: Floats, positions: Floats) -> Trajectory:
         name, servos, scale = self._joint(actuator)
         start = np.mean([(servo.now.setpoint, servo.now.velocity) for servo in servos], 0) / scale
-        ends, speed = self.pull_joint_limits()[Actuators[name]], servos[0].joint.motion.max_speed
-        return plan_trajectory(name, tuple(start), times, positions, ends, speed / abs(scale))
+        ends, motion = self.pull_joint_limits()[Actuators[name]], servos[0].joint.motion
+        limits = motion.max_speed / abs(scale), motion.max_accel / abs(scale)
+        return plan_trajectory(name, tuple(start), times, positions, ends, *limits)
 
     def follow(self, actuator: object, trajectory: Trajectory) -> Receipt:
         name, servos, scale = self._joint(actuator)

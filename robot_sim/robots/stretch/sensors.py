@@ -1,6 +1,7 @@
 """Stretch's IMU, odometry, lidars and line sensors. Mounts and ranges are Hello Robot's."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import mujoco
 import numpy as np
@@ -37,13 +38,15 @@ class _OnBoard(Sensor):
 
     def __init__(self, robot: Description, noise: SensorNoise) -> None:
         self._rig, self._noise, self._instance = RIGS[robot.name], noise, robot.instance
+        # A Stretch that goes by the name of its kind has the noise of a world with one robot.
         self._stream = "" if robot.instance == robot.name else f"{robot.instance}/"
         self.rate_hz = self._rig.rate_hz
 
     def _noisy(self, values: Floats, deviation: float, instant: Instant, source: str) -> Floats:
         if not deviation:
             return values
-        return values + deviation * instant.noise(self._stream + source, values.shape)
+        noise = replace(instant, stream=self._stream).noise(source, values.shape)
+        return values + deviation * noise
 
 
 class Imu(_OnBoard):

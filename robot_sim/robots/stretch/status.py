@@ -107,6 +107,7 @@ class StatusStretchJoints(Snapshot):
         if key in self.__dataclass_fields__:
             return getattr(self, key)
         others = self.scene.actuators | self.scene.joints
+        key = key.removeprefix("scene/") if isinstance(key, str) else key
         if key not in others:
             names = [*(each.name for each in fields(self)), *others]
             raise UnknownNameError.among("status field", key, names)
