@@ -73,10 +73,12 @@ class VideoWriter:
 
         MP4 pads an odd side by a pixel. A GIF skips frames to show at most 50 a second.
         """
-        rgb = np.ascontiguousarray(rgb)
-        if turns:  # moving whole pixels is several times faster than moving their bytes
-            rgb = np.rot90(rgb.view("V3"), turns).copy().view(np.uint8)
-        self._container.mux(self._encoder.encode(rgb, self._frames))
+        rgb = np.asarray(rgb)
+        if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,):
+            raise InvalidValueError(
+                f"A video's frame must be (H, W, 3) uint8, got {rgb.shape} {rgb.dtype}."
+            )
+        self._container.mux(self._encoder.encode(rgb, turns, self._frames))
         self._frames += 1
 
     def close(self) -> None:
@@ -100,19 +102,19 @@ class VideoWriter:
 
 class _H264:
     def __init__(self, container: Any, rate: Fraction, options: Mapping[str, str]) -> None:
-        self._av = import_av()
+        from robot_sim.render.yuv import yuv420  # loads numba
+
+        self._av, self._convert = import_av(), yuv420
         self._stream = container.add_stream("libx264", rate=rate, options=dict(options))
         self._stream.pix_fmt = "yuv420p"
-        self._converter = self._av.video.reformatter.VideoReformatter()
 
-    def encode(self, rgb: NDArray[np.uint8], index: int) -> Any:
-        height, width, _ = rgb.shape
-        if height % 2 or width % 2:
-            rgb = np.pad(rgb, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
+    def encode(self, rgb: NDArray[np.uint8], turns: int, index: int) -> Any:
+        if rgb.shape[0] % 2 or rgb.shape[1] % 2:
+            rgb, turns = np.rot90(rgb, turns), 0
+            rgb = np.pad(rgb, ((0, rgb.shape[0] % 2), (0, rgb.shape[1] % 2), (0, 0)), mode="edge")
+        frame = self._av.VideoFrame.from_numpy_buffer(self._convert(rgb, turns), format="yuv420p")
         if not index:
-            self._stream.height, self._stream.width, _ = rgb.shape
-        frame = self._av.VideoFrame.from_numpy_buffer(rgb, format="rgb24")
-        frame = self._converter.reformat(frame, format="yuv420p", threads=1)
+            self._stream.height, self._stream.width = frame.height, frame.width
         frame.pts = index
         return self._stream.encode(frame)
 
@@ -130,10 +132,11 @@ class _Gif:
         self._next_tick = 0
         self._held: list[Any] = []
 
-    def encode(self, rgb: NDArray[np.uint8], index: int) -> Any:
+    def encode(self, rgb: NDArray[np.uint8], turns: int, index: int) -> Any:
         tick = self._tick(index)
         if tick < self._next_tick:
             return []
+        rgb = np.ascontiguousarray(np.rot90(rgb, turns))
         if not index:
             self._stream.height, self._stream.width, _ = rgb.shape
             self._palettes = self._palette_filter()
