@@ -31,7 +31,7 @@ SCENES = ("room", "clutter")
 
 
 def measure() -> list[Figure]:
-    return [*_beside_mesa(), *_six_cameras(), *_scaling()]
+    return [*_beside_mesa(), *_six_cameras(), *_scaling(), _hidden()]
 
 
 def clutter(shapes: int = 70) -> mujoco.MjModel:
@@ -64,6 +64,31 @@ def clutter(shapes: int = 70) -> mujoco.MjModel:
     </mujoco>""")
 
 
+def yard(hidden: int) -> mujoco.MjModel:
+    """Return four walls with 1,000 small shapes within them, and `hidden` more outside."""
+    rng = np.random.default_rng(0)
+    places = rng.uniform((-9, -9, 0.1), (9, 9, 1.2), (20_000, 3))
+    away = np.abs(places[:, :2]).max(axis=1)
+    places = [*places[away > 3.3][:hidden], *places[away < 2.8][:1000]]
+    kinds = itertools.cycle(["box", "sphere", "cylinder", "capsule"])
+    geoms = [
+        f'<geom type="{kind}" size=".04 .05 .06" pos="{_text(place)}"/>'
+        for place, kind in zip(places, kinds, strict=False)
+    ]
+    for side in (-3, 3):
+        geoms.append(f'<geom type="box" size=".05 3 1.5" pos="{side} 0 1.5"/>')
+        geoms.append(f'<geom type="box" size="3 .05 1.5" pos="0 {side} 1.5"/>')
+    return mujoco.MjModel.from_xml_string(f"""
+    <mujoco>
+      <statistic extent="4"/>
+      <worldbody>
+        <light type="directional" pos="0 0 5"/>
+        <geom type="plane" size="10 10 1"/>
+        {"".join(geoms)}
+      </worldbody>
+    </mujoco>""")
+
+
 def moving_states(model: mujoco.MjModel) -> list[mujoco.MjData]:
     """Return states in which the robot, or the heap, has turned a little further each time."""
     states = []
@@ -74,7 +99,7 @@ def moving_states(model: mujoco.MjModel) -> list[mujoco.MjData]:
             start = model.jnt_qposadr[model.body("stretch4").jntadr[0]]
             data.qpos[start + 3 : start + 7] = math.cos(turn / 2), 0, 0, math.sin(turn / 2)
         else:
-            data.qpos[0] = turn / 4
+            data.qpos[:1] = turn / 4
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_camlight(model, data)
@@ -184,6 +209,20 @@ def _scaling() -> Iterator[Figure]:
         cost = frame_time(CpuRenderer, model, size, shadows=True, laps=5)
         detail = f"{cost:.1f} ms against {usual:.2f} ms"
         yield Figure(f"cost of ten times the {name}", cost / usual, "x", at_most=10, detail=detail)
+
+
+def _hidden() -> Figure:
+    roomy = partial(CpuRenderer, max_geom=11_000)
+    cases = (
+        partial(frame_time, roomy, yard(hidden), (640, 480), shadows=True, laps=1)
+        for hidden in (9000, 0)
+    )
+    cost, usual = side_by_side(*cases, rounds=5)
+    name, detail = (
+        "cost of nine hidden geoms for each in view",
+        f"{cost:.1f} ms against {usual:.1f} ms",
+    )
+    return Figure(name, cost / usual, "x", at_most=2, detail=detail)
 
 
 def _text(values: np.ndarray) -> str:

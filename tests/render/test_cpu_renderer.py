@@ -77,6 +77,29 @@ def test_a_flex_is_followed_as_it_moves():
     assert_array_equal(after, picture(model, data))
 
 
+def test_shadows_do_not_depend_on_where_things_were_before():
+    model, data = load(SCENES["lights"])
+    rng = np.random.default_rng(0)
+    with CpuRenderer(model) as renderer:
+        before = shoot(renderer, data)
+        for geom, reach in [(1, 0.002), (2, 1.0), (2, 50.0), (3, 0.3)]:
+            data.geom_xpos[geom, :2] += reach * rng.uniform(0.5, 1, 2)
+            assert_array_equal(shoot(renderer, data), picture(model, data))
+        data.geom_xmat[3] = data.geom_xmat[4]
+        assert_array_equal(shoot(renderer, data), picture(model, data))
+        mujoco.mj_kinematics(model, data)
+        assert_array_equal(shoot(renderer, data), before)
+
+
+@pytest.mark.parametrize(("alphas", "seen"), [((1, 1, 1), 2), ((1, 0.5, 1), 1)])
+def test_of_geoms_in_one_place_the_last_that_mujoco_draws_is_seen(alphas, seen):
+    boxes = "".join(f'<geom type="box" size="2 2 .1" rgba="1 1 1 {each}"/>' for each in alphas)
+    model, data = load(scene(boxes, camera=FROM_ABOVE))
+    with CpuRenderer(model, 32, 32) as renderer:
+        renderer.enable_segmentation_rendering()
+        assert (shoot(renderer, data)[..., 0] == seen).all()
+
+
 def test_a_shadow_falls_where_geometry_puts_it():
     light = '<light type="directional" pos="0 0 2" dir="1 0 -1"/>'
     things = '<geom type="plane" size="2 2 1"/><geom type="box" size=".2 .3 .001" pos="-.5 0 1"/>'

@@ -104,6 +104,23 @@ def test_depth_and_objects_are_those_that_rays_hit(backend, name):
     assert (objects[~lit] == -1).all()
 
 
+@pytest.mark.parametrize("name", LENSES)
+def test_things_behind_a_fence_show_through_its_gaps(name):
+    lens, rng = LENSES[name], np.random.default_rng(0)
+    geoms = [
+        f'<geom type="mesh" mesh="torus" pos="{x} {y} {z}" euler="{90 * x} {90 * y} 0"/>'
+        for x, y, z in rng.uniform((-1.5, -1, -3), (1.5, 1, -1.3), (25, 3))
+    ]
+    geoms += [f'<geom type="box" size=".14 2 .001" pos="{0.3 * x} 0 -1"/>' for x in range(-4, 5)]
+    model, data = load(scene("".join(geoms), camera=""))
+    view = View(0, lens, "segmentation")
+    (objects,) = draw_once(partial(open_renderer, choice="cpu"), model, data, view)
+    _, hit = cast(model, data, lens.rays())
+    behind = (hit >= 0) & (hit < 25) & lit_pixels(lens)
+    assert behind.sum() > 20
+    assert (objects[..., 0] == hit)[behind].mean() > 0.99
+
+
 @pytest.mark.parametrize("name", ["pinhole", "distorted", "fisheye", "squeezed fisheye"])
 def test_points_land_where_opencv_projects_them(backend, name):
     lens = LENSES[name]

@@ -1,8 +1,8 @@
 """Levels of detail, chosen by how many pixels a shape's radius spans.
 
-For a camera, only flat or straight stretches are divided less finely. That moves no surface, so
-depth and outlines stay exact; only the light between vertices changes, and only slightly. For a
-shadow map, surfaces may also move, by about a texel.
+For depth and segmentation, only flat or straight stretches are divided less finely, which moves
+no surface. For colour, surfaces may also move by part of a pixel, and in a shadow map by about a
+texel.
 """
 
 import math
@@ -14,10 +14,12 @@ import numpy as np
 
 from robot_sim.render.cpu import tessellate
 from robot_sim.render.cpu.layout import Array
+from robot_sim.render.cpu.simplify import simplified
 from robot_sim.render.cpu.tessellate import Triangles
 
-_CELLS_PER_RADIUS = (72, 24, 8)
-_TEXELS_PER_CELL = 1.25
+_TOLERANCES_PER_RADIUS = (72, 26, 10)
+# A tolerance bounds a sum over many planes, so a surface usually moves by a fraction of it.
+_PIXELS_PER_TOLERANCE, _TEXELS_PER_TOLERANCE = 1.0, 2.5
 _FEW_TRIANGLES = 256
 _WORTHWHILE = 0.7  # the largest share of its triangles that a coarser level may keep
 
@@ -29,6 +31,7 @@ class Level(NamedTuple):
     seen_below: float = math.inf
     casts_below: float = math.inf
     error: float = 0.0  # how far its surface may lie outside the true one, in metres
+    is_exact: bool = True
 
 
 def straight(make: Callable[[int], Triangles], divisions: int) -> list[Level]:
@@ -39,7 +42,7 @@ def straight(make: Callable[[int], Triangles], divisions: int) -> list[Level]:
 def rounded(make: Callable[[int, int], Triangles], slices: int, stacks: int) -> list[Level]:
     """Return the levels of part of a sphere. The coarse one lies inside the fine one."""
     coarse = make(max(slices // 2, min(slices, 12)), max(stacks // 2, min(stacks, 4)))
-    return [Level(coarse, 0, 32), Level(make(slices, stacks))]
+    return [Level(coarse, 12, 32, is_exact=False), Level(make(slices, stacks))]
 
 
 def plane(size: Array, far: float) -> list[Level]:
@@ -51,24 +54,18 @@ def plane(size: Array, far: float) -> list[Level]:
 
 
 def mesh(model: mujoco.MjModel, index: int) -> list[Level]:
-    """Return a mesh, after simpler ones in which the vertices of each cell of a grid are one."""
+    """Return a mesh, after simpler ones."""
     vertices, faces = tessellate.mesh_geometry(model, index)
     levels = [Level(tessellate.mesh(model, index))]
-    low, high = vertices.min(axis=0), vertices.max(axis=0)
-    radius = float(np.linalg.norm(high - low)) / 2
-    for cells in _CELLS_PER_RADIUS:
-        kept = len(levels[0].triangles.positions)
-        if kept <= _FEW_TRIANGLES or not radius > 0:
-            break
-        x, y, z = ((vertices - low) * (cells / radius)).astype(np.int32).T
-        _, cell, members = np.unique(x << 20 | y << 10 | z, return_inverse=True, return_counts=True)
-        a, b, c = (merged := cell[faces]).T
-        merged = merged[(a != b) & (b != c) & (c != a)]
-        if 0 < len(merged) < _WORTHWHILE * kept:
-            means = np.column_stack([np.bincount(cell, each) / members for each in vertices.T])
-            corners = means.astype(np.float32)[merged]
-            simple = Triangles(corners, normals=np.empty(0))  # shadows need none
-            levels.insert(0, Level(simple, 0, _TEXELS_PER_CELL * cells, radius / cells / 2))
+    radius = float(np.linalg.norm(np.ptp(vertices, axis=0))) / 2
+    if len(faces) <= _FEW_TRIANGLES or not 0 < radius < math.inf:
+        return levels
+    tolerances = [radius / count for count in _TOLERANCES_PER_RADIUS]
+    simpler = simplified(vertices, faces, levels[0].triangles.normals, tolerances)
+    for count, triangles in zip(_TOLERANCES_PER_RADIUS, simpler, strict=True):
+        if 0 < len(triangles.positions) < _WORTHWHILE * len(levels[0].triangles.positions):
+            limits = _PIXELS_PER_TOLERANCE * count, _TEXELS_PER_TOLERANCE * count
+            levels.insert(0, Level(triangles, *limits, radius / count / 4, is_exact=False))
     return levels
 
 

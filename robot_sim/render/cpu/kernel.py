@@ -1,6 +1,6 @@
 """The compiled entry point, which takes each tile of an image through every stage.
 
-    cull       shapes, then clusters, against the tile's field of view; levels of detail
+    cull       shapes, then clusters, that are outside the tile or hidden; levels of detail
     triangles  edge planes and pixel boxes, for sixteen triangles at once
     raster     the nearest triangle at each pixel
     surfaces   light and texture coordinates at the corners of those that won a pixel
@@ -14,7 +14,13 @@ and the image cannot depend on how many there are.
 import mujoco
 
 from robot_sim.kernels.compiler import entry_point, inline, stage
-from robot_sim.render.cpu.cull import choose_level, list_clusters, shape_in_view
+from robot_sim.render.cpu.cull import (
+    choose_level,
+    list_clusters,
+    may_show,
+    reaches_tile,
+    shape_in_view,
+)
 from robot_sim.render.cpu.frames import camera_frame, exposure_of, world_frame
 from robot_sim.render.cpu.lanes import bits, floats, ints, lane_numbers
 from robot_sim.render.cpu.layout import (
@@ -52,6 +58,7 @@ def _begin_tile(canvas: Record, camera: Record, optics: Optics, index: int) -> N
     tile = optics.tiles[index]
     canvas.tile, canvas.left, canvas.top = index, tile.left, tile.top
     canvas.columns, canvas.rows = tile.columns, tile.rows
+    canvas.is_exact = True
     if camera.projection == ORTHOGRAPHIC:
         canvas.nearest, canvas.farthest = -camera.near, -camera.far
     else:
@@ -63,8 +70,10 @@ def _begin_tile(canvas: Record, camera: Record, optics: Optics, index: int) -> N
         y = floats((lane_numbers() >> 2) + (tile.top + 4 * row))
         store((y - camera.cy) / camera.fy, canvas.ray_y, row)
         for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + tile.columns):
-            store(floats(canvas.farthest), canvas.nearness, block)
-            if camera.projection == CURVED and optics.exposure[index, block] != DARK:
+            is_dark = exposure_of(camera.projection, canvas, optics, block) == DARK
+            # Nothing can show in a dark block, so it counts as covered.
+            store(floats(canvas.nearest if is_dark else canvas.farthest), canvas.nearness, block)
+            if camera.projection == CURVED and not is_dark:
                 prefetch(optics.rays[index], block, 3)
             if not camera.is_light:
                 store(ints(NOBODY), canvas.owner, block)
@@ -90,15 +99,18 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
     frame = camera_frame(camera, world_frame(geom, instance))
     if not shape_in_view(canvas, camera, tile, shape, frame):
         return
-    detail, is_near = choose_level(camera, shape, frame)
+    is_textured = instance.texture >= 0 and not camera.is_light  # simplifying would tear its seams
+    detail, is_near = choose_level(camera, shape, frame, mode != Mode.ROUGH or is_textured)
     level = shape.levels[detail]
+    canvas.is_exact &= level.is_exact
     two_sided = instance.two_sided or not settings.cull_faces
     if camera.is_light:
         two_sided = is_near or not instance.is_solid  # the light could be inside it
 
     end = level.first_cluster + level.clusters
     for first in range(level.first_cluster, end, CLUSTER_BATCH):
-        in_view = list_clusters(canvas, shapes.boxes, first, min(first + CLUSTER_BATCH, end))
+        last = min(first + CLUSTER_BATCH, end)
+        in_view = list_clusters(canvas, camera, frame, shapes.boxes, first, last)
         for turn in range(in_view):
             cluster = canvas.clusters[turn]
             prefetch(shapes.positions, canvas.clusters[turn + PREFETCH_AHEAD], 9)
@@ -115,19 +127,31 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
             if mode == Mode.BLEND:
                 shade(canvas, job, count, mode)
             else:
-                rasterise(canvas, camera, optics.rays, count)
+                rasterise(canvas, camera, optics.rays, count, mode)
 
 
 @stage
-def _draw_geoms(canvas: Record, job: Job, chosen: Array, mode: Mode) -> None:
-    """Draw the geoms whose indices are `chosen`; for a light, those that cast shadows."""
-    instances = job.scene.instances
-    for turn in range(len(chosen)):
-        index = chosen[turn]
-        geom = job.scene.geoms[index]
-        if geom.castshadow or not job.cameras[0].is_light:
-            for part in range(instances.of_geom[index], instances.of_geom[index + 1]):
-                _draw_instance(canvas, job, geom, instances.table[part], mode)
+def _draw_sightings(canvas: Record, job: Job, sightings: Array, mode: Mode) -> None:
+    """Draw, in order, those instances that may show in the tile."""
+    tile = job.optics.tiles[canvas.tile]
+    for turn in range(len(sightings)):
+        sighting = sightings[turn]
+        if reaches_tile(tile, sighting) and may_show(canvas, sighting):
+            instance = job.scene.instances.table[sighting.instance]
+            _draw_instance(canvas, job, job.scene.geoms[instance.geom], instance, mode)
+
+
+@inline
+def _update_shadow_map(canvas: Record, job: Job, index: int) -> None:
+    """Draw a tile of a shadow map, unless it holds the same casters in the same poses."""
+    casters, images, signature = job.scene.opaque, job.images, 1
+    for turn in range(len(casters)):
+        signature += casters[turn].signature * reaches_tile(job.optics.tiles[index], casters[turn])
+    if signature != images.signatures[index]:
+        _begin_tile(canvas, job.cameras[0], job.optics, index)
+        _draw_sightings(canvas, job, casters, Mode.ROUGH)
+        write_shadow_map(canvas, images.depth, images.peaks)
+        images.signatures[index] = signature
 
 
 @entry_point
@@ -142,17 +166,21 @@ def draw_tiles(canvases: Array, next_tile: Array, job: Job) -> None:
         index = take_ticket(next_tile)
         if index >= len(optics.tiles):
             return
+        if camera.is_light:
+            _update_shadow_map(canvas, job, index)
+            continue
         _begin_tile(canvas, camera, optics, index)
-        _draw_geoms(canvas, job, scene.opaque, Mode.SOLID)
+        _draw_sightings(canvas, job, scene.opaque, Mode.ROUGH if len(images.rgb) else Mode.SOLID)
         if len(images.rgb):
             shade(canvas, job, _list_lit_blocks(canvas, camera.projection, optics), Mode.SOLID)
-            _draw_geoms(canvas, job, scene.blended, Mode.BLEND)
+            _draw_sightings(canvas, job, scene.blended, Mode.BLEND)
             write_colour(canvas, camera, optics, images.rgb)
         if len(images.depth) or len(images.segmentation):
-            _draw_geoms(canvas, job, scene.transparent, Mode.SOLID)
+            if not canvas.is_exact:
+                _begin_tile(canvas, camera, optics, index)
+                _draw_sightings(canvas, job, scene.opaque, Mode.SOLID)
+            _draw_sightings(canvas, job, scene.transparent, Mode.ON_TOP)
         if len(images.segmentation):
             write_segmentation(canvas, camera, scene, optics, images.segmentation)
-        if camera.is_light:
-            write_shadow_map(canvas, images.depth, images.peaks)
-        elif len(images.depth):
+        if len(images.depth):
             write_depth(canvas, camera, optics, images.depth)

@@ -21,13 +21,14 @@ Record: TypeAlias = Any  # one element of a structured array, its fields read as
 TILE_WIDTH, TILE_HEIGHT = 128, 128
 TILE_COLUMNS, TILE_ROWS = TILE_WIDTH // 4, TILE_HEIGHT // 4  # in blocks
 TILE_BLOCKS = TILE_COLUMNS * TILE_ROWS
+TILE_PATCHES = TILE_BLOCKS // 16
 MAX_LIGHTS = 8  # all that OpenGL, and so MuJoCo, can use
 MAX_MIP_LEVELS = 16
 DETAIL_LEVELS = 4
 SHADOW_CELL = 16  # texels a side, which is a patch
 SURFACE_SLOTS = 128  # a power of two
 BATCH = 32  # blocks that are shaded together
-CLUSTER_BATCH = 1024
+CLUSTER_BATCH = 128
 PREFETCH_AHEAD = 3  # clusters
 RADIAL_TERMS = 8
 NOBODY = -1  # the owner of a pixel that no triangle covers
@@ -45,10 +46,12 @@ LEVEL = np.dtype(
     [
         ("first_cluster", "i4"),  # a multiple of 16
         ("clusters", "i4"),
-        ("seen_below", "f4"),  # these three as in `detail.Level`
+        ("seen_below", "f4"),  # these four as in `detail.Level`
         ("casts_below", "f4"),
         ("error", "f4"),
-    ]
+        ("is_exact", "?"),
+    ],
+    align=True,
 )
 
 SHAPE = np.dtype(
@@ -75,6 +78,19 @@ INSTANCE = np.dtype(
         ("first_packet", "i4"),
     ],
     align=True,
+)
+
+# Where an instance can show in one image.
+SIGHTING = np.dtype(
+    [
+        ("instance", "i4"),
+        ("nearness", "f4"),  # none of it is nearer
+        ("left", "i4"),  # its first and last column and row of pixels
+        ("right", "i4"),
+        ("top", "i4"),
+        ("bottom", "i4"),
+        ("signature", "i8"),  # for a light: a hash of which instance it is, its pose and its size
+    ]
 )
 
 TEXTURE = np.dtype(
@@ -210,6 +226,7 @@ CANVAS = np.dtype(
         # rise within a block.
         ("planes", "f4", (5, 3, 16)),
         ("boxes", "i4", (4, 16)),  # its first and last column and row of blocks
+        ("outlines", "i4", (4, 16)),  # the same, for sixteen clusters
         ("fragments", FRAGMENT, (BATCH,)),
         ("pending", "i4", (256 * BATCH + 16,)),  # what a step of shading has yet to do
         ("work", "i4", (16 * TILE_BLOCKS + 16,)),  # 16 * block + lane of a triangle to try there
@@ -223,6 +240,7 @@ CANVAS = np.dtype(
         ("rows", "i4"),
         ("nearest", "f4"),  # the nearness of the clipping planes
         ("farthest", "f4"),
+        ("is_exact", "?"),  # nothing simplified has been drawn in this tile
     ]
 )
 
@@ -231,7 +249,9 @@ class Mode(enum.Enum):
     """What becomes of a triangle's pixels."""
 
     SOLID = 0  # they compete to be the nearest, and the winner is shaded later
-    BLEND = 1  # they are shaded at once, over what is there
+    ROUGH = 1  # the same, from shapes that may be simplified
+    ON_TOP = 2  # as SOLID, but they win every tie with what is there
+    BLEND = 3  # they are shaded at once, over what is there
 
 
 class Shapes(NamedTuple):
@@ -263,7 +283,7 @@ class Scene(NamedTuple):
 
     geoms: Array  # mjvGeom
     instances: Instances
-    opaque: Array  # indices of geoms
+    opaque: Array  # SIGHTING, as are the next two
     transparent: Array
     blended: Array  # the transparent ones, in the order and as often as they are painted
     lights: Array  # LIGHT
@@ -285,7 +305,9 @@ class Optics(NamedTuple):
     rays: Array  # (tiles, blocks, xyz, 16) unit vectors
     gains: Array  # (tiles, blocks, 16) brightness, of DIMMED blocks only
     exposure: Array  # (tiles, blocks) DARK, DIMMED or CLEAR
-    cones: Array  # (tiles, patches, axis or radius, xyz, 16) around the rays of each block
+    # (tiles, groups, axis or radius, xyz, 16) around the rays of each block, patch by patch, and
+    # after TILE_PATCHES such groups around those of each patch
+    cones: Array
 
 
 class Images(NamedTuple):
@@ -295,6 +317,7 @@ class Images(NamedTuple):
     depth: Array
     segmentation: Array
     peaks: Array  # of a shadow map
+    signatures: Array  # of what each of its tiles holds
 
 
 NO_IMAGES = Images(
@@ -302,6 +325,7 @@ NO_IMAGES = Images(
     depth=np.zeros((0, 0), np.float32),
     segmentation=np.zeros((0, 0, 2), np.int32),
     peaks=np.zeros((0, 0), np.float32),
+    signatures=np.zeros(0, np.int64),
 )
 
 

@@ -12,7 +12,6 @@ from robot_sim.render.cpu.lanes import (
     maximum,
     minimum,
     reinterpret,
-    sqrt,
     vec3,
 )
 
@@ -28,8 +27,16 @@ def cross(a: Vec3, b: Vec3) -> Vec3:
 
 
 @inline
+def inverse_sqrt(x: Floats) -> Floats:
+    """Return one over the root of a positive number, to a millionth and without the divider."""
+    y = reinterpret(0x5F375A86 - (reinterpret(x) >> 1))  # halves and negates the exponent
+    y *= 1.5008909 - (0.5 * x * y) * y  # Newton's steps, raised to centre their errors
+    return y * (1.5000006 - (0.5 * x * y) * y)
+
+
+@inline
 def normalize(a: Vec3) -> Vec3:
-    return a * (1.0 / sqrt(maximum(dot(a, a), 1e-36)))
+    return a * inverse_sqrt(maximum(dot(a, a), 1e-36))
 
 
 @inline

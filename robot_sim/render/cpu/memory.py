@@ -200,18 +200,19 @@ def gather_squares(_: Any, array: Any, index: Any, pitch: Any) -> Any:
 
 
 @primitive
-def prefetch(_: Any, array: Any, index: Any, vectors: Any) -> Any:
-    """Start fetching a constant number of vectors from `array[index]` on. Any index is safe."""
-    if not isinstance(vectors, types.IntegerLiteral):
+def prefetch(_: Any, array: Any, index: Any, lines: Any) -> Any:
+    """Start fetching a constant number of cache lines from `array[index]` on. Any index is safe."""
+    if not isinstance(lines, types.IntegerLiteral):
         return None
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         start = _address(context, builder, array, values[0], values[1:2])
-        for line in range(vectors.literal_value):
-            address = _as_pointer_to(builder, start, ir.IntType(8), LANES * line)
+        start = builder.bitcast(start, ir.IntType(8).as_pointer())
+        for line in range(lines.literal_value):
+            address = builder.gep(start, [_I64(64 * line)])
             call(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
 
-    return types.void(array, index, vectors), generate
+    return types.void(array, index, lines), generate
 
 
 @primitive

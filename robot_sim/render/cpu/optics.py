@@ -19,6 +19,7 @@ from robot_sim.render.cpu.layout import (
     TILE_BLOCKS,
     TILE_COLUMNS,
     TILE_HEIGHT,
+    TILE_PATCHES,
     TILE_ROWS,
     TILE_WIDTH,
     Array,
@@ -75,7 +76,7 @@ def _blank(lens: CameraIntrinsics, projection: int) -> Lens:
     rays = aligned_zeros((traced, TILE_BLOCKS, 3, 16), "f4")
     gains = aligned_zeros((traced, TILE_BLOCKS, 16), "f4")
     exposure = np.full((traced, TILE_BLOCKS), DARK, np.uint8)
-    cones = aligned_zeros((traced, TILE_BLOCKS // 16, 2, 3, 16), "f4")
+    cones = aligned_zeros((traced, TILE_PATCHES + TILE_PATCHES // 16, 2, 3, 16), "f4")
 
     camera = np.zeros(1, CAMERA)
     for name in ("width", "height", "fx", "fy"):
@@ -136,11 +137,18 @@ def _in_sixteens(grid: Array) -> Array:
 
 
 def _cones(blocks: Array, lit: Array) -> Array:
-    """Return a ball around the rays of each block, by patch. An unlit one has radius -1."""
-    centres = blocks.mean(axis=2)
-    radii = np.sqrt(((blocks - centres[..., None]) ** 2).sum(axis=1).max(axis=1)) + 1e-6
-    balls = np.column_stack([centres, *[np.where(lit, radii, -1.0)] * 3])
-    return _in_sixteens(balls.reshape(TILE_ROWS, TILE_COLUMNS, 6)).reshape(-1, 2, 3, 16)
+    """Return a ball around the rays of each block, then of each patch. Radius -1 is for unlit."""
+    balls = _balls(blocks, np.where(lit, 0.0, -1.0)[:, None])
+    of_blocks = _in_sixteens(balls.reshape(TILE_ROWS, TILE_COLUMNS, 6))
+    of_patches = _balls(of_blocks[:, :3], of_blocks[:, 3]).reshape(-1, 16, 6).swapaxes(1, 2)
+    return np.concatenate([of_blocks, of_patches]).reshape(-1, 2, 3, 16)
+
+
+def _balls(centres: Array, radii: Array) -> Array:
+    """Enclose each (3, 16) group of balls, but for those of radius -1, as (x, y, z, r, r, r)."""
+    middle = centres.mean(axis=2)
+    reach = np.sqrt(((centres - middle[..., None]) ** 2).sum(axis=1)) + radii + 1e-6
+    return np.column_stack([middle, *[np.where(radii >= 0, reach, -1.0).max(axis=1)] * 3])
 
 
 def _enclose(tile: Record, rays: Array, margin: float) -> None:

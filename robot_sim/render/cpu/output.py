@@ -17,7 +17,7 @@ from robot_sim.render.cpu.layout import (
     Scene,
 )
 from robot_sim.render.cpu.maths import pack_colour, unpack_colour
-from robot_sim.render.cpu.memory import load, store, store_block
+from robot_sim.render.cpu.memory import load, prefetch, store, store_block
 
 
 @inline
@@ -43,6 +43,8 @@ def write_colour(canvas: Record, camera: Record, optics: Optics, image: Array) -
     height, width, _ = image.shape
     step = 2 if camera.supersampled else 1
     for row in range(canvas.rows):
+        for y in range(canvas.top + 4 * row + 4, min(canvas.top + 4 * row + 8, height)):
+            prefetch(image[y], canvas.left, 6)  # the CPU does not foresee four short rows at once
         for column in range(canvas.columns):
             block = row * TILE_COLUMNS + column
             packed = load(canvas.colour, block)

@@ -27,6 +27,7 @@ from robot_sim.render.cpu.layout import (
 )
 from robot_sim.render.cpu.optics import prepare_lens
 from robot_sim.render.cpu.shadow_maps import NO_SHADOWS, ShadowMaps
+from robot_sim.render.cpu.sightings import nearest_first, sight
 from robot_sim.render.cpu.survey import DEFORMS, survey
 from robot_sim.render.cpu.texture_store import TextureStore
 from robot_sim.render.cpu.workers import Workers
@@ -103,12 +104,15 @@ class Pipeline:
             self._instances = list_instances(self._scene, geoms, self._catalogue, self._textures)
             self._make_up = make_up
 
-        blended = transparent = order[opaque:]
-        if coloured and len(transparent):
+        transparent = order[opaque:]
+        blended = transparent if coloured else transparent[:0]
+        if len(blended):
             # MuJoCo paints these from near to far and, unless it only adds them, back again.
             blended = transparent[::-1][distances[opaque:][::-1].argsort(kind="stable")]
             blended = blended if flags[_ADDITIVE] else np.concatenate([blended, blended[::-1]])
-        lists = order[:opaque], transparent, blended
+        measured = transparent if outputs.keys() - {"rgb"} else transparent[:0]
+        seen = functools.partial(sight, geoms, self._instances, camera)
+        lists = nearest_first(seen(order[:opaque])), seen(measured), seen(blended)
         scene = Scene(geoms, self._instances, *lists, lights[:lit], settings)
         return Shot(scene, casting > 0, camera, lens.optics, images)
 
@@ -116,8 +120,10 @@ class Pipeline:
         """Fill the images of some shots of one instant, which share their shadow maps."""
         shadows = NO_SHADOWS
         if lit := next((shot.scene for shot in shots if shot.has_shadows), None):
-            shadows, views = self._shadow_maps.prepare(lit.lights)
-            self._workers.run([self._job(lit, NO_SHADOWS, *view) for view in views])
+            shadows, views = self._shadow_maps.prepare(lit)
+            self._workers.run(
+                [self._job(_casters(lit, view[0]), NO_SHADOWS, *view) for view in views]
+            )
         self._workers.run([self._job(shot.scene, shadows, *shot[2:]) for shot in shots])
 
     def close(self) -> None:
@@ -144,6 +150,13 @@ class Pipeline:
             settings["fog_colour"], settings["fog_start"] = visual.rgba.fog[:3], start * extent
             settings["fog_density"] = 1 / max((end - start) * extent, 1e-9)
         return settings
+
+
+def _casters(scene: Scene, light: Array) -> Scene:
+    """Return the scene as the CAMERA of a light sees it, to which every geom is opaque."""
+    everything = np.arange(len(scene.geoms), dtype=np.int32)
+    casters = sight(scene.geoms, scene.instances, light, everything)
+    return scene._replace(opaque=nearest_first(casters))
 
 
 def _sky_of(model: mujoco.MjModel) -> int:

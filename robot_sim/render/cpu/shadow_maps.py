@@ -14,7 +14,9 @@ from robot_sim.render.cpu.layout import (
     SHADOW_CELL,
     Array,
     Images,
+    Instances,
     Optics,
+    Scene,
     Shadows,
 )
 from robot_sim.render.cpu.optics import prepare_lens
@@ -27,14 +29,17 @@ _WIDEST = 80.0  # degrees from a spot light's axis
 
 
 class ShadowMaps:
-    """Keeps the maps from frame to frame, so that their empty parts need no clearing."""
+    """Keeps the maps from frame to frame, so that only the tiles that change are drawn again."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model = model
         self._maps = self._peaks = NO_SHADOWS.peaks
+        self._signatures = NO_IMAGES.signatures
+        self._drawn_with: object = None
+        self._instances: Instances | None = None
 
-    def prepare(self, lights: Array) -> tuple[Shadows, list[tuple[Array, Optics, Images]]]:
-        """Return the shadows of some LIGHTs, and the views that must be drawn to fill them."""
+    def prepare(self, scene: Scene) -> tuple[Shadows, list[tuple[Array, Optics, Images]]]:
+        """Return the shadows of a scene, and the views that must be drawn to fill them."""
         visual, extent = self._model.vis, self._model.stat.extent
         cells = min(visual.quality.shadowsize, _LARGEST) // SHADOW_CELL
         if cells < 1:
@@ -44,16 +49,24 @@ class ShadowMaps:
         clipping = scales.znear * extent, scales.zfar * extent
         views = [
             _view(light.tobytes(), size, *volume, *clipping)
-            for light in lights
+            for light in scene.lights
             if light["shadow"] >= 0
         ]
         if self._maps.shape != (len(views), size, size):
             self._maps = np.zeros((len(views), size, size), np.float32)
             self._peaks = np.full((len(views), cells, cells), np.nan, np.float32)
-        cameras = np.frombuffer(bytearray().join(camera.tobytes() for camera, _ in views), CAMERA)
-        return Shadows(cameras, self._maps.reshape(-1), self._peaks), [
-            (*view, NO_IMAGES._replace(depth=self._maps[index], peaks=self._peaks[index]))
-            for index, view in enumerate(views)
+        cameras = b"".join(camera.tobytes() for camera, _ in views)
+        drawn_with = cameras, scene.settings["line_width"].item()
+        if drawn_with != self._drawn_with or scene.instances is not self._instances:
+            self._signatures = np.zeros((len(views), len(views[0][1].tiles)), np.int64)
+            self._drawn_with, self._instances = drawn_with, scene.instances
+        kept = zip(views, self._maps, self._peaks, self._signatures, strict=True)
+        shadows = Shadows(
+            np.frombuffer(bytearray(cameras), CAMERA), self._maps.ravel(), self._peaks
+        )
+        return shadows, [
+            (*view, NO_IMAGES._replace(depth=depth, peaks=peaks, signatures=signatures))
+            for view, depth, peaks, signatures in kept
         ]
 
 

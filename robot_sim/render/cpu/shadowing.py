@@ -23,11 +23,15 @@ from robot_sim.render.cpu.memory import gather_squares, load, spread, store
 
 
 @inline
-def _in_map(light: Record, seen: Vec3, covered: Mask) -> tuple[Vec3, Mask]:
-    """Return the column, row and nearness of points in a light's map, and which are inside."""
-    scale, nearness = floats(1.0), -seen.z
+def _in_map(light: Record, seen: Vec3, lift: Floats, covered: Mask) -> tuple[Vec3, Mask]:
+    """Return the column, row and nearness of points in a light's map, and which are inside.
+
+    The points are lifted towards the light by some metres.
+    """
+    scale, nearness = floats(1.0), lift - seen.z
     if light.projection != ORTHOGRAPHIC:
-        scale = nearness = 1.0 / seen.z
+        scale = 1.0 / seen.z
+        nearness = scale + lift * scale * scale
     x, y = seen.x * scale * light.fx + light.cx, seen.y * scale * light.fy + light.cy
     last = light.width - 1
     inside = covered & (x >= 0.0) & (y >= 0.0) & (maximum(x, y) < last) & (seen.z > 0.0)
@@ -66,6 +70,7 @@ def _lit_share(maps: Array, shadow: int, size: int, place: Vec3) -> Floats:
 def find_shadows(canvas: Record, job: Job, count: int) -> None:
     """Fill in how much of each light, from 0 to 1, reaches each pixel of some fragments."""
     camera, shadows = job.cameras[0], job.shadows
+    pixel = 1.0 / max(camera.fx, camera.fy)
     for shadow in range(len(shadows.cameras)):
         light = shadows.cameras[shadow]
         frame = (
@@ -78,8 +83,11 @@ def find_shadows(canvas: Record, job: Job, count: int) -> None:
         for index in range(count):
             fragment = canvas.fragments[index]
             ray = block_rays(camera.projection, canvas, job.optics.rays, fragment.block)
-            seen = transform(frame, point_on(camera.projection, ray, load(fragment.nearness)))
-            place, inside = _in_map(light, seen, load(fragment.owner) >= 0)
+            nearness = load(fragment.nearness)
+            seen = transform(frame, point_on(camera.projection, ray, nearness))
+            # A simplified surface can lie part of a pixel below the one that the light sees.
+            lift = floats(pixel) if camera.projection == ORTHOGRAPHIC else pixel * (1.0 / nearness)
+            place, inside = _in_map(light, seen, lift, load(fragment.owner) >= 0)
             store(place, fragment.place)
             store(floats(1.0), fragment.lit, shadow)
             canvas.pending[doubtful] = index

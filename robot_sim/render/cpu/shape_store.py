@@ -44,8 +44,7 @@ class ShapeStore:
         positions = triangles.positions[order]
         positions[count:] = positions[count:, :1]  # the padding has no area, so is never drawn
         self.arrays.positions[stored] = _in_lanes(positions)
-        if triangles.normals.size:
-            self.arrays.normals[stored] = _in_lanes(_packed(triangles.normals)[order])
+        self.arrays.normals[stored] = _in_lanes(_packed(triangles.normals)[order])
         if triangles.texcoords is not None:
             self.arrays.texcoords[stored] = _in_lanes(triangles.texcoords[order])
 

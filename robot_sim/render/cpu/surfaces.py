@@ -8,7 +8,7 @@ import mujoco
 
 from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.frames import camera_frame, world_frame
-from robot_sim.render.cpu.lanes import Vec3, floats, maximum, minimum, sqrt, vec3, where
+from robot_sim.render.cpu.lanes import Vec3, floats, maximum, minimum, vec3, where
 from robot_sim.render.cpu.layout import Array, Job, Record
 from robot_sim.render.cpu.maths import cross, dot, normalize, power, transform, unpack_normal
 from robot_sim.render.cpu.memory import load, spread, store
@@ -23,8 +23,8 @@ def _reflected(light: Record, geom: Record, point: Vec3, normal: Vec3, to_eye: V
     to_light, strength = -spread(light.direction), floats(1.0)
     if not light.is_directional:
         offset = spread(light.position) - point
-        distance = sqrt(dot(offset, offset))
-        offset *= 1.0 / distance
+        distance = dot(offset, normalize(offset))
+        offset = normalize(offset)
         on_axis = dot(offset, to_light)
         fading = dot(spread(light.attenuation), vec3(1.0, distance, distance * distance))
         strength = where(on_axis >= light.cos_cutoff, power(on_axis, light.exponent) / fading, 0.0)

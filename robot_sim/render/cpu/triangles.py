@@ -14,24 +14,16 @@ from robot_sim.render.cpu.lanes import (
     Vec3,
     bits,
     floats,
-    floor,
     ints,
     maximum,
     minimum,
-    sqrt,
     vec3,
     where,
 )
-from robot_sim.render.cpu.layout import (
-    CURVED,
-    ORTHOGRAPHIC,
-    PERSPECTIVE,
-    RADIAL_TERMS,
-    Array,
-    Record,
-)
-from robot_sim.render.cpu.maths import cross, dot, transform, unpack_normal
+from robot_sim.render.cpu.layout import CURVED, ORTHOGRAPHIC, Array, Record
+from robot_sim.render.cpu.maths import cross, dot, normalize, transform, unpack_normal
 from robot_sim.render.cpu.memory import load, pick, store
+from robot_sim.render.cpu.projection import pixels_within, project
 
 Corners = tuple[Vec3, Vec3, Vec3]
 
@@ -86,27 +78,6 @@ def edge_planes(projection: int, corners: Corners) -> Corners:
 
 
 @inline
-def _project(camera: Record, point: Vec3) -> Vec3:
-    """Return the column and row at which a point is imaged, and its distance."""
-    scale, distance = floats(1.0), point.z
-    if camera.projection == PERSPECTIVE:
-        scale = 1.0 / point.z
-    elif camera.projection == CURVED:
-        off_axis = maximum(point.x * point.x + point.y * point.y, 1e-24)
-        distance = sqrt(off_axis + point.z * point.z)
-        off_axis = sqrt(off_axis)
-        tangent = off_axis / maximum(distance + point.z, 1e-12)
-        fitted = minimum(tangent, camera.radial_limit)
-        radius = floats(0.0)
-        for term in range(RADIAL_TERMS):
-            radius = (radius + camera.radial[term]) * fitted
-        scale = (radius + (tangent - fitted) * camera.radial_slope) / off_axis
-    return vec3(
-        point.x * scale * camera.fx + camera.cx, point.y * scale * camera.fy + camera.cy, distance
-    )
-
-
-@inline
 def _touches_tile(tile: Record, corners: Corners) -> Mask:
     """Rule out the triangles that lie wholly beyond one side of the tile."""
     clearance = floats(0.0)
@@ -120,30 +91,16 @@ def _touches_tile(tile: Record, corners: Corners) -> Mask:
 @inline
 def _find_boxes(canvas: Record, camera: Record, tile: Record, corners: Corners) -> Mask:
     """Store each triangle's box of blocks, and return those that hold any pixel's centre."""
-    a, b, c = (
-        _project(camera, corners[0]),
-        _project(camera, corners[1]),
-        _project(camera, corners[2]),
-    )
+    a, b, c = project(camera, corners[0]), project(camera, corners[1]), project(camera, corners[2])
     low, high = minimum(minimum(a, b), c), maximum(maximum(a, b), c)
-    margin = floats(camera.slack)
-    if camera.projection == CURVED:
-        # Edges bow, by less than this if they are short. Long ones could be anywhere.
-        span = (high - low) * vec3(1.0 / camera.fx, 1.0 / camera.fy, 0.0)
-        length_squared = dot(span, span)
-        margin += length_squared * (0.25 * max(camera.fx, camera.fy))
-        boxed, in_range = length_squared < 0.25, high.z >= camera.near
-    else:
-        boxed, in_range = low.z > 0.01 * camera.near, high.z >= camera.near
-    if bits(~boxed & in_range):
-        in_range &= boxed | _touches_tile(tile, corners)
-        margin = where(boxed, margin, 1e30)
-        low, high = where(boxed, low, 0.0), where(boxed, high, 0.0)
+    in_range = high.z >= camera.near
+    low, high, bounded = pixels_within(camera, low, high)
+    if bits(~bounded & in_range):
+        in_range &= bounded | _touches_tile(tile, corners)
 
     origin = vec3(canvas.left, canvas.top, 0.0)
     last = vec3(4 * canvas.columns - 1, 4 * canvas.rows - 1, 0.0)
-    low = maximum(-floor(margin - low) - origin, 0.0)
-    high = minimum(floor(high + margin) - origin, last)
+    low, high = maximum(low - origin, 0.0), minimum(high - origin, last)
     store(ints(low.x) >> 2, canvas.boxes, 0)
     store(ints(high.x) >> 2, canvas.boxes, 1)
     store(ints(low.y) >> 2, canvas.boxes, 2)
@@ -170,7 +127,7 @@ def _rise(camera: Record, plane: Vec3) -> Floats:
     For a curved lens, where blocks differ, this is for a block of radius 1.
     """
     if camera.projection == CURVED:
-        return sqrt(dot(plane, plane))
+        return dot(plane, normalize(plane)) * 1.001
     return abs(plane.x) * (1.55 / camera.fx) + abs(plane.y) * (1.55 / camera.fy)
 
 
@@ -184,7 +141,8 @@ def set_up(
     height = dot(normal, a)
     facing = normal.z if camera.projection == ORTHOGRAPHIC else height
     alive = abs(facing) > 0.0 if two_sided else facing < 0.0
-    alive &= _find_boxes(canvas, camera, tile, corners)
+    if bits(alive):
+        alive &= _find_boxes(canvas, camera, tile, corners)
     if not bits(alive):
         return alive
 
