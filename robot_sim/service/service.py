@@ -1,6 +1,8 @@
 """The object that the Manager serves: a simulation, with a clock and published measurements."""
 
+import ctypes
 import functools
+import gc
 import os
 import threading
 import time
@@ -155,6 +157,7 @@ class Service:
         if self._memory is not None:
             self._shared.retire()
             os.close(self._memory)
+            self._submit(CAMERAS, _return_freed_memory)  # once the old renderer has closed
         feeds = self._feeds = self.engine.feeds
         channels = {name: (each.layout, each.rate_hz) for name, each in feeds.channels.items()}
         index = Index({STATUS: (feeds.status.layout, 0.0)} | channels, feeds.table)
@@ -228,3 +231,10 @@ def _in_a_worker(job: Callable[[], Any]) -> Any:
 
     with open_runner() as runner:
         return runner.submit(job).result()
+
+
+def _return_freed_memory() -> None:
+    """Python's collector cannot see how large an old model is, and glibc would keep its room."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
