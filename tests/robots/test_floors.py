@@ -16,12 +16,14 @@ def box(start, length, height):
     return f'<geom type="box" pos="{start + length / 2} 0 {height / 2}" size="{size}"/>'
 
 
-# Each starts at x = 0.5 and runs along y.
+# Each runs along y, and the low ones start at x = 0.5.
 FLOORS = {
     "sill": box(0.5, 0.08, 0.006),
     "rug": box(0.5, 3, 0.01),
     "threshold": '<geom type="mesh" mesh="threshold"/>',
     "kerb": box(0.5, 1, 0.03),
+    "wall": box(0.95, 0.1, 1),
+    "table": '<geom type="box" pos="1.3 0 .72" size=".4 .8 .02"/>',
     "skirting": box(0.5, 0.015, 0.07) + box(0.515, 0.1, 0.3),
     "rug and shelf": box(0.5, 3, 0.01) + '<geom type="box" pos=".8 0 .12" size=".285 3 .02"/>',
 }
@@ -160,3 +162,19 @@ def test_a_state_saved_during_a_climb_goes_on_alike():
     robot.world.set_state(saved)
     robot.run(2)
     np.testing.assert_array_equal(robot.data.qpos, first)
+
+
+@pytest.mark.parametrize("speed", [0.1, 0.3])
+@pytest.mark.parametrize(
+    ("floor", "pose"), [("wall", "home"), ("table", "home"), ("table", "stow")]
+)
+def test_what_it_meets_high_up_stops_it_upright_and_it_backs_away(floor, pose, speed):
+    robot = placed("stretch4", floor, 0)
+    robot.go_to_pose(pose)
+    robot.settle()
+    robot.translate_by(2, 0, speed)
+    assert max(status.gravity_tilt for status in robot.trace(12, every=0.05)) < math.radians(6)
+    stopped = robot.settle()
+    assert (stopped.move_outcomes["base"], stopped.gravity_tilt < 0.005) == ("blocked", True)
+    robot.translate_by(-0.3, 0)
+    assert stopped.base.x - robot.settle().base.x == pytest.approx(0.3, abs=0.05)

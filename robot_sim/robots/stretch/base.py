@@ -144,8 +144,9 @@ class Base:
         """Return the wheels' next speeds (rad/s), from their measured speeds and torques."""
         now = self.now
         if now.blocked:
-            if self._footing.is_rocking() and self._footing.resistance(now.blocked).kerb:
-                return [0.0] * len(speeds)  # coasting would carry it up
+            met = self._footing.is_rocking() and self._footing.resistance(now.blocked)
+            if met and (met.kerb or met.lifted):
+                return [0.0] * len(speeds)  # coasting would carry it up, or tip it over
             return freewheel(speeds)
         if now.twist != now.wanted:
             self._ramp()
@@ -153,7 +154,9 @@ class Base:
         if now.excused_for:
             now.excused_for = max(now.excused_for - self._dt, 0.0)
         if driven and (max(map(abs, torques)) > most_effort / 2 or self._footing.is_rocking()):
-            obstacle, _, crossing = self._footing.resistance(now.twist)
+            obstacle, _, crossing, pressing, lifted = self._footing.resistance(now.twist)
+            if pressing and lifted:  # pushed high up, it tips with less torque than would trip
+                return self._trip(speeds)
             if obstacle:
                 now.excused_for = 0.0
             elif crossing is not None and not self._climb(crossing):

@@ -23,6 +23,10 @@ class Resistance(NamedTuple):
     """Whether a wheel is on an edge that is too high for it."""
     crossing: float | None
     """The highest speed of a wheel across a low edge, in m/s. None if no wheel is on one."""
+    pressing: bool
+    """Whether the motion goes against the obstacle."""
+    lifted: bool
+    """Whether a wheel has left the ground."""
 
 
 class Footing:
@@ -50,18 +54,25 @@ class Footing:
         ground = (data.geom_xpos[self._treads, 2] - self._radii).min()
         ours = self._is_robot[contacts.geom]
         kerb, crossings, push, force = False, [], np.zeros(3), np.zeros(6)
+        grounded, power = set(), 0.0
         for index in np.flatnonzero(ours[:, 0] != ours[:, 1]).tolist():
             contact, side = contacts[index], int(ours[index, 1])
             geom = int(contact.geom[side])
             is_tread, is_edge = geom in self._treads, _SHEER < abs(contact.frame[2]) < _LEVEL
             if not is_tread or contact.pos[2] > ground + self._highest_step:
                 mujoco.mj_contactForce(self._model, data, index, force)
-                push += (1 if side else -1) * force[:3] @ contact.frame.reshape(3, 3)
+                on_robot = (1 if side else -1) * force[:3] @ contact.frame.reshape(3, 3)
+                push += on_robot
+                power += on_robot[:2] @ self._velocity_at(contact.pos, twist)
                 kerb |= is_tread and bool(is_edge)
-            elif is_edge:
+                continue
+            if contact.efc_address >= 0:
+                grounded.add(geom)
+            if is_edge:
                 crossings.append(self._speed_across(geom, contact.frame[:3], twist))
         obstacle = math.hypot(*push[:2]) > _OBSTACLE_FORCE
-        return Resistance(obstacle, kerb, max(crossings, default=None))
+        pressing, lifted = obstacle and power < 0, len(grounded) < len(self._treads)
+        return Resistance(obstacle, kerb, max(crossings, default=None), pressing, lifted)
 
     def wheel_positions(self) -> list[float]:
         """Return x and y in the world of each wheel, one after another."""
@@ -71,7 +82,13 @@ class Footing:
     def _speed_across(
         self, tread: int, normal: NDArray[np.float64], twist: tuple[float, float, float]
     ) -> float:
-        axes = self._root.xmat.reshape(3, 3)
-        x, y, _ = (self._data.geom_xpos[tread] - self._root.xpos) @ axes
-        velocity = axes[:2, :2] @ (twist[0] - twist[2] * y, twist[1] + twist[2] * x)
+        velocity = self._velocity_at(self._data.geom_xpos[tread], twist)
         return float(abs(velocity @ normal[:2])) / math.hypot(*normal[:2])
+
+    def _velocity_at(
+        self, point: NDArray[np.float64], twist: tuple[float, float, float]
+    ) -> NDArray[np.float64]:
+        """Return how fast a point of the robot would move along the world's x and y."""
+        axes = self._root.xmat.reshape(3, 3)
+        x, y, _ = (point - self._root.xpos) @ axes
+        return np.asarray(axes[:2, :2] @ (twist[0] - twist[2] * y, twist[1] + twist[2] * x))

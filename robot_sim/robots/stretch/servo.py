@@ -54,8 +54,7 @@ class Servo:
 
     def move_to(self, goal: float, speed: float | None, accel: float | None) -> bool:
         """Head for `goal`, clamped to the range. Return False if the guard forbids it."""
-        goal = min(max(goal, self.joint.low), self.joint.high)
-        self.now.target = goal
+        goal = self.now.target = self._clamped(goal)
         return self._head_for(goal, speed, accel)
 
     def set_velocity(self, velocity: float, accel: float | None) -> bool:
