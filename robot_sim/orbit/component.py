@@ -12,6 +12,7 @@ from robot_sim.core.world import DIVERGENCE, World, load_physics_state, physics_
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.kernels.engine import Block, Guard, dtype_of
 from robot_sim.orbit.block import make_weightless
+from robot_sim.orbit.conservation import momentum_loss
 from robot_sim.orbit.description import MjoOrbitSpec
 from robot_sim.orbit.errors import OrbitError
 from robot_sim.orbit.frames import OrbitInit, check_chief, packed
@@ -23,7 +24,7 @@ from robot_sim.orbit.views import Actuators, Environment, OrbitState
 
 _DEFAULT_ALTITUDE = 400.0  # km
 _ABSURD_SPEED = 1000.0  # km/s
-_CONSERVING = int(mujoco.mjtIntegrator.mjINT_IMPLICITFAST), int(mujoco.mjtIntegrator.mjINT_RK4)
+
 _MODEL_FIELDS = (
     *("nbody", "nv", "body_mass", "body_subtreemass", "body_inertia"),
     *("body_parentid", "body_rootid", "body_jntadr", "body_jntnum", "body_dofadr", "body_dofnum"),
@@ -206,14 +207,9 @@ class Orbit:
         if options != self._options_seen:
             self._scene.update(**self.tables.stepping())
             self._options_seen = options
-            if option.integrator not in _CONSERVING and self.tables.fields["craft_count"]:
-                name = mujoco.mjtIntegrator(option.integrator).name.removeprefix("mjINT_").lower()
-                warnings.warn(
-                    f"With the {name} integrator a tumbling craft does not keep its angular "
-                    'momentum. Use integrator="implicitfast" or "RK4".',
-                    RuntimeWarning,
-                    stacklevel=1,  # one place, so that it is shown once
-                )
+            if loss := momentum_loss(self._model):
+                # From one place, so that it is shown once.
+                warnings.warn(loss, RuntimeWarning, stacklevel=1)
 
     def _clear_wreck(self) -> None:
         """Keep the state, and free the stack that a fatal error left in use."""

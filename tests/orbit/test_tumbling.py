@@ -1,5 +1,7 @@
 """With default settings, a craft that nothing pushes keeps its momentum and its energy."""
 
+import warnings
+
 import mujoco
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
-from robot_sim.orbit import OrbitInit, mjo_forward, mjo_get_state, mjo_set_state, rollout
+from robot_sim.orbit import MjoSpec, OrbitInit, mjo_forward, mjo_get_state, mjo_set_state, rollout
 from tests.orbit.scenes import BOX, JOINTED, VACUUM, build, invariants, run
 
 ORBIT = 5580  # s
@@ -63,6 +65,30 @@ def test_an_integrator_that_loses_momentum_warns(integrator):
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_EULER
     with pytest.warns(RuntimeWarning, match="the euler integrator"):
         run(data, 1)
+
+
+@pytest.mark.parametrize(
+    ("bodies", "rest", "words"),
+    [
+        ('<body><joint type="ball"/>{0}</body>', "", "without a free joint"),
+        (
+            '<body name="a"><freejoint/>{0}</body>'
+            '<body name="b" pos="2 0 0"><freejoint/>{0}</body>',
+            '<equality><weld body1="a" body2="b"/></equality>',
+            "weld or connect",
+        ),
+    ],
+)
+def test_a_craft_whose_momentum_takes_rk4_warns_without_it(bodies, rest, words):
+    def start(option):
+        world = bodies.format('<geom type="box" size=".5 .3 .2" mass="100"/>')
+        xml = f"<mujoco><option {option}/><worldbody>{world}</worldbody>{rest}<mjorbit/></mujoco>"
+        MjoSpec.from_xml_string(xml).compile().make_data(orbit=OrbitInit([7000, 0, 0], [0, 7.5, 0]))
+
+    with pytest.warns(RuntimeWarning, match=f'{words}.*integrator="RK4"'):
+        start("")
+    with warnings.catch_warnings(action="error"):
+        start('integrator="RK4"')
 
 
 def test_a_fast_thin_rod_keeps_them_at_radians_a_step():
