@@ -44,7 +44,7 @@ def run_demo(
     tool_name: str | None = None,
     scene: str | os.PathLike[str] | None = None,
 ) -> Outcome:
-    """Move the body "cube" onto the body "mat", filming it. `on_stage` is told each of `STAGES`."""
+    """Move the body "cube" onto the body "mat", on video. `on_stage` is told each of `STAGES`."""
     sim = StretchMujocoSimulator(
         scene,
         cameras_to_use=["overview", _COLOR, _DEPTH],
@@ -57,7 +57,7 @@ def run_demo(
         def finish_move() -> None:
             for _ in range(_MOST_FRAMES_A_MOVE):
                 sim.step(1 / _FPS)
-                if not _film(sim, video):
+                if not _record_frame(sim, video):
                     return
             raise RobotSimError("The robot did not come to rest.")
 
@@ -113,7 +113,7 @@ def _grasp_offset(sim: StretchMujocoSimulator) -> NDArray[np.float64]:
     return np.asarray(0.012 * sim.get_ee_pose()[:3, 0] + (0, 0, 0.004))
 
 
-def _film(sim: StretchMujocoSimulator, video: VideoWriter) -> bool:
+def _record_frame(sim: StretchMujocoSimulator, video: VideoWriter) -> bool:
     """Add a frame of the room beside what the robot senses. Return whether it is moving."""
     seen = sim.pull_observation()
     main, *insets = (

@@ -17,7 +17,7 @@ from robot_sim.teleop.ending import until_stopped
 
 
 def demo(
-    video: Annotated[Path, typer.Option(help="Where to write the film.")] = Path("demo.mp4"),
+    video: Annotated[Path, typer.Option(help="Where to write the video.")] = Path("demo.mp4"),
     tool: options.Tool = None,
     scene: Annotated[
         Path | None,

@@ -1,4 +1,4 @@
-"""The loads, telemetry and films that clients attach to a running world."""
+"""The loads, telemetry and videos that clients attach to a running world."""
 
 import contextlib
 import itertools
