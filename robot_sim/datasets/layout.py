@@ -89,7 +89,10 @@ class Layout:
             stored = json.loads(self.settings.read_bytes())
             require_known_format(stored, self.settings)
             complete = format_1.completed if stored["format"] == 1 else dict
-            return Settings(dict(stored["source"]), DatasetSpec(**complete(stored["contents"])))
+            spec = DatasetSpec(**complete(stored["contents"]))
+            if not (spec.state_names and spec.action_names):
+                raise ValueError("it names no state or action")
+            return Settings(dict(stored["source"]), spec)
         except DatasetError:
             raise
         except UNREADABLE as error:

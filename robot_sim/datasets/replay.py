@@ -14,8 +14,8 @@ from typing import Any, Literal
 import mujoco
 
 from robot_sim.core.archive import content_name
+from robot_sim.core.components import NEVER
 from robot_sim.core.state import fields_of
-from robot_sim.core.world import NEVER
 from robot_sim.datasets.collect import Progress
 from robot_sim.datasets.episode import FORMAT, Episode, Version
 from robot_sim.datasets.layout import Layout, Settings, read_scene

@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.world import NEVER
+from robot_sim.core.components import NEVER
 from robot_sim.robots.motors import Motor
 from robot_sim.robots.profile import advance
 from robot_sim.robots.trajectory import Trajectory, advance_along

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.bodies import matrix_of, place_body
 from robot_sim.core.calls import command, edit, query
+from robot_sim.core.components import Component
 from robot_sim.core.parts import Parts
-from robot_sim.core.world import Component, World
+from robot_sim.core.world import World
 from robot_sim.errors import UnsupportedError
 from robot_sim.robots.spec import heading_quat
 from robot_sim.robots.trajectory import Trajectory

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import mujoco
 
-from robot_sim.core.world import Observer, World
+from robot_sim.core.components import Observer
+from robot_sim.core.world import World
 from robot_sim.errors import UnsupportedError
 from robot_sim.runtime.arguments import RefusesMisspelling
 from robot_sim.runtime.load_set import LoadSet

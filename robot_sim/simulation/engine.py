@@ -11,9 +11,10 @@ import mujoco
 from robot_sim.core import checks
 from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
+from robot_sim.core.components import NEVER
 from robot_sim.core.parts import full_name, id_of
 from robot_sim.core.state import WorldState, fields_of, from_format_1
-from robot_sim.core.world import NEVER, World
+from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots import catalog
 from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.components import NEVER
 from robot_sim.core.state import state_from_json, state_to_json
-from robot_sim.core.world import NEVER, World, WorldState
+from robot_sim.core.world import World, WorldState
 from robot_sim.errors import InvalidValueError
 from robot_sim.simulation.body_changes import BodyChanges
 from robot_sim.simulation.journal import Entry, pack_entry

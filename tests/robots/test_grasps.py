@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from robot_sim.core.components import NEVER
 from robot_sim.core.state import state_from_json, state_to_json
-from robot_sim.core.world import NEVER
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.engine import Engine
 from tests.support import FLOOR, InProcess

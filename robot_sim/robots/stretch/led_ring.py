@@ -7,8 +7,8 @@ from typing import Any
 import mujoco
 
 from robot_sim.core.checks import finite, positive, vector
+from robot_sim.core.components import NEVER
 from robot_sim.core.parts import Parts
-from robot_sim.core.world import NEVER
 from robot_sim.errors import InvalidValueError, UnknownNameError
 
 LED_RING = "led_ring"
