@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 from typing import Any, Protocol, SupportsFloat, TypeAlias
 
-import mujoco
 import numpy as np
 
 from robot_sim.core import checks
-from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.errors import InvalidTypeError, InvalidValueError
 
 
 class _HasName(Protocol):
@@ -20,15 +19,6 @@ Named: TypeAlias = str | _HasName
 """A name, or anything that has one, such as a typed MJCF element or `model.site(0)`."""
 Number: TypeAlias = SupportsFloat
 """A float, or anything that holds exactly one, such as a draw from a distribution."""
-
-_COUNTS = {
-    "body": "nbody",
-    "camera": "ncam",
-    "geom": "ngeom",
-    "joint": "njnt",
-    "sensor": "nsensor",
-    "site": "nsite",
-}
 
 
 class RefusesMisspelling:
@@ -52,17 +42,6 @@ def name_of(thing: object, argument: str) -> str:
     if not name or not isinstance(name, str):
         raise InvalidValueError(f"{argument} has no name. Give it one, so that it can be found.")
     return str.__str__(name)  # the value of an enum of text, not its label
-
-
-def find(model: mujoco.MjModel, kind: str, name: str) -> int:
-    """Return the id of the body, camera, geom, joint, sensor or site called `name`."""
-    object_type = mujoco.mju_str2Type(kind)
-    index: int = mujoco.mj_name2id(model, object_type, name)
-    if index < 0:
-        every = range(getattr(model, _COUNTS[kind]))
-        names = (mujoco.mj_id2name(model, object_type, each) for each in every)
-        raise UnknownNameError.among(kind, name, names)
-    return index
 
 
 def as_float(value: Any, argument: str) -> float:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import mujoco
 
+from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidTypeError, UnknownNameError
 from robot_sim.runtime import units
-from robot_sim.runtime.arguments import Named, find, name_of
+from robot_sim.runtime.arguments import Named, name_of
 from robot_sim.runtime.kernels import layout
 
 
@@ -120,7 +121,7 @@ def model_signals(model: mujoco.MjModel, request: Request) -> list[Signal]:
     if category == "Joints":
         return [_joint_signal(model, name, signal) for signal in signals]
     kind = _OBJECTS[category]
-    index = find(model, kind, name)
+    index = id_of(model, kind, name)
     body = index if kind == "body" else int(getattr(model, f"{kind}_bodyid")[index])
     found = []
     for signal in signals:
@@ -141,7 +142,7 @@ def load_signal(name: str, signal: str, index: int) -> Signal:
 
 
 def _joint_signal(model: mujoco.MjModel, name: str, signal: str) -> Signal:
-    joint = find(model, "joint", name)
+    joint = id_of(model, "joint", name)
     start = (model.jnt_qposadr if signal == "qpos" else model.jnt_dofadr)[joint]
     columns = _numbered(f"Joints/{name}/{signal}", units.of_joint(model, joint, signal))
     is_force = signal.startswith("qfrc")
@@ -149,7 +150,7 @@ def _joint_signal(model: mujoco.MjModel, name: str, signal: str) -> Signal:
 
 
 def _sensor_signal(model: mujoco.MjModel, name: str) -> Signal:
-    sensor = find(model, "sensor", name)
+    sensor = id_of(model, "sensor", name)
     columns = _numbered(f"Sensors/{name}", units.of_sensor(model, sensor))
     start = model.sensor_adr[sensor]
     return Signal(layout.COPY, _SOURCE["sensordata"], start, len(columns), 0, columns, True)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from robot_sim.core.parts import Parts
+from robot_sim.core.parts import Parts, id_of
 from robot_sim.core.world import World
 from robot_sim.errors import (
     InvalidTypeError,
@@ -17,7 +17,7 @@ from robot_sim.errors import (
     UnknownNameError,
     UnstablePhysicsError,
 )
-from robot_sim.runtime.arguments import as_float, find
+from robot_sim.runtime.arguments import as_float
 from robot_sim.runtime.kernels.calls import bind_loads
 from robot_sim.runtime.kernels.layout import LOAD, NONE, PUSH, WRENCH, Array
 from robot_sim.runtime.loads import Load, PointToPointForce, ScalarLoad, value_fields, watchers_of
@@ -179,7 +179,7 @@ class LoadSet:
         if is_frame and (body := parts.get("body", name)) is not None:
             return int(model.nsite) + body
         try:
-            return find(model, kind, name)
+            return id_of(model, kind, name)
         except UnknownNameError as error:
             raise UnknownNameError(f"The {field} of load {load.name!r}: {error}") from None
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from robot_sim.core.processes import spawn
 from robot_sim.core.world import World
 from robot_sim.scene.capture import Cameras
 from robot_sim.viewer.config import ViewerConfig
@@ -73,15 +74,15 @@ class Windows:
 
     def _open_feed(self, camera: int, index: int) -> subprocess.Popen[bytes]:
         name = "free" if camera < 0 else self._world.model.camera(camera).name or camera
-        arguments = map(str, (f"Camera {name}", _WIDTH, _HEIGHT, index))
         # SDL would otherwise start OpenGL just to copy a picture.
         quiet = {"PYGAME_HIDE_SUPPORT_PROMPT": "1", "SDL_FRAMEBUFFER_ACCELERATION": "0"}
-        return subprocess.Popen(
-            [sys.executable, "-P", _FEED_WINDOW, *arguments],
+        process, _ = spawn(
+            *(_FEED_WINDOW, f"Camera {name}", _WIDTH, _HEIGHT, index),
             stdin=subprocess.PIPE,
             env=os.environ | (quiet if sys.platform == "linux" else {}),
             start_new_session=True,  # Ctrl-C is for the user's program to handle
         )
+        return process
 
     def _show_feeds(self) -> None:
         with contextlib.ExitStack() as pipes:
