@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import warnings
 
 import typer
 
@@ -38,6 +39,7 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
+    warnings.showwarning = lambda message, *_: typer.echo(f"Warning: {message}", err=True)
     try:
         app(prog_name="robot-sim")
     except RobotSimError as error:

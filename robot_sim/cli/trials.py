@@ -2,7 +2,6 @@
 
 import ast
 import sys
-import warnings
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
@@ -80,13 +79,11 @@ def run(
         run_args=[_value(each) for each in run_arg or ()],
         run_kwargs=_keywords(run_kwarg, "--run-kwarg"),
     )
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: typer.echo(f"Warning: {message}", err=True)
-        try:
-            has_failures = runner.run(overrides, clean_workdir, trial_num or None)
-        except KeyboardInterrupt:
-            typer.echo("Interrupted. Finished trials are intact, and a new run resumes.", err=True)
-            raise
+    try:
+        has_failures = runner.run(overrides, clean_workdir, trial_num or None)
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. Finished trials are intact, and a new run resumes.", err=True)
+        raise
     raise typer.Exit(1 if has_failures else 0)
 
 

@@ -9,6 +9,7 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
+from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
@@ -67,7 +68,10 @@ def teleop(
         if record is None:
             drive_with_all_devices(sim, source, None, overview=not cameras)
             return
+        typer.echo(f"Storing the scene in {record}.")
         with Recorder(sim, record, instruction) as recorder:
+            if not Layout(record).read_settings().spec.videos:
+                typer.echo("This dataset has no pictures. For some, give --cameras overview.")
             try:
                 drive_with_all_devices(sim, source, recorder, overview=not cameras)
             finally:

@@ -206,10 +206,13 @@ class Recorder:
         self._models = {key: each for key, each in self._models.items() if key in wanted}
         new = {key: bodies for key, bodies in wanted.items() if key not in self._models}
         if new and take.has_ended:
-            with contextlib.suppress(RobotSimError, OSError):
+            try:
                 stored = take.connection.call("store_scenes", [*new.values()])
                 for key, (archive, edits) in zip(new, stored, strict=True):
                     self._models[key] = self._writer.add_scene(archive), edits
+            except (RobotSimError, OSError) as error:
+                message = f"The episode is kept, but cannot be verified: {error}"
+                warnings.warn(message, stacklevel=4)
         return self._models
 
     def _add(

@@ -1,5 +1,6 @@
 """One robot in one world: what every kind of robot offers."""
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from robot_sim.core.calls import command, edit, query
 from robot_sim.core.components import Component
 from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
-from robot_sim.errors import UnsupportedError
+from robot_sim.errors import ModelError, UnsupportedError
 from robot_sim.robots.spec import heading_quat
 from robot_sim.robots.trajectory import Trajectory
 from robot_sim.sensors.sensor import Sensor, StatusSensors
@@ -222,3 +223,15 @@ class Robot(ABC):
     def claims(self, kind: str) -> Collection[int]:
         """Return the ids of its "actuator"s or "sensor"s, which are then not the scene's."""
         return self.parts.prefixed(kind).values()
+
+
+def require_apart(model: mujoco.MjModel, data: mujoco.MjData, robots: Collection[Robot]) -> None:
+    """Refuse robots that stand inside each other, as they do when none is given a position."""
+    geoms = data.contact.geom[(data.contact.dist < -0.005) & (data.contact.geom >= 0).all(axis=1)]
+    bodies = model.geom_bodyid[geoms]
+    for one, other in itertools.permutations(robots, 2):
+        if (one.bodies[bodies[:, 0]] & other.bodies[bodies[:, 1]]).any():
+            raise ModelError(
+                f"{one.name} and {other.name} would start inside each other. Give each a position "
+                "in its RobotSpec, or with --start."
+            )

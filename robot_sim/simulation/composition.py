@@ -112,18 +112,22 @@ def scene_archive(config: Config) -> bytes:
 
 
 def stored_scenes(
-    config: Config, versions: Sequence[tuple[BodyChanges | None, mujoco.MjModel | None]]
+    config: Config,
+    versions: Sequence[tuple[BodyChanges | None, mujoco.MjModel]],
+    files: bytes | None = None,
 ) -> list[tuple[bytes, ModelEdits]]:
-    """For each set of changes, with its model if at hand, return what rebuilds that exactly."""
+    """For each set of changes and its model, return what rebuilds that exactly.
+
+    `files` is the scene's archive, if that has been made already.
+    """
     try:
-        files = scene_archive(config)
+        files = files or scene_archive(config)
     except (ValueError, UnavailableError):
+        # A spec made in memory need not have a form as files.
         if isinstance(config.scene, Path) and config.model is None:
             raise
-        files = None  # a spec made in memory need not have a form as files
     stored = []
-    for changes, at_hand in versions:
-        model = at_hand or build_model(config, changes)
+    for changes, model in versions:
         archive = files or pack_scene(model)
         stored.append((archive, ModelEdits.between(stored_model(archive, changes), model)))
     return stored

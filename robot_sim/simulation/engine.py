@@ -17,7 +17,7 @@ from robot_sim.core.state import WorldState, fields_of, from_format_1
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots import catalog
-from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot
+from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot, require_apart
 from robot_sim.sensors.feed import Instant
 from robot_sim.simulation import composition
 from robot_sim.simulation.body_changes import (
@@ -51,7 +51,7 @@ class Engine:
     def __init__(self, config: Config, *, placed: bool = True) -> None:
         """The robots are `placed` at their start, unless a state is about to be restored."""
         self.config = config
-        builder = composition.ModelBuilder(config)
+        self.builder = builder = composition.ModelBuilder(config)
         model, self._orbit = builder.build(), builder.orbit
         self.world = world = World(model)
         self.timestep = float(model.opt.timestep)
@@ -75,6 +75,7 @@ class Engine:
         self._make_robots(None)
         if placed:
             self._begin(config.keyframe)
+            require_apart(world.model, world.data, self.robots.values())
         self._make_calls()
         world.start = self._start = world.get_state()
 

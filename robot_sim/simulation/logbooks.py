@@ -3,14 +3,17 @@
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
+import mujoco
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from robot_sim.core.archive import is_binary, pack_scene
 from robot_sim.core.calls import unlocked
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.errors import UnsupportedError
+from robot_sim.errors import ModelError, UnsupportedError
 from robot_sim.sensors.feed import Poser, empty_arrays
 from robot_sim.sensors.sensor import MountedSensor
 from robot_sim.simulation import composition
@@ -28,6 +31,7 @@ _HEAD = 256  # bytes at the start of a journal's file, which hold the name of it
 
 class Logged(Measured, Protocol):
     config: Config
+    builder: composition.ModelBuilder
     measuring: Measuring
 
 
@@ -37,6 +41,7 @@ class Logbooks:
     def __init__(self, simulation: Logged) -> None:
         self._simulation, self._world = simulation, simulation.world
         self._books: dict[str, tuple[str | None, Logbook]] = {}
+        self._archive: bytes | None = None
         self.run_aside: Callable[[Callable[[], Any]], Any] = lambda job: job()
         """Runs a job that pickles, and holds the GIL for seconds. A service has another process."""
 
@@ -75,9 +80,21 @@ class Logbooks:
         """Return what rebuilds the model to the last bit, for each of these sets of changes."""
         with self._world.lock:
             present, model = self._world.components["bodies"].get_state(), self._world.model
-        versions = [(each, model if each == present else None) for each in bodies]
-        job = functools.partial(composition.stored_scenes, self._simulation.config, versions)
-        return list(self.run_aside(job))
+        builder, config = self._simulation.builder, self._simulation.config
+        versions = [(each, model if each == present else builder.build(each)) for each in bodies]
+        # A sensor of the user's script could not be sent to a worker, and is no part of a model.
+        robots = {name: replace(spec, sensors=()) for name, spec in config.robots.items()}
+        job = functools.partial(composition.stored_scenes, replace(config, robots=robots), versions)
+        try:
+            stored = self.run_aside(functools.partial(job, self._archive))
+        except (ModelError, OSError):
+            if self._archive or isinstance(config.scene, mujoco.MjModel):
+                raise
+            # The files are no longer what was loaded. Packing that here holds up the physics.
+            stored = self.run_aside(functools.partial(job, pack_scene(builder.compose())))
+        if stored and not is_binary(stored[0][0]):
+            self._archive = stored[0][0]
+        return list(stored)
 
     @unlocked
     def open_log(

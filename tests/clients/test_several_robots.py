@@ -193,6 +193,7 @@ def test_odometry_drifts_by_its_wheels_errors(tmp_path, error, least, most):
         (lambda: {"a": RobotSpec(ARM, home={"elbow": 9})}, "from -2.5 to 2.5"),
         (lambda: {"a": RobotSpec(ARM, heading=1, orientation=(1, 0, 0, 0))}, "not both"),
         (lambda: {"a": "stretch4", "b": "stretch4"}, "start inside"),
+        (lambda: {"a": ARM, "b": ARM}, "inside each other"),
     ],
 )
 def test_a_mistake_in_the_robots_is_named(make, words):

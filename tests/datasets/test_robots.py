@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import RobotSpec, Sensor, Simulation
+from robot_sim import RobotSpec, Sensor, Simulation, Simulator
 from robot_sim.datasets import Recorder, replay
 from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
@@ -142,3 +142,37 @@ def test_pictures_follow_added_and_removed_bodies_and_the_columns_stay(tmp_path)
         assert np.flatnonzero(green).tolist() == [0, 1, 2, 3, 4]
     assert [each.outcome for each in replay.verify(folder)] == ["same", "same"]
     assert inspect(folder).problems == []
+
+
+def test_a_served_scene_is_recorded_as_it_was_loaded_and_with_a_local_sensor(tmp_path):
+    class Clock(Sensor):
+        name = "clock"
+
+        def measure(self, data, instant):
+            return data.time
+
+    text = """<mujoco><worldbody><light pos="0 -2 2"/>
+        <geom type="box" size="3 .1 3" pos="0 1 1" rgba="1 0 0 1"/>
+        <camera name="side" pos="0 -2 1" xyaxes="1 0 0 0 0 1"/></worldbody></mujoco>"""
+    (scene := tmp_path / "wall.xml").write_text(text)
+    robots = {"arm": RobotSpec(ARM, sensors=[Clock()])}
+    with Simulator(scene, ["side"], robots=robots, camera_size=SIZE, renderer="cpu") as sim:
+        sim.start(headless=True, lockstep=True)
+        scene.unlink()
+        seen = []
+        with Recorder(sim, tmp_path / "data", "Wait.", camera_size=SIZE, fps=10) as recorder:
+            scene.write_text(text.replace("1 0 0 1", "0 0 1 1"))
+            recorder.start()
+            for frame in range(4):
+                if frame == 1:
+                    sim.add_body("pea", '<body><freejoint/><geom size=".01"/></body>', (1, 0, 1))
+                if frame == 2:
+                    sim.remove_body("pea")
+                seen.append(sim.observe())
+                sim.step(0.1)
+            recorder.keep()
+    frames = Dataset(tmp_path / "data").frames("observation.images.side", 0)[:4]
+    assert (
+        np.abs(frames - [each["observation.images.side"].astype(int) for each in seen]).mean() < 6
+    )
+    assert Dataset(tmp_path / "data").column("observation.clock", 0)[3] == pytest.approx(0.3)
