@@ -34,12 +34,17 @@ for _command in (
 app.add_typer(trials.app, name="trials")
 
 
+@app.callback()
+def _show_warnings_plainly(context: typer.Context) -> None:
+    context.with_resource(warnings.catch_warnings())
+    warnings.showwarning = lambda message, *_: typer.echo(f"Warning: {message}", err=True)
+
+
 def main() -> None:
     # Being told to end should run the same clean-up as Ctrl-C does.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
-    warnings.showwarning = lambda message, *_: typer.echo(f"Warning: {message}", err=True)
     try:
         app(prog_name="robot-sim")
     except RobotSimError as error:

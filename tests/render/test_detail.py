@@ -36,6 +36,20 @@ def test_a_simplified_ball_is_whole_and_within_its_tolerance(is_soup):
         assert_allclose(areas.sum(axis=0), 0, atol=1e-4)  # there is no hole
 
 
+def test_a_stored_simplification_is_the_same_and_a_damaged_one_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    model, _ = load(scene('<geom type="mesh" mesh="ring"/>', assets=RING))
+    vertices, faces = mesh_geometry(model, 0)
+    (first,) = simplify(vertices, faces, [0.05])
+    (file,) = tmp_path.rglob("*.npz")
+    whole = file.read_bytes()
+    for content in (whole, whole[:500], b"", whole[:900] + b"\xff" * 4 + whole[904:]):
+        file.write_bytes(content)
+        assert_array_equal(simplify(vertices, faces, [0.05])[0], first)
+        assert file.stat().st_size == len(whole)
+    assert len(simplify(2 * vertices, faces, [0.05])[0]) > len(first)
+
+
 def test_an_open_sheet_keeps_its_outline():
     x, y = np.mgrid[:20, :20].reshape(2, -1)
     first = np.flatnonzero((x < 19) & (y < 19))[:, None]

@@ -6,12 +6,13 @@ Since light is computed at vertices, a move also costs the area over which it tu
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from robot_sim.kernels.compiler import entry_point, inline
 from robot_sim.render.cpu.layout import Array
+from robot_sim.render.cpu.mesh_cache import remembered
 from robot_sim.render.cpu.tessellate import Triangles, unit
 
 Point = tuple[float, float, float]
@@ -21,32 +22,44 @@ _LONGEST_STEP = 16  # tolerances, since light varies over flat parts too
 _LEAST_COSINE = 0.3  # of the angle by which one collapse may turn a triangle
 _SWEEPS = (0.7, 1.0)  # shares of the tolerance, so that the cheapest collapses come first
 _END = -1
+_SLOW_TRIANGLES = 500  # from here on, reading a result is quicker than making it
 
 
 def simplified(
-    vertices: Array, faces: Array, normals: Array, tolerances: Iterable[float]
+    vertices: Array, faces: Array, normals: Array, tolerances: Sequence[float]
 ) -> Iterator[Triangles]:
     """Yield a mesh at each of some rising tolerances. `normals` are those of its (m, 3) corners."""
-    points, original = _welded(vertices, faces)
-    faces, quadrics, means = original.copy(), np.zeros((len(points), 10)), np.zeros_like(points)
     normals = np.ascontiguousarray(normals, np.float32).reshape(-1, 3)
+    inputs = vertices, faces, normals, np.array(tolerances)
+    for corners in remembered(_collapse, *inputs, is_slow=len(faces) > _SLOW_TRIANGLES):
+        yield Triangles(vertices.take(corners[0], 0), normals.take(corners[1], 0))
+
+
+def _collapse(vertices: Array, faces: Array, normals: Array, tolerances: Array) -> Iterator[Array]:
+    """Yield for each tolerance the (2, m, 3) indices of the corners' vertices and normals."""
+    first, original = _welded(vertices, faces)
+    points = vertices[first]
+    faces, quadrics, means = original.copy(), np.zeros((len(points), 10)), np.zeros_like(points)
     heads, links = np.empty(len(points), np.int32), np.empty(faces.size, np.int32)
     sum_at_vertices(points, faces, normals, quadrics, means)
     means = unit(means)
-    for tolerance in tolerances:
+    for tolerance in tolerances.tolist():
         for share in _SWEEPS:
             faces = faces[: sweep(points, means, faces, quadrics, heads, links, share * tolerance)]
         chosen = np.empty_like(faces)
         choose_normals(points, faces, original, normals, heads, links, chosen)
-        yield Triangles(points.take(faces, 0), normals.take(chosen, 0))
+        yield np.array([first[faces], chosen], np.int32)
 
 
 def _welded(vertices: Array, faces: Array) -> tuple[Array, Array]:
-    """Join the vertices that are in one place, as files often repeat them along seams."""
+    """Join the vertices that are in one place, as files often repeat them along seams.
+
+    Return the indices of those that stay, and the faces by their places among these.
+    """
     low = vertices.min(axis=0)
     x, y, z = ((vertices - low) * (2**20 / (vertices - low).max())).astype(np.int64).T
     _, first, joined = np.unique(x << 42 | y << 21 | z, return_index=True, return_inverse=True)
-    return vertices[first], joined.astype(np.int32)[faces]
+    return first, joined.astype(np.int32)[faces]
 
 
 @inline
