@@ -3,4 +3,4 @@
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh" "[dev]"
 cd "$root"
 unset PYTHONDONTWRITEBYTECODE  # the tests start hundreds of interpreters
-exec python -m pytest --numprocesses auto --maxprocesses 4 "$@"
+exec python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"

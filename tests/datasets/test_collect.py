@@ -159,10 +159,12 @@ def test_a_crash_between_any_two_renames_resumes_to_the_same_bytes(tmp_path, mon
     scene = next(source.scene("any").parent.iterdir()).read_bytes()
 
     def write(folder):
-        with open_writer(folder, source.read_settings()) as dataset:
+        settings = source.read_settings()
+        with open_writer(folder, settings) as dataset:
             dataset.add_scene(scene)
             for index in range(dataset.episodes, 2):
-                dataset.add(replay.render_stored(source, source.log(index), SMALL, dataset.scratch))
+                log = source.log(index)
+                dataset.add(replay.render_stored(source, log, settings.spec, dataset.scratch))
 
     for renames in range(21):
         allowed = list(range(renames))

@@ -99,7 +99,8 @@ def test_bodies_come_and_go_under_other_clients_eyes_and_leave_nothing(sim, tcp_
 
     def use_after(rounds):
         for _ in range(rounds):
-            sim.add_body("ball", BALL, (3, 3, 1))
+            # It hovers, or it would have rolled away by the time that a slow machine looks.
+            sim.add_body("ball", BALL.replace("<body>", '<body gravcomp="1">'), (3, 3, 5))
             assert all(each.get_body_pose("ball")[0][0] == pytest.approx(3) for each in others)
             sim.remove_body("ball")
         return simulator.num_fds(), simulator.num_threads(), simulator.memory_info().rss / 1e6
