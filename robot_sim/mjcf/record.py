@@ -35,17 +35,28 @@ class FieldError(ValidationError, InvalidValueError):
 
     __repr__ = __str__
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Most versions of pydantic would put their own words back.
+        return self._titled, (self.title, self.errors())
+
     @classmethod
     def of(cls, owner: type["Record"], problems: Iterable[Mapping[str, Any]]) -> Self:
-        details: list[Any] = []
+        reworded = []
         for problem in problems:
             kind, place = problem["type"], problem["loc"]
             message = problem["msg"].removeprefix("Value error, ")
             if kind in ("extra_forbidden", "no_such_attribute") and len(place) == 1:
                 message = _misspelt(owner, str(place[0]))
-            error = PydanticCustomError(kind, "{message}", {"message": message})
-            details.append({"type": error, "loc": place, "input": problem["input"]})
-        return cls.from_exception_data(owner.__name__, details)
+            reworded.append({**problem, "msg": message})
+        return cls._titled(owner.__name__, reworded)
+
+    @classmethod
+    def _titled(cls, title: str, problems: Iterable[Mapping[str, Any]]) -> Self:
+        details: list[Any] = []
+        for each in problems:
+            error = PydanticCustomError(each["type"], "{message}", {"message": each["msg"]})
+            details.append({"type": error, "loc": each["loc"], "input": each["input"]})
+        return cls.from_exception_data(title, details)
 
 
 def _misspelt(owner: type["Record"], name: str) -> str:

@@ -112,7 +112,10 @@ class _H264:
         if rgb.shape[0] % 2 or rgb.shape[1] % 2:
             rgb, turns = np.rot90(rgb, turns), 0
             rgb = np.pad(rgb, ((0, rgb.shape[0] % 2), (0, rgb.shape[1] % 2), (0, 0)), mode="edge")
-        frame = self._av.VideoFrame.from_numpy_buffer(self._convert(rgb, turns), format="yuv420p")
+        planes, frames = self._convert(rgb, turns), self._av.VideoFrame
+        # Without a copy, PyAV 15 rounds the height down to a multiple of 4.
+        wrap = frames.from_ndarray if len(planes) % 6 else frames.from_numpy_buffer
+        frame = wrap(planes, format="yuv420p")
         if not index:
             self._stream.height, self._stream.width = frame.height, frame.width
         frame.pts = index
