@@ -15,6 +15,15 @@ from robot_sim.render.backends import Choice, choose_gl, is_compiled, probe_gl
 from robot_sim.service.shared_feeds import allocate
 
 _PACKAGES = ("robot_sim", "mujoco", "numba", "numpy", "hello-robot-stretch4-urdf")
+_PROVIDERS = {
+    "cv2": (
+        *("opencv-python", "opencv-python-headless"),
+        *("opencv-contrib-python", "opencv-contrib-python-headless"),
+    ),
+    "pygame": ("pygame", "pygame-ce"),
+}
+"""Packages that install into the same folder, and so overwrite each other's files."""
+_MISSING = "(not installed)"
 _WINDOW_FIX = "On Debian or Ubuntu, install libgl1 and libglib2.0-0."
 
 
@@ -39,6 +48,8 @@ def examine() -> Iterator[Finding]:
     yield Finding("Display", _display())
     for module, use in (("cv2", "camera windows"), ("pygame", "teleop")):
         yield Finding(module, _importable(module, use))
+        if clash := _clash(module):
+            yield Finding(module, clash)
     yield _trial_run()
 
 
@@ -46,7 +57,7 @@ def _version(package: str) -> str:
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
-        return "(not installed)"
+        return _MISSING
 
 
 def _shared_memory() -> str:
@@ -82,6 +93,18 @@ def _importable(module: str, use: str) -> str:
         return f"imports, for {use}"
     cause = "".join(result.stderr.strip().splitlines()[-1:])
     return f"does not import, so it cannot do {use} ({cause}). {_WINDOW_FIX}"
+
+
+def _clash(module: str) -> str | None:
+    found = [name for name in _PROVIDERS[module] if _version(name) != _MISSING]
+    if len(found) < 2:
+        return None
+    listed = " and ".join(f"{name} {_version(name)}" for name in found)
+    with_windows = [name for name in found if "headless" not in name] or _PROVIDERS[module]
+    return (
+        f"CLASH: {listed} overwrite each other's files, so windows may not open. Keep one: "
+        f"pip uninstall -y {' '.join(found)} && pip install {with_windows[0]}"
+    )
 
 
 def _trial_run() -> Finding:

@@ -8,8 +8,9 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
-from robot_sim import connect, models_path
+from robot_sim import cli, connect, models_path
 from robot_sim.cli.simulators import Wanted
 from robot_sim.errors import RobotSimError
 from robot_sim.render.video import VideoWriter, import_av
@@ -58,11 +59,22 @@ def test_export_writes_a_model(tmp_path):
     assert model.joint("finger_left_joint")
 
 
-def test_the_doctor_says_what_will_be_used(tmp_path):
+def test_help_shows_no_flag_as_taking_a_value():
+    for words in ([], ["serve"], ["collect"], ["trials"], ["trials", "run"]):
+        shown = CliRunner().invoke(cli.app, [*words, "--help"]).output
+        assert ("--help" in shown, "bool" in shown.lower()) == (True, False)
+
+
+def test_the_doctor_says_what_will_be_used(tmp_path, monkeypatch):
+    (rival := tmp_path / "opencv_python_headless-4.9.dist-info").mkdir()
+    (rival / "METADATA").write_text("Name: opencv-python-headless\nVersion: 4.9\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     result = robot_sim("doctor", cwd=tmp_path)
     assert result.returncode == 0
     for words in ("uses the CPU renderer", "MUJOCO_GL turns OpenGL off", "starts, steps and draws"):
         assert words in result.stdout
+    assert result.stdout.count("CLASH") == 1
+    assert "uninstall -y opencv-python opencv-python-headless" in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,13 @@ import warnings
 import typer
 
 from robot_sim.cli import basics, data, trials, windows
+from robot_sim.cli.help import PlainFlags
 from robot_sim.errors import RobotSimError
 
 __all__ = ["main"]
 
 app = typer.Typer(
+    cls=PlainFlags,
     help="Simulate Stretch, or any robot, in MuJoCo, fast and without a GPU.",
     no_args_is_help=True,
     add_completion=False,
