@@ -1,7 +1,7 @@
 """Which key or button does what. Speeds are in m/s or rad/s."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from robot_sim.teleop.request import CHOSEN, Action
@@ -90,6 +90,8 @@ _SWITCHES = (
     KeyAction("(", Action.INPUT_OFF, "keys on, off"),
 )
 
+_QUIT_WITH_Q = KeyAction("q", Action.QUIT, "quit")
+
 STRETCH4 = Bindings(
     key_pairs=(
         KeyPair("forward", "w", "s", 0.2, "forward, back"),
@@ -176,7 +178,8 @@ STRETCH3 = Bindings(
         *_SWITCHES,
         KeyAction("z", Action.PRINT_STATUS, "print status"),
         KeyAction("space", Action.STOP, "stop"),
-        KeyAction("q", Action.QUIT, "quit"),
+        KeyAction(".", Action.QUIT, "quit"),
+        _QUIT_WITH_Q,
     ),
     pad_layers=(
         PadLayer(("rt",), actions=(PadAction("a", Action.NEXT_SPEED),)),
@@ -293,6 +296,13 @@ _ANY_ROBOT = Bindings(
 )
 
 SWITCH_ROBOT = control(Action.NEXT_ROBOT, "tab", ("lt", "start"), "next robot")
+
+
+def without_quitting_on_q(bindings: Bindings) -> Bindings:
+    """Q turns a Stretch 4, so a hand that is used to that must not lose work by it."""
+    return replace(
+        bindings, key_actions=tuple(a for a in bindings.key_actions if a != _QUIT_WITH_Q)
+    )
 
 
 def bindings_for(robot: Mapping[str, Any], *, is_flying: bool = False) -> Bindings:

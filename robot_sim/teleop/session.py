@@ -10,7 +10,7 @@ from robot_sim.clients.client import AnyRobot
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import SimulatorTimeoutError, UnsupportedError
 from robot_sim.teleop import readout
-from robot_sim.teleop.bindings import SWITCH_ROBOT, Bindings
+from robot_sim.teleop.bindings import SWITCH_ROBOT, Bindings, without_quitting_on_q
 from robot_sim.teleop.devices.choice import KeySource, open_keyboard
 from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.driver import Driver, reset_and_hold
@@ -150,6 +150,8 @@ class Session:
 
     def _bindings(self) -> Bindings:
         bindings = self._driver.bindings
+        if self._config.recorder is not None or len(self._drivers) > 1:
+            bindings = without_quitting_on_q(bindings)
         if self._config.recorder is not None:
             bindings += EPISODE_CONTROLS
         return bindings + SWITCH_ROBOT if len(self._drivers) > 1 else bindings

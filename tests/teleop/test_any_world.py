@@ -246,6 +246,18 @@ def test_an_episode_that_is_cut_off_is_kept_as_no_success(tmp_path, ending):
     assert not dataset.column("next.success").any()
 
 
+def test_q_does_not_cost_a_stretch_3_its_episode(tmp_path):
+    options = "--robot=stretch3", "--start=2,0", "--cameras="
+    with recording(tmp_path, *options) as terminal:
+        terminal.says("record")
+        terminal.type("b")
+        terminal.says("Recording episode 1")
+        terminal.type("q\x7f")
+        terminal.says("Discarded episode 1")
+        terminal.type(".")
+        assert terminal.exit_code() == 0
+
+
 def test_two_robots_are_driven_in_turn_into_one_dataset(tmp_path):
     robots = (f"--robot=one={ARM}", f"--robot=two={ARM}", "--start=two=0,2")
     with Terminal(*ROBOT_SIM, "teleop", "--scene", KITCHEN, *robots, "--record", tmp_path) as tty:
