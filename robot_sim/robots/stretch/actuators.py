@@ -1,31 +1,56 @@
 """The names of what Stretch can move."""
 
 from enum import Enum
-from typing import Any
+from typing import Any, Self
 
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
 from robot_sim.robots.stretch.description import HEAD, Description
 
+_JOINT_NAMES = {
+    **{
+        name: [f"joint_{name}", f"{name}_joint"]
+        for name in ("lift", "wrist_yaw", "wrist_pitch", "wrist_roll", *HEAD)
+    },
+    **{
+        f"{side}_wheel_vel": [f"joint_{side}_wheel", f"{side}_wheel_joint"]
+        for side in ("left", "right", "back")
+    },
+    **{
+        f"gripper_{side}_finger": [f"joint_gripper_finger_{side}", f"gripper_finger_{side}_joint"]
+        for side in ("left", "right")
+    },
+    "arm": [*(f"joint_arm_l{i}" for i in range(4)), *(f"arm_l{i}_joint" for i in (4, 3, 2, 1))],
+    "gripper": ["joint_gripper_slide", "gripper_slide_joint"],
+}
+_BY_JOINT_NAME = {
+    **{joint: name for name, joints in _JOINT_NAMES.items() for joint in joints},
+    **{f"joint_gripper_finger_{s}_open": f"gripper_{s}_finger" for s in ("left", "right")},
+    **{f"finger_{s}_joint": f"gripper_{s}_finger" for s in ("left", "right")},
+    **{f"wheel_{i}_joint": f"{s}_wheel_vel" for i, s in enumerate(("left", "back", "right"))},
+    # These are only in the messages of Hello Robot's ROS drivers.
+    **dict.fromkeys(("translate_mobile_base", "position"), "base_translate"),
+    **dict.fromkeys(("joint_arm", "wrist_extension"), "arm"),
+    "rotate_mobile_base": "base_rotate",
+    "gripper_aperture": "gripper",
+}
 
-class Actuators(Enum):
-    """Stretch's joints, base motions and wheels. Wherever one is taken, so is its name."""
 
-    arm = 0
-    gripper = 1
-    head_pan = 2
-    head_tilt = 3
-    lift = 4
-    wrist_pitch = 5
-    wrist_roll = 6
-    wrist_yaw = 7
-    base_rotate = 8
-    base_translate = 9
-    base_translate_y = 10
-    left_wheel_vel = 11
-    right_wheel_vel = 12
-    back_wheel_vel = 13
-    gripper_right_finger = 14
-    gripper_left_finger = 15
+class ActuatorEnum(Enum):
+    """What the members of `Actuators` can do, however they are numbered."""
+
+    def get_joint_names_in_mjcf(self) -> list[str]:
+        """Return the names of its joints in Hello Robot's models, Stretch 3's first."""
+        if self.name not in _JOINT_NAMES:
+            raise UnsupportedError(f"{self.name} moves the whole base, and is no joint.")
+        return list(_JOINT_NAMES[self.name])
+
+    @classmethod
+    def get_actuator_by_joint_names_in_mjcf(cls, joint_name: str) -> Self:
+        """Return the member that moves a joint of Hello Robot's models, URDFs or ROS drivers."""
+        name = _BY_JOINT_NAME.get(joint_name, "")
+        if name not in cls.__members__:
+            raise UnsupportedError(f"No actuator moves the joint {joint_name!r}.")
+        return cls[name]
 
     def get_position(self, status: Any) -> float:
         """Return this joint's position in `status`, in metres or radians."""
@@ -46,7 +71,7 @@ class Actuators(Enum):
         return status.base.x_vel, status.base.y_vel, status.base.theta_vel
 
     def _joint(self, status: Any) -> Any:
-        if self in BASE_MEMBERS:
+        if _is_of_base(self):
             raise UnsupportedError(
                 f"{self.name} is part of the base. Use get_position_relative or "
                 "get_velocity_relative."
@@ -54,11 +79,36 @@ class Actuators(Enum):
         return getattr(status, self.name)
 
     def _require_base(self) -> None:
-        if self not in BASE_MEMBERS:
+        if not _is_of_base(self):
             raise UnsupportedError(f"{self.name} is a joint. Use get_position or get_velocity.")
 
 
-BASE_MEMBERS = frozenset(each for each in Actuators if "base" in each.name or "wheel" in each.name)
+class Actuators(ActuatorEnum):
+    """Stretch's joints, base motions and wheels. Wherever one is taken, so is its name."""
+
+    arm = 0
+    gripper = 1
+    head_pan = 2
+    head_tilt = 3
+    lift = 4
+    wrist_pitch = 5
+    wrist_roll = 6
+    wrist_yaw = 7
+    base_rotate = 8
+    base_translate = 9
+    base_translate_y = 10
+    left_wheel_vel = 11
+    right_wheel_vel = 12
+    back_wheel_vel = 13
+    gripper_right_finger = 14
+    gripper_left_finger = 15
+
+
+def _is_of_base(member: Enum) -> bool:
+    return "base" in member.name or "wheel" in member.name
+
+
+BASE_MEMBERS = frozenset(filter(_is_of_base, Actuators))
 
 
 def actuator_named(actuator: object, robot: Description) -> Actuators:

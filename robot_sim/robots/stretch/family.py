@@ -70,9 +70,9 @@ def robot_in(model: mujoco.MjModel, name: str | None = None) -> Description:
     """Return the Stretch of that name, or else the first, which must be one of ours."""
     if not (held := stretches_in(model)):
         raise ModelError(
-            "The model does not hold robot_sim's Stretch. Pass a scene without a robot as "
-            "scene_xml_path, or include the file that `robot-sim export` writes. For another "
-            "robot, use robot_sim.Simulator."
+            "The model does not hold robot_sim's Stretch, and a compiled model cannot gain one. "
+            "Pass the scene's file or MjSpec as scene_xml_path: if it holds Hello Robot's own "
+            "Stretch, ours takes its place. To run the model as it is, use robot_sim.Simulator."
         )
     first = next(iter(held.values()))
     if name is not None and name not in held:

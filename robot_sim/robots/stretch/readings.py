@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -124,7 +125,7 @@ class StatusStretchSensors(Snapshot):
 
     def get_data(self, sensor: StretchSensors | str) -> Floats:
         """Return one sensor's field; for `line_sensors`, the ranges."""
-        name = sensor.name if isinstance(sensor, StretchSensors) else sensor
+        name = sensor.name if isinstance(sensor, Enum) else sensor
         if not isinstance(name, str) or name not in _SENSOR_FIELDS | self.values:
             raise UnknownNameError.among("sensor", name, _SENSOR_FIELDS | self.values)
         if name not in _SENSOR_FIELDS:

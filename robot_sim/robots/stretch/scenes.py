@@ -16,6 +16,7 @@ from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import assembly
 from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.family import MAKES, robot_named, stretches_in
+from robot_sim.robots.stretch.makers_model import remove_makers_stretch
 from robot_sim.robots.stretch.physics import apply_physics_options
 from robot_sim.robots.stretch.placement import set_home_pose
 from robot_sim.robots.stretch.stretch4 import STRETCH4
@@ -26,14 +27,18 @@ _BLANK_HOME = -1.0  # as a keyframe's time, marks it as ours to fill in once the
 def add_stretch(scene: mujoco.MjSpec, name: str, spec: RobotSpec, *, alone: bool) -> None:
     """Add a Stretch unless the scene holds it, and a keyframe "home" unless the scene has one."""
     robot = replace(robot_named(str(spec.source), spec.tool), instance=name)
+    is_only_robot = alone and name in MAKES
+    place = remove_makers_stretch(scene, robot) if is_only_robot and not robot_held(scene) else None
     lacks_home = scene.key("home") is None
     apply_physics_options(scene)
     # If it was the wrong one that the scene holds, that is said later, not mended with a second.
-    if not (scene.tendon(f"{name}/arm") or (alone and name in MAKES and robot_held(scene))):
+    if not (scene.tendon(f"{name}/arm") or (is_only_robot and robot_held(scene))):
         try:
             _add_robot(scene, robot)
         except ValueError as error:
             raise ModelError(f"Stretch cannot be added to the scene: {error}") from None
+    if place is not None:
+        scene.body(robot.name).set_frame(place)
     if lacks_home:
         scene.add_key(name="home", time=_BLANK_HOME)
 

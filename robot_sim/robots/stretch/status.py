@@ -11,7 +11,7 @@ from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
 from robot_sim.robots.joint_status import StatusJoints
 from robot_sim.robots.robot import Floats, Progress, StatusFormat
-from robot_sim.robots.stretch.actuators import Actuators
+from robot_sim.robots.stretch.actuators import ActuatorEnum
 from robot_sim.robots.stretch.description import ARM, FINGERS, HEAD, Description
 
 JOINTS = ("lift", "arm", *HEAD, *ARM[2:], "gripper", *FINGERS)
@@ -102,8 +102,8 @@ class StatusStretchJoints(Snapshot):
         read: Callable[[], StatusJoints] = vars(self).get("_read_scene") or StatusJoints
         return read()
 
-    def __getitem__(self, name: str | Actuators) -> Any:
-        key = name.name if isinstance(name, Actuators) else name
+    def __getitem__(self, name: str | ActuatorEnum) -> Any:
+        key = name.name if isinstance(name, ActuatorEnum) else name
         if key in self.__dataclass_fields__:
             return getattr(self, key)
         others = self.scene.actuators | self.scene.joints

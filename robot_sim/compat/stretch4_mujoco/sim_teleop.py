@@ -1,0 +1,5 @@
+"""Driving a running simulator by hand."""
+
+from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
+
+__all__ = ["GamepadTeleop", "KeyboardTeleop"]

@@ -1,0 +1,1 @@
+"""Names of actuators, cameras and sensors."""
