@@ -181,21 +181,19 @@ def upgrade(folder: Path, workers: Workers = None, scheduler: options.Scheduler 
     """Bring a dataset of an earlier robot_sim up to date, in place. The same command resumes."""
     from robot_sim.datasets.upgrade import upgrade
 
-    layout = Layout(folder)
-    upgraded = None
+    layout, count = Layout(folder), options.worker_count(workers, scheduler)
     if layout.needs_upgrade():
         with progress(layout.read_info()["total_episodes"], 0, "episodes") as show:
             upgraded = upgrade(
-                folder,
-                lambda done: show(done, ""),
-                workers=options.worker_count(workers, scheduler),
-                scheduler=scheduler,
+                folder, lambda done: show(done, ""), workers=count, scheduler=scheduler
             )
+    else:
+        upgraded = upgrade(folder)  # which packs what an interrupted run has left loose
     if upgraded is None:
         typer.echo(f"{folder} is up to date.")
         return
     roll = ", and wrist_roll has the real robot's sign" if upgraded.mirrored else ""
-    typer.echo(f"Upgraded {upgraded.episodes} episodes. The statistics are of all rows{roll}.")
+    typer.echo(f"Upgraded {upgraded.episodes} episodes. They are packed{roll}.")
     if upgraded.out_of_range:
         typer.echo(
             f"Warning: {upgraded.out_of_range} of them roll the wrist farther than Stretch 4 can "

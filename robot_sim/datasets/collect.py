@@ -16,6 +16,7 @@ from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.objects import load_object
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Settings
+from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
     FrameRenderer,
     RenderedEpisode,
@@ -24,7 +25,6 @@ from robot_sim.datasets.rendering import (
 )
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.task_edits import refuse_an_edited_task
-from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
 from robot_sim.robots.catalog import robot_spec

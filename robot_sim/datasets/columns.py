@@ -1,11 +1,9 @@
 """The numeric columns of an episode's rows."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from robot_sim.datasets.episode import Episode
@@ -49,12 +47,10 @@ def to_arrow(values: NDArray[Any]) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
 
 
-def read_columns(path: Path, names: list[str]) -> Columns:
-    """Return some columns of a file of rows, each as (rows, width)."""
-    with pq.ParquetFile(path) as file:
-        table = file.read(names, use_threads=False)
+def from_arrow(table: pa.Table) -> Columns:
+    """Return each column as (rows, width)."""
     columns = {}
-    for name in names:
+    for name in table.column_names:
         column = table[name].combine_chunks()
         flat = column.flatten() if pa.types.is_fixed_size_list(column.type) else column
         columns[name] = flat.to_numpy(zero_copy_only=False).reshape(len(table), -1)

@@ -9,8 +9,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import mujoco
 import numpy as np
@@ -23,9 +22,15 @@ from robot_sim.errors import DatasetError
 from robot_sim.simulation.body_changes import BodyChanges
 from robot_sim.simulation.logbook import POSE_FIELDS, Log
 
-FORMAT = 2
+FORMAT = 3
 _HEADER = "episode.json"
 _LONG_EDIT = 10_000  # values, beyond which an edit, as of a texture, is stored as arrays
+
+
+class Stored(Protocol):
+    """A file, or a member of one."""
+
+    def read_bytes(self) -> bytes: ...
 
 
 class Version(NamedTuple):
@@ -91,7 +96,7 @@ class Episode:
         return zip_bytes(members)
 
     @classmethod
-    def read(cls, path: Path) -> "Episode":
+    def read(cls, path: Stored) -> "Episode":
         try:
             members = unzip_bytes(path.read_bytes())
             header = json.loads(members.pop(_HEADER))
@@ -152,11 +157,11 @@ def _require_whole(header: dict[str, Any], frames: dict[str, NDArray[Any]], rows
             raise ValueError(f"it lacks frames of {name}")
 
 
-def damaged(path: Path, error: object) -> DatasetError:
+def damaged(path: Stored, error: object) -> DatasetError:
     cause = "it is missing" if isinstance(error, FileNotFoundError) else error
     return DatasetError(f"Cannot read {path}: {cause}. Restore it from a copy of the dataset.")
 
 
-def require_known_format(header: dict[str, Any], path: Path) -> None:
+def require_known_format(header: dict[str, Any], path: Stored) -> None:
     if header["format"] > FORMAT:
         raise DatasetError(f"{path} is from a newer robot_sim. Upgrade to open it.")

@@ -5,20 +5,19 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from robot_sim.datasets.columns import logged_columns, robot_columns
+from robot_sim.datasets.columns import from_arrow, logged_columns, robot_columns
 from robot_sim.datasets.episode import UNREADABLE, Episode, damaged
-from robot_sim.datasets.layout import Layout, Settings, read_scene
+from robot_sim.datasets.layout import ROWS, SUMMARIES, Layout, Settings, read_scene
+from robot_sim.datasets.reader import Reader, reading, require
 from robot_sim.datasets.spec import DatasetSpec
-from robot_sim.datasets.statistics import read_histograms
 from robot_sim.errors import DatasetError
-from robot_sim.render.video import import_av
 
 _SHEET_EPISODES, _SHEET_MOMENTS, _SHEET_HEIGHT = 8, 4, 144
 _BACKGROUND, _SUCCESS, _FAILURE = (24, 26, 32), (70, 190, 120), (220, 70, 60)
@@ -39,6 +38,12 @@ class Report:
     advice: str = ""
     sheet: Image | None = None
     """A row for each of a few episodes, from first to last moment, behind a bar for its outcome."""
+
+    def count(self, episode: Episode) -> None:
+        self.lengths[len(episode)] += 1
+        self.tasks[episode.instruction] += 1
+        self.successes += episode.success
+        self.attempts = 0 if episode.attempt is None else episode.attempt + 1
 
     def lines(self) -> Iterator[str]:
         spec, episodes = self.settings.spec, self.lengths.total()
@@ -70,42 +75,45 @@ def inspect(
     layout = Layout(root)
     report, info = Report(layout.read_settings()), layout.read_info()
     spec, total = report.settings.spec, info["total_episodes"]
-    shown = set(np.linspace(0, total - 1, min(total, _SHEET_EPISODES)).round().tolist())
-    tasks = _check_meta(layout, info, spec, report.problems)
-    is_old = layout.needs_upgrade()
     if layout.is_half_upgraded():
         report.problems.append(layout.upgrade_advice())
-    elif is_old:
+        return report
+    if layout.needs_upgrade():
         report.advice = layout.upgrade_advice()
+    shown = set(np.linspace(0, total - 1, min(total, _SHEET_EPISODES)).round().tolist())
+    tasks = _check_meta(layout, info, spec, report.problems)
     strips, scenes, frames = [], set[str](), 0
-    for index in range(total):
-        try:
-            episode = Episode.read(layout.log(index))
-            start, frames = frames, frames + len(episode)
-            report.lengths[len(episode)] += 1
-            report.tasks[episode.instruction] += 1
-            report.successes += episode.success
-            report.attempts = 0 if episode.attempt is None else episode.attempt + 1
-            for scene in {each.scene for each in episode.versions()} - scenes:
-                scenes.add(scene)
-                read_scene(layout.scene(scene))
-            first = start if report.lengths.total() == index + 1 else None
-            _check_tables(layout, spec, index, first, episode, tasks, is_old)
-            if not is_old:
-                read_histograms(layout.histograms(index), spec)
-            moments = [
-                _check_video(layout.video(key, index), spec.features()[key], len(episode))
-                for key in spec.video_keys
-            ]
-            report.size += sum(path.stat().st_size for path in layout.files_of(index, spec))
-            if index in shown and moments:
-                strips.append(_strip(moments, episode.success))
-        except DatasetError as error:
-            report.problems.append(f"Episode {index}: {error}")
-        on_episode(index + 1)
+    failed: dict[str, list[int]] = {}
+    with Reader(layout, spec) as reader:
+        for index in range(total):
+            try:
+                episode = Episode.read(layout.log(index))
+                start, frames = frames, frames + len(episode)
+                report.count(episode)
+                for scene in {each.scene for each in episode.versions()} - scenes:
+                    scenes.add(scene)
+                    read_scene(layout.scene(scene))
+                first = start if report.lengths.total() == index + 1 else None
+                summary = _check_tables(reader, index, first, episode, tasks)
+                if layout.format() > 1:
+                    reader.histograms(index)
+                moments = [_check_video(reader, key, summary) for key in spec.video_keys]
+                if index in shown and moments:
+                    strips.append(_strip(moments, episode.success))
+            except DatasetError as error:
+                failed.setdefault(str(error), []).append(index)
+            on_episode(index + 1)
+    for problem, (index, *others) in failed.items():
+        more = f" and {len(others)} more" * bool(others)
+        report.problems.append(f"Episode {index}{more}: {problem}")
+    try:
+        paths, leftovers = layout.files(spec, total), layout.leftovers(spec, total)
+    except DatasetError:  # which each episode has reported
+        paths, leftovers = [], []
+    report.size = sum(path.stat().st_size for path in paths if path.exists())
     if not report.problems and frames != info["total_frames"]:
         report.problems.append(f"{layout.info} counts {info['total_frames']} frames, not {frames}.")
-    if layout.rows(total).exists() or layout.pending_logs():
+    if leftovers or layout.pending_logs():
         report.problems.append("An episode is being added, or was cut off. Resume the dataset.")
     if layout.journals():
         report.problems.append("An episode is being recorded, or was cut off. Record here again.")
@@ -119,11 +127,11 @@ def _check_meta(
     """Return the instructions, in the order of their index."""
     path = layout.info
     try:
-        _require(info["features"] == spec.features(), "its features are not the dataset's")
-        _require(info["fps"] == spec.fps, "its fps is not the dataset's")
+        require(info["features"] == spec.features(), "its features are not the dataset's")
+        require(info["fps"] == spec.fps, "its fps is not the dataset's")
         path = layout.stats
         described = json.loads(path.read_bytes()).keys() == spec.features().keys()
-        _require(described or not info["total_episodes"], "it does not describe each feature")
+        require(described or not info["total_episodes"], "it does not describe each feature")
         path = layout.tasks
         return list(pq.ParquetFile(path).read()["task"].to_pylist())
     except (*UNREADABLE, AttributeError) as error:
@@ -132,66 +140,45 @@ def _check_meta(
 
 
 def _check_tables(
-    layout: Layout,
-    spec: DatasetSpec,
-    index: int,
-    first: int | None,
-    episode: Episode,
-    tasks: list[str] | None,
-    is_old: bool,
-) -> None:
-    """`first` is the episode's first row in the dataset, if that is known."""
-    path, count = layout.summary(index), len(episode)
-    try:
-        summary = pq.ParquetFile(path).read().to_pylist()[0]
+    reader: Reader, index: int, first: int | None, episode: Episode, tasks: list[str] | None
+) -> dict[str, Any]:
+    """Return the episode's summary. `first` is its first row in the dataset, if that is known."""
+    layout, spec, count = reader.layout, reader.spec, len(episode)
+    with reading(layout.locate(SUMMARIES, index)):
+        summary = reader.summary(index)
         first = summary["dataset_from_index"] if first is None else first
         span = (summary["dataset_from_index"], summary["dataset_to_index"], summary["length"])
-        _require(span == (first, first + count, count), "its rows are not the episode's")
-        path = layout.rows(index)
-        file = pq.ParquetFile(path)
-        names = set(spec.features()) - set(spec.video_keys)
-        _require(set(file.schema_arrow.names) == names, "its columns are not the features")
-        for batch in file.iter_batches(100, columns=spec.depth_keys) if spec.depths else ():
-            pictures = [each for key in spec.depth_keys for each in batch[key].to_pylist()]
-            _require(all(each["bytes"][1:4] == b"PNG" for each in pictures), "depth is not PNG")
-        table, frames = file.read(sorted(names - {*spec.depth_keys})), np.arange(count)
+        require(span == (first, first + count, count), "its rows are not the episode's")
+    with reading(layout.locate(ROWS, index)):
+        names, parts = set(spec.features()) - set(spec.video_keys), []
+        for part in reader.rows(index):
+            require(set(part.column_names) == names, "its columns are not the features")
+            pictures = [each for key in spec.depth_keys for each in part[key].to_pylist()]
+            require(all(each["bytes"][1:4] == b"PNG" for each in pictures), "depth is not PNG")
+            parts.append(part.drop_columns(spec.depth_keys))
+        stored, frames = from_arrow(pa.concat_tables(parts)), np.arange(count)
         expected = {
             "frame_index": frames,
             "index": first + frames,
             "episode_index": np.full(count, index),
             "timestamp": (frames / spec.fps).astype(np.float32),
+            **(logged_columns if layout.format() == 1 else robot_columns)(episode, spec),
         }
-        if not layout.is_half_upgraded():
-            expected |= (logged_columns if is_old else robot_columns)(episode, spec)
         for name, values in expected.items():
-            stored = np.ravel(table[name].to_pylist())
-            _require(np.array_equal(stored, values.ravel()), f"its {name} is wrong")
-        named = {tasks[each] for each in table["task_index"].to_pylist()} if tasks else set()
-        _require(named <= {episode.instruction}, "its task_index is wrong")
-    except UNREADABLE as error:
-        raise damaged(path, error) from None
+            require(np.array_equal(stored[name].ravel(), values.ravel()), f"its {name} is wrong")
+        named = {tasks[each] for each in stored["task_index"].ravel()} if tasks else set()
+        require(named <= {episode.instruction}, "its task_index is wrong")
+    return summary
 
 
-def _check_video(path: Path, feature: dict[str, Any], length: int) -> list[Image]:
-    """Decode a whole video, and return a few small frames of it."""
-    av, (height, width, _) = import_av(), feature["shape"]
-    wanted, found, count = np.linspace(0, length - 1, _SHEET_MOMENTS).round().tolist(), [], 0
+def _check_video(reader: Reader, key: str, summary: dict[str, Any]) -> list[Image]:
+    """Decode all frames of an episode, and return a few of them, small."""
+    height, width, _ = reader.spec.features()[key]["shape"]
+    wanted, found = np.linspace(0, summary["length"] - 1, _SHEET_MOMENTS).round().tolist(), []
     small = {"height": _SHEET_HEIGHT, "width": max(round(width * _SHEET_HEIGHT / height), 1)}
-    try:
-        with path.open("rb") as file, av.open(file, format="mp4") as video:
-            for frame in video.decode(video=0):
-                late = abs(frame.time - count / feature["info"]["video.fps"])
-                _require(late < 1e-4, f"frame {count} is not at its time")
-                _require((frame.height, frame.width) == (height, width), "its size is wrong")
-                _require(not frame.is_corrupt, f"frame {count} is corrupt")
-                if times := wanted.count(count):
-                    found += [
-                        frame.to_ndarray(format="rgb24", interpolation="AREA", **small)
-                    ] * times
-                count += 1
-        _require(count == length, f"it has {count} frames for {length} rows")
-    except (*UNREADABLE, av.FFmpegError) as error:
-        raise damaged(path, error) from None
+    for index, frame in enumerate(reader.frames(key, summary)):
+        if times := wanted.count(index):
+            found += [frame.to_ndarray(format="rgb24", interpolation="AREA", **small)] * times
     return found
 
 
@@ -204,8 +191,3 @@ def _strip(by_camera: list[list[Image]], success: bool) -> Image:
         parts += [bar(8, _BACKGROUND), *moment]
     strip = np.hstack(parts)
     return np.vstack([strip, np.full((8, strip.shape[1], 3), _BACKGROUND, np.uint8)])
-
-
-def _require(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise ValueError(otherwise)

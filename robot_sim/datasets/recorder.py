@@ -64,7 +64,7 @@ class Recorder:
             sensors: Names such as "imu". By default those that `observe` has: your own.
         """
         from robot_sim.datasets.drawing_queue import DrawingQueue  # loads pyarrow
-        from robot_sim.datasets.writer import open_writer
+        from robot_sim.datasets.opening import open_writer
 
         self.instruction = _checked(instruction)
         """What is asked of the robot, in words. It may be changed between episodes."""

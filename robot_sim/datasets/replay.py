@@ -17,8 +17,9 @@ from robot_sim.core.archive import content_name
 from robot_sim.core.components import NEVER
 from robot_sim.core.state import fields_of
 from robot_sim.datasets.collect import Progress
-from robot_sim.datasets.episode import FORMAT, Episode, Version
+from robot_sim.datasets.episode import FORMAT, Episode, Stored, Version
 from robot_sim.datasets.layout import Layout, Settings, read_scene
+from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
     FrameRenderer,
     RenderedEpisode,
@@ -27,7 +28,6 @@ from robot_sim.datasets.rendering import (
 )
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.statistics import Arrays
-from robot_sim.datasets.writer import open_writer
 from robot_sim.errors import DatasetError, RobotSimError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
 from robot_sim.robots.catalog import robots_in
@@ -48,6 +48,7 @@ def verify(
     """Run each episode's commands from its first state, in other processes, and compare."""
     layout = Layout(root)
     robot = layout.read_settings().spec.robot
+    layout.refuse_half_an_upgrade()
     jobs = ((layout, robot, index) for index in range(layout.read_info()["total_episodes"]))
     with open_runner(workers=workers, scheduler=scheduler) as runner:
         yield from runner.map_in_order(_verify_episode, jobs)
@@ -66,6 +67,7 @@ def redraw(
     if source.root.resolve() == Layout(out).root.resolve():
         raise DatasetError("A dataset cannot be drawn over itself. Give --out a new folder.")
     total = source.read_info()["total_episodes"]
+    source.refuse_half_an_upgrade()
     if not total:
         raise DatasetError(f"{source.root} has no episodes yet.")
     old, first = source.read_settings().spec, Episode.read(source.log(0))
@@ -88,7 +90,7 @@ def redraw(
             yield Progress(writer.episodes, writer.frames)
 
 
-def render_stored(layout: Layout, log: Path, spec: DatasetSpec, scratch: Path) -> RenderedEpisode:
+def render_stored(layout: Layout, log: Stored, spec: DatasetSpec, scratch: Path) -> RenderedEpisode:
     """Draw an episode whose scene is stored in `layout`."""
     require_visible(layout.root)
     episode = Episode.read(log)

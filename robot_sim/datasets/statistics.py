@@ -1,13 +1,12 @@
 """The statistics with which LeRobot normalises each feature."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.archive import unzip_bytes, zip_bytes
-from robot_sim.datasets.episode import UNREADABLE, damaged
+from robot_sim.datasets.episode import UNREADABLE, Stored, damaged
 from robot_sim.datasets.quantiles import QuantileSketch
 from robot_sim.datasets.spec import DatasetSpec
 
@@ -83,7 +82,7 @@ def pack_histograms(histograms: Histograms) -> bytes:
     return zip_bytes({key: each.counts.tobytes() for key, each in histograms.items()})
 
 
-def read_histograms(path: Path, spec: DatasetSpec) -> Histograms:
+def read_histograms(path: Stored, spec: DatasetSpec) -> Histograms:
     histograms = empty_histograms(spec)
     try:
         stored = unzip_bytes(path.read_bytes()) if histograms else {}

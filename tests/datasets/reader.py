@@ -29,22 +29,30 @@ def contents_of(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def frames_of(path):
+    with import_av().open(str(path)) as video:
+        return np.array([frame.to_ndarray(format="rgb24") for frame in video.decode()])
+
+
 class Dataset:
     """Opening one checks every fact that LeRobot relies on."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, *, killed=False):
+        """A writer that was `killed` may have left rows behind those that LeRobot looks at."""
+        self.root, self._decoded = root, {}
         self.info = info = json.loads((root / "meta/info.json").read_text())
         self.stats = json.loads((root / "meta/stats.json").read_text())
-        self.episodes = self._tables("meta/episodes").to_pylist()
-        self.rows = rows = self._tables("data")
+        episodes, frames = (info[f"total_{n}"] if killed else None for n in ("episodes", "frames"))
+        self.episodes = self._tables("meta/episodes")[:episodes].to_pylist()
+        self.rows = rows = self._tables("data")[:frames]
         tasks = pq.read_table(root / "meta/tasks.parquet")
         self.tasks = tasks["task"].to_pylist()
         self.videos = [key for key, each in info["features"].items() if each["dtype"] == "video"]
 
         assert info["codebase_version"] == "v3.0"
         assert json.loads(tasks.schema.metadata[b"pandas"])["index_columns"] == ["task"]
-        assert tasks["task_index"].to_pylist() == list(range(info["total_tasks"]))
+        assert tasks["task_index"].to_pylist() == list(range(len(tasks)))
+        assert len(tasks) == info["total_tasks"] or killed
         assert info["splits"] == {"train": f"0:{len(self.episodes)}"}
         assert (info["total_episodes"], info["total_frames"]) == (len(self.episodes), len(rows))
         assert rows["index"].to_pylist() == list(range(len(rows)))
@@ -66,12 +74,18 @@ class Dataset:
     def frames(self, key, episode):
         place = self._place(self.episodes[episode], f"videos/{key}")
         path = self.root / self.info["video_path"].format(video_key=key, **place)
-        with import_av().open(str(path)) as video:
-            frames = list(video.decode(video=0))
-            times = [frame.time for frame in frames]
-            np.testing.assert_allclose(times, self.column("timestamp", episode), atol=1e-4)
-            assert all(frame.key_frame for frame in frames[::2])
-            return np.array([frame.to_ndarray(format="rgb24") for frame in frames])
+        if path not in self._decoded:
+            with import_av().open(str(path)) as video:
+                found = [
+                    (f.time, f.key_frame, f.to_ndarray(format="rgb24")) for f in video.decode()
+                ]
+            self._decoded[path] = [np.array(each) for each in zip(*found, strict=True)]
+        times, are_keys, frames = self._decoded[path]
+        start, end = (self.episodes[episode][f"videos/{key}/{n}_timestamp"] for n in ("from", "to"))
+        own = (times > start - 1e-4) & (times < end - 1e-4)
+        np.testing.assert_allclose(times[own], start + self.column("timestamp", episode), atol=1e-4)
+        assert are_keys[own][::2].all()
+        return frames[own]
 
     def depths(self, episode):
         pictures = self.column("observation.images.gripper_depth", episode)
@@ -79,7 +93,8 @@ class Dataset:
 
     def _check_episode(self, index, episode):
         path = self.root / self.info["data_path"].format(**self._place(episode, "data"))
-        assert pq.read_table(path).equals(self._rows_of(episode))
+        own = pq.read_table(path, filters=[("episode_index", "==", index)])
+        assert own.equals(self._rows_of(episode))
         assert episode["episode_index"] == index
         assert (self.column("episode_index", index) == index).all()
         assert self.column("frame_index", index).tolist() == list(range(episode["length"]))

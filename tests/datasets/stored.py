@@ -19,10 +19,18 @@ def stored_dataset(name, folder):
     whole = zip_bytes({name: content or installed[name] for name, content in stored.items()})
     scene.rename(scene.with_stem(content_name(whole))).write_bytes(whole)
     for log in (*folder.glob("robot_sim/episodes/*/*"), *folder.glob("robot_sim/pending/*")):
-        members = unzip_bytes(log.read_bytes())
-        header = json.loads(members["episode.json"]) | {"scene": content_name(whole)}
-        log.write_bytes(zip_bytes(members | {"episode.json": json.dumps(header).encode()}))
+        log.write_bytes(_with_scene(log.read_bytes(), content_name(whole)))
     return folder
+
+
+def _with_scene(content, scene):
+    members = unzip_bytes(content)
+    for name, member in members.items():
+        if name.endswith("log.zip"):
+            members[name] = _with_scene(member, scene)
+        elif name == "episode.json":
+            members[name] = json.dumps(json.loads(member) | {"scene": scene}).encode()
+    return zip_bytes(members)
 
 
 def store(source, name):
@@ -34,5 +42,5 @@ def store(source, name):
     (folder / "robot_sim/lock").unlink()
 
 
-if __name__ == "__main__":  # python -m tests.datasets.stored DATASET format_2
+if __name__ == "__main__":  # python -m tests.datasets.stored DATASET format_3
     store(*sys.argv[1:])

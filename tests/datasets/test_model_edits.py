@@ -12,7 +12,7 @@ from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.tasks import Task
 from robot_sim.tasks.rollout import TaskRollout
-from tests.datasets.reader import Dataset, contents_of
+from tests.datasets.reader import Dataset, frames_of
 
 SCENE = """
 <mujoco>
@@ -63,10 +63,10 @@ def test_textures_and_lenses_reach_pictures_datasets_and_replays(tmp_path):
     layout = Layout(tmp_path / "made")
     spec = layout.read_settings().spec
     for index in (3, 1, 0, 2):
-        drawn = contents_of(replay.render_stored(layout, layout.log(index), spec, tmp_path).folder)
+        drawn = replay.render_stored(layout, layout.log(index), spec, tmp_path).folder
         key = "observation.images.front"
-        assert drawn[f"{key}.mp4"] == layout.video(key, index).read_bytes()
-        assert len(drawn["log.zip"]) < 20_000
+        assert np.array_equal(frames_of(drawn / f"{key}.mp4"), dataset.frames(key, index))
+        assert (drawn / "log.zip").stat().st_size < 20_000
     with TaskRollout(Poster, cameras=["front"], camera_size=(96, 96), renderer="cpu") as rollout:
         for seed in range(4):
             rollout.reset(seed)

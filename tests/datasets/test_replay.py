@@ -1,11 +1,11 @@
 import dataclasses
-import shutil
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from robot_sim.core.archive import unpack_scene
+from robot_sim.core.archive import unpack_scene, unzip_bytes, zip_bytes
 from robot_sim.datasets import replay
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
@@ -14,15 +14,16 @@ from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.robots.catalog import robots_in
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.engine import Engine
-from tests.datasets.reader import Dataset, contents_of, robot_sim
+from tests.datasets.reader import Dataset, contents_of, frames_of, robot_sim
 from tests.datasets.stored import stored_dataset
 
 GRIPPER = "observation.images.gripper"
 
 
 def edit_episode(folder, index, change):
-    path = Layout(folder).log(index)
-    path.write_bytes(change(Episode.read(path)).to_bytes())
+    log = Layout(folder).log(index)
+    changed = {log.name: change(Episode.read(log)).to_bytes()}
+    log.path.write_bytes(zip_bytes(unzip_bytes(log.path.read_bytes()) | changed))
 
 
 def test_verify_finds_the_same_bits_and_notices_the_smallest_change(copy):
@@ -70,10 +71,10 @@ def test_relighting_follows_its_seed(collected, tmp_path):
         layout = Layout(collected)
         spec = dataclasses.replace(layout.read_settings().spec, relight=seed)
         rendered = replay.render_stored(layout, layout.log(0), spec, tmp_path)
-        return (rendered.folder / f"{GRIPPER}.mp4").read_bytes()
+        return frames_of(rendered.folder / f"{GRIPPER}.mp4").tobytes()
 
     assert drawn(1) == drawn(1) != drawn(2)
-    assert drawn(None) == Layout(collected).video(GRIPPER, 0).read_bytes()
+    assert drawn(None) == Dataset(collected).frames(GRIPPER, 0).tobytes()
 
 
 def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path):
@@ -89,9 +90,9 @@ def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path):
 @pytest.mark.parametrize(
     "pattern",
     [
-        *("videos/*gripper/*/file-002.mp4", "data/*/file-002.parquet", "meta/stats.json"),
-        *("meta/episodes/*/file-002.parquet", "meta/tasks.parquet", "robot_sim/scenes/*"),
-        *("robot_sim/episodes/*/file-002.zip", "robot_sim/histograms/*/file-002.zip"),
+        *("videos/*gripper/*/file-000.mp4", "data/*/file-000.parquet", "meta/stats.json"),
+        *("meta/episodes/*/file-000.parquet", "meta/tasks.parquet", "robot_sim/scenes/*"),
+        *("robot_sim/episodes/*/file-000.zip", "robot_sim/packs.json"),
     ],
 )
 def test_inspect_names_a_torn_file(copy, pattern):
@@ -101,14 +102,22 @@ def test_inspect_names_a_torn_file(copy, pattern):
     assert str(path) in problem
 
 
-def test_inspect_notices_swapped_files(copy):
-    shutil.copy(Layout(copy).rows(1), Layout(copy).rows(4))
-    assert "Episode 4" in inspect(copy).problems[0]
+def test_inspect_notices_swapped_columns(copy):
+    (rows,) = copy.glob("data/*/*")
+    table = pq.read_table(rows)
+    pq.write_table(
+        table.set_column(
+            table.schema.get_field_index("action"), "action", table["observation.state"]
+        ),
+        rows,
+    )
+    assert "Episode 0 and 7 more" in inspect(copy).problems[0]
+    assert "action is wrong" in inspect(copy).problems[0]
 
 
 def test_a_newer_format_is_refused(copy):
     path = Layout(copy).settings
-    path.write_text(path.read_text().replace('"format": 2', '"format": 3'))
+    path.write_text(path.read_text().replace('"format": 3', '"format": 4'))
     with pytest.raises(ValueError, match="newer robot_sim"):
         inspect(copy)
 

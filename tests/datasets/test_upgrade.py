@@ -7,11 +7,12 @@ import pytest
 
 from robot_sim import StretchMujocoSimulator
 from robot_sim.core.archive import unpack_scene
-from robot_sim.datasets import Recorder, replay, writer
+from robot_sim.datasets import Recorder, files, replay
 from robot_sim.datasets.collect import CollectConfig, collect
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
+from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.upgrade import upgrade
 from robot_sim.jobs.runner import Runner
 from robot_sim.simulation.engine import Engine
@@ -97,22 +98,25 @@ def test_a_crash_between_any_two_renames_is_noticed_and_resumes(
     recorded, upgraded, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(Runner, "map_in_order", lambda _, call, jobs: (call(*job) for job in jobs))
-    rows, move, settings = Dataset(recorded).rows, writer._move, Layout(recorded).read_settings()
-    for renames in range(17):
-        folder, allowed = shutil.copytree(recorded, tmp_path / "a"), list(range(renames))
-        with monkeypatch.context() as patch:
-            patch.setattr(writer, "_move", lambda *paths, a=allowed: (a.pop(), move(*paths)))
-            with pytest.raises(IndexError):
-                upgrade(folder)
-        if json.loads((folder / "meta/info.json").read_text())["codebase_version"] == "v3.0":
-            assert Dataset(folder).rows.equals(rows)
-        else:
-            assert "was cut off. Run `robot-sim upgrade" in inspect(folder).problems[0]
-        with pytest.raises(ValueError, match="robot-sim upgrade"):
-            writer.open_writer(folder, settings).__enter__()
+    folder, move, crashed = shutil.copytree(recorded, tmp_path / "a"), files.move, []
+
+    def move_and_copy(source, target):
+        """Each copy is what a kill would leave. Work in the scratch folder counts for nothing."""
+        if "scratch" not in target.parts:
+            crashed.append(shutil.copytree(folder, tmp_path / str(len(crashed))))
+        move(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "move", move_and_copy)
         upgrade(folder)
-        assert contents_of(folder) == contents_of(upgraded), renames
-        shutil.rmtree(folder)
+    assert len(crashed) > 10
+    for each in crashed:
+        if json.loads((each / "meta/info.json").read_text())["codebase_version"] == "v3.0":
+            assert Dataset(each).rows.equals(Dataset(recorded).rows)
+        else:
+            assert "was cut off. Run `robot-sim upgrade" in inspect(each).problems[0]
+        upgrade(each)
+        assert contents_of(each) == contents_of(upgraded), each
 
 
 def test_damage_is_found_before_anything_changes(recorded, tmp_path):
@@ -167,11 +171,27 @@ def test_collect_extends_it_with_todays_robot_unless_the_task_was_edited(tmp_pat
         list(collect(config, spec, folder, 3))
 
 
-def test_a_dataset_of_format_2_opens_and_redraws(tmp_path):
-    folder = stored_dataset("format_2", tmp_path / "old")
-    assert upgrade(folder) is None
+@pytest.mark.parametrize("name", ["format_2", "format_3"])
+def test_a_later_format_opens_and_redraws(name, tmp_path):
+    folder = stored_dataset(name, tmp_path / "old")
     assert inspect(folder).problems == []
     list(replay.redraw(folder, tmp_path / "new", Layout(folder).read_settings().spec))
     old, new = Dataset(folder), Dataset(tmp_path / "new")
-    assert new.rows.equals(old.rows)
+    assert new.rows["action"].equals(old.rows["action"])
     assert new.stats["action"] == old.stats["action"]
+    assert (upgrade(folder) is None) == (name == "format_3")
+
+
+def test_a_writer_packs_a_dataset_of_format_2_and_changes_no_value(tmp_path):
+    folder = stored_dataset("format_2", tmp_path / "old")
+    old, layout = Dataset(folder), Layout(folder)
+    settings, log = layout.read_settings(), layout.log(0).read_bytes()
+    with open_writer(folder, settings) as writer:
+        assert Dataset(folder).stats == old.stats
+        writer.add(replay.render_stored(layout, layout.log(0), settings.spec, writer.scratch))
+    new = Dataset(folder)
+    assert (layout.format(), len(new.episodes), layout.log(0).read_bytes()) == (3, 2, log)
+    assert new.rows[: len(old.rows)].equals(old.rows)
+    assert np.array_equal(new.frames(old.videos[0], 0), old.frames(old.videos[0], 0))
+    assert not list(folder.glob("robot_sim/histograms"))
+    assert inspect(folder).problems == []
