@@ -23,6 +23,7 @@ from robot_sim.datasets.rendering import (
     render_episode,
     require_visible,
 )
+from robot_sim.datasets.seen_pictures import SeenPictures
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.task_edits import refuse_an_edited_task
 from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
@@ -129,7 +130,7 @@ class _EpisodeRunner:
             shadows=spec.shadows,
         )
 
-    def play(self, attempt: int, scene: Path) -> Episode | None:
+    def play(self, attempt: int, scene: Path, seen: SeenPictures) -> Episode | None:
         rollout, simulation = self.rollout, self.rollout.simulation
         entropy = np.random.SeedSequence([self._config.seed, attempt])
         seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
@@ -137,7 +138,7 @@ class _EpisodeRunner:
         simulation.logbooks.open_log(self._fps)
         actions = []
         try:
-            for action in rollout.play(self._policy):
+            for action in rollout.play(self._policy and seen.shown_to(self._policy)):
                 actions.append(action)
             success = rollout.success
         except UnstablePhysicsError:
@@ -176,7 +177,9 @@ def _attempt(
     config: CollectConfig, spec: DatasetSpec, scene: Path, scratch: Path, attempt: int
 ) -> RenderedEpisode | None:
     episode_runner, renderer = _worker_state(config, spec, scratch)
-    if (episode := episode_runner.play(attempt, scene)) is None:
-        return None
-    with contextlib.closing(renderer.frames(episode, range(len(episode)))) as frames:
-        return render_episode(episode, episode.to_bytes(), frames, spec, scratch)
+    require_visible(scratch)
+    with contextlib.closing(SeenPictures(spec, scratch)) as seen:
+        if (episode := episode_runner.play(attempt, scene, seen)) is None:
+            return None
+        with contextlib.closing(renderer.frames(episode, range(len(episode)), seen)) as frames:
+            return render_episode(episode, episode.to_bytes(), frames, spec, scratch)

@@ -17,6 +17,7 @@ from robot_sim.core.world import World
 from robot_sim.datasets import statistics
 from robot_sim.datasets.columns import robot_columns, to_arrow
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.seen_pictures import SeenPictures
 from robot_sim.datasets.spec import LIDAR, DatasetSpec
 from robot_sim.datasets.statistics import Arrays, Stats
 from robot_sim.errors import DatasetError, UnknownNameError
@@ -70,7 +71,9 @@ class FrameRenderer:
             for sensor in (each for each in robot.sensors if each.name == LIDAR):
                 self._scanners[key] = MountedSensor(sensor, model, name, (self._poser, self._now()))
 
-    def frames(self, episode: Episode, span: range) -> Generator[Arrays, None, None]:
+    def frames(
+        self, episode: Episode, span: range, seen: SeenPictures | None = None
+    ) -> Generator[Arrays, None, None]:
         """Yield raw pictures and scans by their keys. Each frame overwrites the last."""
         with self._lit(episode):
             self._cameras.refresh()
@@ -83,7 +86,10 @@ class FrameRenderer:
                     shape, is_depth = self._spec.size[::-1], key in self._spec.depth_keys
                     made[key] = np.zeros(shape) if is_depth else np.zeros((*shape, 3), np.uint8)
             made |= {key: np.empty(width, np.float32) for key, width, _ in self._spec.scans}
+            views = {key: views[key] for key in views if not (seen and key in seen.keys)}
             for frame in span:
+                if seen:
+                    seen.fill(frame, made)
                 # Poses alone, since their meaning outlasts versions of MuJoCo.
                 for name in POSE_FIELDS:
                     values = getattr(self._world.data, name)
