@@ -75,7 +75,7 @@ def collect(
     checks.whole(episodes, "episodes", 1)
     # Mistakes in the task, policy or cameras show here, before any folder is made.
     rollout = _EpisodeRunner(config, spec).rollout
-    for camera in spec.cameras or ():
+    for camera in _colour_cameras(spec):
         rollout.require_camera(camera)
     spec = spec.fitted(rollout.simulation.call)
     archive = scene_archive(rollout.simulation.config)
@@ -124,7 +124,7 @@ class _EpisodeRunner:
             load_task(config.task),
             fps=spec.fps,
             tool_name=config.tool,
-            cameras=(spec.cameras or ()) if self._policy else (),
+            cameras=_colour_cameras(spec) if self._policy else (),
             camera_size=spec.size,
             renderer="cpu",
             shadows=spec.shadows,
@@ -156,6 +156,10 @@ class _EpisodeRunner:
             attempt=attempt,
             seed=seed,
         )
+
+
+def _colour_cameras(spec: DatasetSpec) -> list[str]:
+    return [each for each in spec.cameras or () if not each.endswith("_depth")]
 
 
 @functools.lru_cache(maxsize=1)

@@ -22,6 +22,7 @@ from robot_sim.datasets.spec import LIDAR, DatasetSpec
 from robot_sim.datasets.statistics import Arrays, Stats
 from robot_sim.errors import DatasetError, UnknownNameError
 from robot_sim.render.video import VideoWriter, png_bytes
+from robot_sim.render.views import Kind
 from robot_sim.robots.catalog import make_robot, robots_in
 from robot_sim.robots.stretch.rigs import camera_rig
 from robot_sim.sensors.cameras import Cameras
@@ -80,7 +81,8 @@ class FrameRenderer:
             views, made = {}, {}
             for key, camera, _ in (*self._spec.videos, *self._spec.depths):
                 try:
-                    views[key] = self._cameras.view(camera, robot=self._robot)
+                    kind: Kind = "depth" if key in self._spec.depth_keys else "rgb"
+                    views[key] = self._cameras.view(camera, kind, self._robot)
                     made[key] = views[key].empty()
                 except UnknownNameError:  # its body is not in this model
                     shape, is_depth = self._spec.size[::-1], key in self._spec.depth_keys

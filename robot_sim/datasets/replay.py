@@ -73,6 +73,8 @@ def redraw(
     old, first = source.read_settings().spec, Episode.read(source.log(0))
     with contextlib.closing(_simulation(source, first, old.robot)) as simulation:
         spec = replace(spec, robot_name=old.robot_name, sensors=old.sensors).fitted(simulation.call)
+    # Today's robot may have more to its action than the one in the logs.
+    spec = replace(spec, action_names=old.action_names)
     origin = {"source": "replay", "first_episode": content_name(source.log(0).read_bytes())}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,

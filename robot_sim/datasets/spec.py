@@ -36,7 +36,7 @@ class DatasetSpec:
 
     fps: int = 30
     cameras: tuple[str, ...] | None = None
-    """By default the robot's usual ones."""
+    """By default the robot's usual ones. "front_depth" is the depth of the camera "front"."""
     size: tuple[int, int] = DEFAULT_SIZE
     """(width, height) of raw frames. A camera that lies on its side is stored upright."""
     depth: bool = False
@@ -97,21 +97,20 @@ class DatasetSpec:
         )
         if not (robot["state_names"] and robot["action"]["names"]):
             raise InvalidValueError("A dataset needs a model that has joints and actuators.")
-        for each in found["cameras"]:
-            if each["kind"] != "rgb":
-                raise InvalidValueError(
-                    f"{each['name']} is no colour camera. Ask for depth instead."
-                )
         if self.depth and not found["depth_cameras"]:
-            raise InvalidValueError(f"{robot['title']} has no depth camera. Leave depth off.")
+            raise InvalidValueError(f"{robot['title']} has no camera for depth. Leave depth off.")
         try:
             lidars = call("get_features", [], [LIDAR] * self.lidar, name)["sensors"]
         except UnknownNameError:
             raise InvalidValueError(f"{robot['title']} has no lidar. Leave lidar off.") from None
-        colour = {each["name"]: each for each in found["cameras"]}
+        pictures = {e["key"]: e for e in found["cameras"] + found["depth_cameras"] * self.depth}
         videos, depths = (
-            tuple(Picture(each["key"], each["camera"], each["turns"]) for each in cameras)
-            for cameras in (colour.values(), found["depth_cameras"] * self.depth)
+            tuple(
+                Picture(key, e["camera"], e["turns"])
+                for key, e in pictures.items()
+                if e["kind"] == kind
+            )
+            for kind in ("rgb", "depth")
         )
         are_several = not name and len(whole["robots"]) > 1
         scans = tuple(
@@ -125,7 +124,7 @@ class DatasetSpec:
             robot=robot["kind"],
             state_names=robot["state_names"],
             action_names=robot["action"]["names"],
-            cameras=tuple(colour),
+            cameras=tuple(each["name"] for each in found["cameras"]),
             videos=videos,
             depths=depths,
             scans=scans,

@@ -100,8 +100,9 @@ def _places(model: mujoco.MjModel, poses: dict[str, Any], state: Any) -> Any:
 
 def _change_of_scenery(old: mujoco.MjModel, new: mujoco.MjModel) -> str | None:
     # Our own room's rug was once a mere picture on the floor.
-    rug = mujoco.mj_name2id(old, mujoco.mjtObj.mjOBJ_GEOM, "rug")
-    is_ours = rug >= 0 and not old.geom_contype[rug] and np.allclose(old.geom_size[rug], _OLD_RUG)
+    rug = Parts(old, "").get("geom", "rug")
+    is_picture = rug is not None and not old.geom_contype[rug]
+    is_ours = is_picture and np.allclose(old.geom_size[rug], _OLD_RUG)
     then, now = (_scenery(model, "rug" if is_ours else None) for model in (old, new))
     for name, values in then.items():
         if np.shape(values) != np.shape(now[name]) or not np.allclose(

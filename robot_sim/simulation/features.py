@@ -7,11 +7,15 @@ from typing import Any
 from numpy.typing import NDArray
 
 from robot_sim.core.parts import full_name, names_of
-from robot_sim.errors import InvalidValueError
+from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.sensors.feed import Arrays
 from robot_sim.simulation.config import SCENE
 from robot_sim.simulation.feeds import Feeds
 from robot_sim.simulation.group import RobotGroup
+
+Feature = dict[str, Any]
+
+_DEPTH = "_depth"
 
 
 def sensor_features(
@@ -30,21 +34,11 @@ def sensor_features(
     return features
 
 
-def camera_features(
-    feeds: Feeds, cameras: Iterable[str], group: RobotGroup
-) -> list[dict[str, Any]]:
-    features: dict[str, dict[str, Any]] = {}
-    for camera in cameras:
-        feature = camera_feature(feeds, camera, group)
-        if (other := features.setdefault(feature["key"], feature)) is not feature:
-            raise InvalidValueError(
-                f"The cameras {other['camera']} and {feature['camera']} would both be "
-                f"{feature['key']}. Rename one, or leave it out."
-            )
-    return list(features.values())
+def camera_features(feeds: Feeds, cameras: Iterable[str], group: RobotGroup) -> list[Feature]:
+    return _distinct(camera_feature(feeds, camera, group) for camera in cameras)
 
 
-def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> dict[str, Any]:
+def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> Feature:
     """Given a camera's full name, return its "key" in a dataset, and what else that needs."""
     (own,), rig = feeds.own_names([camera], group), feeds.cameras.rig
     robot, _, name = own.partition("/")
@@ -64,8 +58,11 @@ def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> dict[str, An
 
 def recorded_cameras(
     feeds: Feeds, names: Sequence[object] | None, group: RobotGroup
-) -> tuple[list[str], list[str]]:
-    """Return the full names of these or the usual cameras, and of the group's for depth."""
+) -> tuple[list[Feature], list[Feature]]:
+    """Describe these or the usual cameras, and those that give the group's depth.
+
+    That comes from its depth cameras, or if it has none, from the others.
+    """
     cameras, main = feeds.cameras, group.main.name if group.main else ""
     usual = [c for c in cameras.rig.recorded if feeds.camera_owner(c) in group.robot_names]
     calibrated = {camera for camera, _ in cameras.rig.mounts.values()}
@@ -75,9 +72,42 @@ def recorded_cameras(
         if name and camera not in calibrated
         if (feeds.camera_owner(name) or SCENE) in group.robot_names
     ]
+    if names is None:
+        colour = [each for each in usual if cameras.view(each).kind == "rgb"]
+        in_use, is_only_robot = [*feeds.cameras_on(group).values()], main and group.scene
+        chosen = camera_features(
+            feeds, (colour or in_use) if is_only_robot else (in_use or colour), group
+        )
+    else:
+        chosen = _distinct(each for name in names for each in _named(feeds, name, group))
     depth = [each for each in usual + own if cameras.view(each).kind == "depth"]
-    if names is not None:
-        return [*dict.fromkeys(c for n in names for c in cameras.matches(n, main))], depth
-    in_use, is_only_robot = [*feeds.cameras_on(group).values()], main and group.scene
-    chosen = (usual or in_use) if is_only_robot else (in_use or usual)
-    return [each for each in chosen if cameras.view(each).kind == "rgb"], depth
+    return chosen, camera_features(feeds, depth, group) or _distinct(map(_depth_of, chosen))
+
+
+def _named(feeds: Feeds, name: object, group: RobotGroup) -> list[Feature]:
+    """Unless a camera is called so, "front_depth" is the depth that the camera "front" sees."""
+    main = group.main.name if group.main else ""
+    try:
+        return camera_features(feeds, feeds.cameras.matches(name, main), group)
+    except UnknownNameError:
+        if not (isinstance(name, str) and name.endswith(_DEPTH)):
+            raise
+    found = feeds.cameras.matches(name.removesuffix(_DEPTH), main)
+    return [_depth_of(each) for each in camera_features(feeds, found, group)]
+
+
+def _depth_of(feature: Feature) -> Feature:
+    if feature["kind"] == "depth":
+        return feature
+    return feature | {"kind": "depth"} | {each: feature[each] + _DEPTH for each in ("key", "name")}
+
+
+def _distinct(features: Iterable[Feature]) -> list[Feature]:
+    by_key: dict[str, Feature] = {}
+    for feature in features:
+        if (other := by_key.setdefault(feature["key"], feature)) != feature:
+            raise InvalidValueError(
+                f"The cameras {other['camera']} and {feature['camera']} would both be "
+                f"{feature['key']}. Rename one, or leave it out."
+            )
+    return list(by_key.values())

@@ -12,6 +12,7 @@ from robot_sim.core.calls import command, edit, query
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.robots.controls import describe_controls
 from robot_sim.robots.robot import ActionSpace, Receipt, Robot
+from robot_sim.simulation.scene_robot import SceneRobot
 
 
 class RobotGroup:
@@ -78,7 +79,11 @@ class RobotGroup:
 
     @command
     def act(self, action: object) -> Receipt | list[Receipt]:
-        values = checks.vector(action, "action", len(self.action_space.names)).tolist()
+        size = len(self.action_space.names)
+        if isinstance(self.main, SceneRobot) and isinstance(action := checks.plain(action), list):
+            # Without their poses, mocap targets stay where they are.
+            size = len(action) if len(action) == size - self.main.target_columns else size
+        values = checks.vector(action, "action", size).tolist()
         receipts = []
         for robot in self.robots:
             count = len(robot.action_space.names)

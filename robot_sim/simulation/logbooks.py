@@ -19,7 +19,7 @@ from robot_sim.sensors.sensor import MountedSensor
 from robot_sim.simulation import composition
 from robot_sim.simulation.body_changes import BodyChanges
 from robot_sim.simulation.config import Config
-from robot_sim.simulation.features import camera_features, recorded_cameras, sensor_features
+from robot_sim.simulation.features import recorded_cameras, sensor_features
 from robot_sim.simulation.feeds import Feeds
 from robot_sim.simulation.journal import entries_in
 from robot_sim.simulation.logbook import Log, Logbook, log_from
@@ -57,15 +57,15 @@ class Logbooks:
         simulation = self._simulation
         with self._world.lock:
             feeds, group, now = simulation.feeds, simulation.groups[robot], simulation.instant()
-        colour, depth = recorded_cameras(feeds, cameras, group)
+        chosen, depth = recorded_cameras(feeds, cameras, group)
+        measured = simulation.measuring.measure(feeds.sensors_named(sensors, group), now, feeds)
+        sensor_features(feeds, measured, group)  # refuses a name used twice
         columns = {
-            key: simulation.measuring.columns([key], now, feeds, group)
-            for key in feeds.sensors_named(sensors, group)
+            key: sensor_features(feeds, {key: each}, group) for key, each in measured.items()
         }
-        simulation.measuring.columns(list(columns), now, feeds, group)  # refuses a name used twice
         return {
-            "cameras": camera_features(feeds, colour, group),
-            "depth_cameras": camera_features(feeds, depth, group),
+            "cameras": chosen,
+            "depth_cameras": depth,
             "sensors": {k: {n: v.size for n, v in each.items()} for k, each in columns.items()},
         }
 

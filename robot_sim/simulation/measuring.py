@@ -19,7 +19,7 @@ from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.feed import Arrays, Instant, empty_arrays
 from robot_sim.simulation.features import camera_features, sensor_features
 from robot_sim.simulation.feeds import CAMERAS, Feeds, Source
-from robot_sim.simulation.group import Groups, RobotGroup
+from robot_sim.simulation.group import Groups
 from robot_sim.simulation.observation import Observation
 from robot_sim.simulation.owners import caller
 from robot_sim.simulation.subscriptions import Subscription
@@ -87,18 +87,17 @@ class Measuring:
         features = camera_features(feeds, feeds.cameras_on(group).values(), group)
         for feature, frame in zip(features, frames, strict=True):
             seen[feature["key"]] = np.ascontiguousarray(np.rot90(frame, feature["turns"]))
-        return seen | self.columns(feeds.sensors_named(None, group), instant, feeds, group)
+        measured = self.measure(feeds.sensors_named(None, group), instant, feeds)
+        return seen | sensor_features(feeds, measured, group)
 
-    def columns(
-        self, sensors: Sequence[str], instant: Instant, feeds: Feeds, group: RobotGroup
-    ) -> dict[str, NDArray[Any]]:
-        """Measure sensors, given by their full names, as features of a dataset."""
+    def measure(self, sensors: Sequence[str], instant: Instant, feeds: Feeds) -> dict[str, Arrays]:
+        """Measure sensors, given by their full names."""
         measured = {}
         for key in sensors:
             channel = feeds.sensor_channel(key)
             job = self.submit(channel.thread, functools.partial(channel.measure, instant))
             measured[key] = job.result()
-        return sensor_features(feeds, measured, group)
+        return measured
 
     @query
     def get_camera_intrinsics(self, camera: object, robot: str = "") -> CameraIntrinsics:

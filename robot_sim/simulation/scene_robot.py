@@ -14,6 +14,7 @@ from robot_sim.robots.articulated import Articulated
 from robot_sim.robots.motors import Motor
 from robot_sim.robots.robot import ActionSpace, Receipt, Robot
 from robot_sim.simulation.config import SCENE
+from robot_sim.simulation.mocap_targets import MocapTargets
 from robot_sim.simulation.orbiting import Orbiting, OrbitSensors
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 class SceneRobot(Articulated):
     """All that no other robot claims, by the names in the model.
 
+    Its action ends with the poses of its mocap targets.
     Its state and action keep the columns of the scene as it was loaded. Those of a body that has
     been removed read 0, and take no command.
     """
@@ -64,22 +66,25 @@ class SceneRobot(Articulated):
         self.state_parts = [self._coordinates[each] for each in self._format.positions]
         self._state_places = np.array(self._format.positions)
         self._action_places: NDArray[np.int_] | None = None
+        self._targets, self._of_motors = (
+            MocapTargets(model, self.data, self.bodies),
+            self.action_space,
+        )
+        self.action_space = _joined(self._of_motors, self._targets.action_space)
+        self.target_columns = len(self._targets.action_space.names)
 
     def keep_columns_of(self, earlier: "SceneRobot") -> None:
         self._state_places = _places(earlier.state_parts, self._coordinates)
         self._action_places = _places(earlier.action_space.names, self.action_space.names)
         self.state_parts, self.state_names = earlier.state_parts, earlier.state_names
-        self.action_space = earlier.action_space
+        self.action_space, self.target_columns = earlier.action_space, earlier.target_columns
 
     def enter_orbit(self, world: World, description: "MjoOrbitSpec", seed: int) -> None:
         self.orbiting = orbiting = Orbiting(world, description, seed)
         self.sensors = [OrbitSensors(self._ids["sensor"], orbiting.orbit)]
-        names, units, *bounds = self.action_space
-        ranges = np.reshape(orbiting.ranges, (-1, 2)).T
-        low, high = np.concatenate([bounds, ranges], axis=1).astype(np.float32)
-        self.action_space = ActionSpace(
-            (*names, *orbiting.devices), (*units, *orbiting.units), low, high
-        )
+        low, high = np.reshape(orbiting.ranges, (-1, 2)).T.astype(np.float32)
+        devices = ActionSpace(tuple(orbiting.devices), tuple(orbiting.units), low, high)
+        self.action_space = _joined(self._of_motors, devices, self._targets.action_space)
 
     def memory(self) -> Any:
         return self.orbiting and self.orbiting.orbit.get_state()
@@ -94,12 +99,13 @@ class SceneRobot(Articulated):
         return np.asarray(np.append(self.data.qpos, 0.0)[self._state_places])
 
     def commanded(self) -> ArrayLike:
-        now = np.append(super().commanded(), self.orbiting.orbit.commands if self.orbiting else ())
+        devices = self.orbiting.orbit.commands if self.orbiting else ()
+        now = np.concatenate([super().commanded(), devices, self._targets.poses()])
         return now if self._action_places is None else np.append(now, 0.0)[self._action_places]
 
     def act(self, action: list[float]) -> list[Receipt]:
         places = range(len(action)) if self._action_places is None else self._action_places
-        given, end, receipts = dict(zip(places, action, strict=True)), 0, []
+        given, end, receipts = dict(zip(places, action, strict=False)), 0, []
         widths = [(name, motor.input_count) for name, motor in self.motors.items()]
         widths += [(name, 1) for name in (self.orbiting.devices if self.orbiting else [])]
         for name, width in widths:
@@ -107,6 +113,10 @@ class SceneRobot(Articulated):
             if inputs := [given[at] for at in range(end - width, end) if at in given]:
                 receipt = self.set_control(name, inputs[0] if width == 1 else inputs)
                 receipts.append(receipt._replace(warning=None))
+        for name in self._targets.ids:
+            end += 7
+            if pose := [given[at] for at in range(end - 7, end) if at in given]:
+                self._targets.place(name, pose)
         return receipts
 
     def set_control(self, actuator: object, value: object) -> Receipt:
@@ -132,6 +142,11 @@ class SceneRobot(Articulated):
         if self._device(name):
             raise UnsupportedError(f"{name} is an orbital device. Command it with set_control.")
         return super()._motor(name)
+
+
+def _joined(*spaces: ActionSpace) -> ActionSpace:
+    names, units, low, high = zip(*spaces, strict=True)
+    return ActionSpace(sum(names, ()), sum(units, ()), np.concatenate(low), np.concatenate(high))
 
 
 def _places(wanted: Sequence[object], present: Sequence[object]) -> NDArray[np.int_]:

@@ -87,8 +87,8 @@ class Dataset:
         assert are_keys[own][::2].all()
         return frames[own]
 
-    def depths(self, episode):
-        pictures = self.column("observation.images.gripper_depth", episode)
+    def depths(self, episode, camera="gripper_depth"):
+        pictures = self.column(f"observation.images.{camera}", episode)
         return np.array([Image.open(io.BytesIO(each["bytes"])) for each in pictures])
 
     def _check_episode(self, index, episode):

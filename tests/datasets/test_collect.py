@@ -215,7 +215,7 @@ def test_a_damaged_dataset_is_not_written_to(copy, lost):
         ({"task": "pick_cub"}, {}, "pick_cube"),
         ({"policy": "tests.datasets.quick:nothing"}, {}, "nothing"),
         ({}, {"cameras": ["nose"]}, "No camera 'nose'"),
-        ({}, {"cameras": ["gripper_depth"]}, "depth instead"),
+        ({}, {"cameras": ["nose_depth"]}, "No camera 'nose"),
         ({}, {"size": (63, 40)}, "even"),
         ({}, {"fps": 7}, "divide"),
     ],

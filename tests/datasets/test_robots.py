@@ -176,3 +176,42 @@ def test_a_served_scene_is_recorded_as_it_was_loaded_and_with_a_local_sensor(tmp
         np.abs(frames - [each["observation.images.side"].astype(int) for each in seen]).mean() < 6
     )
     assert Dataset(tmp_path / "data").column("observation.clock", 0)[3] == pytest.approx(0.3)
+
+
+HAND = """
+<mujoco><worldbody>
+  <geom type="plane" size="2 2 .1"/>
+  <camera name="range" pos="1 1 2" output="depth"/><camera name="top" pos="-1 -1 1.5"/>
+  <body name="marker" mocap="true"><geom size=".01" contype="0" conaffinity="0"/></body>
+  <body name="target" mocap="true" pos="0 0 .5"/>
+  <body name="hand" pos="0 0 .5"><freejoint/><geom size=".05"/>
+    <body pos=".1 0 0"><joint name="jaw" type="slide" damping="5"/><geom size=".02"/></body></body>
+</worldbody><equality><weld body1="target" body2="hand"/></equality>
+<actuator><position name="jaw" joint="jaw" kp="50"/></actuator></mujoco>"""
+
+
+def test_a_mocap_target_is_an_action_and_any_camera_gives_depth(tmp_path):
+    with Simulation(mujoco.MjSpec.from_string(HAND), ["range", "top"], renderer="cpu") as sim:
+        assert sim.action_space.names == (
+            "jaw",
+            *(f"target.{c}" for c in (*"xyz", "qw", "qx", "qy", "qz")),
+        )
+        small = {"camera_size": (8, 6), "fps": 10}
+        with (
+            Recorder(sim, tmp_path / "usual", "Move", **small) as usual,
+            Recorder(sim, tmp_path / "named", "Move", cameras=["top_depth"], **small) as named,
+        ):
+            usual.start(), named.start()
+            for step in range(1, 5):
+                sim.set_body_pose("target", (0.03 * step, 0, 0.5), (1, 0, 0, 0.1 * step))
+                sim.act([0.01 * step]), sim.step(0.1)  # which leaves the target where it is
+            usual.keep(), named.keep()
+        end, dataset = sim.get_body_pose("hand"), Dataset(tmp_path / "usual")
+        assert end[0][0] > 0.1
+        sim.reset()
+        for action in dataset.column("action"):
+            sim.act(action), sim.step(0.1)
+        assert np.hstack(sim.get_body_pose("hand")) == pytest.approx(np.hstack(end), abs=1e-5)
+    assert dataset.videos == ["observation.images.top"]
+    assert (dataset.depths(0, "range")[:, 0, -1] == 2000).all()
+    assert (Dataset(tmp_path / "named").depths(0, "top_depth")[:, -1, 0] == 1500).all()
