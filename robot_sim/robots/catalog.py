@@ -14,11 +14,13 @@ from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
 from robot_sim.loading.reader import scene_file
 from robot_sim.robots import articulated_model
 from robot_sim.robots.articulated import AttachedRobot
+from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.menagerie import MENAGERIE, menagerie_spec
 from robot_sim.robots.robot import Robot
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import mirrored_roll, scenes
 from robot_sim.robots.stretch.family import MAKES, robot_named, stretches_in
+from robot_sim.robots.stretch.manipulator import StretchManipulator
 from robot_sim.robots.stretch.physics import apply_physics_options
 from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.sensors.sensor import SensorNoise
@@ -95,6 +97,13 @@ def make_robot(world: World, name: str, spec: RobotSpec, noise: SensorNoise, see
         raise ModelError(f"A compiled model cannot take the robot {name!r}. Give the scene's file.")
     robot.sensors += spec.sensors
     return robot
+
+
+def manipulator_of(robot: Robot) -> Manipulator:
+    """Return the robot's hand, or say why it has none."""
+    if isinstance(robot, Stretch):
+        return StretchManipulator(robot)
+    raise ModelError(f"Tasks do not take {robot.title} yet.")
 
 
 def migrate_state(state: WorldState, model: mujoco.MjModel, robot: Robot) -> WorldState:

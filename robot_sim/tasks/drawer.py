@@ -1,18 +1,23 @@
 """The task of opening one drawer of three."""
 
 import math
+from collections.abc import Sequence
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws
-from robot_sim.tasks.pilot import Actions, Pilot
+from robot_sim.tasks.grasping import funnel, ramp
+from robot_sim.tasks.pilot import Pilot
 from robot_sim.tasks.stage import Stage
 from robot_sim.tasks.task import Task
 from robot_sim.tasks.variety import vary_grip, vary_room
 
 _LEVELS = ("top", "middle", "bottom")
+_DRAWERS = tuple(f"{level}_drawer" for level in _LEVELS)
 _OPEN, _SHUT = 0.6, 0.05  # of a drawer's travel
+_HANDLE, _OPENING, _STANDOFF = 0.02, 0.06, 0.09  # m: its thickness, and the hand's gap and distance
 
 
 class OpenDrawer(Task):
@@ -21,6 +26,7 @@ class OpenDrawer(Task):
     scene = MODELS / "tasks" / "open_drawer.xml"
     drawer = "top_drawer"
     """The body and joint that the instruction names."""
+    _was_held = False
 
     def randomize(self, stage: Stage, draws: Draws) -> str:
         vary_room(stage, draws)
@@ -59,37 +65,66 @@ class OpenDrawer(Task):
 
     def observe(self, stage: Stage) -> ArrayLike:
         openings = _openings(stage)
-        facts = openings[self.drawer], _travel(stage), stage.is_held(self.drawer)
-        return [*stage.describe(self.drawer, "cabinet"), *facts, *openings.values()]
+        facts = openings[self.drawer], _runners(stage)[1], stage.is_held(self.drawer)
+        return np.concatenate(
+            [stage.describe(self.drawer, "cabinet"), (*facts, *openings.values())]
+        )
 
-    def expert(self, stage: Stage, pilot: Pilot) -> Actions:
-        facing, outward = stage.heading("cabinet"), -stage.rotation("cabinet")[:, 0]
-        while True:
-            yield from pilot.reach(
-                stage.position(self.drawer) + 0.09 * outward,
-                heading=facing,
-                pitch=0.0,
-                roll=math.pi / 2,
-                grip_mm=60,
-                facing=facing,
-                arm=0.3,  # leaves the arm room for the whole pull
-                within=0.025,
-            )
-            yield from pilot.reach(stage.position(self.drawer), within=0.01)
-            yield from pilot.grasp()
-            pull = (0.8 - _openings(stage)[self.drawer]) * _travel(stage)
-            yield from pilot.reach(stage.position(self.drawer) + pull * outward)
-            yield from pilot.wait(0.3)
-            while self.is_success(stage):
-                yield from pilot.wait(0.1)
-            yield from pilot.move(grip_mm=60)
+    def state_names(self, stage: Stage) -> Sequence[str]:
+        facts = "drawer.opening", "drawer.travel", "drawer.is_held"
+        openings = (f"{name}.opening" for name in _DRAWERS)
+        return [*stage.description_names("drawer", "cabinet"), *facts, *openings]
+
+    def advise(self, stage: Stage, pilot: Pilot) -> ArrayLike:
+        hand, openings, travel = stage.hand, _openings(stage), _runners(stage)[1]
+        heading, outward = stage.heading("cabinet"), -stage.rotation("cabinet")[:, 0]
+        wrong = [name for name in _DRAWERS if name != self.drawer and openings[name] > 0.7 * _SHUT]
+        drawer, share = (wrong[0], 0.0) if wrong else (self.drawer, 0.8)
+        here, handle = hand.position(), stage.position(drawer)
+        # A handle may be taken anywhere near its middle.
+        deep, along, above = (here - handle).dot(stage.rotation("cabinet")).tolist()
+        distance = math.hypot(deep / 2 if deep > 0 else deep, along / 3, above / 1.5)
+        if not wrong and openings[drawer] > _OPEN + 0.1:  # it lets go, so that the drawer rests
+            point = handle + _STANDOFF * ramp(hand.gap(), 1.5 * _HANDLE, _OPENING) * outward
+            point, gap = point + 0.5 * _HANDLE * outward, _OPENING
+        elif distance < 0.035 and stage.is_held(drawer):
+            point, gap = handle + (share - openings[drawer]) * travel * outward, 0.0
+            point += ((here - handle) @ outward) * outward
+        elif any(stage.is_held(name) for name in _DRAWERS) and hand.gap() < 2 * _HANDLE:
+            point, gap = here, _OPENING  # backing off would pull at it
+        else:
+            _, _, upright = hand.rotation()[:, 1].tolist()
+            narrow = ramp(hand.gap(), 0.8 * _OPENING, _HANDLE) * ramp(distance, 0.022, 0.03)
+            unready = max(narrow, ramp(abs(upright), 0.98, 0.85))
+            standoff = _STANDOFF + (max(openings.values()) - openings[drawer]) * travel
+            point = funnel(here, handle, outward, standoff, 0.025, unready)
+            gap = _OPENING * ramp(distance, 0.012, 0.022)
+        angles = heading, 0.0, math.pi / 2
+        return hand.toward(point, angles, gap, heading - hand.arm_bearing, pilot.dt)
+
+    def after_step(self, stage: Stage) -> None:
+        self._was_held = self._was_held or stage.is_held(self.drawer)
+
+    def failure(self, stage: Stage) -> str:
+        openings = _openings(stage)
+        opening = openings.pop(self.drawer)
+        if max(openings.values()) >= _SHUT:
+            return "opened another drawer"
+        if opening >= _OPEN:
+            return "did not bring the drawer to rest"
+        if self._was_held or opening >= _SHUT:
+            return "did not pull the drawer far enough"
+        return "never grasped the handle"
 
 
-def _travel(stage: Stage) -> float:
-    return float(stage.model.joint("top_drawer").range[1])
+def _runners(stage: Stage) -> tuple[int, float]:
+    """Return where in `qpos` the three drawers begin, and their travel in metres."""
+    joint = stage.model.joint(_DRAWERS[0])
+    return joint.qposadr[0], float(joint.range[1])
 
 
 def _openings(stage: Stage) -> dict[str, float]:
     """Return how far each drawer is out, from 0 to 1."""
-    names, travel = [f"{level}_drawer" for level in _LEVELS], _travel(stage)
-    return {name: float(stage.data.joint(name).qpos[0]) / travel for name in names}
+    first, travel = _runners(stage)
+    top, middle, bottom = stage.data.qpos[first : first + 3].tolist()
+    return dict(zip(_DRAWERS, (top / travel, middle / travel, bottom / travel), strict=True))

@@ -1,6 +1,7 @@
 """Any task as a Gymnasium environment."""
 
 from collections.abc import Iterable
+from enum import Enum
 from typing import Any
 
 import gymnasium
@@ -12,8 +13,6 @@ from robot_sim.core import checks
 from robot_sim.core.parts import names_of
 from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.stretch.enums import StretchCameras
-from robot_sim.robots.stretch.features import action_bounds
 from robot_sim.tasks.rollout import SEED_LIMIT, TaskRollout
 from robot_sim.tasks.task import Task
 
@@ -41,7 +40,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         task: Task | type[Task] | str | None = None,
         *,
         obs_type: str = "state",
-        cameras: Iterable[StretchCameras | str] | None = None,
+        cameras: Iterable[Enum | str] | None = None,
         camera_size: tuple[int, int] | None = None,
         fps: int = 30,
         tool_name: str | None = None,
@@ -77,7 +76,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
 
         rollout.reset(0)  # only an episode tells how long the task's state is
         robot, surroundings = rollout.states()
-        self.action_space = spaces.Box(*action_bounds(rollout.robot.description))
+        self.action_space = spaces.Box(*rollout.robot.action_space[2:])
         if self._has_pixels:
             images = {name: spaces.Box(0, 255, shape, np.uint8) for name, shape in shapes.items()}
             self.observation_space = spaces.Dict(
@@ -110,8 +109,18 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self._observe(), self._info()
 
     def step(self, action: NDArray[np.float32]) -> tuple[Any, float, bool, bool, Info]:
-        rollout = self._started()
-        rollout.step(action)
+        self.begin_step(action)
+        self.rollout.simulation.world.step(self.rollout.steps_per_frame)
+        return self.end_step()
+
+    def begin_step(self, action: NDArray[np.float32]) -> None:
+        """Do the part of `step` that comes before the physics."""
+        self._started().begin_step(action)
+
+    def end_step(self) -> tuple[Any, float, bool, bool, Info]:
+        """Do the part of `step` that comes after the physics, and return its results."""
+        rollout = self.rollout
+        rollout.end_step()
         success = rollout.success
         truncated = rollout.timed_out and not success
         return self._observe(), float(success), success, truncated, self._info()

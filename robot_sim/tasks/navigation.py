@@ -1,22 +1,22 @@
 """The task of driving to a mat, around boxes."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws, UniformDistribution
-from robot_sim.tasks.pilot import Actions, Pilot
-from robot_sim.tasks.route import plan_route
-from robot_sim.tasks.stage import ROOT_BODY, Floats, Stage
+from robot_sim.tasks.pilot import Pilot
+from robot_sim.tasks.route import way_to
+from robot_sim.tasks.stage import Floats, Stage
 from robot_sim.tasks.task import Task
 from robot_sim.tasks.variety import paint_apart, vary_room
 
 _MATS, _BOXES = ("mat_a", "mat_b"), ("box_a", "box_b", "box_c")
 _ARRIVED, _PUSHED = 0.15, 0.02  # m
 _CLEARANCE = 0.38  # m from a box to the middle of the base: its radius, and room to cut corners
-_LOOK_AHEAD = 0.35  # m; more than the base needs to brake, so that it keeps its speed
 
 
 class Navigate(Task):
@@ -36,6 +36,7 @@ class Navigate(Task):
             stage.resize(mat, draws.uniform(f"{mat}_scale", 0.85, 1.15))
             stage.place(mat, (*start + distance * _direction(bearing), 0))
         self._box_starts = _scatter_boxes(stage, draws, start, ahead)
+        self._box_radii = [math.hypot(*stage.model.geom(box).size[:2]) for box in _BOXES]
         grip = draws.uniform("wheel_friction", 0.7, 1.1)
         for wheel in range(3):
             stage.set_friction(f"wheel_{wheel}_tread", grip)
@@ -47,29 +48,47 @@ class Navigate(Task):
             arm=0.02,
             wrist_pitch=draws.uniform("wrist_pitch", 0.3, 0.45, unit="rad"),
         )
+        self._posture = stage.hand.posture()
         colors = paint_apart(stage, draws, *_MATS)
         choice = _MATS.index(draws.choice("goal", _MATS))
         self.mat, self._other_mat = _MATS[choice], _MATS[1 - choice]
         return f"Drive to the {colors[choice]} mat."
 
     def is_success(self, stage: Stage) -> bool:
-        return bool(
-            math.dist(stage.position(ROOT_BODY)[:2], stage.position(self.mat)[:2]) < _ARRIVED
-            and stage.speed(ROOT_BODY) < 0.03
-            and np.linalg.norm(_box_centers(stage) - self._box_starts, axis=1).max() < _PUSHED
+        return (
+            self._distance(stage, self.mat) < _ARRIVED
+            and stage.speed(stage.robot) < 0.03
+            and not self._has_pushed(stage)
         )
 
     def observe(self, stage: Stage) -> ArrayLike:
-        return [*stage.describe(self.mat, self._other_mat, *_BOXES), *_box_radii(stage)]
+        return np.concatenate([stage.describe(self.mat, self._other_mat, *_BOXES), self._box_radii])
 
-    def expert(self, stage: Stage, pilot: Pilot) -> Actions:
-        start, goal = stage.position(ROOT_BODY)[:2], stage.position(self.mat)[:2]
-        route = plan_route(start, goal, _box_centers(stage), _box_radii(stage) + _CLEARANCE, 0.02)
-        for x, y in route:
-            dx, dy = (x, y) - stage.position(ROOT_BODY)[:2]
-            if math.hypot(dx, dy) > _LOOK_AHEAD:
-                yield from pilot.drive(x, y, math.atan2(dy, dx), within=_LOOK_AHEAD)
-        yield from pilot.drive(goal[0], goal[1], within=0.001)
+    def state_names(self, stage: Stage) -> Sequence[str]:
+        radii = (f"{box}.radius" for box in _BOXES)
+        return [*stage.description_names("goal_mat", "other_mat", *_BOXES), *radii]
+
+    def advise(self, stage: Stage, pilot: Pilot) -> ArrayLike:
+        hand, radii = stage.hand, np.add(self._box_radii, _CLEARANCE)
+        here, goal = stage.position(stage.robot)[:2], stage.position(self.mat)[:2]
+        twist = hand.cruise(*way_to(here, goal, _box_centers(stage), radii), pilot.dt)
+        return np.concatenate([twist, self._posture])
+
+    def failure(self, stage: Stage) -> str:
+        if self._has_pushed(stage):
+            return "pushed a box"
+        if self._distance(stage, self.mat) < _ARRIVED:
+            return "did not stop on the mat"
+        if self._distance(stage, self._other_mat) < 2 * _ARRIVED:
+            return "drove to the wrong mat"
+        return "did not reach the mat"
+
+    def _distance(self, stage: Stage, mat: str) -> float:
+        return math.dist(stage.position(stage.robot).tolist()[:2], stage.position(mat).tolist()[:2])
+
+    def _has_pushed(self, stage: Stage) -> bool:
+        moves = map(math.dist, _box_centers(stage).tolist(), self._box_starts.tolist())
+        return max(moves) >= _PUSHED
 
 
 def _direction(bearing: float) -> Floats:
@@ -78,10 +97,6 @@ def _direction(bearing: float) -> Floats:
 
 def _box_centers(stage: Stage) -> Floats:
     return np.array([stage.position(box)[:2] for box in _BOXES])
-
-
-def _box_radii(stage: Stage) -> Floats:
-    return np.array([math.hypot(*stage.model.geom(box).size[:2]) for box in _BOXES])
 
 
 def _scatter_boxes(stage: Stage, draws: Draws, start: Floats, ahead: float) -> Floats:

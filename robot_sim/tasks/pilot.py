@@ -1,5 +1,6 @@
-"""Smooth motions for scripted experts, as streams of actions."""
+"""Motions for experts: single actions from the present state, and streams of them for scripts."""
 
+import functools
 import math
 from collections.abc import Iterator
 
@@ -8,48 +9,49 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
+from robot_sim.robots.catalog import manipulator_of
+from robot_sim.robots.manipulator import Angles, Manipulator, Stance, wrapped
 from robot_sim.robots.profile import advance
-from robot_sim.robots.stretch.base import wrap_angle
-from robot_sim.robots.stretch.features import FEATURES
-from robot_sim.robots.stretch.grippers import PG4, SG4
-from robot_sim.robots.stretch.kinematics import Configuration, Kinematics
-from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.simulation.engine import Engine
 
 Actions = Iterator[NDArray[np.float32]]
 Floats = NDArray[np.float64]
 
-_JOINTS = FEATURES[3:]
-_LIFT, _ARM, _YAW, _PITCH, _ROLL, _GRIP = range(6)
-# Speed and acceleration of each joint's command. The slow joints' commands outrun them, since
-# a servo brakes for its goal and would crawl behind one that is kept close.
-_PACE = ((0.6, 2.0), (0.7, 2.5), (1.2, 3.0), (1.2, 3.0), (1.2, 3.0), (300.0, 1500.0))
-_ARRIVED = np.array([0.005, 0.005, 0.03, 0.03, 0.03, 4.0])
-_ARM_RANGE = (0.05, 0.45)  # m; the base drives where more or less would be needed
-_TURN_SPEED, _TURN_ACCEL = 0.9, 1.2
-_STEERING_GAIN = 4.0  # 1/s
+_BASE_ACCEL, _TURN_ACCEL = 0.25, 1.2  # of a script's commands, in m/s² and rad/s²
 _PATIENCE = 4.0  # s without progress, after which a blocked motion ends
-# How far the middle of the pads lies behind the grasp link.
-_PAD_SETBACK = {SG4.name: 0.002, PG4.name: 0.012}
 
 
 class Pilot:
-    """Each motion is a generator of (9,) actions, one a frame, that ends on arrival.
+    """`toward` returns one action. Each other motion yields one a frame, and ends on arrival.
 
     Motions watch the robot and blend into one another. They do not avoid obstacles, and one that
     is blocked gives up. Positions are in metres in the world, and angles in radians.
     """
 
-    def __init__(self, simulation: Engine, kinematics: Kinematics, fps: float) -> None:
-        self._robot: Stretch = simulation.robot
-        self._kinematics, self._dt = kinematics, 1 / fps
-        self._low, self._high = (each[3:].astype(float) for each in self._robot.action_space[2:])
-        self._look()
-        self._command = np.clip(self._joints, self._low, self._high)
-        self._goal = self._command.copy()
-        self._rates = np.zeros(len(_JOINTS))
-        self._twist = np.zeros(3)
-        self._stance = self._base.copy()
+    def __init__(self, simulation: Engine, kinematics: Manipulator | None, fps: float) -> None:
+        self._robot, self._given, self.dt = simulation.robot, kinematics, 1 / fps
+
+    def toward(
+        self,
+        point: ArrayLike,
+        *,
+        heading: float | None = None,
+        pitch: float | None = None,
+        roll: float | None = None,
+        grip_mm: float | None = None,
+        facing: float | None = None,
+    ) -> Floats:
+        """Return the next action on the way to what `reach` takes, from the present state alone.
+
+        What is None stays as it is now. A `grip_mm` of 0 squeezes.
+        """
+        hand, target = self._hand, checks.vector(point, "point", 3)
+        stance = hand.stance()
+        angles = (heading, pitch, roll)
+        present = hand.angles_at(stance, hand.posture()) if None in angles else (0.0, 0.0, 0.0)
+        gap = hand.gap() if grip_mm is None else checks.finite(grip_mm, "grip_mm") / 1000
+        facing = stance[2] if facing is None else checks.finite(facing, "facing")
+        return hand.toward(target, _filled(angles, present), gap, facing, self.dt)
 
     def reach(
         self,
@@ -70,135 +72,148 @@ class Pilot:
             pitch: How far it points down.
             roll: How far it is turned about its length.
             grip_mm: The gap between the fingertips.
-            facing: The heading of the base.
-            arm: The arm's extension on arrival. By default the base moves as little as it can.
+            facing: The heading of a base that drives.
+            arm: A sliding arm's extension on arrival. By default the base moves as little as it
+                can.
             within: How near is near enough. A wide margin rounds the corner to the next motion.
         """
+        hand, script = self._hand, self._script
         target, within = checks.vector(point, "point", 3), checks.positive(within, "within")
-        facing = self._stance[2] if facing is None else checks.finite(facing, "facing")
-        yaw = None if heading is None else wrap_angle(checks.finite(heading, "heading") - facing)
-        self._aim(wrist_yaw=yaw, wrist_pitch=pitch, wrist_roll=roll, grip_mm=grip_mm)
-        start = Configuration._make((*self._stance[:2], facing, *self._goal[:_GRIP]))
-        posture = self._solve(target, start)
-        self._aim(lift=posture.lift, arm=np.clip(posture.arm, *_ARM_RANGE))
-        self._aim(arm=arm)
-        posture = self._solve(target, posture._replace(arm=self._goal[_ARM]), ("base_x", "base_y"))
-        self._stance = np.array(posture[:3])
+        x, y, turned = script.stance
+        if facing is not None and hand.twist_size:
+            turned = checks.finite(facing, "facing")
+        angles = _filled((heading, pitch, roll), hand.angles_at((x, y, turned), script.goal))
+        arm = None if arm is None else checks.finite(arm, "arm")
+        self._aim(grip_mm=grip_mm)
+        script.stance, script.goal = hand.solve(target, angles, (x, y, turned), script.goal, arm)
+        wanted = hand.angles_at(script.stance, script.goal)
 
         def remaining() -> Iterator[float]:
             while True:
-                pads = self._pads(*self._base, *self._joints[:_GRIP])
-                turns = np.abs(self._goal - self._joints)[_YAW:_GRIP].max()
-                turns = max(turns, abs(wrap_angle(facing - self._base[2])))
-                opening = (self._goal[_GRIP] - self._joints[_GRIP]) / 1000
-                yield max(math.dist(pads, target), turns / 6, opening / 2) / within
+                stance = hand.stance()
+                now = hand.angles_at((x, y, turned), hand.posture())
+                turns = zip((*wanted, turned), (*now, stance[2]), strict=True)
+                turn = max(abs(wrapped(one - other)) for one, other in turns)
+                opening = script.gap - hand.gap()
+                yield max(math.dist(hand.position(), target), turn / 6, opening / 2) / within
 
         return self._until(remaining())
 
     def move(self, **joints: float) -> Actions:
-        """Move joints, named as in the action: lift, arm, wrist_yaw, ..., grip_mm."""
-        self._aim(**joints)
-        moved = [_JOINTS.index(name) for name in joints]
+        """Move joints, named as in the action. `grip_mm` stands for any robot's gripper."""
+        hand, script = self._hand, self._script
+        moved = self._aim(**joints)
+        tolerances = np.array([pace.tolerance for pace in hand.paces])
 
         def remaining() -> Iterator[float]:
             while True:
-                yield (np.abs(self._goal - self._joints) / _ARRIVED)[moved].max(initial=0)
+                yield (np.abs(script.goal - hand.posture()) / tolerances)[moved].max(initial=0)
 
         return self._until(remaining())
 
     def grasp(self) -> Actions:
         """Close the fingers until they stop, and keep squeezing."""
         self._aim(grip_mm=0)
-        first = before = self._joints[_GRIP]
-        for frame in range(round(_PATIENCE / self._dt)):
-            yield self._next_action()
-            self._look()
-            gap = self._joints[_GRIP]
-            under_way = first - gap > 3 or frame * self._dt > 0.8
-            if under_way and before - gap < 8 * self._dt:
+        first = before = self._hand.gap()
+        for frame in range(round(_PATIENCE / self.dt)):
+            yield self._script.next_action()
+            gap = self._hand.gap()
+            under_way = first - gap > 0.003 or frame * self.dt > 0.8
+            if under_way and before - gap < 0.008 * self.dt:
                 return
             before = gap
 
     def drive(
         self, x: float, y: float, facing: float | None = None, *, within: float = 0.01
     ) -> Actions:
-        """Drive in a straight line, turning to `facing` on the way."""
-        facing = self._stance[2] if facing is None else facing
-        self._stance = stance = checks.vector((x, y, facing), "(x, y, facing)", 3)
-        within = checks.positive(within, "within")
+        """Drive in a straight line, turning to `facing` on the way if the base can."""
+        hand, script = self._hand, self._script
+        if not hand.twist_size:
+            raise hand.cannot_drive()
+        facing = script.stance[2] if facing is None else facing
+        x, y, turned = checks.vector((x, y, facing), "(x, y, facing)", 3).tolist()
+        script.stance, within = (x, y, turned), checks.positive(within, "within")
 
         def remaining() -> Iterator[float]:
             while True:
-                turn = abs(wrap_angle(stance[2] - self._base[2]))
-                yield max(math.dist(stance[:2], self._base[:2]), turn / 6) / within
+                *place, heading = hand.stance()
+                yield max(math.dist((x, y), place), abs(wrapped(turned - heading)) / 6) / within
 
         return self._until(remaining())
 
     def wait(self, seconds: float) -> Actions:
         """Let the last motion run on."""
-        for _ in range(math.ceil(checks.non_negative(seconds, "seconds") / self._dt)):
-            self._look()
-            yield self._next_action()
+        for _ in range(math.ceil(checks.non_negative(seconds, "seconds") / self.dt)):
+            yield self._script.next_action()
 
-    def _aim(self, **joints: float | None) -> None:
-        for name, goal in joints.items():
-            if name not in _JOINTS:
-                raise UnknownNameError.among("joint", name, _JOINTS)
-            if goal is not None:
-                self._goal[_JOINTS.index(name)] = checks.finite(goal, name)
-        np.clip(self._goal, self._low, self._high, out=self._goal)
+    @functools.cached_property
+    def _hand(self) -> Manipulator:
+        given = self._given
+        return given if isinstance(given, Manipulator) else manipulator_of(self._robot)
+
+    @functools.cached_property
+    def _script(self) -> "_Script":
+        return _Script(self._hand, self.dt)
+
+    def _aim(self, **joints: float | None) -> list[int]:
+        """Set the goals of joints, and return their places in a posture."""
+        hand, script, places = self._hand, self._script, []
+        names = self._robot.action_space.names[hand.twist_size :]
+        for name, value in joints.items():
+            if name not in (*names, "grip_mm"):
+                raise UnknownNameError.among("joint", name, dict.fromkeys((*names, "grip_mm")))
+            if value is None:
+                continue
+            goal = checks.finite(value, name)
+            if name == "grip_mm":
+                script.gap = min(goal / 1000, hand.widest)
+                goal = hand.grip_for(script.gap)
+            places.append(hand.grip if name == "grip_mm" else names.index(name))
+            script.goal[places[-1]] = goal
+        script.goal = script.goal.clip(script.low, script.high)
+        return places
 
     def _until(self, remaining: Iterator[float]) -> Actions:
         """Act until what remains of the way, in tolerances, is below one or no longer shrinks."""
         least, stalled_for = math.inf, 0.0
-        self._look()
         while (left := next(remaining)) > 1 and stalled_for < _PATIENCE:
-            stalled_for += self._dt
+            stalled_for += self.dt
             if left < least - 0.1:
                 least, stalled_for = left, 0.0
-            yield self._next_action()
-            self._look()
+            yield self._script.next_action()
 
-    def _look(self) -> None:
-        qpos = self._robot.data.joint(self._robot.name).qpos
-        self._base = np.array([qpos[0], qpos[1], 2 * math.atan2(qpos[6], qpos[3])])
-        self._joints = self._robot.measured()[3:].astype(float)
 
-    def _solve(
-        self, pads: Floats, start: Configuration, free: tuple[str, ...] = ("lift", "arm")
-    ) -> Configuration:
-        """Return what brings the pads closest to a point, with the wrist as it is at `start`."""
-        setback = self._kinematics.pose(start)[:3, 3] - self._pads(*start)
-        return self._kinematics.solve(pads + setback, start, free, restart=False).configuration
+class _Script:
+    """Where a script has sent the robot, and the commands that are on their way there."""
 
-    def _pads(self, *configuration: float) -> Floats:
-        pose = self._kinematics.pose(Configuration(*configuration))
-        return np.asarray(pose[:3, 3] - _PAD_SETBACK[self._robot.tool.name] * pose[:3, 0])
+    def __init__(self, hand: Manipulator, dt: float) -> None:
+        self._hand, self._dt = hand, dt
+        self.low, self.high = (
+            each[hand.twist_size :].astype(float) for each in hand.robot.action_space[2:]
+        )
+        self.stance: Stance = hand.stance()
+        self.goal: Floats = hand.posture().clip(self.low, self.high)
+        self.gap = 0.0
+        self._command, self._rates = self.goal.copy(), np.zeros(len(self.goal))
+        self._twist = np.zeros(hand.twist_size)
 
-    def _next_action(self) -> NDArray[np.float32]:
-        for joint, (speed, accel) in enumerate(_PACE):
+    def next_action(self) -> NDArray[np.float32]:
+        for joint, (speed, accel, _) in enumerate(self._hand.paces):
             self._command[joint], self._rates[joint] = advance(
-                self._command[joint], self._rates[joint], self._goal[joint], speed, accel, self._dt
+                self._command[joint], self._rates[joint], self.goal[joint], speed, accel, self._dt
             )
-        self._steer()
-        joints = np.clip(self._command, self._low, self._high)
+        if self._hand.twist_size:
+            change = self._hand.steer(self.stance, self._dt) - self._twist
+            change[:2] /= max(math.hypot(*change[:2]) / (_BASE_ACCEL * self._dt), 1)
+            change[2] /= max(abs(change[2]) / (_TURN_ACCEL * self._dt), 1)
+            self._twist += change
+        joints = self._command.clip(self.low, self.high)
         return np.concatenate([self._twist, joints]).astype(np.float32)
 
-    def _steer(self) -> None:
-        """Change the base's velocity towards the stance, no faster than the base can follow."""
-        dx, dy, turn = self._stance - self._base
-        cos, sin, turn = math.cos(self._base[2]), math.sin(self._base[2]), wrap_angle(turn)
-        way = np.array([cos * dx + sin * dy, cos * dy - sin * dx])
-        distance, linear = math.hypot(dx, dy), self._robot.description.drive.linear
-        wanted = way * self._approach(distance, linear.speed, linear.accel) / max(distance, 1e-9)
-        change = wanted - self._twist[:2]
-        self._twist[:2] += change / max(math.hypot(*change) / (linear.accel * self._dt), 1)
-        omega = math.copysign(self._approach(abs(turn), _TURN_SPEED, _TURN_ACCEL), turn)
-        most = _TURN_ACCEL * self._dt
-        self._twist[2] += min(max(omega - self._twist[2], -most), most)
 
-    def _approach(self, distance: float, speed: float, accel: float) -> float:
-        """Return a speed that brakes below `accel` from afar, and fades out close by."""
-        braking = 0.85 * accel
-        knee = braking / min(_STEERING_GAIN, 0.5 / self._dt)
-        return min(speed, math.sqrt(2 * braking * distance + knee * knee) - knee)
+def _filled(given: tuple[float | None, ...], otherwise: Angles) -> Angles:
+    heading, pitch, roll = (
+        default if value is None else checks.finite(value, name)
+        for name, value, default in zip(("heading", "pitch", "roll"), given, otherwise, strict=True)
+    )
+    return heading, pitch, roll

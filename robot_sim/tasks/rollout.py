@@ -1,11 +1,14 @@
 """Episodes of a task, stepped frame by frame in the caller's process."""
 
 import copy
+import functools
 import math
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from enum import Enum
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,15 +22,13 @@ from robot_sim.core.parts import names_of
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
-from robot_sim.robots.spec import RobotSpec
-from robot_sim.robots.stretch.enums import StretchCameras
-from robot_sim.robots.stretch.features import FEATURES
-from robot_sim.robots.stretch.kinematics import Kinematics
+from robot_sim.robots.catalog import robot_spec
+from robot_sim.robots.robot import Robot
 from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
-from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.simulation.config import Config, checked_cameras
 from robot_sim.simulation.engine import Engine
 from robot_sim.simulation.features import camera_feature
+from robot_sim.tasks.noise import drifting_noise
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.stage import ROOT_BODY, Stage
@@ -35,6 +36,7 @@ from robot_sim.tasks.task import DEFAULT_SIZE, Task
 
 SEED_LIMIT = 2**63
 
+_LARGEST = float(np.finfo(np.float32).max)
 _AT_REST = 2e-3  # m/s or rad/s
 _SETTLE_ROUND, _MOST_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
 
@@ -46,9 +48,10 @@ class TaskRollout:
         self,
         task: Task | type[Task] | str,
         *,
+        robot: object = None,
         fps: int = 30,
         tool_name: str | None = None,
-        cameras: Iterable[StretchCameras | str] = (),
+        cameras: Iterable[Enum | str] = (),
         camera_size: tuple[int, int] | None = None,
         renderer: str = "auto",
         shadows: bool = True,
@@ -60,22 +63,27 @@ class TaskRollout:
         self._hold_frames = _frames(checks.non_negative(task.hold_time, "hold_time"), fps)
         if isinstance(cameras, str) or not isinstance(cameras, Iterable):
             raise InvalidTypeError(f"cameras must be a list, such as [{cameras!r}].")
+        spec = robot_spec(ROOT_BODY if robot is None else robot)
+        if tool_name is not None:
+            spec = replace(spec, tool=tool_name)
+        self._name = spec.source if isinstance(spec.source, str) else "robot"
         config = Config.checked(
             scene_xml_path=_scene_of(task),
             camera_hz=fps,
             camera_size=DEFAULT_SIZE if camera_size is None else camera_size,
-            robots={ROOT_BODY: RobotSpec(ROOT_BODY, tool=tool_name)},
+            robots={self._name: spec},
             renderer=renderer,
             shadows=shadows,
         )
         self.simulation = Engine(config)
-        self.robot: Stretch = self.simulation.robot
+        self.robot: Robot = self.simulation.robot
         model, self._drawn = self.simulation.model, self.simulation.feeds.cameras
         self._cameras = dict(map(self._named, checked_cameras(cameras)))
         self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
         self.stage = Stage(self.simulation)
         self._pristine, self._scratch = copy.copy(model), mujoco.MjData(model)
-        self._kinematics = Kinematics(model)
+        self._action_size = len(self.robot.action_space.names)
+        self._pilot = Pilot(self.simulation, self.stage.hand, fps)
         self._episode: Task | None = None
         self._views = [self._drawn.view(camera) for camera in self._cameras.values()]
         self.instruction = ""
@@ -101,6 +109,31 @@ class TaskRollout:
     @property
     def timed_out(self) -> bool:
         return self.frame >= self._most_frames
+
+    @property
+    def failure(self) -> str | None:
+        """In a few words, why the episode has failed. None unless it has."""
+        if self.success or not self.timed_out:
+            return None
+        return checks.text(self._running().failure(self.stage), "What Task.failure returns")
+
+    @functools.cached_property
+    def environment_names(self) -> tuple[str, ...]:
+        """A name for each number of the task's state."""
+        if is_idle := self._episode is None:
+            self.reset(0)  # only an episode tells how long the state is
+        episode, count = self._running(), len(self.states()[1])
+        if is_idle:
+            self._episode = None
+        if not issubclass(_owner(episode, "state_names"), _owner(episode, "observe")):
+            return tuple(f"state_{index}" for index in range(count))
+        names = tuple(episode.state_names(self.stage))
+        if len({each for each in names if isinstance(each, str)}) != count or len(names) != count:
+            raise InvalidValueError(
+                f"{type(episode).__name__}.state_names must return {count} different names, one "
+                f"for each number of observe; got {names!r}."
+            )
+        return names
 
     @property
     def image_shapes(self) -> dict[str, tuple[int, ...]]:
@@ -149,37 +182,61 @@ class TaskRollout:
         self.frame = self._good_frames = 0
 
     def step(self, action: ArrayLike) -> None:
-        """Give the robot a (9,) action, as float32, and let one frame pass."""
-        episode, world = self._running(), self.simulation.world
-        self.robot.act(values := _as_action(action, "action").tolist())
+        """Give the robot an action, as float32, and let one frame pass."""
+        self.begin_step(action)
+        self.simulation.world.step(self.steps_per_frame)
+        self.end_step()
+
+    def begin_step(self, action: ArrayLike) -> None:
+        """Do what comes before the `steps_per_frame` physics steps of a frame."""
+        self._running()
+        self.robot.act(values := self.checked_action(action, "action").tolist())
         self.simulation.logbooks.note("act", [values])
-        world.step(self.steps_per_frame)
-        mujoco.mj_kinematics(world.model, world.data)  # a step leaves the poses of its start
+
+    def end_step(self) -> None:
+        """Do what comes after them."""
+        episode, stage = self._running(), self.stage
+        mujoco.mj_kinematics(stage.model, stage.data)  # a step leaves the poses of its start
         self.frame += 1
-        self._good_frames = self._good_frames + 1 if episode.is_success(self.stage) else 0
+        episode.after_step(stage)
+        self._good_frames = self._good_frames + 1 if episode.is_success(stage) else 0
 
     def play(
-        self, policy: Callable[[dict[str, Any]], Any] | None = None
+        self, policy: Callable[[dict[str, Any]], Any] | None = None, action_noise: float = 0.0
     ) -> Iterator[NDArray[np.float32]]:
-        """Let a policy, or else the expert, finish the episode. Yield each action once taken."""
-        while not (self.success or self.timed_out):
-            self.step(
-                action := self.expert_action() if policy is None else self.policy_action(policy)
+        """Let a policy, or else the expert, finish the episode. Yield each action once taken.
+
+        With `action_noise`, of which 1 is the usual amount, the robot and the log get a disturbed
+        action, and the clean one is yielded.
+        """
+        noise = None
+        if amount := checks.non_negative(action_noise, "action_noise"):
+            noise = drifting_noise(
+                amount * self.stage.hand.noise(1 / self.fps), self.draws, self.fps
             )
+        _, _, low, high = self.robot.action_space
+        while not (self.success or self.timed_out):
+            action = self.expert_action() if policy is None else self.policy_action(policy)
+            self.step(action if noise is None else (action + next(noise)).clip(low, high))
             yield action
 
     def expert_action(self) -> NDArray[np.float32]:
-        """Return the (9,) action of the task's expert. Asking again in a frame changes nothing."""
+        """Return the action of the task's expert. Asking again changes nothing."""
         episode = self._running()
+        if getattr(episode.expert, "__func__", None) is Task.expert:
+            return self.checked_action(
+                episode.advise(self.stage, self._pilot), "The expert's action"
+            )
         if self._script is None:
-            pilot = Pilot(self.simulation, self._kinematics, self.fps)
-            script: object = episode.expert(self.stage, pilot)
+            script: object = episode.expert(
+                self.stage, Pilot(self.simulation, self.stage.hand, self.fps)
+            )
             if not isinstance(script, Iterable):
                 raise InvalidTypeError(
                     f"{type(episode).__name__}.expert must yield actions, as in "
                     "`yield from pilot.reach(point)`."
                 )
-            self._script = _endless(script, self.robot.measured())
+            self._script = self._endless(script)
         if self._advice is None or self._advice[0] != self.frame:
             try:
                 self._advice = self.frame, next(self._script)
@@ -188,27 +245,46 @@ class TaskRollout:
                 raise
         return self._advice[1].copy()
 
+    def checked_action(self, action: object, name: str) -> NDArray[np.float32]:
+        """Return a new array of the action's numbers, rounded as a dataset holds them."""
+        # The usual case, checked at a tenth of the cost.
+        if (
+            type(action) is np.ndarray
+            and action.shape == (self._action_size,)
+            and action.dtype.kind == "f"
+            and math.hypot(*action.tolist()) < _LARGEST
+        ):
+            return action.astype(np.float32)
+        values = checks.vector(action, name, self._action_size)
+        return values.clip(-_LARGEST, _LARGEST).astype(np.float32)
+
     def policy_action(self, policy: Callable[[dict[str, Any]], Any]) -> NDArray[np.float32]:
-        """Return the (9,) action that a user's policy takes now, rounded as a dataset holds it."""
+        """Return the action that a user's policy takes now, rounded as a dataset holds it."""
         context = {"task": self.instruction, "frame_index": self.frame, "seed": self.draws.seed}
         action = policy({**self.observation(), **context})
         if len(shape := getattr(action, "shape", ())) > 1:
-            raise InvalidValueError(f"The policy's action must have the shape (9,), not {shape}.")
+            raise InvalidValueError(
+                f"The policy's action must have the shape ({self._action_size},), not {shape}."
+            )
         plain = action.tolist() if hasattr(action, "tolist") else action
-        return _as_action(plain, "The policy's action")
+        return self.checked_action(plain, "The policy's action")
 
     def require_camera(self, camera: str) -> None:
         self._named(camera)
 
     def states(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Return the robot's (9,) state and the task's (n,) state of the surroundings."""
+        """Return the robot's state and the task's (n,) state of the surroundings."""
         episode = self._running()
         observed = episode.observe(self.stage)
         try:
             surroundings = np.array(observed, np.float32)
         except (TypeError, ValueError):
             surroundings = np.empty(0, np.float32)
-        if surroundings.ndim != 1 or not surroundings.size or not np.isfinite(surroundings).all():
+        if (
+            surroundings.ndim != 1
+            or not surroundings.size
+            or not math.isfinite(sum(surroundings.tolist()))
+        ):
             raise InvalidValueError(
                 f"{type(episode).__name__}.observe must return a flat list of finite numbers, "
                 f"got {observed!r}."
@@ -225,7 +301,7 @@ class TaskRollout:
             for (name, camera), frame in zip(self._cameras.items(), frames, strict=True)
         }
 
-    def image(self, camera: StretchCameras | str) -> NDArray[Any]:
+    def image(self, camera: Enum | str) -> NDArray[Any]:
         """Draw any one camera as `images` would, whether or not it is among `cameras`."""
         (_, name), cameras = self._named(*checked_cameras([camera])), self._drawn
         raw = cameras.image(self.simulation.instant(), cameras.view(name))
@@ -245,11 +321,24 @@ class TaskRollout:
             raise InvalidValueError("No episode is running. Call reset first.")
         return self._episode
 
+    def _endless(self, script: Iterable[Any]) -> Actions:
+        """Yield a script's actions, and after them its last with the base at rest."""
+        last = np.array(self.robot.commanded(), np.float32)
+        for action in script:
+            if isinstance(action, Iterable) and iter(action) is action:
+                raise InvalidTypeError(
+                    "An expert passes on a motion with `yield from`, not `yield`."
+                )
+            yield (last := self.checked_action(action, "The expert's action"))
+        last[: self.stage.hand.twist_size] = 0
+        while True:
+            yield last
+
     def _named(self, camera: str) -> tuple[str, str]:
         """Return a camera's short name and its full one. A scene's camera has only one."""
         rig = self._drawn.rig
         try:
-            full = self._drawn.full_name(camera, ROOT_BODY)
+            full = self._drawn.full_name(camera, self._name)
         except UnknownNameError:
             mounted = {index for index, _ in rig.mounts.values()}
             own = [
@@ -284,8 +373,7 @@ def _scene_of(task: Task) -> object:
         )
     if not isinstance(scene, str | os.PathLike):
         return scene
-    owner = next((each for each in type(task).__mro__ if "scene" in vars(each)), type(task))
-    source = getattr(sys.modules.get(owner.__module__), "__file__", None)
+    source = getattr(sys.modules.get(_owner(task, "scene").__module__), "__file__", None)
     return Path(source or ".").parent / Path(scene).expanduser()
 
 
@@ -307,16 +395,6 @@ def _steps_per_frame(timestep: float, fps: int) -> int:
     return round(1 / (timestep * fps))
 
 
-def _as_action(action: object, name: str) -> NDArray[np.float32]:
-    limit = np.finfo(np.float32).max
-    return checks.vector(action, name, len(FEATURES)).clip(-limit, limit).astype(np.float32)
-
-
-def _endless(script: Iterable[Any], last: NDArray[np.float32]) -> Actions:
-    """Yield an expert's actions, and after them its last with the base at rest."""
-    for action in script:
-        if isinstance(action, Iterable) and iter(action) is action:
-            raise InvalidTypeError("An expert passes on a motion with `yield from`, not `yield`.")
-        yield (last := _as_action(action, "The expert's action"))
-    while True:
-        yield np.concatenate([np.zeros(3, np.float32), last[3:]])
+def _owner(task: Task, member: str) -> type:
+    """Return the class that defines a member of a task."""
+    return next((each for each in type(task).__mro__ if member in vars(each)), type(task))

@@ -1,7 +1,6 @@
 """Short routes in the plane around circular obstacles."""
 
-import heapq
-import itertools
+import functools
 import math
 
 import numpy as np
@@ -9,52 +8,50 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_CORNERS = 16
+_CORNERS = 32
+_CUT = 0.98  # of a radius; so it heads for the next corner before it is at this one
 _BEARINGS = np.linspace(0, math.tau, _CORNERS, endpoint=False)
 # The sides of this polygon pass just outside the unit circle.
 _POLYGON = np.column_stack([np.cos(_BEARINGS), np.sin(_BEARINGS)]) * 1.001
 _POLYGON /= math.cos(math.pi / _CORNERS)
 
 
-def plan_route(start: Floats, goal: Floats, centers: Floats, radii: Floats, step: float) -> Floats:
-    """Return (m, 2) points at most `step` apart that lead from `start` to `goal`.
+def way_to(here: Floats, goal: Floats, centers: Floats, radii: Floats) -> tuple[float, float]:
+    """Return the direction in which the shortest route to `goal` starts, and its length.
 
-    They stay outside the circles of (n, 2) `centers` and (n,) `radii`. A circle that holds
-    either end shrinks until it does not. If there is no way round, the route is straight.
+    But for a cut corner, it stays outside the circles of (n, 2) `centers` and (n,) `radii`. One
+    that holds either end shrinks until it does not. If there is no way round, it is straight.
     """
-    for end in (start, goal):
-        radii = np.minimum(radii, 0.97 * np.linalg.norm(centers - end, axis=1))
+    radii = np.minimum(radii, 0.97 * np.linalg.norm(centers - goal, axis=1))
+    # To the centimetre, so that the roadmap is made again only when something has been moved.
+    circles = np.column_stack([centers, radii]).round(2)
+    nodes, onward = _roadmap(tuple(goal.tolist()), tuple(circles.ravel().tolist()))
+    centers, radii = circles[:, :2], circles[:, 2]
+    radii = np.minimum(_CUT * radii, 0.9999 * np.linalg.norm(centers - here, axis=1))
+    first_legs = _free_lengths(here, nodes, centers, radii)
+    best = int((first_legs + onward).argmin())
+    dx, dy = (nodes[best] - here).tolist()
+    return math.atan2(dy, dx), math.hypot(dx, dy) + float(onward[best])
+
+
+@functools.lru_cache(maxsize=64)
+def _roadmap(goal: tuple[float, ...], circles: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """Return the goal and the corners around the circles, and how far each is from the goal."""
+    table = np.reshape(circles, (-1, 3))
+    centers, radii = table[:, :2], table[:, 2]
     corners = centers[:, None] + radii[:, None, None] * _POLYGON
-    nodes = np.vstack([start, goal, corners.reshape(-1, 2)])
-    stops = nodes[_shortest(_free_lengths(nodes, centers, radii))]
-    legs = [
-        np.linspace(here, there, math.ceil(math.dist(here, there) / step), endpoint=False)
-        for here, there in itertools.pairwise(stops)
-    ]
-    return np.vstack([*legs, goal])
+    nodes = np.vstack([goal, corners.reshape(-1, 2)])
+    lengths = np.array([_free_lengths(node, nodes, centers, radii) for node in nodes])
+    onward = lengths[0]
+    while ((shorter := (lengths + onward).min(axis=1)) < onward).any():  # Bellman and Ford
+        onward = np.minimum(onward, shorter)
+    return nodes, onward
 
 
-def _free_lengths(nodes: Floats, centers: Floats, radii: Floats) -> Floats:
-    """Return the distance between each two nodes, or infinity where a circle is in the way."""
-    legs = nodes[None] - nodes[:, None]
-    lengths: Floats = np.linalg.norm(legs, axis=2)
-    squares = np.maximum(lengths**2, 1e-12)
-    for center, radius in zip(centers, radii, strict=True):
-        to_center = (center - nodes)[:, None]
-        along = np.clip((to_center * legs).sum(axis=2) / squares, 0, 1)
-        lengths[np.linalg.norm(to_center - along[..., None] * legs, axis=2) < radius] = math.inf
-    return lengths
-
-
-def _shortest(lengths: Floats) -> list[int]:
-    """Return the nodes from 0 to 1, by Dijkstra's method."""
-    frontier, visited = [(0.0, [0])], set()
-    while frontier:
-        length, path = heapq.heappop(frontier)
-        if (node := path[-1]) == 1:
-            return path
-        if node not in visited:
-            visited.add(node)
-            for onward in np.flatnonzero(np.isfinite(lengths[node])).tolist():
-                heapq.heappush(frontier, (length + lengths[node, onward], [*path, onward]))
-    return [0, 1]
+def _free_lengths(start: Floats, ends: Floats, centers: Floats, radii: Floats) -> Floats:
+    """Return the distance to each of (m, 2) ends, or infinity where a circle is in the way."""
+    legs, to_centers = ends - start, centers - start
+    squares, ahead = (legs * legs).sum(axis=1), to_centers @ legs.T
+    along = (ahead / np.maximum(squares, 1e-12)).clip(0, 1)
+    misses = (to_centers * to_centers).sum(axis=1)[:, None] - along * (2 * ahead - along * squares)
+    return np.where((misses < radii[:, None] ** 2).any(axis=0), math.inf, np.sqrt(squares))

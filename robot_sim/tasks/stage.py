@@ -1,5 +1,6 @@
 """A task's view of the simulation: arranging an episode, and reading what happens in it."""
 
+import functools
 import math
 from typing import TYPE_CHECKING
 
@@ -8,20 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.bodies import touching_bodies
 from robot_sim.core.parts import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.robots.stretch.description import ARM
-from robot_sim.robots.stretch.stretch4 import STRETCH4
+from robot_sim.robots.catalog import manipulator_of
+from robot_sim.robots.manipulator import Manipulator
 from robot_sim.simulation.engine import Engine
 
 if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
     from robot_sim.distributions import Draws
 
-ROOT_BODY = STRETCH4.name
+ROOT_BODY = "stretch4"
 
 Floats = NDArray[np.float64]
 
+_BODY = int(mujoco.mjtObj.mjOBJ_XBODY)
 _UNSCALABLE = [int(getattr(mujoco.mjtGeom, f"mjGEOM_{kind}")) for kind in ("MESH", "HFIELD", "SDF")]
 
 
@@ -42,15 +43,19 @@ class Stage:
         for body in range(model.nbody - 1, 0, -1):
             if parent := model.body_parentid[body]:
                 self._below[parent] |= self._below[body]
-        self._fingers = [
-            model.body(model.joint(finger.model_joints[0]).bodyid[0]).name
-            for finger in simulation.robot.tool.fingers
-        ]
+        self._geoms = functools.cache(self._find_geoms)
+        self._rows = functools.cache(self._find_rows)
+        self._positions, self._axes = self.data.xpos, self.data.xmat.reshape(-1, 3, 3)
+        self._twist = np.empty(6)
+        robot = simulation.robot
+        self.robot: str = model.body(robot.root).name
+        """The name of the body that carries the robot."""
+        self.hand: Manipulator = manipulator_of(robot)
+        self._fingers = [frozenset(side) for side in self.hand.fingers]
         self.movable_bodies: tuple[str, ...] = tuple(
             name
             for name, body in self._ids.items()
-            if (model.body_jntnum[body] or model.body_mocapid[body] >= 0)
-            and not self._family(ROOT_BODY)[body]
+            if (model.body_jntnum[body] or model.body_mocapid[body] >= 0) and not robot.bodies[body]
         )
         """The scene's named bodies that have a joint or are mocap bodies."""
 
@@ -62,12 +67,15 @@ class Stage:
         )
 
     def place_robot(self, x: float, y: float, heading: float = 0.0, **joints: float) -> None:
-        """Stand the robot on the floor. `joints` are lift, arm, wrist_yaw, _pitch and _roll."""
+        """Stand the robot on the floor, with `joints`, by name, at these positions."""
+        robot = self._simulation.robot
         for name, wanted in joints.items():
-            if name not in ARM:
-                raise UnknownNameError.among("joint", name, ARM)
-            self._simulation.robot.set_joint_position(name, wanted)
-        self.place(ROOT_BODY, (x, y, self.data.joint(ROOT_BODY).qpos[2]), heading)
+            if not robot.has_joint(name):
+                known = filter(robot.has_joint, robot.state_names)
+                raise UnknownNameError.among("joint", name, known)
+            robot.set_joint_position(name, wanted)
+        height = self.data.joint(self.model.body_jntadr[robot.root]).qpos[2]
+        self.place(self.robot, (x, y, height), heading)
 
     def resize(self, body: str, factor: float) -> None:
         """Scale a body about its origin. Its density stays, so its mass and inertia follow."""
@@ -127,32 +135,30 @@ class Stage:
 
     def position(self, body: str) -> Floats:
         """Return the (3,) position of a body's origin."""
-        return np.array(self.data.xpos[self._id(body)])
+        return np.array(self._positions[self._id(body)])
 
     def rotation(self, body: str) -> Floats:
         """Return the (3, 3) matrix whose columns are a body's axes."""
-        return np.array(self.data.xmat[self._id(body)]).reshape(3, 3)
+        return np.array(self._axes[self._id(body)])
 
     def heading(self, body: str) -> float:
         """Return the direction of a body's x axis, seen from above."""
-        axes = self.data.xmat[self._id(body)]
-        return math.atan2(axes[3], axes[0])
+        axes = self._axes[self._id(body)]
+        return math.atan2(axes[1, 0], axes[0, 0])
 
     def speed(self, body: str) -> float:
         """Return the speed of a body's origin in m/s."""
-        twist = np.empty(6)
-        kind = mujoco.mjtObj.mjOBJ_XBODY
-        mujoco.mj_objectVelocity(self.model, self.data, kind, self._id(body), twist, 0)
-        return math.hypot(*twist[3:])
+        mujoco.mj_objectVelocity(self.model, self.data, _BODY, self._id(body), self._twist, 0)
+        return math.hypot(*self._twist.tolist()[3:])
 
     def touches(self, body: str, other: str) -> bool:
-        """Return whether two bodies are in contact. The robot is "stretch4"."""
-        pairs = touching_bodies(self.model, self.data)
-        return bool((self._family(body)[pairs] & self._family(other)[pairs[:, ::-1]]).any())
+        """Return whether two bodies are in contact. The robot is `stage.robot`."""
+        return not self._geoms(self._id(other)).isdisjoint(self._touching(body))
 
     def is_held(self, body: str) -> bool:
         """Return whether both fingers touch a body."""
-        return all(self.touches(finger, body) for finger in self._fingers)
+        (left, right), touching = self._fingers, self._touching(body)
+        return not (left.isdisjoint(touching) or right.isdisjoint(touching))
 
     def describe(self, *bodies: str) -> Floats:
         """Return 7 numbers about the robot, then 9 about each body.
@@ -160,11 +166,38 @@ class Stage:
         The robot's are x, y and the cosine and sine of its heading, then the gripper's position
         in the base's frame. A body's are its position, x axis and y axis in the base's frame.
         """
-        origin, axes = self.position(ROOT_BODY), self.rotation(ROOT_BODY)
-        parts = [origin[:2], axes[:2, 0], (self.position(STRETCH4.grasp_link) - origin) @ axes]
-        for body in bodies:
-            parts += [(self.position(body) - origin) @ axes, *self.rotation(body).T[:2] @ axes]
-        return np.concatenate(parts)
+        root, rows = self._ids[self.robot], self._rows(*bodies)
+        origin, axes = self._positions[root], self._axes[root]
+        vectors = np.empty((len(bodies) + 1, 3, 3))
+        vectors[0, 2] = self.hand.end_effector()
+        vectors[0, :2] = 0
+        vectors[1:, 0] = self._positions.take(rows, 0)
+        vectors[1:, 1:] = self._axes.take(rows, 0).transpose(0, 2, 1)[:, :2]
+        vectors[0, 2] -= origin
+        vectors[1:, 0] -= origin
+        values: Floats = vectors.reshape(-1, 3).dot(axes).ravel()[2:]
+        values[:4] = origin[0], origin[1], axes[0, 0], axes[1, 0]
+        return values
+
+    def description_names(self, *bodies: str) -> list[str]:
+        """Return a name for each number that `describe` gives for bodies with these names."""
+        robot = ["robot.x", "robot.y", "robot.cos_heading", "robot.sin_heading"]
+        parts = [f"{body}{part}" for body in bodies for part in ("", ".x_axis", ".y_axis")]
+        return robot + [f"{part}.{axis}" for part in ("gripper", *parts) for axis in "xyz"]
+
+    def _touching(self, body: str) -> list[int]:
+        """Return the geoms that are in contact with a body."""
+        contact, own = self.data.contact, self._geoms(self._id(body))
+        pairs = zip(contact.geom.tolist(), contact.efc_address.tolist(), strict=True)
+        return [
+            b if a in own else a for (a, b), row in pairs if (a in own or b in own) and row >= 0
+        ]
+
+    def _find_geoms(self, body: int) -> frozenset[int]:
+        return frozenset(np.flatnonzero(self._below[body][self.model.geom_bodyid]).tolist())
+
+    def _find_rows(self, *bodies: str) -> NDArray[np.intp]:
+        return np.array([self._id(body) for body in bodies], np.intp)
 
     def _id(self, body: str) -> int:
         if isinstance(body, str) and body in self._ids:

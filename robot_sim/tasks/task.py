@@ -2,9 +2,11 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import mujoco
+import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.errors import UnsupportedError
@@ -19,7 +21,7 @@ DEFAULT_SIZE = (384, 240)
 
 
 class Task(ABC):
-    """A goal for Stretch. Set `scene`, and write `randomize` and `is_success`.
+    """A goal for a robot. Set `scene`, and write `randomize` and `is_success`.
 
     Every episode works on a shallow copy of the task, so `randomize` may note in attributes what
     the other methods need. Only `randomize` may change the stage.
@@ -50,12 +52,31 @@ class Task(ABC):
         """
         return stage.describe(*stage.movable_bodies)
 
+    def state_names(self, stage: Stage) -> Sequence[str]:
+        """Return a name for each number of `observe`, the same in every episode.
+
+        A class that has its own `observe` but not this gets the names "state_0", "state_1", ...
+        """
+        return stage.description_names(*stage.movable_bodies)
+
+    def advise(self, stage: Stage, pilot: Pilot) -> ArrayLike:
+        """Return the expert's action from the present state alone, usually `pilot.toward(...)`."""
+        raise UnsupportedError(
+            f"{type(self).__name__} has no expert. Give it a method advise(stage, pilot) or "
+            "expert(stage, pilot), or supply the actions from a policy."
+        )
+
     def expert(self, stage: Stage, pilot: Pilot) -> Actions:
-        """Yield one (9,) action a frame, usually with `yield from pilot.reach(...)` and the like.
+        """In place of `advise`, a script: yield one action a frame, as `pilot.reach` does.
 
         When it ends, the robot stays as it is.
         """
-        raise UnsupportedError(
-            f"{type(self).__name__} has no expert. Give it a method expert(stage, pilot), "
-            "or supply the actions from a policy."
-        )
+        while True:
+            yield np.asarray(self.advise(stage, pilot), np.float32)
+
+    def after_step(self, stage: Stage) -> None:  # noqa: B027
+        """Note in attributes what `failure` needs to know of the episode's course."""
+
+    def failure(self, stage: Stage) -> str:
+        """Return in a few words why an episode that ends like this has failed."""
+        return "out of time"

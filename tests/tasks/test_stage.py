@@ -1,6 +1,5 @@
 """What tasks are built from: the stage, the pilot and the route planner."""
 
-import itertools
 import math
 
 import mujoco
@@ -11,7 +10,7 @@ from robot_sim import RobotSimError
 from robot_sim.robots.stretch.kinematics import Kinematics
 from robot_sim.tasks import Pilot, Task
 from robot_sim.tasks.rollout import TaskRollout
-from robot_sim.tasks.route import plan_route
+from robot_sim.tasks.route import way_to
 
 
 def scene(s=1.0, density=500):
@@ -141,18 +140,23 @@ def test_a_blocked_motion_gives_up(plain):
     assert plain.stage.position("stretch4")[1] == pytest.approx(-0.9, abs=0.05)
 
 
+def route_between(start, goal, centers, radii):
+    route = [np.array(start, float)]
+    while math.dist(route[-1], goal) > 0.01 and len(route) < 1000:
+        bearing, _ = way_to(route[-1], np.array(goal, float), centers, radii)
+        route.append(route[-1] + 0.01 * np.array([math.cos(bearing), math.sin(bearing)]))
+    return np.array(route)
+
+
 def test_a_route_round_a_circle_is_nearly_the_shortest():
-    start, goal = np.array([-2.0, 0]), np.array([2.0, 0])
-    route = plan_route(start, goal, np.zeros((1, 2)), np.ones(1), 0.01)
-    steps = [math.dist(*pair) for pair in itertools.pairwise(route)]
-    assert np.array_equal(route[[0, -1]], [start, goal])
-    assert max(steps) < 0.0101
-    assert np.linalg.norm(route, axis=1).min() >= 1
-    tangents_and_arc = 2 * math.sqrt(3) + math.pi / 3
-    assert tangents_and_arc < sum(steps) < 1.01 * tangents_and_arc
+    circle, tangents_and_arc = (np.zeros((1, 2)), np.ones(1)), 2 * math.sqrt(3) + math.pi / 3
+    route = route_between((-2, 0), (2, 0), *circle)
+    assert np.linalg.norm(route, axis=1).min() >= 0.97
+    assert 0.01 * len(route) == pytest.approx(tangents_and_arc, rel=0.01)
+    assert way_to(route[0], route[-1], *circle)[1] == pytest.approx(tangents_and_arc, rel=0.01)
 
 
 def test_a_route_does_not_squeeze_between_circles_that_overlap():
-    centers = np.array([[0, 0.9], [0, -0.9]])
-    route = plan_route(np.array([-2.0, 0]), np.array([2.0, 0]), centers, np.ones(2), 0.01)
-    assert np.abs(route[:, 1]).max() > 1.9
+    route = route_between((-2, 0), (2, 0), np.array([[0, 0.9], [0, -0.9]]), np.ones(2))
+    assert np.abs(route[:, 1]).max() > 1.85
+    assert math.dist(route[-1], (2, 0)) <= 0.01

@@ -1,0 +1,180 @@
+"""A robot with a gripper, as tasks see it: a hand that goes to poses, whatever carries it.
+
+The hand is the middle of the finger pads. Its x axis points out of the gripper, and the fingers
+close along its y axis. It is turned by a heading about the world's z, then pitched down, then
+rolled about its length.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.errors import UnsupportedError
+from robot_sim.robots.robot import Floats, Robot
+
+Stance = tuple[float, float, float]
+"""x, y and heading of the base in the world."""
+Angles = tuple[float, float, float]
+"""The hand's heading, pitch and roll."""
+Twist = tuple[float, float, float]
+"""Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
+
+
+class Pace(NamedTuple):
+    """How a script moves one joint's command, in the action's units."""
+
+    speed: float
+    accel: float
+    tolerance: float
+
+
+class Manipulator(ABC):
+    """What it answers depends on the present state alone, and it moves nothing.
+
+    An action is the base's twist, if it has one, and then a posture: a position for each joint.
+    """
+
+    fingers: tuple[Sequence[int], Sequence[int]]
+    """The geoms of each of the two sides that grip."""
+    hand_body: int
+    """The body that carries the fingers."""
+    grip: int
+    """The gripper's place in a posture."""
+    widest: float
+    """The largest gap between the pads, in metres."""
+    paces: Sequence[Pace]
+    cameras: tuple[str, str]
+    """The short names of one that sees the workplace, and of one on the hand."""
+    grasp_pitch: float
+    """The pitch at which it best takes things from a table."""
+    holds_corners = False
+    """Whether its pads hold a box at any angle, so that they need not turn to its faces."""
+    twist_size = 0
+    """3 for a robot that drives."""
+    goes_sideways = False
+    arm_bearing = 0.0
+    """The direction in which the arm reaches, from the base's x axis."""
+    reach: float
+    """How far from its base, seen from above, the hand best works, in metres."""
+    payload = math.inf
+    """The kilograms that its fingers hold with ease."""
+
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        self._root_position, self._root_axes = (
+            robot.data.xpos[robot.root],
+            robot.data.xmat[robot.root],
+        )
+
+    def stance(self) -> Stance:
+        x, y, _ = self._root_position.tolist()
+        return x, y, math.atan2(self._root_axes[3], self._root_axes[0])
+
+    @abstractmethod
+    def end_effector(self) -> Floats:
+        """Return the (3,) position of the robot's end effector, as a view of the data."""
+
+    @abstractmethod
+    def position(self) -> Floats:
+        """Return the hand's (3,) position in the world."""
+
+    @abstractmethod
+    def rotation(self) -> Floats:
+        """Return the (3, 3) matrix whose columns are the hand's axes."""
+
+    @abstractmethod
+    def gap(self) -> float:
+        """Return the metres between the pads."""
+
+    @abstractmethod
+    def posture(self) -> Floats:
+        """Return the posture that would hold the joints where they are."""
+
+    @abstractmethod
+    def grip_for(self, gap: float) -> float:
+        """Return the gripper's action for a gap in metres. For 0 it is the hardest squeeze."""
+
+    @abstractmethod
+    def angles_at(self, stance: Stance, posture: Floats) -> Angles: ...
+
+    @abstractmethod
+    def solve(
+        self,
+        point: Floats,
+        angles: Angles,
+        stance: Stance,
+        posture: Floats,
+        arm: float | None = None,
+    ) -> tuple[Stance, Floats]:
+        """Return what brings the hand to a pose, or near it, with the least change to these.
+
+        The base keeps the heading of `stance`. `arm` is the extension of an arm that slides out.
+        """
+
+    @abstractmethod
+    def toward(self, point: Floats, angles: Angles, gap: float, facing: float, dt: float) -> Floats:
+        """Return the next action on the way to a pose and a gap, for a frame of `dt` seconds."""
+
+    @abstractmethod
+    def noise(self, dt: float) -> Floats:
+        """Return a spread for each number of the action, from which an expert still recovers."""
+
+    def steer(self, stance: Stance, dt: float) -> Twist:
+        """Return the twist that brings the base to rest at a stance."""
+        raise self.cannot_drive()
+
+    def cruise(self, bearing: float, distance: float, dt: float) -> Twist:
+        """Return the twist that follows a way in this direction, with `distance` metres left."""
+        raise self.cannot_drive()
+
+    def start_joints(self, height: float, extension: float, pitch: float) -> dict[str, float]:
+        """Return, for a robot that drives, the joints that raise, extend and pitch its hand."""
+        raise self.cannot_drive()
+
+    def cannot_drive(self) -> UnsupportedError:
+        return UnsupportedError(f"{self.robot.title} has no base that drives.")
+
+    def treads(self) -> Sequence[int]:
+        """Return the geoms on which it rolls."""
+        return ()
+
+
+def rotation_of(angles: Angles) -> Floats:
+    (ch, cp, cr), (sh, sp, sr) = map(math.cos, angles), map(math.sin, angles)
+    return np.array(
+        [
+            [ch * cp, ch * sp * sr - sh * cr, ch * sp * cr + sh * sr],
+            [sh * cp, sh * sp * sr + ch * cr, sh * sp * cr - ch * sr],
+            [-sp, cp * sr, cp * cr],
+        ]
+    )
+
+
+def angles_of(rotation: NDArray[np.float64], near: float) -> Angles:
+    """Return the angles of a hand. Its heading is within a quarter turn of `near`.
+
+    So a pitch may pass the vertical. Close to that, where heading and roll are the same turn, the
+    roll is zero.
+    """
+    (xx, yx, _), (xy, yy, _), (xz, yz, zz) = rotation.tolist()
+    if (level := math.hypot(xx, xy)) < 0.05:
+        heading = math.atan2(-yx, yy)
+        return heading, math.atan2(-xz, xx * math.cos(heading) + xy * math.sin(heading)), 0.0
+    sign = math.copysign(1, xx * math.cos(near) + xy * math.sin(near))
+    return (
+        math.atan2(sign * xy, sign * xx),
+        math.atan2(-xz, sign * level),
+        math.atan2(sign * yz, sign * zz),
+    )
+
+
+def wrapped(angle: float) -> float:
+    return math.remainder(angle, math.tau)
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
