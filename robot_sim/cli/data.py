@@ -30,7 +30,10 @@ class Actions(StrEnum):
 
 
 _ACTIONS_HELP = "Store the command given, or the state measured three frames later."
-_CAMERAS_HELP = "head_left, head_right, head_center, gripper, gripper_right, a scene's, or 'none'."
+_CAMERAS_HELP = "The robot's or the scene's, such as head_left or wrist; NAME_depth; or 'none'."
+_ROBOT_HELP = "stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name."
+_STATE_HELP = "Store the task's state, such as where objects are; by default without cameras."
+_NOISE_HELP = "Disturb what the robot does, and store the clean action. 1 is the usual amount."
 Cameras = Annotated[list[str] | None, typer.Option(metavar="NAMES", help=_CAMERAS_HELP)]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local processes; by default one a core.")]
 
@@ -47,7 +50,7 @@ def collect(
     cameras: Cameras = None,
     size: options.Size = None,
     fps: int = 30,
-    depth: Annotated[bool, typer.Option("--depth", help="Add the gripper's depth.")] = False,
+    depth: Annotated[bool, typer.Option("--depth", help="Add the robot's depth.")] = False,
     lidar: Annotated[bool, typer.Option("--lidar", help="Add the 2D lidar.")] = False,
     shadows: bool = True,
     actions: Annotated[Actions, typer.Option(help=_ACTIONS_HELP)] = Actions.command,
@@ -56,6 +59,9 @@ def collect(
     ] = None,
     keep_failures: Annotated[bool, typer.Option("--keep-failures")] = False,
     tool: options.Tool = None,
+    robot: Annotated[str | None, typer.Option(metavar="SOURCE", help=_ROBOT_HELP)] = None,
+    state: Annotated[bool | None, typer.Option(help=_STATE_HELP)] = None,
+    action_noise: Annotated[float, typer.Option(min=0, metavar="X", help=_NOISE_HELP)] = 0,
 ) -> None:
     """Write a LeRobot dataset of a task's demonstrations."""
     from robot_sim.datasets.collect import CollectConfig, collect
@@ -70,13 +76,20 @@ def collect(
         actions=actions.value,
     )
     config = CollectConfig(
-        task=task, seed=seed, policy=policy, tool=tool or "sg4", keep_failures=keep_failures
+        task=task,
+        seed=seed,
+        policy=policy,
+        robot=robot,
+        tool=tool,
+        keep_failures=keep_failures,
+        action_noise=action_noise,
     )
     run = collect(
         config,
         spec,
         out,
         episodes,
+        state=state,
         workers=options.worker_count(workers, scheduler),
         scheduler=scheduler,
     )
@@ -102,13 +115,14 @@ def replay(
     actions: Annotated[Actions | None, typer.Option(help=_ACTIONS_HELP)] = None,
     workers: Workers = None,
     scheduler: options.Scheduler = None,
+    no_state: Annotated[bool, typer.Option("--no-state", help="Drop the task's state.")] = False,
 ) -> None:
     """Verify a dataset, or draw it again. What is not given stays as it is in FOLDER."""
     from robot_sim.datasets import replay
 
     if not verify and out is None:
         raise InvalidValueError("Say what to do: --verify, --out NEW, or both.")
-    looks = (cameras, size, depth, lidar, shadows, brightness, relight, actions)
+    looks = (cameras, size, depth, lidar, shadows, brightness, relight, actions, no_state or None)
     if out is None and any(each is not None for each in looks):
         raise InvalidValueError("Those options describe a new dataset. Name it with --out NEW.")
     layout = Layout(folder)
@@ -137,6 +151,7 @@ def replay(
             "brightness": brightness,
             "relight": relight,
             "actions": actions and actions.value,
+            "environment_names": () if no_state else None,
         }
         changes = {name: value for name, value in given.items() if value is not None}
         spec = dataclasses.replace(old, **changes)

@@ -5,17 +5,19 @@ import functools
 import itertools
 import os
 from collections.abc import Callable, Generator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.objects import load_object
+from robot_sim.core.parts import names_of
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.layout import Settings
+from robot_sim.datasets.layout import Layout, Settings
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
     FrameRenderer,
@@ -24,18 +26,16 @@ from robot_sim.datasets.rendering import (
     require_visible,
 )
 from robot_sim.datasets.seen_pictures import SeenPictures
-from robot_sim.datasets.spec import DatasetSpec
+from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec
 from robot_sim.datasets.task_edits import refuse_an_edited_task
-from robot_sim.errors import DatasetError, InvalidTypeError, UnstablePhysicsError
+from robot_sim.errors import DatasetError, InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
-from robot_sim.robots.catalog import robot_spec
-from robot_sim.robots.spec import RobotSpec
 from robot_sim.simulation.composition import scene_archive
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.rollout import TaskRollout
-from robot_sim.tasks.stage import ROOT_BODY
 
 MAX_FAILURES_IN_A_ROW = 100
+_ARM_CAMERAS = ("front", "wrist")  # which a task gives a robot that has no usual ones
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +46,17 @@ class CollectConfig:
     seed: int = 0
     policy: str | None = None
     """A "module:function" from observation to action; the task's expert if None."""
-    tool: str = "sg4"
+    robot: str | None = None
+    """A name, a file or "module:name"; by default the task's."""
+    tool: str | None = None
     keep_failures: bool = False
+    action_noise: float | None = None
+    """How much to disturb what the robot does; 1 is usual. The rows keep the clean action."""
 
     def __post_init__(self) -> None:
         checks.whole(self.seed, "seed")
-        object.__setattr__(self, "tool", robot_spec(RobotSpec(ROOT_BODY, tool=self.tool)).tool)
+        noise = checks.non_negative(self.action_noise or 0, "action_noise")
+        object.__setattr__(self, "action_noise", noise or None)
 
 
 @dataclass(frozen=True)
@@ -68,18 +73,25 @@ def collect(
     out: str | os.PathLike[str],
     episodes: int,
     *,
+    state: bool | None = None,
     workers: int = 1,
     scheduler: str | None = None,
 ) -> Generator[Progress, None, None]:
-    """Bring the dataset at `out` up to `episodes`. Yield at the start and after each attempt."""
+    """Bring the dataset at `out` up to `episodes`. Yield at the start and after each attempt.
+
+    `state` adds the task's state. By default a new dataset has it if it has no cameras.
+    """
     checks.whole(episodes, "episodes", 1)
     # Mistakes in the task, policy or cameras show here, before any folder is made.
     rollout = _EpisodeRunner(config, spec).rollout
-    for camera in _colour_cameras(spec):
-        rollout.require_camera(camera)
-    spec = spec.fitted(rollout.simulation.call)
+    spec = _fitted(spec, rollout, Layout(out), state)
+    if config.action_noise and spec.actions == "measured":
+        raise InvalidValueError(
+            "Measured actions would hold the noise, and not the clean label. Leave the noise out, "
+            "or store commands."
+        )
     archive = scene_archive(rollout.simulation.config)
-    source = {"source": "collect", **asdict(config)}
+    source = {"source": "collect", **asdict(config), "tool": rollout.robot.tool_name}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
         open_writer(out, Settings(source, spec)) as writer,
@@ -110,11 +122,28 @@ def collect(
                 )
 
 
+def _fitted(
+    spec: DatasetSpec, rollout: TaskRollout, layout: Layout, state: bool | None
+) -> DatasetSpec:
+    call = rollout.simulation.call
+    for camera in spec.cameras or ():
+        if not camera.endswith("_depth"):
+            rollout.require_camera(camera)  # whose refusal lists the short names
+    if spec.cameras is None and not call("get_features", None, [])["cameras"]:
+        known = {name.rpartition("/")[2] for name in names_of(rollout.simulation.model, "camera")}
+        spec = replace(spec, cameras=tuple(each for each in _ARM_CAMERAS if each in known))
+    if state is None and layout.settings.exists() and layout.has_episodes():
+        state = bool(layout.read_settings().spec.environment_names)
+    elif state is None:
+        state = spec.cameras == ()
+    return replace(spec, environment_names=rollout.environment_names if state else ()).fitted(call)
+
+
 class _EpisodeRunner:
     """Plays attempts at a task. Only those that are kept get drawn."""
 
     def __init__(self, config: CollectConfig, spec: DatasetSpec) -> None:
-        self._config, self._fps = config, spec.fps
+        self._config, self._spec = config, spec
         self._policy: Callable[[dict[str, object]], object] | None = None
         if config.policy is not None:
             self._policy = load_object(config.policy, "policy")
@@ -122,9 +151,10 @@ class _EpisodeRunner:
                 raise InvalidTypeError(f"The policy {config.policy} must be a function.")
         self.rollout = TaskRollout(
             load_task(config.task),
+            robot=config.robot,
             fps=spec.fps,
             tool_name=config.tool,
-            cameras=_colour_cameras(spec) if self._policy else (),
+            cameras=[each.camera for each in spec.videos] if self._policy else (),
             camera_size=spec.size,
             renderer="cpu",
             shadows=spec.shadows,
@@ -135,17 +165,21 @@ class _EpisodeRunner:
         entropy = np.random.SeedSequence([self._config.seed, attempt])
         seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
         rollout.reset(seed)
-        simulation.logbooks.open_log(self._fps)
-        actions = []
+        simulation.logbooks.open_log(self._spec.fps)
+        actions, surroundings = [], [self._surroundings()]
+        policy = self._policy and seen.shown_to(self._policy)
         try:
-            for action in rollout.play(self._policy and seen.shown_to(self._policy)):
+            for action in rollout.play(policy, self._config.action_noise or 0):
                 actions.append(action)
+                surroundings.append(self._surroundings())
             success = rollout.success
         except UnstablePhysicsError:
             success = False
         log = simulation.logbooks.close_log()
         if not actions or not (success or self._config.keep_failures):
             return None
+        if self._spec.environment_names:
+            log.frames[ENVIRONMENT] = np.array(surroundings)
         return Episode(
             scene=scene.stem,
             edits=ModelEdits.between(_stored_model(scene), simulation.model),
@@ -157,9 +191,16 @@ class _EpisodeRunner:
             seed=seed,
         )
 
-
-def _colour_cameras(spec: DatasetSpec) -> list[str]:
-    return [each for each in spec.cameras or () if not each.endswith("_depth")]
+    def _surroundings(self) -> NDArray[np.float32] | None:
+        if not (names := self._spec.environment_names):
+            return None
+        _, values = self.rollout.states()
+        if len(values) != len(names):
+            raise InvalidValueError(
+                f"{type(self.rollout.task).__name__}.observe must always return as many numbers, "
+                f"but gave {len(names)} and then {len(values)}."
+            )
+        return values
 
 
 @functools.lru_cache(maxsize=1)

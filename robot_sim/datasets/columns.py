@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.spec import DatasetSpec
+from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec
 
 Columns = dict[str, NDArray[Any]]
 
@@ -22,8 +22,9 @@ def logged_columns(episode: Episode, spec: DatasetSpec) -> Columns:
         actions = states[np.minimum(np.arange(count) + _MEASURED_LEAD, count)]
     else:
         actions = episode.actions.copy()
-    sensors = {key: episode.log.frames[key][:count].astype(np.float32) for key, *_ in spec.sensors}
-    return {"observation.state": states[:count], "action": actions, **sensors}
+    keys = [*[ENVIRONMENT] * bool(spec.environment_names), *(each.key for each in spec.sensors)]
+    others = {key: episode.log.frames[key][:count].astype(np.float32) for key in keys}
+    return {"observation.state": states[:count], "action": actions, **others}
 
 
 def robot_columns(episode: Episode, spec: DatasetSpec) -> Columns:

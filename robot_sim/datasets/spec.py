@@ -9,6 +9,7 @@ from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.simulation.config import checked_cameras, checked_size
 from robot_sim.tasks.task import DEFAULT_SIZE
 
+ENVIRONMENT = "observation.environment_state"
 LIDAR = "lidar"
 """The sensor that the flag of that name asks for."""
 
@@ -53,6 +54,8 @@ class DatasetSpec:
     """Which of the simulation's robots it is; "" for all."""
     state_names: tuple[str, ...] = ()
     action_names: tuple[str, ...] = ()
+    environment_names: tuple[str, ...] = ()
+    """Those of a task's state, if the rows have it. Its values are in the log."""
     videos: tuple[Picture, ...] = ()
     depths: tuple[Picture, ...] = ()
     scans: tuple[Column, ...] = ()
@@ -69,7 +72,7 @@ class DatasetSpec:
             "brightness": checks.non_negative(self.brightness, "brightness"),
             "relight": None if self.relight is None else checks.whole(self.relight, "relight"),
             **{flag: bool(getattr(self, flag)) for flag in ("depth", "lidar", "shadows")},
-            **{name: tuple(getattr(self, name)) for name in ("state_names", "action_names")},
+            **{name: tuple(getattr(self, name)) for name in _NAME_LISTS},
             **{n: tuple(Picture(*p) for p in getattr(self, n)) for n in ("videos", "depths")},
             **{n: tuple(Column(*c) for c in getattr(self, n)) for n in ("scans", "sensors")},
         }.items():
@@ -80,6 +83,7 @@ class DatasetSpec:
             *self.video_keys,
             *self.depth_keys,
             *(each.key for each in self.scans + self.sensors),
+            *[ENVIRONMENT] * bool(self.environment_names),
         ]
         for key in keys:
             if keys.count(key) > 1 or key in ("observation.state", "action", *_SCALARS):
@@ -144,7 +148,9 @@ class DatasetSpec:
             shape = self.size if turns % 2 else self.size[::-1]
             features[key] = _picture("image", [*shape, 1], depth)
         actions = self.action_names if self.actions == "command" else self.state_names
-        for key, names in (("observation.state", self.state_names), ("action", actions)):
+        named = {"observation.state": self.state_names, "action": actions}
+        named |= {ENVIRONMENT: self.environment_names} if self.environment_names else {}
+        for key, names in named.items():
             features[key] = {"dtype": "float32", "shape": [len(names)], "names": list(names)}
         for key, width, _ in (*self.scans, *self.sensors):
             features[key] = {"dtype": "float32", "shape": [width], "names": None}
@@ -161,6 +167,7 @@ class DatasetSpec:
         return [each.key for each in self.depths]
 
 
+_NAME_LISTS = ("state_names", "action_names", "environment_names")
 _SCALARS = {"next.success": "bool", "sim_time": "float64", "timestamp": "float32"}
 _SCALARS |= dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64")
 

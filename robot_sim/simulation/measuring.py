@@ -19,7 +19,7 @@ from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.feed import Arrays, Instant, empty_arrays
 from robot_sim.simulation.features import camera_features, sensor_features
 from robot_sim.simulation.feeds import CAMERAS, Feeds, Source
-from robot_sim.simulation.group import Groups
+from robot_sim.simulation.group import Groups, RobotGroup
 from robot_sim.simulation.observation import Observation
 from robot_sim.simulation.owners import caller
 from robot_sim.simulation.subscriptions import Subscription
@@ -87,8 +87,13 @@ class Measuring:
         features = camera_features(feeds, feeds.cameras_on(group).values(), group)
         for feature, frame in zip(features, frames, strict=True):
             seen[feature["key"]] = np.ascontiguousarray(np.rot90(frame, feature["turns"]))
-        measured = self.measure(feeds.sensors_named(None, group), instant, feeds)
-        return seen | sensor_features(feeds, measured, group)
+        return seen | self.columns(feeds.sensors_named(None, group), instant, feeds, group)
+
+    def columns(
+        self, sensors: Sequence[str], instant: Instant, feeds: Feeds, group: RobotGroup
+    ) -> dict[str, NDArray[Any]]:
+        """Measure sensors as features of a dataset."""
+        return sensor_features(feeds, self.measure(sensors, instant, feeds), group)
 
     def measure(self, sensors: Sequence[str], instant: Instant, feeds: Feeds) -> dict[str, Arrays]:
         """Measure sensors, given by their full names."""

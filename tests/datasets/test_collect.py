@@ -10,8 +10,10 @@ import numpy as np
 import psutil
 import pytest
 
+from robot_sim.datasets import replay
 from robot_sim.datasets.collect import CollectConfig, collect
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.spec import DatasetSpec
@@ -132,6 +134,25 @@ def test_a_policy_sees_pictures_and_its_failures_can_be_kept(tmp_path):
     assert np.diff(dataset.column("sim_time", 0)) == pytest.approx(0.05)
 
 
+def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tmp_path):
+    config, spec = CollectConfig(task=QUICK, action_noise=1), DatasetSpec(cameras=())
+    list(collect(config, spec, tmp_path, 1))
+    dataset, episode = Dataset(tmp_path), Episode.read(Layout(tmp_path).log(0))
+    key, taken = "observation.environment_state", [args[0] for *_, args in episode.log.commands]
+    with TaskRollout(QUICK) as rollout:
+        assert dataset.info["features"][key]["names"] == list(rollout.environment_names)
+        rollout.reset(episode.seed)
+        for state, label, action in zip(*map(dataset.column, (key, "action")), taken, strict=True):
+            assert np.array_equal(state, rollout.states()[1])
+            assert np.array_equal(label, rollout.expert_action())
+            rollout.step(action)
+    assert np.abs(taken - dataset.column("action"))[:, 3].max() > 0.003
+    assert replay._verify_episode(Layout(tmp_path), "stretch4", 0).outcome == "same"
+    assert inspect(tmp_path).problems == []
+    with pytest.raises(ValueError, match=r"action_noise 1\.0, not None"):
+        next(collect(CollectConfig(task=QUICK), spec, tmp_path, 2))
+
+
 def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, tmp_path):
     rng = np.random.default_rng(0)
     for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
@@ -217,6 +238,7 @@ def test_a_damaged_dataset_is_not_written_to(copy, lost):
         ({}, {"cameras": ["nose"]}, "No camera 'nose'"),
         ({}, {"cameras": ["nose_depth"]}, "No camera 'nose"),
         ({}, {"size": (63, 40)}, "even"),
+        ({"action_noise": 1}, {"actions": "measured"}, "clean label"),
         ({}, {"fps": 7}, "divide"),
     ],
 )
