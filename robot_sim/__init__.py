@@ -9,6 +9,7 @@ from robot_sim.clients.stretch import (
 )
 from robot_sim.core.paths import MODELS as _MODELS
 from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
+from robot_sim.loading.models import load_model
 from robot_sim.moved import keep_old_paths as _keep_old_paths
 from robot_sim.robots.joint_status import JointStatus, StatusJoints
 from robot_sim.robots.spec import RobotSpec
@@ -61,5 +62,6 @@ __all__ = [
     "UnstablePhysicsError",
     "connect",
     "export_mjcf",
+    "load_model",
     "models_path",
 ]

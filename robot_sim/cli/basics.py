@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from robot_sim.cli import options
+from robot_sim.cli.files import FileChoices, export_robot
 from robot_sim.cli.simulators import Wanted
 from robot_sim.clients import sharing
 from robot_sim.demo import STAGES, run_demo
 from robot_sim.doctor import examine
-from robot_sim.robots.stretch.scenes import export_mjcf
 from robot_sim.service.sockets import parse_host_port
 from robot_sim.teleop.ending import until_stopped
 
@@ -41,16 +41,26 @@ def demo(
 
 
 def run(
-    scene: Annotated[Path, typer.Argument(help="An MJCF or URDF file.")],
+    scene: Annotated[Path, typer.Argument(help="An MJCF, URDF, xacro or mesh file.")],
     robot: options.Robot = ["scene"],  # noqa: B006
     start: options.Start = None,
     keyframe: options.Keyframe = None,
+    base: options.Base = None,
+    arg: options.Arg = None,
     viewer: options.Viewer = options.ViewerChoice.native,
     real_time_factor: options.RealTimeFactor = 1.0,
     seconds: Annotated[float | None, typer.Option(min=0, help="Of simulated time to run.")] = None,
 ) -> None:
     """Open any model in a viewer, until that is closed or Ctrl-C."""
-    wanted = Wanted(scene=scene, robots=robot, starts=start, keyframe=keyframe, cameras=[""])
+    wanted = Wanted(
+        scene=scene,
+        robots=robot,
+        starts=start,
+        keyframe=keyframe,
+        base=base,
+        args=arg,
+        cameras=[""],
+    )
     with wanted.simulator() as sim:
         sim.start(real_time_factor=real_time_factor or None, **options.viewer_arguments(viewer))
         model = sim.model
@@ -75,6 +85,8 @@ def serve(
     start: options.Start = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
+    base: options.Base = None,
+    arg: options.Arg = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -89,6 +101,8 @@ def serve(
         starts=start,
         tool=tool,
         keyframe=keyframe,
+        base=base,
+        args=arg,
         cameras=cameras,
         size=size,
         renderer=renderer,
@@ -101,11 +115,18 @@ def serve(
 
 def export(
     folder: Path,
-    robot: Annotated[str, typer.Option(help="stretch4 or stretch3.")] = "stretch4",
+    robot: Annotated[
+        str, typer.Option(help="stretch4, stretch3, a URDF or xacro file, or any other robot.")
+    ] = "stretch4",
     tool: options.Tool = None,
+    base: options.Base = None,
+    arg: options.Arg = None,
+    convex_parts: Annotated[
+        bool, typer.Option("--convex-parts", help="Split concave meshes into convex parts.")
+    ] = False,
 ) -> None:
-    """Write Stretch's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
-    typer.echo(export_mjcf(folder, tool, robot=robot))
+    """Write a robot's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
+    typer.echo(export_robot(robot, tool, FileChoices(base, arg), convex_parts, folder))
 
 
 def doctor() -> None:

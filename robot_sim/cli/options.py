@@ -23,7 +23,14 @@ class RendererChoice(StrEnum):
     gl = "gl"
 
 
-Scene = Annotated[Path | None, typer.Option(help="An MJCF scene in place of the default room.")]
+class BaseChoice(StrEnum):
+    fixed = "fixed"
+    free = "free"
+
+
+Scene = Annotated[
+    Path | None, typer.Option(help="An MJCF, URDF or xacro file in place of the default room.")
+]
 Robot = Annotated[
     list[str] | None,
     typer.Option(
@@ -41,7 +48,15 @@ Start = Annotated[
     ),
 ]
 Tool = Annotated[str | None, typer.Option(help="Stretch 4's gripper: sg4 (default) or pg4.")]
-Keyframe = Annotated[str | None, typer.Option(help="The scene's keyframe to start from.")]
+Keyframe = Annotated[
+    str | None, typer.Option(help="The scene's keyframe to start from; by default 'home'.")
+]
+Base = Annotated[
+    BaseChoice | None, typer.Option(help="Of a URDF; by default free if it has wheels or legs.")
+]
+Arg = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument of a xacro file.")
+]
 Cameras = Annotated[
     list[str] | None,
     typer.Option("--cameras", metavar="NAMES", help="Camera names, separated by commas, or 'all'."),

@@ -52,6 +52,7 @@ def chosen_robots(
 def _usual_name(source: str, spec: RobotSpec) -> str:
     """Return its kind, its file's stem or what follows "module:", if a robot may be called so."""
     text = str(spec.source) if is_stretch(spec) else Path(source).stem.rpartition(":")[2]
+    text = text.removesuffix(".urdf")  # of arm.urdf.xacro
     try:
         return checked_name(re.sub(r"[^\w.-]", "_", text), "robot")
     except InvalidValueError:

@@ -8,15 +8,17 @@ from pathlib import Path
 import mujoco
 
 from robot_sim.cli import options
-from robot_sim.cli.options import RendererChoice, ViewerChoice
+from robot_sim.cli.files import FileChoices, is_urdf
+from robot_sim.cli.options import BaseChoice, RendererChoice, ViewerChoice
 from robot_sim.cli.robots import chosen_robots
 from robot_sim.clients.client import AnyRobot
 from robot_sim.clients.session import OwnSession
 from robot_sim.clients.sharing import AnySimulator, client_of, connect
 from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.errors import InvalidValueError
-from robot_sim.loading.portable import own_spec
+from robot_sim.loading.reader import scene_file
 from robot_sim.render.overview import OVERVIEW
+from robot_sim.robots.articulated_model import read_robot
 from robot_sim.robots.catalog import is_stretch
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch.scenes import robot_held
@@ -38,6 +40,8 @@ class Wanted:
     cameras: Sequence[str] | None = None
     size: str | None = None
     renderer: RendererChoice = RendererChoice.auto
+    base: BaseChoice | None = None
+    args: Sequence[str] | None = None
 
     def simulator(self, *, for_a_window: bool = False) -> AnySimulator:
         """Return it unstarted."""
@@ -45,9 +49,22 @@ class Wanted:
 
     def config(self, *, for_a_window: bool = False) -> Config:
         """For a window, a Stretch gets more cameras by default, and frames are smaller."""
-        scene, orbit = (mujoco.MjSpec(), None) if self.scene is None else read_scene(self.scene)
-        usual = robot_held(scene) or (SCENE if scene.actuators or orbit else "stretch4")
-        robots = chosen_robots(self.robots or [usual], self.starts or (), self.tool)
+        choices, file = FileChoices(self.base, self.args), self.scene and scene_file(self.scene)
+        robots = chosen_robots(self.robots, self.starts or (), self.tool) if self.robots else {}
+        if any(is_urdf(spec.source) for spec in robots.values()):
+            robots = {name: choices.applied(spec) for name, spec in robots.items()}
+            choices = FileChoices()
+        source: Path | mujoco.MjSpec | None = file
+        if file and is_urdf(file):
+            source = scene = choices.scene(file)
+            orbit = None
+        else:
+            choices.require_none()
+            scene, orbit = read_scene(file) if file else (mujoco.MjSpec(), None)
+        if not self.robots:
+            usual = robot_held(scene) or (SCENE if scene.actuators or orbit else "stretch4")
+            robots = chosen_robots([usual], self.starts or (), self.tool)
+        has_home = scene.key("home") is not None and not any(map(is_stretch, robots.values()))
         if not robots and self.scene is None:
             raise InvalidValueError("--robot scene needs --scene, a file that holds a robot.")
         every, shown = ([], []) if robots else _cameras_in(scene)
@@ -59,11 +76,11 @@ class Wanted:
         if for_a_window and any(map(is_stretch, robots.values())):
             size, shown = size or _SHOWN_SIZE, [*shown, OVERVIEW]
         return Config.checked(
-            scene_xml_path=self.scene,
+            scene_xml_path=source,
             robots=robots,
             cameras_to_use=options.camera_names(self.cameras, every) if self.cameras else shown,
             camera_size=size,
-            keyframe=self.keyframe,
+            keyframe=self.keyframe or ("home" if has_home else None),
             renderer=self.renderer.value,
         )
 
@@ -91,7 +108,7 @@ class Wanted:
 def _cameras_of(robot: RobotSpec, for_a_window: bool) -> tuple[list[str], list[str]]:
     """Return all of a robot's cameras, and those that are on by default."""
     if not is_stretch(robot):
-        return _cameras_in(own_spec(robot.source))
+        return _cameras_in(read_robot(robot))
     kind = str(robot.source)
     every = [camera.name for camera in StretchMujocoSimulator(robot=kind).get_all_cameras()]
     return every, _GRIPPER + [_HEAD[kind]] * for_a_window

@@ -5,20 +5,18 @@ It refers to none of them, so a client that is no longer used ends its simulator
 
 import contextlib
 import copy
-import inspect
-import os
 import secrets
 import threading
 import warnings
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NoReturn
 
 import mujoco
 
 from robot_sim.clients.recording import Recording
+from robot_sim.core.callers import depth_of_user
 from robot_sim.errors import LimitWarning, NotRunningError, SimulatorTimeoutError, UnsupportedError
 from robot_sim.robots.catalog import is_stretch
 from robot_sim.service.connection import RemoteConnection
@@ -31,8 +29,6 @@ from robot_sim.simulation.connection import Connection, LocalConnection
 from robot_sim.simulation.engine import Engine
 from robot_sim.simulation.owners import Part
 from robot_sim.viewer.config import ViewerConfig
-
-_PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
 
 class Session(ABC):
@@ -108,7 +104,7 @@ class Session(ABC):
         if once and message in self._warned:
             return
         self._warned.add(message)
-        warnings.warn(message, LimitWarning, stacklevel=_depth_of_user())
+        warnings.warn(message, LimitWarning, stacklevel=depth_of_user())
 
     @abstractmethod
     def _open(self, clock: Clock, viewer: ViewerConfig | None) -> Connection: ...
@@ -179,10 +175,3 @@ class SharedSession(Session):
             self._end()
             raise UnsupportedError("That name now serves another robot. Call connect() again.")
         self.kinds = kinds
-
-
-def _depth_of_user() -> int:
-    frame, depth = inspect.currentframe(), 0
-    while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame, depth = frame.f_back, depth + 1
-    return depth

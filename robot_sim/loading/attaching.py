@@ -1,13 +1,11 @@
 """Putting one model into another, under a name."""
 
 import itertools
-from pathlib import Path
 from typing import Any
 
 import mujoco
 
 from robot_sim.errors import InvalidValueError, ModelError
-from robot_sim.loading.reader import is_xml, parse_tree, read_spec, read_tree, spec_from_tree
 
 _FREE = mujoco.mjtJoint.mjJNT_FREE
 _LISTS = {
@@ -18,26 +16,6 @@ _LISTS = {
     "equality": "equalities",
     "tendon": "tendons",
 }
-
-
-def read_part(source: Path | str) -> tuple[mujoco.MjSpec, bool]:
-    """Parse the file or XML text of a robot or body. Also return whether it is a URDF."""
-    if isinstance(source, Path) and not is_xml(source):
-        return read_spec(source), False
-    tree = read_tree(source) if isinstance(source, Path) else parse_tree(source)
-    is_urdf, label = tree.tag == "robot", source if isinstance(source, Path) else "The URDF"
-    # MuJoCo would skip a xacro's macros without a word.
-    if is_urdf and any("xacro" in str(each.tag) for each in tree.iter()):
-        raise ModelError(f"{label} uses xacro. Expand it to plain URDF with the xacro program.")
-    for mesh in tree.iterfind("link/collision/geometry/mesh") if is_urdf else ():
-        if (file := mesh.get("filename", "")).lower().endswith(".dae"):
-            raise ModelError(f"{label} has the COLLADA mesh {file}. Convert it to STL or OBJ.")
-        if file.startswith("package:") and tree.find("mujoco/compiler[@strippath='true']") is None:
-            raise ModelError(
-                f"{label} names the mesh {file}. Give its path from the URDF's folder."
-            )
-    spec = spec_from_tree(tree, source if isinstance(source, Path) else None)
-    return spec, is_urdf
 
 
 def attach_model(
@@ -60,7 +38,7 @@ def attach_model(
             element.name = element.name or f"{kind} {index}"
     for key in list(child.keys):
         child.delete(key)
-    child.option = scene.option
+    child.option, child.nkey = scene.option, 0
     pose = {
         "pos": (0, 0, 0) if pos is None else pos,
         "quat": (1, 0, 0, 0) if quat is None else quat,

@@ -26,9 +26,10 @@ class ModelFiles:
         self._expand(root, file.parent, (*parents, file))
         return root
 
-    def parse(self, content: str | bytes, folder: Path) -> ReadElement:
+    def parse(
+        self, content: str | bytes, folder: Path, source: str = "the XML text"
+    ) -> ReadElement:
         """Return the same for a document that is in no file. Its includes are in `folder`."""
-        source = "the XML text"
         self._spend_bytes(len(content), source)
         text = decode(content, source) if isinstance(content, bytes) else content
         root = self._parse_text(text, source)
@@ -71,6 +72,8 @@ class ModelFiles:
         return self._parse_text(decode(content, file), file)
 
     def _expand(self, root: ReadElement, folder: Path, parents: tuple[Path, ...]) -> None:
+        if root.tag == "robot":  # URDF has no <include>, though Gazebo's blocks in it may
+            return
         included: set[str] = set()
 
         def children(parent: Element, files: tuple[Path, ...], depth: int) -> list[Element]:

@@ -7,7 +7,9 @@ import mujoco
 
 from robot_sim.callbacks import to_xml
 from robot_sim.errors import ModelError
-from robot_sim.loading.reader import read_spec
+from robot_sim.loading.models import read_model
+from robot_sim.loading.reader import scene_file
+from robot_sim.loading.urdf.translation import Options
 
 
 @runtime_checkable
@@ -43,4 +45,6 @@ def own_spec(source: str | os.PathLike[str] | mujoco.MjSpec | TypedModel) -> muj
     """Return a spec that the caller may change."""
     if isinstance(source, mujoco.MjSpec):
         return source.copy()
-    return source.to_mj_spec() if isinstance(source, TypedModel) else read_spec(source)
+    if isinstance(source, TypedModel):
+        return source.to_mj_spec()
+    return read_model(scene_file(source), Options())

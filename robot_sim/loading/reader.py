@@ -13,6 +13,8 @@ import mujoco
 from robot_sim.callbacks import compile_model
 from robot_sim.errors import InvalidTypeError, ModelError
 from robot_sim.loading.includes import ModelFiles, named_file
+from robot_sim.loading.meshes.in_mjcf import ConvertedMeshes
+from robot_sim.loading.urdf.translation import Options, translate_urdf
 from robot_sim.loading.xml_text import ReadElement, elements_by_line, place_of, to_text
 
 _NOT_XML = (".mjz", ".zip", ".usd", ".usda", ".usdc", ".usdz")
@@ -76,9 +78,22 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
     file = source if isinstance(source, Path) else Path.cwd() / _NO_FILE
     if re.search("[\ud800-\udfff]", str(file)):
         raise ModelError(f"MuJoCo cannot read {str(file)!r}: the path is not UTF-8. Rename it.")
+    if root.tag == "robot":  # for those who move its joints by forces of their own
+        urdf = translate_urdf(
+            root, file if isinstance(source, Path) else None, Options(actuated=False)
+        )
+        return urdf.to_spec(warns=True)
+    meshes = ConvertedMeshes()
     # MuJoCo is handed clean copies under the files' own names, and so finds assets as usual.
-    documents = _sub_models(root, (file,) if file.is_file() else (), file.parent, ModelFiles())
+    parents = (file,) if file.is_file() else ()
+    documents = _sub_models(root, parents, file.parent, ModelFiles(), meshes)
+    with meshes.standing_in(root, file.parent):
+        spec = _parse(root, file, source, documents)
+    meshes.finish(spec)
+    return spec
 
+
+def _parse(root: Element, file: Path, source: object, documents: dict[str, bytes]) -> mujoco.MjSpec:
     # It knows XML only by these endings, in lower case.
     alias = str(file) if file.suffix in _XML else f"{file}.xml"
     # The root's lines are numbered after those of its sub-models, so no number is ambiguous.
@@ -126,7 +141,11 @@ def _note_places(spec: mujoco.MjSpec, elements: dict[int, Element]) -> None:
 
 
 def _sub_models(
-    root: Element, parents: tuple[Path, ...], folder: Path, files: ModelFiles
+    root: Element,
+    parents: tuple[Path, ...],
+    folder: Path,
+    files: ModelFiles,
+    meshes: ConvertedMeshes,
 ) -> dict[str, bytes]:
     """Return the clean text of each <model> asset, at any depth, by its path."""
     documents: dict[str, bytes] = {}
@@ -136,8 +155,9 @@ def _sub_models(
             if file.suffix not in _XML:
                 element.set("content_type", "text/xml")
             tree = files.read(file, parents)
-            documents |= _sub_models(tree, (*parents, file), file.parent, files)
-            documents[os.path.normpath(file)] = to_text(tree, keep_lines=True).encode()
+            documents |= _sub_models(tree, (*parents, file), file.parent, files, meshes)
+            with meshes.standing_in(tree, file.parent):
+                documents[os.path.normpath(file)] = to_text(tree, keep_lines=True).encode()
     return documents
 
 

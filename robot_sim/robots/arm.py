@@ -75,7 +75,7 @@ class Arm(Chain):
                 "position, velocity or torque actuators carry."
             )
         self.longest_step = np.full(len(self.motors), _LONGEST_STEP)
-        self._speeds = np.array([SPEEDS[motor.unit] for motor in self.motors])
+        self._speeds = np.array([min(SPEEDS[m.unit], m.top_speed) for m in self.motors])
         self._find_ranges()
 
     def stand_as(self, data: mujoco.MjData) -> None:

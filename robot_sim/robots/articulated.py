@@ -17,7 +17,7 @@ from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedErro
 from robot_sim.robots.arm import Arm, ReachPlan
 from robot_sim.robots.articulated_model import Manifest, manifest_in
 from robot_sim.robots.joint_status import JointsFormat
-from robot_sim.robots.motor_control import MotorController
+from robot_sim.robots.motor_control import SPEEDS, MotorController
 from robot_sim.robots.motors import Motor, motors_of
 from robot_sim.robots.robot import MOVING, ActionSpace, Floats, Receipt, Robot
 from robot_sim.robots.trajectory import Trajectory, plan_trajectory
@@ -101,12 +101,13 @@ class Articulated(Robot):
     def set_velocity(self, actuator: object, velocity: object, accel: object = None) -> Receipt:
         motor = self._movable(actuator)
         wanted = _bounded(checks.finite(velocity, f"The velocity of {motor.name}"))
-        self._controller.set_velocity(motor, wanted)
+        granted = min(max(wanted, -motor.top_speed), motor.top_speed)
+        self._controller.set_velocity(motor, granted)
         warning = None
         if motor.kind == "velocity":
             granted = motor.quantity_at(motor.input_for(wanted))
-            if wanted and abs(granted - wanted) > 1e-9 * abs(wanted):
-                warning = f"The velocity of {motor.name} was clamped to {granted:g}."
+        if wanted and abs(granted - wanted) > 1e-9 * abs(wanted):
+            warning = f"The velocity of {motor.name} was clamped to {granted:g}."
         return Receipt(motor.name, warning, bool(wanted))
 
     def set_control(self, actuator: object, value: object) -> Receipt:
@@ -150,13 +151,19 @@ class Articulated(Robot):
         moved = self._controller.measure()[:, 0] != before
         for motor, has_moved in zip(self.motors.values(), moved, strict=True):
             if has_moved and (motor.kind == "position" or self._controller.is_looped(motor.name)):
-                self._controller.hold_here(motor)
+                self._hold_here(motor)
 
     def get_target(self, actuator: object) -> float | None:
         return self._controller.target(self._movable(actuator))
 
     def pull_joint_limits(self) -> dict[str, tuple[float, float]]:
         return {name: (m.low, m.high) for name, m in self.motors.items() if m.kind != "other"}
+
+    def _hold_here(self, motor: Motor) -> None:
+        self._controller.hold_here(motor)
+        if math.isfinite(motor.top_speed):
+            slewed = self.model.actuator_actadr[motor.index]
+            self.data.act[slewed] = self.data.ctrl[motor.inputs.start]
 
     def _action_space(self) -> ActionSpace:
         names, units = [], []
@@ -203,6 +210,8 @@ class Articulated(Robot):
     def _move(self, motor: Motor, wanted: float, speed: object = None) -> Receipt:
         goal = _bounded(min(max(wanted, motor.low), motor.high))
         limit = None if speed is None else checks.positive(speed, "The speed limit")
+        if math.isfinite(motor.top_speed):
+            limit = min(limit or SPEEDS[motor.unit], motor.top_speed)
         self._controller.move_to(motor, goal, limit, at_once=not (self.is_profiled or limit))
         if abs(goal - wanted) <= 1e-9:
             return Receipt(motor.name)
@@ -234,7 +243,7 @@ class AttachedRobot(Articulated):
         self._set_home(self.data)
         for motor in self.motors.values():
             if motor.kind != "other":
-                self._controller.hold_here(motor)
+                self._hold_here(motor)
 
     def go_to_pose(self, pose: str) -> Receipt:
         if pose != "home":

@@ -1,7 +1,6 @@
 """Putting a robot from an MJCF or URDF file into a scene, under a prefix."""
 
 import json
-import math
 from pathlib import Path
 from typing import TypedDict
 
@@ -11,15 +10,13 @@ import numpy as np
 from robot_sim.core.bodies import require_within
 from robot_sim.core.parts import MANIFEST, id_of, names_of
 from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
-from robot_sim.loading.attaching import attach_model, read_part
+from robot_sim.loading.attaching import attach_model
+from robot_sim.loading.models import add_convex_parts, read_model, require_no_options
 from robot_sim.loading.portable import own_spec
 from robot_sim.loading.reader import compile_spec
-from robot_sim.robots.spec import RobotSpec, start_quat
+from robot_sim.robots.spec import RobotSpec, file_options, start_quat
 
 _Joint = mujoco.mjtJoint
-# A URDF's servo gives its full effort at this error, in metres or radians.
-_FULL_EFFORT_ERROR = {int(_Joint.mjJNT_SLIDE): 0.005, int(_Joint.mjJNT_HINGE): 0.02}
-_SERVO_FREQUENCY = 100.0  # rad/s
 _GRIP_IMPRATIO = 50.0
 
 
@@ -42,21 +39,30 @@ def manifest_in(model: mujoco.MjModel, name: str) -> Manifest:
     return manifest
 
 
+def read_robot(spec: RobotSpec, *, warns: bool = False) -> mujoco.MjSpec:
+    if isinstance(spec.source, Path):
+        robot = read_model(spec.source, file_options(spec), warns=warns)
+    else:
+        require_no_options(file_options(spec), "an MjSpec")
+        robot = own_spec(spec.source)
+    add_convex_parts(
+        robot, spec.convex_parts, spec.source if isinstance(spec.source, Path) else "the robot"
+    )
+    return robot
+
+
 def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None:
     """Add the robot of a file or `MjSpec`. Unless it has a free joint, its base is fixed."""
     if spec.tool is not None:
         raise InvalidValueError(f"tool is Stretch's, and the robot {name!r} is no Stretch.")
     source = spec.source
     label = source if isinstance(source, Path) else f"the robot {name!r}"
-    robot, is_urdf = read_part(source) if isinstance(source, Path) else (own_spec(source), False)
+    robot = read_robot(spec)
     robot.compiler.fusestatic = scene.compiler.fusestatic = False
     _remove_surroundings(robot)
     model = compile_spec(robot, label)
     if model.nbody == 1 and not model.ngeom:
         raise ModelError(f"There is no body or geom in {label}.")
-    if is_urdf:
-        _add_servos(robot, model)
-        model = compile_spec(robot, label)
     end_effector = _end_effector(robot, model, name, spec)
     home, title = _home(model, spec), robot.modelname
     _stand_as_at_home(robot, model)
@@ -135,34 +141,6 @@ def _stand_as_at_home(robot: mujoco.MjSpec, model: mujoco.MjModel) -> None:
             height = model.jnt_qposadr[joint] + 2
             rise = model.key("home").qpos[height] - model.qpos0[height]
             robot.bodies[model.jnt_bodyid[joint]].pos[2] += rise
-
-
-def _add_servos(robot: mujoco.MjSpec, model: mujoco.MjModel) -> None:
-    """Give a URDF's joints position servos that bear the links' weight, within their efforts."""
-    followers = {each.name1 for each in robot.equalities if each.type == mujoco.mjtEq.mjEQ_JOINT}
-    driven = {each.target for each in robot.actuators}
-    is_fixed = int(_Joint.mjJNT_FREE) not in model.jnt_type
-    for joint in robot.joints:
-        compiled = model.joint(joint.name)
-        error = _FULL_EFFORT_ERROR.get(int(joint.type))
-        if error is None or joint.name in followers | driven:
-            continue
-        inertia, effort = float(compiled.M0[0]), float(model.jnt_actfrcrange[compiled.id, 1])
-        kp = max(_SERVO_FREQUENCY**2 * inertia / 4, effort / error)
-        # Like a geared motor's rotor, this keeps a strong servo on a light link stable.
-        extra = max(kp / _SERVO_FREQUENCY**2 - inertia, 0)
-        joint.armature += extra
-        servo = robot.add_actuator(
-            name=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT, target=joint.name
-        )
-        servo.set_to_position(kp=kp, kv=2 * math.sqrt(kp * (inertia + extra)))
-        if compiled.limited[0]:
-            servo.ctrlrange = compiled.range
-        if is_fixed:
-            joint.actgravcomp = True
-            for body in (joint.parent, *joint.parent.find_all("body")):
-                body.gravcomp = 1
-    robot.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
 
 
 def _merge_options(scene: mujoco.MjOption, robot: mujoco.MjOption) -> None:

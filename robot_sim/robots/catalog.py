@@ -10,7 +10,7 @@ from robot_sim.core.objects import load_object
 from robot_sim.core.parts import attached_names
 from robot_sim.core.state import WorldState
 from robot_sim.core.world import World
-from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, ModelError, UnknownNameError
 from robot_sim.loading.reader import scene_file
 from robot_sim.robots import articulated_model
 from robot_sim.robots.articulated import AttachedRobot
@@ -42,6 +42,8 @@ def robot_spec(choice: object) -> RobotSpec:
     if hasattr(source, "to_mj_spec"):
         return replace(spec, source=source.to_mj_spec())
     if is_stretch(spec):
+        if spec.fixed_base or spec.xacro_args or spec.convex_parts:
+            raise InvalidValueError("Stretch takes no fixed_base, xacro_args or convex_parts.")
         tool = robot_named(str(source), spec.tool).tool.name
         return replace(spec, source=str(source), tool=spec.tool and tool)
     if isinstance(source, str) and source in MENAGERIE:

@@ -41,6 +41,8 @@ class Motor:
     """Seconds by which a position servo has to aim ahead, to make up for its damping."""
     stiffness: float
     """A position servo's force per metre, or torque per radian, of error; otherwise 0."""
+    top_speed: float = math.inf
+    """Of a position servo that slews its own target, which is then its first activation."""
 
     @property
     def input_count(self) -> int:
@@ -74,6 +76,8 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         _Trn.mjTRN_JOINTINPARENT,
     )
     is_filtered = _Dyn(model.actuator_dyntype[index]) in _FILTERS
+    slews = kind == "position" and _Dyn(model.actuator_dyntype[index]) == _Dyn.mjDYN_PID
+    slew = float(model.actuator_dynprm[index, 1]) if slews else 0.0
     return Motor(
         name=name,
         index=index,
@@ -92,6 +96,7 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         lag=float(model.actuator_delay[index] + is_filtered * model.actuator_dynprm[index, 0]),
         lead=by_speed / by_length if kind == "position" and by_length else 0.0,
         stiffness=-by_length * gear**2 if kind == "position" else 0.0,
+        top_speed=slew / abs(gear) if slew else math.inf,
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 import mujoco
@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.models import base_of, checked_args, checked_flag, checked_parts
 from robot_sim.loading.portable import TypedModel
+from robot_sim.loading.urdf.translation import Options
 from robot_sim.sensors.sensor import Sensor
 
 
@@ -30,6 +32,9 @@ class RobotSpec:
         gripper: The actuator that also answers to the name "gripper".
         home: Positions by joint, at which it starts. By default its model's keyframe "home".
         sensors: Further `Sensor`s that it carries.
+        fixed_base: Of a URDF. By default it is free if the robot stands on wheels or legs.
+        xacro_args: Values by the names of the file's `<xacro:arg>`.
+        convex_parts: Whether concave meshes are split, or the names of the bodies whose are.
     """
 
     source: str | os.PathLike[str] | mujoco.MjSpec | TypedModel
@@ -43,6 +48,9 @@ class RobotSpec:
     gripper: str | None = None
     home: Mapping[str, float] = field(default_factory=dict)
     sensors: Sequence[Sensor] = ()
+    fixed_base: bool | None = None
+    xacro_args: Mapping[str, object] = field(default_factory=dict)
+    convex_parts: bool | Collection[str] = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.source, str | os.PathLike | mujoco.MjSpec | TypedModel):
@@ -62,6 +70,9 @@ class RobotSpec:
             "heading": checks.finite(self.heading, "heading"),
             "home": {str(k): checks.finite(v, f"home[{k!r}]") for k, v in self.home.items()},
             "sensors": tuple(self.sensors),
+            "fixed_base": checked_flag(self.fixed_base, "fixed_base"),
+            "xacro_args": checked_args(self.xacro_args),
+            "convex_parts": checked_parts(self.convex_parts),
         }
         for name in ("tool", "end_effector", "gripper"):
             if (text := getattr(self, name)) is not None:
@@ -77,6 +88,11 @@ class RobotSpec:
             )
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+
+def file_options(spec: RobotSpec) -> Options:
+    base = base_of(spec.fixed_base, "robot")
+    return Options(base=base, xacro_args=checked_args(spec.xacro_args), home=spec.home)
 
 
 def start_quat(spec: RobotSpec) -> ArrayLike | None:

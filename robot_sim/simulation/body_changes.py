@@ -3,7 +3,6 @@
 import base64
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 import mujoco
@@ -12,13 +11,14 @@ from robot_sim.core.archive import pack_scene, unpack_spec
 from robot_sim.core.parts import names_of
 from robot_sim.core.state_layout import layout_of, slots_of
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
-from robot_sim.loading.attaching import attach_model, read_part
+from robot_sim.loading.attaching import attach_model
+from robot_sim.loading.models import read_model
 from robot_sim.loading.portable import TypedModel, own_spec
 from robot_sim.loading.reader import compile_spec, scene_file
+from robot_sim.loading.urdf.translation import Options
 
 BodySource: TypeAlias = str | os.PathLike[str] | mujoco.MjSpec | TypedModel
 
-_MESHES = (".stl", ".obj", ".msh")
 _BODY_KINDS = (mujoco.mjtObj.mjOBJ_BODY, mujoco.mjtObj.mjOBJ_XBODY)
 
 
@@ -44,9 +44,9 @@ def pack_body(source: object) -> str:
     if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
         is_whole = "<mujoco" in source or "<robot" in source
         text = source if is_whole else f"<mujoco><worldbody>{source}</worldbody></mujoco>"
-        spec = _read_body(text)
+        spec = read_model(text, Options(base="thing"), warns=True)
     elif isinstance(source, str | os.PathLike):
-        spec = _read_body(scene_file(source))
+        spec = read_model(scene_file(source), Options(base="thing"), warns=True)
     else:
         spec = own_spec(source)
     if not compile_spec(spec, "the body").ngeom and not spec.flexes and len(spec.bodies) == 1:
@@ -97,22 +97,6 @@ def apply_changes(scene: mujoco.MjSpec, changes: BodyChanges) -> None:
         root = attach_model(scene, child, name, added["pos"], added["quat"])
         if root != name:
             _rename_body(scene, root, name)
-
-
-def _read_body(source: Path | str) -> mujoco.MjSpec:
-    """A mesh, and a URDF without joints, is a loose thing. MJCF says so for itself."""
-    if isinstance(source, Path) and source.suffix.lower() in _MESHES:
-        spec = mujoco.MjSpec()
-        spec.add_mesh(name="mesh", file=str(source))
-        spec.worldbody.add_body().add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname="mesh")
-    else:
-        spec, is_urdf = read_part(source)
-        if not is_urdf:
-            return spec
-        spec.compiler.fusestatic = False
-    if not spec.joints:
-        spec.worldbody.bodies[0].add_freejoint()
-    return spec
 
 
 def _rename_body(scene: mujoco.MjSpec, old: str, new: str) -> None:

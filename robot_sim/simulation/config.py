@@ -14,12 +14,14 @@ import mujoco
 from robot_sim.core import checks
 from robot_sim.core.paths import DEFAULT_SCENE
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.models import announce
 from robot_sim.loading.portable import TypedModel
 from robot_sim.loading.reader import scene_file
+from robot_sim.loading.urdf.translation import Options
 from robot_sim.render.backends import Choice
 from robot_sim.render.lens import check_image_size
 from robot_sim.robots.catalog import robot_spec
-from robot_sim.robots.spec import RobotSpec
+from robot_sim.robots.spec import RobotSpec, file_options
 from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.sensor import SensorNoise
 
@@ -75,7 +77,7 @@ class Config:
         rates, rate = (camera_hz, CAMERA_HZ) if isinstance(camera_hz, Mapping) else ({}, camera_hz)
         is_default = robots and scene_xml_path is None and model is None
         is_index = not (keyframe is None or isinstance(keyframe, str))
-        return cls(
+        config = cls(
             scene=DEFAULT_SCENE if is_default else _scene(scene_xml_path, model),
             robots=_robots({} if robots is None else robots),
             cameras=checked_cameras(() if cameras_to_use is None else cameras_to_use),
@@ -90,6 +92,10 @@ class Config:
             shadows=shadows,
             keyframe=checks.whole(keyframe, "keyframe") if is_index else checks.plain(keyframe),
         )
+        announce(config.scene, Options())
+        for robot in config.robots.values():
+            announce(robot.source, file_options(robot))
+        return config
 
 
 def checked_name(name: object, what: str) -> str:

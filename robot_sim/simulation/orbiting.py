@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.world import World, load_physics_state
 from robot_sim.errors import InvalidValueError
-from robot_sim.loading.reader import is_xml, read_spec, read_tree, spec_from_tree
+from robot_sim.loading.models import is_translated
+from robot_sim.loading.portable import own_spec
+from robot_sim.loading.reader import is_xml, read_tree, spec_from_tree
 from robot_sim.robots.robot import Receipt
 from robot_sim.sensors.feed import Instant
 from robot_sim.sensors.mjcf_sensors import MjcfSensors
@@ -27,8 +29,8 @@ _UNITS = ("N m", "A m²", "N", "rad/s")
 
 def read_scene(path: Path) -> "tuple[mujoco.MjSpec, MjoOrbitSpec | None]":
     """Return a file's model, and its orbit if it has one."""
-    if not is_xml(path):
-        return read_spec(path), None
+    if not is_xml(path) or is_translated(path):
+        return own_spec(path), None
     root = read_tree(path)
     if not any(each.tag.lower().startswith("mjor") for each in root.iter()):  # or a misspelling
         return spec_from_tree(root, path), None

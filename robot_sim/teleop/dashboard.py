@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from robot_sim.teleop.devices.sdl import pygame
 from robot_sim.teleop.feeds import Picture, Senses, aspects_of
 from robot_sim.teleop.mosaic import arrange
-from robot_sim.teleop.readout import Gauge, Readout, fixed
+from robot_sim.teleop.readout import Gauge, Readout, fixed, short_name
 
 Color = tuple[int, int, int]
 
@@ -164,9 +164,7 @@ class Dashboard:
         pygame.draw.rect(self._screen, _RAISED, bar, border_radius=3)
         pygame.draw.rect(self._screen, color, (*bar.topleft, bar.width * share, 6), border_radius=3)
         pygame.draw.circle(self._screen, color, (bar.left + bar.width * share, y), 6)
-        name = gauge.name.replace("_", " ")
-        while self._font(14).size(name)[0] > label_width - 8:
-            name = f"…{name[2:]}"  # names of one robot tend to differ at their ends
+        name = short_name(gauge.name, lambda text: self._font(14).size(text)[0] <= label_width - 8)
         self._text(name, 14, _TEXT if gauge.is_chosen else _MUTED, midleft=(row.left, y))
         self._text(fixed(gauge.position), 14, _TEXT, midright=(row.right - 30, y))
         self._text(gauge.unit, 13, _MUTED, midleft=(row.right - 24, y))

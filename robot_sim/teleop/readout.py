@@ -1,7 +1,8 @@
 """What is shown to the person driving, and its wording."""
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from robot_sim.robots.stretch.status import BaseStatus
 from robot_sim.teleop.bindings import Bindings
 
 _SHORT_NAMES = {"gripper": "grip", "head_pan": "pan", "head_tilt": "tilt"}
+_SIDES = ("left", "right")
+_WORD = re.compile(r"(?i:left|right)|[A-Z]+(?![a-z])|[A-Z]?(?:(?!left|right)[^\W\dA-Z_])+|\d+")
 
 
 class Gauge(NamedTuple):
@@ -56,6 +59,21 @@ class Readout:
 def fixed(value: float, digits: int = 2) -> str:
     """Format a number so that noise around zero does not make its sign flicker."""
     return f"{value:z.{digits}f}"
+
+
+def short_name(name: str, fits: Callable[[str], bool]) -> str:
+    """Return a joint's name, with its longest words cut until it fits. Sides and numbers stay."""
+    if fits(text := name.replace("_", " ")):
+        return text
+    words = [word for word in _WORD.findall(name) if word.lower() != "joint"]
+    loose = [i for i, word in enumerate(words) if word.lower() not in _SIDES and word.isalpha()]
+    while loose and not fits(" ".join(words)):
+        longest = max(loose, key=lambda index: len(words[index]))
+        if len(words[longest]) > 1:
+            words[longest] = words[longest][:-1]
+        else:
+            words[loose.pop(0)] = ""
+    return " ".join(filter(None, words))
 
 
 def status_line(robot: Condition) -> str:

@@ -113,14 +113,7 @@ def test_a_urdf_is_known_by_its_content(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (LINK.format('<mesh filename="package://r/a.stl"/>', ""), "from the URDF's folder"),
-        (LINK.format('<mesh filename="a.DAE"/>', ""), "STL or OBJ"),
-        (
-            LINK.format(
-                '<sphere radius="1"/>', '<xacro:arm xmlns:xacro="http://ros.org/wiki/xacro"/>'
-            ),
-            "xacro program",
-        ),
+        (LINK.format('<mesh filename="package://r/a.stl"/>', ""), "ROS_PACKAGE_PATH"),
         ("<mujoco/>", "no body or geom"),
     ],
 )

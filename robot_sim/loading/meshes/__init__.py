@@ -1,0 +1,1 @@
+"""Meshes of any common format, converted once into files that MuJoCo reads."""

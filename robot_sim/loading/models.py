@@ -1,0 +1,128 @@
+"""Any model file as an `MjSpec`: MJCF, URDF, xacro or a mesh."""
+
+import contextlib
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import mujoco
+
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.meshes.convex import split_concave
+from robot_sim.loading.meshes.records import SUFFIXES
+from robot_sim.loading.reader import (
+    compile_spec,
+    is_xml,
+    parse_tree,
+    read_spec,
+    read_tree,
+    scene_file,
+    spec_from_tree,
+)
+from robot_sim.loading.urdf.translation import (
+    Base,
+    Options,
+    translate_mesh,
+    translate_urdf,
+)
+
+_MESHES = (*SUFFIXES, ".msh")
+
+
+def load_model(
+    source: str | os.PathLike[str],
+    *,
+    fixed_base: bool | None = None,
+    xacro_args: Mapping[str, Any] | None = None,
+    convex_parts: bool | Collection[str] = False,
+    actuated: bool = True,
+) -> mujoco.MjSpec:
+    """Read an MJCF, URDF, xacro or mesh file, for use as a scene, a robot or an added body.
+
+    Args:
+        fixed_base: Of a URDF or mesh. By default it is free if it stands on wheels or legs, or
+            has no joints. A free base starts with its lowest point at z = 0.
+        xacro_args: Values by the names of the file's `<xacro:arg>`.
+        convex_parts: Whether concave meshes are split, so that a mug holds things; or the names of
+            the bodies whose meshes are. It needs the `convex` extra.
+        actuated: Whether a URDF's joints get servos. Without them a door swings when pushed.
+    """
+    base = base_of(checked_flag(fixed_base, "fixed_base"), "thing")
+    options = Options(base=base, actuated=bool(actuated), xacro_args=checked_args(xacro_args))
+    file = scene_file(source)
+    spec = read_model(file, options, warns=True)
+    add_convex_parts(spec, checked_parts(convex_parts), file)
+    return spec
+
+
+def read_model(source: Path | str, options: Options, *, warns: bool = False) -> mujoco.MjSpec:
+    """Read a file, or XML text."""
+    file = source if isinstance(source, Path) else None
+    if file and file.suffix.lower() in _MESHES:
+        return translate_mesh(file, options).to_spec(warns=warns)
+    tree = (
+        None if file and not is_xml(file) else read_tree(file) if file else parse_tree(str(source))
+    )
+    if tree is not None and tree.tag == "robot":
+        return translate_urdf(tree, file, options).to_spec(warns=warns)
+    require_no_options(options, file or "MJCF text")
+    return read_spec(source) if tree is None else spec_from_tree(tree, file)
+
+
+def is_translated(file: Path) -> bool:
+    """Return whether a file is a URDF or a mesh, at little cost if it is neither."""
+    if file.suffix.lower() in _MESHES:
+        return True
+    with contextlib.suppress(OSError), open(file, "rb") as stream:
+        start = stream.read(1 << 16).replace(b"\0", b"")
+        if file.suffix.lower() in (".urdf", ".xacro") or b"<robot" in start:
+            return is_xml(file) and read_tree(file).tag == "robot"
+    return False
+
+
+def announce(source: object, options: Options) -> None:
+    """Translate a file in the user's own process, which is where its warning belongs."""
+    if isinstance(source, Path) and is_translated(source):
+        read_model(source, options, warns=True)
+
+
+def require_no_options(options: Options, label: object) -> None:
+    if options.base in ("fixed", "free") or options.xacro_args:
+        raise InvalidValueError(
+            f"A fixed or free base and xacro arguments are for URDF files, and {label} is none. "
+            "In MJCF, a base is free if it has a <freejoint/>."
+        )
+
+
+def add_convex_parts(spec: mujoco.MjSpec, wanted: bool | Collection[str], label: object) -> None:
+    if wanted:
+        split_concave(spec, compile_spec(spec, label), None if wanted is True else wanted)
+
+
+def base_of(fixed_base: bool | None, usual: Base) -> Base:
+    return usual if fixed_base is None else "fixed" if fixed_base else "free"
+
+
+def checked_flag(value: object, name: str) -> bool | None:
+    if value is not None and not isinstance(value, bool):
+        raise InvalidTypeError(f"{name} must be True or False, got {value!r}.")
+    return value
+
+
+def checked_args(args: object) -> dict[str, str]:
+    if args is not None and not isinstance(args, Mapping):
+        raise InvalidTypeError(
+            f'xacro_args maps names to values, as in {{"arms": 2}}; got {args!r}.'
+        )
+    return {
+        str(k): str(v).lower() if isinstance(v, bool) else str(v) for k, v in (args or {}).items()
+    }
+
+
+def checked_parts(wanted: object) -> bool | tuple[str, ...]:
+    if isinstance(wanted, bool):
+        return wanted
+    if isinstance(wanted, str) or not isinstance(wanted, Collection):
+        raise InvalidTypeError(f"convex_parts is True, False or a list of bodies, got {wanted!r}.")
+    return tuple(map(str, wanted))

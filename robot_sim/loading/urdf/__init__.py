@@ -1,0 +1,1 @@
+"""URDF and xacro, translated into MJCF."""
