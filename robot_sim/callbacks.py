@@ -73,7 +73,7 @@ def step_copy(
     model: mujoco.MjModel,
     data: mujoco.MjData,
     steps: int = 1,
-    before_solving: Callable[[mujoco.MjData], object] | None = None,
+    before_solving: Callable[[], object] | None = None,
 ) -> None:
     """Do `mj_step` on a private copy of a state, without the control callback. RK4 becomes Euler.
 
@@ -89,7 +89,7 @@ def step_copy(
         mujoco.mj_fwdVelocity(model, data)
         mujoco.mj_sensorVel(model, data)
         if before_solving is not None:
-            before_solving(data)
+            before_solving()
         mujoco.mj_step2(model, data)
 
 

@@ -16,6 +16,7 @@ from robot_sim.core.bodies import Contact, Pose
 from robot_sim.core.state import WorldState
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
 from robot_sim.simulation.body_changes import BodySource, pack_body
+from robot_sim.simulation.dynamics import Dynamics
 from robot_sim.simulation.observation import Cameras, Sensors, Status
 
 if TYPE_CHECKING:
@@ -106,6 +107,18 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         if not isinstance(state, WorldState):
             raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")
         self._delegate.call("set_state", state)
+
+    def dynamics(self) -> Dynamics:
+        """Return a model for `MppiPlanner` that includes the robots' controllers and guards.
+
+        Its controls are the actions of `act`, and its data is what `get_state` returns.
+        """
+        if (config := self._delegate.session.config) is None:
+            raise UnsupportedError(
+                "A shared simulator's scene is not known here. Make a Simulation of the same "
+                "scene and robots, and use its dynamics() with this one's get_state()."
+            )
+        return Dynamics(config, self.get_state())
 
     def get_body_pose(self, name: str) -> Pose:
         """Return a body's position (3,) in metres and quaternion (w, x, y, z), in the world."""

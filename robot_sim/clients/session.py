@@ -33,7 +33,7 @@ from robot_sim.viewer.config import ViewerConfig
 
 class Session(ABC):
     def __init__(self, config: Config | None) -> None:
-        self._config = config
+        self.config = config
         self.current: Connection | None = None
         robots = config.robots if config else {}
         kinds = {name: str(r.source) if is_stretch(r) else "" for name, r in robots.items()}
@@ -68,7 +68,7 @@ class Session(ABC):
             if self._model is None or self._model[0] != generation:
                 self._model = generation, self._fetch_model()
         elif self._model is None:
-            model = composition.build_model(self._config) if self._config else self._fetch_model()
+            model = composition.build_model(self.config) if self.config else self._fetch_model()
             self._model = 0, model
         return self._model[1]
 
@@ -119,12 +119,10 @@ class Session(ABC):
 class LocalSession(Session):
     """Of a simulation in this process."""
 
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
-        self._local = config
+    config: Config
 
     def _open(self, clock: Clock, viewer: ViewerConfig | None) -> Connection:
-        return LocalConnection(Engine(self._local))
+        return LocalConnection(Engine(self.config))
 
     def _fetch_model(self) -> mujoco.MjModel:
         return copy.copy(super()._fetch_model())
@@ -133,14 +131,16 @@ class LocalSession(Session):
 class OwnSession(Session):
     """Of a simulator process that it starts and ends."""
 
+    config: Config
+
     def __init__(self, config: Config, listen: tuple[str, int] | None = None) -> None:
         """`listen` is a TCP address on which to serve as well."""
         super().__init__(config)
-        self._own, self._listen = config, listen
+        self._listen = listen
 
     def _open(self, clock: Clock, viewer: ViewerConfig | None) -> Connection:
         endpoint = Endpoint(private_address(), secrets.token_bytes(32))
-        config = composition.portable(self._own)
+        config = composition.portable(self.config)
         process = SimulatorProcess(
             Launch(
                 config=config, clock=clock, endpoint=endpoint, viewer=viewer, listen=self._listen

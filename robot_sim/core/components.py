@@ -1,8 +1,12 @@
 """What can take part in a world's steps: components, loads and observers."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import mujoco
+
+from robot_sim.kernels.routines import Routine
+from robot_sim.kernels.structs import DataPointer, ModelPointer, Pointer, Struct, floats, struct
 
 NEVER = 2**62
 """The period of a component that needs no updates."""
@@ -33,6 +37,49 @@ class Component(Protocol):
 
     def set_state(self, state: Any) -> None:
         """Take back what `get_state` returned."""
+
+
+UPDATE, ACT = 0, 1
+"""Jobs of a `Controller`. A subclass may number more."""
+
+
+@struct
+class Controller(Struct):
+    """The base of a component whose update is compiled, and so costs no Python.
+
+    All that its routine remembers lies in the struct, so a clone can act on other data.
+    """
+
+    period: int
+    job: int
+    """What the routine does when next called. It goes back to `UPDATE` by itself."""
+    m: ModelPointer
+    d: DataPointer
+    is_clone: bool
+    """A clone leaves the model alone."""
+    orders: Pointer[float]
+    order_count: int
+    """The action that the job `ACT` takes."""
+
+    def expect_orders(self, count: int) -> None:
+        self.orders, self.order_count = (orders := floats([0.0] * count)), count
+        self._orders = orders
+
+    def act(self, action: Sequence[float]) -> None:
+        """Take an action. Whatever is beyond its range is clamped."""
+        self._orders[:] = action
+        self.do(ACT)
+
+    def update(self, data: mujoco.MjData) -> None:
+        self.do(UPDATE)
+
+    def do(self, job: int) -> None:
+        """Run the routine."""
+        raise NotImplementedError
+
+    @property
+    def routine(self) -> Routine:
+        raise NotImplementedError
 
 
 class Load(Protocol):

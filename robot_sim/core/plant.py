@@ -90,6 +90,11 @@ def native(model: AnyModel) -> mujoco.MjModel:
     return model
 
 
+def control_spec_of(model: AnyModel) -> int:
+    """Return which of MuJoCo's inputs a planner sets: `ctrl`, unless controllers write that."""
+    return int(getattr(model, "control_spec", CTRL))
+
+
 def control_size(model: AnyModel, spec: int = CTRL) -> int:
     """Return the length of the inputs that the bits of `spec` select, and of the commands."""
     own = native(model)

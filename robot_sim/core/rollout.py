@@ -8,21 +8,12 @@ from typing import NamedTuple, Protocol
 
 import mujoco
 import numpy as np
-from numba import types
-from numba.core import config
-from numba.core.compiler_lock import global_compiler_lock
 from numpy.typing import NDArray
 
-from robot_sim.kernels.compiler import inline
-from robot_sim.kernels.engine import (
-    Block,
-    Guard,
-    Pointer,
-    Routine,
-    call_routine,
-    engine_function,
-    offset,
-)
+from robot_sim.kernels.blocks import Block
+from robot_sim.kernels.engine import Guard
+from robot_sim.kernels.routines import routine
+from robot_sim.kernels.structs import Pointer, compiled, native
 
 Floats = NDArray[np.float64]
 
@@ -31,11 +22,6 @@ _WARMSTART = int(mujoco.mjtState.mjSTATE_WARMSTART)
 _WARNINGS = int(mujoco.mjtWarning.mjNWARNING)
 _HUGE = float(mujoco.mjMAXVAL)
 _STEPS_PER_CALL = 4096  # Python hears Ctrl-C between calls
-
-_mj_step = engine_function("mj_step")
-_mj_reset_data = engine_function("mj_resetData")
-_mj_get_state = engine_function("mj_getState", types.CPointer(types.float64), types.intc)
-_mj_set_state = engine_function("mj_setState", types.CPointer(types.float64), types.intc)
 
 
 class Coupling(Protocol):
@@ -54,8 +40,8 @@ class Coupling(Protocol):
     def forward(self) -> None:
         """Take the place of `mj_forward`."""
 
-    def compiled_step(self) -> tuple[int, Block]:
-        """Return the address of the routine that takes one step, and its block."""
+    def compiled_step(self) -> tuple[int, int]:
+        """Return the addresses of the routine that takes one step and of its block."""
 
     def describe_fault(self) -> str:
         """Say why the last step could not be taken."""
@@ -97,7 +83,7 @@ class Lane:
     ) -> None:
         self._model, self._data, self._coupling = model, data, coupling
         self._physics_size = mujoco.mj_stateSize(model, _PHYSICS)
-        self._routine = prepare_scalar(_roll, "the rollout")
+        self._routine = _roll.address
         self._guard = Guard()
         self._cursor = np.zeros(3, np.int64)
         self._block = Block(
@@ -119,7 +105,7 @@ class Lane:
         cursor[:] = rollouts.start, 0, False
         try:
             while cursor[_ROLLOUT] < rollouts.stop and not cancelled.is_set():
-                fatal = self._guard.run(self._routine, self._block)
+                fatal = self._guard.run(self._routine, self._block.address)
                 if fatal is not None or cursor[_STOPPED]:
                     stop = Stop(int(cursor[_ROLLOUT]), int(cursor[_STEP]), fatal or self._cause())
                     stops.append(stop)
@@ -207,17 +193,6 @@ def roll_out(batch: Batch, lanes: Sequence[Lane]) -> list[Stop]:
             cancelled.set()
 
 
-def prepare_scalar(routine: Routine, title: str) -> int:
-    """Prepare a routine whose loops are so short that vectorising them only slows it down."""
-    settings = vars(config)
-    with global_compiler_lock:
-        before, settings["LOOP_VECTORIZE"] = settings["LOOP_VECTORIZE"], 0
-        try:
-            return routine.prepare(title)
-        finally:
-            settings["LOOP_VECTORIZE"] = before
-
-
 def _stride(array: Floats, axis: int) -> int:
     """Return the items between neighbours along an axis, or zero if it is broadcast."""
     return int(np.prod(array.shape[axis + 1 :])) if array.shape[axis] > 1 else 0
@@ -260,7 +235,7 @@ class _Work(NamedTuple):
     fault: Pointer[int]
 
 
-@Routine
+@routine("the rollout")
 def _roll(_model: int, _data: int, _index: int, block: Pointer[_Work]) -> None:
     work = block[0]
     cursor = work.cursor
@@ -274,22 +249,24 @@ def _roll(_model: int, _data: int, _index: int, block: Pointer[_Work]) -> None:
             return
 
         strides = work.control_strides
-        control = offset(work.control, rollout * strides[0] + step * strides[1])
-        _mj_set_state(work.model, work.data, control, np.int32(work.control_spec))
+        control = native.offset(work.control, rollout * strides[0] + step * strides[1])
+        native.mj_setState(work.model, work.data, control, np.int32(work.control_spec))
         if work.coupled_step:
             command_size = work.control_size - work.input_size
-            _copy(work.commands, offset(control, work.input_size), command_size)
-            call_routine(work.coupled_step, work.coupled_block)
+            _copy(work.commands, native.offset(control, work.input_size), command_size)
+            native.call(work.coupled_step, work.coupled_block)
             if work.fault[0]:
                 return
         else:
-            _mj_step(work.model, work.data)
+            native.mj_step(work.model, work.data)
 
         row = rollout * work.steps + step
-        state = offset(work.states, row * work.state_size)
-        _mj_get_state(work.model, work.data, state, np.int32(_PHYSICS))
-        _copy(offset(state, work.physics_size), work.coupled_state, coupled_size)
-        _copy(offset(work.readings, row * work.sensor_count), work.sensors, work.sensor_count)
+        state = native.offset(work.states, row * work.state_size)
+        native.mj_getState(work.model, work.data, state, np.int32(_PHYSICS))
+        _copy(native.offset(state, work.physics_size), work.coupled_state, coupled_size)
+        _copy(
+            native.offset(work.readings, row * work.sensor_count), work.sensors, work.sensor_count
+        )
         sound = _is_sound(state, work.motion_size)
         for kind in range(_WARNINGS):
             sound &= work.warnings[2 * kind] == 1
@@ -302,19 +279,19 @@ def _roll(_model: int, _data: int, _index: int, block: Pointer[_Work]) -> None:
             cursor[_ROLLOUT], cursor[_STEP] = rollout + 1, 0
 
 
-@inline
+@compiled
 def _begin(block: Pointer[_Work], rollout: int) -> bool:
     work = block[0]
     model, data = work.model, work.data
-    initial = offset(work.initial, rollout * work.initial_stride)
-    warmstart = offset(work.warmstart, rollout * work.warmstart_stride)
-    _mj_reset_data(model, data)
-    _mj_set_state(model, data, work.held, np.int32(work.held_spec))
-    _mj_set_state(model, data, initial, np.int32(_PHYSICS))
-    _mj_set_state(model, data, warmstart, np.int32(_WARMSTART))
+    initial = native.offset(work.initial, rollout * work.initial_stride)
+    warmstart = native.offset(work.warmstart, rollout * work.warmstart_stride)
+    native.mj_resetData(model, data)
+    native.mj_setState(model, data, work.held, np.int32(work.held_spec))
+    native.mj_setState(model, data, initial, np.int32(_PHYSICS))
+    native.mj_setState(model, data, warmstart, np.int32(_WARMSTART))
     if work.coupled_step:
         coupled_size = work.state_size - work.physics_size
-        _copy(work.coupled_state, offset(initial, work.physics_size), coupled_size)
+        _copy(work.coupled_state, native.offset(initial, work.physics_size), coupled_size)
         work.fault[0] = 0
     # MuJoCo prints a warning, and writes a log file, only when its count is zero.
     for kind in range(_WARNINGS):
@@ -322,7 +299,7 @@ def _begin(block: Pointer[_Work], rollout: int) -> bool:
     return _is_sound(initial, work.motion_size)
 
 
-@inline
+@compiled
 def _is_sound(state: Pointer[float], motion_size: int) -> bool:
     sound = True
     for index in range(1, 1 + motion_size):
@@ -330,7 +307,7 @@ def _is_sound(state: Pointer[float], motion_size: int) -> bool:
     return sound
 
 
-@inline
+@compiled
 def _copy(target: Pointer[float], source: Pointer[float], count: int) -> None:
     for index in range(count):
         target[index] = source[index]

@@ -11,8 +11,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.components import NEVER, Component, Load, Observer, Stateful
-from robot_sim.core.contacts import TurningContacts
+from robot_sim.core.components import NEVER, Component, Controller, Load, Observer, Stateful
 from robot_sim.core.lock import FairLock
 from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
@@ -24,11 +23,11 @@ from robot_sim.core.state_layout import (
     size_of,
     transfer,
 )
+from robot_sim.core.stepper import DIVERGENCE, Stepper
 from robot_sim.errors import ModelError, RobotSimError, UnstablePhysicsError
 
-DIVERGENCE = slice(int(mujoco.mjtWarning.mjWARN_BADQPOS), int(mujoco.mjtWarning.mjWARN_BADQACC) + 1)
 _MAX_UNCHECKED_STEPS = 10
-_IDLE_PERIODS = 8  # between checks of the contacts while nothing is held
+_MAX_COMPILED_STEPS = 60  # Python hears Ctrl-C between runs
 
 
 class World:
@@ -64,10 +63,6 @@ class World:
         self._steps_taken = 0  # which, unlike step_count, nothing sets back
         self._looks: dict[Observer, int] = {}
         self._next_look = NEVER
-        self._contact_period = NEVER
-        self._idle = False  # whether no moving bodies touched at the last check
-        self._shortfall: NDArray[np.float64] | None = None
-        """What `TurningContacts.step` carries along, while steps need it."""
         if data is None:
             self.reset()
 
@@ -78,7 +73,8 @@ class World:
         self.model, self._first_options = model, copy.copy(model.opt)
         self.data = mujoco.MjData(model) if data is None else data
         vars(self).pop("layout", None)
-        self._contacts = TurningContacts(model)
+        self.stepper = Stepper(model, self.data)
+        self._sorted: dict[str, Component] | None = None  # the components at the last `_sort`
         # Small memoryviews are read and copied several times faster than small arrays.
         self._divergences = self.data.warning.number[DIVERGENCE].data
         self._wrenches = self.data.xfrc_applied.reshape(-1).data
@@ -109,10 +105,10 @@ class World:
             self._restore_components(states)
             load_physics_state(model, self.data, physics)
             self._set_memory(memory)
-            if self._contact_period != NEVER:
-                self._idle, shortfall = before["_idle"], before["_shortfall"]
-                if shortfall is not None:
-                    self._shortfall = by_dof(shortfall, layout, self.layout)
+            if (new := self.stepper).contact_period != NEVER:
+                old = before["stepper"]
+                new.idle, new.correcting = old.idle, old.correcting
+                new.shortfall[:] = by_dof(old.shortfall, layout, self.layout)
             mujoco.mj_forward(model, self.data)
             yield
         except BaseException:
@@ -127,7 +123,7 @@ class World:
         else:
             mujoco.mj_resetDataKeyframe(self.model, self.data, keyframe)
         self.step_count, self._owed_steps, self.fault = 0, 0.0, None
-        self._shortfall, self._idle = None, False
+        self.stepper.correcting = self.stepper.idle = False
         self._set_memory({})
         mujoco.mj_forward(self.model, self.data)
         for component in self.components.values():
@@ -139,27 +135,27 @@ class World:
         The contacts are checked every `period` steps, and less often while no moving bodies touch.
         Until some touch and turn together, a step is plain `mj_step`.
         """
-        self._contact_period = period if self.model.ntree > 1 else NEVER
-        self._shortfall, self._idle = None, False
+        self.stepper.contact_period = period if self.model.ntree > 1 else NEVER
+        self._sorted = None
+        self.stepper.correcting = self.stepper.idle = False
 
     def step(self, steps: int = 1) -> None:
         """Take physics steps. How a run is cut into calls never changes its result."""
         if self.fault:
             raise UnstablePhysicsError(self.fault)
-        # Only a command wakes a component, so the others need not be asked at every turn.
-        awake = [each for each in self.components.values() if each.period != NEVER]
+        if self.components != self._sorted:
+            self._sort()
         while steps > 0:
+            count = self.step_count
             try:
                 if self.loads or self._steps_taken == self._next_look:
                     run = 1
                     self._step_attended()
                 else:
-                    count, period = self.step_count, self._contact_period
-                    until_look = self._next_look - self._steps_taken
-                    run = min(steps, _MAX_UNCHECKED_STEPS, until_look, period - count % period)
-                    for component in awake:
-                        if (due := (period := component.period) - count % period) < run:
-                            run = due
+                    run = min(steps, self._longest_run, self._next_look - self._steps_taken)
+                    for component in self._interpreted:
+                        if (period := component.period) != NEVER:
+                            run = min(run, period - count % period)
                     self._advance(run)
             except mujoco.FatalError as error:
                 self._fail(str(error))
@@ -169,12 +165,10 @@ class World:
             self._steps_taken += run
             if any(self._divergences):
                 self._fail(self._describe_divergence())
-            self.step_count += run
+            self.step_count = count = count + run
             steps -= run
-            if self.step_count % self._contact_period == 0:
-                self._check_contacts()
-            for component in awake:
-                if self.step_count % component.period == 0:
+            for component in self._in_order:
+                if count % component.period == 0:
                     component.update(self.data)
 
     def watch(self, observer: Observer) -> None:
@@ -183,10 +177,10 @@ class World:
 
     def forward(self) -> None:
         """Compute the dynamics and the sensors, for an observer that is looking."""
-        if self._shortfall is None:
-            mujoco.mj_forward(self.model, self.data)
+        if self.stepper.correcting:
+            self.stepper.turning_contacts.forward()
         else:
-            self._contacts.forward(self.data)
+            mujoco.mj_forward(self.model, self.data)
         if self._sensed is not None:
             self.data.sensordata[:] = self._sensed
 
@@ -245,10 +239,10 @@ class World:
         }
         if memory := self._memory():
             fields["loads"] = memory
-        if self._idle:
+        if self.stepper.idle:
             fields["idle"] = True
-        if self._shortfall is not None:
-            fields["turning"] = self._shortfall.tolist()
+        if self.stepper.correcting:
+            fields["turning"] = self.stepper.shortfall.tolist()
         return WorldState(self.data.time, fields)
 
     def set_state(self, state: WorldState) -> None:
@@ -266,9 +260,11 @@ class World:
         load_physics_state(self.model, self.data, physics)
         self.step_count, self._owed_steps = fields["step_count"], fields["owed_steps"]
         self.fault = None
-        goes_on = self._contact_period != NEVER and fields["layout"] == self.layout
-        self._shortfall = np.array(fields["turning"]) if goes_on and "turning" in fields else None
-        self._idle = goes_on and "idle" in fields
+        stepper = self.stepper
+        goes_on = stepper.contact_period != NEVER and fields["layout"] == self.layout
+        stepper.idle = goes_on and "idle" in fields
+        stepper.correcting = goes_on and "turning" in fields
+        stepper.shortfall[:] = fields["turning"] if stepper.correcting else 0.0
         self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
         for name, component in self.components.items():
@@ -330,21 +326,19 @@ class World:
             if isinstance(load, Stateful):
                 load.set_memory(memory)
 
-    def _advance(self, steps: int) -> None:
-        if self._shortfall is None:
-            mujoco.mj_step(self.model, self.data, steps)
-        else:
-            self._contacts.step(self.data, self._shortfall, steps)
+    def _sort(self) -> None:
+        """Hand the compiled components to the stepper. A run ends where any other is due."""
+        self._sorted, self._in_order = dict(self.components), list(self.components.values())
+        self._interpreted = [each for each in self._in_order if not isinstance(each, Controller)]
+        self.stepper.hook_up([each for each in self._in_order if isinstance(each, Controller)])
+        self._is_compiled = bool(self.stepper.hook_count) or self.stepper.contact_period != NEVER
+        self._longest_run = _MAX_COMPILED_STEPS if self._is_compiled else _MAX_UNCHECKED_STEPS
 
-    def _check_contacts(self) -> None:
-        if self._idle and self.step_count % (_IDLE_PERIODS * self._contact_period):
-            return
-        is_needed = self._contacts.any_in(self.data)
-        self._idle = not self._contacts.touching
-        if not is_needed:
-            self._shortfall = None
-        elif self._shortfall is None:
-            self._shortfall = np.zeros(self.model.nv)
+    def _advance(self, steps: int) -> None:
+        if self._is_compiled:
+            self.stepper.run(self.step_count, steps)
+        else:
+            mujoco.mj_step(self.model, self.data, steps)
 
     def _step_attended(self) -> None:
         """Take one step with the loads, in view of the observers that are due."""

@@ -3,10 +3,8 @@
 numba's own files have no checksum: a cut one raises at every start, and a changed one is run.
 """
 
-import contextlib
 import hashlib
 import pickle
-import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,9 +12,7 @@ from typing import Any
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
-from robot_sim.kernels.cache import SUFFIX
-
-_SEAL_BYTES = 32
+from robot_sim.kernels.cache import SUFFIX, read_sealed, write_sealed
 
 
 def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
@@ -36,21 +32,11 @@ class _SealedFiles:
         self._folder, self._name = folder, name
 
     def load(self, key: object) -> Any:
-        try:
-            content = self._path(key).read_bytes()
-        except OSError:
-            return None
-        seal, pickled = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
-        return pickle.loads(pickled) if hashlib.sha256(pickled).digest() == seal else None
+        pickled = read_sealed(self._path(key))
+        return None if pickled is None else pickle.loads(pickled)
 
     def save(self, key: object, kernel: object) -> None:
-        pickled, scratch = dumps(kernel), self._folder / f"{secrets.token_hex(8)}.tmp"
-        with contextlib.suppress(OSError):
-            try:
-                scratch.write_bytes(hashlib.sha256(pickled).digest() + pickled)
-                scratch.replace(self._path(key))
-            finally:
-                scratch.unlink(missing_ok=True)
+        write_sealed(self._path(key), dumps(kernel))
 
     def _path(self, key: object) -> Path:
         digest = hashlib.sha256(repr(key).encode()).hexdigest()

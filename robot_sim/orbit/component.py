@@ -7,10 +7,11 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from robot_sim.core.rollout import prepare_scalar
-from robot_sim.core.world import DIVERGENCE, World, load_physics_state, physics_state_of
+from robot_sim.core.stepper import DIVERGENCE
+from robot_sim.core.world import World, load_physics_state, physics_state_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
-from robot_sim.kernels.engine import Block, Guard, dtype_of
+from robot_sim.kernels.blocks import Block, dtype_of
+from robot_sim.kernels.engine import Guard
 from robot_sim.orbit.block import make_weightless
 from robot_sim.orbit.conservation import momentum_loss
 from robot_sim.orbit.description import MjoOrbitSpec
@@ -99,7 +100,7 @@ class Orbit:
         self._options_seen: tuple[Any, ...] = ()
         self._scene = self._lay_out()
         self._calls = [Block(layout.Call, phase=each, scene=self._scene) for each in layout.PHASES]
-        self._routine, self._guard = prepare_scalar(run_phase, "the orbital dynamics"), Guard()
+        self._routine, self._guard = run_phase.address, Guard()
 
     def join(self, world: World) -> None:
         """Act in every step of the world that owns our data."""
@@ -130,7 +131,7 @@ class Orbit:
         }
 
     def environment(self) -> Environment:
-        self._guard.run(self._routine, self._calls[layout.OBSERVE])
+        self._guard.run(self._routine, self._calls[layout.OBSERVE].address)
         values, spin = self._environment.copy(), self.tables.description.central_body.omega
         light, density = values[6:].tolist()
         return Environment(values[:3], values[3:6], light, density, np.array(spin))
@@ -153,7 +154,7 @@ class Orbit:
         self._run(layout.BEFORE_STEP)
 
     def update(self, data: mujoco.MjData) -> None:
-        self._guard.run(self._routine, self._calls[layout.AFTER_STEP])
+        self._guard.run(self._routine, self._calls[layout.AFTER_STEP].address)
 
     def reset(self, data: mujoco.MjData) -> None:
         self.state[:7], self.state[7:], self.commands[:] = self._start, 0.0, 0.0
@@ -176,9 +177,9 @@ class Orbit:
     def twin(self, data: mujoco.MjData) -> "Orbit":
         return Orbit(self.tables, data)
 
-    def compiled_step(self) -> tuple[int, Block]:
+    def compiled_step(self) -> tuple[int, int]:
         self._follow_options()
-        return self._routine, self._calls[layout.STEP]
+        return self._routine, self._calls[layout.STEP].address
 
     def describe_fault(self) -> str:
         try:
@@ -194,7 +195,7 @@ class Orbit:
 
     def _run(self, phase: int) -> None:
         self._follow_options()
-        if (fatal := self._guard.run(self._routine, self._calls[phase])) is not None:
+        if (fatal := self._guard.run(self._routine, self._calls[phase].address)) is not None:
             self._clear_wreck()
             self._fail(fatal)
         if self.fault[0]:

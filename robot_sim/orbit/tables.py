@@ -9,7 +9,7 @@ import numpy as np
 
 from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidValueError, ModelError
-from robot_sim.kernels.engine import dtype_of
+from robot_sim.kernels.blocks import dtype_of
 from robot_sim.orbit.description import LISTS, MjoOrbitSpec, checked
 from robot_sim.orbit.errors import require_known
 from robot_sim.orbit.kernel import layout

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.checks import numbers
-from robot_sim.core.plant import CTRL, INPUTS, AnyModel, Plant, control_size
+from robot_sim.core.plant import INPUTS, AnyModel, Plant, control_size, control_spec_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.planning.config import MppiConfig
 from robot_sim.planning.spline import check_order, make_spline
@@ -36,7 +36,8 @@ class MppiPlanner:
     ) -> None:
         """Plan `ctrl`, followed in orbit by the devices' commands, within (ncontrol,) bounds.
 
-        `model` is a `mujoco.MjModel` or an `MjoModel`, and each `data` is one of its own.
+        `model` is a `mujoco.MjModel` or an `MjoModel`, and each `data` is one of its own. With
+        `sim.dynamics()` as the model, the plan is of actions and `data` is `sim.get_state()`.
         `cost_fn(states, sensors, controls)` gets (K, T, ·) arrays, laid out as in `rollout`, and
         returns (K,) costs. A sample whose cost is not finite is dropped.
         """
@@ -45,7 +46,7 @@ class MppiPlanner:
         if not callable(cost_fn):
             raise InvalidTypeError(f"cost_fn must be a function, got {cost_fn!r}.")
         self.model, self.config, self.cost_fn = model, config, cost_fn
-        self._width = control_size(model)
+        self._width = control_size(model, control_spec_of(model))
         self._check_config()
         self._low = self._per_control(-math.inf if ctrl_low is None else ctrl_low, "ctrl_low")
         self._high = self._per_control(math.inf if ctrl_high is None else ctrl_high, "ctrl_high")
@@ -128,7 +129,7 @@ class MppiPlanner:
             initial_state=state[np.newaxis],
             initial_warmstart=plant.data.qacc_warmstart[np.newaxis].copy(),
             control=np.ascontiguousarray(controls.clip(self._low, self._high, out=controls)),
-            control_spec=CTRL,
+            control_spec=control_spec_of(self.model),
             state=np.empty((len(knots), steps, len(state))),
             sensordata=np.empty((len(knots), steps, plant.model.nsensordata)),
             held=plant.read(INPUTS),

@@ -11,7 +11,7 @@ from robot_sim.core.bodies import subtree
 from robot_sim.core.parts import Parts
 from robot_sim.errors import UnsupportedError
 from robot_sim.robots.ik import Chain, Fit, Floats, bounded_step
-from robot_sim.robots.motor_control import SPEEDS
+from robot_sim.robots.motor_loop import SPEEDS
 from robot_sim.robots.motors import Motor
 
 _Joint = mujoco.mjtJoint

@@ -17,19 +17,20 @@ from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedErro
 from robot_sim.robots.arm import Arm, ReachPlan
 from robot_sim.robots.articulated_model import Manifest, manifest_in
 from robot_sim.robots.joint_status import JointsFormat
-from robot_sim.robots.motor_control import SPEEDS, MotorController
+from robot_sim.robots.motor_control import LARGEST, MotorController
+from robot_sim.robots.motor_loop import SPEEDS
 from robot_sim.robots.motors import Motor, motors_of
 from robot_sim.robots.robot import MOVING, ActionSpace, Floats, Receipt, Robot
 from robot_sim.robots.trajectory import Trajectory, plan_trajectory
 from robot_sim.sensors.mjcf_sensors import MjcfSensors
 
-_LARGEST = 1e9  # MuJoCo zeroes all controls when one is far beyond this
 _FORCE_UNITS = {"m": "N", "rad": "N m", "": ""}
 
 
 class Articulated(Robot):
     """Some of a model's joints, actuators and sensors, each given as its id by its name here."""
 
+    controller: MotorController
     is_profiled = False
     """Whether a position servo's target moves at a limited speed, or jumps to its goal."""
 
@@ -37,8 +38,8 @@ class Articulated(Robot):
         super().__init__(world, name)
         self._joints = ids["joint"]
         self.motors = motors_of(self.model, ids["actuator"])
-        self._controller = MotorController(self.model, self.motors)
-        self.components = {name: self._controller}
+        self.controller = MotorController(self.model, self.motors)
+        self.components = {name: self.controller}
         self.status_format = self._format = JointsFormat(self.model, self._joints, [*self.motors])
         self.state_names = self._format.position_names
         self.sensors = [MjcfSensors(ids["sensor"])] if ids["sensor"] else []
@@ -66,8 +67,8 @@ class Articulated(Robot):
     def write_status(self, row: Floats) -> None:
         actuators = self._format.write_joints(self.data, row)
         if self.motors:
-            actuators[:, :3] = self._controller.measure()
-            actuators[:, 3] = [self._controller.is_under_way(name) for name in self.motors]
+            actuators[:, :3] = self.controller.measure()
+            actuators[:, 3] = [self.controller.is_under_way(name) for name in self.motors]
             actuators[:, 3] += np.abs(actuators[:, 1]) > MOVING
 
     def measured(self) -> NDArray[Any]:
@@ -77,12 +78,11 @@ class Articulated(Robot):
         return np.asarray(self.data.ctrl[self._inputs])
 
     def act(self, action: list[float]) -> list[Receipt]:
-        values = iter(action)
-        inputs = {
-            name: [next(values) for _ in range(m.input_count)] for name, m in self.motors.items()
-        }
+        self.controller.act(action)
+        ctrl = self.data.ctrl
         return [
-            self.set_control(name, each)._replace(warning=None) for name, each in inputs.items()
+            Receipt(name, None, motor.kind != "position" and bool(ctrl[motor.inputs].any()))
+            for name, motor in self.motors.items()
         ]
 
     def move_to(
@@ -96,13 +96,13 @@ class Articulated(Robot):
     ) -> Receipt:
         motor = self._movable(actuator)
         change = checks.finite(pos, f"The change of {motor.name}")
-        return self._move(motor, self._controller.previous_goal(motor) + change, speed)
+        return self._move(motor, self.controller.previous_goal(motor) + change, speed)
 
     def set_velocity(self, actuator: object, velocity: object, accel: object = None) -> Receipt:
         motor = self._movable(actuator)
         wanted = _bounded(checks.finite(velocity, f"The velocity of {motor.name}"))
         granted = min(max(wanted, -motor.top_speed), motor.top_speed)
-        self._controller.set_velocity(motor, granted)
+        self.controller.set_velocity(motor, granted)
         warning = None
         if motor.kind == "velocity":
             granted = motor.quantity_at(motor.input_for(wanted))
@@ -117,23 +117,23 @@ class Articulated(Robot):
             wanted = np.array([checks.finite(value, label)])
         else:
             wanted = checks.vector(value, label, motor.input_count)
-        granted = wanted.clip(*self._input_ranges(motor.inputs, _LARGEST))
-        self._controller.set_control(motor, granted.tolist())
+        granted = wanted.clip(*self._input_ranges(motor.inputs, LARGEST))
+        self.controller.set_control(motor, granted.tolist())
         warning = f"{label} was clamped to its ctrlrange." if any(granted != wanted) else None
         return Receipt(motor.name, warning, motor.kind != "position" and bool(granted.any()))
 
     def plan(self, actuator: object, times: Floats, positions: Floats) -> Trajectory:
         motor = self._movable(actuator)
-        start, ends = self._controller.setpoint(motor), (motor.low, motor.high)
+        start, ends = self.controller.setpoint(motor), (motor.low, motor.high)
         return plan_trajectory(motor.name, start, times, positions, ends)
 
     def follow(self, actuator: object, trajectory: Trajectory) -> Receipt:
-        self._controller.follow(motor := self._movable(actuator), trajectory)
+        self.controller.follow(motor := self._movable(actuator), trajectory)
         return Receipt(motor.name)
 
     def halt(self, part: str) -> Receipt:
         motor = self._motor(part)
-        if motor.kind in ("position", "velocity") or self._controller.is_looped(motor.name):
+        if motor.kind in ("position", "velocity") or self.controller.is_looped(motor.name):
             return self.set_velocity(part, 0)
         return self.set_control(part, [0.0] * motor.input_count)
 
@@ -146,21 +146,21 @@ class Articulated(Robot):
     def set_joint_position(self, name: str, pos: object) -> None:
         if name not in self._joints:
             raise UnknownNameError.among("joint", name, self._joints)
-        before = self._controller.measure()[:, 0]
+        before = self.controller.measure()[:, 0]
         place_joint(self.model, self.data, self._joints[name], pos)
-        moved = self._controller.measure()[:, 0] != before
+        moved = self.controller.measure()[:, 0] != before
         for motor, has_moved in zip(self.motors.values(), moved, strict=True):
-            if has_moved and (motor.kind == "position" or self._controller.is_looped(motor.name)):
+            if has_moved and (motor.kind == "position" or self.controller.is_looped(motor.name)):
                 self._hold_here(motor)
 
     def get_target(self, actuator: object) -> float | None:
-        return self._controller.target(self._movable(actuator))
+        return self.controller.target(self._movable(actuator))
 
     def pull_joint_limits(self) -> dict[str, tuple[float, float]]:
         return {name: (m.low, m.high) for name, m in self.motors.items() if m.kind != "other"}
 
     def _hold_here(self, motor: Motor) -> None:
-        self._controller.hold_here(motor)
+        self.controller.hold_here(motor)
         if math.isfinite(motor.top_speed):
             slewed = self.model.actuator_actadr[motor.index]
             self.data.act[slewed] = self.data.ctrl[motor.inputs.start]
@@ -212,7 +212,7 @@ class Articulated(Robot):
         limit = None if speed is None else checks.positive(speed, "The speed limit")
         if math.isfinite(motor.top_speed):
             limit = min(limit or SPEEDS[motor.unit], motor.top_speed)
-        self._controller.move_to(motor, goal, limit, at_once=not (self.is_profiled or limit))
+        self.controller.move_to(motor, goal, limit, at_once=not (self.is_profiled or limit))
         if abs(goal - wanted) <= 1e-9:
             return Receipt(motor.name)
         ends = f"{motor.low:g} to {motor.high:g}"
@@ -278,7 +278,7 @@ class AttachedRobot(Articulated):
         twist = [checks.vector(linear, "linear", 3), checks.vector(angular, "angular", 3)]
         self._flown = self._flown or self._new_arm()
         self._flown.stand_as(self.data)
-        return self._flown.velocities(*np.clip(twist, -_LARGEST, _LARGEST))
+        return self._flown.velocities(*np.clip(twist, -LARGEST, LARGEST))
 
     def _new_arm(self) -> Arm:
         held = [self.part_named("gripper")] if self.has_part("gripper") else []
@@ -302,4 +302,4 @@ class AttachedRobot(Articulated):
 
 
 def _bounded(value: float) -> float:
-    return min(max(value, -_LARGEST), _LARGEST)
+    return min(max(value, -LARGEST), LARGEST)

@@ -2,7 +2,10 @@
 
 import math
 
+from robot_sim.kernels.structs import compiled
 
+
+@compiled
 def braking_speed(distance: float, accel: float, dt: float) -> float:
     """Return the speed from which braking by `accel * dt` every `dt` covers just `distance`."""
     half_step = accel * dt / 2
@@ -14,6 +17,7 @@ def braking_distance(speed: float, accel: float, dt: float) -> float:
     return max(speed * speed / (2 * accel) - speed * dt / 2, 0.0)
 
 
+@compiled
 def advance(
     position: float, velocity: float, goal: float, speed: float, accel: float, dt: float
 ) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.bodies import matrix_of, place_body
 from robot_sim.core.calls import command, edit, query
-from robot_sim.core.components import Component
+from robot_sim.core.components import Component, Controller
 from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnsupportedError
@@ -93,6 +93,7 @@ class Robot(ABC):
     end_effector: str | None = None
     components: dict[str, Component]
     status_format: StatusFormat
+    controller: Controller
     state_names: tuple[str, ...]
     action_space: ActionSpace
     sensors: list[Sensor]

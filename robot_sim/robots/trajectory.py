@@ -1,6 +1,5 @@
 """A joint's smooth way through timed points."""
 
-import bisect
 import math
 from typing import TypedDict
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.bodies import require_within
 from robot_sim.errors import InvalidValueError
+from robot_sim.kernels.structs import Pointer, Struct, compiled, floats, struct
 
 Floats = NDArray[np.float64]
 
@@ -86,19 +86,60 @@ def scaled(trajectory: Trajectory, factor: float) -> Trajectory:
     )
 
 
-def advance_along(trajectory: Trajectory, dt: float) -> tuple[float, float] | None:
-    """Move on by `dt`, and return the position and velocity there, or None past the end."""
-    trajectory["elapsed"] = now = trajectory["elapsed"] + dt
-    times, positions, velocities = (trajectory[k] for k in ("times", "positions", "velocities"))
-    if (end := bisect.bisect(times, now)) == len(times):
-        return None
-    span, rise = times[end] - times[end - 1], positions[end] - positions[end - 1]
-    share, first, last = (now - times[end - 1]) / span, velocities[end - 1], velocities[end]
-    bend = span * share * (1 - share) * ((1 - share) * first - share * last)
-    position = positions[end - 1] + rise * share * share * (3 - 2 * share) + bend
-    return position, float(_velocity(share, rise / span, first, last))
+@struct
+class Track(Struct):
+    """The trajectory that a compiled controller is on, if any."""
+
+    count: int
+    """Of its points, or 0."""
+    elapsed: float
+    times: Pointer[float]
+    positions: Pointer[float]
+    velocities: Pointer[float]
+
+    def load(self, trajectory: Trajectory | None) -> None:
+        self.count = 0
+        if trajectory:
+            runs = trajectory["times"], trajectory["positions"], trajectory["velocities"]
+            if (
+                len({*map(len, runs)}) != 1
+                or not runs[0]
+                or not runs[0][0] <= trajectory["elapsed"]
+            ):
+                raise ValueError("The trajectory is damaged.")
+            self.times, self.positions, self.velocities = map(floats, runs)
+            self.count, self.elapsed = len(runs[0]), trajectory["elapsed"]
+
+    def saved(self) -> Trajectory | None:
+        if not self.count:
+            return None
+        times, positions, velocities = (
+            [run[index] for index in range(self.count)]
+            for run in (self.times, self.positions, self.velocities)
+        )
+        return Trajectory(
+            times=times, positions=positions, velocities=velocities, elapsed=self.elapsed
+        )
+
+    def advance(self, dt: float, goal: float) -> tuple[float, float]:
+        """Move on by `dt`, and return the position and velocity there. It ends at `goal`."""
+        self.elapsed = now = self.elapsed + dt
+        times, positions, velocities = self.times, self.positions, self.velocities
+        if now >= times[self.count - 1]:
+            self.count = 0
+            return goal, 0.0
+        start, end = 0, self.count - 1
+        while end - start > 1:
+            middle = (start + end) // 2
+            start, end = (start, middle) if now < times[middle] else (middle, end)
+        span, rise = times[end] - times[start], positions[end] - positions[start]
+        share, first, last = (now - times[start]) / span, velocities[start], velocities[end]
+        bend = span * share * (1 - share) * ((1 - share) * first - share * last)
+        position = positions[start] + rise * share * share * (3 - 2 * share) + bend
+        return position, float(_velocity(share, rise / span, first, last))
 
 
+@compiled
 def _velocity(
     share: float | Floats, slope: float | Floats, first: float | Floats, last: float | Floats
 ) -> float | Floats:

@@ -171,5 +171,5 @@ def _blamed_on(sensor: Sensor) -> Iterator[None]:
 def _forward(model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Compute the dynamics without the user's control callback, and stay at the same state."""
     state = data.time, data.qpos.copy(), data.qvel.copy(), data.act.copy()
-    step_copy(model, data, before_solving=TurningContacts(model).add_centripetal)
+    step_copy(model, data, before_solving=TurningContacts(model, data).add_centripetal)
     data.time, data.qpos, data.qvel, data.act = state

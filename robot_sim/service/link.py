@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import secrets
+import select
 import socket
 import time
 import weakref
@@ -23,7 +24,6 @@ DEADLINE = 4.0
 _CHECK_INTERVAL = 1.0
 _MAX_BUSY = 600.0  # seconds
 _MAX_IDLE_WIRES = 8
-_PEEK = socket.MSG_PEEK | socket.MSG_DONTWAIT
 # macOS gives these for a peer that closes.
 _ALSO_GONE = (errno.ENOTCONN, errno.EPROTOTYPE)
 
@@ -58,13 +58,12 @@ class Link:
         self._drop_idle()
 
     def is_alive(self) -> bool:
+        """Nothing is sent on the session's socket, so it is readable only once it has ended."""
         try:
-            self._own_session().recv(1, _PEEK)
-        except BlockingIOError:
-            return True
-        except OSError:
-            pass
-        return False
+            (poll := select.poll()).register(self._session or self._own_session(), select.POLLIN)
+        except (OSError, ValueError):
+            return False
+        return not poll.poll(0)
 
     def call(self, method: str, *args: Any) -> Any:
         """Call the simulator, and wait for as long as it works."""

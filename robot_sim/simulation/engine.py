@@ -77,6 +77,7 @@ class Engine:
             self._begin(config.keyframe)
             require_apart(world.model, world.data, self.robots.values())
         self._make_calls()
+        world.step(0)  # which compiles the controllers now, if need be, and not in mid-run
         world.start = self._start = world.get_state()
 
     @property

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from robot_sim.kernels.compiler import inline, stage
-from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.structs import Pointer
 from robot_sim.kernels.vectors import Vec, add, add_scaled, dot, fma, scale, sub
 from robot_sim.orbit.kernel.layout import Planet, SunSegment
 

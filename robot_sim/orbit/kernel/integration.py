@@ -6,7 +6,7 @@ half a step on, and afterwards gives back the half of a dt² by which it moved t
 """
 
 from robot_sim.kernels.compiler import inline, stage
-from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.structs import Pointer
 from robot_sim.kernels.vectors import (
     ZERO,
     Vec,

@@ -5,7 +5,7 @@ import math
 import mujoco
 
 from robot_sim.kernels.compiler import inline, stage
-from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.structs import Pointer
 from robot_sim.kernels.vectors import (
     ZERO,
     Mat,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.structs import Pointer
 from robot_sim.kernels.vectors import Mat, Quat, Vec
 
 PHASES = STEP, FORWARD, BEFORE_STEP, AFTER_STEP, OBSERVE = range(5)

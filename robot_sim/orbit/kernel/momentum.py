@@ -8,7 +8,7 @@ It then coasts by the implicit midpoint rule, which keeps its momentum, and a ri
 import math
 
 from robot_sim.kernels.compiler import inline, stage
-from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.structs import Pointer
 from robot_sim.kernels.vectors import (
     ZERO,
     Mat,

@@ -3,7 +3,7 @@
 import math
 
 from robot_sim.kernels.compiler import stage
-from robot_sim.kernels.engine import Pointer
+from robot_sim.kernels.structs import Pointer
 from robot_sim.kernels.vectors import ZERO, Vec, add, clamp, scale, sub, unrotate
 from robot_sim.orbit.kernel.environment import Gravity, tide
 from robot_sim.orbit.kernel.layout import ACCELEROMETER, HORIZON, MAGNETOMETER, SUN, Scene

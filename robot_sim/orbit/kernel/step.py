@@ -4,10 +4,10 @@ import math
 
 import mujoco
 import numpy as np
-from numba import types
 
 from robot_sim.kernels.compiler import inline, stage
-from robot_sim.kernels.engine import Pointer, Routine, engine_function
+from robot_sim.kernels.routines import routine
+from robot_sim.kernels.structs import Pointer, native
 from robot_sim.kernels.vectors import ZERO, add, dot
 from robot_sim.orbit.kernel.environment import (
     air_density,
@@ -49,28 +49,8 @@ from robot_sim.orbit.kernel.sensing import sense, write_readings
 
 _TIME = int(mujoco.mjtState.mjSTATE_TIME)
 
-_mj_step = engine_function("mj_step")
-_mj_step1 = engine_function("mj_step1")
-_mj_step2 = engine_function("mj_step2")
-_mj_check_pos = engine_function("mj_checkPos")
-_mj_check_vel = engine_function("mj_checkVel")
-_mj_check_acc = engine_function("mj_checkAcc")
-_mj_fwd_position = engine_function("mj_fwdPosition")
-_mj_fwd_velocity = engine_function("mj_fwdVelocity")
-_mj_fwd_actuation = engine_function("mj_fwdActuation")
-_mj_fwd_acceleration = engine_function("mj_fwdAcceleration")
-_mj_fwd_constraint = engine_function("mj_fwdConstraint")
-_mj_sensor_pos = engine_function("mj_sensorPos")
-_mj_sensor_vel = engine_function("mj_sensorVel")
-_mj_implicit = engine_function("mj_implicit")
-_mj_forward = engine_function("mj_forward")
-_mj_kinematics = engine_function("mj_kinematics")
-_mj_com_pos = engine_function("mj_comPos")
-_mj_com_vel = engine_function("mj_comVel")
-_mj_get_state = engine_function("mj_getState", types.CPointer(types.float64), types.intc)
 
-
-@Routine
+@routine("the orbital dynamics")
 def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> None:
     phase, scene_block = block[0]
     scene = scene_block[0]
@@ -84,14 +64,14 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
         scene.fault[0] = not _is_sound(scene_block, in_orbit)
         if scene.fault[0]:
             return
-        _mj_get_state(model, data, scene.clock, np.int32(_TIME))
+        native.mj_getState(model, data, scene.clock, np.int32(_TIME))
         through_joints = phase == STEP and not scene.needs_body_forces
         if through_joints:
             _begin_step(model, data, scene.is_plain)
         elif phase != BEFORE_STEP:
-            _mj_kinematics(model, data)
-            _mj_com_pos(model, data)
-            _mj_com_vel(model, data)
+            native.mj_kinematics(model, data)
+            native.mj_comPos(model, data)
+            native.mj_comVel(model, data)
 
         _find_loads(scene_block, in_orbit, phase != FORWARD)
 
@@ -107,9 +87,9 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
                 return
             scene.lent[0] = True
             if phase == STEP:
-                _mj_step(model, data)
+                native.mj_step(model, data)
             else:
-                _mj_forward(model, data)
+                native.mj_forward(model, data)
             for body in range(scene.nbody):
                 scene.xfrc_applied[body] = scene.own_wrenches[body]
             scene.lent[0] = False
@@ -129,27 +109,27 @@ def run_phase(_model: int, _data: int, _index: int, block: Pointer[Call]) -> Non
 def _begin_step(model: int, data: int, is_plain: int) -> None:
     """Do as `mj_step1` does. Its stages alone are quicker, since it also reads the clock."""
     if not is_plain:
-        _mj_step1(model, data)
+        native.mj_step1(model, data)
         return
-    _mj_check_pos(model, data)
-    _mj_check_vel(model, data)
-    _mj_fwd_position(model, data)
-    _mj_sensor_pos(model, data)
-    _mj_fwd_velocity(model, data)
-    _mj_sensor_vel(model, data)
+    native.mj_checkPos(model, data)
+    native.mj_checkVel(model, data)
+    native.mj_fwdPosition(model, data)
+    native.mj_sensorPos(model, data)
+    native.mj_fwdVelocity(model, data)
+    native.mj_sensorVel(model, data)
 
 
 @inline
 def _end_step(model: int, data: int, is_plain: int) -> None:
     """Do the same for `mj_step2`."""
     if not is_plain:
-        _mj_step2(model, data)
+        native.mj_step2(model, data)
         return
-    _mj_fwd_actuation(model, data)
-    _mj_fwd_acceleration(model, data)
-    _mj_fwd_constraint(model, data)
-    _mj_check_acc(model, data)
-    _mj_implicit(model, data)
+    native.mj_fwdActuation(model, data)
+    native.mj_fwdAcceleration(model, data)
+    native.mj_fwdConstraint(model, data)
+    native.mj_checkAcc(model, data)
+    native.mj_implicit(model, data)
 
 
 @inline

@@ -1,20 +1,23 @@
 """The mobile base: velocity and relative moves, and its contact guard."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any
 
-from robot_sim.robots.stretch.description import Drive
-from robot_sim.robots.stretch.footing import Footing
-from robot_sim.robots.stretch.servo import EFFORT_FILTER_HZ
+import mujoco
+
+from robot_sim.core.parts import Parts
+from robot_sim.kernels.structs import DataPointer, ModelPointer, Pointer, Struct, compiled, struct
+from robot_sim.robots.stretch.description import Description
+from robot_sim.robots.stretch.footing import Footing, Twist
+from robot_sim.robots.stretch.servo import EFFORT_FILTER_HZ, Limits
 
 Pose = tuple[float, float, float]
 """x and y in metres and the heading in radians, in the world."""
-Twist = tuple[float, float, float]
-"""Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
 
-_AT_REST: Twist = (0.0, 0.0, 0.0)
+MOST_WHEELS = 3
+VELOCITY, TRANSLATE, ROTATE = range(3)
+AT_REST: Twist = (0.0, 0.0, 0.0)
+_MODES = ("velocity", "translate", "rotate")
 _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
 _STALL_SECONDS = 1.5
@@ -23,255 +26,309 @@ _HEADWAY_METRES, _MAX_SPIN_METRES = 0.02, 0.1
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
 _MOST_WHEEL_CORRECTION = 0.5  # rad/s
+_COASTING = 0.98  # of a wheel's speed, which makes up for the motor's drag
+_MEMORY = (
+    *("linear", "angular", "active", "wanted", "twist", "goal", "heading", "trips"),
+    *("stood_at", "stood_for", "excused_for", "spun"),
+)
 
 
+@compiled
 def wrap_angle(angle: float) -> float:
     """Return the same direction between -π and π."""
-    return math.remainder(angle, math.tau)
+    return math.remainder(angle, 2 * math.pi)
 
 
-def freewheel(speeds: Sequence[float]) -> list[float]:
-    """Return the wheel speeds to ask for so that the base coasts, against the motors' drag."""
-    return [0.98 * speed for speed in speeds]
+@struct
+class Wheel(Struct):
+    correction: float
+    effort: float
+    rates: Twist
+    """Its rad/s for each unit of the base's twist."""
+    input: int
+    output: int
+    """Its motor's places in `ctrl` and in the actuators' outputs."""
 
 
-@dataclass(slots=True)
-class _Memory:
+@struct
+class Base(Struct):
+    """Turns base commands into wheel speeds. Each command returns False if the guard forbids it.
+
+    A limit of zero asks for the usual one.
+    """
+
     linear: tuple[float, float]
     angular: tuple[float, float]
     """Limits of speed and acceleration."""
-    corrections: list[float]
-    efforts: list[float]
-    mode: Literal["velocity", "translate", "rotate"] = "velocity"
-    active: bool = False
+    mode: int
+    active: bool
     """Whether a relative move is under way."""
-    wanted: Twist = _AT_REST
-    twist: Twist = _AT_REST
-    goal: Pose = (0.0, 0.0, 0.0)
+    wanted: Twist
+    twist: Twist
+    goal: Pose
     """Its heading is not wrapped, so that turns add up."""
-    heading: float = 0.0
+    heading: float
     """Not wrapped either."""
-    axes: tuple[bool, bool] = (False, False)
-    blocked: Twist | None = None
+    moves_ahead: bool
+    moves_sideways: bool
+    is_blocked: bool
+    blocked: Twist
     """The motion during which the guard tripped."""
-    trips: int = 0
-    stood_at: Pose = (0.0, 0.0, 0.0)
-    stood_for: float = 0.0
+    trips: int
+    stood_at: Pose
+    stood_for: float
     """Seconds for which a relative move has not left `stood_at`."""
-    excused_for: float = 0.0
+    excused_for: float
     """Seconds for which the wheels' effort is still put down to a step."""
-    climbed_to: list[float] = field(default_factory=list)
-    """Where the wheels were when they last made headway on a step."""
-    spun: Twist = _AT_REST
+    has_climbed: bool
+    climbed_to: Annotated[Pointer[float], 8]
+    """The x and y of each tread when they last made headway on a step."""
+    spun: Twist
     """How far they have been driven against it since, in metres and radians."""
 
+    wheel_count: int
+    wheels: Annotated[Pointer[Wheel], MOST_WHEELS]
+    footing: Footing
+    linear_limits: Limits
+    angular_limits: Limits
+    goes_sideways: bool
+    reach: float
+    climb_speed: float
+    trip_torque: float
+    smoothing: float
+    dt: float
 
-class Base:
-    """Turns base commands into wheel speeds. Each command returns False if the guard forbids it."""
+    def describe(self, model: mujoco.MjModel, robot: Description, dt: float) -> None:
+        drive, parts = robot.drive, Parts(model, robot.instance)
+        self.wheel_count = len(drive.wheels)
+        for index, (name, rates) in enumerate(drive.wheels.items()):
+            motor, wheel = parts.id("actuator", name), self.wheels[index]
+            wheel.rates = rates
+            wheel.input, wheel.output = model.actuator_ctrladr[motor], model.actuator_outadr[motor]
+        self.footing.describe(model, robot)
+        self.linear_limits, self.angular_limits = Limits.of(drive.linear), Limits.of(drive.angular)
+        self.goes_sideways, self.reach = drive.goes_sideways, drive.reach
+        self.climb_speed, self.dt = drive.climb_speed, dt
+        self.trip_torque = drive.guard.effort_fraction * drive.torque_limit
+        self.smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
 
-    def __init__(self, drive: Drive, dt: float, footing: Footing) -> None:
-        self._drive, self._wheels = drive, list(drive.wheels.values())
-        self._goes_sideways = drive.goes_sideways
-        self.now = self._at_rest(0, None)
-        self._dt, self._footing = dt, footing
-        self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
-        self._trip_torque = drive.guard.effort_fraction * drive.torque_limit
+    def get_state(self) -> dict[str, Any]:
+        wheels = [self.wheels[index] for index in range(self.wheel_count)]
+        climbed = 2 * self.footing.tread_count * self.has_climbed
+        return self.values(_MEMORY) | {
+            "corrections": [wheel.correction for wheel in wheels],
+            "efforts": [wheel.effort for wheel in wheels],
+            "mode": _MODES[self.mode],
+            "axes": (self.moves_ahead, self.moves_sideways),
+            "blocked": self.blocked if self.is_blocked else None,
+            "climbed_to": [self.climbed_to[index] for index in range(climbed)],
+        }
 
-    def set_velocity(self, twist: Twist, accel: float | None, turn_accel: float | None) -> bool:
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.assign(state, _MEMORY)
+        for index in range(self.wheel_count):
+            self.wheels[index].correction = state["corrections"][index]
+            self.wheels[index].effort = state["efforts"][index]
+        self.mode = _MODES.index(state["mode"])
+        self.moves_ahead, self.moves_sideways = state["axes"]
+        self.is_blocked, self.blocked = bool(state["blocked"]), state["blocked"] or AT_REST
+        self.has_climbed = bool(climbed := state.get("climbed_to", ()))
+        for index, value in enumerate(climbed):
+            self.climbed_to[index] = value
+
+    def set_velocity(self, twist: Twist, accel: float, turn_accel: float) -> bool:
         if not self._unblock(twist):
             return False
-        now = self.now
-        now.mode, now.active, now.wanted = "velocity", False, twist
-        now.linear = self._drive.linear.granted(None, accel)
-        now.angular = self._drive.angular.granted(None, turn_accel)
+        self.mode, self.active, self.wanted = VELOCITY, False, twist
+        self.linear = self.linear_limits.granted(0.0, accel)
+        self.angular = self.angular_limits.granted(0.0, turn_accel)
         return True
 
     def translate_by(
-        self, pose: Pose, ahead: float, left: float, speed: float | None, accel: float | None
+        self, pose: Pose, ahead: float, left: float, speed: float, accel: float
     ) -> bool:
         if not self._unblock((ahead, left, 0.0)):
             return False
-        now = self.now
-        axes = now.axes if now.active and now.mode == "translate" else (False, False)
-        x, y, heading = self._begin("translate", pose)
+        goes_on = self.active and self.mode == TRANSLATE
+        self.moves_ahead = (goes_on and self.moves_ahead) or ahead != 0
+        self.moves_sideways = (goes_on and self.moves_sideways) or left != 0
+        x, y, heading = self._begin(TRANSLATE, pose)
         cos, sin = math.cos(heading), math.sin(heading)
-        now.goal = (x + cos * ahead - sin * left, y + sin * ahead + cos * left, heading)
-        now.axes = (axes[0] or ahead != 0, axes[1] or left != 0)
-        now.linear = self._drive.linear.granted(speed, accel)
+        self.goal = (x + cos * ahead - sin * left, y + sin * ahead + cos * left, heading)
+        self.linear = self.linear_limits.granted(speed, accel)
         return True
 
-    def rotate_by(self, pose: Pose, angle: float, speed: float | None, accel: float | None) -> bool:
+    def rotate_by(self, pose: Pose, angle: float, speed: float, accel: float) -> bool:
         angle = wrap_angle(angle)
         if not self._unblock((0.0, 0.0, angle)):
             return False
-        x, y, heading = self._begin("rotate", pose)
-        self.now.goal = (x, y, heading + angle)
-        self.now.angular = self._drive.angular.granted(speed, accel)
+        x, y, heading = self._begin(ROTATE, pose)
+        self.goal = (x, y, heading + angle)
+        self.angular = self.angular_limits.granted(speed, accel)
         return True
 
     def abandon(self) -> None:
-        """Drop the command at once, without a ramp."""
-        self.now = self._at_rest(self.now.trips, self.now.blocked)
+        """Drop the command at once, without a ramp. The guard stays as it is."""
+        self.linear, self.angular = self.linear_limits.usual, self.angular_limits.usual
+        self.mode, self.heading, self.stood_for, self.excused_for = VELOCITY, 0.0, 0.0, 0.0
+        self.active = self.moves_ahead = self.moves_sideways = self.has_climbed = False
+        self.wanted = self.twist = self.goal = self.stood_at = self.spun = AT_REST
+        for index in range(self.wheel_count):
+            self.wheels[index].correction = self.wheels[index].effort = 0.0
 
-    def steer(self, pose: Pose) -> None:
-        """Choose the velocity that brings a relative move to its goal. Call it while active."""
-        now = self.now
-        x, y, theta = pose
-        now.heading += wrap_angle(theta - now.heading)
-        dx, dy, turn = now.goal[0] - x, now.goal[1] - y, now.goal[2] - now.heading
-        if not self._goes_sideways:  # it has to leave what is to one side
-            ahead = dx * math.cos(theta) + dy * math.sin(theta)
-            dx, dy = ahead * math.cos(theta), ahead * math.sin(theta)
-        distance = math.hypot(dx, dy)
-        if distance < _ARRIVED_METRES and abs(turn) < _ARRIVED_RADIANS:
-            vx, vy, omega = now.twist
-            if math.hypot(vx, vy) < 0.01 and abs(omega) < 0.04:
-                now.active, now.wanted = False, _AT_REST
-                return
-        if self._has_stalled(pose):
-            # This close to a goal the wheels push too gently to trip on their torque.
-            is_there = distance < _STILL_THERE_METRES and abs(turn) < _STILL_THERE_RADIANS
-            self.now = self._at_rest(now.trips + (not is_there), None if is_there else now.wanted)
-            return
-        scale = _approach_speed(distance, *now.linear) / distance if distance else 0.0
-        cos, sin = math.cos(theta) * scale, math.sin(theta) * scale
-        omega = math.copysign(_approach_speed(abs(turn), *now.angular), turn)
-        now.wanted = (cos * dx + sin * dy, (cos * dy - sin * dx) * self._goes_sideways, omega)
-
-    def update(
-        self, speeds: Sequence[float], torques: Sequence[float], patience: float
-    ) -> list[float]:
-        """Return the wheels' next speeds (rad/s), from their measured speeds and torques."""
-        now = self.now
-        if now.blocked:
-            met = self._footing.is_rocking() and self._footing.resistance(now.blocked)
-            if met and (met.kerb or met.lifted):
-                return [0.0] * len(speeds)  # coasting would carry it up, or tip it over
-            return freewheel(speeds)
-        if now.twist != now.wanted:
-            self._ramp()
-        driven, most_effort = now.twist != _AT_REST, self._trip_torque * patience
-        if now.excused_for:
-            now.excused_for = max(now.excused_for - self._dt, 0.0)
-        if driven and (max(map(abs, torques)) > most_effort / 2 or self._footing.is_rocking()):
-            obstacle, _, crossing, pressing, lifted = self._footing.resistance(now.twist)
-            if pressing and lifted:  # pushed high up, it tips with less torque than would trip
-                return self._trip(speeds)
-            if obstacle:
-                now.excused_for = 0.0
-            elif crossing is not None and not self._climb(crossing):
-                return self._trip(speeds)
-            elif now.excused_for and self._footing.is_rocking():
-                now.excused_for = _RECOVERY_SECONDS
-        vx, vy, omega = now.twist
-        guarded = driven and not now.excused_for
-        corrections, efforts = now.corrections, now.efforts
-        commands = []
-        for wheel, (per_vx, per_vy, per_omega) in enumerate(self._wheels):
-            wanted = per_vx * vx + per_vy * vy + per_omega * omega
-            # Without this integral the base would creep on a slope.
-            correction = corrections[wheel] + (
-                _WHEEL_INTEGRAL_GAIN * self._dt * (wanted - speeds[wheel])
-            )
-            if -_MOST_WHEEL_CORRECTION < correction < _MOST_WHEEL_CORRECTION:
-                corrections[wheel] = correction
-            commands.append(wanted + corrections[wheel])
-            effort = efforts[wheel] + self._smoothing * (torques[wheel] - efforts[wheel])
-            efforts[wheel] = effort
-            if guarded and abs(effort) > most_effort and effort * wanted > 0:
-                return self._trip(speeds)
-        return commands
-
-    def get_state(self) -> dict[str, Any]:
-        return asdict(self.now)
-
-    def set_state(self, state: dict[str, Any]) -> None:
-        self.now = _Memory(**state)
-        for name in ("wanted", "twist", "spun"):  # a state that was stored as JSON has lists
-            setattr(self.now, name, tuple(getattr(self.now, name)))
-
-    def _at_rest(self, trips: int, blocked: Twist | None) -> _Memory:
-        linear, angular = self._drive.linear, self._drive.angular
-        limits = (linear.speed, linear.accel), (angular.speed, angular.accel)
-        zeros = [0.0] * len(self._wheels)
-        return _Memory(*limits, zeros, zeros.copy(), trips=trips, blocked=blocked)
-
-    def _begin(self, mode: Literal["translate", "rotate"], pose: Pose) -> Pose:
+    def _begin(self, mode: int, pose: Pose) -> Pose:
         """Start a relative move, and return the pose that it is relative to.
 
         That is the goal of the last move of the same kind, so that n moves go n times as far.
         """
-        now = self.now
-        x, y, heading = now.goal
+        x, y, heading = self.goal
         still_there = (
             math.hypot(x - pose[0], y - pose[1]) < _STILL_THERE_METRES
             and abs(wrap_angle(heading - pose[2])) < _STILL_THERE_RADIANS
         )
-        if now.mode != mode or not (now.active or still_there):
-            now.goal, now.heading = pose, pose[2]
-            now.linear = self._drive.linear.granted(None, None)
-            now.angular = self._drive.angular.granted(None, None)
-        now.mode, now.active, now.stood_for = mode, True, 0.0
-        return now.goal
+        if self.mode != mode or not (self.active or still_there):
+            self.goal, self.heading = pose, pose[2]
+            self.linear, self.angular = self.linear_limits.usual, self.angular_limits.usual
+        self.mode, self.active, self.stood_for = mode, True, 0.0
+        return self.goal
 
-    def _trip(self, speeds: Sequence[float]) -> list[float]:
-        self.now = self._at_rest(self.now.trips + 1, self.now.twist)
-        return freewheel(speeds)
+    def _unblock(self, motion: Twist) -> bool:
+        """Clear the guard, unless `motion` heads on into the obstacle."""
+        if self.is_blocked:
+            blocked = self.blocked
+            onward = motion[0] * blocked[0] + motion[1] * blocked[1]
+            onward += motion[2] * blocked[2] * self.reach**2
+            if onward > 0.1 * (self._length(motion) * self._length(blocked)):
+                return False
+            self.is_blocked = False
+        return True
 
-    def _climb(self, crossing: float) -> bool:
+    def _length(self, motion: Twist) -> float:
+        """Return the size of a motion, counting a turn by how far it moves a wheel."""
+        return math.hypot(math.hypot(motion[0], motion[1]), motion[2] * self.reach)
+
+    # The rest runs only compiled.
+
+    def steer(self, pose: Pose) -> None:
+        """Choose the velocity that brings a relative move to its goal. Call it while active."""
+        x, y, theta = pose
+        self.heading += wrap_angle(theta - self.heading)
+        dx, dy, turn = self.goal[0] - x, self.goal[1] - y, self.goal[2] - self.heading
+        if not self.goes_sideways:  # it has to leave what is to one side
+            ahead = dx * math.cos(theta) + dy * math.sin(theta)
+            dx, dy = ahead * math.cos(theta), ahead * math.sin(theta)
+        distance = math.hypot(dx, dy)
+        if distance < _ARRIVED_METRES and abs(turn) < _ARRIVED_RADIANS:
+            vx, vy, omega = self.twist
+            if math.hypot(vx, vy) < 0.01 and abs(omega) < 0.04:
+                self.active, self.wanted = False, AT_REST
+                return
+        if self._has_stalled(pose):
+            # This close to a goal the wheels push too gently to trip on their torque.
+            if distance >= _STILL_THERE_METRES or abs(turn) >= _STILL_THERE_RADIANS:
+                self.is_blocked, self.blocked, self.trips = True, self.wanted, self.trips + 1
+            self.abandon()
+            return
+        scale = _approach_speed(distance, self.linear) / distance if distance else 0.0
+        cos, sin = math.cos(theta) * scale, math.sin(theta) * scale
+        omega = math.copysign(_approach_speed(abs(turn), self.angular), turn)
+        self.wanted = (cos * dx + sin * dy, (cos * dy - sin * dx) * self.goes_sideways, omega)
+
+    def update(self, m: ModelPointer, d: DataPointer, patience: float) -> None:
+        """Give the wheels their next speeds, from their measured speeds and torques."""
+        footing = self.footing
+        if self.is_blocked:
+            is_rocking = footing.is_rocking(d)
+            if is_rocking:
+                footing.feel(m, d, self.blocked)
+            # Coasting would carry it up a kerb, or tip it over.
+            self.coast(d, is_rocking and (footing.kerb or footing.lifted))
+        elif not self._drive(m, d, self.trip_torque * patience):
+            self.is_blocked, self.blocked, self.trips = True, self.twist, self.trips + 1
+            self.abandon()
+            self.coast(d, False)
+
+    def coast(self, d: DataPointer, brakes: bool) -> None:
+        for index in range(self.wheel_count):
+            wheel = self.wheels[index]
+            d.ctrl[wheel.input] = 0.0 if brakes else _COASTING * d.actuator_velocity[wheel.output]
+
+    def _drive(self, m: ModelPointer, d: DataPointer, most_effort: float) -> bool:
+        """Return False if the guard trips."""
+        self._ramp()
+        footing, driven, torque = self.footing, self.twist != AT_REST, 0.0
+        self.excused_for = max(self.excused_for - self.dt, 0.0)
+        for index in range(self.wheel_count):
+            torque = max(torque, abs(d.actuator_force[self.wheels[index].output]))
+        if driven and (torque > most_effort / 2 or footing.is_rocking(d)):
+            footing.feel(m, d, self.twist)
+            if footing.pressing and footing.lifted:
+                return False  # pushed high up, it tips with less torque than would trip
+            if footing.obstacle:
+                self.excused_for = 0.0
+            elif footing.crossing >= 0 and not self._climb(d):
+                return False
+            elif self.excused_for and footing.is_rocking(d):
+                self.excused_for = _RECOVERY_SECONDS
+        vx, vy, omega = self.twist
+        guarded = driven and self.excused_for == 0
+        for index in range(self.wheel_count):
+            wheel = self.wheels[index]
+            wanted = wheel.rates[0] * vx + wheel.rates[1] * vy + wheel.rates[2] * omega
+            # Without this integral the base would creep on a slope.
+            error = wanted - d.actuator_velocity[wheel.output]
+            correction = wheel.correction + _WHEEL_INTEGRAL_GAIN * self.dt * error
+            if abs(correction) < _MOST_WHEEL_CORRECTION:
+                wheel.correction = correction
+            d.ctrl[wheel.input] = wanted + wheel.correction
+            wheel.effort += self.smoothing * (d.actuator_force[wheel.output] - wheel.effort)
+            if guarded and abs(wheel.effort) > most_effort and wheel.effort * wanted > 0:
+                return False
+        return True
+
+    def _climb(self, d: DataPointer) -> bool:
         """Take a step slowly, with the guard on torque off. Return False if it is not gaining.
 
         A sill takes more torque than would push the robot over at a table, so no threshold will do.
         """
-        now, wheels = self.now, self._footing.wheel_positions()
-        now.excused_for = _RECOVERY_SECONDS
-        scale = self._drive.climb_speed / max(crossing, self._drive.climb_speed)
-        vx, vy, omega = (scale * each for each in now.twist)
-        now.twist = (vx, vy, omega)
-        if not now.climbed_to or math.dist(wheels, now.climbed_to) > _HEADWAY_METRES:
-            now.climbed_to, now.spun = wheels, _AT_REST
-        ahead, left, turn = now.spun
-        now.spun = (ahead + vx * self._dt, left + vy * self._dt, turn + omega * self._dt)
-        return self._length(now.spun) < _MAX_SPIN_METRES
-
-    def _length(self, motion: Twist) -> float:
-        """Return the size of a motion, counting a turn by how far it moves a wheel."""
-        return math.hypot(motion[0], motion[1], motion[2] * self._drive.reach)
+        footing, gone = self.footing, 0.0
+        self.excused_for = _RECOVERY_SECONDS
+        scale = self.climb_speed / max(footing.crossing, self.climb_speed)
+        vx, vy, omega = scale * self.twist[0], scale * self.twist[1], scale * self.twist[2]
+        self.twist = (vx, vy, omega)
+        for at in range(2 * footing.tread_count):
+            gone += (d.geom_xpos[3 * footing.treads[at // 2] + at % 2] - self.climbed_to[at]) ** 2
+        if not self.has_climbed or gone > _HEADWAY_METRES**2:
+            self.has_climbed, self.spun = True, AT_REST
+            for at in range(2 * footing.tread_count):
+                self.climbed_to[at] = d.geom_xpos[3 * footing.treads[at // 2] + at % 2]
+        ahead, left, turn = self.spun
+        self.spun = (ahead + vx * self.dt, left + vy * self.dt, turn + omega * self.dt)
+        return self._length(self.spun) < _MAX_SPIN_METRES
 
     def _has_stalled(self, pose: Pose) -> bool:
-        now = self.now
-        moved = math.dist(pose[:2], now.stood_at[:2]) > min(_ARRIVED_METRES, now.linear[0] / 2)
-        turned = abs(wrap_angle(pose[2] - now.stood_at[2])) > min(
-            _ARRIVED_RADIANS, now.angular[0] / 2
-        )
+        x, y, heading = self.stood_at
+        moved = math.hypot(pose[0] - x, pose[1] - y) > min(_ARRIVED_METRES, self.linear[0] / 2)
+        turned = abs(wrap_angle(pose[2] - heading)) > min(_ARRIVED_RADIANS, self.angular[0] / 2)
         if moved or turned:
-            now.stood_at, now.stood_for = pose, 0.0
-        now.stood_for += self._dt
-        return now.stood_for > _STALL_SECONDS
-
-    def _unblock(self, motion: Twist) -> bool:
-        """Clear the guard, unless `motion` heads on into the obstacle."""
-        if blocked := self.now.blocked:
-            onward = motion[0] * blocked[0] + motion[1] * blocked[1]
-            onward += motion[2] * blocked[2] * self._drive.reach**2
-            if onward > 0.1 * (self._length(motion) * self._length(blocked)):
-                return False
-            self.now.blocked = None
-        return True
+            self.stood_at, self.stood_for = pose, 0.0
+        self.stood_for += self.dt
+        return self.stood_for > _STALL_SECONDS
 
     def _ramp(self) -> None:
-        now = self.now
-        vx, vy, omega = now.twist
-        wanted_x, wanted_y, wanted_omega = now.wanted
-        gap, most = math.hypot(wanted_x - vx, wanted_y - vy), now.linear[1] * self._dt
+        vx, vy, omega = self.twist
+        wanted_x, wanted_y, wanted_omega = self.wanted
+        gap, most = math.hypot(wanted_x - vx, wanted_y - vy), self.linear[1] * self.dt
         if gap > most:
             wanted_x = vx + (wanted_x - vx) * most / gap
             wanted_y = vy + (wanted_y - vy) * most / gap
-        most = now.angular[1] * self._dt
-        now.twist = (wanted_x, wanted_y, min(max(wanted_omega, omega - most), omega + most))
+        most = self.angular[1] * self.dt
+        self.twist = (wanted_x, wanted_y, min(max(wanted_omega, omega - most), omega + most))
 
 
-def _approach_speed(distance: float, speed: float, accel: float) -> float:
-    """Brake a little below `accel` from afar, and in proportion to `distance` close by."""
+@compiled
+def _approach_speed(distance: float, limits: tuple[float, float]) -> float:
+    """Brake a little below the limit from afar, and in proportion to `distance` close by."""
+    speed, accel = limits
     knee = 0.9 * accel / _APPROACH_GAIN
     return min(speed, math.sqrt(1.8 * accel * distance + knee * knee) - knee)

@@ -29,9 +29,6 @@ class Motion:
     max_speed: float
     max_accel: float
 
-    def granted(self, speed: float | None, accel: float | None) -> tuple[float, float]:
-        return min(speed or self.speed, self.max_speed), min(accel or self.accel, self.max_accel)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Guard:

@@ -10,10 +10,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.kernels.structs import Struct, struct
 from robot_sim.robots.stretch.description import ARM, Description, Tool
-from robot_sim.robots.stretch.status import StatusStretchJoints
+from robot_sim.robots.stretch.status import JOINTS, SUMMARY, Summary
 
 FEATURES = ("base_vx", "base_vy", "base_omega", *ARM, "grip_mm")
+GRIP = FEATURES.index("grip_mm")
 
 
 def feature_names(robot: Description) -> tuple[str, ...]:
@@ -31,19 +33,35 @@ def grip_mm(tool: Tool, opening: float) -> float:
     return 2000 * abs(tool.finger_open) * opening / tool.high
 
 
-def opening_for(tool: Tool, gap_mm: float) -> float:
-    """Return the position of the joint "gripper" for a gap, or the nearest that it can take."""
-    widest = grip_mm(tool, tool.high)
-    gap_mm = min(max(gap_mm, grip_mm(tool, tool.low)), widest)
-    if tool.lever:
-        return 2 * math.asin(gap_mm / 2 / (1000 * tool.lever))
-    return tool.high * gap_mm / widest
+@struct
+class Jaws(Struct):
+    """A `Tool`'s shape, for compiled code."""
+
+    narrowest: float
+    widest: float
+    """Gaps in millimetres."""
+    high: float
+    lever: float
+    scale: float
+
+    @classmethod
+    def of(cls, tool: Tool) -> "Jaws":
+        gaps = grip_mm(tool, tool.low), grip_mm(tool, tool.high)
+        return cls(*gaps, tool.high, tool.lever or 0.0, tool.scale)
+
+    def opening_for(self, gap_mm: float) -> float:
+        """Return the position of the joint "gripper" for a gap, or the nearest that it can take."""
+        gap_mm = min(max(gap_mm, self.narrowest), self.widest)
+        if self.lever:
+            return 2 * math.asin(gap_mm / 2 / (1000 * self.lever))
+        return self.high * gap_mm / self.widest
 
 
-def measured_features(robot: Description, status: StatusStretchJoints) -> NDArray[np.float32]:
-    base, gap = status.base, grip_mm(robot.tool, status.gripper.pos)
-    arm, head = ([status[joint.name].pos for joint in part] for part in (robot.arm, robot.head))
-    return np.array([base.x_vel, base.y_vel, base.theta_vel, *arm, gap, *head], np.float32)
+def places_in_status(robot: Description) -> NDArray[np.intp]:
+    """Return where a status row has each feature. That of `GRIP` is the gripper's position."""
+    joints = (*ARM, "gripper", *(joint.name for joint in robot.head))
+    twist = [SUMMARY + Summary._fields.index(name) for name in ("x_vel", "y_vel", "theta_vel")]
+    return np.array([*twist, *(3 * JOINTS.index(name) for name in joints)])
 
 
 def action_bounds(robot: Description) -> tuple[NDArray[np.float32], NDArray[np.float32]]:

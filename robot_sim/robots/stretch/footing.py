@@ -1,94 +1,104 @@
 """What the wheels stand on, so that the base's guard can tell a step from an obstacle."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated
 
 import mujoco
-import numpy as np
-from numpy.typing import NDArray
 
 from robot_sim.core.parts import Parts
+from robot_sim.kernels.structs import DataPointer, ModelPointer, Pointer, Struct, native, struct
 from robot_sim.robots.stretch.description import Description
+
+Twist = tuple[float, float, float]
+"""Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
 
 _LEVEL = math.cos(math.radians(8))  # steeper than any slope that the robot may stand on
 _SHEER = math.cos(math.radians(80))
 _ROCKING = 0.02  # rad/s
 _OBSTACLE_FORCE = 30.0  # N: more than a bump shakes out of a held object
+_MOST_TREADS = 4
 
 
-class Resistance(NamedTuple):
+@struct
+class Footing(Struct):
+    """Reads the contacts of the last physics step. Its methods run only compiled."""
+
     obstacle: bool
     """Whether anything but the ground and its low edges pushes on the robot."""
     kerb: bool
     """Whether a wheel is on an edge that is too high for it."""
-    crossing: float | None
-    """The highest speed of a wheel across a low edge, in m/s. None if no wheel is on one."""
+    crossing: float
+    """The highest speed of a wheel across a low edge, in m/s. Negative if no wheel is on one."""
     pressing: bool
     """Whether the motion goes against the obstacle."""
     lifted: bool
-    """Whether a wheel has left the ground."""
+    """Whether a wheel has left the ground. `feel` finds these five."""
 
+    root: int
+    first_dof: int
+    highest_step: float
+    tread_count: int
+    treads: Annotated[Pointer[int], _MOST_TREADS]
+    force: Annotated[Pointer[float], 6]
 
-class Footing:
-    """Reads the contacts of the last physics step. That is slow, so ask only after a jolt."""
+    def describe(self, model: mujoco.MjModel, robot: Description) -> None:
+        parts = Parts(model, robot.instance)
+        self.root, self.highest_step = parts.id("body", robot.name), robot.drive.highest_step
+        self.first_dof, self.tread_count = model.body_dofadr[self.root], len(robot.drive.treads)
+        for index, name in enumerate(robot.drive.treads):
+            self.treads[index] = parts.id("geom", name)
 
-    def __init__(self, data: mujoco.MjData, robot: Description) -> None:
-        self._model, self._data = data.model, data
-        parts = Parts(self._model, robot.instance)
-        self._treads = [parts.id("geom", name) for name in robot.drive.treads]
-        self._radii = self._model.geom_rbound[self._treads]
-        self._velocity = data.joint(parts.id("joint", robot.name)).qvel.data
-        self._root = data.body(parts.id("body", robot.name))
-        self._highest_step = robot.drive.highest_step
-        roots = self._model.body_rootid[self._model.geom_bodyid]
-        # A flex's side of a contact has the geom -1.
-        self._is_robot = np.append(roots == self._root.id, False)
-
-    def is_rocking(self) -> bool:
+    def is_rocking(self, d: DataPointer) -> bool:
         """Return whether the base rolls or pitches, which it does not on a smooth floor."""
-        return math.hypot(self._velocity[3], self._velocity[4]) > _ROCKING
+        return math.hypot(d.qvel[self.first_dof + 3], d.qvel[self.first_dof + 4]) > _ROCKING
 
-    def resistance(self, twist: tuple[float, float, float]) -> Resistance:
-        """Say what the base is up against, were it to move at `twist` in its own frame."""
-        data, contacts = self._data, self._data.contact
-        ground = (data.geom_xpos[self._treads, 2] - self._radii).min()
-        ours = self._is_robot[contacts.geom]
-        kerb, crossings, push, force = False, [], np.zeros(3), np.zeros(6)
-        grounded, power = set(), 0.0
-        for index in np.flatnonzero(ours[:, 0] != ours[:, 1]).tolist():
-            contact, side = contacts[index], int(ours[index, 1])
-            geom = int(contact.geom[side])
-            is_tread, is_edge = geom in self._treads, _SHEER < abs(contact.frame[2]) < _LEVEL
-            if not is_tread or contact.pos[2] > ground + self._highest_step:
-                mujoco.mj_contactForce(self._model, data, index, force)
-                on_robot = (1 if side else -1) * force[:3] @ contact.frame.reshape(3, 3)
-                push += on_robot
-                power += on_robot[:2] @ self._velocity_at(contact.pos, twist)
-                kerb |= is_tread and bool(is_edge)
+    def is_robot(self, m: ModelPointer, geom: int) -> bool:
+        """A flex's side of a contact has the geom -1."""
+        return bool(geom >= 0 and m.body_rootid[m.geom_bodyid[geom]] == self.root)
+
+    def feel(self, m: ModelPointer, d: DataPointer, twist: Twist) -> None:
+        """Find what the base is up against, were it to move at `twist`."""
+        ground = math.inf
+        for tread in range(self.tread_count):
+            geom = self.treads[tread]
+            ground = min(ground, d.geom_xpos[3 * geom + 2] - m.geom_rbound[geom])
+        self.kerb, self.crossing = False, -1.0
+        push_x, push_y, power, grounded = 0.0, 0.0, 0.0, 0
+        for index in range(d.ncon):
+            contact = d.contact[index]
+            is_second, frame = self.is_robot(m, contact.geom[1]), contact.frame
+            if is_second == self.is_robot(m, contact.geom[0]):
+                continue
+            geom, tread_bit = contact.geom[1 if is_second else 0], 0
+            for tread in range(self.tread_count):
+                tread_bit |= int(self.treads[tread] == geom) << tread
+            is_edge = _SHEER < abs(frame[2]) < _LEVEL
+            if not tread_bit or contact.pos[2] > ground + self.highest_step:
+                force, sign = self.force, 1 if is_second else -1
+                native.mj_contactForce(m, d, index, force)
+                x = sign * (force[0] * frame[0] + force[1] * frame[3] + force[2] * frame[6])
+                y = sign * (force[0] * frame[1] + force[1] * frame[4] + force[2] * frame[7])
+                vx, vy = self._velocity_at(d, contact.pos, twist)
+                push_x, push_y, power = push_x + x, push_y + y, power + x * vx + y * vy
+                self.kerb |= tread_bit != 0 and is_edge
                 continue
             if contact.efc_address >= 0:
-                grounded.add(geom)
+                grounded |= tread_bit
             if is_edge:
-                crossings.append(self._speed_across(geom, contact.frame[:3], twist))
-        obstacle = math.hypot(*push[:2]) > _OBSTACLE_FORCE
-        pressing, lifted = obstacle and power < 0, len(grounded) < len(self._treads)
-        return Resistance(obstacle, kerb, max(crossings, default=None), pressing, lifted)
-
-    def wheel_positions(self) -> list[float]:
-        """Return x and y in the world of each wheel, one after another."""
-        positions: list[float] = self._data.geom_xpos[self._treads, :2].ravel().tolist()
-        return positions
-
-    def _speed_across(
-        self, tread: int, normal: NDArray[np.float64], twist: tuple[float, float, float]
-    ) -> float:
-        velocity = self._velocity_at(self._data.geom_xpos[tread], twist)
-        return float(abs(velocity @ normal[:2])) / math.hypot(*normal[:2])
+                vx, vy = self._velocity_at(d, native.offset(d.geom_xpos, 3 * geom), twist)
+                across = abs(vx * frame[0] + vy * frame[1]) / math.hypot(frame[0], frame[1])
+                self.crossing = max(self.crossing, across)
+        self.obstacle = math.hypot(push_x, push_y) > _OBSTACLE_FORCE
+        self.pressing = self.obstacle and power < 0
+        self.lifted = grounded != (1 << self.tread_count) - 1
 
     def _velocity_at(
-        self, point: NDArray[np.float64], twist: tuple[float, float, float]
-    ) -> NDArray[np.float64]:
+        self, d: DataPointer, point: Pointer[float], twist: Twist
+    ) -> tuple[float, float]:
         """Return how fast a point of the robot would move along the world's x and y."""
-        axes = self._root.xmat.reshape(3, 3)
-        x, y, _ = (point - self._root.xpos) @ axes
-        return np.asarray(axes[:2, :2] @ (twist[0] - twist[2] * y, twist[1] + twist[2] * x))
+        axes, x, y = native.offset(d.xmat, 9 * self.root), 0.0, 0.0
+        for axis in range(3):
+            away = point[axis] - d.xpos[3 * self.root + axis]
+            x, y = x + away * axes[3 * axis], y + away * axes[3 * axis + 1]
+        ahead, left = twist[0] - twist[2] * y, twist[1] + twist[2] * x
+        return axes[0] * ahead + axes[1] * left, axes[3] * ahead + axes[4] * left

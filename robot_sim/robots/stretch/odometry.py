@@ -1,64 +1,52 @@
 """Where the base is by the turns of its wheels alone, which slip and are never quite to size."""
 
-import cmath
+import math
 import zlib
-from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from robot_sim.robots.stretch.base import Pose, wrap_angle
+from robot_sim.kernels.structs import DataPointer, Pointer, Struct, struct
+from robot_sim.robots.stretch.base import MOST_WHEELS, Base, Pose
 from robot_sim.robots.stretch.description import Description
 
 
-class Odometry:
-    def __init__(
-        self, robot: Description, true_pose: Callable[[], Pose], dt: float, error: float, seed: int
-    ) -> None:
+@struct
+class Odometry(Struct):
+    has_begun: bool
+    """Until the wheels next turn, the pose is the true one."""
+    pose: Pose
+    """Its heading is not wrapped."""
+    wheel_count: int
+    travel: Annotated[Pointer[float], 3 * MOST_WHEELS]
+    """For each wheel: ahead, to the left and the turn in one period, for each rad/s."""
+
+    def describe(self, robot: Description, dt: float, error: float, seed: int) -> None:
         """`error` is the standard deviation of the share by which a radius is misjudged."""
         wheels = np.array(list(robot.drive.wheels.values()))
         rng = np.random.default_rng([seed, zlib.crc32(robot.instance.encode())])
         radii = 1 + error * rng.standard_normal(len(wheels))
-        ahead, left, turn = (np.linalg.pinv(wheels) * radii * dt).tolist()
-        self._set_travel([list(each) for each in zip(ahead, left, turn, strict=True)])
-        self._true_pose = true_pose
-        self.restart()
-
-    def restart(self) -> None:
-        """Take the true pose, as it is when the wheels next turn."""
-        self._place: complex | None = None
-        self._heading = 0.0
-
-    @property
-    def pose(self) -> Pose:
-        if (place := self._place) is None:
-            return self._true_pose()
-        return place.real, place.imag, wrap_angle(self._heading)
-
-    def advance(self, speeds: Sequence[float]) -> None:
-        """Count one period. As x + iy, a position takes a third of the time."""
-        way, turn = 0j, 0.0
-        for speed, (along, around) in zip(speeds, self._per_speed):  # noqa: B905 (slow)
-            way += speed * along
-            turn += speed * around
-        if self._place is None:
-            x, y, self._heading = self._true_pose()
-            self._place = complex(x, y)
-        self._place += way * cmath.rect(1.0, self._heading + turn / 2)
-        self._heading += turn
+        self.wheel_count = len(wheels)
+        self.set_state({"travel": (np.linalg.pinv(wheels) * radii * dt).T.tolist()})
 
     def get_state(self) -> dict[str, Any]:
-        place = self._place
-        pose = None if place is None else [place.real, place.imag, self._heading]
-        return {"pose": pose, "travel": self._travel}
+        travel = [[self.travel[3 * i + axis] for axis in range(3)] for i in range(self.wheel_count)]
+        return {"pose": list(self.pose) if self.has_begun else None, "travel": travel}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.restart()
-        if pose := state.get("pose"):
-            self._place, self._heading = complex(*pose[:2]), pose[2]
-        self._set_travel(state.get("travel", self._travel))
+        self.has_begun, self.pose = bool(state.get("pose")), state.get("pose") or (0.0, 0.0, 0.0)
+        for index, value in enumerate(each for row in state.get("travel", ()) for each in row):
+            self.travel[index] = value
 
-    def _set_travel(self, travel: list[list[float]]) -> None:
-        """For each wheel: ahead, to the left and the turn in one period, for each rad/s."""
-        self._travel = travel
-        self._per_speed = [(complex(ahead, left), turn) for ahead, left, turn in travel]
+    def advance(self, d: DataPointer, base: Base, true_pose: Pose) -> None:
+        """Count one period."""
+        ahead = left = turn = 0.0
+        for index in range(self.wheel_count):
+            speed = d.actuator_velocity[base.wheels[index].output]
+            ahead += speed * self.travel[3 * index]
+            left += speed * self.travel[3 * index + 1]
+            turn += speed * self.travel[3 * index + 2]
+        x, y, heading = self.pose if self.has_begun else true_pose
+        cos, sin = math.cos(heading + turn / 2), math.sin(heading + turn / 2)
+        self.pose = x + (ahead * cos - left * sin), y + (ahead * sin + left * cos), heading + turn
+        self.has_begun = True

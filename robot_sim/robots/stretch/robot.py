@@ -25,17 +25,19 @@ from robot_sim.robots.stretch.placement import set_home_pose, set_servo, settle_
 from robot_sim.robots.stretch.readings import sensors_from_values
 from robot_sim.robots.stretch.sensors import IMU_SENSORS, sensors_of
 from robot_sim.robots.stretch.servo import Servo
-from robot_sim.robots.stretch.status import JOINTS, StretchFormat
+from robot_sim.robots.stretch.status import BLOCKED, JOINTS, REPLACED, TILTED, StretchFormat
 from robot_sim.robots.trajectory import Trajectory, plan_trajectory, scaled
 from robot_sim.sensors.sensor import SensorNoise
 
 _GUARDED = "{} met an obstacle and will not push on. Command it to stop or to back away first."
 _OVERTILTED = "{} does not move while the robot leans by more than 6°."
 _NOT_SIDEWAYS = "{} cannot move sideways, as Stretch 4 can."
+_BASE_REFUSALS = {BLOCKED: _GUARDED.format("The base"), TILTED: _OVERTILTED.format("The base")}
 _GRASP_LINKS = ("grasp_center_link", "link_grasp_center")
 
 
 class Stretch(Robot):
+    controller: StretchController
     sensor_status = staticmethod(sensors_from_values)
 
     def __init__(
@@ -66,6 +68,7 @@ class Stretch(Robot):
             self.state_names, features.feature_units(robot), *features.action_bounds(robot)
         )
         self.status_format = StretchFormat(robot, float(model.opt.timestep))
+        self._features = features.places_in_status(robot)
         self.sensors = sensors_of(robot, noise)
         self.controller = StretchController(model, robot, noise.odometry, seed)
         self.components = {name: self.controller}
@@ -101,12 +104,12 @@ class Stretch(Robot):
         self.was_moved()
 
     def memory(self) -> tuple[float, float, float]:
-        return self.controller.odometry.pose
+        return self.controller.odometry_pose()
 
     def was_moved(self) -> None:
         self.controller.base.abandon()
-        self.controller.end_base_move("replaced")
-        self.controller.odometry.restart()
+        self.controller.end_base_move(REPLACED)
+        self.controller.odometry.has_begun = False
 
     def claims(self, kind: str) -> Collection[int]:
         if kind == "sensor":
@@ -173,7 +176,7 @@ class Stretch(Robot):
 
     def plan(self, actuator: object, times: Floats, positions: Floats) -> Trajectory:
         name, servos, scale = self._joint(actuator)
-        start = np.mean([(servo.now.setpoint, servo.now.velocity) for servo in servos], 0) / scale
+        start = np.mean([(servo.setpoint, servo.velocity) for servo in servos], 0) / scale
         ends, motion = self.pull_joint_limits()[Actuators[name]], servos[0].joint.motion
         limits = motion.max_speed / abs(scale), motion.max_accel / abs(scale)
         return plan_trajectory(name, tuple(start), times, positions, ends, *limits)
@@ -203,22 +206,16 @@ class Stretch(Robot):
         x, y = finite(vx, "The forward velocity"), finite(vy, "The sideways velocity")
         turn = finite(omega, "The rate of turn")
         accels = _limits(None, accel)[1], _limits(None, turn_accel)[1]
-        drive = self.description.drive
-        if y and not drive.goes_sideways:
-            receipt = self.set_base_velocity(x, 0.0, turn, accel, turn_accel)
-            ignored = f"{_NOT_SIDEWAYS.format(self.description.title)} That velocity was ignored."
-            return receipt._replace(warning=receipt.warning or ignored)
-        most, most_turn = drive.linear.speed, drive.angular.speed
-        scale = most / max(abs(x), abs(y), most)  # keeps the direction
-        twist = (x * scale, y * scale, min(max(turn, -most_turn), most_turn))
-        if not any(twist):
-            self.controller.base.set_velocity(twist, *accels)
-            self.controller.end_base_move("replaced")
-        elif refusal := self._drive(self.controller.base.set_velocity, twist, *accels):
-            return Receipt("base", refusal)
-        clamped = f"The base's velocity was clamped to {most:g} m/s and {most_turn:g} rad/s."
-        was_clamped = math.dist(twist, (x, y, turn)) > 1e-9
-        return Receipt("base", clamped if was_clamped else None, any(twist))
+        drive, twist = self.description.drive, self.controller.granted_twist(x, y, turn)
+        if refusal := self.controller.set_base_velocity(twist, *accels):
+            return Receipt("base", _BASE_REFUSALS[refusal])
+        warning = None
+        if math.dist(twist, (x, y * drive.goes_sideways, turn)) > 1e-9:
+            most = f"{drive.linear.speed:g} m/s and {drive.angular.speed:g} rad/s"
+            warning = f"The base's velocity was clamped to {most}."
+        elif y and not drive.goes_sideways:
+            warning = f"{_NOT_SIDEWAYS.format(self.description.title)} That velocity was ignored."
+        return Receipt("base", warning, any(twist))
 
     @command
     def translate_by(
@@ -243,21 +240,19 @@ class Stretch(Robot):
         )
 
     def act(self, action: list[float]) -> list[Receipt]:
-        for name, goal in zip(self.state_names[3:], action[3:], strict=True):
-            if name == "grip_mm":
-                name, goal = "gripper", features.opening_for(self.tool, goal)
-            self.move_to(name, goal)
-        return [self.set_base_velocity(*action[:3])._replace(warning=None, replaces=JOINTS)]
+        self.controller.act(action)
+        return [Receipt("base", None, any(self.controller.base.wanted), JOINTS)]
 
     def measured(self) -> NDArray[np.float32]:
-        status = self.status_format.read(0, 0, np.array(self.controller.status_row()), None)
-        return features.measured_features(self.description, status)
+        values = self.controller.status_row()[self._features]
+        values[features.GRIP] = features.grip_mm(self.tool, values[features.GRIP])
+        return values.astype(np.float32)
 
     def commanded(self) -> ArrayLike:
         servos = self.controller.servos
         fingers = sum(servos[name].aim() for name in FINGERS) / 2
         gap = features.grip_mm(self.tool, fingers / self.tool.scale)
-        commanded = [*self.controller.base.now.wanted, *(servos[name].aim() for name in ARM), gap]
+        commanded = [*self.controller.base.wanted, *(servos[name].aim() for name in ARM), gap]
         return commanded + [servos[joint.name].aim() for joint in self.description.head]
 
     def halt(self, part: str) -> Receipt:
@@ -284,7 +279,7 @@ class Stretch(Robot):
         position = finite(pos, f"The position of {name}")
         require_within(name, position, *self.pull_joint_limits()[Actuators[name]])
         for servo in servos:
-            servo.end_move("replaced")
+            servo.end_move(REPLACED)
             servo.hold(position * scale)
             set_servo(self.model, self.data, self.parts, servo.joint, position * scale)
         mujoco.mj_forward(self.model, self.data)
@@ -292,7 +287,7 @@ class Stretch(Robot):
     def get_target(self, actuator: object) -> float | None:
         """Return the position that a joint was last sent to, if it has been since a velocity."""
         _, servos, scale = self._joint(actuator)
-        targets = [servo.now.target for servo in servos if servo.now.target is not None]
+        targets = [servo.target for servo in servos if not math.isnan(servo.target)]
         return sum(targets) / len(targets) / scale if targets else None
 
     def get_link_pose(self, link_name: str) -> Floats:
@@ -320,17 +315,11 @@ class Stretch(Robot):
     def _drive(self, start: Callable[..., bool], *args: object) -> str | None:
         """Start a motion of the base, or return why not."""
         controller = self.controller
-        controller.begin_base_move()
-        if controller.in_overtilt:
-            controller.end_base_move("tilted")
-            return _OVERTILTED.format("The base")
-        if not start(*args):
-            controller.end_base_move("blocked")
-            return _GUARDED.format("The base")
-        return None
+        is_taken = not controller.in_overtilt and start(*args)
+        return _BASE_REFUSALS.get(controller.begin_base_move(is_taken))
 
     def _refuse_tilted(self, name: str) -> Receipt:
-        self.controller.servos[name].now.outcome = "tilted"
+        self.controller.servos[name].outcome = TILTED
         return Receipt(name, _OVERTILTED.format(name))
 
     def _is_held(self, name: str) -> bool:
@@ -341,14 +330,14 @@ class Stretch(Robot):
         name: str,
         servos: list[Servo],
         goals: list[float],
-        limits: tuple[float | None, float | None],
+        limits: tuple[float, float],
     ) -> Receipt:
         if self._is_held(name):
             return self._refuse_tilted(name)
         accepted = [servo.move_to(g, *limits) for servo, g in zip(servos, goals, strict=True)]
         if not all(accepted):
             return _receipt(name, _GUARDED.format(name))
-        if abs(servos[0].now.goal - goals[0]) > 1e-5:
+        if abs(servos[0].goal - goals[0]) > 1e-5:
             low, high = self.pull_joint_limits()[Actuators[name]]
             return _receipt(
                 name, f"The goal of {name} was clamped to its range, {low:g} to {high:g}."
@@ -361,10 +350,11 @@ def _receipt(joint: str, warning: str | None = None, open_ended: bool = False) -
     return Receipt(joint, warning, open_ended, replaces)
 
 
-def _limits(speed: object, accel: object, scale: float = 1.0) -> tuple[float | None, float | None]:
+def _limits(speed: object, accel: object, scale: float = 1.0) -> tuple[float, float]:
+    """Zero stands for a limit that is not given."""
     return (
-        None if speed is None else positive(speed, "The speed limit") * scale,
-        None if accel is None else positive(accel, "The acceleration limit") * scale,
+        0.0 if speed is None else positive(speed, "The speed limit") * scale,
+        0.0 if accel is None else positive(accel, "The acceleration limit") * scale,
     )
 
 

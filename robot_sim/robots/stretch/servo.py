@@ -1,189 +1,218 @@
 """One position-controlled joint: its motion profile and its contact guard."""
 
 import math
-from dataclasses import asdict, dataclass
 from typing import Any
 
+from robot_sim.kernels.structs import Struct, struct
 from robot_sim.robots.profile import advance, braking_distance
-from robot_sim.robots.stretch.description import Joint
-from robot_sim.robots.trajectory import Trajectory, advance_along
+from robot_sim.robots.stretch.description import Joint, Motion
+from robot_sim.robots.stretch.status import ARRIVED, BLOCKED, OUTCOMES, REPLACED
+from robot_sim.robots.trajectory import Track, Trajectory
 
 EFFORT_FILTER_HZ = 2.0
 _AIM_AHEAD = 0.04  # s, a little over a frame
 _STALL_SPEED = 0.1  # rad/s, or as much of its range as that is of a wrist's
+_MEMORY = (
+    *("setpoint", "goal", "velocity", "speed", "accel", "busy", "effort", "stalled_for"),
+    *("blocked", "trips", "under_way", "overtravel"),
+)
 
 
-@dataclass(slots=True)
-class _Memory:
-    setpoint: float
-    goal: float
-    velocity: float = 0.0
-    speed: float = 1.0
-    accel: float = 1.0
-    target: float | None = None
-    """The position last asked for, which stays when a guard moves `goal`."""
-    busy: bool = False
-    effort: float = 0.0
-    stalled_for: float = 0.0
-    blocked: int = 0
-    """The direction in which the guard has tripped, or 0."""
-    trips: int = 0
-    under_way: bool = False
-    outcome: str = ""
-    """How the last move ended, as one of `status.OUTCOMES`."""
-    trajectory: Trajectory | None = None
-    overtravel: float = 0.0
-    """How far below its range an old state has put the joint's stop, until it is back in range."""
+@struct
+class Limits(Struct):
+    """A `Motion`, for compiled code."""
+
+    usual: tuple[float, float]
+    most: tuple[float, float]
+
+    @classmethod
+    def of(cls, motion: Motion) -> "Limits":
+        return cls((motion.speed, motion.accel), (motion.max_speed, motion.max_accel))
+
+    def granted(self, speed: float, accel: float) -> tuple[float, float]:
+        """Return the limits for a command that asks for these. Zero asks for the usual."""
+        usual, most = self.usual, self.most
+        return min(speed or usual[0], most[0]), min(accel or usual[1], most[1])
 
 
-class Servo:
+@struct
+class Servo(Struct):
     """Turns commands into a smooth stream of setpoints, in the units of its `Joint`."""
 
-    def __init__(self, joint: Joint, dt: float, position: float) -> None:
-        self.joint = joint
-        self.now = _Memory(setpoint=position, goal=position)
-        self._dt = dt
-        self._smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
-        self._trip_effort = joint.guard.effort_fraction * joint.force_limit
-        self._stall_speed = _STALL_SPEED * min(joint.high - joint.low, 1.0)
-        # A payload strains a joint too, but bends it by less than this.
-        self._sag = 0.0 if joint.guard.keeps_pushing else 0.95 * joint.force_limit / joint.kp
-        # Aiming this many seconds ahead cancels the lag that damping would cause.
-        damping = joint.kv + joint.damping / len(joint.model_joints)
-        self._lead = damping / joint.kp
+    setpoint: float
+    goal: float
+    velocity: float
+    speed: float
+    accel: float
+    target: float
+    """The position last asked for, which stays when a guard moves `goal`; NaN after a velocity."""
+    busy: bool
+    effort: float
+    stalled_for: float
+    blocked: int
+    """The direction in which the guard has tripped, or 0."""
+    trips: int
+    under_way: bool
+    outcome: int
+    """How the last move ended, as an index of `status.OUTCOMES`."""
+    track: Track
+    overtravel: float
+    """How far below its range an old state has put the joint's stop, until it is back in range."""
 
-    def move_to(self, goal: float, speed: float | None, accel: float | None) -> bool:
+    low: float
+    high: float
+    offset: float
+    limits: Limits
+    dt: float
+    smoothing: float
+    trip_effort: float
+    stall_seconds: float
+    stall_speed: float
+    keeps_pushing: bool
+    sag: float
+    lead: float
+
+    def describe(self, joint: Joint, dt: float) -> None:
+        self.joint, guard = joint, joint.guard
+        self.low, self.high, self.offset = joint.low, joint.high, joint.offset
+        self.limits, self.dt = Limits.of(joint.motion), dt
+        self.smoothing = 1 - math.exp(-2 * math.pi * EFFORT_FILTER_HZ * dt)
+        self.trip_effort = guard.effort_fraction * joint.force_limit
+        self.stall_seconds, self.keeps_pushing = guard.stall_seconds, guard.keeps_pushing
+        self.stall_speed = _STALL_SPEED * min(joint.high - joint.low, 1.0)
+        # A payload strains a joint too, but bends it by less than this.
+        self.sag = 0.0 if guard.keeps_pushing else 0.95 * joint.force_limit / joint.kp
+        # Aiming this many seconds ahead cancels the lag that damping would cause.
+        self.lead = (joint.kv + joint.damping / len(joint.model_joints)) / joint.kp
+
+    def rest_at(self, position: float) -> None:
+        """Forget everything."""
+        self.set_state({"setpoint": position, "goal": position, "speed": 1.0, "accel": 1.0})
+
+    def get_state(self) -> dict[str, Any]:
+        return self.values(_MEMORY) | {
+            "target": None if math.isnan(self.target) else self.target,
+            "outcome": OUTCOMES[self.outcome],
+            "trajectory": self.track.saved(),
+        }
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.assign(state, _MEMORY)
+        self.target = math.nan if state.get("target") is None else state["target"]
+        self.outcome = OUTCOMES.index(state.get("outcome", ""))
+        self.track.load(state.get("trajectory"))
+
+    def move_to(self, goal: float, speed: float, accel: float) -> bool:
         """Head for `goal`, clamped to the range. Return False if the guard forbids it."""
-        goal = self.now.target = self._clamped(goal)
+        goal = self.target = self._clamped(goal)
         return self._head_for(goal, speed, accel)
 
-    def set_velocity(self, velocity: float, accel: float | None) -> bool:
+    def set_velocity(self, velocity: float, accel: float) -> bool:
         """Run until the end of the range, or brake for 0. Return False if the guard forbids it."""
-        now = self.now
-        now.target = None
+        self.target = math.nan
         if velocity:
-            end = self.joint.high if velocity > 0 else min(self.joint.low, now.setpoint)
+            end = self.high if velocity > 0 else min(self.low, self.setpoint)
             return self._head_for(end, abs(velocity), accel)
-        self.end_move("replaced")
-        now.accel = self.joint.motion.granted(None, accel)[1]
-        distance = braking_distance(abs(now.velocity), now.accel, self._dt)
-        stop = now.setpoint + math.copysign(distance, now.velocity)
-        now.goal = self._clamped(stop)
-        now.blocked = 0
+        self.end_move(REPLACED)
+        self.accel = self.limits.granted(0.0, accel)[1]
+        distance = braking_distance(abs(self.velocity), self.accel, self.dt)
+        self.goal = self._clamped(self.setpoint + math.copysign(distance, self.velocity))
+        self.blocked = 0
         return True
 
     def follow(self, trajectory: Trajectory) -> bool:
         """Run through timed points. Return False if the guard forbids the way to the first."""
-        now, motion = self.now, self.joint.motion
-        if not self._head_for(trajectory["positions"][1], motion.max_speed, motion.max_accel):
+        if not self._head_for(trajectory["positions"][1], *self.limits.most):
             return False
-        now.trajectory, now.blocked = trajectory, 0
-        now.goal = now.target = trajectory["positions"][-1]
+        self.track.load(trajectory)
+        self.blocked = 0
+        self.goal = self.target = trajectory["positions"][-1]
         return True
 
-    def end_move(self, outcome: str) -> None:
+    def end_move(self, outcome: int) -> None:
         """Note how the move under way, if any, has ended."""
-        if self.now.under_way:
-            self.now.under_way, self.now.outcome, self.now.trajectory = False, outcome, None
+        if self.under_way:
+            self.under_way, self.outcome, self.track.count = False, outcome, 0
 
-    def outcome(self, position: float) -> str:
-        now = self.now
+    def outcome_at(self, position: float) -> int:
         # Its setpoint has arrived and it strains, but the guard waits before it trips.
-        is_stuck = now.busy and now.outcome == "arrived" and not now.under_way
-        return "blocked" if is_stuck and abs(now.goal - position) > self._sag else now.outcome
+        is_stuck = self.busy and self.outcome == ARRIVED and not self.under_way
+        return BLOCKED if is_stuck and abs(self.goal - position) > self.sag else self.outcome
 
     def previous_goal(self) -> float:
         """Return what a relative move adds to."""
-        return self.now.setpoint if self.now.target is None else self.now.goal
+        return self.setpoint if math.isnan(self.target) else self.goal
 
     def aim(self) -> float:
         """Return the goal that gives the present motion at the default speed and acceleration."""
-        now, motion = self.now, self.joint.motion
-        has_goal = now.target is not None and not now.trajectory
-        if has_goal and now.speed >= motion.speed:
-            return now.goal
-        ahead = now.velocity * (abs(now.velocity) / motion.accel / 2 + _AIM_AHEAD)
-        if has_goal and abs(ahead) >= abs(now.goal - now.setpoint):
-            return now.goal
-        return self._clamped(now.setpoint + ahead)
+        speed, accel = self.limits.usual
+        has_goal = not math.isnan(self.target) and not self.track.count
+        if has_goal and self.speed >= speed:
+            return self.goal
+        ahead = self.velocity * (abs(self.velocity) / accel / 2 + _AIM_AHEAD)
+        if has_goal and abs(ahead) >= abs(self.goal - self.setpoint):
+            return self.goal
+        return self._clamped(self.setpoint + ahead)
 
     def hold(self, position: float) -> None:
         """Drop the command and stay at `position`."""
-        now = self.now
-        now.setpoint = now.goal = self._clamped(position)
-        now.velocity, now.trajectory, now.under_way = 0.0, None, False
-        now.busy = True
+        self.setpoint = self.goal = self._clamped(position)
+        self.velocity, self.track.count, self.under_way, self.busy = 0.0, 0, False, True
 
     def is_moving(self) -> bool:
-        return self.now.setpoint != self.now.goal or bool(self.now.velocity or self.now.trajectory)
+        return self.setpoint != self.goal or self.velocity != 0 or self.track.count > 0
 
     def update(self, length: float, velocity: float, effort: float, patience: float) -> float:
         """Return the actuator's next input, from its length, velocity and force.
 
-        Call it every `dt` while `now.busy`. `patience` scales the effort at which the guard trips.
+        Call it every `dt` while `busy`. `patience` scales the effort at which the guard trips.
         """
-        now, joint, dt = self.now, self.joint, self._dt
-        trip_effort = self._trip_effort * patience
-        now.effort = filtered = now.effort + self._smoothing * (effort - now.effort)
-        if -trip_effort <= filtered <= trip_effort or now.blocked:
-            now.stalled_for = 0.0
+        trip_effort = self.trip_effort * patience
+        self.effort += self.smoothing * (effort - self.effort)
+        if abs(self.effort) <= trip_effort or self.blocked:
+            self.stalled_for = 0.0
         else:
-            self._guard(length - joint.offset, velocity)
-        if now.trajectory is None:
-            rate, speed = now.velocity, now.speed
-            # Far from its goal and at full speed, as most of the time, there is no more to decide.
-            if (rate == speed or rate == -speed) and (
-                now.goal - now.setpoint
-            ) / rate > dt + speed / (2 * now.accel):
-                now.setpoint = setpoint = now.setpoint + rate * dt
-                return joint.offset + setpoint + rate * self._lead
-            setpoint, rate = advance(now.setpoint, rate, now.goal, speed, now.accel, dt)
-        elif point := advance_along(now.trajectory, dt):
-            setpoint, rate = point
+            self._guard(length - self.offset, velocity)
+        if self.track.count:
+            setpoint, rate = self.track.advance(self.dt, self.goal)
         else:
-            setpoint, rate, now.trajectory = now.goal, 0.0, None
-        if not joint.low - now.overtravel <= setpoint <= joint.high:
+            setpoint, rate = advance(
+                self.setpoint, self.velocity, self.goal, self.speed, self.accel, self.dt
+            )
+        if setpoint != self._clamped(setpoint):
             setpoint, rate = self._clamped(setpoint), 0.0
-        now.setpoint, now.velocity = setpoint, rate
-        if not rate and setpoint == now.goal and not now.trajectory:
-            self.end_move("arrived")
+        self.setpoint, self.velocity = setpoint, rate
+        if not self.is_moving():
+            self.end_move(ARRIVED)
             # A short move into an obstacle ends before the guard has seen enough.
-            now.busy = abs(effort) > trip_effort and not now.blocked
-            if not now.busy:
-                now.effort = 0.0
-        return joint.offset + setpoint + rate * self._lead
-
-    def get_state(self) -> dict[str, Any]:
-        return asdict(self.now)
-
-    def set_state(self, state: dict[str, Any]) -> None:
-        self.now = _Memory(**state)
+            self.busy = abs(effort) > trip_effort and self.blocked == 0
+            if not self.busy:
+                self.effort = 0.0
+        return self.offset + setpoint + rate * self.lead
 
     def _clamped(self, position: float) -> float:
-        return min(max(position, self.joint.low - self.now.overtravel), self.joint.high)
+        return min(max(position, self.low - self.overtravel), self.high)
 
-    def _head_for(self, goal: float, speed: float | None, accel: float | None) -> bool:
-        now = self.now
-        if (goal - now.setpoint) * now.blocked <= 0:
-            now.blocked = 0
-        elif not self.joint.guard.keeps_pushing:
-            now.outcome = "blocked"
+    def _head_for(self, goal: float, speed: float, accel: float) -> bool:
+        if (goal - self.setpoint) * self.blocked <= 0:
+            self.blocked = 0
+        elif not self.keeps_pushing:
+            self.outcome = BLOCKED
             return False
-        self.end_move("replaced")
-        now.goal, now.busy, now.under_way = goal, True, True
-        now.speed, now.accel = self.joint.motion.granted(speed, accel)
+        self.end_move(REPLACED)
+        self.goal, self.busy, self.under_way = goal, True, True
+        self.speed, self.accel = self.limits.granted(speed, accel)
         return True
 
     def _guard(self, position: float, velocity: float) -> None:
-        now, guard = self.now, self.joint.guard
-        shortfall = (now.setpoint if now.trajectory else now.goal) - position
-        pushing = shortfall * now.effort > 0
-        if guard.stall_seconds:
-            pushing = pushing and abs(velocity) < self._stall_speed and abs(shortfall) > self._sag
-        now.stalled_for = now.stalled_for + self._dt if pushing else 0.0
-        if now.stalled_for > guard.stall_seconds:
-            now.blocked = 1 if shortfall > 0 else -1
-            now.trips += 1
-            now.under_way, now.outcome = False, "blocked"
-            if not guard.keeps_pushing:
+        shortfall = (self.setpoint if self.track.count else self.goal) - position
+        pushing = shortfall * self.effort > 0
+        if self.stall_seconds:
+            pushing = pushing and abs(velocity) < self.stall_speed and abs(shortfall) > self.sag
+        self.stalled_for = self.stalled_for + self.dt if pushing else 0.0
+        if self.stalled_for > self.stall_seconds:
+            self.blocked = 1 if shortfall > 0 else -1
+            self.trips += 1
+            self.under_way, self.outcome = False, BLOCKED
+            if not self.keeps_pushing:
                 self.hold(position)

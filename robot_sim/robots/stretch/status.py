@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import UnknownNameError
+from robot_sim.kernels.structs import compiled
 from robot_sim.robots.joint_status import StatusJoints
 from robot_sim.robots.robot import Floats, Progress, StatusFormat
 from robot_sim.robots.stretch.actuators import ActuatorEnum
@@ -18,8 +19,10 @@ JOINTS = ("lift", "arm", *HEAD, *ARM[2:], "gripper", *FINGERS)
 """In the order of the status's fields, which is also that of a row."""
 BASE_MOTIONS = ("base_translate", "base_translate_y", "base_rotate")
 OUTCOMES = ("", "arrived", "blocked", "tilted", "replaced")
+NO_OUTCOME, ARRIVED, BLOCKED, TILTED, REPLACED = range(len(OUTCOMES))
+SUMMARY = 3 * len(JOINTS)
+"""Where a row's `Summary` begins."""
 
-_JOINT_NUMBERS = 3 * len(JOINTS)
 _SETBACKS = {"blocked": "met an obstacle", "tilted": "was held because the robot leans too far"}
 
 
@@ -70,6 +73,8 @@ class BaseStatus:
 class StatusStretchJoints(Snapshot):
     """All joints at one instant. `status["lift"]` is `status.lift`; missing joints read 0."""
 
+    __slots__ = ("source",)  # a pulled one's format, row and scene, for the fields not yet read
+
     sim_to_real_time_ratio_msg: str = ""
     base: BaseStatus = field(default_factory=BaseStatus)
     lift: PositionVelocity = field(default_factory=PositionVelocity)
@@ -99,8 +104,21 @@ class StatusStretchJoints(Snapshot):
     @functools.cached_property
     def scene(self) -> StatusJoints:
         """The scene's own joints and actuators. `status["hinge"]` finds them too."""
-        read: Callable[[], StatusJoints] = vars(self).get("_read_scene") or StatusJoints
-        return read()
+        read: Callable[[], StatusJoints] | None = getattr(self, "source", (None,))[-1]
+        return read() if read else StatusJoints()
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """Whoever asks for all the fields gets them, in their order."""
+        stored: dict[str, Any] = vars(Snapshot)["__dict__"].__get__(self)
+        if hasattr(self, "source"):
+            ordered = {name: getattr(self, name) for name in self.__dataclass_fields__} | stored
+            stored.update({name: stored.pop(name) for name in ordered})
+        return stored
+
+    def __getstate__(self) -> dict[str, Any]:
+        scene = self.scene
+        return vars(self) | {"scene": scene}
 
     def __getitem__(self, name: str | ActuatorEnum) -> Any:
         key = name.name if isinstance(name, ActuatorEnum) else name
@@ -114,8 +132,30 @@ class StatusStretchJoints(Snapshot):
         return others[key]
 
 
+class _Unread:
+    """Makes a pulled status's field at its first use. From then on the status holds the value."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._at = name, 3 * JOINTS.index(name) if name in JOINTS else None
+
+    def __get__(self, status: Any, _kind: type) -> Any:
+        if status is None:
+            return self
+        form, row, _ = status.source
+        if (at := self._at) is None:
+            value = form.field(self._name, row, status.fps)
+        else:
+            value = PositionVelocity(*row[at : at + 3].tolist())
+        setattr(status, self._name, value)
+        return value
+
+
+for _field in fields(StatusStretchJoints)[len(fields(Snapshot)) :]:
+    setattr(StatusStretchJoints, _field.name, _Unread(_field.name))
+
+
 class StretchFormat(StatusFormat):
-    size = _JOINT_NUMBERS + len(Summary._fields)
+    size = SUMMARY + len(Summary._fields)
 
     def __init__(self, robot: Description, timestep: float) -> None:
         self._joints = (*(joint.name for joint in robot.joints), "gripper")
@@ -124,22 +164,32 @@ class StretchFormat(StatusFormat):
     def read(
         self, time: float, fps: float, row: Floats, scene: Callable[[], Any] | None = None
     ) -> StatusStretchJoints:
-        """This is most of the cost of `pull_status`, hence the arguments by position."""
-        numbers = iter(row.tolist())
-        joints = list(
-            map(PositionVelocity, itertools.islice(numbers, len(JOINTS)), numbers, numbers)
-        )
-        x, y, theta, x_vel, y_vel, theta_vel, tilt, events, *packed = numbers
-        flags, moving, guarded, outcomes = _unpacked(self._joints, self._wheels, *packed)
-        along, across, turning, is_self_colliding, in_overtilt = flags
-        base = BaseStatus(x, y, theta, x_vel, y_vel, theta_vel, along, across, turning)
-        values = (
-            *(time, fps, _ratio_message(fps * self._timestep), base, *joints, is_self_colliding),
-            *(moving.copy(), tilt, in_overtilt, int(events), guarded.copy(), outcomes.copy()),
-        )
-        status = StatusStretchJoints(*values)  # type: ignore[arg-type]
-        vars(status)["_read_scene"] = scene
-        return status
+        """Most readers want a field or two, so each is made when it is first read."""
+        status: Any = object.__new__(StatusStretchJoints)
+        status.time, status.fps, status.source = time, fps, (self, row, scene)
+        return status  # type: ignore[no-any-return]
+
+    def field(self, name: str, row: Floats, fps: float) -> Any:
+        """Return one of a status's fields, other than a joint."""
+        if name == "sim_to_real_time_ratio_msg":
+            return f"Sim is running {fps * self._timestep:.3f}x as fast as real time"
+        now = Summary(*row[SUMMARY:].tolist())
+        wheels, joints = self._wheels, self._joints
+        match name:
+            case "base":
+                return BaseStatus(*now[:6], *map(bool, _digits(now.flags, 3)))
+            case "is_self_colliding" | "in_overtilt":
+                return bool(_digits(now.flags, 5)[3 + (name == "in_overtilt")])
+            case "actuators_in_motion":
+                names = joints + BASE_MOTIONS
+                return list(itertools.compress(names, _digits(now.moving, len(names))))
+            case "in_guarded_event":
+                tripped = _digits(now.guarded, len(joints + wheels))
+                return dict(zip(joints + wheels, map(bool, tripped), strict=True))
+            case "move_outcomes":
+                ended = _digits(now.outcomes, len(joints) + 1, len(OUTCOMES))
+                return {n: OUTCOMES[i] for n, i in zip((*joints, "base"), ended, strict=True) if i}
+        return now.tilt if name == "gravity_tilt" else int(now.guarded_events)
 
     def joints(self, status: StatusStretchJoints) -> Mapping[str, PositionVelocity]:
         return {name: status[name] for name in self._joints}
@@ -159,40 +209,13 @@ class StretchFormat(StatusFormat):
         }
 
 
-def digits(values: Sequence[int], radix: int = 2) -> int:
-    """Return one number that has these digits, the lowest first."""
-    number = 0
-    for value in reversed(values):
-        number = number * radix + value
-    return number
-
-
 @functools.lru_cache(maxsize=64)
-def _unpacked(
-    joints: tuple[str, ...],
-    wheels: tuple[str, ...],
-    flags: float,
-    moving: float,
-    guarded: float,
-    outcomes: float,
-) -> tuple[list[bool], list[str], dict[str, bool], dict[str, str]]:
-    def by_name(number: float, names: Sequence[Any], radix: int = 2) -> list[tuple[Any, int]]:
-        return [(name, int(number) // radix**index % radix) for index, name in enumerate(names)]
-
-    ended = by_name(outcomes, (*joints, "base"), len(OUTCOMES))
-    return (
-        [bool(flag) for _, flag in by_name(flags, range(5))],
-        [name for name, is_moving in by_name(moving, joints + BASE_MOTIONS) if is_moving],
-        {name: bool(has_tripped) for name, has_tripped in by_name(guarded, joints + wheels)},
-        {name: OUTCOMES[outcome] for name, outcome in ended if outcome},
-    )
+def _digits(number: float, count: int, radix: int = 2) -> tuple[int, ...]:
+    """Return them, the lowest first."""
+    return tuple(int(number) // radix**index % radix for index in range(count))
 
 
-@functools.lru_cache(maxsize=4)
-def _ratio_message(ratio: float) -> str:
-    return f"Sim is running {ratio:.3f}x as fast as real time"
-
-
+@compiled
 def tilt_of(quat: Sequence[float]) -> float:
     """Return the angle, in radians, between a frame's z axis and the vertical."""
     w, x, y, z = quat
