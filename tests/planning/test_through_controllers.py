@@ -56,13 +56,13 @@ def test_an_action_replaces_a_move_of_any_robot_and_is_clamped():
 
 def test_it_drives_stretch_to_a_goal():
     def cost(states, sensors, controls):
-        return np.hypot(states[:, -1, 1] + 0.2, states[:, -1, 2] - 0.1)
+        return np.hypot(states[:, :, 1] + 0.2, states[:, :, 2] - 0.1).mean(axis=1)
 
     with stretch(wall=5) as sim:
-        config = MppiConfig(0.6, 8, 2, sigma=[0.08, 0.08] + [0] * 7, temperature=0.004, seed=0)
+        config = MppiConfig(1.0, 12, 2, sigma=[0.05, 0.05] + [0] * 7, temperature=0.002, seed=0)
         planner = MppiPlanner(sim.dynamics(), config, cost)
         planner.reset(sim.get_state(), [sim.observe()["observation.state"]] * 2)
-        for _ in range(12):
+        for _ in range(14):
             planner.update_action(state := sim.get_state())
             sim.act(planner.action(state.time + 0.1))
             sim.step(0.2)
