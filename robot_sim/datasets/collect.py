@@ -33,6 +33,7 @@ from robot_sim.jobs.runner import open_runner
 from robot_sim.simulation.composition import scene_archive
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.seeds import collection_seed
 
 MAX_FAILURES_IN_A_ROW = 100
 _ARM_CAMERAS = ("front", "wrist")  # which a task gives a robot that has no usual ones
@@ -162,9 +163,7 @@ class _EpisodeRunner:
 
     def play(self, attempt: int, scene: Path, seen: SeenPictures) -> Episode | None:
         rollout, simulation = self.rollout, self.rollout.simulation
-        entropy = np.random.SeedSequence([self._config.seed, attempt])
-        seed = int(entropy.generate_state(1, np.uint64)[0]) >> 1
-        rollout.reset(seed)
+        rollout.reset(seed := collection_seed(self._config.seed, attempt))
         simulation.logbooks.open_log(self._spec.fps)
         actions, surroundings = [], [self._surroundings()]
         policy = self._policy and seen.shown_to(self._policy)

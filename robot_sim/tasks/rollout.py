@@ -59,7 +59,7 @@ class TaskRollout:
         """`camera_size` is the (width, height) of raw frames, before they are turned upright."""
         self.task = task = load_task(task)
         self.fps = checks.whole(fps, "fps", 1)
-        self._most_frames = _frames(checks.positive(task.time_limit, "time_limit"), fps)
+        self.max_frames = _frames(checks.positive(task.time_limit, "time_limit"), fps)
         self._hold_frames = _frames(checks.non_negative(task.hold_time, "hold_time"), fps)
         if isinstance(cameras, str) or not isinstance(cameras, Iterable):
             raise InvalidTypeError(f"cameras must be a list, such as [{cameras!r}].")
@@ -108,7 +108,7 @@ class TaskRollout:
 
     @property
     def timed_out(self) -> bool:
-        return self.frame >= self._most_frames
+        return self.frame >= self.max_frames
 
     @property
     def failure(self) -> str | None:

@@ -1,0 +1,1 @@
+"""Measuring how often a policy succeeds at a task."""
