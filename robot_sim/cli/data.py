@@ -29,6 +29,13 @@ class Actions(StrEnum):
     measured = "measured"
 
 
+class Layouts(StrEnum):
+    default = "default"
+    stretch4 = "stretch4"
+
+
+_LABELS_HELP = "Add masks, boxes, poses and intrinsics, which no policy takes as inputs."
+_LAYOUT_HELP = "stretch4 has the features, cameras, units and codec of Hello Robot's datasets."
 _ACTIONS_HELP = "Store the command given, or the state measured three frames later."
 _CAMERAS_HELP = "The robot's or the scene's, such as head_left or wrist; NAME_depth; or 'none'."
 _ROBOT_HELP = "stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name."
@@ -62,6 +69,8 @@ def collect(
     robot: Annotated[str | None, typer.Option(metavar="SOURCE", help=_ROBOT_HELP)] = None,
     state: Annotated[bool | None, typer.Option(help=_STATE_HELP)] = None,
     action_noise: Annotated[float, typer.Option(min=0, metavar="X", help=_NOISE_HELP)] = 0,
+    labels: Annotated[bool, typer.Option("--labels", help=_LABELS_HELP)] = False,
+    layout: Annotated[Layouts, typer.Option(help=_LAYOUT_HELP)] = Layouts.default,
 ) -> None:
     """Write a LeRobot dataset of a task's demonstrations."""
     from robot_sim.datasets.collect import CollectConfig, collect
@@ -90,6 +99,8 @@ def collect(
         out,
         episodes,
         state=state,
+        labels=labels,
+        layout=layout.value,
         workers=options.worker_count(workers, scheduler),
         scheduler=scheduler,
     )
@@ -116,17 +127,35 @@ def replay(
     workers: Workers = None,
     scheduler: options.Scheduler = None,
     no_state: Annotated[bool, typer.Option("--no-state", help="Drop the task's state.")] = False,
+    labels: Annotated[bool | None, typer.Option(help=_LABELS_HELP)] = None,
+    layout: Annotated[Layouts | None, typer.Option(help=_LAYOUT_HELP)] = None,
 ) -> None:
     """Verify a dataset, or draw it again. What is not given stays as it is in FOLDER."""
     from robot_sim.datasets import replay
 
     if not verify and out is None:
         raise InvalidValueError("Say what to do: --verify, --out NEW, or both.")
-    looks = (cameras, size, depth, lidar, shadows, brightness, relight, actions, no_state or None)
+    looks = (
+        cameras,
+        size,
+        depth,
+        lidar,
+        shadows,
+        brightness,
+        relight,
+        actions,
+        no_state or None,
+        labels,
+        layout,
+    )
     if out is None and any(each is not None for each in looks):
         raise InvalidValueError("Those options describe a new dataset. Name it with --out NEW.")
-    layout = Layout(folder)
-    old, total = layout.read_settings().spec, layout.read_info()["total_episodes"]
+    source = Layout(folder)
+    old, total = source.read_settings().spec, source.read_info()["total_episodes"]
+    if layout not in (None, Layouts.default) and not old.convention:  # it has its own features
+        old = dataclasses.replace(
+            old, cameras=None, depth=False, lidar=False, environment_names=(), objects=None
+        )
     if verify:
         outcomes: Counter[str] = Counter()
         with progress(total, 0, "episodes") as show:
@@ -159,6 +188,8 @@ def replay(
             folder,
             out,
             spec,
+            labels=labels,
+            layout=layout and layout.value,
             workers=options.worker_count(workers, scheduler),
             scheduler=scheduler,
         )

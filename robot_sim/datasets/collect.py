@@ -16,7 +16,9 @@ from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.objects import load_object
 from robot_sim.core.parts import names_of
+from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.labels import require_objects
 from robot_sim.datasets.layout import Layout, Settings
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
@@ -75,6 +77,8 @@ def collect(
     episodes: int,
     *,
     state: bool | None = None,
+    labels: bool = False,
+    layout: str = OWN_LAYOUT,
     workers: int = 1,
     scheduler: str | None = None,
 ) -> Generator[Progress, None, None]:
@@ -85,11 +89,16 @@ def collect(
     checks.whole(episodes, "episodes", 1)
     # Mistakes in the task, policy or cameras show here, before any folder is made.
     rollout = _EpisodeRunner(config, spec).rollout
-    spec = _fitted(spec, rollout, Layout(out), state)
+    spec = _with_defaults(spec, rollout, Layout(out), state)
+    if labels:
+        spec = replace(spec, objects=require_objects([rollout.simulation.model]))
+    spec = fitted_to(layout, spec, rollout.simulation.call)
+    if config.keep_failures and "next.success" not in spec.scalars:
+        raise InvalidValueError(f"The layout {layout} cannot mark failures. Leave them out.")
     if config.action_noise and spec.actions == "measured":
         raise InvalidValueError(
-            "Measured actions would hold the noise, and not the clean label. Leave the noise out, "
-            "or store commands."
+            "Measured actions, as in a real robot's layout, would hold the noise and not the clean "
+            "label. Leave the noise out, or store commands."
         )
     archive = scene_archive(rollout.simulation.config)
     source = {"source": "collect", **asdict(config), "tool": rollout.robot.tool_name}
@@ -123,7 +132,7 @@ def collect(
                 )
 
 
-def _fitted(
+def _with_defaults(
     spec: DatasetSpec, rollout: TaskRollout, layout: Layout, state: bool | None
 ) -> DatasetSpec:
     call = rollout.simulation.call
@@ -137,7 +146,7 @@ def _fitted(
         state = bool(layout.read_settings().spec.environment_names)
     elif state is None:
         state = spec.cameras == ()
-    return replace(spec, environment_names=rollout.environment_names if state else ()).fitted(call)
+    return replace(spec, environment_names=rollout.environment_names if state else ())
 
 
 class _EpisodeRunner:

@@ -7,19 +7,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec
+from robot_sim.datasets.spec import ENVIRONMENT, MEASURED_LEAD, DatasetSpec
 
 Columns = dict[str, NDArray[Any]]
 
 ROLL = "wrist_roll"
-_MEASURED_LEAD = 3  # frames, as in Hello Robot's datasets
 
 
 def logged_columns(episode: Episode, spec: DatasetSpec) -> Columns:
     """Return the state, action and sensors as the episode's own model counts them."""
     states, count = episode.log.frames["state"].astype(np.float32), len(episode)
     if spec.actions == "measured":
-        actions = states[np.minimum(np.arange(count) + _MEASURED_LEAD, count)]
+        actions = states[np.minimum(np.arange(count) + MEASURED_LEAD, count)]
     else:
         actions = episode.actions.copy()
     keys = [*[ENVIRONMENT] * bool(spec.environment_names), *(each.key for each in spec.sensors)]
@@ -28,12 +27,16 @@ def logged_columns(episode: Episode, spec: DatasetSpec) -> Columns:
 
 
 def robot_columns(episode: Episode, spec: DatasetSpec) -> Columns:
-    """Return the state and the action as today's robot counts them."""
+    """Return the state and the action as today's robot, or the dataset's layout, counts them."""
     columns = logged_columns(episode, spec)
     if has_mirrored_roll(episode, spec):
         roll = spec.state_names.index(ROLL)
         for values in (columns["observation.state"], columns["action"]):
             values[:, roll] = 0 - values[:, roll]  # a bare minus would store -0.0
+    for name, factor, offset in spec.convention.rescaled if spec.convention else ():
+        for key in ("observation.state", "action"):
+            values = columns[key][:, spec.state_names.index(name)]
+            values[:] = values * np.float32(factor) + np.float32(offset)
     return columns
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -63,7 +64,7 @@ class Report:
             yield f"  and {len(self.tasks) - 5} more instructions"
         yield "Features:"
         for key, feature in spec.features().items():
-            yield f"  {key:36}{feature['dtype']:9}{' x '.join(map(str, feature['shape']))}"
+            yield f"  {key:35} {feature['dtype']:9}{' x '.join(map(str, feature['shape']))}"
         if self.advice:
             yield self.advice
 
@@ -130,7 +131,9 @@ def _check_meta(
         require(info["features"] == spec.features(), "its features are not the dataset's")
         require(info["fps"] == spec.fps, "its fps is not the dataset's")
         path = layout.stats
-        described = json.loads(path.read_bytes()).keys() == spec.features().keys()
+        described = json.loads(path.read_bytes()).keys() == spec.features().keys() - {
+            *spec.mask_keys
+        }
         require(described or not info["total_episodes"], "it does not describe each feature")
         path = layout.tasks
         return list(pq.ParquetFile(path).read()["task"].to_pylist())
@@ -155,7 +158,9 @@ def _check_tables(
             require(set(part.column_names) == names, "its columns are not the features")
             pictures = [each for key in spec.depth_keys for each in part[key].to_pylist()]
             require(all(each["bytes"][1:4] == b"PNG" for each in pictures), "depth is not PNG")
-            parts.append(part.drop_columns(spec.depth_keys))
+            masks = [each for key in spec.mask_keys for each in part[key].to_pylist()]
+            require(all(b64decode(each)[1:4] == b"PNG" for each in masks), "a mask is not PNG")
+            parts.append(part.drop_columns(spec.depth_keys + spec.mask_keys))
         stored, frames = from_arrow(pa.concat_tables(parts)), np.arange(count)
         expected = {
             "frame_index": frames,

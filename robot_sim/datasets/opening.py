@@ -96,4 +96,10 @@ def _refuse_other_settings(layout: Layout, settings: Settings) -> None:
 def _keys_of(spec: DatasetSpec) -> dict[str, Any]:
     """A camera may have several names, so pictures are compared by what the dataset calls them."""
     sensors = {each.key: each.width for each in spec.sensors}
-    return {"videos": spec.video_keys, "depths": spec.depth_keys, "sensors": sensors}
+    layout = spec.convention and spec.convention.name
+    return {
+        "videos": spec.video_keys,
+        "depths": spec.depth_keys,
+        "sensors": sensors,
+        "convention": layout,
+    }

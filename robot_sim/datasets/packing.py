@@ -112,7 +112,8 @@ def _plan(
 
 def _join(folder: str, parts: Sequence[Part], spec: DatasetSpec, target: Path) -> None:
     if folder == ROWS:
-        joining.join_rows(parts, _GROUP_WITH_PICTURES if spec.depths else _GROUP, target)
+        has_pictures = spec.depths or spec.mask_keys
+        joining.join_rows(parts, _GROUP_WITH_PICTURES if has_pictures else _GROUP, target)
     elif folder == LOGS:
         joining.join_zips(parts, target)
     else:

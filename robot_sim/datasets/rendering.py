@@ -1,9 +1,10 @@
 """Turning an episode's log into videos and rows, in a scratch folder. Workers do this."""
 
 import contextlib
+import os
 import tempfile
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,15 @@ from robot_sim.core.world import World
 from robot_sim.datasets import statistics
 from robot_sim.datasets.columns import robot_columns, to_arrow
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.labels import Labeller
 from robot_sim.datasets.seen_pictures import SeenPictures
 from robot_sim.datasets.spec import LIDAR, DatasetSpec
 from robot_sim.datasets.statistics import Arrays, Stats
 from robot_sim.errors import DatasetError, UnknownNameError
+from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.render.video import VideoWriter, png_bytes
-from robot_sim.render.views import Kind
-from robot_sim.robots.catalog import make_robot, robots_in
-from robot_sim.robots.stretch.rigs import camera_rig
+from robot_sim.render.views import Kind, View
+from robot_sim.robots.catalog import camera_rig, make_robot, robots_in
 from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.feed import Instant, Poser
 from robot_sim.sensors.sensor import MountedSensor, SensorNoise
@@ -34,6 +36,7 @@ ROWS_AT_A_TIME = 100
 # A key frame at every other frame lets a trainer seek cheaply. One thread keeps the bytes the same
 # on any machine, and workers use the other cores.
 ENCODING = {"crf": "23", "preset": "superfast", "g": "2", "bf": "0", "threads": "1"}
+_AV1 = {"crf": "30", "preset": "12", "g": "2", "svtav1-params": "lp=1"}  # as LeRobot's own
 _PICTURE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
 _FARTHEST = 65.535  # metres that 16 bits of millimetres hold
 _TALLY = "tally"  # a file with a byte for each frame that is done
@@ -60,11 +63,12 @@ class FrameRenderer:
         self._cameras = Cameras(
             model,
             camera_rig(model),
-            size=spec.size,
+            size=None if spec.convention else spec.size,
             renderer="cpu",
             shadows=spec.shadows,
             threads=1,
         )
+        self._labeller = None if spec.objects is None else Labeller(model, spec, self._cameras)
         self._poser, self._scanners = Poser(model), {}
         for key, _, owner in spec.scans:
             name = owner or self._robot
@@ -75,20 +79,20 @@ class FrameRenderer:
     def frames(
         self, episode: Episode, span: range, seen: SeenPictures | None = None
     ) -> Generator[Arrays, None, None]:
-        """Yield raw pictures and scans by their keys. Each frame overwrites the last."""
+        """Yield raw pictures, scans and labels by their keys. Each frame overwrites the last."""
         with self._lit(episode):
             self._cameras.refresh()
             views, made = {}, {}
-            for key, camera, _ in (*self._spec.videos, *self._spec.depths):
+            for key, camera, turns in (*self._spec.videos, *self._spec.depths):
                 try:
                     kind: Kind = "depth" if key in self._spec.depth_keys else "rgb"
-                    views[key] = self._cameras.view(camera, kind, self._robot)
+                    views[key] = self._view(camera, kind, turns)
                     made[key] = views[key].empty()
                 except UnknownNameError:  # its body is not in this model
                     shape, is_depth = self._spec.size[::-1], key in self._spec.depth_keys
                     made[key] = np.zeros(shape) if is_depth else np.zeros((*shape, 3), np.uint8)
             made |= {key: np.empty(width, np.float32) for key, width, _ in self._spec.scans}
-            views = {key: views[key] for key in views if not (seen and key in seen.keys)}
+            drawn = {key: views[key] for key in views if not (seen and key in seen.keys)}
             for frame in span:
                 if seen:
                     seen.fill(frame, made)
@@ -97,10 +101,17 @@ class FrameRenderer:
                     values = getattr(self._world.data, name)
                     values.flat = episode.log.frames[name][frame, : values.size]
                 now = self._now()
-                self._cameras.draw(now, [*views.values()], [made[key] for key in views])
+                self._cameras.draw(now, [*drawn.values()], [made[key] for key in drawn])
                 for key, scanner in self._scanners.items():
                     scanner.fill(self._poser, now, [made[key]])
-                yield made
+                yield made | (self._labeller.labels(now, views) if self._labeller else {})
+
+    def _view(self, camera: str, kind: Kind, turns: int) -> View:
+        view = self._cameras.view(camera, kind, self._robot)
+        if not self._spec.convention:
+            return view
+        raw_size = self._spec.size[::-1] if turns % 2 else self._spec.size
+        return replace(view, intrinsics=_cropped(view.intrinsics, *raw_size))
 
     def _now(self) -> Instant:
         return Instant(0.0, 0, 0, self._world.physics_state())
@@ -124,6 +135,14 @@ class FrameRenderer:
             yield
 
 
+def _cropped(lens: CameraIntrinsics, width: int, height: int) -> CameraIntrinsics:
+    """Return the lens of the largest centred part of that shape, resampled to that size."""
+    scale = max(width / lens.width, height / lens.height)
+    whole = lens.scaled(round(lens.width * scale), round(lens.height * scale))
+    cx, cy = whole.cx - (whole.width - width) / 2, whole.cy - (whole.height - height) / 2
+    return replace(whole, width=width, height=height, cx=cx, cy=cy)
+
+
 def render_episode(
     episode: Episode, log: bytes, frames: Iterator[Arrays], spec: DatasetSpec, scratch: Path
 ) -> RenderedEpisode:
@@ -134,11 +153,14 @@ def render_episode(
     columns, pixels = _plain_columns(episode, spec), statistics.empty_histograms(spec)
     with contextlib.ExitStack() as files:
         videos = {
-            key: files.enter_context(VideoWriter(folder / f"{key}.mp4", spec.fps, ENCODING))
+            key: files.enter_context(_video_writer(folder / f"{key}.mp4", spec))
             for key in spec.video_keys
         }
         rows, start = None, 0
-        depths: dict[str, list[dict[str, Any]]] = {key: [] for key in spec.depth_keys}
+        kinds = dict.fromkeys(spec.depth_keys, _PICTURE) | dict.fromkeys(
+            spec.mask_keys, pa.string()
+        )
+        encoded: dict[str, list[Any]] = {key: [] for key in kinds}
         for done, made in enumerate(frames, 1):
             for key, _, turns in spec.videos:
                 videos[key].write(made[key], turns)
@@ -147,11 +169,13 @@ def render_episode(
                 upright = np.ascontiguousarray(np.rot90(made[key], turns))
                 millimetres = np.rint(np.where(upright < _FARTHEST, upright, 0) * 1000)
                 pixels[key].add(picture := millimetres.astype(np.uint16))
-                depths[key].append({"bytes": png_bytes(picture), "path": None})
-            for key, *_ in spec.scans:
+                encoded[key].append({"bytes": png_bytes(picture), "path": None})
+            for key in spec.mask_keys:
+                encoded[key].append(made[key])
+            for key in columns.keys() & made.keys():
                 columns[key][done - 1] = made[key]
             if done % ROWS_AT_A_TIME == 0 or done == count:
-                pictures = {key: pa.array(each, _PICTURE) for key, each in depths.items()}
+                pictures = {key: pa.array(each, kinds[key]) for key, each in encoded.items()}
                 table = pa.table(
                     pictures | {k: to_arrow(v[start:done]) for k, v in columns.items()}
                 )
@@ -159,7 +183,7 @@ def render_episode(
                     pq.ParquetWriter(folder / "rows.parquet", table.schema)
                 )
                 rows.write_table(table)
-                start, depths = done, {key: [] for key in depths}
+                start, encoded = done, {key: [] for key in kinds}
             if done % 10 == 0:
                 with (folder / _TALLY).open("ab") as tally:
                     tally.truncate(done)
@@ -169,6 +193,13 @@ def render_episode(
     return RenderedEpisode(folder, count, episode.instruction, stats)
 
 
+def _video_writer(path: Path, spec: DatasetSpec) -> VideoWriter:
+    if spec.codec == "h264":
+        return VideoWriter(path, spec.fps, ENCODING)
+    os.environ.setdefault("SVT_LOG", "1")  # errors alone, and no banner for each video
+    return VideoWriter(path, spec.fps, _AV1, "libsvtav1")
+
+
 def frames_drawn(scratch: Path) -> int:
     """Return about how far `render_episode` has come in a folder, maybe in another process."""
     return max((path.stat().st_size for path in scratch.glob(f"*/{_TALLY}")), default=0)
@@ -176,15 +207,19 @@ def frames_drawn(scratch: Path) -> int:
 
 def _plain_columns(episode: Episode, spec: DatasetSpec) -> Arrays:
     count = len(episode)
-    scans = {key: np.zeros((count, width), np.float32) for key, width, _ in spec.scans}
+    widths = {key: width for key, width, _ in spec.scans}
+    widths |= {key: len(names) for key, names in spec.label_columns().items()}
     index = np.arange(count)
-    return {
-        **robot_columns(episode, spec),
-        **scans,
+    scalars = {
         "next.success": (index == count - 1) & episode.success,
         "sim_time": episode.log.frames["time"][:count, 0],
         "timestamp": (index / spec.fps).astype(np.float32),
         "frame_index": index,
+    }
+    return {
+        **robot_columns(episode, spec),
+        **{key: np.zeros((count, width), np.float32) for key, width in widths.items()},
+        **{key: values for key, values in scalars.items() if key in spec.scalars},
     }
 
 

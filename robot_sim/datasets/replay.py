@@ -17,7 +17,9 @@ from robot_sim.core.archive import content_name
 from robot_sim.core.components import NEVER
 from robot_sim.core.state import fields_of
 from robot_sim.datasets.collect import Progress
+from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
 from robot_sim.datasets.episode import FORMAT, Episode, Stored, Version
+from robot_sim.datasets.labels import require_objects
 from robot_sim.datasets.layout import Layout, Settings, read_scene
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
@@ -59,10 +61,15 @@ def redraw(
     out: str | os.PathLike[str],
     spec: DatasetSpec,
     *,
+    labels: bool | None = None,
+    layout: str | None = None,
     workers: int = 1,
     scheduler: str | None = None,
 ) -> Generator[Progress, None, None]:
-    """Write the episodes of `root` to `out` with another spec, from their states alone."""
+    """Write the episodes of `root` to `out` with another spec, from their states alone.
+
+    `labels` and `layout` are by default those of `spec`.
+    """
     source = Layout(root)
     if source.root.resolve() == Layout(out).root.resolve():
         raise DatasetError("A dataset cannot be drawn over itself. Give --out a new folder.")
@@ -71,8 +78,12 @@ def redraw(
     if not total:
         raise DatasetError(f"{source.root} has no episodes yet.")
     old, first = source.read_settings().spec, Episode.read(source.log(0))
+    if labels is not None:
+        spec = replace(spec, objects=require_objects(_models(source, total)) if labels else None)
+    layout = layout or (spec.convention.name if spec.convention else OWN_LAYOUT)
     with contextlib.closing(_simulation(source, first, old.robot)) as simulation:
-        spec = replace(spec, robot_name=old.robot_name, sensors=old.sensors).fitted(simulation.call)
+        spec = replace(spec, robot_name=old.robot_name, sensors=old.sensors)
+        spec = fitted_to(layout, spec, simulation.call)
     # Today's robot may have more to its action than the one in the logs.
     spec = replace(spec, action_names=old.action_names)
     origin = {"source": "replay", "first_episode": content_name(source.log(0).read_bytes())}
@@ -108,6 +119,13 @@ def _frames(layout: Layout, episode: Episode, spec: DatasetSpec) -> Generator[Ar
             model, renderer = _renderer(*_source_of(layout, version), spec)
             with _edited(model, episode, version):
                 yield from renderer.frames(episode, span)
+
+
+def _models(layout: Layout, episodes: int) -> Iterator[mujoco.MjModel]:
+    """Yield each model that any episode has, without its edits."""
+    versions = (v for index in range(episodes) for v in Episode.read(layout.log(index)).versions())
+    for source in dict.fromkeys(_source_of(layout, each) for each in versions):
+        yield _model_of(*source)
 
 
 def _source_of(layout: Layout, version: Version) -> tuple[Path, str]:

@@ -21,8 +21,8 @@ class SeenPictures:
     """
 
     def __init__(self, spec: DatasetSpec, scratch: Path) -> None:
-        is_lit_alike = spec.brightness == 1 and spec.relight is None
-        self._turns = {key: turns for key, _, turns in spec.videos if is_lit_alike}
+        is_alike = spec.brightness == 1 and spec.relight is None and not spec.convention
+        self._turns = {key: turns for key, _, turns in spec.videos if is_alike}
         self._file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
         self.keys: list[str] = []
         """Those of the videos that it holds."""

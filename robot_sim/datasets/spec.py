@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 from robot_sim.core import checks
@@ -10,6 +11,10 @@ from robot_sim.simulation.config import checked_cameras, checked_size
 from robot_sim.tasks.task import DEFAULT_SIZE
 
 ENVIRONMENT = "observation.environment_state"
+OBJECT_POSES = "labels.object_poses"
+LENS_MODELS = ("pinhole", "kannala_brandt", "orthographic")
+MEASURED_LEAD = 3
+"""The frames by which a measured action is ahead of its state."""
 LIDAR = "lidar"
 """The sensor that the flag of that name asks for."""
 
@@ -29,6 +34,20 @@ class Column(NamedTuple):
     width: int
     robot: str = ""
     """For a scan in a dataset of several robots, whose it is."""
+
+
+class Convention(NamedTuple):
+    """The layout of a real robot's datasets.
+
+    Its pictures are cropped to one shape, and it has none of `_OUTCOMES`.
+    """
+
+    name: str
+    codec: str
+    rescaled: tuple[tuple[str, float, float], ...]
+    """Columns of the state and action that are in other units, with the factor and offset."""
+    files: tuple[tuple[str, str], ...]
+    """The name and text of each further one in `meta/`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,11 +81,16 @@ class DatasetSpec:
     """Of the flag `lidar`. Like pictures, they are made from the logged poses."""
     sensors: tuple[Column, ...] = ()
     """Their values are in the log."""
+    objects: tuple[str, ...] | None = None
+    """The bodies and robots that labels tell apart. None for no labels."""
+    convention: Convention | None = None
 
     def __post_init__(self) -> None:
         for name, value in {
             "fps": checks.whole(self.fps, "fps", 1),
             "cameras": None if self.cameras is None else checked_cameras(self.cameras),
+            "objects": None if self.objects is None else tuple(self.objects),
+            "convention": self.convention and _checked_convention(*self.convention),
             "size": checked_size(self.size),
             "actions": checks.one_of(self.actions, "actions", ("command", "measured")),
             "brightness": checks.non_negative(self.brightness, "brightness"),
@@ -138,15 +162,14 @@ class DatasetSpec:
         """Return LeRobot's description of each feature."""
         features = {}
         for key, _, turns in self.videos:
-            height, width = self.size if turns % 2 else self.size[::-1]
+            height, width = self.shape_of(turns)
             info = {"video.height": height, "video.width": width, "video.fps": self.fps}
             info |= {"video.channels": 3, "has_audio": False, "is_depth_map": False}
-            encoding = {"video.codec": "h264", "video.pix_fmt": "yuv420p"}
+            encoding = {"video.codec": self.codec, "video.pix_fmt": "yuv420p"}
             features[key] = _picture("video", [height, width, 3], {**info, **encoding})
         for key, _, turns in self.depths:
             depth = {"is_depth_map": True, "depth_unit": "mm"}
-            shape = self.size if turns % 2 else self.size[::-1]
-            features[key] = _picture("image", [*shape, 1], depth)
+            features[key] = _picture("image", [*self.shape_of(turns), 1], depth)
         actions = self.action_names if self.actions == "command" else self.state_names
         named = {"observation.state": self.state_names, "action": actions}
         named |= {ENVIRONMENT: self.environment_names} if self.environment_names else {}
@@ -154,9 +177,50 @@ class DatasetSpec:
             features[key] = {"dtype": "float32", "shape": [len(names)], "names": list(names)}
         for key, width, _ in (*self.scans, *self.sensors):
             features[key] = {"dtype": "float32", "shape": [width], "names": None}
-        return features | {
-            k: {"dtype": t, "shape": [1], "names": None} for k, t in _SCALARS.items()
+        for key, labels in self.label_columns().items():
+            features[key] = {"dtype": "float32", "shape": [len(labels)], "names": labels}
+        # As a picture, a mask would be an input of LeRobot's policies, whatever its key.
+        scalars = dict.fromkeys(self.mask_keys, "string") | self.scalars
+        return features | {k: {"dtype": t, "shape": [1], "names": None} for k, t in scalars.items()}
+
+    def label_columns(self) -> dict[str, list[str]]:
+        """Return the names of the numbers in each label, by its key."""
+        if self.objects is None:
+            return {}
+        poses, boxes = (
+            [f"{name}.{part}" for name in self.objects for part in parts] for parts in (_POSE, _BOX)
+        )
+        of_camera = {"boxes": boxes, "camera_pose": [*_POSE], "intrinsics": [*_LENS]}
+        return {OBJECT_POSES: poses} | {
+            label_key(kind, each.key): names
+            for each in self.labelled
+            for kind, names in of_camera.items()
         }
+
+    def shape_of(self, turns: int) -> tuple[int, int]:
+        """Return the (height, width) of a camera's upright pictures."""
+        width, height = self.size
+        return (width, height) if turns % 2 and not self.convention else (height, width)
+
+    @property
+    def scalars(self) -> dict[str, str]:
+        """The type of each column that says when and where a row is."""
+        return {k: t for k, t in _SCALARS.items() if not (self.convention and k in _OUTCOMES)}
+
+    @property
+    def codec(self) -> str:
+        return self.convention.codec if self.convention else "h264"
+
+    @property
+    def labelled(self) -> list[Picture]:
+        """One picture of each camera that has labels."""
+        in_colour = {each.camera for each in self.videos}
+        pictures = [*self.videos, *(each for each in self.depths if each.camera not in in_colour)]
+        return [] if self.objects is None else pictures
+
+    @property
+    def mask_keys(self) -> list[str]:
+        return [label_key("segmentation", each.key) for each in self.labelled]
 
     @property
     def video_keys(self) -> list[str]:
@@ -168,8 +232,22 @@ class DatasetSpec:
 
 
 _NAME_LISTS = ("state_names", "action_names", "environment_names")
+_POSE, _BOX = ("x", "y", "z", "qw", "qx", "qy", "qz"), ("x_min", "y_min", "x_max", "y_max")
+_LENS = ("fx", "fy", "cx", "cy", "k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6", "model")
+_OUTCOMES = ("next.success", "sim_time")
 _SCALARS = {"next.success": "bool", "sim_time": "float64", "timestamp": "float32"}
 _SCALARS |= dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64")
+
+
+def label_key(kind: str, picture_key: str) -> str:
+    return f"labels.{kind}.{picture_key.removeprefix('observation.images.')}"
+
+
+def _checked_convention(name: str, codec: str, rescaled: Any, files: Any) -> Convention:
+    """They may come from a stored file."""
+    checks.one_of(codec, "codec", ("h264", "av1"))
+    scales = tuple((str(n), float(factor), float(offset)) for n, factor, offset in rescaled)
+    return Convention(name, codec, scales, tuple((Path(path).name, text) for path, text in files))
 
 
 def _picture(dtype: str, shape: list[int], info: dict[str, Any]) -> dict[str, Any]:

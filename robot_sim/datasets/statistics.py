@@ -97,7 +97,8 @@ class DatasetStats:
     """The statistics of all rows so far. Neither memory nor an episode's cost grows with them."""
 
     def __init__(self, spec: DatasetSpec) -> None:
-        self._features, self._pixels = spec.features(), empty_histograms(spec)
+        self._features = {k: v for k, v in spec.features().items() if k not in spec.mask_keys}
+        self._pixels = empty_histograms(spec)
         self._moments: dict[str, Arrays] = {}
         self._sketches: dict[str, list[QuantileSketch]] = {}
         for key, feature in self._features.items():

@@ -129,7 +129,7 @@ class DatasetWriter:
         with reading(self.layout.locate(SUMMARIES, self.episodes)):
             self._stats.add(stats_in(summary), from_arrow(rows), pixels)
             self.frames += summary["length"]
-            self.successes += int(summary["stats/next.success/max"][0])
+            self.successes += int(summary.get("stats/next.success/max", [True])[0])
             self._tasks.setdefault(summary["tasks"][0], len(self._tasks))
         self.episodes += 1
 
@@ -145,6 +145,10 @@ class DatasetWriter:
         with Reader(layout, self._spec) as reader:
             for episode in range(counted):
                 self._count(reader, reader.summary(episode))
+        for name, text in self._spec.convention.files if self._spec.convention else ():
+            path = layout.info.with_name(name)
+            if not (counted and path.exists()):  # the maker's own tools may have added to it
+                self.put(path, text.encode())
         self._write_meta()
         self.pack()
         self._rows_size = layout.read_packs().series[ROWS].size if counted else 0

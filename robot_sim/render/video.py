@@ -50,12 +50,16 @@ def video_path(path: str | os.PathLike[str]) -> Path:
 
 
 class VideoWriter:
-    """Writes H.264 in MP4, or a looping GIF. The file appears, whole, when the writer is closed."""
+    """Writes MP4, or a looping GIF. The file appears, whole, when the writer is closed."""
 
     def __init__(
-        self, path: str | os.PathLike[str], fps: float, options: Mapping[str, str] = _FOR_WATCHING
+        self,
+        path: str | os.PathLike[str],
+        fps: float,
+        options: Mapping[str, str] = _FOR_WATCHING,
+        encoder: str = "libx264",
     ) -> None:
-        """`options` are those of the x264 encoder."""
+        """`options` are those of the `encoder`, which is FFmpeg's name for one."""
         self.path = video_path(path)
         self._partial = self.path.with_name(f".{self.path.name}.{secrets.token_hex(4)}.partial")
         try:
@@ -65,7 +69,9 @@ class VideoWriter:
             raise InvalidValueError(f"Cannot write {self.path}: {error.strerror}.") from None
         kind, rate = self.path.suffix.lower()[1:], Fraction(fps).limit_denominator(1001)
         self._container = container = import_av().open(self._file, "w", format=kind)
-        self._encoder = _Gif(container, rate) if kind == "gif" else _H264(container, rate, options)
+        self._encoder = (
+            _Gif(container, rate) if kind == "gif" else _Mp4(container, rate, encoder, options)
+        )
         self._frames = 0
 
     def write(self, rgb: NDArray[np.uint8], turns: int = 0) -> None:
@@ -100,12 +106,14 @@ class VideoWriter:
         self.close()
 
 
-class _H264:
-    def __init__(self, container: Any, rate: Fraction, options: Mapping[str, str]) -> None:
+class _Mp4:
+    def __init__(
+        self, container: Any, rate: Fraction, encoder: str, options: Mapping[str, str]
+    ) -> None:
         from robot_sim.render.yuv import yuv420  # loads numba
 
         self._av, self._convert = import_av(), yuv420
-        self._stream = container.add_stream("libx264", rate=rate, options=dict(options))
+        self._stream = container.add_stream(encoder, rate=rate, options=dict(options))
         self._stream.pix_fmt = "yuv420p"
 
     def encode(self, rgb: NDArray[np.uint8], turns: int, index: int) -> Any:

@@ -19,12 +19,16 @@ from robot_sim.robots.menagerie import MENAGERIE, menagerie_spec
 from robot_sim.robots.robot import Robot
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import mirrored_roll, scenes
+from robot_sim.robots.stretch.dataset_layout import Stretch4Layout
 from robot_sim.robots.stretch.family import MAKES, robot_named, stretches_in
 from robot_sim.robots.stretch.manipulator import StretchManipulator
 from robot_sim.robots.stretch.physics import apply_physics_options
+from robot_sim.robots.stretch.rigs import camera_rig as camera_rig
 from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.sensors.sensor import SensorNoise
 
+DATASET_LAYOUTS = {"stretch4": Stretch4Layout()}
+"""The conventions of real robots' datasets, by name."""
 _HELD = "held by the model"
 
 

@@ -122,7 +122,7 @@ class Cameras:
         if body is None:
             return points
         data = self._poser.at(instant)
-        position, optical = self._optical_frame(data, view)
+        position, optical = self.optical_frame(data, view)
         relative = points @ optical.T + position - data.xpos[body]
         return np.asarray(relative @ data.xmat[body].reshape(3, 3))
 
@@ -154,7 +154,7 @@ class Cameras:
                 error = instant.noise(f"depth {view.camera_id}", image.shape) * self._depth_noise
                 np.maximum(image + error * image * image, 0, out=image)
 
-    def _optical_frame(self, data: mujoco.MjData, view: View) -> tuple[Floats, Floats]:
+    def optical_frame(self, data: mujoco.MjData, view: View) -> tuple[Floats, Floats]:
         """Return a view's position in the world, and as columns its right, down and ahead."""
         if view.camera_id == _SUPPLIED:
             position, down, ahead, _, _ = self._overview().viewpoint(data).eye()

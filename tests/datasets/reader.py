@@ -58,6 +58,9 @@ class Dataset:
         assert rows["index"].to_pylist() == list(range(len(rows)))
         assert set(rows.column_names) == set(info["features"]) - set(self.videos)
         for key, feature in info["features"].items():
+            if feature["dtype"] == "string":
+                assert rows[key].type == pa.string()
+                continue
             assert set(self.stats[key]) == STATISTICS
             if feature["dtype"] in ("video", "image"):
                 assert np.shape(self.stats[key]["mean"]) == (feature["shape"][2], 1, 1)
