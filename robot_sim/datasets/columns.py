@@ -7,11 +7,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.format_1 import ROLL, has_mirrored_roll
 from robot_sim.datasets.spec import ENVIRONMENT, MEASURED_LEAD, DatasetSpec
 
 Columns = dict[str, NDArray[Any]]
-
-ROLL = "wrist_roll"
 
 
 def logged_columns(episode: Episode, spec: DatasetSpec) -> Columns:
@@ -38,11 +37,6 @@ def robot_columns(episode: Episode, spec: DatasetSpec) -> Columns:
             values = columns[key][:, spec.state_names.index(name)]
             values[:] = values * np.float32(factor) + np.float32(offset)
     return columns
-
-
-def has_mirrored_roll(episode: Episode, spec: DatasetSpec) -> bool:
-    """In format 1, Stretch 4's wrist rolled against its URDF. A log is never rewritten."""
-    return episode.format == 1 and spec.robot == "stretch4"
 
 
 def to_arrow(values: NDArray[Any]) -> pa.Array:

@@ -1,8 +1,14 @@
-"""What the settings of format 1 left unsaid, because its robot was a Stretch or a scene's own."""
+"""What format 1, whose robot was a Stretch or a scene's own, left unsaid or got wrong."""
 
 import re
 from typing import Any
 
+from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.spec import DatasetSpec
+from robot_sim.robots.stretch.stretch4 import STRETCH4
+
+ROBOT, ROLL = "stretch4", "wrist_roll"
+LOWEST_ROLL = next(joint.low for joint in STRETCH4.arm if joint.name == ROLL)
 _FEATURES = (
     *("base_vx", "base_vy", "base_omega", "lift", "arm"),
     *("wrist_yaw", "wrist_pitch", "wrist_roll", "grip_mm"),
@@ -20,9 +26,14 @@ _CAMERAS = {
 }
 
 
+def has_mirrored_roll(episode: Episode, spec: DatasetSpec) -> bool:
+    """Stretch 4's wrist rolled against its URDF. A log is never rewritten."""
+    return episode.format == 1 and spec.robot == ROBOT
+
+
 def completed(contents: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments of today's `DatasetSpec`."""
-    full = {"robot": "stretch4", "state_names": _FEATURES, "action_names": _FEATURES} | contents
+    full = {"robot": ROBOT, "state_names": _FEATURES, "action_names": _FEATURES} | contents
     known = {} if full["robot"] == "scene" else _CAMERAS
     return full | {
         "videos": [

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from robot_sim.datasets.columns import ROLL, has_mirrored_roll, robot_columns
+from robot_sim.datasets.columns import robot_columns
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.format_1 import LOWEST_ROLL, ROLL, has_mirrored_roll
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.opening import claimed
 from robot_sim.datasets.packing import pack
@@ -14,9 +15,6 @@ from robot_sim.datasets.repacking import repack, unpack_episode
 from robot_sim.datasets.replay import render_stored
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.jobs.runner import open_runner
-from robot_sim.robots.stretch.stretch4 import STRETCH4
-
-_LOWEST_ROLL = next(joint.low for joint in STRETCH4.arm if joint.name == ROLL)
 
 
 @dataclass
@@ -70,5 +68,5 @@ def _summary(layout: Layout, spec: DatasetSpec, episodes: int) -> Upgraded:
         if has_mirrored_roll(episode := Episode.read(layout.log(index)), spec):
             rolls = robot_columns(episode, spec)["action"][:, spec.state_names.index(ROLL)]
             upgraded.mirrored += 1
-            upgraded.out_of_range += bool(rolls.min() < _LOWEST_ROLL - 1e-3)
+            upgraded.out_of_range += bool(rolls.min() < LOWEST_ROLL - 1e-3)
     return upgraded

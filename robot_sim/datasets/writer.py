@@ -40,6 +40,8 @@ from robot_sim.datasets.rendering import RenderedEpisode
 INDICES = ("episode_index", "index", "task_index")
 """The columns that depend on the episodes before."""
 
+# For one row of many columns, these would double the time to write and read it.
+_ONE_ROW = {"use_dictionary": False, "write_statistics": False, "store_schema": False}
 # LeRobot reads tasks with pandas, and takes their text from its index.
 _TASK_COLUMN = {"name": "task", "field_name": "task", "pandas_type": "unicode"}
 _TASK_INDEX = {
@@ -83,7 +85,7 @@ class DatasetWriter:
         made = {video_folder(key): folder / f"{key}.mp4" for key in self._spec.video_keys}
         made |= {each: folder / f"loose {n}" for n, each in enumerate((LOGS, ROWS, SUMMARIES))}
         _number_rows(rendered, indices, made[ROWS])
-        pq.write_table(pa.Table.from_pylist([summary]), made[SUMMARIES])
+        pq.write_table(pa.Table.from_pylist([summary]), made[SUMMARIES], **_ONE_ROW)
         with zipfile.ZipFile(made[LOGS], "w") as archive:
             for part in ("log", "histograms"):
                 member = zipfile.ZipInfo(member_name(episode, part))

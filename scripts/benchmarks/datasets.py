@@ -73,6 +73,21 @@ def run(spec: DatasetSpec, episodes: int, workers: int) -> tuple[float, float]:
         return frames / cpu, frames / wall
 
 
+def thousand_episodes() -> Iterator[Figure]:
+    """The episodes are brief and their frames tiny, so that storing them is most of the work."""
+    config = CollectConfig(task="benchmarks.long_tasks:Brief", keep_failures=True)
+    spec = DatasetSpec(cameras=("gripper",), size=(32, 20), fps=10, shadows=False)
+    with tempfile.TemporaryDirectory() as folder:
+        # The writer's own time, since a worker's episode does not depend on those before.
+        seconds = [time.process_time() for _ in collect(config, spec, folder, 1000)]
+        seconds.append(time.process_time())
+        count = sum(path.is_file() for path in Path(folder).rglob("*"))
+    early, late = seconds[301] - seconds[101], seconds[-1] - seconds[801]  # each packs twice
+    detail = f"{5 * late:.0f} ms beside {5 * early:.0f} ms"
+    yield Figure("storing episodes 800-1000 beside 100-300", late / early, "x", None, 1.25, detail)
+    yield Figure("files at 1,000 episodes", count, "", None, 99)
+
+
 def peak_megabytes(task: str, episodes: int) -> float:
     command = [sys.executable, "-m", "robot_sim", "collect", "--task", task, "--workers", "1"]
     command += ["--episodes", str(episodes), "--keep-failures", "--depth", "--lidar"]
@@ -105,6 +120,7 @@ def measure() -> Iterator[Figure]:
     (_, one), (_, two) = (run(DatasetSpec(), 8 * workers, workers) for workers in (1, 2))
     detail = f"{two:.0f} frames a second beside {one:.0f}, with three cameras"
     yield Figure("two workers beside one", two / one, "x", 1.7, None, detail)
+    yield from thousand_episodes()
     usual = peak_megabytes("benchmarks.long_tasks:Usual", 3)
     for name, task, episodes in (("episodes", "Usual", 30), ("length", "TenfoldLonger", 3)):
         peak = peak_megabytes(f"benchmarks.long_tasks:{task}", episodes)

@@ -1,4 +1,4 @@
-"""Tasks whose episodes have a fixed length, for measuring memory."""
+"""Tasks whose episodes have a fixed length, for measuring memory and the cost of storing."""
 
 from robot_sim.tasks.registry import load_task
 
@@ -8,6 +8,10 @@ class Usual(type(load_task("pick_cube"))):
 
     def is_success(self, stage):
         return False
+
+
+class Brief(Usual):
+    time_limit = 0.5
 
 
 class TenfoldLonger(Usual):
