@@ -1,4 +1,4 @@
-"""Measure how often the scripted experts succeed, and print a Markdown table.
+"""Measure how often the experts succeed, and print a Markdown table.
 
 Tune experts on seeds below 1000, so that the default seeds here stay unseen.
 """
@@ -9,21 +9,33 @@ import statistics
 from robot_sim.tasks.registry import BUILT_IN
 from robot_sim.tasks.rollout import TaskRollout
 
-REQUIRED_RATE = 0.95
+# For each robot: its arguments, its tasks, and the share of episodes that must succeed.
+TABLETOP = ("pick_cube", "place_in_bowl")
+ROBOTS = {
+    "sg4": ({"tool_name": "sg4"}, BUILT_IN, 0.98),
+    "pg4": ({"tool_name": "pg4"}, BUILT_IN, 0.98),
+    "stretch3": ({"robot": "stretch3"}, BUILT_IN, 0.9),
+}
 
 
-def run_expert(rollout: TaskRollout, seed: int) -> float | None:
-    """Return the simulated seconds to success, or None if time ran out."""
+def run_expert(rollout: TaskRollout, seed: int, noise: float) -> float | str:
+    """Return the simulated seconds to success, or else the reason for the failure."""
     rollout.reset(seed)
-    while not (rollout.success or rollout.timed_out):
-        rollout.step(rollout.expert_action())
-    return rollout.frame / rollout.fps if rollout.success else None
+    for _ in rollout.play(action_noise=noise):
+        pass
+    return rollout.failure or rollout.frame / rollout.fps
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", nargs="+", default=list(BUILT_IN), help="or module:Class")
-    parser.add_argument("--tools", nargs="+", default=["sg4", "pg4"], choices=["sg4", "pg4"])
+    parser.add_argument("--tasks", nargs="+", help="or module:Class; by default all that it can do")
+    parser.add_argument(
+        "--robots",
+        nargs="+",
+        default=[*ROBOTS, "panda", "so101"],
+        help="sg4 and pg4 are Stretch 4's grippers; or a file or module:name",
+    )
+    parser.add_argument("--action-noise", type=float, default=0.0)
     parser.add_argument("--first-seed", type=int, default=1_000_000)
     parser.add_argument("--episodes", type=int, default=200)
     parser.add_argument("--fps", type=int, default=30)
@@ -32,19 +44,20 @@ def main() -> int:
         parser.error("--episodes must be at least 1")
     seeds = range(options.first_seed, options.first_seed + options.episodes)
 
-    print("| Task | Gripper | Successes | Median s | Longest s | Failed seeds |")
+    print("| Task | Robot | Successes | Median s | Longest s | Failed seeds |")
     print("|---|---|---|---|---|---|")
     enough = True
-    for task in options.tasks:
-        for tool in options.tools:
-            with TaskRollout(task, tool_name=tool, fps=options.fps) as rollout:
-                results = {seed: run_expert(rollout, seed) for seed in seeds}
-            times = [seconds for seconds in results.values() if seconds is not None]
-            failed = " ".join(str(seed) for seed in seeds if results[seed] is None)
+    for robot in options.robots:
+        arguments, tasks, required = ROBOTS.get(robot, ({"robot": robot}, TABLETOP, 0.9))
+        for task in options.tasks or tasks:
+            with TaskRollout(task, fps=options.fps, **arguments) as rollout:
+                results = {seed: run_expert(rollout, seed, options.action_noise) for seed in seeds}
+            times = [each for each in results.values() if isinstance(each, float)]
+            failed = "; ".join(f"{s} {why}" for s, why in results.items() if isinstance(why, str))
             spread = f"{statistics.median(times):.1f} | {max(times):.1f}" if times else "- | -"
             count = f"{len(times)} of {len(seeds)}"
-            print(f"| `{task}` | {tool} | {count} | {spread} | {failed or 'none'} |", flush=True)
-            enough &= len(times) >= REQUIRED_RATE * len(seeds)
+            print(f"| `{task}` | {robot} | {count} | {spread} | {failed or 'none'} |", flush=True)
+            enough &= len(times) >= required * len(seeds)
     return 0 if enough else 1
 
 

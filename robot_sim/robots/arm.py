@@ -51,9 +51,10 @@ class Arm(Chain):
         """The motors that are `held`, such as a gripper's, are not used for reaching."""
         self._model, self._data = model, mujoco.MjData(model)
         self._site = parts.get("site", end_effector)
-        self._body = (
+        self.body = (
             parts.id("body", end_effector) if self._site is None else model.site_bodyid[self._site]
         )
+        self._point: tuple[Floats, Floats] | None = None
         joints = subtree(model, root)[model.jnt_bodyid] & (model.jnt_type != int(_Joint.mjJNT_FREE))
         self._dofs = np.flatnonzero(joints[model.dof_jntid])
         is_scalar = model.jnt_type >= int(_Joint.mjJNT_SLIDE)
@@ -85,6 +86,23 @@ class Arm(Chain):
         self._linearise()
         self._start = self._positions
 
+    def hold_by(self, body: int, point: Floats, axes: Floats) -> None:
+        """Let a point and (3, 3) axes in a body's frame take the end effector's place."""
+        self.body, self._point = body, (point, axes)
+
+    @property
+    def posed(self) -> mujoco.MjData:
+        """The model as it was last placed."""
+        return self._data
+
+    def values(self) -> Floats:
+        """Return the positions of `motors`, as last placed."""
+        return self._positions[self._used]
+
+    def holding(self) -> Floats:
+        """Return what to command so that they stay there."""
+        return self.values() + self._sag()
+
     def plan(self, position: Floats, quat: Floats | None) -> ReachPlan:
         """Return the shortest way that is found to a pose in the world, or else the closest."""
         now = self._start[self._used]
@@ -96,7 +114,7 @@ class Arm(Chain):
         best = self.descend(start, position, quat, mobility)
         if not best.reached or seconds(best) > _NEARBY_SECONDS:
             fits = [best]
-            for seed in self._postures(start):
+            for seed in self.postures(start):
                 fits.append(self.descend(seed, position, quat, mobility))
                 if sum(each.reached for each in fits) >= _ENOUGH_SOLUTIONS:
                     break
@@ -143,18 +161,25 @@ class Arm(Chain):
                 break
             mujoco.mj_integratePos(model, data.qpos, step, 1)
             self._linearise()
-        if self._site is None:
-            return data.xpos[self._body].copy(), data.xquat[self._body].copy()
-        mujoco.mju_mat2Quat(quat := np.empty(4), data.site_xmat[self._site])
-        return data.site_xpos[self._site].copy(), quat
+        position, rotation = self._pose()
+        mujoco.mju_mat2Quat(quat := np.empty(4), rotation.ravel())
+        return position.copy(), quat
 
     def jacobian(self) -> Floats:
         return self._velocities_per_dof() @ self._tangent()[:, self._used]
 
+    def _pose(self) -> tuple[Floats, Floats]:
+        data = self._data
+        if self._point is not None:
+            frame = data.xmat[self.body].reshape(3, 3)
+            return data.xpos[self.body] + frame @ self._point[0], frame @ self._point[1]
+        if self._site is None:
+            return data.xpos[self.body], data.xmat[self.body]
+        return data.site_xpos[self._site], data.site_xmat[self._site]
+
     def _velocities_per_dof(self) -> Floats:
-        data, rows = self._data, np.empty((6, self._model.nv))
-        point = data.xpos[self._body] if self._site is None else data.site_xpos[self._site]
-        mujoco.mj_jac(self._model, data, rows[:3], rows[3:], point, self._body)
+        rows = np.empty((6, self._model.nv))
+        mujoco.mj_jac(self._model, self._data, rows[:3], rows[3:], self._pose()[0], self.body)
         return rows[:, self._dofs]
 
     def _tangent(self) -> Floats:
@@ -203,7 +228,7 @@ class Arm(Chain):
         is_hinge = [motor.unit == "rad" for motor in self.motors]
         self._is_periodic = (moves.sum(axis=0) == 1) & is_hinge
 
-    def _postures(self, start: Floats) -> Floats:
+    def postures(self, start: Floats) -> Floats:
         """Return the same spread of postures each time, the nearest first."""
         low = np.where(np.isfinite(self.low), self.low, start - math.pi)
         high = np.where(np.isfinite(self.high), self.high, start + math.pi)

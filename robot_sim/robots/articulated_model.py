@@ -51,6 +51,11 @@ def read_robot(spec: RobotSpec, *, warns: bool = False) -> mujoco.MjSpec:
     return robot
 
 
+def manifest_in_spec(scene: mujoco.MjSpec, name: str) -> Manifest:
+    manifest: Manifest = json.loads(scene.text(name + MANIFEST).data)
+    return manifest
+
+
 def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None:
     """Add the robot of a file or `MjSpec`. Unless it has a free joint, its base is fixed."""
     if spec.tool is not None:

@@ -7,12 +7,19 @@ from dataclasses import replace
 import mujoco
 
 from robot_sim.core.objects import load_object
-from robot_sim.core.parts import attached_names
+from robot_sim.core.parts import MANIFEST, attached_names
 from robot_sim.core.state import WorldState
 from robot_sim.core.world import World
-from robot_sim.errors import InvalidTypeError, InvalidValueError, ModelError, UnknownNameError
+from robot_sim.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    ModelError,
+    UnknownNameError,
+    UnsupportedError,
+)
 from robot_sim.loading.reader import scene_file
 from robot_sim.robots import articulated_model
+from robot_sim.robots.arm_manipulator import ArmManipulator
 from robot_sim.robots.articulated import AttachedRobot
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.menagerie import MENAGERIE, menagerie_spec
@@ -67,7 +74,7 @@ def is_stretch(spec: RobotSpec) -> bool:
 def add_robots(scene: mujoco.MjSpec, robots: Mapping[str, RobotSpec]) -> None:
     """Add those that the scene does not hold already."""
     for name, spec in robots.items():
-        if not is_stretch(spec):
+        if not (is_stretch(spec) or scene.text(name + MANIFEST)):
             articulated_model.attach_articulated(scene, name, spec)
     for name, spec in robots.items():
         if is_stretch(spec):
@@ -109,7 +116,12 @@ def manipulator_of(robot: Robot) -> Manipulator:
     """Return the robot's hand, or say why it has none."""
     if isinstance(robot, Stretch):
         return StretchManipulator(robot)
-    raise ModelError(f"Tasks do not take {robot.title} yet.")
+    if isinstance(robot, AttachedRobot):
+        return ArmManipulator(robot)
+    raise UnsupportedError(
+        "A scene's own robot has no known gripper. Take it out of the scene and give it as "
+        "robot=RobotSpec(file, end_effector=..., gripper=...), or name another robot."
+    )
 
 
 def migrate_state(state: WorldState, model: mujoco.MjModel, robot: Robot) -> WorldState:

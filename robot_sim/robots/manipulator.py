@@ -10,8 +10,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import mujoco
 import numpy as np
-from numpy.typing import NDArray
 
 from robot_sim.errors import UnsupportedError
 from robot_sim.robots.robot import Floats, Robot
@@ -22,6 +22,8 @@ Angles = tuple[float, float, float]
 """The hand's heading, pitch and roll."""
 Twist = tuple[float, float, float]
 """Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
+
+_VERTICAL = 0.05  # rad
 
 
 class Pace(NamedTuple):
@@ -131,8 +133,13 @@ class Manipulator(ABC):
         """Return the twist that follows a way in this direction, with `distance` metres left."""
         raise self.cannot_drive()
 
-    def start_joints(self, height: float, extension: float, pitch: float) -> dict[str, float]:
-        """Return, for a robot that drives, the joints that raise, extend and pitch its hand."""
+    def start_joints(
+        self, height: float, extension: float, pitch: float, *, to_drive: bool = False
+    ) -> dict[str, float]:
+        """Return, for a robot that drives, the joints that raise, extend and pitch its hand.
+
+        A head that turns looks at the hand, or `to_drive` at the way ahead.
+        """
         raise self.cannot_drive()
 
     def cannot_drive(self) -> UnsupportedError:
@@ -154,22 +161,30 @@ def rotation_of(angles: Angles) -> Floats:
     )
 
 
-def angles_of(rotation: NDArray[np.float64], near: float) -> Angles:
-    """Return the angles of a hand. Its heading is within a quarter turn of `near`.
-
-    So a pitch may pass the vertical. Close to that, where heading and roll are the same turn, the
-    roll is zero.
-    """
+def angles_of(rotation: Floats) -> Angles:
+    """Return the angles of a hand. A steep one may be pitched past the vertical, to roll less."""
     (xx, yx, _), (xy, yy, _), (xz, yz, zz) = rotation.tolist()
-    if (level := math.hypot(xx, xy)) < 0.05:
+    if (level := math.hypot(xx, xy)) < _VERTICAL:  # heading and roll are the same turn
         heading = math.atan2(-yx, yy)
         return heading, math.atan2(-xz, xx * math.cos(heading) + xy * math.sin(heading)), 0.0
-    sign = math.copysign(1, xx * math.cos(near) + xy * math.sin(near))
+    sign = -1 if level < 0.7 and zz < 0 else 1
     return (
         math.atan2(sign * xy, sign * xx),
         math.atan2(-xz, sign * level),
         math.atan2(sign * yz, sign * zz),
     )
+
+
+def turn_between(start: Floats, end: Floats) -> Floats:
+    """Return the rotation vector, in the world, that takes one (3, 3) orientation to another."""
+    quat, turn = np.empty(4), np.empty(3)
+    mujoco.mju_mat2Quat(quat, (end @ start.T).ravel())
+    mujoco.mju_quat2Vel(turn, quat, 1)
+    return turn
+
+
+def limited(vector: Floats, length: float) -> Floats:
+    return vector / max(math.hypot(*vector.tolist()) / length, 1)
 
 
 def wrapped(angle: float) -> float:

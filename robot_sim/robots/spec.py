@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.loading.models import base_of, checked_args, checked_flag, checked_parts
-from robot_sim.loading.portable import TypedModel
+from robot_sim.loading.portable import PortableSpec, TypedModel
 from robot_sim.loading.urdf.translation import Options
 from robot_sim.sensors.sensor import Sensor
 
@@ -88,6 +88,10 @@ class RobotSpec:
             )
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+    def __getstate__(self) -> dict[str, object]:
+        is_spec = isinstance(self.source, mujoco.MjSpec)  # which does not pickle
+        return vars(self) | {"source": PortableSpec(self.source) if is_spec else self.source}
 
 
 def file_options(spec: RobotSpec) -> Options:

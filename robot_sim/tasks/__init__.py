@@ -1,4 +1,4 @@
-"""Tasks for Stretch: goals in words, seeded scenes, success tests and scripted experts."""
+"""Tasks for any robot: goals in words, seeded scenes, success tests and experts."""
 
 from robot_sim.tasks.episode import Outcome, run_episode
 from robot_sim.tasks.pilot import Pilot

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws
-from robot_sim.tasks.grasping import funnel, ramp
+from robot_sim.tasks.grasping import funnel, nearness, ramp
 from robot_sim.tasks.pilot import Pilot
 from robot_sim.tasks.stage import Stage
 from robot_sim.tasks.task import Task
-from robot_sim.tasks.variety import vary_grip, vary_room
+from robot_sim.tasks.variety import require_base, vary_grip, vary_room
 
 _LEVELS = ("top", "middle", "bottom")
 _DRAWERS = tuple(f"{level}_drawer" for level in _LEVELS)
@@ -27,6 +27,9 @@ class OpenDrawer(Task):
     drawer = "top_drawer"
     """The body and joint that the instruction names."""
     _was_held = False
+
+    def check_robot(self, stage: Stage) -> None:
+        require_base(stage, "open_drawer")
 
     def randomize(self, stage: Stage, draws: Draws) -> str:
         vary_room(stage, draws)
@@ -43,14 +46,7 @@ class OpenDrawer(Task):
             runners.frictionloss = draws.uniform(f"{level}_friction", 1.0, 6.0, unit="N")
             runners.damping = draws.uniform(f"{level}_damping", 4.0, 15.0, unit="N s/m")
         vary_grip(stage, draws)
-        stage.place_robot(
-            x=draws.uniform("robot_x", -0.1, 0.05, unit="m"),
-            y=draws.uniform("robot_y", -0.1, 0.1, unit="m"),
-            heading=draws.uniform("robot_heading", -0.15, 0.15, unit="rad"),
-            lift=draws.uniform("lift", 0.45, 0.6, unit="m"),
-            arm=draws.uniform("arm", 0.02, 0.12, unit="m"),
-            wrist_pitch=draws.uniform("wrist_pitch", 0.15, 0.3, unit="rad"),
-        )
+        _place_robot(stage, draws)
         level = draws.choice("drawer", _LEVELS)
         self.drawer = f"{level}_drawer"
         return f"Open the {level} drawer."
@@ -62,6 +58,13 @@ class OpenDrawer(Task):
             and max(openings.values()) < _SHUT
             and stage.speed(self.drawer) < 0.02
         )
+
+    def reward(self, stage: Stage) -> float:
+        openings, here = _openings(stage), stage.hand.position().tolist()
+        opened = ramp(openings.pop(self.drawer), 0, _OPEN)
+        reached = nearness(math.dist(here, stage.position(self.drawer).tolist()), 0.1)
+        grasp = max(0.75 * reached + 0.25 * stage.is_held(self.drawer), opened == 1)
+        return 0.4 * grasp + 0.6 * opened - 1 - max(openings.values()) / 2
 
     def observe(self, stage: Stage) -> ArrayLike:
         openings = _openings(stage)
@@ -99,8 +102,10 @@ class OpenDrawer(Task):
             standoff = _STANDOFF + (max(openings.values()) - openings[drawer]) * travel
             point = funnel(here, handle, outward, standoff, 0.025, unready)
             gap = _OPENING * ramp(distance, 0.012, 0.022)
-        angles = heading, 0.0, math.pi / 2
-        return hand.toward(point, angles, gap, heading - hand.arm_bearing, pilot.dt)
+        facing = heading - hand.arm_bearing
+        return pilot.toward(
+            point, heading=heading, pitch=0.0, roll=math.pi / 2, grip_mm=1000 * gap, facing=facing
+        )
 
     def after_step(self, stage: Stage) -> None:
         self._was_held = self._was_held or stage.is_held(self.drawer)
@@ -115,6 +120,23 @@ class OpenDrawer(Task):
         if self._was_held or opening >= _SHUT:
             return "did not pull the drawer far enough"
         return "never grasped the handle"
+
+
+def _place_robot(stage: Stage, draws: Draws) -> None:
+    hand = stage.hand
+    x = draws.uniform("robot_x", -0.1, 0.05, unit="m")
+    y = draws.uniform("robot_y", -0.1, 0.1, unit="m")
+    heading = draws.uniform("robot_heading", -0.15, 0.15, unit="rad")
+    if not hand.goes_sideways:  # it drives along the cabinet's front, so it starts within reach
+        offset = stage.rotation("cabinet") @ (x / 2 - hand.reach - 0.08, 2 * y, 0)
+        x, y, _ = stage.position("cabinet") + offset
+        heading += stage.heading("cabinet")
+    joints = hand.start_joints(
+        draws.uniform("lift", 0.45, 0.6, unit="m"),
+        draws.uniform("arm", 0.02, 0.12, unit="m"),
+        draws.uniform("wrist_pitch", 0.15, 0.3, unit="rad"),
+    )
+    stage.place_robot(x, y, heading - hand.arm_bearing, **joints)
 
 
 def _runners(stage: Stage) -> tuple[int, float]:

@@ -13,22 +13,27 @@ from robot_sim.core import checks
 from robot_sim.core.parts import names_of
 from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.tasks.cameras import usual_cameras
+from robot_sim.tasks.control import CONTROLS
 from robot_sim.tasks.rollout import SEED_LIMIT, TaskRollout
 from robot_sim.tasks.task import Task
 
 Info = dict[str, Any]
 
-_DEFAULT_CAMERAS = ("head_center", "gripper")
-
 
 class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
-    """An action is the robot's nine numbers. The reward is 1 on success, which ends the episode.
+    """An episode ends on success, or at the task's time limit. It pickles at any step.
 
     Args:
         task: A built-in name, "module:Class", or a `Task`.
-        obs_type: "state" is the robot's nine numbers followed by the task's state. "pixels" is
-            `{"agent_pos": (9,), "pixels": {camera: upright RGB}}`.
-        cameras: Those of a pixel observation. `render` shows the first.
+        robot: A name, a file, a `RobotSpec` or "module:name". By default the task's.
+        control_mode: "joint" is the robot's own action. "joint_delta" and "ee_delta" change the
+            goals of its joints or of its hand, by numbers from -1 to 1.
+        reward_mode: "sparse" is 1 on success. "dense" adds `Task.reward` at every step.
+        obs_type: "state" is the robot's state followed by the task's. "pixels" is
+            `{"agent_pos": robot's state, "pixels": {camera: upright RGB}}`, and "dict" adds the
+            task's as "environment_state". Depth cameras are under "depth", (H, W, 1) in metres.
+        cameras: Those of these two kinds of observation. `render` shows the first in colour.
         camera_size: (width, height) of the raw frames. The head's are then turned upright.
         fps: Steps in a simulated second.
     """
@@ -39,6 +44,9 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         self,
         task: Task | type[Task] | str | None = None,
         *,
+        robot: object = None,
+        control_mode: str = "joint",
+        reward_mode: str = "sparse",
         obs_type: str = "state",
         cameras: Iterable[Enum | str] | None = None,
         camera_size: tuple[int, int] | None = None,
@@ -50,40 +58,40 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
     ) -> None:
         if task is None:
             raise InvalidValueError('Name the task, as in task="my_file:MyTask".')
-        self._has_pixels = checks.one_of(obs_type, "obs_type", ("state", "pixels")) == "pixels"
+        self._obs_type = checks.one_of(obs_type, "obs_type", ("state", "pixels", "dict"))
+        self._is_dense = checks.one_of(reward_mode, "reward_mode", ("sparse", "dense")) == "dense"
+        control = CONTROLS[checks.one_of(control_mode, "control_mode", CONTROLS)]
         self.render_mode = checks.one_of(render_mode, "render_mode", (None, "rgb_array"))
-        if cameras is None:
-            cameras = _DEFAULT_CAMERAS if self._has_pixels else ()
         self.rollout = rollout = TaskRollout(
             task,
+            robot=robot,
             fps=fps,
             tool_name=tool_name,
-            cameras=cameras,
+            cameras=() if cameras is None and obs_type == "state" else cameras,
             camera_size=camera_size,
             renderer=renderer,
             shadows=shadows,
         )
         self.metadata = self.metadata | {"render_fps": fps}
         shapes = rollout.image_shapes
-        if self._has_pixels and not shapes:
+        if obs_type == "pixels" and not shapes:
             raise InvalidValueError('obs_type="pixels" needs cameras, such as ["gripper"].')
-        if depth := [name for name, shape in shapes.items() if len(shape) == 2]:
-            raise InvalidValueError(f"{depth[0]} measures depth. Choose colour cameras.")
+        colour = [name for name, shape in shapes.items() if len(shape) == 3]
+        if obs_type == "state" and len(colour) < len(shapes):
+            raise InvalidValueError('Only obs_type="pixels" or "dict" takes a camera for depth.')
         has_overview = "overview" in names_of(rollout.simulation.model, "camera")
-        self._shown = next(iter(shapes), "overview" if has_overview else "head_center")
+        others = ["overview"] if has_overview else usual_cameras(rollout.stage)
+        self._shown = [*colour, *others][0]
         self._images: dict[str, NDArray[Any]] = {}
         self._seed: int | None = None
 
         rollout.reset(0)  # only an episode tells how long the task's state is
-        robot, surroundings = rollout.states()
-        self.action_space = spaces.Box(*rollout.robot.action_space[2:])
-        if self._has_pixels:
-            images = {name: spaces.Box(0, 255, shape, np.uint8) for name, shape in shapes.items()}
-            self.observation_space = spaces.Dict(
-                agent_pos=_unbounded(len(robot)), pixels=spaces.Dict(list(images.items()))
-            )
-        else:
-            self.observation_space = _unbounded(len(robot) + len(surroundings))
+        if self._is_dense:
+            rollout.reward()  # which refuses if there is none
+        self._control = control(rollout)
+        self.action_space = spaces.Box(*self._control.bounds())
+        blank = {name: np.empty(shape) for name, shape in shapes.items()}
+        self.observation_space = _space_of(self._packed(blank))
 
     @property
     def task_description(self) -> str:
@@ -106,6 +114,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         super().reset(seed=seed)
         self._seed = int(self.np_random.integers(SEED_LIMIT)) if seed is None else seed
         self.rollout.reset(self._seed, (options or {}).get("overrides"))
+        self._control.reset()
         return self._observe(), self._info()
 
     def step(self, action: NDArray[np.float32]) -> tuple[Any, float, bool, bool, Info]:
@@ -115,7 +124,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
 
     def begin_step(self, action: NDArray[np.float32]) -> None:
         """Do the part of `step` that comes before the physics."""
-        self._started().begin_step(action)
+        self._started().begin_step(self._control.to_robot(action))
 
     def end_step(self) -> tuple[Any, float, bool, bool, Info]:
         """Do the part of `step` that comes after the physics, and return its results."""
@@ -123,11 +132,13 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         rollout.end_step()
         success = rollout.success
         truncated = rollout.timed_out and not success
-        return self._observe(), float(success), success, truncated, self._info()
+        reward = rollout.reward() + success if self._is_dense else float(success)
+        return self._observe(), reward, success, truncated, self._info()
 
     def expert_action(self) -> NDArray[np.float32]:
-        """Return the (9,) action that the task's scripted expert takes now."""
-        return self._started().expert_action()
+        """Return the action that the task's expert takes now, in the `control_mode`."""
+        self._started()
+        return self._control.expert_action()
 
     def render(self) -> Any:
         """Return an (H, W, 3) picture. No camera is drawn twice in one step."""
@@ -146,18 +157,38 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self.rollout
 
     def _observe(self) -> Any:
-        if not self._has_pixels:
-            self._images = {}
-            return np.concatenate(self.rollout.states())
-        images = self.rollout.images()
+        images = {} if self._obs_type == "state" else self.rollout.images()
         # The caller may write into an observation before it asks for the picture.
-        self._images = {self._shown: images[self._shown].copy()} if self.render_mode else {}
-        return {"agent_pos": self.rollout.robot.measured(), "pixels": images}
+        is_wanted = self.render_mode and self._shown in images
+        self._images = {self._shown: images[self._shown].copy()} if is_wanted else {}
+        return self._packed(images)
+
+    def _packed(self, images: dict[str, NDArray[Any]]) -> Any:
+        if self._obs_type == "state":
+            return np.concatenate(self.rollout.states())
+        if self._obs_type == "dict":
+            seen: Info = dict(
+                zip(("agent_pos", "environment_state"), self.rollout.states(), strict=True)
+            )
+        else:
+            seen = {"agent_pos": np.asarray(self.rollout.robot.measured(), np.float32)}
+        for name, image in images.items():
+            if image.ndim == 3:
+                seen.setdefault("pixels", {})[name] = image
+            else:
+                seen.setdefault("depth", {})[name] = image[..., None]
+        return seen
 
     def _info(self) -> Info:
         rollout = self.rollout
         return {"is_success": rollout.success, "task": rollout.instruction, "seed": self._seed}
 
 
-def _unbounded(length: int) -> spaces.Box:
-    return spaces.Box(-np.inf, np.inf, (length,), np.float32)
+def _space_of(observation: Any, key: str = "") -> spaces.Space[Any]:
+    if isinstance(observation, dict):
+        return spaces.Dict(
+            [(name, _space_of(each, key or name)) for name, each in observation.items()]
+        )
+    if key == "pixels":
+        return spaces.Box(0, 255, observation.shape, np.uint8)
+    return spaces.Box(0 if key == "depth" else -np.inf, np.inf, observation.shape, np.float32)

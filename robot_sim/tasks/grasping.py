@@ -1,4 +1,4 @@
-"""What the experts that grasp share. Each answer changes smoothly with the state."""
+"""What experts and rewards are made of. Each answer changes smoothly with the state."""
 
 import math
 
@@ -33,3 +33,8 @@ def funnel(
     # From too deep and well to the side, it backs out before it moves across.
     waiting = ramp(wanted - depth, 0.35 * standoff, 0.7 * standoff) * ramp(across, room, standoff)
     return goal + wanted * back + waiting * aside
+
+
+def nearness(distance: float, scale: float) -> float:
+    """Return 1 at no distance, a half at `scale`, and less the farther it is."""
+    return scale / (scale + distance)

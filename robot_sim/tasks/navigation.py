@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws, UniformDistribution
+from robot_sim.tasks.grasping import nearness
 from robot_sim.tasks.pilot import Pilot
 from robot_sim.tasks.route import way_to
 from robot_sim.tasks.stage import Floats, Stage
 from robot_sim.tasks.task import Task
-from robot_sim.tasks.variety import paint_apart, vary_room
+from robot_sim.tasks.variety import paint_apart, require_base, vary_room
 
 _MATS, _BOXES = ("mat_a", "mat_b"), ("box_a", "box_b", "box_c")
 _ARRIVED, _PUSHED = 0.15, 0.02  # m
@@ -25,6 +26,9 @@ class Navigate(Task):
     scene = MODELS / "tasks" / "navigate.xml"
     time_limit = 30.0
 
+    def check_robot(self, stage: Stage) -> None:
+        require_base(stage, "navigate")
+
     def randomize(self, stage: Stage, draws: Draws) -> str:
         vary_room(stage, draws)
         x = draws.uniform("robot_x", -1.1, -0.7, unit="m")
@@ -36,17 +40,18 @@ class Navigate(Task):
             stage.resize(mat, draws.uniform(f"{mat}_scale", 0.85, 1.15))
             stage.place(mat, (*start + distance * _direction(bearing), 0))
         self._box_starts = _scatter_boxes(stage, draws, start, ahead)
-        self._box_radii = [math.hypot(*stage.model.geom(box).size[:2]) for box in _BOXES]
         grip = draws.uniform("wheel_friction", 0.7, 1.1)
-        for wheel in range(3):
-            stage.set_friction(f"wheel_{wheel}_tread", grip)
+        stage.model.geom_friction[stage.hand.treads(), 0] = grip
         stage.place_robot(
             x=start[0],
             y=start[1],
             heading=ahead + draws.uniform("robot_off_course", -0.25, 0.25, unit="rad"),
-            lift=draws.uniform("lift", 0.65, 0.8, unit="m"),
-            arm=0.02,
-            wrist_pitch=draws.uniform("wrist_pitch", 0.3, 0.45, unit="rad"),
+            **stage.hand.start_joints(
+                draws.uniform("lift", 0.65, 0.8, unit="m"),
+                0.02,
+                draws.uniform("wrist_pitch", 0.3, 0.45, unit="rad"),
+                to_drive=True,
+            ),
         )
         self._posture = stage.hand.posture()
         colors = paint_apart(stage, draws, *_MATS)
@@ -61,15 +66,22 @@ class Navigate(Task):
             and not self._has_pushed(stage)
         )
 
+    def reward(self, stage: Stage) -> float:
+        distance = self._distance(stage, self.mat)
+        resting = nearness(stage.speed(stage.robot), 0.03) * (distance < _ARRIVED)
+        return 0.8 * nearness(distance, 1.0) + 0.2 * resting - 1 - self._has_pushed(stage)
+
     def observe(self, stage: Stage) -> ArrayLike:
-        return np.concatenate([stage.describe(self.mat, self._other_mat, *_BOXES), self._box_radii])
+        return np.concatenate(
+            [stage.describe(self.mat, self._other_mat, *_BOXES), _box_radii(stage)]
+        )
 
     def state_names(self, stage: Stage) -> Sequence[str]:
         radii = (f"{box}.radius" for box in _BOXES)
         return [*stage.description_names("goal_mat", "other_mat", *_BOXES), *radii]
 
     def advise(self, stage: Stage, pilot: Pilot) -> ArrayLike:
-        hand, radii = stage.hand, np.add(self._box_radii, _CLEARANCE)
+        hand, radii = stage.hand, np.add(_box_radii(stage), _CLEARANCE)
         here, goal = stage.position(stage.robot)[:2], stage.position(self.mat)[:2]
         twist = hand.cruise(*way_to(here, goal, _box_centers(stage), radii), pilot.dt)
         return np.concatenate([twist, self._posture])
@@ -97,6 +109,10 @@ def _direction(bearing: float) -> Floats:
 
 def _box_centers(stage: Stage) -> Floats:
     return np.array([stage.position(box)[:2] for box in _BOXES])
+
+
+def _box_radii(stage: Stage) -> list[float]:
+    return [math.hypot(*stage.model.geom(box).size.tolist()[:2]) for box in _BOXES]
 
 
 def _scatter_boxes(stage: Stage, draws: Draws, start: Floats, ahead: float) -> Floats:

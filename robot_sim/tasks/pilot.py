@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
 from robot_sim.robots.catalog import manipulator_of
-from robot_sim.robots.manipulator import Angles, Manipulator, Stance, wrapped
+from robot_sim.robots.manipulator import (
+    Angles,
+    Manipulator,
+    Stance,
+    rotation_of,
+    turn_between,
+    wrapped,
+)
 from robot_sim.robots.profile import advance
 from robot_sim.simulation.engine import Engine
 
@@ -30,6 +37,8 @@ class Pilot:
 
     def __init__(self, simulation: Engine, kinematics: Manipulator | None, fps: float) -> None:
         self._robot, self._given, self.dt = simulation.robot, kinematics, 1 / fps
+        self.aim: tuple[Floats, Angles, float] | None = None
+        """The point, angles and gap of the last `toward`."""
 
     def toward(
         self,
@@ -51,7 +60,8 @@ class Pilot:
         present = hand.angles_at(stance, hand.posture()) if None in angles else (0.0, 0.0, 0.0)
         gap = hand.gap() if grip_mm is None else checks.finite(grip_mm, "grip_mm") / 1000
         facing = stance[2] if facing is None else checks.finite(facing, "facing")
-        return hand.toward(target, _filled(angles, present), gap, facing, self.dt)
+        self.aim = target, _filled(angles, present), gap
+        return hand.toward(*self.aim, facing, self.dt)
 
     def reach(
         self,
@@ -86,14 +96,12 @@ class Pilot:
         arm = None if arm is None else checks.finite(arm, "arm")
         self._aim(grip_mm=grip_mm)
         script.stance, script.goal = hand.solve(target, angles, (x, y, turned), script.goal, arm)
-        wanted = hand.angles_at(script.stance, script.goal)
+        wanted = rotation_of(hand.angles_at(script.stance, script.goal))
 
         def remaining() -> Iterator[float]:
             while True:
-                stance = hand.stance()
-                now = hand.angles_at((x, y, turned), hand.posture())
-                turns = zip((*wanted, turned), (*now, stance[2]), strict=True)
-                turn = max(abs(wrapped(one - other)) for one, other in turns)
+                turn = math.hypot(*turn_between(hand.rotation(), wanted))
+                turn = max(turn, abs(wrapped(turned - hand.stance()[2])))
                 opening = script.gap - hand.gap()
                 yield max(math.dist(hand.position(), target), turn / 6, opening / 2) / within
 

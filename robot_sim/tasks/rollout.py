@@ -3,13 +3,8 @@
 import copy
 import functools
 import math
-import os
-import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from enum import Enum
-from pathlib import Path
 from typing import Any, Self
 
 import mujoco
@@ -18,24 +13,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.model_edits import ModelEdits
-from robot_sim.core.parts import names_of
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
-from robot_sim.robots.catalog import robot_spec
+from robot_sim.robots.obstacles import SUNK, obstacle_in_the_way
 from robot_sim.robots.robot import Robot
-from robot_sim.robots.stretch.placement import SUNK, obstacle_in_the_way
-from robot_sim.simulation.config import Config, checked_cameras
-from robot_sim.simulation.engine import Engine
-from robot_sim.simulation.features import camera_feature
-from robot_sim.tasks.noise import drifting_noise
+from robot_sim.tasks.building import build_stage, steps_per_frame
+from robot_sim.tasks.cameras import TaskCameras, usual_cameras
+from robot_sim.tasks.noise import drifting_noise, spread_for
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
-from robot_sim.tasks.stage import ROOT_BODY, Stage
-from robot_sim.tasks.task import DEFAULT_SIZE, Task
+from robot_sim.tasks.task import DEFAULT_SIZE, Task, owner_of
 
 SEED_LIMIT = 2**63
 
+_EPISODE = ("_episode", "instruction", "draws", "frame", "_good_frames")
 _LARGEST = float(np.finfo(np.float32).max)
 _AT_REST = 2e-3  # m/s or rad/s
 _SETTLE_ROUND, _MOST_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
@@ -51,41 +43,49 @@ class TaskRollout:
         robot: object = None,
         fps: int = 30,
         tool_name: str | None = None,
-        cameras: Iterable[Enum | str] = (),
+        cameras: Iterable[Enum | str] | None = (),
         camera_size: tuple[int, int] | None = None,
         renderer: str = "auto",
         shadows: bool = True,
+        model: mujoco.MjModel | None = None,
     ) -> None:
-        """`camera_size` is the (width, height) of raw frames, before they are turned upright."""
+        """Build the scene with its robot.
+
+        Args:
+            robot: A name, a file, a `RobotSpec` or "module:name". By default the task's.
+            cameras: None stands for the robot's usual two.
+            camera_size: (width, height) of raw frames, before they are turned upright.
+            model: What these arguments compile to, if that is at hand.
+        """
         self.task = task = load_task(task)
         self.fps = checks.whole(fps, "fps", 1)
         self.max_frames = _frames(checks.positive(task.time_limit, "time_limit"), fps)
         self._hold_frames = _frames(checks.non_negative(task.hold_time, "hold_time"), fps)
-        if isinstance(cameras, str) or not isinstance(cameras, Iterable):
+        if isinstance(cameras, str) or not isinstance(cameras, Iterable | None):
             raise InvalidTypeError(f"cameras must be a list, such as [{cameras!r}].")
-        spec = robot_spec(ROOT_BODY if robot is None else robot)
-        if tool_name is not None:
-            spec = replace(spec, tool=tool_name)
-        self._name = spec.source if isinstance(spec.source, str) else "robot"
-        config = Config.checked(
-            scene_xml_path=_scene_of(task),
-            camera_hz=fps,
-            camera_size=DEFAULT_SIZE if camera_size is None else camera_size,
-            robots={self._name: spec},
-            renderer=renderer,
-            shadows=shadows,
-        )
-        self.simulation = Engine(config)
+        options = {"camera_size": camera_size, "renderer": renderer, "shadows": shadows}
+        cameras = None if cameras is None else tuple(cameras)
+        self._arguments = {
+            "robot": robot,
+            "fps": fps,
+            "tool_name": tool_name,
+            "cameras": cameras,
+            **options,
+        }
+        options["camera_size"] = DEFAULT_SIZE if camera_size is None else camera_size
+        self.simulation, self.stage = build_stage(task, robot, tool_name, fps, model, **options)
+        task.check_robot(self.stage)
         self.robot: Robot = self.simulation.robot
-        model, self._drawn = self.simulation.model, self.simulation.feeds.cameras
-        self._cameras = dict(map(self._named, checked_cameras(cameras)))
-        self.steps_per_frame = _steps_per_frame(model.opt.timestep, fps)
-        self.stage = Stage(self.simulation)
+        self.cameras = TaskCameras(
+            self.simulation, usual_cameras(self.stage) if cameras is None else cameras
+        )
+        model = self.simulation.model
+        self.steps_per_frame = steps_per_frame(model.opt.timestep, fps)
         self._pristine, self._scratch = copy.copy(model), mujoco.MjData(model)
         self._action_size = len(self.robot.action_space.names)
-        self._pilot = Pilot(self.simulation, self.stage.hand, fps)
+        self.pilot = self._new_pilot()
+        """The one that the task's `advise` gets."""
         self._episode: Task | None = None
-        self._views = [self._drawn.view(camera) for camera in self._cameras.values()]
         self.instruction = ""
         self.draws = Draws()
         """Those of the present episode."""
@@ -100,6 +100,25 @@ class TaskRollout:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        model, robots = self.simulation.model, self.simulation.config.robots.values()
+        # As text, which is how it pickles, an `MjSpec` loses digits.
+        is_exact = not any(isinstance(spec.source, mujoco.MjSpec) for spec in robots)
+        return {
+            "task": self.task,
+            "arguments": self._arguments | {"model": None if is_exact else self._pristine},
+            "edits": ModelEdits.between(self._pristine, model),
+            "world": self.simulation.get_state(),
+            "episode": {name: getattr(self, name) for name in _EPISODE},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        TaskRollout.__init__(self, state["task"], **state["arguments"])
+        state["edits"].apply(self.simulation.model)
+        self.simulation.set_state(state["world"])
+        self.cameras.refresh()
+        vars(self).update(state["episode"])
 
     @property
     def success(self) -> bool:
@@ -125,7 +144,7 @@ class TaskRollout:
         episode, count = self._running(), len(self.states()[1])
         if is_idle:
             self._episode = None
-        if not issubclass(_owner(episode, "state_names"), _owner(episode, "observe")):
+        if not issubclass(owner_of(episode, "state_names"), owner_of(episode, "observe")):
             return tuple(f"state_{index}" for index in range(count))
         names = tuple(episode.state_names(self.stage))
         if len({each for each in names if isinstance(each, str)}) != count or len(names) != count:
@@ -138,10 +157,7 @@ class TaskRollout:
     @property
     def image_shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each of `images`."""
-        view = self._drawn.view
-        return {
-            name: self._upright(view(own).empty(), own).shape for name, own in self._cameras.items()
-        }
+        return self.cameras.shapes()
 
     def reset(self, seed: int, overrides: Overrides = None) -> None:
         """Start the episode of this seed. `overrides` replace the draws that they name."""
@@ -168,15 +184,13 @@ class TaskRollout:
             )
         mujoco.mj_resetData(model, self._scratch)
         mujoco.mj_setConst(model, self._scratch)
-        if obstacle := obstacle_in_the_way(model, data, self.robot.root, SUNK, loose=True):
+        root = self.robot.root
+        if root and (obstacle := obstacle_in_the_way(model, data, root, SUNK, loose=True)):
             raise InvalidValueError(
                 f"{type(episode).__name__}.randomize left the robot inside {obstacle!r}, with the "
                 f"seed {draws.seed}. Narrow the ranges that place them."
             )
-        for problem in self._drawn.lens_edits.without_effect():
-            warnings.warn(f"An edit to a lens has no effect: the camera {problem}.", stacklevel=2)
-        self._drawn.refresh()
-        self._views = [self._drawn.view(camera) for camera in self._cameras.values()]
+        self.cameras.refresh()
         self._settle()
         self._episode, self.instruction, self.draws = episode, instruction, draws
         self.frame = self._good_frames = 0
@@ -190,7 +204,7 @@ class TaskRollout:
     def begin_step(self, action: ArrayLike) -> None:
         """Do what comes before the `steps_per_frame` physics steps of a frame."""
         self._running()
-        self.robot.act(values := self.checked_action(action, "action").tolist())
+        self.robot.act(values := checked_action(action, "action", self._action_size).tolist())
         self.simulation.logbooks.note("act", [values])
 
     def end_step(self) -> None:
@@ -212,7 +226,7 @@ class TaskRollout:
         noise = None
         if amount := checks.non_negative(action_noise, "action_noise"):
             noise = drifting_noise(
-                amount * self.stage.hand.noise(1 / self.fps), self.draws, self.fps
+                amount * spread_for(self.stage, self.robot, self.fps), self.draws, self.fps
             )
         _, _, low, high = self.robot.action_space
         while not (self.success or self.timed_out):
@@ -224,13 +238,9 @@ class TaskRollout:
         """Return the action of the task's expert. Asking again changes nothing."""
         episode = self._running()
         if getattr(episode.expert, "__func__", None) is Task.expert:
-            return self.checked_action(
-                episode.advise(self.stage, self._pilot), "The expert's action"
-            )
+            return self._advice_now(episode)
         if self._script is None:
-            script: object = episode.expert(
-                self.stage, Pilot(self.simulation, self.stage.hand, self.fps)
-            )
+            script: object = episode.expert(self.stage, self._new_pilot())
             if not isinstance(script, Iterable):
                 raise InvalidTypeError(
                     f"{type(episode).__name__}.expert must yield actions, as in "
@@ -245,18 +255,9 @@ class TaskRollout:
                 raise
         return self._advice[1].copy()
 
-    def checked_action(self, action: object, name: str) -> NDArray[np.float32]:
-        """Return a new array of the action's numbers, rounded as a dataset holds them."""
-        # The usual case, checked at a tenth of the cost.
-        if (
-            type(action) is np.ndarray
-            and action.shape == (self._action_size,)
-            and action.dtype.kind == "f"
-            and math.hypot(*action.tolist()) < _LARGEST
-        ):
-            return action.astype(np.float32)
-        values = checks.vector(action, name, self._action_size)
-        return values.clip(-_LARGEST, _LARGEST).astype(np.float32)
+    def reward(self) -> float:
+        """Return the task's dense reward for the present state."""
+        return checks.finite(self._running().reward(self.stage), "What Task.reward returns")
 
     def policy_action(self, policy: Callable[[dict[str, Any]], Any]) -> NDArray[np.float32]:
         """Return the action that a user's policy takes now, rounded as a dataset holds it."""
@@ -267,10 +268,10 @@ class TaskRollout:
                 f"The policy's action must have the shape ({self._action_size},), not {shape}."
             )
         plain = action.tolist() if hasattr(action, "tolist") else action
-        return self.checked_action(plain, "The policy's action")
+        return checked_action(plain, "The policy's action", self._action_size)
 
     def require_camera(self, camera: str) -> None:
-        self._named(camera)
+        self.cameras.named(camera)
 
     def states(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """Return the robot's state and the task's (n,) state of the surroundings."""
@@ -289,23 +290,15 @@ class TaskRollout:
                 f"{type(episode).__name__}.observe must return a flat list of finite numbers, "
                 f"got {observed!r}."
             )
-        return self.robot.measured(), surroundings
+        return np.asarray(self.robot.measured(), np.float32), surroundings
 
     def images(self) -> dict[str, NDArray[Any]]:
         """Draw the cameras, upright: RGB (H, W, 3) uint8, or depth (H, W) float32 in metres."""
-        frames = [view.empty() for view in self._views]
-        if frames:
-            self._drawn.draw(self.simulation.instant(), self._views, frames)
-        return {
-            name: np.ascontiguousarray(self._upright(frame, camera))
-            for (name, camera), frame in zip(self._cameras.items(), frames, strict=True)
-        }
+        return self.cameras.images()
 
     def image(self, camera: Enum | str) -> NDArray[Any]:
         """Draw any one camera as `images` would, whether or not it is among `cameras`."""
-        (_, name), cameras = self._named(*checked_cameras([camera])), self._drawn
-        raw = cameras.image(self.simulation.instant(), cameras.view(name))
-        return np.ascontiguousarray(self._upright(raw, name))
+        return self.cameras.image(camera)
 
     def observation(self) -> dict[str, NDArray[Any]]:
         """Return new arrays of the present instant, under LeRobot's names."""
@@ -321,6 +314,30 @@ class TaskRollout:
             raise InvalidValueError("No episode is running. Call reset first.")
         return self._episode
 
+    def _new_pilot(self) -> Pilot:
+        return Pilot(self.simulation, self.stage.hand if self.stage.has_hand else None, self.fps)
+
+    def _advice_now(self, episode: Task) -> NDArray[np.float32]:
+        """A step leaves the contacts and velocities of its start, so these are found afresh."""
+        stage, now = self.stage, self._scratch
+        for field in ("qpos", "qvel", "mocap_pos", "mocap_quat"):
+            getattr(now, field)[:] = getattr(stage.data, field)
+        for find in (
+            mujoco.mj_kinematics,
+            mujoco.mj_comPos,
+            mujoco.mj_comVel,
+            mujoco.mj_flex,
+            mujoco.mj_collision,
+        ):
+            find(stage.model, now)
+        stage.derived, self.pilot.aim = now, None
+        try:
+            return checked_action(
+                episode.advise(stage, self.pilot), "The expert's action", self._action_size
+            )
+        finally:
+            stage.derived = stage.data
+
     def _endless(self, script: Iterable[Any]) -> Actions:
         """Yield a script's actions, and after them its last with the base at rest."""
         last = np.array(self.robot.commanded(), np.float32)
@@ -329,29 +346,10 @@ class TaskRollout:
                 raise InvalidTypeError(
                     "An expert passes on a motion with `yield from`, not `yield`."
                 )
-            yield (last := self.checked_action(action, "The expert's action"))
-        last[: self.stage.hand.twist_size] = 0
+            yield (last := checked_action(action, "The expert's action", self._action_size))
+        last[: self.stage.hand.twist_size if self.stage.has_hand else 0] = 0
         while True:
             yield last
-
-    def _named(self, camera: str) -> tuple[str, str]:
-        """Return a camera's short name and its full one. A scene's camera has only one."""
-        rig = self._drawn.rig
-        try:
-            full = self._drawn.full_name(camera, self._name)
-        except UnknownNameError:
-            mounted = {index for index, _ in rig.mounts.values()}
-            own = [
-                n for i, n in enumerate(names_of(self._drawn.model, "camera")) if i not in mounted
-            ]
-            short = dict.fromkeys(rig.feature_names.values())
-            raise UnknownNameError.among(
-                "camera", camera, [*short, *own, *self._drawn.supplied]
-            ) from None
-        return camera_feature(self.simulation.feeds, full, self.simulation.groups[""])["name"], full
-
-    def _upright(self, raw: NDArray[Any], camera: str) -> NDArray[Any]:
-        return np.rot90(raw, self._drawn.upright_turns(camera))
 
     def _settle(self) -> None:
         world, period = self.simulation.world, self.simulation.control_period
@@ -365,36 +363,18 @@ class TaskRollout:
         world.set_state(world.get_state())
 
 
-def _scene_of(task: Task) -> object:
-    scene = getattr(task, "scene", None)
-    if scene is None:
-        raise InvalidTypeError(
-            f"{type(task).__name__} has no scene. Set `scene` to an MJCF file or a mujoco.MjSpec."
-        )
-    if not isinstance(scene, str | os.PathLike):
-        return scene
-    source = getattr(sys.modules.get(_owner(task, "scene").__module__), "__file__", None)
-    return Path(source or ".").parent / Path(scene).expanduser()
-
-
 def _frames(seconds: float, fps: int) -> int:
     return math.ceil(seconds * fps - 1e-9)
 
 
-def _steps_per_frame(timestep: float, fps: int) -> int:
-    def divides(rate: int) -> bool:
-        steps = 1 / (timestep * rate)
-        return abs(steps - round(steps)) < 1e-6 * steps
-
-    if not divides(fps):
-        rates = ", ".join(str(rate) for rate in range(1, round(1 / timestep) + 1) if divides(rate))
-        raise InvalidValueError(
-            f"fps must divide the physics rate of {1 / timestep:g} Hz, got {fps}. "
-            + (f"Choose from: {rates}." if rates else "Give the scene a timestep such as 1/600 s.")
-        )
-    return round(1 / (timestep * fps))
-
-
-def _owner(task: Task, member: str) -> type:
-    """Return the class that defines a member of a task."""
-    return next((each for each in type(task).__mro__ if member in vars(each)), type(task))
+def checked_action(action: object, name: str, size: int) -> NDArray[np.float32]:
+    """Return a new array of an action's numbers, rounded as a dataset holds them."""
+    # The usual case, checked at a tenth of the cost.
+    if (
+        type(action) is np.ndarray
+        and action.shape == (size,)
+        and action.dtype.kind == "f"
+        and math.hypot(*action.tolist()) < _LARGEST
+    ):
+        return action.astype(np.float32)
+    return checks.vector(action, name, size).clip(-_LARGEST, _LARGEST).astype(np.float32)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.parts import id_of, names_of
-from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.errors import InvalidValueError, UnknownNameError, UnsupportedError
 from robot_sim.robots.catalog import manipulator_of
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.simulation.engine import Engine
@@ -50,14 +50,29 @@ class Stage:
         robot = simulation.robot
         self.robot: str = model.body(robot.root).name
         """The name of the body that carries the robot."""
-        self.hand: Manipulator = manipulator_of(robot)
-        self._fingers = [frozenset(side) for side in self.hand.fingers]
+        self._hand: Manipulator | str
+        try:
+            self._hand = manipulator_of(robot)
+        except UnsupportedError as error:  # which matters only to a task that asks for the hand
+            self._hand = str(error)
+        self.has_hand = not isinstance(self._hand, str)
+        self._tip = self.hand.end_effector() if self.has_hand else self._positions[robot.root]
+        self.derived = self.data
+        """Where contacts and velocities are read."""
         self.movable_bodies: tuple[str, ...] = tuple(
             name
             for name, body in self._ids.items()
-            if (model.body_jntnum[body] or model.body_mocapid[body] >= 0) and not robot.bodies[body]
+            if (model.body_jntnum[body] or model.body_mocapid[body] >= 0)
+            and not (robot.root and robot.bodies[body])
         )
         """The scene's named bodies that have a joint or are mocap bodies."""
+
+    @property
+    def hand(self) -> Manipulator:
+        """The robot's gripper: its `position()`, `rotation()` and `gap()`, in metres."""
+        if isinstance(self._hand, str):
+            raise UnsupportedError(self._hand)
+        return self._hand
 
     def place(self, body: str, position: ArrayLike, heading: float = 0.0) -> None:
         """Stand a free or mocap body upright at a (3,) position."""
@@ -67,15 +82,19 @@ class Stage:
         )
 
     def place_robot(self, x: float, y: float, heading: float = 0.0, **joints: float) -> None:
-        """Stand the robot on the floor, with `joints`, by name, at these positions."""
+        """Stand the robot there, at its present height, with the named `joints` in position."""
         robot = self._simulation.robot
+        if not robot.root:
+            raise UnsupportedError(
+                "The robot is the scene's own, and stands where the scene has it. To add one "
+                "beside it, name that in the task's `robot`."
+            )
         for name, wanted in joints.items():
             if not robot.has_joint(name):
                 known = filter(robot.has_joint, robot.state_names)
                 raise UnknownNameError.among("joint", name, known)
             robot.set_joint_position(name, wanted)
-        height = self.data.joint(self.model.body_jntadr[robot.root]).qpos[2]
-        self.place(self.robot, (x, y, height), heading)
+        self.place(self.robot, (x, y, self._positions[robot.root, 2]), heading)
 
     def resize(self, body: str, factor: float) -> None:
         """Scale a body about its origin. Its density stays, so its mass and inertia follow."""
@@ -148,7 +167,7 @@ class Stage:
 
     def speed(self, body: str) -> float:
         """Return the speed of a body's origin in m/s."""
-        mujoco.mj_objectVelocity(self.model, self.data, _BODY, self._id(body), self._twist, 0)
+        mujoco.mj_objectVelocity(self.model, self.derived, _BODY, self._id(body), self._twist, 0)
         return math.hypot(*self._twist.tolist()[3:])
 
     def touches(self, body: str, other: str) -> bool:
@@ -169,7 +188,7 @@ class Stage:
         root, rows = self._ids[self.robot], self._rows(*bodies)
         origin, axes = self._positions[root], self._axes[root]
         vectors = np.empty((len(bodies) + 1, 3, 3))
-        vectors[0, 2] = self.hand.end_effector()
+        vectors[0, 2] = self._tip
         vectors[0, :2] = 0
         vectors[1:, 0] = self._positions.take(rows, 0)
         vectors[1:, 1:] = self._axes.take(rows, 0).transpose(0, 2, 1)[:, :2]
@@ -185,13 +204,15 @@ class Stage:
         parts = [f"{body}{part}" for body in bodies for part in ("", ".x_axis", ".y_axis")]
         return robot + [f"{part}.{axis}" for part in ("gripper", *parts) for axis in "xyz"]
 
+    @functools.cached_property
+    def _fingers(self) -> list[frozenset[int]]:
+        return [frozenset(side) for side in self.hand.fingers]
+
     def _touching(self, body: str) -> list[int]:
         """Return the geoms that are in contact with a body."""
-        contact, own = self.data.contact, self._geoms(self._id(body))
-        pairs = zip(contact.geom.tolist(), contact.efc_address.tolist(), strict=True)
-        return [
-            b if a in own else a for (a, b), row in pairs if (a in own or b in own) and row >= 0
-        ]
+        contact, own = self.derived.contact, self._geoms(self._id(body))
+        pairs = zip(contact.geom.tolist(), contact.exclude.tolist(), strict=True)
+        return [b if a in own else a for (a, b), off in pairs if (a in own or b in own) and not off]
 
     def _find_geoms(self, body: int) -> frozenset[int]:
         return frozenset(np.flatnonzero(self._below[body][self.model.geom_bodyid]).tolist())

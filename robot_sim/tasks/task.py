@@ -28,7 +28,9 @@ class Task(ABC):
     """
 
     scene: str | os.PathLike[str] | mujoco.MjSpec
-    """MJCF without the robot. A relative path starts at the file that defines the task."""
+    """MJCF, usually without the robot. A relative path starts at the file that defines the task."""
+    robot: object = None
+    """The robot where the caller names none, or "scene" for the scene's own actuators."""
     time_limit: float = 20.0
     """Simulated seconds after which an episode has failed."""
     hold_time: float = 0.3
@@ -44,6 +46,19 @@ class Task(ABC):
     @abstractmethod
     def is_success(self, stage: Stage) -> bool:
         """Return whether the goal is met at this instant."""
+
+    def check_robot(self, stage: Stage) -> None:  # noqa: B027
+        """Raise `UnsupportedError` if the stage's robot cannot do the task."""
+
+    def reward(self, stage: Stage) -> float:
+        """Return the dense reward for being in this state. Success adds 1 to it.
+
+        Success ends an episode, so keep it below zero, or lingering pays.
+        """
+        raise UnsupportedError(
+            f"{type(self).__name__} has no dense reward. Give it a method reward(stage), or use "
+            'reward_mode="sparse".'
+        )
 
     def observe(self, stage: Stage) -> ArrayLike:
         """Return the (n,) state of the surroundings, with the same n at all times.
@@ -80,3 +95,8 @@ class Task(ABC):
     def failure(self, stage: Stage) -> str:
         """Return in a few words why an episode that ends like this has failed."""
         return "out of time"
+
+
+def owner_of(task: Task, member: str) -> type:
+    """Return the class that defines a member of a task."""
+    return next((each for each in type(task).__mro__ if member in vars(each)), type(task))

@@ -1,8 +1,9 @@
-"""Random draws that the built-in tasks share."""
+"""Random draws and checks that the built-in tasks share."""
 
 import numpy as np
 
 from robot_sim.distributions import Draws
+from robot_sim.errors import UnsupportedError
 from robot_sim.tasks.stage import Floats, Stage
 
 COLORS = {
@@ -36,7 +37,16 @@ def vary_room(stage: Stage, draws: Draws) -> None:
 
 def vary_grip(stage: Stage, draws: Draws) -> None:
     """Change the friction of the fingers, which overrides that of whatever they hold."""
-    stage.set_friction("wrist_roll_link", draws.uniform("finger_friction", 1.2, 1.8))
+    hand = stage.model.body(stage.hand.hand_body).name
+    stage.set_friction(hand, draws.uniform("finger_friction", 1.2, 1.8))
+
+
+def require_base(stage: Stage, task: str) -> None:
+    if not stage.hand.twist_size:
+        raise UnsupportedError(
+            f"{task} takes a robot that drives, and {stage.hand.robot.title} does not. A fixed arm "
+            "can do pick_cube and place_in_bowl."
+        )
 
 
 def _tint(draws: Draws, thing: str) -> Floats:

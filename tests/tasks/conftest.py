@@ -12,8 +12,10 @@ def rollout_of():
     built = []
 
     @functools.cache
-    def build(task, tool="sg4"):
-        built.append(TaskRollout(task, tool_name=tool, renderer="cpu"))
+    def build(task, tool="sg4", robot=None):
+        built.append(
+            TaskRollout(task, robot=robot, tool_name=None if robot else tool, renderer="cpu")
+        )
         return built[-1]
 
     yield build

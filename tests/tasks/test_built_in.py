@@ -12,7 +12,7 @@ from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.variety import COLORS
 from tests.tasks.episodes import TASKS, finish, idle, model_bytes
 
-SEEDS = range(5000, 5002)
+SEEDS = range(5000, 5003)
 
 
 def color_of(stage, body):

@@ -17,6 +17,7 @@ from robot_sim.robots.manipulator import (
     wrapped,
 )
 from robot_sim.robots.robot import Floats
+from robot_sim.robots.stretch.description import HEAD
 from robot_sim.robots.stretch.grippers import PG4, SG4
 from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.robots.stretch.stretch3 import SG3
@@ -35,9 +36,10 @@ _TURN_SPEED, _TURN_ACCEL = 0.9, 1.0
 _STEERING_GAIN = 4.0  # 1/s
 _IN_LINE = 0.01  # m to the side, which a base that cannot go sideways lets be
 _NEAR = 0.35  # m from the end of a way, where the base no longer turns to it
+_TILT_TO_HAND, _TILT_TO_WAY = -0.6, -0.5
 # How far the middle of the pads lies behind the grasp link.
 _PAD_SETBACK = {SG4.name: 0.002, PG4.name: 0.012, SG3.name: 0.012}
-_WORKPLACE_CAMERA = {"stretch4": "head_center", "stretch3": "head"}
+_WORKPLACE_CAMERA = {"stretch4": "head_center", "stretch3": "cam_d435i_rgb"}
 
 
 class StretchManipulator(Manipulator):
@@ -138,13 +140,14 @@ class StretchManipulator(Manipulator):
         goal[:_GRIP] = goal[:_GRIP].clip(now[:_GRIP] - _LEADS, now[:_GRIP] + _LEADS)
         goal[_GRIP] = self.grip_for(gap)
         if self._has_head:
-            goal[_GRIP + 1 :] = self._gaze(self.arm_bearing)
+            goal[_GRIP + 1 :] = self.arm_bearing, _TILT_TO_HAND
         return np.concatenate([self.steer(stance, dt), goal.clip(self._low, self._high)])
 
     def noise(self, dt: float) -> Floats:
         spread = np.array([*_NOISE, *[0.03] * (len(self.paces) - len(_PACES))])
         spread[1] *= self.goes_sideways
-        return spread * min(math.sqrt(self.widest / 0.17), 1)  # narrow fingers have less room
+        spread *= min(math.sqrt(self.widest / 0.17), 1)  # narrow fingers have less room
+        return spread
 
     def steer(self, stance: Stance, dt: float) -> Twist:
         x, y, heading = self.stance()
@@ -168,14 +171,15 @@ class StretchManipulator(Manipulator):
             return speed * math.cos(turn), 0.0, 0.0
         return speed * _alignment(turn), 0.0, _turn_rate(turn, dt)
 
-    def start_joints(self, height: float, extension: float, pitch: float) -> dict[str, float]:
-        return {"lift": height, "arm": extension, "wrist_pitch": self._pitch_sign * pitch}
+    def start_joints(
+        self, height: float, extension: float, pitch: float, *, to_drive: bool = False
+    ) -> dict[str, float]:
+        gaze = (0.0, _TILT_TO_WAY) if to_drive else (self.arm_bearing, _TILT_TO_HAND)
+        head = dict(zip(HEAD, gaze, strict=True)) if self._has_head else {}
+        return {"lift": height, "arm": extension, "wrist_pitch": self._pitch_sign * pitch} | head
 
     def treads(self) -> Sequence[int]:
         return self._treads
-
-    def _gaze(self, bearing: float) -> tuple[float, float]:
-        return bearing, -0.7
 
     def _wrist_offset(self, yaw: float, pitch: float) -> tuple[float, float, float]:
         """Return where the pads are from the base, with the lift and arm at zero."""

@@ -10,10 +10,10 @@ import numpy as np
 from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import Parts
 from robot_sim.errors import ModelError
+from robot_sim.robots.obstacles import SUNK, obstacle_in_the_way
 from robot_sim.robots.stretch.description import POSES, Description, Joint
 
 _MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
-SUNK = 0.02  # m: from this overlap on, MuJoCo throws the robot
 _RAISE_STEP = 0.005
 _SETTLE_SECONDS = 1.5
 _GENTLE_TURN = 0.15  # rad/s: dropped with one wheel on a rug, the robot would topple
@@ -59,20 +59,6 @@ def settle_on_ground(model: mujoco.MjModel, world: mujoco.MjData, robot: Descrip
             "whose contype or conaffinity has the bit 1.",
             file=sys.stderr,
         )
-
-
-def obstacle_in_the_way(
-    model: mujoco.MjModel, data: mujoco.MjData, root: int, depth: float, *, loose: bool = False
-) -> str | None:
-    """Name a fixed thing, or with `loose` any, that the robot is in by over `depth` metres."""
-    mujoco.mj_fwdPosition(model, data)
-    pairs = data.contact.geom[(data.contact.dist < -depth) & (data.contact.geom >= 0).all(axis=1)]
-    for ours, other in np.vstack([pairs, pairs[:, ::-1]]):
-        body = model.body(model.geom_bodyid[other])
-        counts = body.rootid[0] != root if loose else not model.body_dofnum[body.weldid[0]]
-        if counts and model.body_rootid[model.geom_bodyid[ours]] == root:
-            return str(model.geom(other).name or body.name or f"geom {other}")
-    return None
 
 
 def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> None:

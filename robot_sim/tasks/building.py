@@ -1,0 +1,84 @@
+"""Putting a task's scene and its robot into one engine."""
+
+import math
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import mujoco
+
+from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.loading.portable import own_spec
+from robot_sim.robots import arm_cameras, casting, catalog
+from robot_sim.simulation.composition import ModelBuilder
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.engine import Engine
+from robot_sim.tasks.stage import Stage
+from robot_sim.tasks.task import Task, owner_of
+
+_RATE = 300  # Hz, which the usual frame rates divide
+
+
+def build_stage(
+    task: Task,
+    robot: object,
+    tool: str | None,
+    fps: int,
+    model: mujoco.MjModel | None,
+    **options: Any,
+) -> tuple[Engine, Stage]:
+    """`options` are those of `Config.checked`."""
+    config = Config.checked(scene_xml_path=_scene_of(task), camera_hz=fps, **options)
+    choice, cameras = task.robot if robot is None else robot, []
+    if isinstance(config.scene, mujoco.MjModel):
+        robots = catalog.robots_in(config.scene)
+    else:
+        robots = casting.cast(own_spec(config.scene), choice, tool)
+    config = replace(config, robots=robots, model=model)
+    if not (
+        isinstance(config.scene, mujoco.MjModel) or any(map(catalog.is_stretch, robots.values()))
+    ):
+        scene = ModelBuilder(config).compose()
+        if not _divides(fps, scene.option.timestep):
+            scene.option.timestep = 1 / _RATE / math.ceil(1 / _RATE / scene.option.timestep - 1e-3)
+        for name in robots:
+            cameras += arm_cameras.add_cameras(scene, name)
+        config = replace(config, scene=scene)
+    stage = Stage(engine := Engine(config))
+    if cameras and stage.has_hand:
+        arm_cameras.aim_cameras(stage.hand, cameras)
+    return engine, stage
+
+
+def steps_per_frame(timestep: float, fps: int) -> int:
+    if not _divides(fps, timestep):
+        rates = range(1, round(1 / timestep) + 1)
+        listed = ", ".join(str(rate) for rate in rates if _divides(rate, timestep))
+        raise InvalidValueError(
+            f"fps must divide the physics rate of {1 / timestep:g} Hz, got {fps}. "
+            + (
+                f"Choose from: {listed}."
+                if listed
+                else "Give the scene a timestep such as 1/600 s."
+            )
+        )
+    return round(1 / (timestep * fps))
+
+
+def _divides(rate: int, timestep: float) -> bool:
+    steps = 1 / (timestep * rate)
+    return abs(steps - round(steps)) < 1e-6 * steps
+
+
+def _scene_of(task: Task) -> object:
+    scene = getattr(task, "scene", None)
+    if scene is None:
+        raise InvalidTypeError(
+            f"{type(task).__name__} has no scene. Set `scene` to an MJCF file or a mujoco.MjSpec."
+        )
+    if not isinstance(scene, str | os.PathLike):
+        return scene
+    source = getattr(sys.modules.get(owner_of(task, "scene").__module__), "__file__", None)
+    return Path(source or ".").parent / Path(scene).expanduser()
