@@ -78,7 +78,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
             raise InvalidValueError('obs_type="pixels" needs cameras, such as ["gripper"].')
         colour = [name for name, shape in shapes.items() if len(shape) == 3]
         if obs_type == "state" and len(colour) < len(shapes):
-            raise InvalidValueError('Only obs_type="pixels" or "dict" takes a camera for depth.')
+            raise InvalidValueError('Choose colour cameras, or for depth obs_type="dict".')
         has_overview = "overview" in names_of(rollout.simulation.model, "camera")
         others = ["overview"] if has_overview else usual_cameras(rollout.stage)
         self._shown = [*colour, *others][0]
