@@ -32,14 +32,16 @@ def build_stage(
     """`options` are those of `Config.checked`."""
     config = Config.checked(scene_xml_path=_scene_of(task), camera_hz=fps, **options)
     choice, cameras = task.robot if robot is None else robot, []
-    if isinstance(config.scene, mujoco.MjModel):
-        robots = catalog.robots_in(config.scene)
-    else:
-        robots = casting.cast(own_spec(config.scene), choice, tool)
+    given = config.scene
+    if not isinstance(given, mujoco.MjModel):
+        robots = casting.cast(own_spec(given), choice, tool)
+    elif choice is None and tool is None:
+        robots = catalog.robots_in(given)
+    else:  # the engine says if the model does not hold that one
+        robots = casting.cast(mujoco.MjSpec(), choice, tool)
     config = replace(config, robots=robots, model=model)
-    if not (
-        isinstance(config.scene, mujoco.MjModel) or any(map(catalog.is_stretch, robots.values()))
-    ):
+    # Stretch brings its own cameras and timestep.
+    if not (isinstance(given, mujoco.MjModel) or any(map(catalog.is_stretch, robots.values()))):
         scene = ModelBuilder(config).compose()
         if not _divides(fps, scene.option.timestep):
             scene.option.timestep = 1 / _RATE / math.ceil(1 / _RATE / scene.option.timestep - 1e-3)
