@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import functools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -72,7 +71,7 @@ class World:
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
         self.model, self._first_options = model, copy.copy(model.opt)
         self.data = mujoco.MjData(model) if data is None else data
-        vars(self).pop("layout", None)
+        self._layout = ""
         self.stepper = Stepper(model, self.data)
         self._sorted: dict[str, Component] | None = None  # the components at the last `_sort`
         # Small memoryviews are read and copied several times faster than small arrays.
@@ -281,10 +280,12 @@ class World:
         if unknown := saved.keys() - self.components.keys():
             raise does_not_fit(f"this one has no {min(unknown)}")
 
-    @functools.cached_property
+    @property
     def layout(self) -> str:
         """Which part each number of `physics_state` belongs to."""
-        return layout_of(self.model)
+        # `cached_property` would give the world a `__dict__`, which slows a small step by a fifth.
+        self._layout = self._layout or layout_of(self.model)
+        return self._layout
 
     def _fitted(self, state: WorldState) -> NDArray[np.float64]:
         """Return the physics of `state` in this world's layout."""
@@ -337,6 +338,8 @@ class World:
     def _advance(self, steps: int) -> None:
         if self._is_compiled:
             self.stepper.run(self.step_count, steps)
+        elif steps == 1:  # which is quicker without the argument
+            mujoco.mj_step(self.model, self.data)
         else:
             mujoco.mj_step(self.model, self.data, steps)
 

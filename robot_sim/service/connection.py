@@ -69,13 +69,11 @@ class RemoteConnection(Connection):
         shared = self._checked_memory()
         if shared is None or (feed := shared.feeds.get(name)) is None:
             return super()._pull(name)
-        oldest = shared.oldest_current
-        if STATUS in feed.places or not feed.places:
+        oldest, places = shared.oldest_current, feed.places
+        if STATUS in places or not places:
             if (status := shared.channels[STATUS].read(oldest)) is None:
                 return super()._pull(name)
-            if feed.places:
-                return feed.pack(status.time, status.fps, status.arrays)
-            return _packed(feed, {}, status)
+            return feed.pack(*status[1:]) if places else _packed(feed, {}, status)
         samples: dict[str, Sample] = {}
         for each in feed.places:
             channel = shared.channels[each]

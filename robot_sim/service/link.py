@@ -60,10 +60,13 @@ class Link:
     def is_alive(self) -> bool:
         """Nothing is sent on the session's socket, so it is readable only once it has ended."""
         try:
-            (poll := select.poll()).register(self._session or self._own_session(), select.POLLIN)
-        except (OSError, ValueError):
+            if self._session is None:
+                self._own_session()
+            return not self._closed and not self._watch.poll(0)
+        except OSError:
             return False
-        return not poll.poll(0)
+        except RuntimeError:  # a poll takes one thread at a time, and another is asking just now
+            return not _watching(self._own_session()).poll(0)
 
     def call(self, method: str, *args: Any) -> Any:
         """Call the simulator, and wait for as long as it works."""
@@ -109,7 +112,8 @@ class Link:
         """
         if self._session is None and not self._closed:
             with self._request("attach", self._name) as wire:
-                self.pid, self._session = wire.recv(), wire.socket.dup()
+                self.pid, session = wire.recv(), wire.socket.dup()
+                self._watch, self._session = _watching(session), session
         if self._session is None:
             raise self.gone()
         return self._session
@@ -195,6 +199,11 @@ class Link:
             if error.errno is None:
                 raise
             raise NotRunningError(f"Cannot reach the simulator: {error.strerror}.") from None
+
+
+def _watching(sock: socket.socket) -> "select.poll":
+    (watch := select.poll()).register(sock, select.POLLIN)
+    return watch
 
 
 def _give_up(seconds: float) -> None:

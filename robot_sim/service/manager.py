@@ -16,6 +16,7 @@ from typing import Any
 
 from robot_sim.service.service import Service
 from robot_sim.service.sockets import Endpoint, is_another_user, keep_alive, socket_of
+from robot_sim.service.wire import Wire
 from robot_sim.simulation.owners import caller
 
 TYPE_ID = "simulator"
@@ -60,7 +61,8 @@ class ManagerServer(Server):
                 c.send((time.process_time(), self._service.is_responsive()))
             elif request == "accept_connection":
                 caller.set(args[0])
-                self.accept_connection(c, *args)
+                with socket_of(c) as sock:  # the same messages, for a third of the work
+                    self.accept_connection(Wire(sock, lambda _: None), *args)  # type: ignore[arg-type]
             elif request in self.public and request != "shutdown":
                 c.send(("#RETURN", getattr(self, request)(c, *args, **kwargs)))
 

@@ -29,6 +29,7 @@ _RETIRED = NOTHING_IS_CURRENT + 1
 _LINE = 64  # bytes; keeps words aligned, and what readers write apart from what the writer does
 _BEGUN, _FINISHED = 0, 1
 _LAST_READ, _WANTED_UNTIL = 0, 1
+_REORDERS = os.uname().machine != "x86_64"  # whether one read, or write, may overtake another
 _LINGER = 1.0  # seconds for which a stream stays on after a read
 
 
@@ -97,14 +98,16 @@ class SharedChannel:
         """Return the arrays to fill. Readers see nothing of them until `finish`."""
         count = self._counters[_FINISHED] + 1
         self._counters[_BEGUN] = count
-        _fence()
+        if _REORDERS:
+            _fence()
         return self._slots[count % 2][1]
 
     def finish(self, revision: int, time: float, fps: float) -> None:
         count = self._counters[_BEGUN]
         header = self._slots[count % 2][0]
         header[0], header[1], header[2] = float(revision), time, fps
-        _fence()
+        if _REORDERS:
+            _fence()
         self._counters[_FINISHED] = count
 
     def read(self, oldest: int) -> Sample | None:
@@ -112,15 +115,17 @@ class SharedChannel:
         counters = self._counters
         for _ in range(4):
             count = counters[_FINISHED]
-            _fence()
+            if _REORDERS:
+                _fence()
             header, arrays = self._slots[count % 2]
-            revision, time, fps = header
+            revision, time, fps = header.tolist()
             if revision < oldest:
                 return None
-            copies = [array.copy() for array in arrays]
-            _fence()
+            copies = [*map(np.ndarray.copy, arrays)]
+            if _REORDERS:
+                _fence()
             if counters[_BEGUN] <= count + 1:
-                return Sample(int(revision), time, fps, copies)
+                return tuple.__new__(Sample, (int(revision), time, fps, copies))  # twice as quick
         return None  # the writer keeps overtaking us
 
     def note_interest(self) -> bool:

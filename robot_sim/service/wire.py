@@ -1,4 +1,4 @@
-"""A client's end of a Manager's connection, which can go on waiting in the middle of a message."""
+"""An end of a Manager's connection, which can go on waiting in the middle of a message."""
 
 import pickle
 import socket

@@ -43,7 +43,7 @@ class StatusRow:
 
 def _one_robot(own: Block, scene: Block | None, time: float, fps: float, arrays: Arrays) -> Any:
     row = arrays[0]
-    others = scene and functools.partial(scene[0].read, time, fps, row[scene[1]], None)
+    others = scene and (lambda: scene[0].read(time, fps, row[scene[1]], None))
     return own[0].read(time, fps, row[own[1]], others)
 
 
