@@ -7,7 +7,18 @@ import argparse
 import importlib
 import sys
 
-PARTS = ("service", "rendering", "senses", "scene", "datasets", "runtime", "trials", "orbit")
+PARTS = (
+    "service",
+    "rendering",
+    "opengl",
+    "vector",
+    "senses",
+    "scene",
+    "datasets",
+    "runtime",
+    "trials",
+    "orbit",
+)
 
 
 def main() -> int:

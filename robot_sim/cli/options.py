@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from robot_sim.core.processes import usable_cores
 from robot_sim.errors import InvalidValueError
 
 
@@ -74,8 +74,7 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a
 
 
 def worker_count(workers: int | None, scheduler: str | None) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return workers or (1 if scheduler else cores or 1)
+    return workers or (1 if scheduler else usable_cores())
 
 
 def camera_names(cameras: Sequence[str] | None, everything: Sequence[str]) -> list[str]:

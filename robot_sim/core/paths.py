@@ -5,6 +5,7 @@ import stat
 import sys
 import tempfile
 from pathlib import Path
+from typing import IO
 
 from robot_sim.errors import UnavailableError
 
@@ -66,3 +67,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         os.replace(scratch, path)
     finally:
         Path(scratch).unlink(missing_ok=True)
+
+
+def nameless_file() -> IO[bytes]:
+    """Return a new file to map, which is gone with its last user, however that ends."""
+    # Unlike /dev/shm, a memfd is not held to a container's 64 MB.
+    if hasattr(os, "memfd_create"):
+        return open(os.memfd_create("robot_sim"), "r+b")
+    return tempfile.TemporaryFile()

@@ -65,3 +65,8 @@ def _with_our_path(env: Mapping[str, str]) -> dict[str, str]:
         with contextlib.suppress(FileNotFoundError):
             paths += [os.path.abspath(path)] if isinstance(path, str) else []
     return {**env, "PYTHONPATH": os.pathsep.join(paths)}
+
+
+def usable_cores() -> int:
+    """Return how many this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

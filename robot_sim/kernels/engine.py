@@ -19,6 +19,17 @@ def address_of(structure: mujoco.MjModel | mujoco.MjData) -> int:
     return int(structure._address)
 
 
+def allocate(size: int) -> int:
+    """Return the address of new memory that MuJoCo may free."""
+    malloc = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)(address_of_symbol("mju_malloc"))
+    return int(malloc(size))
+
+
+def model_at(address: int) -> mujoco.MjModel:
+    """Return the owner of the `mjModel` at an address from `allocate`."""
+    return mujoco.MjModel._from_model_ptr(address)
+
+
 def address_of_symbol(name: str) -> int:
     """Return where a function of MuJoCo's, or of the C library's, is in this process."""
     return int(ctypes.cast(getattr(_library(), name), ctypes.c_void_p).value or 0)

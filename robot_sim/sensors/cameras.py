@@ -51,9 +51,9 @@ class Cameras:
         self._sizes = {
             full: each for name, each in (sizes or {}).items() for full in self.matches(name, robot)
         }
-        self._open = functools.partial(
-            open_renderer, model, renderer, shadows=shadows, threads=threads
-        )
+        self._open = functools.partial(open_renderer, model, renderer, shadows=shadows)
+        self.threads = threads
+        """Of the CPU renderer, which is opened for the first picture."""
         self._renderer: ViewRenderer | None = None
 
     def matches(self, name: object, robot: str = "") -> list[str]:
@@ -141,7 +141,7 @@ class Cameras:
         if not views:
             return
         if self._renderer is None:
-            self._renderer = self._open()
+            self._renderer = self._open(threads=self.threads)
         data, pairs = self._poser.at(instant), list(zip(views, out, strict=True))
         if own := [(view, image) for view, image in pairs if view.camera_id != _SUPPLIED]:
             self._renderer.render(data, *zip(*own, strict=True))

@@ -12,16 +12,15 @@ that maps it is, however that ends.
 import math
 import mmap
 import os
-import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.paths import nameless_file
 from robot_sim.sensors.feed import Arrays, Feed, Layout
 
 NOTHING_IS_CURRENT = 2**63
@@ -178,7 +177,8 @@ class SharedFeeds:
 def allocate(size: int) -> int | None:
     """Return the descriptor of new shareable memory, or None if there is no room."""
     try:
-        with _nameless_file() as descriptor:
+        with nameless_file() as file:
+            descriptor = file.fileno()
             # Reserving now turns a shortage into an error here, not a bus error later.
             if hasattr(os, "posix_fallocate"):
                 os.posix_fallocate(descriptor, 0, size)
@@ -187,13 +187,3 @@ def allocate(size: int) -> int | None:
             return os.dup(descriptor)
     except OSError:
         return None
-
-
-@contextmanager
-def _nameless_file() -> Iterator[int]:
-    # Unlike /dev/shm, a memfd is not held to a container's 64 MB.
-    in_memory = hasattr(os, "memfd_create")
-    with (
-        open(os.memfd_create("robot_sim"), "r+b") if in_memory else tempfile.TemporaryFile() as file
-    ):
-        yield file.fileno()

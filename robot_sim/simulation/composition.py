@@ -12,6 +12,7 @@ import mujoco
 from robot_sim.core.archive import is_binary, pack_scene, unpack_scene, unpack_spec
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import names_of
+from robot_sim.core.shared_model import SharedModel
 from robot_sim.core.world import require_timestep
 from robot_sim.errors import ModelError, UnavailableError, UnsupportedError
 from robot_sim.loading.portable import PortableSpec, own_spec
@@ -48,7 +49,7 @@ class ModelBuilder:
         """Return a model that is the caller's own."""
         scene, given = self._config.scene, self._config.model
         if given is not None and not changes:
-            return copy.copy(given)
+            return given.copy() if isinstance(given, SharedModel) else copy.copy(given)
         if isinstance(scene, mujoco.MjModel) and not changes:
             model = copy.copy(scene)
         else:

@@ -13,6 +13,7 @@ import mujoco
 
 from robot_sim.core import checks
 from robot_sim.core.paths import DEFAULT_SCENE
+from robot_sim.core.shared_model import SharedModel
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.loading.models import announce
 from robot_sim.loading.portable import TypedModel
@@ -50,7 +51,7 @@ class Config:
     seed: int = 0
     shadows: bool = True
     keyframe: str | int | None = None
-    model: mujoco.MjModel | None = None
+    model: mujoco.MjModel | SharedModel | None = None
     """The scene with its robots, if it is compiled already. It is used as it is."""
 
     @classmethod

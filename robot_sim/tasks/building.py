@@ -9,6 +9,7 @@ from typing import Any
 
 import mujoco
 
+from robot_sim.core.shared_model import SharedModel
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.loading.portable import own_spec
 from robot_sim.robots import arm_cameras, casting, catalog
@@ -26,7 +27,7 @@ def build_stage(
     robot: object,
     tool: str | None,
     fps: int,
-    model: mujoco.MjModel | None,
+    model: SharedModel | None,
     **options: Any,
 ) -> tuple[Engine, Stage]:
     """`options` are those of `Config.checked`."""

@@ -26,9 +26,10 @@ def register_environments() -> None:
 
 
 def _register(gymnasium: Any) -> None:
+    from robot_sim.tasks.env_spec import TaskSpec  # which imports Gymnasium
+
     for name, arguments in ENVIRONMENTS.items():
-        if name not in gymnasium.registry:
-            gymnasium.register(name, "robot_sim.tasks.env:TaskEnv", kwargs=dict(arguments))
+        gymnasium.registry.setdefault(name, TaskSpec.of(name, dict(arguments)))
 
 
 class _Watcher(importlib.abc.MetaPathFinder):

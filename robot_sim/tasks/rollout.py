@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.shared_model import SharedModel
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
@@ -47,7 +48,7 @@ class TaskRollout:
         camera_size: tuple[int, int] | None = None,
         renderer: str = "auto",
         shadows: bool = True,
-        model: mujoco.MjModel | None = None,
+        model: SharedModel | None = None,
     ) -> None:
         """Build the scene with its robot.
 
@@ -79,9 +80,9 @@ class TaskRollout:
         self.cameras = TaskCameras(
             self.simulation, usual_cameras(self.stage) if cameras is None else cameras
         )
-        model = self.simulation.model
-        self.steps_per_frame = steps_per_frame(model.opt.timestep, fps)
-        self._pristine, self._scratch = copy.copy(model), mujoco.MjData(model)
+        own = self.simulation.model
+        self.steps_per_frame = steps_per_frame(own.opt.timestep, fps)
+        self._pristine, self._scratch = model or SharedModel(own), mujoco.MjData(own)
         self._action_size = len(self.robot.action_space.names)
         self.pilot = self._new_pilot()
         """The one that the task's `advise` gets."""
@@ -108,10 +109,18 @@ class TaskRollout:
         return {
             "task": self.task,
             "arguments": self._arguments | {"model": None if is_exact else self._pristine},
-            "edits": ModelEdits.between(self._pristine, model),
+            "edits": ModelEdits.between(self._pristine.copy(), model),
             "world": self.simulation.get_state(),
             "episode": {name: getattr(self, name) for name in _EPISODE},
         }
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """The copy shares the memory of the model's parts that neither edits."""
+        memo[id(self)] = twin = object.__new__(type(self))
+        state = self.__getstate__()
+        arguments = state.pop("arguments") | {"model": self._pristine}
+        twin.__setstate__(copy.deepcopy(state, memo) | {"arguments": arguments})
+        return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         TaskRollout.__init__(self, state["task"], **state["arguments"])
@@ -173,7 +182,7 @@ class TaskRollout:
         """Start the episode of these draws, at rest and at time 0. Nothing else decides it."""
         self._episode, self._script, self._advice = None, None, None
         model, data = self.simulation.model, self.simulation.world.data
-        ModelEdits.between(model, self._pristine).apply(model)
+        self._pristine.restore(model)
         self.simulation.reset()
         episode = copy.copy(self.task)
         instruction = episode.randomize(self.stage, draws)

@@ -1,0 +1,183 @@
+"""Many copies of a task's environment in one process, stepped on threads."""
+
+import copy
+import itertools
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+from gymnasium import Env
+from gymnasium.vector import AutoresetMode, VectorEnv, utils
+from gymnasium.wrappers import TimeLimit
+from numpy.typing import NDArray
+
+from robot_sim.core import checks
+from robot_sim.core.processes import usable_cores
+from robot_sim.errors import InvalidValueError, UnsupportedError
+from robot_sim.tasks.env import Info, TaskEnv
+
+_MODES = {mode.value: mode for mode in AutoresetMode} | {mode: mode for mode in AutoresetMode}
+
+
+class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
+    """Each copy gives the bits of a single environment with its seed, on any number of threads.
+
+    The copies share the memory of their models and renderers. Physics and drawing run off the GIL.
+
+    Args:
+        threads: By default one for each core.
+        autoreset_mode: One of Gymnasium's `AutoresetMode`.
+        max_episode_steps: Ends episodes before the task's own time limit.
+        options: Those of `TaskEnv`. Pictures are drawn on the CPU.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        threads: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.num_envs = count = checks.whole(num_envs, "num_envs", 1)
+        wanted = usable_cores() if threads is None else checks.whole(threads, "threads", 1)
+        self._mode = _MODES[checks.one_of(autoreset_mode, "autoreset_mode", _MODES)]
+        if options.get("renderer") == "gl":
+            raise UnsupportedError(
+                'OpenGL draws on one thread. Use renderer="cpu", or vectorization_mode="sync".'
+            )
+        first = TaskEnv(**options | {"renderer": "cpu"})
+        copies = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
+        for each in copies:
+            each.rollout.simulation.feeds.cameras.threads = max(wanted // count, 1)
+        self.envs: list[Env[Any, Any]] = [*copies]
+        if max_episode_steps is not None:
+            most = checks.whole(max_episode_steps, "max_episode_steps", 1)
+            self.envs = [TimeLimit(each, most) for each in self.envs]
+        self.metadata = first.metadata | {"autoreset_mode": self._mode}
+        self.render_mode = first.render_mode
+        self.single_action_space = first.action_space
+        self.single_observation_space = first.observation_space
+        self.action_space = utils.batch_space(first.action_space, count)
+        self.observation_space = utils.batch_space(first.observation_space, count)
+        self._helpers = min(wanted, count) - 1
+        self._pool = ThreadPoolExecutor(max(self._helpers, 1), "robot_sim env")
+        self._observations: list[Any] = [None] * count
+        self._ended = np.zeros(count, bool)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Any, Info]:
+        """Copy i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` says which are reset."""
+        count, options = self.num_envs, dict(options or {})
+        if isinstance(seed, Sequence | np.ndarray):
+            seeds = list(seed)
+        else:
+            seeds = [seed if seed is None else checks.whole(seed, "seed") + i for i in range(count)]
+        mask = np.asarray(options.pop("reset_mask", np.ones(count, bool)))
+        if len(seeds) != count or mask.shape != (count,) or mask.dtype != bool:
+            raise InvalidValueError(
+                f"A list of seeds, and a reset_mask of booleans, have {count} entries each."
+            )
+        if not mask.all():
+            self._require_started()
+
+        def reset_one(index: int) -> Info:
+            if not mask[index]:
+                return {}
+            env, self._ended[index] = self.envs[index], False
+            self._observations[index], info = env.reset(seed=seeds[index], options=options)
+            return info
+
+        infos = self._for_each(reset_one)
+        return self._stacked(), self._merged(infos)
+
+    def step(self, actions: NDArray[np.float32]) -> tuple[Any, Any, Any, Any, Info]:
+        """Take (num_envs, n) actions. If one is wrong, no copy moves."""
+        self._require_started()
+        rows = checks.numbers(actions, "actions")
+        if rows.shape != self.action_space.shape:
+            shape = self.action_space.shape
+            raise InvalidValueError(f"actions must have the shape {shape}, got {rows.shape}.")
+        if (wrong := np.flatnonzero(~np.isfinite(rows).all(axis=1) & ~self._ended)).size:
+            raise InvalidValueError(
+                f"The action of copy {wrong[0]} is not finite: {rows[wrong[0]]}."
+            )
+        if self._mode == AutoresetMode.DISABLED and self._ended.any():
+            raise InvalidValueError(
+                f"The episode of copy {self._ended.argmax()} has ended. Reset it with "
+                'options={"reset_mask": terminated | truncated}.'
+            )
+        rewards, (terminated, truncated) = np.zeros(len(rows)), np.zeros((2, len(rows)), bool)
+
+        def step_one(index: int) -> Info:
+            env = self.envs[index]
+            if self._ended[index]:
+                seen, info = env.reset()
+            else:
+                seen, reward, terminated[index], truncated[index], info = env.step(rows[index])
+                rewards[index] = reward
+            has_ended = terminated[index] or truncated[index]
+            if has_ended and self._mode == AutoresetMode.SAME_STEP:
+                final, has_ended = {"final_obs": seen, "final_info": info}, False
+                seen, info = env.reset()
+                info = final | info
+            self._observations[index], self._ended[index] = seen, has_ended
+            return info
+
+        infos = self._for_each(step_one)
+        return self._stacked(), rewards, terminated, truncated, self._merged(infos)
+
+    def render(self) -> tuple[Any, ...]:
+        return tuple(self._for_each(lambda index: self.envs[index].render()))
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Return each copy's attribute, or its result if it is a method like "expert_action"."""
+        found = [env.get_wrapper_attr(name) for env in self.envs]
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def close_extras(self, **_: Any) -> None:
+        self._pool.shutdown()
+        for env in self.envs:
+            env.close()
+
+    def _for_each(self, work: Callable[[int], Any]) -> list[Any]:
+        """Do it for each copy. Threads take the next that is left, since resets take long."""
+        results, errors, indices = [None] * self.num_envs, {}, itertools.count()
+
+        def take_turns() -> None:
+            while (index := next(indices)) < self.num_envs:
+                try:
+                    results[index] = work(index)
+                except Exception as error:
+                    errors[index] = error
+
+        helping = [self._pool.submit(take_turns) for _ in range(self._helpers)]
+        try:
+            take_turns()
+        finally:
+            wait(helping)
+        if errors:  # the others have gone on, so the outcome does not depend on the threads
+            errors[first := min(errors)].add_note(f"That was in copy {first}.")
+            raise errors[first]
+        return results
+
+    def _require_started(self) -> None:
+        if any(each is None for each in self._observations):
+            raise InvalidValueError("No episode is running. Call reset first.")
+
+    def _stacked(self) -> Any:
+        space = self.single_observation_space
+        empty = utils.create_empty_array(space, self.num_envs, np.empty)
+        return utils.concatenate(space, self._observations, empty)
+
+    def _merged(self, infos: list[Info]) -> Info:
+        merged: Info = {}
+        for index, info in enumerate(infos):
+            merged = self._add_info(merged, info, index)
+        return merged

@@ -1,0 +1,91 @@
+"""The native vector environment, against Gymnasium's own over single environments."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+from robot_sim import RobotSimError
+from robot_sim.tasks.tabletop import PickCube
+from tests.tasks.arms import CRANE
+
+TASK = "robot_sim/Task-v0"
+NATIVE = {"vectorization_mode": "vector_entry_point"}
+PICTURES = {"obs_type": "dict", "camera_size": (48, 32), "renderer": "cpu"}
+
+
+class Repainted(PickCube):
+    """Edits a texture too, and ends at once for some seeds."""
+
+    time_limit, hold_time = 0.1, 0.0
+
+    def randomize(self, stage, draws):
+        stage.model.tex_data[::3] = int(draws.uniform("red", 0, 255))
+        self.is_easy = draws.uniform("ease", 0, 1) < 0.4
+        return super().randomize(stage, draws)
+
+    def is_success(self, stage):
+        return self.is_easy
+
+
+def history(envs, mode, steps=6):
+    envs.action_space.seed(0)
+    results = [envs.reset(seed=5)]
+    for _ in range(steps):
+        results.append(result := envs.step(envs.action_space.sample()))
+        if mode == AutoresetMode.DISABLED and (ended := result[2] | result[3]).any():
+            results.append(envs.reset(options={"reset_mask": ended}))
+    envs.close()
+    return results
+
+
+@pytest.mark.parametrize(
+    ("mode", "threads", "options"),
+    [
+        (AutoresetMode.NEXT_STEP, 3, PICTURES),
+        (AutoresetMode.SAME_STEP, 1, {"robot": CRANE, "control_mode": "ee_delta", **PICTURES}),
+        (AutoresetMode.DISABLED, 2, {"reward_mode": "dense", "max_episode_steps": 2}),
+    ],
+)
+def test_it_gives_the_bits_of_single_environments(mode, threads, options):
+    options = options | {"task": Repainted}
+    theirs = gym.make_vec(TASK, 3, "sync", {"autoreset_mode": mode}, **options)
+    ours = gym.make_vec(TASK, 3, **NATIVE, threads=threads, autoreset_mode=mode, **options)
+    assert (ours.action_space, ours.observation_space) == (
+        theirs.action_space,
+        theirs.observation_space,
+    )
+    expected = history(theirs, mode)
+    steps = [each for each in expected if len(each) == 5]
+    assert any(each[2].any() and not each[2].all() for each in steps)
+    assert any(each[3].any() for each in steps)
+    assert data_equivalence(history(ours, mode), expected, exact=True)
+
+
+def test_it_is_not_the_default_which_takes_wrappers():
+    wrappers = [gym.wrappers.RecordEpisodeStatistics]
+    envs = gym.make_vec(
+        "robot_sim/PickCube-v0", 1, wrappers=wrappers, vector_kwargs={"copy": False}
+    )
+    assert type(envs) is SyncVectorEnv
+    assert type(gym.make_vec(envs.envs[0].unwrapped.spec, 1, wrappers=wrappers)) is SyncVectorEnv
+
+
+def test_mistakes_are_refused_before_any_copy_moves():
+    envs = gym.make_vec("robot_sim/PickCube-v0", 2, **NATIVE)
+    with pytest.raises(RobotSimError, match="Call reset first"):
+        envs.step(np.zeros((2, 9)))
+    with pytest.raises(RobotSimError, match="2 entries"):
+        envs.reset(seed=[1])
+    with pytest.raises(RobotSimError, match="no_such") as failure:
+        envs.reset(options={"overrides": {"no_such": 1}})
+    assert failure.value.__notes__ == ["That was in copy 0."]
+    envs.reset(seed=[1, 1])
+    actions = np.array(envs.call("expert_action"))
+    for wrong, message in ((actions[0], "shape"), (actions * [[1], [np.nan]], "copy 1")):
+        with pytest.raises(RobotSimError, match=message):
+            envs.step(wrong)
+    first, second = envs.step(actions)[0]
+    assert first.tolist() == second.tolist()
+    envs.close()
