@@ -31,6 +31,11 @@ def cast(scene: mujoco.MjSpec, choice: object, tool: str | None) -> dict[str, Ro
     return {str(spec.source) if is_stretch(spec) else ARM: spec}
 
 
+def needs_fitting(robots: dict[str, RobotSpec]) -> bool:
+    """Tell whether a task has to see to cameras and the timestep. Stretch brings its own."""
+    return not any(map(is_stretch, robots.values()))
+
+
 def _unnamed(scene: mujoco.MjSpec) -> str:
     """Several actuators on one tree of bodies are a robot. One, as on a door, is a fitting."""
     trees = Counter(_tree_of(scene, actuator) for actuator in scene.actuators)

@@ -74,7 +74,7 @@ def find_workplace(
 
     radii = np.linspace(0.15, 0.85, 22) * span
     for seed in (home, *arm.postures(home)[:8]):
-        for first in (8, 4, 12):
+        for first in (8, 4, 12) if seed is home else (8,):
             starts = []
             for axes in (jaws.axes, jaws.axes * (1, -1, -1)):
                 arm.hold_by(jaws.body, center, axes)

@@ -32,7 +32,7 @@ def build_stage(
 ) -> tuple[Engine, Stage]:
     """`options` are those of `Config.checked`."""
     config = Config.checked(scene_xml_path=_scene_of(task), camera_hz=fps, **options)
-    choice, cameras = task.robot if robot is None else robot, []
+    choice = task.robot if robot is None else robot
     given = config.scene
     if not isinstance(given, mujoco.MjModel):
         robots = casting.cast(own_spec(given), choice, tool)
@@ -41,16 +41,18 @@ def build_stage(
     else:  # the engine says if the model does not hold that one
         robots = casting.cast(mujoco.MjSpec(), choice, tool)
     config = replace(config, robots=robots, model=model)
-    # Stretch brings its own cameras and timestep.
-    if not (isinstance(given, mujoco.MjModel) or any(map(catalog.is_stretch, robots.values()))):
-        scene = ModelBuilder(config).compose()
-        if not _divides(fps, scene.option.timestep):
-            scene.option.timestep = 1 / _RATE / math.ceil(1 / _RATE / scene.option.timestep - 1e-3)
-        for name in robots:
-            cameras += arm_cameras.add_cameras(scene, name)
-        config = replace(config, scene=scene)
-    stage = Stage(engine := Engine(config))
-    if cameras and stage.has_hand:
+    if isinstance(given, mujoco.MjModel) or not casting.needs_fitting(robots):
+        return (engine := Engine(config)), Stage(engine)
+    scene = ModelBuilder(config).compose()
+    if not _divides(fps, scene.option.timestep):
+        scene.option.timestep = 1 / _RATE / math.ceil(1 / _RATE / scene.option.timestep - 1e-3)
+    watched = scene.copy()
+    cameras = [each for name in robots for each in arm_cameras.add_cameras(watched, name)]
+    stage = Stage(engine := Engine(replace(config, scene=watched)))
+    if cameras and not stage.has_hand:  # there is nothing to aim them by
+        engine.close()
+        return (engine := Engine(replace(config, scene=scene))), Stage(engine)
+    if cameras:
         arm_cameras.aim_cameras(stage.hand, cameras)
     return engine, stage
 

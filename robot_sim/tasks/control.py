@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.errors import UnsupportedError
 from robot_sim.robots.manipulator import angles_of, limited, rotation_of, turn_between
-from robot_sim.tasks.rollout import TaskRollout, checked_action
+from robot_sim.tasks.actions import checked_action
+from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.stage import Floats
 
 Action = NDArray[np.float32]
@@ -117,7 +118,7 @@ class HandDeltaControl(JointControl):
 
     def expert_action(self) -> Action:
         self.rollout.expert_action()
-        if (aim := self.rollout.pilot.aim) is None:
+        if (aim := self.rollout.expert.pilot.aim) is None:
             raise UnsupportedError(
                 'This expert does not steer the hand with pilot.toward, so it has no "ee_delta" '
                 'action. Use "joint" or "joint_delta".'

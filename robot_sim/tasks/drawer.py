@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
@@ -69,9 +68,7 @@ class OpenDrawer(Task):
     def observe(self, stage: Stage) -> ArrayLike:
         openings = _openings(stage)
         facts = openings[self.drawer], _runners(stage)[1], stage.is_held(self.drawer)
-        return np.concatenate(
-            [stage.describe(self.drawer, "cabinet"), (*facts, *openings.values())]
-        )
+        return [*stage.describe(self.drawer, "cabinet").tolist(), *facts, *openings.values()]
 
     def state_names(self, stage: Stage) -> Sequence[str]:
         facts = "drawer.opening", "drawer.travel", "drawer.is_held"
@@ -141,8 +138,8 @@ def _place_robot(stage: Stage, draws: Draws) -> None:
 
 def _runners(stage: Stage) -> tuple[int, float]:
     """Return where in `qpos` the three drawers begin, and their travel in metres."""
-    joint = stage.model.joint(_DRAWERS[0])
-    return joint.qposadr[0], float(joint.range[1])
+    joint = stage.joint(_DRAWERS[0])
+    return int(joint.qposadr[0]), float(joint.range[1])
 
 
 def _openings(stage: Stage) -> dict[str, float]:

@@ -72,9 +72,7 @@ class Navigate(Task):
         return 0.8 * nearness(distance, 1.0) + 0.2 * resting - 1 - self._has_pushed(stage)
 
     def observe(self, stage: Stage) -> ArrayLike:
-        return np.concatenate(
-            [stage.describe(self.mat, self._other_mat, *_BOXES), _box_radii(stage)]
-        )
+        return [*stage.describe(self.mat, self._other_mat, *_BOXES).tolist(), *_box_radii(stage)]
 
     def state_names(self, stage: Stage) -> Sequence[str]:
         radii = (f"{box}.radius" for box in _BOXES)
@@ -112,7 +110,7 @@ def _box_centers(stage: Stage) -> Floats:
 
 
 def _box_radii(stage: Stage) -> list[float]:
-    return [math.hypot(*stage.model.geom(box).size.tolist()[:2]) for box in _BOXES]
+    return [math.hypot(*stage.geom(box).size.tolist()[:2]) for box in _BOXES]
 
 
 def _scatter_boxes(stage: Stage, draws: Draws, start: Floats, ahead: float) -> Floats:

@@ -19,17 +19,17 @@ from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
 from robot_sim.robots.obstacles import SUNK, obstacle_in_the_way
 from robot_sim.robots.robot import Robot
+from robot_sim.tasks.actions import checked_action
 from robot_sim.tasks.building import build_stage, steps_per_frame
 from robot_sim.tasks.cameras import TaskCameras, usual_cameras
+from robot_sim.tasks.expert import Expert
 from robot_sim.tasks.noise import drifting_noise, spread_for
-from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.task import DEFAULT_SIZE, Task, owner_of
 
 SEED_LIMIT = 2**63
 
 _EPISODE = ("_episode", "instruction", "draws", "frame", "_good_frames")
-_LARGEST = float(np.finfo(np.float32).max)
 _AT_REST = 2e-3  # m/s or rad/s
 _SETTLE_ROUND, _MOST_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
 
@@ -84,8 +84,7 @@ class TaskRollout:
         self.steps_per_frame = steps_per_frame(own.opt.timestep, fps)
         self._pristine, self._scratch = model or SharedModel(own), mujoco.MjData(own)
         self._action_size = len(self.robot.action_space.names)
-        self.pilot = self._new_pilot()
-        """The one that the task's `advise` gets."""
+        self.expert = Expert(self.simulation, self.stage, fps)
         self._episode: Task | None = None
         self.instruction = ""
         self.draws = Draws()
@@ -93,8 +92,6 @@ class TaskRollout:
         self.frame = 0
         """Steps since the last reset."""
         self._good_frames = 0
-        self._script: Actions | None = None
-        self._advice: tuple[int, NDArray[np.float32]] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -180,7 +177,8 @@ class TaskRollout:
 
     def start(self, draws: Draws) -> None:
         """Start the episode of these draws, at rest and at time 0. Nothing else decides it."""
-        self._episode, self._script, self._advice = None, None, None
+        self._episode = None
+        self.expert.restart()
         model, data = self.simulation.model, self.simulation.world.data
         self._pristine.restore(model)
         self.simulation.reset()
@@ -245,24 +243,7 @@ class TaskRollout:
 
     def expert_action(self) -> NDArray[np.float32]:
         """Return the action of the task's expert. Asking again changes nothing."""
-        episode = self._running()
-        if getattr(episode.expert, "__func__", None) is Task.expert:
-            return self._advice_now(episode)
-        if self._script is None:
-            script: object = episode.expert(self.stage, self._new_pilot())
-            if not isinstance(script, Iterable):
-                raise InvalidTypeError(
-                    f"{type(episode).__name__}.expert must yield actions, as in "
-                    "`yield from pilot.reach(point)`."
-                )
-            self._script = self._endless(script)
-        if self._advice is None or self._advice[0] != self.frame:
-            try:
-                self._advice = self.frame, next(self._script)
-            except BaseException:
-                self._script = None  # a generator that has raised is spent
-                raise
-        return self._advice[1].copy()
+        return self.expert.action(self._running(), self.frame)
 
     def reward(self) -> float:
         """Return the task's dense reward for the present state."""
@@ -323,43 +304,6 @@ class TaskRollout:
             raise InvalidValueError("No episode is running. Call reset first.")
         return self._episode
 
-    def _new_pilot(self) -> Pilot:
-        return Pilot(self.simulation, self.stage.hand if self.stage.has_hand else None, self.fps)
-
-    def _advice_now(self, episode: Task) -> NDArray[np.float32]:
-        """A step leaves the contacts and velocities of its start, so these are found afresh."""
-        stage, now = self.stage, self._scratch
-        for field in ("qpos", "qvel", "mocap_pos", "mocap_quat"):
-            getattr(now, field)[:] = getattr(stage.data, field)
-        for find in (
-            mujoco.mj_kinematics,
-            mujoco.mj_comPos,
-            mujoco.mj_comVel,
-            mujoco.mj_flex,
-            mujoco.mj_collision,
-        ):
-            find(stage.model, now)
-        stage.derived, self.pilot.aim = now, None
-        try:
-            return checked_action(
-                episode.advise(stage, self.pilot), "The expert's action", self._action_size
-            )
-        finally:
-            stage.derived = stage.data
-
-    def _endless(self, script: Iterable[Any]) -> Actions:
-        """Yield a script's actions, and after them its last with the base at rest."""
-        last = np.array(self.robot.commanded(), np.float32)
-        for action in script:
-            if isinstance(action, Iterable) and iter(action) is action:
-                raise InvalidTypeError(
-                    "An expert passes on a motion with `yield from`, not `yield`."
-                )
-            yield (last := checked_action(action, "The expert's action", self._action_size))
-        last[: self.stage.hand.twist_size if self.stage.has_hand else 0] = 0
-        while True:
-            yield last
-
     def _settle(self) -> None:
         world, period = self.simulation.world, self.simulation.control_period
         steps = period * max(round(_SETTLE_ROUND / period / world.model.opt.timestep), 1)
@@ -374,16 +318,3 @@ class TaskRollout:
 
 def _frames(seconds: float, fps: int) -> int:
     return math.ceil(seconds * fps - 1e-9)
-
-
-def checked_action(action: object, name: str, size: int) -> NDArray[np.float32]:
-    """Return a new array of an action's numbers, rounded as a dataset holds them."""
-    # The usual case, checked at a tenth of the cost.
-    if (
-        type(action) is np.ndarray
-        and action.shape == (size,)
-        and action.dtype.kind == "f"
-        and math.hypot(*action.tolist()) < _LARGEST
-    ):
-        return action.astype(np.float32)
-    return checks.vector(action, name, size).clip(-_LARGEST, _LARGEST).astype(np.float32)

@@ -14,11 +14,10 @@ from robot_sim.errors import InvalidValueError, UnknownNameError, UnsupportedErr
 from robot_sim.robots.catalog import manipulator_of
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.simulation.engine import Engine
+from robot_sim.tasks.description import Description
 
 if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for pydantic
     from robot_sim.distributions import Draws
-
-ROOT_BODY = "stretch4"
 
 Floats = NDArray[np.float64]
 
@@ -44,8 +43,11 @@ class Stage:
             if parent := model.body_parentid[body]:
                 self._below[parent] |= self._below[body]
         self._geoms = functools.cache(self._find_geoms)
-        self._rows = functools.cache(self._find_rows)
-        self._positions, self._axes = self.data.xpos, self.data.xmat.reshape(-1, 3, 3)
+        self._description = functools.cache(self._new_description)
+        self.geom, self.joint = functools.cache(model.geom), functools.cache(model.joint)
+        """Those of `model`, but quicker."""
+        self._positions: list[Floats] = list(self.data.xpos)
+        self._axes: list[Floats] = list(self.data.xmat.reshape(-1, 3, 3))
         self._twist = np.empty(6)
         robot = simulation.robot
         self.robot: str = model.body(robot.root).name
@@ -56,7 +58,6 @@ class Stage:
         except UnsupportedError as error:  # which matters only to a task that asks for the hand
             self._hand = str(error)
         self.has_hand = not isinstance(self._hand, str)
-        self._tip = self.hand.end_effector() if self.has_hand else self._positions[robot.root]
         self.derived = self.data
         """Where contacts and velocities are read."""
         self.movable_bodies: tuple[str, ...] = tuple(
@@ -94,7 +95,7 @@ class Stage:
                 known = filter(robot.has_joint, robot.state_names)
                 raise UnknownNameError.among("joint", name, known)
             robot.set_joint_position(name, wanted)
-        self.place(self.robot, (x, y, self._positions[robot.root, 2]), heading)
+        self.place(self.robot, (x, y, self._positions[robot.root][2]), heading)
 
     def resize(self, body: str, factor: float) -> None:
         """Scale a body about its origin. Its density stays, so its mass and inertia follow."""
@@ -154,11 +155,11 @@ class Stage:
 
     def position(self, body: str) -> Floats:
         """Return the (3,) position of a body's origin."""
-        return np.array(self._positions[self._id(body)])
+        return self._positions[self._id(body)].copy()
 
     def rotation(self, body: str) -> Floats:
         """Return the (3, 3) matrix whose columns are a body's axes."""
-        return np.array(self._axes[self._id(body)])
+        return self._axes[self._id(body)].copy()
 
     def heading(self, body: str) -> float:
         """Return the direction of a body's x axis, seen from above."""
@@ -185,18 +186,7 @@ class Stage:
         The robot's are x, y and the cosine and sine of its heading, then the gripper's position
         in the base's frame. A body's are its position, x axis and y axis in the base's frame.
         """
-        root, rows = self._ids[self.robot], self._rows(*bodies)
-        origin, axes = self._positions[root], self._axes[root]
-        vectors = np.empty((len(bodies) + 1, 3, 3))
-        vectors[0, 2] = self._tip
-        vectors[0, :2] = 0
-        vectors[1:, 0] = self._positions.take(rows, 0)
-        vectors[1:, 1:] = self._axes.take(rows, 0).transpose(0, 2, 1)[:, :2]
-        vectors[0, 2] -= origin
-        vectors[1:, 0] -= origin
-        values: Floats = vectors.reshape(-1, 3).dot(axes).ravel()[2:]
-        values[:4] = origin[0], origin[1], axes[0, 0], axes[1, 0]
-        return values
+        return self._description(*bodies)()
 
     def description_names(self, *bodies: str) -> list[str]:
         """Return a name for each number that `describe` gives for bodies with these names."""
@@ -210,15 +200,23 @@ class Stage:
 
     def _touching(self, body: str) -> list[int]:
         """Return the geoms that are in contact with a body."""
-        contact, own = self.derived.contact, self._geoms(self._id(body))
-        pairs = zip(contact.geom.tolist(), contact.exclude.tolist(), strict=True)
-        return [b if a in own else a for (a, b), off in pairs if (a in own or b in own) and not off]
+        contact, own, touching = self.derived.contact, self._geoms(self._id(body)), []
+        for (one, other), is_off in zip(
+            contact.geom.tolist(), contact.exclude.tolist(), strict=True
+        ):
+            if one in own and not is_off:
+                touching.append(other)
+            if other in own and not is_off:
+                touching.append(one)
+        return touching
 
     def _find_geoms(self, body: int) -> frozenset[int]:
         return frozenset(np.flatnonzero(self._below[body][self.model.geom_bodyid]).tolist())
 
-    def _find_rows(self, *bodies: str) -> NDArray[np.intp]:
-        return np.array([self._id(body) for body in bodies], np.intp)
+    def _new_description(self, *bodies: str) -> Description:
+        root = self._ids[self.robot]
+        tip = self.hand.end_effector() if self.has_hand else self._positions[root]
+        return Description(self.data, root, tip, [self._id(body) for body in bodies])
 
     def _id(self, body: str) -> int:
         if isinstance(body, str) and body in self._ids:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
@@ -68,7 +67,7 @@ class PickCube(_CubeTask):
 
     def observe(self, stage: Stage) -> ArrayLike:
         facts = 2 * _half_edge(stage), stage.is_held("cube")
-        return np.concatenate([stage.describe("cube", "can", "table"), facts])
+        return [*stage.describe("cube", "can", "table").tolist(), *facts]
 
     def state_names(self, stage: Stage) -> Sequence[str]:
         return [*stage.description_names("cube", "can", "table"), "cube.edge", "cube.is_held"]
@@ -121,7 +120,7 @@ class PlaceInBowl(_CubeTask):
 
     def observe(self, stage: Stage) -> ArrayLike:
         facts = 2 * _half_edge(stage), stage.is_held("cube"), _BOWL_RADIUS * _bowl_scale(stage)
-        return np.concatenate([stage.describe("cube", "bowl", "table"), facts])
+        return [*stage.describe("cube", "bowl", "table").tolist(), *facts]
 
     def state_names(self, stage: Stage) -> Sequence[str]:
         facts = "cube.edge", "cube.is_held", "bowl.radius"
@@ -168,12 +167,12 @@ def _set_cube(stage: Stage, draws: Draws, spot: Spot, table: float, size: float)
 
 
 def _half_edge(stage: Stage) -> float:
-    return float(stage.model.geom("cube").size[0])
+    return float(stage.geom("cube").size[0])
 
 
 def _bowl_scale(stage: Stage) -> float:
     """Return the factor by which the bowl was resized."""
-    return float(stage.model.geom("bowl_bottom").size[0]) / 0.074
+    return float(stage.geom("bowl_bottom").size[0]) / 0.074
 
 
 def _height(stage: Stage) -> float:

@@ -10,16 +10,20 @@ from tests.tasks.episodes import TASKS, finish, idle
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_advice_is_the_same_however_a_state_was_reached(rollout_of, task):
+def test_advice_is_the_same_however_a_state_was_reached_and_earns_more_and_more(rollout_of, task):
     rollout = rollout_of(task)
     rollout.reset(7)
-    seen = []
+    seen, rewards = [], []
     while not (rollout.success or rollout.timed_out):
         if rollout.frame % 20 == 0:
-            rollout.simulation.set_state(state := rollout.simulation.get_state())
-            seen.append((state, rollout.expert_action()))
+            seen.append((rollout.simulation.get_state(), rollout.expert_action()))
         rollout.step(rollout.expert_action())
+        rewards.append(rollout.reward())
     assert rollout.success
+    fifths = [part.mean() for part in np.array_split(np.array(rewards), 5)]
+    assert fifths == sorted(set(fifths))
+    assert -1 <= rewards[0] < -0.6
+    assert -0.2 < max(rewards) <= 0
     rollout.reset(7)
     for state, advice in reversed(seen):
         rollout.simulation.set_state(state)

@@ -10,22 +10,9 @@ from gymnasium.utils.env_checker import check_env
 from robot_sim import RobotSimError
 from robot_sim.tasks.env import TaskEnv
 from tests.tasks.arms import CRANE
-from tests.tasks.episodes import TASKS
 from tests.tasks.test_rollout import Bare, bare
 
 SMALL = {"camera_size": (32, 24), "renderer": "cpu"}
-
-
-def play(env, seed=3):
-    env.reset(seed=seed)
-    rewards, over = [], False
-    while not over:
-        action = env.expert_action()
-        assert env.action_space.contains(action)
-        _, reward, success, timed_out, _ = env.step(action)
-        rewards.append(reward)
-        over = success or timed_out
-    return success, rewards
 
 
 @pytest.mark.filterwarnings("ignore:.*(infinity|render modes)")
@@ -41,13 +28,19 @@ def test_the_modes_keep_to_gymnasiums_contract(mode, kind):
 @pytest.mark.parametrize("robot", ["stretch4", CRANE])
 @pytest.mark.parametrize("mode", ["joint_delta", "ee_delta"])
 def test_zero_holds_still_and_the_expert_succeeds(robot, mode):
-    with TaskEnv("pick_cube", robot=robot, control_mode=mode) as env:
+    with TaskEnv("pick_cube", robot=robot, control_mode=mode, reward_mode="dense") as env:
         env.reset(seed=3)
         start = env.rollout.robot.get_ee_pose()
         for _ in range(20):
             env.step(np.zeros(env.action_space.shape, np.float32))
         assert env.rollout.robot.get_ee_pose() == pytest.approx(start, abs=0.004)
-        assert play(env)[0]
+        success = timed_out = False
+        while not (success or timed_out):
+            action = env.expert_action()
+            assert env.action_space.contains(action)
+            _, reward, success, timed_out, _ = env.step(action)
+            assert (reward > 0) == success
+        assert success
 
 
 def test_a_hand_goes_as_far_as_its_deltas_add_up_to():
@@ -61,17 +54,6 @@ def test_a_hand_goes_as_far_as_its_deltas_add_up_to():
         turned = hand.rotation() @ axes.T
         assert np.arctan2(turned[1, 0], turned[0, 0]) == pytest.approx(0.3, abs=0.01)
         assert hand.gap() == pytest.approx(hand.widest / 2, abs=0.002)
-
-
-@pytest.mark.parametrize("task", TASKS)
-def test_a_dense_reward_rises_along_the_experts_way(task):
-    with TaskEnv(task, reward_mode="dense") as env:
-        success, rewards = play(env)
-    assert success
-    fifths = [part.mean() for part in np.array_split(np.array(rewards[:-1]), 5)]
-    assert fifths == sorted(set(fifths))
-    assert -1 <= rewards[0] < -0.6
-    assert max(rewards[:-1]) <= 0 < rewards[-1]
 
 
 def test_a_task_has_the_dense_reward_that_it_defines():

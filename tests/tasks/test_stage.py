@@ -140,6 +140,17 @@ def test_a_blocked_motion_gives_up(plain):
     assert plain.stage.position("stretch4")[1] == pytest.approx(-0.9, abs=0.05)
 
 
+def test_a_description_is_in_the_frame_of_the_base(rollout_of):
+    rollout = rollout_of("pick_cube")
+    rollout.reset(0)
+    stage = rollout.stage
+    base, axes = stage.position("stretch4"), stage.rotation("stretch4")
+    expected = [base[:2], axes[:2, 0], axes.T @ (stage.position("grasp_center_link") - base)]
+    for body in ("can", "cube"):
+        expected += [axes.T @ (stage.position(body) - base), *(axes.T @ stage.rotation(body)).T[:2]]
+    assert stage.describe("can", "cube") == pytest.approx(np.concatenate(expected))
+
+
 def route_between(start, goal, centers, radii):
     route = [np.array(start, float)]
     while math.dist(route[-1], goal) > 0.01 and len(route) < 1000:
