@@ -5,8 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.statistics import Arrays
 
@@ -29,11 +27,12 @@ class SeenPictures:
 
     def shown_to(self, policy: Policy) -> Policy:
         """Return the policy, made to leave its pictures here before it can change them."""
+        from robot_sim.render.cpu.conversions import turned  # loads numba
 
         def watched(observation: dict[str, Any]) -> Any:
             self.keys = [key for key in self._turns if key in observation]
             for key in self.keys:
-                self._file.write(np.rot90(observation[key], -self._turns[key]).copy().data)
+                self._file.write(turned(observation[key], -self._turns[key]).data)
             return policy(observation)
 
         return watched

@@ -7,13 +7,15 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.parts import Parts, names_of
 from robot_sim.errors import (
     InvalidTypeError,
     InvalidValueError,
     UnavailableError,
     UnknownNameError,
 )
-from robot_sim.render.cpu.pipeline import Pipeline
+from robot_sim.render.cpu.layout import NO_IMAGES
+from robot_sim.render.cpu.pipeline import Pipeline, Shot
 from robot_sim.render.lens import CameraIntrinsics, check_image_size
 from robot_sim.render.views import Eye, Kind, image_dtype, image_shape
 
@@ -63,6 +65,7 @@ class CpuRenderer:
         self._kind: Kind = "rgb"
         self._scene = mujoco.MjvScene(model, maxgeom=max_geom)
         self._option = mujoco.MjvOption()
+        self._shot = functools.lru_cache(maxsize=4)(_shot)
         self._pipeline: Pipeline | None = Pipeline(model, self._scene, threads)
 
     @property
@@ -146,6 +149,7 @@ class CpuRenderer:
         if self._pipeline is not None:
             self._pipeline.close()
         self._pipeline = None
+        self._shot.cache_clear()
 
     def __enter__(self) -> Self:
         return self
@@ -156,10 +160,9 @@ class CpuRenderer:
     def _camera_for(self, name_or_id: int | str) -> mujoco.MjvCamera:
         model, index = self._model, name_or_id
         if isinstance(index, str):
-            index = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_CAMERA, index)
-            if index < 0:
-                names = (model.camera(each).name for each in range(model.ncam))
-                raise _UnknownCameraError.among("camera", name_or_id, names)
+            if (found := Parts(model, "").get("camera", index)) is None:
+                raise _UnknownCameraError.among("camera", index, names_of(model, "camera"))
+            index = found
         if not isinstance(index, int | np.integer):
             raise InvalidTypeError(f"camera must be a name, an id or an MjvCamera, got {index!r}.")
         if not -1 <= index < model.ncam:
@@ -180,14 +183,15 @@ class CpuRenderer:
         near, far = gl.frustum_near, gl.frustum_far
         frustum = gl.frustum_center, gl.frustum_width, gl.frustum_bottom, gl.frustum_top
         size = samples * self._width, samples * self._height
-        lens = _lens(*size, *frustum, None if gl.orthographic else near)
-        eye, outputs = Eye(gl.pos, -gl.up, gl.forward, near, far), {self._kind: image}
-        shot = pipeline.capture(lens, eye, outputs, supersampled=samples == 2, no_depth=far)
-        pipeline.draw([shot])
+        shot = self._shot(
+            *size, *frustum, None if gl.orthographic else near, far, self._kind, samples
+        )
+        pipeline.begin()
+        pipeline.capture(shot, Eye(gl.pos, -gl.up, gl.forward, near, far))
+        pipeline.draw([shot], [NO_IMAGES._replace(**{self._kind: image})])
 
 
-@functools.lru_cache(maxsize=64)
-def _lens(
+def _shot(
     width: int,
     height: int,
     centre: float,
@@ -195,11 +199,14 @@ def _lens(
     bottom: float,
     top: float,
     distance: float | None,
-) -> CameraIntrinsics:
-    """Return the lens of a window at some distance from the eye; with none, it is orthographic."""
+    far: float,
+    kind: Kind,
+    samples: int,
+) -> Shot:
+    """Look through a window at some distance from the eye; with none, it is orthographic."""
     tall = top - bottom
     wide = 2 * half_width or tall * width / height
-    return CameraIntrinsics(
+    lens = CameraIntrinsics(
         width=width,
         height=height,
         fx=width * (distance or 1.0) / wide,
@@ -208,3 +215,4 @@ def _lens(
         cy=height * top / tall - 0.5,
         model="orthographic" if distance is None else "pinhole",
     )
+    return Shot(lens, [kind], supersampled=samples == 2, no_depth=far)

@@ -6,7 +6,7 @@ import numpy as np
 from robot_sim.render.views import Eye, View
 
 _SEEN = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
-_SPARE_GEOMS = 2000  # for tendons, flexes and skins
+_SPARE_GEOMS = 2000  # for spatial tendons, flexes, skins and plugins
 _DEFAULT_ZNEAR = float(np.float32(0.01))
 
 
@@ -14,8 +14,8 @@ class SensorScene:
     """An `MjvScene`, set up alike for both backends."""
 
     def __init__(self, model: mujoco.MjModel, *, shadows: bool) -> None:
-        self._model = model
-        self.scene = mujoco.MjvScene(model, maxgeom=model.ngeom + _SPARE_GEOMS)
+        self._model, self._scales, self._statistic = model, model.vis.map, model.stat
+        self.scene = mujoco.MjvScene(model, maxgeom=_most_geoms(model))
         self.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
         self.scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = False
         self._option = mujoco.MjvOption()
@@ -32,8 +32,18 @@ class SensorScene:
         if view.viewpoint:
             eye = view.viewpoint.eye()
             return eye._replace(near=view.near or eye.near)
-        scales, extent = model.vis.map, model.stat.extent
+        scales, extent = self._scales, self._statistic.extent
         # MuJoCo's default would blind a wrist camera to all within 1 m in a hall 100 m long.
         near = scales.znear * (min(extent, 1.0) if scales.znear == _DEFAULT_ZNEAR else extent)
-        _, up, back = data.cam_xmat[camera].reshape(3, 3).T
-        return Eye(data.cam_xpos[camera], -up, -back, view.near or near, scales.zfar * extent)
+        axes = -data.cam_xmat[camera]
+        return Eye(
+            data.cam_xpos[camera], axes[1::3], axes[2::3], view.near or near, scales.zfar * extent
+        )
+
+
+def _most_geoms(model: mujoco.MjModel) -> int:
+    """Leave no more room than may be needed, since each place takes a kilobyte."""
+    has_paths = (model.wrap_type != mujoco.mjtWrap.mjWRAP_JOINT).any()
+    has_more = has_paths or model.nflex or model.nskin or model.nplugin
+    cranks = 2 * model.nu
+    return int(model.ngeom + cranks + (_SPARE_GEOMS if has_more else 1))

@@ -110,7 +110,7 @@ class _Mp4:
     def __init__(
         self, container: Any, rate: Fraction, encoder: str, options: Mapping[str, str]
     ) -> None:
-        from robot_sim.render.yuv import yuv420  # loads numba
+        from robot_sim.render.cpu.conversions import yuv420  # loads numba
 
         self._av, self._convert = import_av(), yuv420
         self._stream = container.add_stream(encoder, rate=rate, options=dict(options))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 import mujoco
@@ -94,12 +95,12 @@ class View:
                 f"A view needs 0 < near < max_depth, got {self.near} and {self.max_depth}."
             )
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         """The shape of this view's image."""
         return image_shape(self.kind, self.intrinsics.height, self.intrinsics.width)
 
-    @property
+    @cached_property
     def dtype(self) -> np.dtype[Any]:
         """The element type of this view's image."""
         return image_dtype(self.kind)

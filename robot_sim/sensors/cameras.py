@@ -104,6 +104,12 @@ class Cameras:
         """Return the quarter turns counter-clockwise that make a raw frame upright."""
         return self.rig.mounts[full_name][1].upright_turns if full_name in self.rig.mounts else 0
 
+    def upright(self, raw: Image, full_name: str) -> Image:
+        """Return a camera's frame turned upright, in C order."""
+        from robot_sim.render.cpu.conversions import turned  # loads numba
+
+        return turned(raw, self.upright_turns(full_name))
+
     def image(self, instant: Instant, view: View) -> Image:
         self.draw(instant, [view], [image := view.empty()])
         return image

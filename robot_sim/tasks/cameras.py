@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.parts import names_of
@@ -79,7 +78,7 @@ class TaskCameras:
         self._views = [self._drawn.view(c.full_name, c.kind) for c in self._chosen.values()]
 
     def _upright(self, raw: NDArray[Any], camera: Camera) -> NDArray[Any]:
-        return np.ascontiguousarray(np.rot90(raw, self._drawn.upright_turns(camera.full_name)))
+        return self._drawn.upright(raw, camera.full_name)
 
     def _known(self) -> list[str]:
         drawn, prefix = self._drawn, f"{self._simulation.robot.name}/"

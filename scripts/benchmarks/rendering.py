@@ -1,9 +1,10 @@
-"""The CPU renderer beside `mujoco.Renderer` on Mesa, on Stretch's cameras, and at scale.
+"""The CPU renderer beside MuJoCo's two on Mesa, on Stretch's cameras, and at scale.
 
 Every figure is CPU time summed over all threads, so it does not reward the use of more cores.
 The camera and the robot move in every frame, and each frame includes its scene update.
 """
 
+import contextlib
 import itertools
 import math
 import os
@@ -28,10 +29,11 @@ from robot_sim.robots.stretch.calibration import STRETCH4_CAMERAS
 SIZES = ((224, 224), (640, 480))
 POSES = 12
 SCENES = ("room", "clutter")
+ANSWER = "milliseconds: "
 
 
 def measure() -> list[Figure]:
-    return [*_beside_mesa(), *_six_cameras(), *_scaling(), _hidden()]
+    return [*_beside_mesa(), *_beside_filament(), *_six_cameras(), *_scaling(), _hidden()]
 
 
 def clutter(shapes: int = 70) -> mujoco.MjModel:
@@ -149,24 +151,47 @@ def _cases(renderer_type, laps: int) -> dict[str, Callable[[], float]]:
     return cases
 
 
-def _beside_mesa() -> Iterator[Figure]:
-    # MuJoCo picks its OpenGL platform when it is imported, so Mesa gets a process of its own.
-    environment = os.environ | {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": "osmesa"}
-    command, scripts = [sys.executable, "-m", "benchmarks.rendering"], Path(__file__).parents[1]
+@contextlib.contextmanager
+def _peer(name: str, needs: str, **variables: str) -> Iterator[Callable[[str], float]]:
+    """Yield a function that times a case on another renderer.
+
+    That has a process of its own, since drivers are chosen when MuJoCo is imported.
+    """
+    command, scripts = (
+        [sys.executable, "-m", "benchmarks.rendering", name],
+        Path(__file__).parents[1],
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=scripts, env=environment, **pipes) as mesa:
+    with subprocess.Popen(command, cwd=scripts, env=os.environ | variables, **pipes) as peer:
 
-        def on_mesa(name: str) -> float:
-            print(name, file=mesa.stdin, flush=True)
-            if not (answer := mesa.stdout.readline()):
-                raise SystemExit("The comparison needs OSMesa (Debian: libosmesa6).")
-            return float(answer)
+        def time_case(case: str) -> float:
+            print(case, file=peer.stdin, flush=True)
+            for line in peer.stdout:  # Filament prints its log here
+                if line.startswith(ANSWER):
+                    return float(line.removeprefix(ANSWER))
+            raise SystemExit(f"The comparison with {name} needs {needs}.")
 
+        yield time_case
+
+
+def _beside_mesa() -> Iterator[Figure]:
+    platform = {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": "osmesa"}
+    with _peer("Mesa", "OSMesa (Debian: libosmesa6)", **platform) as on_mesa:
         for name, case in _cases(CpuRenderer, laps=4).items():
             rounds, least = (9, 4) if name.endswith("no shadows") else (3, 8)
             ours, theirs = side_by_side(case, partial(on_mesa, name), rounds)
             detail = f"{ours:.2f} ms against {theirs:.1f} ms"
             yield Figure(f"beside Mesa: {name}", theirs / ours, "x", at_least=least, detail=detail)
+
+
+def _beside_filament() -> Iterator[Figure]:
+    drivers = os.pathsep.join(map(str, Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")))
+    needs, cases = "software Vulkan (Debian: mesa-vulkan-drivers)", _cases(CpuRenderer, laps=4)
+    with _peer("Filament", needs, VK_ICD_FILENAMES=drivers or "none") as on_filament:
+        for name in ("room, 640 x 480, no shadows", "room, 640 x 480, shadows"):
+            ours, theirs = side_by_side(cases[name], partial(on_filament, name), rounds=3)
+            detail = f"{ours:.2f} ms against {theirs:.0f} ms"
+            yield Figure(f"beside Filament: {name}", theirs / ours, "x", detail=detail)
 
 
 def stretch_views(model: mujoco.MjModel, size: tuple[int, int] | None) -> list[View]:
@@ -178,6 +203,7 @@ def stretch_views(model: mujoco.MjModel, size: tuple[int, int] | None) -> list[V
             camera.intrinsics.scaled(*size) if size else camera.default_intrinsics(),
             camera.kind,
             camera.max_depth,
+            camera.near,
         )
         for name, camera in cameras.items()
     ]
@@ -230,6 +256,10 @@ def _text(values: np.ndarray) -> str:
 
 
 if __name__ == "__main__":
-    on_request = _cases(mujoco.Renderer, laps=1)
+    if sys.argv[1] == "Filament":
+        from benchmarks.filament import FilamentRenderer as Peer
+    else:
+        from mujoco import Renderer as Peer
+    on_request = _cases(Peer, laps=1)
     for line in sys.stdin:
-        print(on_request[line.strip()](), flush=True)
+        print(f"\n{ANSWER}{on_request[line.strip()]()}", flush=True)

@@ -9,11 +9,14 @@ from robot_sim import StretchCameras, StretchMujocoSimulator
 
 
 def measure() -> Iterator[Figure]:
-    for name, size, lidars, least in (
-        ("six cameras at 384 x 240", (384, 240), False, 29),
-        ("six cameras at full size and all lidars", None, True, 8),
+    cameras = StretchCameras.all()
+    slow_centre = {camera.name: 10 for camera in cameras if "center" in camera.name}
+    for name, size, rates, lidars, least in (
+        ("six cameras at 384 x 240", (384, 240), 30, False, 29),
+        ("six at full size and all lidars", None, 30, True, 8),
+        ("the same, the centre one at 10 Hz", None, slow_centre, True, 22),
     ):
-        sim = StretchMujocoSimulator(cameras_to_use=StretchCameras.all(), camera_size=size)
+        sim = StretchMujocoSimulator(cameras_to_use=cameras, camera_size=size, camera_hz=rates)
 
         def read_lidars(sim=sim, lidars=lidars):
             if lidars:

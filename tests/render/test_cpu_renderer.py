@@ -51,6 +51,10 @@ CHANGES = {
     "light colour": lambda model: model.light("lamp").diffuse.put(0, 0.1),
     "light direction": lambda model: model.light("lamp").dir.put(0, 0.1),
     "light off": lambda model: model.light("lamp").active.put(0, 0),
+    "thin box": lambda model: model.geom("crate").size.put(0, 0.002),
+    "shadow size": lambda model: setattr(model.vis.quality, "shadowsize", 64),
+    "shadow cone": lambda model: setattr(model.vis.map, "shadowscale", 0.1),
+    "light cone": lambda model: model.light("lamp").cutoff.put(0, 20),
     "no caster": lambda model: model.geom_castshadow.fill(0),
 }
 

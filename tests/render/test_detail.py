@@ -1,12 +1,16 @@
 """Simplified shapes stay close to the true ones in colour, and never reach depth or objects."""
 
+import os
+import time
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from robot_sim.render.backends import open_renderer
+from robot_sim.render.cpu import mesh_cache
 from robot_sim.render.cpu.simplify import simplified
-from robot_sim.render.cpu.tessellate import face_normals, mesh, mesh_geometry
+from robot_sim.render.cpu.tessellate import face_normals, mesh, mesh_geometry, unit
 from robot_sim.render.views import View
 from tests.render.scenes import PINHOLE, SUN, load, scene
 from tests.render.test_views import KINDS, cast, draw
@@ -48,6 +52,37 @@ def test_a_stored_simplification_is_the_same_and_a_damaged_one_is_made_again(tmp
         assert_array_equal(simplify(vertices, faces, [0.05])[0], first)
         assert file.stat().st_size == len(whole)
     assert len(simplify(2 * vertices, faces, [0.05])[0]) > len(first)
+
+
+def test_the_store_of_simplifications_drops_those_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    model, _ = load(scene('<geom type="mesh" mesh="ring"/>', assets=RING))
+    vertices, faces = mesh_geometry(model, 0)
+
+    def store(tolerance, age):
+        known = set(tmp_path.rglob("*.npz"))
+        simplify(vertices, faces, [tolerance])
+        (file,) = set(tmp_path.rglob("*.npz")) - known
+        os.utime(file, (time.time() - age,) * 2)
+        return file
+
+    oldest, older = store(0.05, 200), store(0.0501, 100)
+    monkeypatch.setattr(mesh_cache, "MAX_BYTES", 2.5 * older.stat().st_size)
+    simplify(vertices, faces, [0.05])
+    assert {store(0.0502, 0), oldest} == set(tmp_path.rglob("*.npz"))
+
+
+def test_a_crowd_of_tiny_parts_is_thinned_out_but_stays_where_it_is():
+    rng = np.random.default_rng(0)
+    centres = unit(rng.normal(size=(3000, 3)))
+    vertices = (centres[:, None] + 0.08 * np.eye(4, 3)).reshape(-1, 3).astype(np.float32)
+    tetrahedron = np.array([[0, 1, 2], [3, 1, 0], [3, 2, 1], [3, 0, 2]])
+    faces = (tetrahedron + 4 * np.arange(len(centres))[:, None, None]).reshape(-1, 3)
+    (corners,) = simplify(vertices, faces[faces.min(axis=1) % 4 == 0], [0.25])  # each has a rim
+    assert 100 < len(corners) < len(faces) / 8
+    gaps = np.linalg.norm(centres[:200, None] - corners.reshape(-1, 3), axis=-1).min(axis=1)
+    assert gaps.mean() < 0.25 * 0.6
+    assert gaps.max() < 0.25 * 2
 
 
 def test_an_open_sheet_keeps_its_outline():

@@ -3,11 +3,11 @@
 import av
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from robot_sim.errors import InvalidValueError
+from robot_sim.render.cpu.conversions import turned, yuv420
 from robot_sim.render.video import VideoWriter
-from robot_sim.render.yuv import yuv420
 
 
 def patches(height, width, side):
@@ -17,14 +17,23 @@ def patches(height, width, side):
 
 
 @pytest.mark.parametrize("turns", [0, 1, 2, 3, -1])
-@pytest.mark.parametrize("size", [(34, 70), (2, 2)])
+@pytest.mark.parametrize("size", [(34, 70), (2, 2), (6, 18)])
 def test_planes_are_those_of_ffmpeg(size, turns):
     rgb = patches(*size, side=1)
-    turned = av.VideoFrame.from_ndarray(np.rot90(rgb, turns).copy(), format="rgb24")
-    y, u, v = turned.reformat(format="yuv444p").to_ndarray()
+    frame = av.VideoFrame.from_ndarray(np.rot90(rgb, turns).copy(), format="rgb24")
+    y, u, v = frame.reformat(format="yuv444p").to_ndarray()
     means = [each.reshape(len(y) // 2, 2, -1, 2).mean(axis=(1, 3)) for each in (u, v)]
     expected = np.concatenate([y, *means], axis=None).reshape(-1, y.shape[1])
     assert_allclose(yuv420(rgb, turns), expected, atol=1)
+
+
+@pytest.mark.parametrize("size", [(4, 4), (33, 70), (7, 5), (3, 9)])
+def test_turning_is_numpys(size):
+    rgb = patches(*size, side=1)
+    for image in (rgb, rgb[::-1], rgb[..., 0].astype(np.float32)):
+        for turns in range(-1, 5):
+            assert_array_equal(result := turned(image, turns), np.rot90(image, turns))
+            assert result.flags.c_contiguous
 
 
 @pytest.mark.parametrize("turns", [0, 1])

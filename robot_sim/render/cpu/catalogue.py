@@ -11,19 +11,21 @@ from mujoco import mjtGeom
 from robot_sim.errors import InvalidValueError
 from robot_sim.render.cpu import deformables, detail, tessellate
 from robot_sim.render.cpu.detail import Level
-from robot_sim.render.cpu.layout import UNSCALED, Record
-from robot_sim.render.cpu.shape_store import ShapeStore
+from robot_sim.render.cpu.layout import THIN, UNSCALED, Record
+from robot_sim.render.cpu.shapes import Shape
+from robot_sim.render.cpu.sharing import shared
 from robot_sim.render.cpu.tessellate import Triangles
 
 _IN_METRES = (UNSCALED, UNSCALED, UNSCALED)
 _DISC_SLICES = 64
+_BOX = int(mjtGeom.mjGEOM_BOX)
 _CHANGING = {int(getattr(mjtGeom, f"mjGEOM_{name}")) for name in ("PLANE", "DISC", "SKIN", "FLEX")}
 
 
 class Part(NamedTuple):
-    """A SHAPE and how it sits in its geom: the leading fields of an INSTANCE."""
+    """A shape and how it sits in its geom: the leading fields of an INSTANCE."""
 
-    shape: Record
+    shape: Shape
     scaled_by: tuple[int, int, int] = (0, 1, 2)
     shift: float = 0.0
     is_solid: bool = True
@@ -33,38 +35,36 @@ class Part(NamedTuple):
 class Catalogue:
     """Builds each shape when a geom first needs it."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
-        self.store = ShapeStore()
-        self._model = model
-        self._built: dict[Hashable, tuple[Hashable, Record]] = {}
+    def __init__(self, model: mujoco.MjModel, checksums: Hashable) -> None:
+        """Models with the same `checksums`, of all that shapes are made from, share them."""
+        self._model, self._checksums = model, checksums
         self._fixed: dict[tuple[int, int], list[Part]] = {}
 
-    def parts(self, scene: mujoco.MjvScene, geom: Record, index: int) -> Sequence[Part]:
-        """Return the parts of the geom at an index of the scene."""
-        key = kind, asset = int(geom["type"]), int(geom["dataid"])
+    def parts(self, scene: mujoco.MjvScene, geom: Record) -> Sequence[Part]:
+        """Return the parts of a geom of the scene."""
+        kind, asset = int(geom["type"]), int(geom["dataid"])
+        if kind == _BOX:
+            size = geom["size"].tolist()
+            asset = sum((THIN * side < max(size)) << axis for axis, side in enumerate(size))
         if kind in _CHANGING:
-            return list(self._changing_parts(scene, geom, index))
-        if key not in self._fixed:
+            return list(self._changing_parts(scene, geom))
+        if (key := (kind, asset)) not in self._fixed:
             self._fixed[key] = list(self._fixed_parts(mjtGeom(kind), asset))
         return self._fixed[key]
 
     def _shape(
-        self,
-        key: Hashable,
-        make: Callable[[], Triangles | list[Level]],
-        version: Hashable = None,
-        *,
-        is_line: bool = False,
-    ) -> Record:
-        """Return the shape with this key, making it if it is new or of another version."""
-        if key not in self._built or self._built[key][0] != version:
+        self, key: Hashable, make: Callable[[], Triangles | list[Level]], *, is_line: bool = False
+    ) -> Shape:
+        """Return the shape with this key, making it unless some renderer holds it."""
+
+        def build() -> Shape:
             made = make()
-            levels = [Level(made)] if isinstance(made, Triangles) else made
-            self._built[key] = version, self.store.put(key, levels, is_line=is_line)
-        return self._built[key][1]
+            return Shape([Level(made)] if isinstance(made, Triangles) else made, is_line=is_line)
+
+        return shared((key, self._checksums), build)
 
     def _fixed_parts(self, kind: mjtGeom, asset: int) -> Iterator[Part]:
-        """Yield the parts of a geom whose shapes depend on nothing but its type and asset."""
+        """Yield the parts that depend only on a geom's type and its asset, or a box's thin axes."""
         model, quality = self._model, self._model.vis.quality
         slices, stacks = quality.numslices, quality.numstacks
         match kind:
@@ -84,8 +84,8 @@ class Catalogue:
                 drum = partial(tessellate.cylinder, slices)
                 yield Part(self._shape(kind, partial(detail.straight, drum, stacks)))
             case mjtGeom.mjGEOM_BOX:
-                quads = quality.numquads
-                yield Part(self._shape(kind, partial(detail.straight, tessellate.box, quads)))
+                levels = partial(detail.straight, partial(tessellate.box, asset), quality.numquads)
+                yield Part(self._shape((kind, asset), levels))
             case mjtGeom.mjGEOM_HFIELD:
                 _check_asset("height field", asset, model.nhfield)
                 land = partial(tessellate.height_field, model, asset)
@@ -109,31 +109,25 @@ class Catalogue:
                 sheet = self._shape(kind, tessellate.triangle)
                 yield Part(sheet, (0, 1, UNSCALED), is_solid=False, two_sided=True)
 
-    def _changing_parts(self, scene: mujoco.MjvScene, geom: Record, index: int) -> Iterator[Part]:
+    def _changing_parts(self, scene: mujoco.MjvScene, geom: Record) -> Iterator[Part]:
         """Yield the parts of a geom whose shapes follow its size or its pose."""
         model, kind, size = self._model, mjtGeom(int(geom["type"])), geom["size"]
         match kind:
             case mjtGeom.mjGEOM_PLANE:
                 far = model.vis.map.zfar * model.stat.extent
-                key = kind, geom["dataid"] if geom["dataid"] >= 0 else -1 - index
-                sheet = self._shape(key, partial(detail.plane, size, far), (size.tobytes(), far))
+                sheet = self._shape((kind, size.tobytes(), far), partial(detail.plane, size, far))
                 yield Part(sheet, _IN_METRES, is_solid=False, two_sided=True)
             case mjtGeom.mjGEOM_DISC if size[0] > 0:
                 hole = float(size[1] / size[0])
-                ring = self._shape(
-                    (kind, index), partial(tessellate.washer, _DISC_SLICES, hole), hole
-                )
+                ring = self._shape((kind, hole), partial(tessellate.washer, _DISC_SLICES, hole))
                 yield Part(ring, (0, 0, UNSCALED))
             case mjtGeom.mjGEOM_SKIN | mjtGeom.mjGEOM_FLEX:
                 is_skin = kind == mjtGeom.mjGEOM_SKIN
                 noun, count = ("skin", scene.nskin) if is_skin else ("flex", scene.nflex)
                 _check_asset(noun, geom["objid"], count)
                 pose = deformables.skin if is_skin else deformables.flex
-                for number, posed in enumerate(pose(model, scene, geom)):
-                    shape = self.store.put(
-                        (kind, geom["objid"], geom["dataid"], number), [Level(posed)]
-                    )
-                    yield Part(shape, _IN_METRES, is_solid=False)
+                for posed in pose(model, scene, geom):
+                    yield Part(Shape([Level(posed)]), _IN_METRES, is_solid=False)
 
 
 def _check_asset(kind: str, asset: int, count: int) -> None:

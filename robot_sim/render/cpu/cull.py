@@ -19,20 +19,20 @@ from robot_sim.render.cpu.lanes import (
     where,
 )
 from robot_sim.render.cpu.layout import (
-    CURVED,
     DETAIL_LEVELS,
     ORTHOGRAPHIC,
     TILE_COLUMNS,
     Array,
     Record,
 )
-from robot_sim.render.cpu.maths import dot, transform
+from robot_sim.render.cpu.maths import dot
 from robot_sim.render.cpu.memory import append, load, pick, spread, store
 from robot_sim.render.cpu.projection import box_in, outline
 
 SIDES = 4
 _FAR_PLANE = SIDES  # the lane after those of the sides
 _FEW_CLUSTERS = 3  # these are drawn in the time that it takes to find out whether they are hidden
+_MANY_BLOCKS = 400  # and so is one cluster, if that means reading so many
 
 
 @inline
@@ -82,16 +82,17 @@ def shape_in_view(
 
 
 @inline
-def choose_level(camera: Record, shape: Record, frame: Frame, exact: bool) -> tuple[int, bool]:
+def choose_level(
+    camera: Record, shape: Record, frame: Frame, nearness: float, exact: bool
+) -> tuple[int, bool]:
     """Return the coarsest level that will do, and whether the shape may reach the near plane."""
-    half, centre = spread(shape.box, 1), transform(frame, spread(shape.box, 0))
+    half = spread(shape.box, 1)
     scales = vec3(dot(frame[0], frame[0]), dot(frame[1], frame[1]), dot(frame[2], frame[2]))
-    radius = lane(sqrt(dot(scales, half * half)), 0)
-    distance = lane(sqrt(dot(centre, centre)) if camera.projection == CURVED else centre.z, 0)
-    is_near = distance - radius < camera.near
-    pixels = radius * max(camera.fx, camera.fy)
+    pixels = lane(sqrt(dot(scales, half * half)), 0) * max(camera.fx, camera.fy)
+    is_near = -nearness < camera.near
     if camera.projection != ORTHOGRAPHIC:
-        pixels = math.inf if is_near else pixels / (distance - radius)
+        is_near = nearness * camera.near > 1
+        pixels = math.inf if is_near else pixels * nearness
     index = 0
     while index < DETAIL_LEVELS - 1:
         level = shape.levels[index]
@@ -121,7 +122,8 @@ def _list_unhidden(
         remaining &= remaining - 1
         canvas.clusters[count] = start + at
         left, right, top, bottom = limits[0, at], limits[1, at], limits[2, at], limits[3, at]
-        count += _is_open(canvas, left, right, top, bottom, lane(nearness, at))
+        is_vast = (right - left) * (bottom - top) > _MANY_BLOCKS
+        count += is_vast or _is_open(canvas, left, right, top, bottom, lane(nearness, at))
     return count
 
 

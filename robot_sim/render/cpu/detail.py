@@ -17,11 +17,11 @@ from robot_sim.render.cpu.layout import Array
 from robot_sim.render.cpu.simplify import simplified
 from robot_sim.render.cpu.tessellate import Triangles
 
-_TOLERANCES_PER_RADIUS = (72, 26, 10)
+_TOLERANCES_PER_RADIUS = (72, 44, 26, 16, 10, 6, 3.5)
 # A tolerance bounds a sum over many planes, so a surface usually moves by a fraction of it.
 _PIXELS_PER_TOLERANCE, _TEXELS_PER_TOLERANCE = 1.0, 2.5
 _FEW_TRIANGLES = 256
-_WORTHWHILE = 0.7  # the largest share of its triangles that a coarser level may keep
+_WORTHWHILE = 0.8  # the largest share of its triangles that a coarser level may keep
 
 
 class Level(NamedTuple):
@@ -40,9 +40,11 @@ def straight(make: Callable[[int], Triangles], divisions: int) -> list[Level]:
 
 
 def rounded(make: Callable[[int, int], Triangles], slices: int, stacks: int) -> list[Level]:
-    """Return the levels of part of a sphere. The coarse one lies inside the fine one."""
+    """Return the levels of part of a sphere. The coarse ones lie inside the true sphere."""
     coarse = make(max(slices // 2, min(slices, 12)), max(stacks // 2, min(stacks, 4)))
-    return [Level(coarse, 12, 32, is_exact=False), Level(make(slices, stacks))]
+    tiny = make(min(slices, 8), min(stacks, max(stacks // 4, 2)))
+    levels = [Level(tiny, 3, 8, is_exact=False), Level(coarse, 12, 32, is_exact=False)]
+    return [*levels, Level(make(slices, stacks))]
 
 
 def plane(size: Array, far: float) -> list[Level]:

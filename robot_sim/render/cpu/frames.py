@@ -1,21 +1,36 @@
 """Between the frames of a shape, the world and a camera, and from pixels to rays."""
 
+import numpy as np
+
 from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.lanes import Floats, Vec3, vec3
 from robot_sim.render.cpu.layout import (
     CLEAR,
     CURVED,
     ORTHOGRAPHIC,
+    TILE_BLOCKS,
     TILE_COLUMNS,
     UNSCALED,
-    Array,
+    Clusters,
     Optics,
     Record,
 )
 from robot_sim.render.cpu.maths import dot
-from robot_sim.render.cpu.memory import load, spread
+from robot_sim.render.cpu.memory import array_at, load, spread
 
 Frame = tuple[Vec3, Vec3, Vec3, Vec3]  # three axes and an origin, the same in every lane
+
+
+@inline
+def clusters_of(shape: Record) -> Clusters:
+    """Return a shape's triangles."""
+    count, addresses = shape.clusters, shape.addresses
+    return Clusters(
+        array_at(addresses[0], np.float32, (count, 3, 3, 16)),
+        array_at(addresses[1], np.int32, (count, 3, 16)),
+        array_at(addresses[2], np.float32, (count, 3, 2, 16)),
+        array_at(addresses[3], np.float32, (count >> 4, 2, 3, 16)),
+    )
 
 
 @inline
@@ -70,10 +85,10 @@ def camera_frame(camera: Record, frame: Frame) -> Frame:
 
 
 @inline
-def block_rays(projection: int, canvas: Record, rays: Array, block: int) -> Vec3:
+def block_rays(projection: int, canvas: Record, block: int) -> Vec3:
     """Return the rays of a block's pixels: unit vectors for a curved lens, else (x, y, 1)."""
     if projection == CURVED:
-        return load(rays, canvas.tile, block)
+        return load(array_at(canvas.rays, np.float32, (TILE_BLOCKS, 3, 16)), block)
     column, row = block % TILE_COLUMNS, block // TILE_COLUMNS
     return vec3(load(canvas.ray_x, column), load(canvas.ray_y, row), 1.0)
 

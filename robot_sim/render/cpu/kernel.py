@@ -21,7 +21,7 @@ from robot_sim.render.cpu.cull import (
     reaches_tile,
     shape_in_view,
 )
-from robot_sim.render.cpu.frames import camera_frame, exposure_of, world_frame
+from robot_sim.render.cpu.frames import camera_frame, clusters_of, exposure_of, world_frame
 from robot_sim.render.cpu.lanes import bits, floats, ints, lane_numbers
 from robot_sim.render.cpu.layout import (
     CLUSTER_BATCH,
@@ -38,7 +38,7 @@ from robot_sim.render.cpu.layout import (
     Optics,
     Record,
 )
-from robot_sim.render.cpu.memory import prefetch, store, take_ticket
+from robot_sim.render.cpu.memory import address_of, prefetch, store, take_ticket
 from robot_sim.render.cpu.output import (
     write_colour,
     write_depth,
@@ -58,50 +58,42 @@ def _begin_tile(canvas: Record, camera: Record, optics: Optics, index: int) -> N
     tile = optics.tiles[index]
     canvas.tile, canvas.left, canvas.top = index, tile.left, tile.top
     canvas.columns, canvas.rows = tile.columns, tile.rows
-    canvas.is_exact = True
-    if camera.projection == ORTHOGRAPHIC:
+    canvas.is_exact, canvas.rays = True, address_of(optics.rays, index)
+    projection, is_light, columns = camera.projection, camera.is_light, canvas.columns
+    if projection == ORTHOGRAPHIC:
         canvas.nearest, canvas.farthest = -camera.near, -camera.far
     else:
         canvas.nearest, canvas.farthest = 1.0 / camera.near, 1.0 / camera.far
-    for column in range(tile.columns):
+    nearest, farthest = floats(canvas.nearest), floats(canvas.farthest)
+    for column in range(columns):
         x = floats((lane_numbers() & 3) + (tile.left + 4 * column))
         store((x - camera.cx) / camera.fx, canvas.ray_x, column)
     for row in range(tile.rows):
         y = floats((lane_numbers() >> 2) + (tile.top + 4 * row))
         store((y - camera.cy) / camera.fy, canvas.ray_y, row)
-        for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + tile.columns):
-            is_dark = exposure_of(camera.projection, canvas, optics, block) == DARK
+        for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + columns):
+            is_dark = exposure_of(projection, canvas, optics, block) == DARK
             # Nothing can show in a dark block, so it counts as covered.
-            store(floats(canvas.nearest if is_dark else canvas.farthest), canvas.nearness, block)
-            if camera.projection == CURVED and not is_dark:
+            store(nearest if is_dark else farthest, canvas.nearness, block)
+            if projection == CURVED and not is_dark:
                 prefetch(optics.rays[index], block, 3)
-            if not camera.is_light:
+            if not is_light:
                 store(ints(NOBODY), canvas.owner, block)
 
 
-@stage
-def _list_lit_blocks(canvas: Record, projection: int, optics: Optics) -> int:
-    """Make a work list of the blocks that get any light, and return its length."""
-    count = 0
-    for row in range(canvas.rows):
-        for column in range(canvas.columns):
-            block = row * TILE_COLUMNS + column
-            canvas.work[count] = 16 * block
-            count += exposure_of(projection, canvas, optics, block) != DARK
-    return count
-
-
 @inline
-def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mode: Mode) -> None:
+def _draw_instance(canvas: Record, job: Job, sighting: Record, mode: Mode) -> None:
     """Take the part of an instance that reaches into the tile from triangles to pixels."""
-    camera, shapes, optics, shape = job.cameras[0], job.shapes, job.optics, instance.shape
-    tile, settings = optics.tiles[canvas.tile], job.scene.settings[0]
+    camera, optics, settings = job.cameras[0], job.optics, job.scene.settings[0]
+    tile, instance = optics.tiles[canvas.tile], job.scene.instances.table[sighting.instance]
+    geom, shape = job.scene.geoms[instance.geom], instance.shape
     frame = camera_frame(camera, world_frame(geom, instance))
-    if not shape_in_view(canvas, camera, tile, shape, frame):
+    if not (shape_in_view(canvas, camera, tile, shape, frame) and may_show(canvas, sighting)):
         return
     is_textured = instance.texture >= 0 and not camera.is_light  # simplifying would tear its seams
-    detail, is_near = choose_level(camera, shape, frame, mode != Mode.ROUGH or is_textured)
-    level = shape.levels[detail]
+    exact = mode != Mode.ROUGH or is_textured
+    detail, is_near = choose_level(camera, shape, frame, sighting.nearness, exact)
+    level, clusters = shape.levels[detail], clusters_of(shape)
     canvas.is_exact &= level.is_exact
     two_sided = instance.two_sided or not settings.cull_faces
     if camera.is_light:
@@ -110,24 +102,25 @@ def _draw_instance(canvas: Record, job: Job, geom: Record, instance: Record, mod
     end = level.first_cluster + level.clusters
     for first in range(level.first_cluster, end, CLUSTER_BATCH):
         last = min(first + CLUSTER_BATCH, end)
-        in_view = list_clusters(canvas, camera, frame, shapes.boxes, first, last)
+        in_view = list_clusters(canvas, camera, frame, clusters.boxes, first, last)
         for turn in range(in_view):
             cluster = canvas.clusters[turn]
-            prefetch(shapes.positions, canvas.clusters[turn + PREFETCH_AHEAD], 9)
-            corners = corners_in(frame, shapes.positions, cluster)
+            prefetch(clusters.positions, canvas.clusters[turn + PREFETCH_AHEAD], 9)
+            corners = corners_in(frame, clusters.positions, cluster)
             if shape.is_line:
                 width = geom.size[0] if geom.type == _LINE else settings.line_width
-                corners = thicken_lines(camera, geom, corners, shapes.normals, cluster, width)
+                corners = thicken_lines(camera, geom, corners, clusters.normals, cluster, width)
             triangles = set_up(canvas, camera, tile, corners, two_sided, level.error)
             if not bits(triangles):
                 continue
-            canvas.packet = instance.first_packet + cluster - shape.first_cluster
-            prefetch(shapes.normals, cluster, 3)  # shading will want them if a pixel is won
+            canvas.packet = instance.first_packet + cluster
+            if not camera.is_light:
+                prefetch(clusters.normals, cluster, 3)  # shading will want them if a pixel is won
             count = list_work(canvas, camera, optics.cones, triangles)
             if mode == Mode.BLEND:
                 shade(canvas, job, count, mode)
             else:
-                rasterise(canvas, camera, optics.rays, count, mode)
+                rasterise(canvas, camera, count, mode)
 
 
 @stage
@@ -135,16 +128,14 @@ def _draw_sightings(canvas: Record, job: Job, sightings: Array, mode: Mode) -> N
     """Draw, in order, those instances that may show in the tile."""
     tile = job.optics.tiles[canvas.tile]
     for turn in range(len(sightings)):
-        sighting = sightings[turn]
-        if reaches_tile(tile, sighting) and may_show(canvas, sighting):
-            instance = job.scene.instances.table[sighting.instance]
-            _draw_instance(canvas, job, job.scene.geoms[instance.geom], instance, mode)
+        if reaches_tile(tile, sightings[turn]):
+            _draw_instance(canvas, job, sightings[turn], mode)
 
 
 @inline
 def _update_shadow_map(canvas: Record, job: Job, index: int) -> None:
     """Draw a tile of a shadow map, unless it holds the same casters in the same poses."""
-    casters, images, signature = job.scene.opaque, job.images, 1
+    casters, images, signature = job.scene.sightings[: job.scene.settings[0].ends[0]], job.images, 1
     for turn in range(len(casters)):
         signature += casters[turn].signature * reaches_tile(job.optics.tiles[index], casters[turn])
     if signature != images.signatures[index]:
@@ -159,7 +150,9 @@ def draw_tiles(canvases: Array, next_tile: Array, job: Job) -> None:
     """Draw tiles until none is left. Threads call this together, each with its own canvas."""
     canvas, camera = canvases[0], job.cameras[0]
     scene, optics, images = job.scene, job.optics, job.images
-    for slot in range(SURFACE_SLOTS):
+    sightings, ends = scene.sightings, scene.settings[0].ends
+    opaque, transparent = sightings[: ends[0]], sightings[ends[0] : ends[1]]
+    for slot in range(SURFACE_SLOTS if len(images.rgb) else 0):
         canvas.surfaces[slot].packet = NOBODY
 
     while True:
@@ -170,16 +163,16 @@ def draw_tiles(canvases: Array, next_tile: Array, job: Job) -> None:
             _update_shadow_map(canvas, job, index)
             continue
         _begin_tile(canvas, camera, optics, index)
-        _draw_sightings(canvas, job, scene.opaque, Mode.ROUGH if len(images.rgb) else Mode.SOLID)
+        _draw_sightings(canvas, job, opaque, Mode.ROUGH if len(images.rgb) else Mode.SOLID)
         if len(images.rgb):
-            shade(canvas, job, _list_lit_blocks(canvas, camera.projection, optics), Mode.SOLID)
-            _draw_sightings(canvas, job, scene.blended, Mode.BLEND)
+            shade(canvas, job, 0, Mode.SOLID)
+            _draw_sightings(canvas, job, sightings[ends[1] : ends[2]], Mode.BLEND)
             write_colour(canvas, camera, optics, images.rgb)
         if len(images.depth) or len(images.segmentation):
             if not canvas.is_exact:
                 _begin_tile(canvas, camera, optics, index)
-                _draw_sightings(canvas, job, scene.opaque, Mode.SOLID)
-            _draw_sightings(canvas, job, scene.transparent, Mode.ON_TOP)
+                _draw_sightings(canvas, job, opaque, Mode.SOLID)
+            _draw_sightings(canvas, job, transparent, Mode.ON_TOP)
         if len(images.segmentation):
             write_segmentation(canvas, camera, scene, optics, images.segmentation)
         if len(images.depth):

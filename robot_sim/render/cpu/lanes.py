@@ -310,6 +310,16 @@ def bits(_: Any, mask: Any) -> Any:
 
 
 @primitive
+def seldom(_: Any, condition: Any) -> Any:
+    """Return a truth, and have registers saved on its branch rather than on the other."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return call(builder, "llvm.expect.i1", values[0].type, values[0], cgutils.false_bit)
+
+    return types.boolean(types.boolean), generate
+
+
+@primitive
 def lowest_bit(_: Any, word: Any) -> Any:
     """Return the position of the lowest set bit of a non-zero integer."""
     return word(word), lambda context, builder, _, args: builder.cttz(args[0], cgutils.true_bit)
@@ -323,13 +333,23 @@ def lane(_: Any, x: Any, index: Any) -> Any:
 
 @primitive
 def greatest(_: Any, x: Any) -> Any:
-    """Return the greatest lane as a scalar."""
+    """Return the greatest lane, of which none may be NaN, as a scalar."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = "fmax.v16f32" if x == FLOATS else "smax.v16i32"
-        return call(builder, f"llvm.vector.reduce.{kind}", x.vector.element, *values)
+        result = call(builder, f"llvm.vector.reduce.{kind}", x.vector.element, *values)
+        if x == FLOATS:
+            result.fastmath.add("nnan")
+        return result
 
     return x.scalar(x), generate
+
+
+@primitive
+def either(_: Any, x: Any) -> Any:
+    """Return, as a scalar, the bits that are set in any lane of some Ints."""
+    name = "llvm.vector.reduce.or.v16i32"
+    return x.scalar(x), lambda context, builder, _, args: call(builder, name, I32, *args)
 
 
 def _swap(distance: int) -> Callable[..., Any]:
@@ -337,6 +357,20 @@ def _swap(distance: int) -> Callable[..., Any]:
         return shuffle(builder, vector, [index ^ distance for index in range(LANES)])
 
     return _lanewise(emit, emit)
+
+
+@primitive
+def permuted(_: Any, x: Any, order: Any) -> Any:
+    """Return in each lane the lane of `x` that the Ints `order` name there."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = values[0]
+        for index in map(I32, range(LANES)):  # LLVM makes one permutation of this
+            picked = builder.extract_element(values[0], builder.extract_element(values[1], index))
+            result = builder.insert_element(result, picked, index)
+        return result
+
+    return x(x, order), generate
 
 
 @primitive

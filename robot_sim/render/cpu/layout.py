@@ -24,13 +24,14 @@ TILE_BLOCKS = TILE_COLUMNS * TILE_ROWS
 TILE_PATCHES = TILE_BLOCKS // 16
 MAX_LIGHTS = 8  # all that OpenGL, and so MuJoCo, can use
 MAX_MIP_LEVELS = 16
-DETAIL_LEVELS = 4
+DETAIL_LEVELS = 8
 SHADOW_CELL = 16  # texels a side, which is a patch
 SURFACE_SLOTS = 128  # a power of two
-BATCH = 32  # blocks that are shaded together
+BATCH = 16  # blocks that are shaded together, which is a patch
 CLUSTER_BATCH = 128
 PREFETCH_AHEAD = 3  # clusters
 RADIAL_TERMS = 8
+THIN = 16  # a box is not divided along an axis that is this many times shorter than its longest
 NOBODY = -1  # the owner of a pixel that no triangle covers
 
 # Projections.
@@ -44,7 +45,7 @@ UNSCALED = 3
 
 LEVEL = np.dtype(
     [
-        ("first_cluster", "i4"),  # a multiple of 16
+        ("first_cluster", "u4"),  # a multiple of 16
         ("clusters", "i4"),
         ("seen_below", "f4"),  # these four as in `detail.Level`
         ("casts_below", "f4"),
@@ -57,10 +58,10 @@ LEVEL = np.dtype(
 SHAPE = np.dtype(
     [
         ("box", "f4", (2, 3)),  # centre and half sides
-        ("first_cluster", "i4"),
         ("clusters", "i4"),  # of all levels together
         ("has_texcoords", "?"),
         ("is_line", "?"),
+        ("addresses", "i8", (4,)),  # of the arrays of `Clusters`
         ("levels", LEVEL, (DETAIL_LEVELS,)),
     ],
     align=True,
@@ -73,7 +74,7 @@ INSTANCE = np.dtype(
         ("shift", "f4"),  # along z, in units of the geom's third size
         ("is_solid", "?"),  # its front faces alone cast its whole shadow
         ("two_sided", "?"),
-        ("geom", "i4"),
+        ("geom", "u4"),
         ("texture", "i4"),  # -1 for none
         ("first_packet", "i4"),
     ],
@@ -83,7 +84,7 @@ INSTANCE = np.dtype(
 # Where an instance can show in one image.
 SIGHTING = np.dtype(
     [
-        ("instance", "i4"),
+        ("instance", "u4"),
         ("nearness", "f4"),  # none of it is nearer
         ("left", "i4"),  # its first and last column and row of pixels
         ("right", "i4"),
@@ -97,7 +98,7 @@ TEXTURE = np.dtype(
     [
         ("is_cube", "?"),
         ("levels", "i4"),
-        ("start", "i4", (MAX_MIP_LEVELS,)),  # index in `texels`
+        ("texels", "i8", (MAX_MIP_LEVELS,)),  # the address of each level's packed colours
         ("width", "i4", (MAX_MIP_LEVELS,)),  # without the border of one texel on each side
         ("height", "i4", (MAX_MIP_LEVELS,)),
     ],
@@ -122,6 +123,7 @@ LIGHT = np.dtype(
 
 CAMERA = np.dtype(
     [
+        # `optics.aim` writes the first four fields as one run of numbers.
         ("position", "f4", (3,)),
         ("axes", "f4", (3, 3)),  # right, down and ahead, in the world
         ("near", "f4"),
@@ -153,13 +155,20 @@ SETTINGS = np.dtype(
         ("cull_faces", "?"),
         ("additive", "?"),
         ("line_width", "f4"),  # pixels, for the edges of a line box
-        ("ambient", "f4"),
+        ("has_shadows", "?"),
+        ("is_coloured", "?"),
+        ("is_measured", "?"),  # for depth or segmentation
         ("fog_colour", "f4", (3,)),
         ("fog_start", "f4"),
         ("fog_density", "f4"),  # per metre; 0 for no fog
         ("sky", "i4"),  # texture, or -1
         ("haze", "f4"),  # share of the way to the horizon that it covers; 0 for none
         ("haze_colour", "f4", (3,)),
+        # The survey fills in the rest.
+        ("geoms", "u4"),
+        ("lights", "u4"),
+        ("ends", "u4", (3,)),  # of the three runs of sightings
+        ("ambient", "f4"),
         ("ground_normal", "f4", (3,)),
         ("elevation", "f4"),  # of the camera above an endless floor; 0 without one
     ],
@@ -189,15 +198,15 @@ SURFACE = np.dtype(
         ("padding", "i4", (13,)),
         ("edges", "f4", (3, 3, 16)),
         ("texcoords", "f4", (3, 3, 16)),
-        # Layer 0 is the light that is always there, the others what each shadow can take away.
+        # Layer 0 is all the light, the others what each shadow can take away.
         ("colours", "f4", (1 + MAX_LIGHTS, 3, 3, 16)),
     ]
 )
 
-# A block on its way through shading.
+# A block that is lit, and has yet to be textured, fogged or blended.
 FRAGMENT = np.dtype(
     [
-        ("block", "i4"),
+        ("block", "u4"),
         ("alpha", "f4"),
         ("padding", "i4", (14,)),
         ("owner", "i4", (16,)),
@@ -207,9 +216,19 @@ FRAGMENT = np.dtype(
         ("texcoords", "f4", (3, 16)),
         ("span", "f4", (16,)),  # the square of how many texels each pixel spans
         ("detail", "f4", (16,)),  # the mip level
-        ("place", "f4", (3, 16)),  # in a texture or a shadow map
         ("texel", "f4", (3, 16)),
-        ("lit", "f4", (MAX_LIGHTS, 16)),  # how much of each light arrives
+    ]
+)
+
+# Four neighbouring texels for each pixel of a block, in a texture or a shadow map.
+TAP = np.dtype(
+    [
+        ("target", "u4"),  # a fragment, or a place in the batch
+        ("pitch", "u4"),
+        ("texels", "i8"),  # an address
+        ("padding", "i4", (12,)),
+        ("index", "i4", (16,)),  # of the top left one
+        ("blend", "f4", (3, 16)),  # how far right and down between them, and a weight or nearness
     ]
 )
 
@@ -228,16 +247,21 @@ CANVAS = np.dtype(
         ("boxes", "i4", (4, 16)),  # its first and last column and row of blocks
         ("outlines", "i4", (4, 16)),  # the same, for sixteen clusters
         ("fragments", FRAGMENT, (BATCH,)),
-        ("pending", "i4", (256 * BATCH + 16,)),  # what a step of shading has yet to do
-        ("work", "i4", (16 * TILE_BLOCKS + 16,)),  # 16 * block + lane of a triangle to try there
-        ("clusters", "i4", (CLUSTER_BATCH + 16,)),  # those in view
+        ("taps", TAP, (BATCH,)),
+        ("places", "f4", (BATCH, 3, 16)),  # of a batch's pixels, in a shadow map
+        ("blocked", "f4", (MAX_LIGHTS, BATCH, 16)),  # how much of each light does not arrive
+        ("shadows", "i4", (BATCH,)),  # a bit for each map that shades any of a block
+        ("lookups", "u4", (256 * BATCH + 16,)),  # in textures
+        ("work", "u4", (16 * TILE_BLOCKS + 16,)),  # 16 * block + lane of a triangle to try there
+        ("clusters", "u4", (CLUSTER_BATCH + 16,)),  # those in view
         ("surfaces", SURFACE, (SURFACE_SLOTS,)),
+        ("rays", "i8"),  # the address of the tile's, for a curved lens
         ("packet", "i4"),  # the current one
-        ("tile", "i4"),
+        ("tile", "u4"),
         ("left", "i4"),
         ("top", "i4"),
-        ("columns", "i4"),
-        ("rows", "i4"),
+        ("columns", "u4"),
+        ("rows", "u4"),
         ("nearest", "f4"),  # the nearness of the clipping planes
         ("farthest", "f4"),
         ("is_exact", "?"),  # nothing simplified has been drawn in this tile
@@ -254,20 +278,13 @@ class Mode(enum.Enum):
     BLEND = 3  # they are shaded at once, over what is there
 
 
-class Shapes(NamedTuple):
-    """The triangles of every shape, each in its own frame."""
+class Clusters(NamedTuple):
+    """The triangles of a shape, in its own frame."""
 
     positions: Array  # (clusters, corner, xyz, 16)
     normals: Array  # (clusters, corner, 16), ten bits to a coordinate
-    texcoords: Array  # (clusters, corner, uv, 16)
+    texcoords: Array  # (clusters, corner, uv, 16), if it has any
     boxes: Array  # (clusters / 16, centre or half sides, xyz, 16)
-
-
-class Textures(NamedTuple):
-    """Every texture, with its mip levels."""
-
-    table: Array  # TEXTURE, by MuJoCo's id
-    texels: Array  # packed colours
 
 
 class Instances(NamedTuple):
@@ -279,13 +296,13 @@ class Instances(NamedTuple):
 
 
 class Scene(NamedTuple):
-    """What there is to see at one instant."""
+    """What one camera has to see at one instant. Its settings tell how much of each is in use."""
 
     geoms: Array  # mjvGeom
     instances: Instances
-    opaque: Array  # SIGHTING, as are the next two
-    transparent: Array
-    blended: Array  # the transparent ones, in the order and as often as they are painted
+    # SIGHTING: the opaque; the transparent, if they are measured; and if they are painted, those
+    # again in the order and as often as they are
+    sightings: Array
     lights: Array  # LIGHT
     settings: Array  # one SETTINGS
 
@@ -294,8 +311,8 @@ class Shadows(NamedTuple):
     """What the lights that cast shadows see."""
 
     cameras: Array  # CAMERA
-    maps: Array  # nearness, row after row and map after map
-    peaks: Array  # (maps, rows, columns): the greatest nearness in each cell
+    maps: Array  # (rows, columns) of nearness, one map below the other, and then spare rows
+    peaks: Array  # the same for the greatest nearness in each cell
 
 
 class Optics(NamedTuple):
@@ -334,8 +351,7 @@ class Job(NamedTuple):
 
     cameras: Array  # one CAMERA
     scene: Scene
-    shapes: Shapes
-    textures: Textures
+    textures: Array  # TEXTURE, by MuJoCo's id
     shadows: Shadows
     optics: Optics
     images: Images

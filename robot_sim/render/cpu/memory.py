@@ -21,32 +21,60 @@ from robot_sim.render.cpu.lanes import (
     split,
 )
 
-_I64 = ir.IntType(64)
+I64 = ir.IntType(64)
 
 
 def _lanes_of(array: Any) -> LaneType:
     return FLOATS if array.dtype == types.float32 else INTS
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
+def element_pointer(context: Any, builder: Any, kind: Any, array: Any, indices: list[Any]) -> Any:
     """Emit a pointer to the element at `indices`, which are padded with zeros."""
     view = context.make_array(kind)(context, builder, array)
     shape = cgutils.unpack_tuple(builder, view.shape)
-    offset = _I64(0)
+    offset = I64(0)
     for axis, extent in enumerate(shape):
         offset = builder.mul(offset, extent)
         if axis < len(indices):
-            offset = builder.add(offset, builder.sext(indices[axis], _I64))
+            # No index is negative, and widening it as if it could be is an instruction more.
+            offset = builder.add(offset, builder.zext(indices[axis], I64))
     return builder.gep(view.data, [offset])
 
 
-def _as_pointer_to(builder: Any, pointer: Any, kind: Any, skip: int = 0) -> Any:
-    return builder.bitcast(builder.gep(pointer, [_I64(skip)]), kind.as_pointer())
+def as_pointer_to(builder: Any, pointer: Any, kind: Any, skip: int = 0) -> Any:
+    """Emit a pointer of another type, `skip` elements further on."""
+    return builder.bitcast(builder.gep(pointer, [I64(skip)]), kind.as_pointer())
 
 
 def _starred(result: Any, *arguments: Any) -> Any:
     """Return the signature of a primitive whose last parameter is `*index`."""
     return result(*arguments[:-1], types.StarArgTuple.from_types(arguments[-1]))
+
+
+@primitive
+def array_at(_: Any, address: Any, element: Any, shape: Any) -> Any:
+    """Return the array, of a NumPy scalar type, at an address. Its owner keeps it alive."""
+    kind = types.Array(element.instance_type, len(shape), "C")
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        # Only this module's primitives read it, and they need no strides.
+        array = context.get_value_type(kind)(None)
+        layout = context.data_model_manager[kind]
+        data = builder.inttoptr(values[0], context.get_data_type(kind.dtype).as_pointer())
+        return layout.set(builder, layout.set(builder, array, data, "data"), values[2], "shape")
+
+    return kind(types.int64, element, types.UniTuple(types.int64, len(shape))), generate
+
+
+@primitive
+def address_of(_: Any, array: Any, *index: Any) -> Any:
+    """Return the address of `array[index]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        indices = cgutils.unpack_tuple(builder, values[1], len(index))
+        return builder.ptrtoint(element_pointer(context, builder, array, values[0], indices), I64)
+
+    return _starred(types.int64, array, index), generate
 
 
 @primitive
@@ -56,9 +84,9 @@ def load(_: Any, array: Any, *index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         indices = cgutils.unpack_tuple(builder, values[1], len(index))
-        start = _address(context, builder, array, values[0], indices)
+        start = element_pointer(context, builder, array, values[0], indices)
         parts = [
-            builder.load(_as_pointer_to(builder, start, result.vector, LANES * part), align=4)
+            builder.load(as_pointer_to(builder, start, result.vector, LANES * part), align=4)
             for part in range(result.parts)
         ]
         return join(builder, parts)
@@ -72,9 +100,9 @@ def store(_: Any, value: Any, array: Any, *index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         indices = cgutils.unpack_tuple(builder, values[2], len(index))
-        start = _address(context, builder, array, values[1], indices)
+        start = element_pointer(context, builder, array, values[1], indices)
         for part, vector in enumerate(split(context, builder, values[0], value, value)):
-            builder.store(vector, _as_pointer_to(builder, start, vector.type, LANES * part), 4)
+            builder.store(vector, as_pointer_to(builder, start, vector.type, LANES * part), 4)
 
     return _starred(types.void, value, array, index), generate
 
@@ -89,9 +117,9 @@ def store_where(_: Any, mask: Any, value: Any, array: Any, *index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         indices = cgutils.unpack_tuple(builder, values[3], len(index))
-        start = _address(context, builder, array, values[2], indices)
+        start = element_pointer(context, builder, array, values[2], indices)
         for part, vector in enumerate(split(context, builder, values[1], value, value)):
-            pointer = _as_pointer_to(builder, start, FLOATS.vector, LANES * part)
+            pointer = as_pointer_to(builder, start, FLOATS.vector, LANES * part)
             before = builder.load(pointer, align=4)
             if not _has_avx512(context):
                 # Or LLVM makes AVX's masked store of it, which on AMD costs dozens of cycles.
@@ -108,8 +136,8 @@ def spread(_: Any, array: Any, *index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         indices = cgutils.unpack_tuple(builder, values[1], len(index))
-        start = _address(context, builder, array, values[0], indices)
-        scalars = [builder.load(builder.gep(start, [_I64(part)])) for part in range(3)]
+        start = element_pointer(context, builder, array, values[0], indices)
+        scalars = [builder.load(builder.gep(start, [I64(part)])) for part in range(3)]
         return join(builder, [splat(builder, scalar) for scalar in scalars])
 
     return _starred(VEC3, array, index), generate
@@ -121,8 +149,10 @@ def pick(_: Any, lane: Any, array: Any, *index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         indices = cgutils.unpack_tuple(builder, values[2], len(index))
-        start = builder.gep(_address(context, builder, array, values[1], indices), values[:1])
-        scalars = [builder.load(builder.gep(start, [_I64(LANES * part)])) for part in range(3)]
+        start = builder.gep(
+            element_pointer(context, builder, array, values[1], indices), values[:1]
+        )
+        scalars = [builder.load(builder.gep(start, [I64(LANES * part)])) for part in range(3)]
         return join(builder, [splat(builder, scalar) for scalar in scalars])
 
     return _starred(VEC3, lane, array, index), generate
@@ -136,7 +166,7 @@ def _packed(builder: Any, eight: Any, mask: Any) -> Any:
         for byte in range(256):
             orders += bytes(sorted(range(8), key=lambda lane: not byte >> lane & 1))
         table = cgutils.global_constant(builder, "packing_orders", cgutils.make_bytearray(orders))
-    row = builder.gep(builder.bitcast(table, _I64.as_pointer()), [mask])
+    row = builder.gep(builder.bitcast(table, I64.as_pointer()), [mask])
     order = builder.load(
         builder.bitcast(row, ir.VectorType(ir.IntType(8), 8).as_pointer()), align=1
     )
@@ -155,17 +185,17 @@ def append(_: Any, array: Any, count: Any, value: Any, mask: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start = _address(context, builder, array, values[0], values[1:2])
-        chosen = builder.zext(builder.bitcast(values[3], ir.IntType(LANES)), _I64)
+        start = element_pointer(context, builder, array, values[0], values[1:2])
+        chosen = builder.zext(builder.bitcast(values[3], ir.IntType(LANES)), I64)
         if _has_avx512(context):
             name = "llvm.experimental.vector.compress.v16i32"
             packed = call(builder, name, INTS.vector, *values[2:], ir.Constant(INTS.vector, None))
-            builder.store(packed, _as_pointer_to(builder, start, INTS.vector), 4)
+            builder.store(packed, as_pointer_to(builder, start, INTS.vector), 4)
         else:  # where LLVM would move one lane at a time
             for first in (0, 8):
-                byte = builder.and_(builder.lshr(chosen, _I64(first)), _I64(255))
+                byte = builder.and_(builder.lshr(chosen, I64(first)), I64(255))
                 half = _packed(builder, shuffle(builder, values[2], range(first, first + 8)), byte)
-                builder.store(half, _as_pointer_to(builder, start, half.type), 4)
+                builder.store(half, as_pointer_to(builder, start, half.type), 4)
                 start = builder.gep(start, [builder.ctpop(byte)])
         return builder.add(values[1], builder.ctpop(chosen))
 
@@ -173,30 +203,34 @@ def append(_: Any, array: Any, count: Any, value: Any, mask: Any) -> Any:
 
 
 @primitive
-def gather_squares(_: Any, array: Any, index: Any, pitch: Any) -> Any:
-    """Return `array[index + step]` of a flat array, for the steps 0, 1, pitch and pitch + 1.
+def gather_squares(_: Any, array: Any, indices: Any, pitch: Any) -> Any:
+    """Return `array[indices + step]` of a flat array, for the steps 0, 1, pitch and pitch + 1.
 
-    It reads two neighbours at a time, which beats the CPU's own gathers.
+    It reads two neighbours at a time, which beats the CPU's own gathers. The sixteen indices come
+    from an array, since taking them out of a register costs as much again.
     """
     result = _lanes_of(array)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        upper = _address(context, builder, array, values[0], [])
-        indices = [builder.extract_element(values[1], I32(number)) for number in range(LANES)]
-        offsets = [builder.zext(each, _I64) for each in indices]
+        upper = element_pointer(context, builder, array, values[0], [])
+        first = element_pointer(context, builder, indices, values[1], [])
+        offsets = [
+            builder.zext(builder.load(builder.gep(first, [I64(number)])), I64)
+            for number in range(LANES)
+        ]
         corners = []
         for row in (upper, builder.gep(upper, [values[2]])):
-            pairs = ir.Constant(ir.VectorType(_I64, LANES), ir.Undefined)
+            pairs = ir.Constant(ir.VectorType(I64, LANES), ir.Undefined)
             for number, offset in enumerate(offsets):
                 pair = builder.load(
-                    _as_pointer_to(builder, builder.gep(row, [offset]), _I64), align=4
+                    as_pointer_to(builder, builder.gep(row, [offset]), I64), align=4
                 )
                 pairs = builder.insert_element(pairs, pair, I32(number))
             both = builder.bitcast(pairs, ir.VectorType(result.vector.element, 2 * LANES))
             corners += [shuffle(builder, both, range(first, 2 * LANES, 2)) for first in (0, 1)]
         return context.make_tuple(builder, signature.return_type, corners)
 
-    return types.UniTuple(result, 4)(array, index, types.int64), generate
+    return types.UniTuple(result, 4)(array, indices, types.int64), generate
 
 
 @primitive
@@ -206,31 +240,13 @@ def prefetch(_: Any, array: Any, index: Any, lines: Any) -> Any:
         return None
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        start = _address(context, builder, array, values[0], values[1:2])
+        start = element_pointer(context, builder, array, values[0], values[1:2])
         start = builder.bitcast(start, ir.IntType(8).as_pointer())
         for line in range(lines.literal_value):
-            address = builder.gep(start, [_I64(64 * line)])
+            address = builder.gep(start, [I64(64 * line)])
             call(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
 
     return types.void(array, index, lines), generate
-
-
-@primitive
-def store_block(_: Any, value: Any, image: Any, row: Any, column: Any) -> Any:
-    """Write 4 x 4 pixels: Floats to an (H, W) image, or packed colours to (H, W, 3) bytes."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        pixels, rows = values[0], [[*range(4 * y, 4 * y + 4)] for y in range(4)]
-        if image.ndim == 3:
-            pixels = builder.bitcast(pixels, ir.VectorType(ir.IntType(8), 4 * LANES))
-            rows = [[4 * pixel + byte for pixel in row for byte in range(3)] for row in rows]
-        for y, elements in enumerate(rows):
-            corner = [builder.add(values[2], _I64(y)), values[3]]
-            start = _address(context, builder, image, values[1], corner)
-            line = shuffle(builder, pixels, elements)
-            builder.store(line, _as_pointer_to(builder, start, line.type), 1)
-
-    return types.void(value, image, types.int64, types.int64), generate
 
 
 @primitive
@@ -238,7 +254,7 @@ def take_ticket(_: Any, counter: Any) -> Any:
     """Add one to `counter[0]` and return what it was, atomically among threads."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start = _address(context, builder, counter, values[0], [])
-        return builder.atomic_rmw("add", start, _I64(1), "monotonic")
+        start = element_pointer(context, builder, counter, values[0], [])
+        return builder.atomic_rmw("add", start, I64(1), "monotonic")
 
     return types.int64(counter), generate

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from robot_sim.render.cpu.layout import (
     Record,
     aligned_zeros,
 )
+from robot_sim.render.cpu.sharing import shared
 from robot_sim.render.lens import CameraIntrinsics, is_linear, trace_pixels
 
 _ROUNDING = 0.02  # pixels by which float32 may misplace a corner
@@ -34,32 +35,33 @@ _ROUNDING = 0.02  # pixels by which float32 may misplace a corner
 _NUDGE = (-0.0013, 0.0007)
 
 
-class Lens(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Lens:
     """The tables of a lens, and a CAMERA with the fields that it decides."""
 
     optics: Optics
     template: Array
 
-    def camera(
-        self,
-        position: Array,
-        down: Sequence[float],
-        ahead: Sequence[float],
-        near: float,
-        far: float,
-    ) -> Array:
-        """Return a CAMERA with this lens, given its pose in the world and its clipping planes."""
-        (a, b, c), (x, y, z) = down, ahead
-        camera = np.frombuffer(bytearray(self.template.tobytes()), CAMERA)
-        camera["position"] = position
-        camera["axes"] = (b * z - c * y, c * x - a * z, a * y - b * x), down, ahead
-        camera["near"], camera["far"] = near, far
-        return camera
+
+def aim(
+    camera: Array,
+    position: Sequence[float],
+    down: Sequence[float],
+    ahead: Sequence[float],
+    near: float,
+    far: float,
+) -> None:
+    """Give a CAMERA, viewed as floats, its pose in the world and its clipping planes."""
+    (a, b, c), (x, y, z) = down, ahead
+    right = b * z - c * y, c * x - a * z, a * y - b * x
+    camera[:14] = *position, *right, a, b, c, x, y, z, near, far
 
 
 def prepare_lens(intrinsics: CameraIntrinsics) -> Lens:
-    """Return the tables of a lens. A curved one takes 13 bytes a pixel, so keep it."""
-    return _linear_lens(intrinsics) if is_linear(intrinsics) else _curved_lens(intrinsics)
+    """Return the tables of a lens. A curved one takes 13 bytes a pixel and a while, so hold it."""
+    if is_linear(intrinsics):
+        return _linear_lens(intrinsics)
+    return shared(intrinsics, functools.partial(_curved_lens, intrinsics))
 
 
 def _blank(lens: CameraIntrinsics, projection: int) -> Lens:

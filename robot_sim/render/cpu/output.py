@@ -2,10 +2,22 @@
 
 from robot_sim.kernels.compiler import inline, stage
 from robot_sim.render.cpu.frames import exposure_of
-from robot_sim.render.cpu.lanes import Floats, Ints, across, down, floats, greatest, maximum, where
+from robot_sim.render.cpu.image_memory import load_quarters, store_block, store_pixels
+from robot_sim.render.cpu.lanes import (
+    Floats,
+    Ints,
+    across,
+    down,
+    floats,
+    greatest,
+    ints,
+    maximum,
+    where,
+)
 from robot_sim.render.cpu.layout import (
     CLEAR,
     CURVED,
+    DARK,
     DIMMED,
     NOBODY,
     ORTHOGRAPHIC,
@@ -17,7 +29,7 @@ from robot_sim.render.cpu.layout import (
     Scene,
 )
 from robot_sim.render.cpu.maths import pack_colour, unpack_colour
-from robot_sim.render.cpu.memory import load, prefetch, store, store_block
+from robot_sim.render.cpu.memory import load, prefetch, store
 
 
 @inline
@@ -40,28 +52,34 @@ def _averaged(packed: Ints) -> Ints:
 @stage
 def write_colour(canvas: Record, camera: Record, optics: Optics, image: Array) -> None:
     """Write the tile's colours, dimmed by the lens, to an (H, W, 3) image."""
-    height, width, _ = image.shape
-    step = 2 if camera.supersampled else 1
-    for row in range(canvas.rows):
-        for y in range(canvas.top + 4 * row + 4, min(canvas.top + 4 * row + 8, height)):
-            prefetch(image[y], canvas.left, 6)  # the CPU does not foresee four short rows at once
-        for column in range(canvas.columns):
-            block = row * TILE_COLUMNS + column
-            packed = load(canvas.colour, block)
-            if exposure_of(camera.projection, canvas, optics, block) != CLEAR:
-                packed = pack_colour(unpack_colour(packed) * _gains(canvas, camera, optics, block))
-            top, left = canvas.top + 4 * row, canvas.left + 4 * column
-            if camera.supersampled:
-                packed, top, left = _averaged(packed), top >> 1, left >> 1
-            elif top + 4 <= height and left + 4 <= width:
-                store_block(packed, image, top, left)
-                continue
-            store(packed, canvas.colour, block)
-            for y in range(min(4 // step, height - top)):
-                for x in range(min(4 // step, width - left)):
-                    pixel = canvas.colour[block, (4 * y + x) * step]
-                    for channel in range(3):
-                        image[top + y, left + x, channel] = pixel >> (8 * channel)
+    halved = int(camera.supersampled)
+    top, left = canvas.top >> halved, canvas.left >> halved
+    height = min(4 * canvas.rows >> halved, image.shape[0] - top)
+    width = min(4 * canvas.columns >> halved, image.shape[1] - left)
+    for row in range(canvas.rows if halved or camera.projection == CURVED else 0):
+        for block in range(row * TILE_COLUMNS, row * TILE_COLUMNS + canvas.columns):
+            exposure = exposure_of(camera.projection, canvas, optics, block)
+            if exposure == DARK:
+                store(ints(0), canvas.colour, block)
+            elif exposure == DIMMED:
+                gains = load(optics.gains, canvas.tile, block)
+                dimmed = unpack_colour(load(canvas.colour, block)) * gains
+                store(pack_colour(dimmed), canvas.colour, block)
+            if halved:
+                store(_averaged(load(canvas.colour, block)), canvas.colour, block)
+
+    whole = 0 if halved else width & -16
+    for y in range(height):
+        prefetch(image[min(top + y + 4, len(image) - 1)], left, 7)  # the CPU does not foresee it
+        row, line = (y << halved) >> 2, 4 * ((y << halved) & 3)
+        for x in range(0, whole, 16):
+            pixels = load_quarters(canvas.colour, 16 * TILE_COLUMNS * row + line + 4 * x, 16)
+            store_pixels(pixels, image, top + y, left + x)
+        for x in range(whole, width):
+            column = x << halved
+            pixel = canvas.colour[row * TILE_COLUMNS + (column >> 2), line + (column & 3)]
+            for channel in range(3):
+                image[top + y, left + x, channel] = pixel >> (8 * channel)
 
 
 @stage

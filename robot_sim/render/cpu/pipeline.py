@@ -1,9 +1,9 @@
 """From an `MjvScene` to pixels. Every picture that is drawn on the CPU comes from here."""
 
 import functools
+import operator
 import sys
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
 
 import mujoco
 import numpy as np
@@ -11,135 +11,149 @@ from mujoco import mjtRndFlag
 
 from robot_sim.render.cpu import is_compiled
 from robot_sim.render.cpu.catalogue import Catalogue
-from robot_sim.render.cpu.instances import list_instances
+from robot_sim.render.cpu.direct import direct
+from robot_sim.render.cpu.instances import NOTHING, Listing, list_instances
 from robot_sim.render.cpu.layout import (
-    LIGHT,
-    MAX_LIGHTS,
-    NO_IMAGES,
     SETTINGS,
+    SIGHTING,
     Array,
     Images,
-    Instances,
     Job,
-    Optics,
     Scene,
     Shadows,
 )
-from robot_sim.render.cpu.optics import prepare_lens
-from robot_sim.render.cpu.shadow_maps import NO_SHADOWS, ShadowMaps
-from robot_sim.render.cpu.sightings import nearest_first, sight
-from robot_sim.render.cpu.survey import DEFORMS, survey
+from robot_sim.render.cpu.optics import aim, prepare_lens
+from robot_sim.render.cpu.shadow_maps import NO_SHADOWS, ShadowMaps, largest_map
+from robot_sim.render.cpu.survey import DEFORMS, UNKNOWN, survey
 from robot_sim.render.cpu.texture_store import TextureStore
 from robot_sim.render.cpu.workers import Workers
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.render.model_watch import SHAPES, TEXTURES, ModelWatch
 from robot_sim.render.scene_arrays import geoms_of, lights_of
-from robot_sim.render.views import LENSES_KEPT, Eye, Kind
+from robot_sim.render.views import Eye, Kind
 
 _SHADOW, _ADDITIVE = int(mjtRndFlag.mjRND_SHADOW), int(mjtRndFlag.mjRND_ADDITIVE)
 _SKYBOX, _HAZE = int(mjtRndFlag.mjRND_SKYBOX), int(mjtRndFlag.mjRND_HAZE)
 _FOG, _CULL_FACE = int(mjtRndFlag.mjRND_FOG), int(mjtRndFlag.mjRND_CULL_FACE)
+_survey = direct(survey)
+_SCALES = operator.attrgetter(
+    "haze", "fogstart", "fogend", "shadowclip", "shadowscale", "znear", "zfar"
+)
 
 
-class Shot(NamedTuple):
-    """A scene as it stood for one camera, and the images to fill from it."""
+class Shot:
+    """A camera, and the scene as it last stood for it. It serves one pipeline, for many frames."""
 
-    scene: Scene
-    has_shadows: bool
-    camera: Array
-    optics: Optics
-    images: Images
+    def __init__(
+        self, intrinsics: CameraIntrinsics, kinds: Collection[Kind], **fields: float
+    ) -> None:
+        """`kinds` are the images that it fills, and `fields` further ones of CAMERA."""
+        self.lens, self.kinds = prepare_lens(intrinsics), kinds
+        self.pixels, self.map_size = intrinsics.width * intrinsics.height, largest_map(intrinsics)
+        self.camera = self.lens.template.copy()
+        self.pose = self.camera.view(np.float32)
+        for name, value in fields.items():
+            self.camera[name] = value
+        self.scene: Scene
+        self.listing = NOTHING
+        """What the scene was made for."""
+        self.lighting = 0
+        """A hash of the lights that cast shadows, or 0."""
 
 
 class Pipeline:
-    """Draws one `MjvScene` of one model, as often as it is updated."""
+    """Draws one `MjvScene` of one model, as often as it is updated.
+
+    A frame leaves Python's code and data out of cache, and a few hundred calls then take as long as
+    drawing a small image. So all that can last from frame to frame is made once.
+    """
 
     def __init__(self, model: mujoco.MjModel, scene: mujoco.MjvScene, threads: int | None) -> None:
-        self._model = model
-        self._scene = scene
+        self._model, self._scene = model, scene
         self._geoms, self._lights = geoms_of(scene), lights_of(scene)
-        self._geom_bytes = self._geoms.view(np.uint8)  # these copy far faster than fields do
+        self._queue = np.empty(len(self._geoms) + 1, SIGHTING)
         self._workers = Workers(threads)
-        self._catalogue = Catalogue(model)
-        self._textures = TextureStore(model)
-        self._shadow_maps = ShadowMaps(model)
-        self._sky = _sky_of(model)
         self._shape_edits = ModelWatch(model, *SHAPES)
         self._texture_edits = ModelWatch(model, *TEXTURES)
-        self._make_up = DEFORMS
-        self._instances: Instances
-        self._lens = functools.lru_cache(LENSES_KEPT)(prepare_lens)
+        self._catalogue = Catalogue(model, self._shape_edits.checksums)
+        self._textures, self._sky = TextureStore(model), _sky_of(model)
+        self._shadow_maps = functools.cache(functools.partial(ShadowMaps, model))
+        self._casting: dict[int, tuple[Listing, int, list[Job]]] = {}
+        self._read_options, self._options = _options_reader(model, scene), object()
+        self._make_up, self._listing = UNKNOWN, Listing(*NOTHING)
         _announce_compilation()
 
     def refresh(self) -> None:
         """Forget the shapes or the textures if any of them has been edited in the model."""
         if self._shape_edits.has_changed():
-            self._catalogue = Catalogue(self._model)
+            self._catalogue = Catalogue(self._model, self._shape_edits.checksums)
+            self._make_up = UNKNOWN
         if self._texture_edits.has_changed():
             self._textures, self._sky = TextureStore(self._model), _sky_of(self._model)
-        self._make_up = DEFORMS
+            self._make_up = UNKNOWN
 
-    def capture(
-        self, intrinsics: CameraIntrinsics, eye: Eye, outputs: Mapping[Kind, Array], **fields: float
-    ) -> Shot:
-        """Take note of the scene for one camera, so that it can be updated for the next.
+    def begin(self) -> None:
+        """Start an instant, whose captures share the scene's flags and any deforming shapes."""
+        options = self._read_options()
+        if options != self._options or self._make_up & DEFORMS:
+            self._options, self._make_up = options, UNKNOWN
 
-        `fields` are further ones of CAMERA.
-        """
-        lens = self._lens(intrinsics)
-        images = NO_IMAGES._replace(**{str(kind): image for kind, image in outputs.items()})
-        camera = lens.camera(eye.position, eye.down.tolist(), eye.ahead.tolist(), eye.near, eye.far)
-        for name, value in fields.items():
-            camera[name] = value
-        used, dtype = max(self._scene.ngeom, 0), self._geoms.dtype
-        geoms = np.frombuffer(self._geom_bytes[: used * dtype.itemsize].copy(), dtype)
-        flags, coloured = self._scene.flags.tolist(), len(images.rgb) > 0
-        settings, lights = self._settings(flags, coloured), np.zeros(MAX_LIGHTS, LIGHT)
-        order, distances = np.empty(len(geoms), np.int32), np.empty(len(geoms), np.float32)
-        sources, shadows = self._lights[: self._scene.nlight], coloured and bool(flags[_SHADOW])
-        make_up, opaque, lit, casting = survey(
-            geoms, sources, shadows, camera, settings, lights, order, distances
-        )
-        if make_up == DEFORMS or make_up != self._make_up:
-            self._instances = list_instances(self._scene, geoms, self._catalogue, self._textures)
+    def capture(self, shot: Shot, eye: Eye) -> None:
+        """Take note of the scene for one camera, so that it can be updated for the next."""
+        position, down, ahead, near, far = eye
+        aim(shot.pose, position.tolist(), down.tolist(), ahead.tolist(), near, far)
+        geoms, lights = self._geoms[: max(self._scene.ngeom, 0)], self._lights[: self._scene.nlight]
+        while True:
+            if shot.listing is not self._listing:
+                room = np.empty(len(self._listing.instances.of_geom) - 1, geoms.dtype)
+                shot.scene = self._listing.new_scene(room, self._settings(shot.kinds))
+                shot.listing = self._listing
+            make_up, shot.lighting = _survey(
+                geoms, lights, self._make_up, shot.camera, shot.scene, self._queue
+            )
+            if make_up == self._make_up:
+                return
+            self._listing = list_instances(self._scene, geoms, self._catalogue, self._textures)
             self._make_up = make_up
 
-        transparent = order[opaque:]
-        blended = transparent if coloured else transparent[:0]
-        if len(blended):
-            # MuJoCo paints these from near to far and, unless it only adds them, back again.
-            blended = transparent[::-1][distances[opaque:][::-1].argsort(kind="stable")]
-            blended = blended if flags[_ADDITIVE] else np.concatenate([blended, blended[::-1]])
-        measured = transparent if outputs.keys() - {"rgb"} else transparent[:0]
-        seen = functools.partial(sight, geoms, self._instances, camera)
-        lists = nearest_first(seen(order[:opaque])), seen(measured), seen(blended)
-        scene = Scene(geoms, self._instances, *lists, lights[:lit], settings)
-        return Shot(scene, casting > 0, camera, lens.optics, images)
-
-    def draw(self, shots: Sequence[Shot]) -> None:
-        """Fill the images of some shots of one instant, which share their shadow maps."""
-        shadows = NO_SHADOWS
-        if lit := next((shot.scene for shot in shots if shot.has_shadows), None):
-            shadows, views = self._shadow_maps.prepare(lit)
-            self._workers.run(
-                [self._job(_casters(lit, view[0]), NO_SHADOWS, *view) for view in views]
-            )
-        self._workers.run([self._job(shot.scene, shadows, *shot[2:]) for shot in shots])
+    def draw(self, shots: Sequence[Shot], images: Sequence[Images]) -> None:
+        """Fill the images of the instant's shots. Those with maps of one size share them."""
+        pixels, jobs = sum([shot.pixels for shot in shots]), []
+        by_size: dict[int, Shadows] = {}
+        for shot, wanted in zip(shots, images, strict=True):
+            if shot.lighting and shot.map_size not in by_size:
+                by_size[shot.map_size] = self._cast_shadows(shot, pixels)
+            shadows = by_size[shot.map_size] if shot.lighting else NO_SHADOWS
+            textures, optics = self._textures.table, shot.lens.optics
+            jobs.append(Job(shot.camera, shot.scene, textures, shadows, optics, wanted))
+        self._workers.run(jobs, pixels)
 
     def close(self) -> None:
         """End the threads."""
         self._workers.close()
-        self._lens.cache_clear()
 
-    def _job(
-        self, scene: Scene, shadows: Shadows, camera: Array, optics: Optics, images: Images
-    ) -> Job:
-        shapes, textures = self._catalogue.store.arrays, self._textures.arrays
-        return Job(camera, scene, shapes, textures, shadows, optics, images)
+    def _cast_shadows(self, shot: Shot, pixels: int) -> Shadows:
+        """Bring the maps of a shot's size up to date with its scene."""
+        maps, geoms = self._shadow_maps(shot.map_size), shot.scene.geoms
+        listing, lighting, jobs = self._casting.get(shot.map_size, (None, 0, []))
+        if listing is not shot.listing or lighting != shot.lighting:
+            maps.start(shot.scene)
+            jobs = []
+            for light, optics, images in maps.views:
+                own = shot.listing.new_scene(np.empty_like(geoms), shot.scene.settings.copy())
+                jobs.append(Job(light, own, self._textures.table, NO_SHADOWS, optics, images))
+            self._casting[shot.map_size] = shot.listing, shot.lighting, jobs
+        for job in jobs:
+            _survey(geoms, self._lights, UNKNOWN, job.cameras, job.scene, self._queue)
+        self._workers.run(jobs, pixels)
+        return maps.shadows
 
-    def _settings(self, flags: list[int], coloured: bool) -> Array:
+    def _settings(self, kinds: Collection[Kind]) -> Array:
         """Return the SETTINGS that the scene's flags and the model's visual options make."""
-        settings, visual = np.zeros(1, SETTINGS), self._model.vis
+        settings, visual, flags = np.zeros(1, SETTINGS), self._model.vis, self._scene.flags
+        settings["is_coloured"] = coloured = "rgb" in kinds
+        settings["is_measured"] = len(kinds) > coloured
+        settings["has_shadows"] = coloured and flags[_SHADOW]
         settings["cull_faces"], settings["additive"] = flags[_CULL_FACE], flags[_ADDITIVE]
         settings["line_width"] = max(int(1.5 * visual.global_.linewidth + 0.5), 1)
         settings["sky"] = self._textures.require(self._sky) if coloured and flags[_SKYBOX] else -1
@@ -152,11 +166,16 @@ class Pipeline:
         return settings
 
 
-def _casters(scene: Scene, light: Array) -> Scene:
-    """Return the scene as the CAMERA of a light sees it, to which every geom is opaque."""
-    everything = np.arange(len(scene.geoms), dtype=np.int32)
-    casters = sight(scene.geoms, scene.instances, light, everything)
-    return scene._replace(opaque=nearest_first(casters))
+def _options_reader(model: mujoco.MjModel, scene: mujoco.MjvScene) -> Callable[[], object]:
+    """Return a function that reads all that settings, shadow maps and planes are made from."""
+    visual, statistic = model.vis, model.stat
+    scales, common, quality = visual.map, visual.global_, visual.quality
+    flags, haze, fog = scene.flags, visual.rgba.haze, visual.rgba.fog
+    return lambda: (
+        flags.tobytes() + haze.tobytes() + fog.tobytes(),
+        _SCALES(scales),
+        (common.linewidth, quality.shadowsize, statistic.extent),
+    )
 
 
 def _sky_of(model: mujoco.MjModel) -> int:

@@ -129,7 +129,7 @@ def hit(canvas: Record, triangle: int, ray: Vec3) -> Floats:
 
 
 @inline
-def rasterise(canvas: Record, camera: Record, rays: Array, count: int, mode: Mode) -> None:
+def rasterise(canvas: Record, camera: Record, count: int, mode: Mode) -> None:
     """Work through the list, and leave in each pixel the nearest triangle and its nearness.
 
     As in MuJoCo, a tie goes to the geom that is later in the scene, whichever is drawn first.
@@ -138,7 +138,7 @@ def rasterise(canvas: Record, camera: Record, rays: Array, count: int, mode: Mod
     outranked = 2**31 - 1 if mode == Mode.ON_TOP else first + 15
     for item in range(count):
         block, triangle = canvas.work[item] >> 4, canvas.work[item] & 15
-        nearness = hit(canvas, triangle, block_rays(projection, canvas, rays, block))
+        nearness = hit(canvas, triangle, block_rays(projection, canvas, block))
         before = load(canvas.nearness, block)
         store(fast_maximum(nearness, before), canvas.nearness, block)
         if needs_owner:

@@ -14,60 +14,62 @@ from robot_sim.render.cpu.layout import (
     SHADOW_CELL,
     Array,
     Images,
-    Instances,
     Optics,
     Scene,
     Shadows,
 )
-from robot_sim.render.cpu.optics import prepare_lens
+from robot_sim.render.cpu.optics import aim, prepare_lens
 from robot_sim.render.lens import CameraIntrinsics
 
-NO_SHADOWS = Shadows(np.zeros(0, CAMERA), np.zeros(0, np.float32), np.zeros((0, 0, 0), np.float32))
+NO_SHADOWS = Shadows(np.zeros(0, CAMERA), NO_IMAGES.depth, NO_IMAGES.peaks)
 
-_LARGEST = 1024  # texels a side
 _WIDEST = 80.0  # degrees from a spot light's axis
+_SMALL_IMAGE = 160 * 120  # pixels
+
+
+def largest_map(intrinsics: CameraIntrinsics) -> int:
+    """Return the most texels a side that are worth drawing for an image."""
+    return 512 if intrinsics.width * intrinsics.height <= _SMALL_IMAGE else 1024
 
 
 class ShadowMaps:
     """Keeps the maps from frame to frame, so that only the tiles that change are drawn again."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
-        self._model = model
-        self._maps = self._peaks = NO_SHADOWS.peaks
-        self._signatures = NO_IMAGES.signatures
-        self._drawn_with: object = None
-        self._instances: Instances | None = None
+    def __init__(self, model: mujoco.MjModel, largest: int) -> None:
+        self._model, self._largest = model, largest
+        self.shadows = NO_SHADOWS
+        self.views: list[tuple[Array, Optics, Images]] = []
+        """What must be drawn to fill the shadows."""
 
-    def prepare(self, scene: Scene) -> tuple[Shadows, list[tuple[Array, Optics, Images]]]:
-        """Return the shadows of a scene, and the views that must be drawn to fill them."""
+    def start(self, scene: Scene) -> None:
+        """Take the lights of a scene and the model's settings, and forget what has been drawn."""
         visual, extent = self._model.vis, self._model.stat.extent
-        cells = min(visual.quality.shadowsize, _LARGEST) // SHADOW_CELL
+        cells = min(visual.quality.shadowsize, self._largest) // SHADOW_CELL
         if cells < 1:
-            return NO_SHADOWS, []
+            self.shadows, self.views = NO_SHADOWS, []
+            return
         size, scales = cells * SHADOW_CELL, visual.map
         volume = scales.shadowclip * extent, scales.shadowscale
         clipping = scales.znear * extent, scales.zfar * extent
         views = [
             _view(light.tobytes(), size, *volume, *clipping)
-            for light in scene.lights
+            for light in scene.lights[: scene.settings["lights"][0]]
             if light["shadow"] >= 0
         ]
-        if self._maps.shape != (len(views), size, size):
-            self._maps = np.zeros((len(views), size, size), np.float32)
-            self._peaks = np.full((len(views), cells, cells), np.nan, np.float32)
-        cameras = b"".join(camera.tobytes() for camera, _ in views)
-        drawn_with = cameras, scene.settings["line_width"].item()
-        if drawn_with != self._drawn_with or scene.instances is not self._instances:
-            self._signatures = np.zeros((len(views), len(views[0][1].tiles)), np.int64)
-            self._drawn_with, self._instances = drawn_with, scene.instances
-        kept = zip(views, self._maps, self._peaks, self._signatures, strict=True)
-        shadows = Shadows(
-            np.frombuffer(bytearray(cameras), CAMERA), self._maps.ravel(), self._peaks
-        )
-        return shadows, [
-            (*view, NO_IMAGES._replace(depth=depth, peaks=peaks, signatures=signatures))
-            for view, depth, peaks, signatures in kept
-        ]
+        _, maps, peaks = self.shadows
+        # The kernel reads sixteen at a time, so a little past the end.
+        if maps.shape != (len(views) * size + 1, size):
+            maps = np.zeros((len(views) * size + 1, size), np.float32)
+            peaks = np.full((len(views) * cells + 16, cells), np.inf, np.float32)
+        cameras = bytearray().join(camera.tobytes() for camera, _ in views)
+        self.shadows, self.views = Shadows(np.frombuffer(cameras, CAMERA), maps, peaks), []
+        for index, (camera, optics) in enumerate(views):
+            images = NO_IMAGES._replace(
+                depth=maps[index * size :][:size],
+                peaks=peaks[index * cells :][:cells],
+                signatures=np.zeros(len(optics.tiles), np.int64),
+            )
+            self.views.append((camera, optics, images))
 
 
 @functools.lru_cache(maxsize=4 * MAX_LIGHTS)
@@ -93,8 +95,7 @@ def _view(
     x, y, z = light["direction"].tolist()
     a, b, c = (0.0, z, -y) if y * y + z * z > 0.01 else (z, 0.0, -x)
     length = math.hypot(a, b, c) or 1.0
-    camera = lens.camera(
-        light["position"], (a / length, b / length, c / length), (x, y, z), near, far
-    )
+    camera, down = lens.template.copy(), (a / length, b / length, c / length)
+    aim(camera.view(np.float32), light["position"].tolist(), down, (x, y, z), near, far)
     camera["is_light"] = True
     return camera, lens.optics

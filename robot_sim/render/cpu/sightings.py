@@ -1,36 +1,21 @@
-"""After the survey, once for each camera or light: find where in its image each instance can show.
+"""Part of the survey, once for each camera or light: where in its image each instance can show.
 
 A tile then passes over most instances by comparing a few integers.
 """
 
 import numpy as np
 
-from robot_sim.kernels.compiler import entry_point, inline
+from robot_sim.kernels.compiler import inline, stage
 from robot_sim.render.cpu.frames import Frame, camera_frame, world_frame
 from robot_sim.render.cpu.lanes import bits, ints, lane, lane_numbers, lowest_bit, vec3, where
-from robot_sim.render.cpu.layout import SIGHTING, Array, Instances, Record
+from robot_sim.render.cpu.layout import Array, Record
 from robot_sim.render.cpu.memory import spread
 from robot_sim.render.cpu.projection import box_in, outline
 
 
-def sight(geoms: Array, instances: Instances, camera: Array, chosen: Array) -> Array:
-    """Return the SIGHTINGs of the `chosen` geoms, in order. Each may be chosen twice.
-
-    A light sees only those that cast shadows.
-    """
-    if not len(chosen):
-        return np.empty(0, SIGHTING)
-    found = np.empty(2 * len(instances.table), SIGHTING)
-    return found[: locate(geoms, instances.table, instances.of_geom, chosen, camera, found)]
-
-
-def nearest_first(sightings: Array) -> Array:
-    """Return sightings in the order in which the earlier ones hide the most of the later."""
-    return sightings.take(sightings["nearness"].argsort(kind="stable")[::-1])
-
-
 @inline
-def _mixed(digest: int, numbers: Array) -> int:
+def mixed(digest: int, numbers: Array) -> int:
+    """Return a hash with some floats stirred into it."""
     for index in range(len(numbers)):
         digest = (digest ^ int(np.float32(numbers[index]).view(np.int32))) * 0x2545F4914F6CDD1D
         digest ^= (digest >> 32) & 0xFFFFFFFF
@@ -52,21 +37,33 @@ def _world_boxes(geoms: Array, table: Array, found: Array, start: int, count: in
 
 @inline
 def _signature(geom: Record, part: int) -> int:
-    return _mixed(_mixed(_mixed((part + 1) << 32, geom.pos), geom.mat), geom.size)
+    return mixed(mixed(mixed((part + 1) << 32, geom.pos), geom.mat), geom.size)
 
 
-@entry_point
-def locate(
-    geoms: Array, table: Array, of_geom: Array, chosen: Array, cameras: Array, found: Array
-) -> int:
-    """Fill in the sightings, and return how many there are."""
-    camera, listed, count = cameras[0], 0, 0
-    for turn in range(len(chosen)):
-        if geoms[chosen[turn]].castshadow or not camera.is_light:
-            for part in range(of_geom[chosen[turn]], of_geom[chosen[turn] + 1]):
-                found[listed].instance = part
-                listed += 1
+@inline
+def _precedes(one: Record, other: Record) -> bool:
+    is_tie = one.nearness == other.nearness
+    return bool(one.instance < other.instance if is_tie else one.nearness > other.nearness)
 
+
+@stage
+def sort_nearest_first(sightings: Array, count: int) -> None:
+    """Sort the first sightings by Shell's method, with the place after them as scratch space."""
+    gap = count
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 2 else 1
+        for index in range(gap, count):
+            sightings[count], place = sightings[index], index
+            while place >= gap and _precedes(sightings[count], sightings[place - gap]):
+                sightings[place] = sightings[place - gap]
+                place -= gap
+            sightings[place] = sightings[count]
+
+
+@stage
+def locate(geoms: Array, table: Array, camera: Record, found: Array, listed: int) -> int:
+    """Fill in the sightings of some instances, drop those out of view, and return how many stay."""
+    count = 0
     for start in range(0, listed, 16):
         boxes = _world_boxes(geoms, table, found, start, min(listed - start, 16))
         first, last, nearness = outline(camera, camera_frame(camera, boxes))

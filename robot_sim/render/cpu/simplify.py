@@ -3,6 +3,7 @@
 A vertex only ever moves onto a neighbour. It carries the planes of all the triangles that it
 stands for, and the root of its summed squared distances from them stays within a tolerance.
 Since light is computed at vertices, a move also costs the area over which it turns the normal.
+A level that still has far more triangles than its tolerance calls for is snapped to a grid.
 """
 
 import math
@@ -11,16 +12,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from robot_sim.kernels.compiler import entry_point, inline
+from robot_sim.kernels.vectors import Vec, dot
 from robot_sim.render.cpu.layout import Array
 from robot_sim.render.cpu.mesh_cache import remembered
 from robot_sim.render.cpu.tessellate import Triangles, unit
 
-Point = tuple[float, float, float]
-
 _TURN_COST = 1.5  # turning the normal by a radian over a square counts as moving by 1.5 sides
 _LONGEST_STEP = 16  # tolerances, since light varies over flat parts too
 _LEAST_COSINE = 0.3  # of the angle by which one collapse may turn a triangle
-_SWEEPS = (0.7, 1.0)  # shares of the tolerance, so that the cheapest collapses come first
+_SWEEPS = (0.8, 1.0, 1.0)  # shares of the tolerance, so that the cheapest collapses come first
+_CROWDED = 1.5  # triangles, times the square of the mesh's diagonal in tolerances
 _END = -1
 _SLOW_TRIANGLES = 500  # from here on, reading a result is quicker than making it
 
@@ -46,9 +47,32 @@ def _collapse(vertices: Array, faces: Array, normals: Array, tolerances: Array) 
     for tolerance in tolerances.tolist():
         for share in _SWEEPS:
             faces = faces[: sweep(points, means, faces, quadrics, heads, links, share * tolerance)]
-        chosen = np.empty_like(faces)
-        choose_normals(points, faces, original, normals, heads, links, chosen)
-        yield np.array([first[faces], chosen], np.int32)
+        is_crowded = (
+            len(faces) > _CROWDED * np.sum(np.ptp(points, axis=0) ** 2) / tolerance**2 + 256
+        )
+        level = _snapped(points, faces, tolerance) if is_crowded else faces
+        chosen = np.empty_like(level)
+        choose_normals(points, level, original, normals, heads, links, chosen)
+        yield np.array([first[level], chosen], np.int32)
+
+
+def _snapped(points: Array, faces: Array, side: float) -> Array:
+    """Join the vertices in each cell of a grid, at the one nearest to their mean.
+
+    This thins out what collapses cannot: a crowd of tiny parts, such as a wheel's rollers.
+    """
+    used = np.unique(faces)
+    cells = ((points[used] - points.min(axis=0)) / side).astype(np.int64) @ (1 << 42, 1 << 21, 1)
+    _, cell, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    means = np.transpose([np.bincount(cell, axis) / counts for axis in points[used].T])
+    order = np.lexsort((((points[used] - means[cell]) ** 2).sum(axis=1), cell))
+    onto = np.zeros(len(points), np.int32)
+    onto[used] = used[order[np.cumsum(counts) - counts]][cell]
+    faces = onto[faces]
+    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    # Each starts at its lowest vertex, so that twins are the same row.
+    faces = np.take_along_axis(faces, (faces.argmin(axis=1)[:, None] + np.arange(3)) % 3, axis=1)
+    return np.unique(faces, axis=0)
 
 
 def _welded(vertices: Array, faces: Array) -> tuple[Array, Array]:
@@ -63,17 +87,12 @@ def _welded(vertices: Array, faces: Array) -> tuple[Array, Array]:
 
 
 @inline
-def _between(points: Array, a: int, b: int) -> Point:
+def _between(points: Array, a: int, b: int) -> Vec:
     return points[b, 0] - points[a, 0], points[b, 1] - points[a, 1], points[b, 2] - points[a, 2]
 
 
 @inline
-def _dot(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def _normal(points: Array, a: int, b: int, c: int) -> Point:
+def _normal(points: Array, a: int, b: int, c: int) -> Vec:
     """Return a triangle's normal, twice as long as its area."""
     (x, y, z), (u, v, w) = _between(points, a, b), _between(points, a, c)
     return np.float64(y * w - z * v), np.float64(z * u - x * w), np.float64(x * v - y * u)
@@ -90,7 +109,7 @@ def sum_at_vertices(
         d = -(x * points[a, 0] + y * points[a, 1] + z * points[a, 2])
         squares, mixed = (x * x, y * y, z * z), (2 * x * y, 2 * y * z, 2 * z * x)
         terms = (*squares, *mixed, 2 * d * x, 2 * d * y, 2 * d * z, d * d)
-        weight = 1.0 / max(_dot(normal, normal), 1e-60)
+        weight = 1.0 / max(dot(normal, normal), 1e-60)
         for corner in range(3):
             for term in range(10):
                 quadrics[faces[face, corner], term] += terms[term] * weight
@@ -131,8 +150,8 @@ def _folds(points: Array, faces: Array, links: Array, corner: int, target: int) 
         b, c = _others(faces, corner)
         if (b != target) & (c != target):
             before, after = _normal(points, vertex, b, c), _normal(points, target, b, c)
-            lengths = math.sqrt(_dot(before, before) * _dot(after, after))
-            if _dot(before, after) < _LEAST_COSINE * lengths:
+            lengths = math.sqrt(dot(before, before) * dot(after, after))
+            if dot(before, after) < _LEAST_COSINE * lengths:
                 return True
         corner = links[corner]
     return False
@@ -145,7 +164,7 @@ def _area_around(points: Array, faces: Array, links: Array, corner: int, vertex:
     while corner != _END:
         b, c = _others(faces, corner)
         normal = _normal(points, vertex, b, c)
-        area += math.sqrt(_dot(normal, normal)) / 2
+        area += math.sqrt(dot(normal, normal)) / 2
         unpaired ^= b ^ c  # in a closed fan, each neighbour comes twice
         corner = links[corner]
     return math.inf if unpaired else area
@@ -169,12 +188,8 @@ def sweep(
         while corner != _END and area < math.inf:
             b, _ = _others(faces, corner)
             step, turn = _between(points, vertex, b), _between(normals, vertex, b)
-            error = _TURN_COST**2 * area * _dot(turn, turn)
-            if (
-                b != vertex
-                and error < least
-                and _dot(step, step) < (_LONGEST_STEP * tolerance) ** 2
-            ):
+            error = _TURN_COST**2 * area * dot(turn, turn)
+            if b != vertex and error < least and dot(step, step) < (_LONGEST_STEP * tolerance) ** 2:
                 error += _error(quadrics[vertex], points[b]) + _error(quadrics[b], points[b])
                 if error < least and not _folds(points, faces, links, heads[vertex], b):
                     target, least = b, error

@@ -1,13 +1,12 @@
 """Steps of shading: the skybox, the haze that joins it to an endless floor, and fog."""
 
 from robot_sim.kernels.compiler import inline
-from robot_sim.render.cpu.frames import block_rays, point_on, to_world
+from robot_sim.render.cpu.frames import point_on, to_world
 from robot_sim.render.cpu.lanes import (
     Floats,
     Vec3,
     bits,
     floats,
-    ints,
     maximum,
     minimum,
     sqrt,
@@ -16,38 +15,37 @@ from robot_sim.render.cpu.lanes import (
 )
 from robot_sim.render.cpu.layout import NOBODY, ORTHOGRAPHIC, Job, Record
 from robot_sim.render.cpu.maths import dot, saturate
-from robot_sim.render.cpu.memory import load, spread, store, store_where
+from robot_sim.render.cpu.memory import load, spread, store
 from robot_sim.render.cpu.texturing import footprint
 
 _SKY_DISTANCE = 0.7  # as a share of the far plane's
 
 
 @inline
-def find_sky(canvas: Record, job: Job, count: int) -> None:
-    """Give the sky's texture to the pixels of some fragments that see nothing in front of it."""
+def before_the_sky(camera: Record) -> float:
+    """Return a nearness above which nothing is behind the sky, in any sensible view."""
+    distance = _SKY_DISTANCE * camera.far
+    return float(-0.1 * distance if camera.projection == ORTHOGRAPHIC else 10.0 / distance)
+
+
+@inline
+def find_sky(canvas: Record, job: Job, fragment: Record, ray: Vec3) -> None:
+    """Give the sky's texture to the pixels of a fragment that see nothing in front of it."""
     camera, sky = job.cameras[0], job.scene.settings[0].sky
     projection, distance = camera.projection, _SKY_DISTANCE * camera.far
-    # Nothing within this depth can be behind the sky, in any corner of any sensible view.
-    surely_before = -0.1 * distance if projection == ORTHOGRAPHIC else 10.0 / distance
-    for index in range(count):
-        fragment = canvas.fragments[index]
-        nearness = load(fragment.nearness)
-        if not bits(nearness < surely_before):
-            continue
-        ray = block_rays(projection, canvas, job.optics.rays, fragment.block)
-        point = to_world(camera, point_on(projection, ray, nearness))
-        # The sky is a drum around the eye, as tall as it is wide.
-        reach = maximum(sqrt(point.x * point.x + point.y * point.y), abs(point.z))
-        is_sky = (load(fragment.owner) < 0) | (reach > distance)
-        far = to_world(camera, point_on(projection, ray, floats(canvas.farthest)))
-        direction = vec3(far.x, far.z, -far.y)
-        store(direction, fragment.texcoords)
-        store(footprint(job.textures.table[sky], direction), fragment.span)
-        store_where(is_sky, ints(sky), fragment.texture)
-        store_where(is_sky, ints(NOBODY), fragment.owner)
-        store_where(is_sky, vec3(1.0, 1.0, 1.0), fragment.colour)
-        if projection != ORTHOGRAPHIC:
-            store_where(is_sky, nearness * reach * (1.0 / distance), fragment.nearness)
+    nearness, is_sky = load(fragment.nearness), load(fragment.owner) < 0
+    point = to_world(camera, point_on(projection, ray, nearness))
+    # The sky is a drum around the eye, as tall as it is wide.
+    reach = maximum(sqrt(point.x * point.x + point.y * point.y), abs(point.z))
+    is_sky |= reach > distance
+    far = to_world(camera, point_on(projection, ray, floats(canvas.farthest)))
+    direction = vec3(far.x, far.z, -far.y)
+    store(direction, fragment.texcoords)
+    store(footprint(job.textures[sky], direction), fragment.span)
+    store(where(is_sky, sky, -1), fragment.texture)
+    store(where(is_sky, NOBODY, load(fragment.owner)), fragment.owner)
+    if projection != ORTHOGRAPHIC:
+        store(where(is_sky, nearness * reach * (1.0 / distance), nearness), fragment.nearness)
 
 
 @inline

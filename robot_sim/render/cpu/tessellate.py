@@ -119,13 +119,14 @@ def arrow(slices: int, stacks: int, *, barbed: bool, double: bool = False) -> Tr
     return joined(cylinder(slices, stacks).moved((1, 1, 1 / 6), 1 / 6), head)
 
 
-def box(quads: int) -> Triangles:
-    """Return the cube from -1 to 1."""
-    steps = np.linspace(-1, 1, quads + 1)
+def box(thin: int, quads: int) -> Triangles:
+    """Return the cube from -1 to 1, undivided along the axes whose bits are set in `thin`."""
+    steps = [np.linspace(-1, 1, 2 if thin >> axis & 1 else quads + 1) for axis in range(3)]
     sides = []
     for axes, outward in (([2, 0, 1], 1), ([0, 2, 1], -1), ([0, 1, 2], 1)):
         for side in (1.0, -1.0):
-            square = _cells(_grid(steps, steps, side))[:, :: int(side * outward)]
+            grid = _grid(steps[axes.index(0)], steps[axes.index(1)], side)
+            square = _cells(grid)[:, :: int(side * outward)]
             texcoords = (square[..., :2] * (1, -1) + 1) / 2
             sides.append(_flat(square[..., axes])._replace(texcoords=texcoords))
     return joined(*sides)

@@ -1,11 +1,13 @@
 """A model's textures, with mip levels, laid out for the kernel."""
 
+import hashlib
 import warnings
 
 import mujoco
 import numpy as np
 
-from robot_sim.render.cpu.layout import MAX_MIP_LEVELS, TEXTURE, Array, Textures
+from robot_sim.render.cpu.layout import MAX_MIP_LEVELS, TEXTURE, Array
+from robot_sim.render.cpu.sharing import shared
 
 _LEVELS = np.arange(256) / 255
 _LINEAR_FROM_SRGB = np.round(
@@ -14,49 +16,57 @@ _LINEAR_FROM_SRGB = np.round(
 
 
 class TextureStore:
-    """Converts each texture when it is first drawn."""
+    """Converts each texture when it is first drawn, unless some renderer holds the same."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model = model
-        self._usable: dict[int, bool] = {}
-        self.arrays = Textures(np.zeros(model.ntex, TEXTURE), np.zeros(0, np.int32))
+        self._textures: dict[int, _Texture | None] = {}
+        self.table = np.zeros(model.ntex, TEXTURE)
+        """It points to texels that last as long as the store."""
 
     def require(self, index: int) -> int:
         """Make sure that a texture is stored. Return its id, or -1 if there is no such texture."""
-        if not 0 <= index < self._model.ntex:
-            return -1
-        if index not in self._usable:
-            self._usable[index] = self._add(index)
-        return index if self._usable[index] else -1
+        if index not in self._textures:
+            exists = 0 <= index < self._model.ntex
+            self._textures[index] = texture = self._load(index) if exists else None
+            if texture:
+                self.table[index] = texture.record
+        return index if self._textures[index] else -1
 
-    def _add(self, index: int) -> bool:
+    def _load(self, index: int) -> "_Texture | None":
         try:
             pixels, colour_space = mujoco.mj_loadTexture(self._model, index)
         except (ValueError, mujoco.FatalError) as error:
             warnings.warn(f"Texture {index} cannot be read, so is left out: {error}", stacklevel=2)
-            return False
-        height, width, channels = pixels.shape
-        if channels < 3 or not pixels.size:
-            return False
-        is_cube = self._model.tex_type[index] != mujoco.mjtTexture.mjTEXTURE_2D
-        if colour_space == mujoco.mjtColorSpace.mjCOLORSPACE_SRGB and not is_cube:
-            pixels = _LINEAR_FROM_SRGB[pixels]
+            return None
+        if pixels.shape[2] < 3 or not pixels.size:
+            return None
+        is_cube = bool(self._model.tex_type[index] != mujoco.mjtTexture.mjTEXTURE_2D)
+        is_srgb = colour_space == mujoco.mjtColorSpace.mjCOLORSPACE_SRGB and not is_cube
+        key = hashlib.blake2b(pixels.tobytes()).digest(), pixels.shape, is_cube, is_srgb
+        return shared(
+            key, lambda: _Texture(_LINEAR_FROM_SRGB[pixels] if is_srgb else pixels, is_cube)
+        )
 
-        faces = np.zeros((height, width, 4), np.uint8)
+
+class _Texture:
+    """Owns the mip levels to which its TEXTURE `record` points."""
+
+    def __init__(self, pixels: Array, is_cube: bool) -> None:
+        height, width, _ = pixels.shape
+        faces: Array = np.zeros((height, width, 4), np.uint8)
         faces[..., :3] = pixels[..., :3]
         faces = faces.reshape(-1, width if is_cube else height, width, 4)
-        entry, chunks = self.arrays.table[index], [self.arrays.texels]
-        entry["is_cube"] = is_cube
+        self.record = record = np.zeros(1, TEXTURE)[0]
+        self._levels: list[Array] = []
         for level in range(MAX_MIP_LEVELS):
-            entry["levels"] = level + 1
-            entry["start"][level] = sum(map(len, chunks))
-            entry["height"][level], entry["width"][level] = faces.shape[1:3]
-            chunks.append(_bordered(faces.view(np.int32)[..., 0], is_cube).ravel())
+            self._levels.append(texels := _bordered(faces.view(np.int32)[..., 0], is_cube).ravel())
+            record["texels"][level] = texels.ctypes.data
+            record["height"][level], record["width"][level] = faces.shape[1:3]
             if faces.shape[1:3] == (1, 1):
                 break
             faces = _halved(_halved(faces, 1), 2)
-        self.arrays = self.arrays._replace(texels=np.concatenate(chunks))
-        return True
+        record["is_cube"], record["levels"] = is_cube, len(self._levels)
 
 
 def _bordered(faces: Array, is_cube: bool) -> Array:

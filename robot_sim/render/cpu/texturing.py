@@ -1,4 +1,6 @@
-"""A step of shading: multiply colours by their textures, filtered between mip levels."""
+"""A step of shading: look up textures, filtered between mip levels."""
+
+import numpy as np
 
 from robot_sim.kernels.compiler import inline
 from robot_sim.render.cpu.lanes import (
@@ -8,22 +10,21 @@ from robot_sim.render.cpu.lanes import (
     across,
     bits,
     down,
+    either,
     floats,
     floor,
-    greatest,
     ints,
     lane_numbers,
     lowest_bit,
     maximum,
     minimum,
+    reinterpret,
     vec3,
     where,
 )
-from robot_sim.render.cpu.layout import Record, Textures
-from robot_sim.render.cpu.maths import dot, log2, saturate
-from robot_sim.render.cpu.memory import append, gather_squares, load, store, store_where
-
-_SHARPEST_SPAN = 2**0.5  # up to this footprint, the first mip level is the only one
+from robot_sim.render.cpu.layout import BATCH, Array, Record
+from robot_sim.render.cpu.maths import dot, saturate
+from robot_sim.render.cpu.memory import append, array_at, gather_squares, load, store, store_where
 
 
 @inline
@@ -52,11 +53,11 @@ def _on_cube(direction: Vec3) -> tuple[Floats, Floats, Ints]:
 
 
 @inline
-def _list_lookups(canvas: Record, textures: Textures, count: int) -> int:
+def _list_lookups(canvas: Record, textures: Array, count: int) -> int:
     """List the mip levels that each fragment needs, as 256 * fragment + 16 * pixel + level.
 
     Neighbouring pixels need much the same levels, so a block reads each level once. The pixel
-    is the first that has the texture.
+    is the first that has the texture. Texture coordinates become a place on a face.
     """
     listed = 0
     for index in range(count):
@@ -64,7 +65,7 @@ def _list_lookups(canvas: Record, textures: Textures, count: int) -> int:
         remaining = bits(load(fragment.texture) >= 0)
         while remaining:
             pixel = lowest_bit(remaining)
-            texture = textures.table[fragment.texture[pixel]]
+            texture = textures[np.uint32(fragment.texture[pixel])]
             mine = load(fragment.texture) == fragment.texture[pixel]
             remaining &= ~bits(mine)
 
@@ -73,23 +74,20 @@ def _list_lookups(canvas: Record, textures: Textures, count: int) -> int:
                 u, v, face = _on_cube(given)
             else:
                 u, v, face = given.x - floor(given.x), given.y - floor(given.y), ints(0)
-            store_where(mine, vec3(saturate(u), saturate(v), face), fragment.place)
-            if not bits(mine & (load(fragment.span) > _SHARPEST_SPAN)):
-                store_where(mine, floats(0.0), fragment.detail)
-                canvas.pending[listed] = 256 * index + 16 * pixel
-                listed += 1
-                continue
+            store_where(mine, vec3(saturate(u), saturate(v), face), fragment.texcoords)
 
-            detail = minimum(0.5 * log2(maximum(load(fragment.span), 1.0)), texture.levels - 1)
+            # Half the logarithm, from the bits of the number and as roughly as a GPU takes it.
+            span = floats(reinterpret(maximum(load(fragment.span), 1.0)))
+            detail = minimum(span * 2.0**-24 - 63.48, texture.levels - 1)
             # As on a GPU, two levels are mixed only over the middle half of the way between them.
-            detail = floor(detail) + saturate(2.0 * (detail - floor(detail)) - 0.5)
+            lower = floor(detail)
+            detail = lower + saturate(2.0 * (detail - lower) - 0.5)
             store_where(mine, detail, fragment.detail)
 
-            lowest = -greatest(where(mine, -ints(detail), -16))
-            highest = greatest(where(mine, ints(-floor(-detail)), 0))
-            needed = (lane_numbers() >= lowest) & (lane_numbers() <= highest)
+            levels = where(detail > lower, 2, 0) | where(detail < lower + 1.0, 1, 0)
+            needed = either(where(mine, levels << ints(lower), 0))
             lookups = lane_numbers() + (256 * index + 16 * pixel)
-            listed = append(canvas.pending, listed, lookups, needed)
+            listed = append(canvas.lookups, listed, lookups, (needed & (1 << lane_numbers())) > 0)
         store(vec3(0.0, 0.0, 0.0), fragment.texel)
     return listed
 
@@ -101,34 +99,45 @@ def _channels(texel: Ints) -> Vec3:
 
 
 @inline
-def _look_up(fragment: Record, textures: Textures, number: int, level: int) -> None:
-    """Add the share of one level of a texture to the pixels of a fragment that have it."""
-    texture, mine = textures.table[number], load(fragment.texture) == number
-    width, height = texture.width[level], texture.height[level]
-    place = where(mine, load(fragment.place), 0.0)
+def _aim(tap: Record, canvas: Record, textures: Array, lookup: int) -> None:
+    """Find the texels of one level that a fragment's pixels need, and their weights."""
+    fragment, level = canvas.fragments[lookup >> 8], lookup & 15
+    number = fragment.texture[(lookup >> 4) & 15]
+    texture, mine = textures[np.uint32(number)], load(fragment.texture) == number
+    width, height = floats(ints(texture.width[level])), floats(ints(texture.height[level]))
+    place = where(mine, load(fragment.texcoords), 0.0)
     x, y = place.x * width + 0.5, place.y * height + 0.5  # the border shifts them by a texel
-    row = ints(floor(y) + place.z * (height + 2))
-    index = row * (width + 2) + ints(x) + texture.start[level]
-    a, b, c, d = gather_squares(textures.texels, index, width + 2)
-
-    weight = where(mine, maximum(1.0 - abs(load(fragment.detail) - level), 0.0), 0.0)
-    right, lower = x - floor(x), (y - floor(y)) * weight
-    left, upper = 1.0 - right, weight - lower
-    above = _channels(a) * (left * upper) + _channels(b) * (right * upper)
-    below = _channels(c) * (left * lower) + _channels(d) * (right * lower)
-    store(load(fragment.texel) + above + below, fragment.texel)
+    row = ints(floor(y) + place.z * (height + 2.0))
+    weight = where(mine, maximum(1.0 - abs(load(fragment.detail) - ints(level)), 0.0), 0.0)
+    tap.target, tap.pitch, tap.texels = lookup >> 8, texture.width[level] + 2, texture.texels[level]
+    store(row * tap.pitch + ints(x), tap.index)
+    store(vec3(x - floor(x), y - floor(y), weight), tap.blend)
 
 
 @inline
-def apply_textures(canvas: Record, textures: Textures, count: int) -> None:
-    """Multiply the colour of each textured pixel of some fragments by its texel."""
+def _filtered(tap: Record) -> Vec3:
+    a, b, c, d = gather_squares(array_at(tap.texels, np.int32, (0,)), tap.index, tap.pitch)
+    blend = load(tap.blend)
+    right, lower = blend.x, blend.y * blend.z
+    left, upper = 1.0 - right, blend.z - lower
+    above = _channels(a) * (left * upper) + _channels(b) * (right * upper)
+    return above + _channels(c) * (left * lower) + _channels(d) * (right * lower)
+
+
+@inline
+def apply_textures(canvas: Record, textures: Array, count: int) -> None:
+    """Look up the texel of each textured pixel of some fragments."""
     listed = _list_lookups(canvas, textures, count)
-    for item in range(listed):
-        lookup = canvas.pending[item]
-        fragment = canvas.fragments[lookup >> 8]
-        _look_up(fragment, textures, fragment.texture[(lookup >> 4) & 15], lookup & 15)
-    for index in range(count if listed else 0):
-        fragment = canvas.fragments[index]
-        texel = load(fragment.texel) * vec3(1 / 0xFF, 1 / 0xFF00, 1 / 0xFF0000)
-        tint = where(load(fragment.texture) >= 0, texel, 1.0)
-        store(load(fragment.colour) * tint, fragment.colour)
+    for first in range(0, listed, BATCH):
+        for item in range(min(listed - first, BATCH)):
+            _aim(canvas.taps[item], canvas, textures, canvas.lookups[np.uint32(first + item)])
+        for item in range(min(listed - first, BATCH)):
+            texel = canvas.fragments[canvas.taps[item].target].texel
+            store(load(texel) + _filtered(canvas.taps[item]), texel)
+
+
+@inline
+def texel_of(fragment: Record) -> Vec3:
+    """Return the colours that were looked up, from 0 to 1, and white where there is no texture."""
+    texel = load(fragment.texel) * vec3(1 / 0xFF, 1 / 0xFF00, 1 / 0xFF0000)
+    return where(load(fragment.texture) >= 0, texel, 1.0)

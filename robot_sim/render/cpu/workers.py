@@ -8,9 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.render.cpu.direct import direct
 from robot_sim.render.cpu.kernel import draw_tiles
 from robot_sim.render.cpu.layout import (
     CANVAS,
+    TILE_HEIGHT,
+    TILE_WIDTH,
     Array,
     Job,
     aligned_zeros,
@@ -18,10 +21,15 @@ from robot_sim.render.cpu.layout import (
 
 _MOST_BY_DEFAULT = 8
 _MOST = 256
+_PIXELS_PER_THREAD = TILE_WIDTH * TILE_HEIGHT  # with fewer, waking it takes as long as they do
+
+_draw_tiles = direct(draw_tiles)
+# All renderers borrow from here, so a process has only as many as it has drawn with at once.
+_idle_canvases: list[Array] = []
 
 
 class Workers:
-    """The calling thread, and `threads - 1` that help it."""
+    """The calling thread, and up to `threads - 1` that help it."""
 
     def __init__(self, threads: int | None) -> None:
         if threads is None:
@@ -30,25 +38,20 @@ class Workers:
             raise InvalidTypeError(f"threads must be a whole number or None, got {threads!r}.")
         if not 1 <= threads <= _MOST:
             raise InvalidValueError(f"threads must be from 1 to {_MOST}, got {threads}.")
-        self._canvases = [aligned_zeros((1,), CANVAS) for _ in range(threads)]
+        self._threads = threads
         self._pool = ThreadPoolExecutor(max(threads - 1, 1), thread_name_prefix="render")
 
-    def run(self, jobs: Sequence[Job]) -> None:
-        """Draw the jobs, in no particular order, and return when all are done."""
+    def run(self, jobs: Sequence[Job], pixels: int) -> None:
+        """Draw the jobs, in no particular order, with as many threads as `pixels` are worth."""
         counters = [np.zeros(1, np.int64) for _ in jobs]
-
-        def work(canvas: Array) -> None:
-            for counter, job in zip(counters, jobs, strict=True):
-                if counter[0] < len(job.optics.tiles):
-                    draw_tiles(canvas, counter, job)
-
-        tiles = sum(len(job.optics.tiles) for job in jobs)
         helpers = []
         try:
-            with contextlib.suppress(RuntimeError):  # no thread can start once Python is exiting
-                for canvas in self._canvases[1:tiles]:
-                    helpers.append(self._pool.submit(work, canvas))
-            work(self._canvases[0])
+            for _ in range(1, min(self._threads, pixels // _PIXELS_PER_THREAD)):
+                with contextlib.suppress(
+                    RuntimeError
+                ):  # no thread can start once Python is exiting
+                    helpers.append(self._pool.submit(_work, jobs, counters))
+            _work(jobs, counters)
         finally:
             # One that has not started by now has nothing left to do, or did not survive a fork.
             for helper in helpers:
@@ -58,6 +61,16 @@ class Workers:
     def close(self) -> None:
         """End the helping threads."""
         self._pool.shutdown()
+
+
+def _work(jobs: Sequence[Job], counters: Sequence[Array]) -> None:
+    try:
+        canvas = _idle_canvases.pop()
+    except IndexError:
+        canvas = aligned_zeros((1,), CANVAS)
+    for counter, job in zip(counters, jobs, strict=True):
+        _draw_tiles(canvas, counter, job)
+    _idle_canvases.append(canvas)
 
 
 def _usable_cores() -> int:
