@@ -18,6 +18,7 @@ PARTS = (
     "runtime",
     "trials",
     "orbit",
+    "loading",
 )
 
 

@@ -14,7 +14,7 @@ from trimesh.visual.material import PBRMaterial, empty_material
 
 from robot_sim.errors import ModelError, RobotSimError
 from robot_sim.loading.cache import Cache
-from robot_sim.loading.meshes.formats import plain_text, prepared
+from robot_sim.loading.meshes.formats import Unreadable, plain_text, prepared
 from robot_sim.loading.meshes.msh import Floats, Ints, from_msh, to_msh, welded
 from robot_sim.loading.meshes.records import MAX_PIECES, Mesh, Part, require_triangles
 from robot_sim.loading.meshes.textures import store_image
@@ -62,10 +62,11 @@ def convert(file: Path, read_beside: Callable[[str], bytes], cache: Cache) -> Me
             objects, turn = _read(file, neighbours)
     except RobotSimError:
         raise
+    except Unreadable as error:
+        raise ModelError(f"Cannot read the mesh {file}: {error}.") from None
     except Exception as error:  # a damaged file fails anywhere in trimesh, with any error
-        cause = str(error).strip() if isinstance(error, ValueError | OSError) else repr(error)
-        stop = "" if cause.endswith((".", "?")) else "."
-        raise ModelError(f"Cannot read the mesh {file}: {cause[:300]}{stop}") from None
+        cause = error if isinstance(error, OSError) else f"it is damaged ({repr(error)[:300]})"
+        raise ModelError(f"Cannot read the mesh {file}: {cause}.") from None
     points, faces = whole = _joined(objects)
     if not _has_area(points, faces):
         raise ModelError(f"Cannot read the mesh {file}: its triangles have no area.")
@@ -94,7 +95,7 @@ def _read(file: Path, neighbours: _Neighbours) -> tuple[list[_Object], list[list
     source = prepared(file.read_bytes(), file)
     require_triangles(source.faces, file)
     if not source.faces:
-        raise ValueError("it has no triangles")
+        raise Unreadable("it has no triangles")
     scene = trimesh.load_scene(
         io.BytesIO(source.content), kind, neighbours, process=False, **source.options
     )
@@ -107,13 +108,13 @@ def _read(file: Path, neighbours: _Neighbours) -> tuple[list[_Object], list[list
             linear, faces = upright @ pose[:3, :3], np.asarray(mesh.faces)
             points = np.asarray(mesh.vertices) @ linear.T + upright @ pose[:3, 3]
             if faces.min() < 0 or faces.max() >= len(points):
-                raise ValueError("a face names a vertex that it does not have")
+                raise Unreadable("a face names a vertex that it does not have")
             if not (np.abs(points) < 1e12).all():
-                raise ValueError("a vertex is not a finite number")
+                raise Unreadable("a vertex is not a finite number")
             faces = faces[:, ::-1] if np.linalg.det(linear) < 0 else faces
             objects.append(_coloured(points, faces, mesh.visual))
     if count < source.faces:
-        raise ValueError(
+        raise Unreadable(
             f"only {count:,} of its {source.faces:,} faces can be read. Export it again, as "
             "triangles with no skeleton"
         )

@@ -24,6 +24,10 @@ _FACE_LISTS = ("triangles", "polylist", "polygons", "tristrips", "trifans")
 _STL_HEADER, _STL_FACE = 84, 50
 
 
+class Unreadable(Exception):
+    """Its message is the cause, without the name of the file."""
+
+
 @dataclass
 class Prepared:
     content: bytes
@@ -36,9 +40,8 @@ class Prepared:
 
 
 def prepared(content: bytes, file: Path) -> Prepared:
-    """Raises ValueError with the cause."""
     if content.startswith(b"version https://git-lfs"):
-        raise ValueError("it is only a Git LFS pointer. Run `git lfs pull`")
+        raise Unreadable("it is only a Git LFS pointer. Run `git lfs pull`")
     return _FORMATS[file.suffix.lower()](content, file)
 
 
@@ -63,12 +66,12 @@ def _stl(content: bytes, file: Path) -> Prepared:
     if count and len(content) >= (size := _STL_HEADER + _STL_FACE * count):
         return Prepared(content[:size], count)
     if b"facet" not in content[:4096].replace(b"\0", b"").lower():
-        raise ValueError("it is not STL, or is empty or cut short")
+        raise Unreadable("it is not STL, or is empty or cut short")
     text = plain_text(content, file).lower()
     # Names may hold any of the format's own words. Some locales write commas for points.
     text = re.sub(rb"\n(solid|endsolid)[^\n]*", rb"\n\1", text).replace(b",", b".")
     if not text.rstrip().endswith(b"endsolid"):
-        raise ValueError("it has no 'endsolid' at its end. Is it cut short?")
+        raise Unreadable("it has no 'endsolid' at its end, so it may be cut short")
     return Prepared(text, text.count(b"endfacet"))
 
 
@@ -113,7 +116,7 @@ def _ply(content: bytes, file: Path) -> Prepared:
 def _collada(content: bytes, file: Path) -> Prepared:
     text = decode(content, file).encode(errors="replace")
     if b"<!ENTITY" in text:
-        raise ValueError("it declares XML entities")
+        raise Unreadable("it declares XML entities")
     text = re.sub(rb"<\?xml\s.*?\?>", b"", text, count=1).lstrip()
     root = ElementTree.fromstring(text)
     by_id = {f"#{each.get('id')}": each for each in root.iterfind(".//*[@id]")}
@@ -142,14 +145,14 @@ def _gltf(content: bytes, file: Path) -> Prepared:
         header = json.loads(content)
         content = json.dumps(header).encode()
     if packed := [e for e in header.get("extensionsRequired", ()) if e.endswith("_compression")]:
-        raise ValueError(f"it needs {packed[0]}. Export it without compression")
+        raise Unreadable(f"it needs {packed[0]}. Export it without compression")
 
     def faces_of(primitive: dict[str, Any]) -> int:
         corners = primitive.get("indices", primitive["attributes"]["POSITION"])
         return int(header["accessors"][corners]["count"] // 3) * (primitive.get("mode", 4) >= 4)
 
     @functools.cache
-    def faces_in(index: int) -> int:
+    def faces_in(index: int) -> Any:
         node = header["nodes"][index]
         children: list[int] = node.get("children", [])
         primitives: list[Any] = (

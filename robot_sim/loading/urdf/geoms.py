@@ -11,6 +11,7 @@ from robot_sim.loading.urdf.description import Link, Shape
 from robot_sim.loading.urdf.elements import add, update
 
 _VISUAL = 1
+_HULL_VERTICES = 2000  # good to 0.2% of a ball's radius; a scan's whole hull takes seconds
 _GREY, _WHITE = (0.7, 0.7, 0.7, 1), (1, 1, 1, 1)
 
 
@@ -61,6 +62,7 @@ class Geoms:
         if file is None:
             return update(geom, size=shape.size)
         settings = {"file": file, "scale": shape.size.tolist(), "inertia": self._mesh_inertia}
+        settings["maxhullvert"] = _HULL_VERTICES
         return update(geom, mesh=self._asset("mesh", _stem(shape), **settings))
 
     def _asset(self, tag: str, name: str, **attributes: Any) -> str:

@@ -78,11 +78,12 @@ def translate_urdf(robot: Element, file: Path | None, options: Options) -> Trans
 
 def translate_mesh(file: Path, options: Options) -> Translation:
     """A mesh is a URDF of one link."""
-    mesh = converted(file, Cache())
+    mesh = converted(file, cache := Cache())
     shapes = [Shape("mesh", np.ones(3), origin(), mesh=file.name)]
     link = Link("mesh", shapes * any(part["rgba"] for part in mesh["parts"]), shapes)
     description, assets = Description(file.stem, [link], [link]), Assets({file.name: mesh})
-    mjcf, _ = _translate(description, assets, options, file)
+    key = ["body", code_version(__file__), file.name, vars(options), mesh]
+    mjcf = cache.remembered(key, lambda: _translate(description, assets, options, file)[0])
     return Translation(mjcf, _warning(file, [], mesh["missing"]))
 
 
