@@ -78,6 +78,14 @@ def test_gltf_is_turned_upright_with_its_nodes_and_colour(tmp_path):
         assert model.mat_rgba[model.geom_matid[0]].tolist() == [1, 0, 0, 1]
 
 
+def test_a_broken_material_does_not_take_its_shape_with_it(tmp_path):
+    bound = """<instance_geometry url="#g"><bind_material><technique_common><instance_material
+        symbol="s" target="#gone"/></technique_common></bind_material></instance_geometry>"""
+    with pytest.warns(UserWarning, match=r"left out \(gone\)"):
+        spec = load_model(write(tmp_path / "a.dae", files.collada(BOX, nodes=bound)))
+    assert spec.compile().nmeshface == 12
+
+
 def test_an_stl_may_have_more_faces_than_mujoco_reads(tmp_path):
     side = 320
     x, y = np.mgrid[:side, :side].reshape(2, -1) / (side - 1)

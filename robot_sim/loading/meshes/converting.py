@@ -93,6 +93,7 @@ def _read(file: Path, neighbours: _Neighbours) -> tuple[list[_Object], list[list
     if (kind := file.suffix.lower()[1:]) == "msh":
         return [_Object(*from_msh(file.read_bytes()))], None
     source = prepared(file.read_bytes(), file)
+    neighbours.missing += source.missing
     require_triangles(source.faces, file)
     if not source.faces:
         raise Unreadable("it has no triangles")

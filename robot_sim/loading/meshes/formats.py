@@ -4,6 +4,7 @@ trimesh skips what it cannot read without a word, so each format says how many f
 """
 
 import functools
+import io
 import json
 import re
 import struct
@@ -37,6 +38,8 @@ class Prepared:
     turn: list[list[float]] | None = None
     options: dict[str, Any] = field(default_factory=dict)
     """For trimesh."""
+    missing: list[str] = field(default_factory=list)
+    """Materials."""
 
 
 def prepared(content: bytes, file: Path) -> Prepared:
@@ -135,7 +138,26 @@ def _collada(content: bytes, file: Path) -> Prepared:
     unit = root.find("{*}asset/{*}unit[@meter]")
     metres = 1.0 if unit is None else float(unit.attrib["meter"].replace(",", "."))
     up = root.findtext("{*}asset/{*}up_axis", "Y_UP").strip().upper()
-    return Prepared(text, faces_in(root.find("{*}scene")), metres, _TURNS.get(up))
+    if lost := _unbind_broken_materials(root):
+        text = ElementTree.tostring(root)
+    return Prepared(text, faces_in(root.find("{*}scene")), metres, _TURNS.get(up), missing=lost)
+
+
+def _unbind_broken_materials(root: ElementTree.Element) -> list[str]:
+    """Return their names. pycollada would drop every shape that uses one."""
+    import collada
+
+    looks = ElementTree.Element(root.tag, root.attrib)
+    looks.extend(each for each in root if each.tag.endswith(("_images", "_effects", "_materials")))
+    document = io.BytesIO(ElementTree.tostring(looks))
+    sound = collada.Collada(document, ignore=[collada.common.DaeError]).materials
+    lost = []
+    for binding in root.iterfind(".//{*}bind_material/{*}technique_common"):
+        for each in list(binding):
+            if (name := each.get("target", "").removeprefix("#")) not in sound:
+                binding.remove(each)
+                lost.append(name)
+    return lost
 
 
 def _gltf(content: bytes, file: Path) -> Prepared:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -94,12 +93,22 @@ def _is_native(file: str) -> bool:
         text = stream.read()
     if text.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
         return False
-    first = re.search(rb"\n[ \t]*f[ \t]", text)
-    if first is None:
-        return True
     # It stops at the second object, and gives every face one material.
-    other = re.compile(rb"\n[ \t]*(?:[og]\s|usemtl)").search(text, first.end())
-    return other is None or not re.compile(rb"\n[ \t]*f[ \t]").search(text, other.start())
+    first = _line_of(b"f", text, 0)
+    other = min(_line_of(word, text, first) for word in (b"o", b"g", b"usemtl"))
+    return _line_of(b"f", text, other) == len(text)
+
+
+def _line_of(word: bytes, text: bytes, start: int) -> int:
+    """Return where the next line that starts with a word has it, or else the text's length."""
+    # Letters are rare among the numbers, and one is found many times sooner than a pattern.
+    while (start := text.find(word[:1], start)) >= 0:
+        line = text[text.rfind(b"\n", 0, start) + 1 : start + len(word) + 1]
+        if line.split() == [word] and line[-1:].isspace():
+            return start
+        if (start := text.find(b"\n", start)) < 0:
+            break
+    return len(text)
 
 
 def _colour(spec: mujoco.MjSpec, geom: mujoco.MjsGeom, asset: mujoco.MjsMesh, mesh: Mesh) -> None:

@@ -283,7 +283,9 @@ def _find_leader(joint: Joint, joints: dict[str, Joint], element: Element) -> No
     seen = {joint.name}
     while joint.mimic:
         name, multiplier, offset = joint.mimic
-        if name not in joints or joints[name].kind not in (*SCALAR, "fixed"):
+        if name not in joints:
+            _refuse(element, f"{joint.name!r} mimics {name!r}, and no joint has that name")
+        if joints[name].kind not in (*SCALAR, "fixed"):
             _refuse(element, f"{joint.name!r} mimics {name!r}, which is no hinge or slider")
         if name in seen:
             _refuse(element, f"{joint.name!r} mimics a circle of joints, through {name!r}")
