@@ -3,11 +3,12 @@
     pip install --no-deps --only-binary :all: --target FOLDER example-robot-data pybullet
     python scripts/try_descriptions.py FOLDER --pictures OUT
 
-Each URDF under FOLDER that has a moving joint is added to an empty scene with a fixed base. Then:
+Single files may be given in place of FOLDER. Each URDF that has a moving joint is added to an empty
+scene with a fixed base. Then:
 
 - poses: in random postures, every link is where yourdfpy puts it;
-- joints: each actuator goes a little way and back, within its limits of effort and speed;
-- stands: if its base is free by default, it is set on a floor and comes to rest there;
+- joints: each actuator goes 0.2 rad or 20 mm one way or the other, within its speed limit;
+- stands: if its base is free by default, it is set on a floor for 2 s. Tipping over is no failure;
 - a picture is drawn. Look at the sheets in OUT.
 """
 
@@ -156,7 +157,7 @@ def main():
     if tiles:
         write_sheets(tiles, arguments.pictures)
     print(f"{sum(outcomes)} of {len(outcomes)} work untouched.")
-    sys.exit(not outcomes or np.mean(outcomes) < 0.9)
+    sys.exit(0 if sum(outcomes) >= 0.9 * len(outcomes) > 0 else 1)
 
 
 if __name__ == "__main__":
