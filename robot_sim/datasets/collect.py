@@ -28,7 +28,7 @@ from robot_sim.datasets.rendering import (
     require_visible,
 )
 from robot_sim.datasets.seen_pictures import SeenPictures
-from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec
+from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec, sensor_columns
 from robot_sim.datasets.task_edits import refuse_an_edited_task
 from robot_sim.errors import DatasetError, InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
@@ -135,11 +135,12 @@ def collect(
 def _with_defaults(
     spec: DatasetSpec, rollout: TaskRollout, layout: Layout, state: bool | None
 ) -> DatasetSpec:
-    call = rollout.simulation.call
     for camera in spec.cameras or ():
         if not camera.endswith("_depth"):
             rollout.require_camera(camera)  # whose refusal lists the short names
-    if spec.cameras is None and not call("get_features", None, [])["cameras"]:
+    usual = rollout.simulation.call("get_features", None, None)
+    spec = replace(spec, sensors=sensor_columns(usual))
+    if spec.cameras is None and not usual["cameras"]:
         known = {name.rpartition("/")[2] for name in names_of(rollout.simulation.model, "camera")}
         spec = replace(spec, cameras=tuple(each for each in _ARM_CAMERAS if each in known))
     if state is None and layout.settings.exists() and layout.has_episodes():
@@ -173,7 +174,7 @@ class _EpisodeRunner:
     def play(self, attempt: int, scene: Path, seen: SeenPictures) -> Episode | None:
         rollout, simulation = self.rollout, self.rollout.simulation
         rollout.reset(seed := collection_seed(self._config.seed, attempt))
-        simulation.logbooks.open_log(self._spec.fps)
+        simulation.logbooks.open_log(self._spec.fps, "", None if self._spec.sensors else ())
         actions, surroundings = [], [self._surroundings()]
         policy = self._policy and seen.shown_to(self._policy)
         try:

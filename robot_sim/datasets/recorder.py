@@ -16,7 +16,7 @@ from robot_sim.clients.robot import Name
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.datasets.episode import Episode, storable_text
 from robot_sim.datasets.layout import Settings
-from robot_sim.datasets.spec import Column, DatasetSpec
+from robot_sim.datasets.spec import DatasetSpec, sensor_columns
 from robot_sim.datasets.take import Take, read_journal
 from robot_sim.errors import (
     InvalidTypeError,
@@ -56,9 +56,10 @@ class Recorder:
         Args:
             sim: A running client, for all its robots, or one of `sim.robots`.
             cameras: Any, by default `cameras_to_use`. If a Stretch is the client's only robot, by
-                default its head and gripper cameras.
+                default its head and gripper cameras. "top_depth" is the depth that "top" sees.
             camera_size: (width, height) of raw frames.
-            depth: Adds the robot's depth cameras; of Stretch's, the gripper's.
+            depth: Adds the robot's depth cameras (of Stretch's, the gripper's), or if it has none,
+                the depth of `cameras`.
             lidar: Adds Stretch's 2D lidar, without noise.
             actions: "measured" stores the state of three frames later as the action.
             sensors: Names such as "imu". By default those that `observe` has: your own.
@@ -71,8 +72,8 @@ class Recorder:
         if sensors is not None and (isinstance(sensors, str) or not isinstance(sensors, Iterable)):
             raise InvalidTypeError(f"sensors must be a list, such as [{sensors!r}].")
         self._sim, call, robot = sim, sim.connection.call, sim.robot_name
-        found = call("get_features", [], None if sensors is None else [*sensors], robot)["sensors"]
-        self._sensors = list(found)
+        found = call("get_features", [], None if sensors is None else [*sensors], robot)
+        self._sensors = list(found["sensors"])
         self._spec = DatasetSpec(
             robot_name=robot,
             fps=fps,
@@ -81,7 +82,7 @@ class Recorder:
             depth=depth,
             lidar=lidar,
             actions=actions,
-            sensors=tuple(Column(*each) for columns in found.values() for each in columns.items()),
+            sensors=sensor_columns(found),
         ).fitted(call)
         served = sim.connection.description
         checked_fps(fps, served["timestep"])

@@ -239,6 +239,11 @@ _SCALARS = {"next.success": "bool", "sim_time": "float64", "timestamp": "float32
 _SCALARS |= dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64")
 
 
+def sensor_columns(features: dict[str, Any]) -> tuple[Column, ...]:
+    """Return those in an answer to `get_features`."""
+    return tuple(Column(*each) for own in features["sensors"].values() for each in own.items())
+
+
 def label_key(kind: str, picture_key: str) -> str:
     return f"labels.{kind}.{picture_key.removeprefix('observation.images.')}"
 

@@ -1,5 +1,6 @@
 """Which cameras a dataset has, and what they and the sensors are called there."""
 
+import contextlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -90,10 +91,10 @@ def _named(feeds: Feeds, name: object, group: RobotGroup) -> list[Feature]:
     try:
         return camera_features(feeds, feeds.cameras.matches(name, main), group)
     except UnknownNameError:
-        if not (isinstance(name, str) and name.endswith(_DEPTH)):
-            raise
-    found = feeds.cameras.matches(name.removesuffix(_DEPTH), main)
-    return [_depth_of(each) for each in camera_features(feeds, found, group)]
+        with contextlib.suppress(UnknownNameError):
+            found = feeds.cameras.matches(str(name).removesuffix(_DEPTH), main)
+            return [_depth_of(each) for each in camera_features(feeds, found, group)]
+        raise
 
 
 def _depth_of(feature: Feature) -> Feature:

@@ -1,7 +1,10 @@
 import shutil
+import threading
 
 import pytest
 
+from robot_sim.jobs.calls import run_call
+from robot_sim.jobs.pool import WorkerPool
 from tests.datasets.reader import robot_sim
 
 
@@ -19,6 +22,20 @@ def collected(tmp_path_factory, command):
     folder = tmp_path_factory.mktemp("collected") / "my données"
     robot_sim(*command, "--out", folder, "--workers", 1)
     return folder
+
+
+@pytest.fixture(scope="module")
+def no_workers():
+    """Run a module's jobs in this process. Each worker would take seconds to load the robot."""
+    lock = threading.Lock()
+
+    def run(pool, call, is_cancelled):
+        with lock:
+            return run_call(call)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(WorkerPool, "run", run)
+        yield
 
 
 @pytest.fixture

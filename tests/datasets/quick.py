@@ -3,6 +3,7 @@
 import mujoco
 import numpy as np
 
+from robot_sim import RobotSpec, Sensor
 from robot_sim.tasks import Task
 
 SCENE = """
@@ -42,6 +43,16 @@ class Endless(Stretch):
 
     def is_success(self, stage):
         return False
+
+
+class Clock(Sensor):
+    name = "clock"
+
+    def measure(self, data, instant):
+        return instant.time
+
+
+WITH_A_CLOCK = RobotSpec("stretch4", sensors=[Clock()])
 
 
 def reach_if_red(observation):

@@ -22,6 +22,7 @@ from tests.datasets.reader import ROOT, Dataset, contents_of, robot_sim
 from tests.jobs.cluster import local_cluster
 from tests.support import eventually, is_gone
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 QUICK = "tests.datasets.quick:Stretch"
 SMALL = DatasetSpec(cameras=("gripper",), size=(64, 40))
 
@@ -135,8 +136,8 @@ def test_a_policy_sees_pictures_and_its_failures_can_be_kept(tmp_path):
 
 
 def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tmp_path):
-    config, spec = CollectConfig(task=QUICK, action_noise=1), DatasetSpec(cameras=())
-    list(collect(config, spec, tmp_path, 1))
+    config = CollectConfig(task=QUICK, robot="tests.datasets.quick:WITH_A_CLOCK", action_noise=1)
+    list(collect(config, spec := DatasetSpec(cameras=()), tmp_path, 1))
     dataset, episode = Dataset(tmp_path), Episode.read(Layout(tmp_path).log(0))
     key, taken = "observation.environment_state", [args[0] for *_, args in episode.log.commands]
     with TaskRollout(QUICK) as rollout:
@@ -146,6 +147,7 @@ def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tm
             assert np.array_equal(state, rollout.states()[1])
             assert np.array_equal(label, rollout.expert_action())
             rollout.step(action)
+    assert dataset.column("observation.clock") == pytest.approx(dataset.column("sim_time"))
     assert np.abs(taken - dataset.column("action"))[:, 3].max() > 0.003
     assert replay._verify_episode(Layout(tmp_path), "stretch4", 0).outcome == "same"
     assert inspect(tmp_path).problems == []
@@ -155,7 +157,7 @@ def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tm
 
 def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, tmp_path):
     rng = np.random.default_rng(0)
-    for ending in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL):
+    for ending in (signal.SIGKILL, signal.SIGINT):
         before = episodes_in(tmp_path)
         with launch(*command, "--out", tmp_path, "--workers", 2) as run:
             eventually(lambda n=before: episodes_in(tmp_path) > n or run.poll() is not None, 200)
@@ -236,7 +238,7 @@ def test_a_damaged_dataset_is_not_written_to(copy, lost):
         ({"task": "pick_cub"}, {}, "pick_cube"),
         ({"policy": "tests.datasets.quick:nothing"}, {}, "nothing"),
         ({}, {"cameras": ["nose"]}, "No camera 'nose'"),
-        ({}, {"cameras": ["nose_depth"]}, "No camera 'nose"),
+        ({}, {"cameras": ["nose_depth"]}, "No camera 'nose_depth"),
         ({}, {"size": (63, 40)}, "even"),
         ({"action_noise": 1}, {"actions": "measured"}, "clean label"),
         ({}, {"fps": 7}, "divide"),

@@ -23,6 +23,7 @@ from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets import quick
 from tests.datasets.reader import Dataset
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 CAMERAS = ("head_left", "head_right", "side/view", "overview")  # a fisheye turned each way
 
 

@@ -17,6 +17,7 @@ from robot_sim.simulation.engine import Engine
 from tests.datasets.reader import Dataset, contents_of, frames_of, robot_sim
 from tests.datasets.stored import stored_dataset
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 GRIPPER = "observation.images.gripper"
 
 

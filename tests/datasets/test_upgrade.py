@@ -14,13 +14,13 @@ from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.upgrade import upgrade
-from robot_sim.jobs.runner import Runner
 from robot_sim.simulation.engine import Engine
 from tests.datasets import quick
 from tests.datasets.reader import Dataset, contents_of, robot_sim
 from tests.datasets.stored import stored_dataset
 from tests.support import stretch_config
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 ROLL = 7
 AS_RECORDED = {"cameras": ["gripper"], "camera_size": (32, 20), "fps": 5, "depth": True}
 
@@ -97,7 +97,6 @@ def test_old_episodes_are_never_called_different(upgraded, monkeypatch):
 def test_a_crash_between_any_two_renames_is_noticed_and_resumes(
     recorded, upgraded, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(Runner, "map_in_order", lambda _, call, jobs: (call(*job) for job in jobs))
     folder, move, crashed = shutil.copytree(recorded, tmp_path / "a"), files.move, []
 
     def move_and_copy(source, target):
@@ -110,9 +109,10 @@ def test_a_crash_between_any_two_renames_is_noticed_and_resumes(
         patch.setattr(files, "move", move_and_copy)
         upgrade(folder)
     assert len(crashed) > 10
+    rows = Dataset(recorded).rows
     for each in crashed:
         if json.loads((each / "meta/info.json").read_text())["codebase_version"] == "v3.0":
-            assert Dataset(each).rows.equals(Dataset(recorded).rows)
+            assert Dataset(each).rows.equals(rows)
         else:
             assert "was cut off. Run `robot-sim upgrade" in inspect(each).problems[0]
         upgrade(each)
