@@ -118,8 +118,18 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self._observe(), self._info()
 
     def step(self, action: NDArray[np.float32]) -> tuple[Any, float, bool, bool, Info]:
-        rollout = self._started()
-        rollout.step(self._control.to_robot(action))
+        self.begin_step(action)
+        self.rollout.simulation.world.step(self.rollout.steps_per_frame)
+        return self.end_step()
+
+    def begin_step(self, action: NDArray[np.float32]) -> None:
+        """Do the part of `step` that comes before the physics."""
+        self._started().begin_step(self._control.to_robot(action))
+
+    def end_step(self) -> tuple[Any, float, bool, bool, Info]:
+        """Do the part of `step` that comes after the physics, and return its results."""
+        rollout = self.rollout
+        rollout.end_step()
         success = rollout.success
         truncated = rollout.timed_out and not success
         reward = rollout.reward() + success if self._is_dense else float(success)

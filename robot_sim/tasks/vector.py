@@ -1,15 +1,13 @@
 """Many copies of a task's environment in one process, stepped on threads."""
 
 import copy
-import itertools
+import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
-from gymnasium import Env
 from gymnasium.vector import AutoresetMode, VectorEnv, utils
-from gymnasium.wrappers import TimeLimit
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
@@ -44,18 +42,17 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         self.num_envs = count = checks.whole(num_envs, "num_envs", 1)
         wanted = usable_cores() if threads is None else checks.whole(threads, "threads", 1)
         self._mode = _MODES[checks.one_of(autoreset_mode, "autoreset_mode", _MODES)]
+        self._most_frames = math.inf
+        if max_episode_steps is not None:
+            self._most_frames = checks.whole(max_episode_steps, "max_episode_steps", 1)
         if options.get("renderer") == "gl":
             raise UnsupportedError(
                 'OpenGL draws on one thread. Use renderer="cpu", or vectorization_mode="sync".'
             )
         first = TaskEnv(**options | {"renderer": "cpu"})
-        copies = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
-        for each in copies:
+        self.envs = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
+        for each in self.envs:
             each.rollout.simulation.feeds.cameras.threads = max(wanted // count, 1)
-        self.envs: list[Env[Any, Any]] = [*copies]
-        if max_episode_steps is not None:
-            most = checks.whole(max_episode_steps, "max_episode_steps", 1)
-            self.envs = [TimeLimit(each, most) for each in self.envs]
         self.metadata = first.metadata | {"autoreset_mode": self._mode}
         self.render_mode = first.render_mode
         self.single_action_space = first.action_space
@@ -64,7 +61,11 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         self.observation_space = utils.batch_space(first.observation_space, count)
         self._helpers = min(wanted, count) - 1
         self._pool = ThreadPoolExecutor(max(self._helpers, 1), "robot_sim env")
+        self._draws = (
+            bool(first.rollout.image_shapes) and options.get("obs_type", "state") != "state"
+        )
         self._observations: list[Any] = [None] * count
+        self._infos: list[Info] = []
         self._ended = np.zeros(count, bool)
 
     def reset(
@@ -84,15 +85,9 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         if not mask.all():
             self._require_started()
 
-        def reset_one(index: int) -> Info:
-            if not mask[index]:
-                return {}
-            env, self._ended[index] = self.envs[index], False
-            self._observations[index], info = env.reset(seed=seeds[index], options=options)
-            return info
-
-        infos = self._for_each(reset_one)
-        return self._stacked(), self._merged(infos)
+        self._infos = [{}] * count
+        self._for_each(lambda i: self._reset(i, seeds[i], options), np.flatnonzero(mask).tolist())
+        return self._stacked(), self._merged()
 
     def step(self, actions: NDArray[np.float32]) -> tuple[Any, Any, Any, Any, Info]:
         """Take (num_envs, n) actions. If one is wrong, no copy moves."""
@@ -112,30 +107,39 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
             )
         rewards, (terminated, truncated) = np.zeros(len(rows)), np.zeros((2, len(rows)), bool)
 
-        def step_one(index: int) -> Info:
-            env = self.envs[index]
-            if self._ended[index]:
-                seen, info = env.reset()
-            else:
-                seen, reward, terminated[index], truncated[index], info = env.step(rows[index])
-                rewards[index] = reward
-            has_ended = terminated[index] or truncated[index]
-            if has_ended and self._mode == AutoresetMode.SAME_STEP:
-                final, has_ended = {"final_obs": seen, "final_info": info}, False
-                seen, info = env.reset()
-                info = final | info
-            self._observations[index], self._ended[index] = seen, has_ended
-            return info
+        moving, ended = np.flatnonzero(~self._ended).tolist(), np.flatnonzero(self._ended).tolist()
+        if getattr(actions, "dtype", None) == np.float32:
+            rows = np.asarray(actions)  # which a copy takes as it is
 
-        infos = self._for_each(step_one)
-        return self._stacked(), rewards, terminated, truncated, self._merged(infos)
+        def advance(index: int) -> None:
+            if self._ended[index]:
+                self._reset(index)
+            else:
+                rollout = self.envs[index].rollout
+                rollout.simulation.world.step(rollout.steps_per_frame)
+
+        def finish(index: int) -> None:
+            env = self.envs[index]
+            seen, rewards[index], terminated[index], is_late, self._infos[index] = env.end_step()
+            truncated[index] = is_late or env.rollout.frame >= self._most_frames
+            self._observations[index] = seen
+
+        # Python is twice as fast in a run of its own as between physics steps, which take its place
+        # in the processor's caches.
+        self._for_each(lambda i: self.envs[i].begin_step(rows[i]), moving, on_threads=False)
+        self._for_each(advance, ended + moving)
+        self._for_each(finish, moving, on_threads=self._draws)
+        self._ended = terminated | truncated
+        if self._mode == AutoresetMode.SAME_STEP:
+            self._for_each(self._reset_at_once, np.flatnonzero(self._ended).tolist())
+        return self._stacked(), rewards, terminated, truncated, self._merged()
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(self._for_each(lambda index: self.envs[index].render()))
+        return tuple(env.render() for env in self.envs)
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Return each copy's attribute, or its result if it is a method like "expert_action"."""
-        found = [env.get_wrapper_attr(name) for env in self.envs]
+        found = [getattr(env, name) for env in self.envs]
         return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
@@ -146,26 +150,38 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         for env in self.envs:
             env.close()
 
-    def _for_each(self, work: Callable[[int], Any]) -> list[Any]:
-        """Do it for each copy. Threads take the next that is left, since resets take long."""
-        results, errors, indices = [None] * self.num_envs, {}, itertools.count()
+    def _reset(self, index: int, seed: int | None = None, options: Info | None = None) -> None:
+        started = self.envs[index].reset(seed=seed, options=options)
+        (self._observations[index], self._infos[index]), self._ended[index] = started, False
+
+    def _reset_at_once(self, index: int) -> None:
+        final = {"final_obs": self._observations[index], "final_info": self._infos[index]}
+        self._reset(index)
+        self._infos[index] = final | self._infos[index]
+
+    def _for_each(
+        self, work: Callable[[int], None], indices: list[int], *, on_threads: bool = True
+    ) -> None:
+        """Do it for these copies. Each thread takes the next that is left, as resets take long."""
+        left, errors = iter(indices), {}
 
         def take_turns() -> None:
-            while (index := next(indices)) < self.num_envs:
+            for index in left:
                 try:
-                    results[index] = work(index)
+                    work(index)
                 except Exception as error:
                     errors[index] = error
 
-        helping = [self._pool.submit(take_turns) for _ in range(self._helpers)]
+        helpers = min(self._helpers, len(indices) - 1) if on_threads else 0
+        helping = [self._pool.submit(take_turns) for _ in range(helpers)]
         try:
             take_turns()
         finally:
             wait(helping)
-        if errors:  # the others have gone on, so the outcome does not depend on the threads
-            errors[first := min(errors)].add_note(f"That was in copy {first}.")
+        if errors:  # the first, so that it does not depend on the threads
+            self._observations = [None] * self.num_envs  # the copies are now out of step
+            errors[first := min(errors)].add_note(f"That was in copy {first}. Call reset to go on.")
             raise errors[first]
-        return results
 
     def _require_started(self) -> None:
         if any(each is None for each in self._observations):
@@ -176,8 +192,8 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         empty = utils.create_empty_array(space, self.num_envs, np.empty)
         return utils.concatenate(space, self._observations, empty)
 
-    def _merged(self, infos: list[Info]) -> Info:
+    def _merged(self) -> Info:
         merged: Info = {}
-        for index, info in enumerate(infos):
+        for index, info in enumerate(self._infos):
             merged = self._add_info(merged, info, index)
         return merged

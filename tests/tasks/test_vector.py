@@ -80,7 +80,7 @@ def test_mistakes_are_refused_before_any_copy_moves():
         envs.reset(seed=[1])
     with pytest.raises(RobotSimError, match="no_such") as failure:
         envs.reset(options={"overrides": {"no_such": 1}})
-    assert failure.value.__notes__ == ["That was in copy 0."]
+    assert failure.value.__notes__ == ["That was in copy 0. Call reset to go on."]
     envs.reset(seed=[1, 1])
     actions = np.array(envs.call("expert_action"))
     for wrong, message in ((actions[0], "shape"), (actions * [[1], [np.nan]], "copy 1")):
