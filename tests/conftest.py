@@ -6,7 +6,14 @@ import subprocess
 
 import pytest
 
+from robot_sim import Simulation
 from tests.support import require
+
+
+def pytest_sessionstart(session):
+    """Compile the controllers once, and not in each worker, or in a test that reads stderr."""
+    if not hasattr(session.config, "workerinput"):
+        Simulation(robots={"robot": "stretch4"}).stop()
 
 
 @pytest.fixture

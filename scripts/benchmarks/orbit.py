@@ -11,7 +11,7 @@ import mujoco.rollout
 import numpy as np
 from benchmarks.figure import Figure
 
-from robot_sim import StretchMujocoSimulator
+from robot_sim import Simulation, StretchMujocoSimulator
 from robot_sim.orbit import MjoModel, MjoSpec, mjo_control_size, mjo_get_state, mjo_step, rollout
 from robot_sim.planning import MppiConfig, MppiPlanner
 
@@ -33,7 +33,9 @@ def measure() -> Iterator[Figure]:
     yield from _rollouts("servicer with nine devices", spec.compile(), 1)
     yield _single_steps(servicer)
     stretch = StretchMujocoSimulator().model
+    sim = Simulation(robots={"robot": "stretch4"})
     for threads in (1, 2):
+        yield _updates("its controller, 0.5 s", sim.dynamics(), sim.get_state(), 0.5, threads)
         yield _updates("servicer, 2 s", servicer, servicer.make_data(), 2.0, threads)
         yield _updates("Stretch, 0.5 s", stretch, mujoco.MjData(stretch), 0.5, threads)
 

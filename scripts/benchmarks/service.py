@@ -1,11 +1,13 @@
 """The simulator service beside plain Python and plain MuJoCo."""
 
+import ctypes
 import multiprocessing
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import mujoco
 import psutil
@@ -44,14 +46,14 @@ def reads() -> Iterator[Figure]:
     with sim, multiprocessing.get_context("spawn").Manager() as manager:
         sim.start(headless=True)
         shared = manager.dict()
-        for name, pull, count, bound in (
-            ("pull_status()", sim.pull_status, 2000, 5),
-            ("pull_camera_data(), 640 x 480", sim.pull_camera_data, 200, 15),
+        for name, pull, field, count, bound in (
+            ("pull_status().lift", sim.pull_status, "lift", 2000, 5),
+            ("pull_camera_data(), 640 x 480", sim.pull_camera_data, "time", 200, 15),
         ):
             shared["value"] = pull()
             pull()
             ours, theirs = side_by_side(
-                lambda pull=pull, count=count: seconds_per_call(pull, count),
+                partial(seconds_per_call, lambda p=pull, f=field: getattr(p(), f), count),
                 lambda count=count: seconds_per_call(lambda: shared["value"], count // 4),
             )
             detail = f"{ours * 1e6:.1f} µs beside {theirs * 1e6:.0f} µs"
@@ -68,25 +70,31 @@ def keep_moving(sim: StretchMujocoSimulator) -> None:
 
 
 def lockstep() -> Iterator[Figure]:
+    """In CPU time, of the client and the simulator together."""
     with StretchMujocoSimulator() as sim:
         sim.start(headless=True, lockstep=True)
         model, seconds = sim.model, 4.0
-        data = mujoco.MjData(model)
+        data, server = mujoco.MjData(model), ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(sim.pid, ctypes.byref(server))
+
+        def used(call: Callable[[], object], count: int) -> float:
+            began = time.process_time() + time.clock_gettime(server.value)
+            for _ in range(count):
+                call()
+            return time.process_time() + time.clock_gettime(server.value) - began
 
         def bare() -> float:
             mujoco.mj_resetDataKeyframe(model, data, model.key("home").id)
             for wheel, speed in (("left", 0.9), ("back", 0.9), ("right", 2.4)):
                 data.actuator(f"{wheel}_wheel_vel").ctrl = speed
-            steps = round(seconds / model.opt.timestep)
-            return seconds_per_call(lambda: mujoco.mj_step(model, data), steps) * steps
+            return used(lambda: mujoco.mj_step(model, data), round(seconds / model.opt.timestep))
 
         def ours(chunk: float) -> float:
             sim.reset()
             keep_moving(sim)
-            calls = round(seconds / chunk)
-            return seconds_per_call(lambda: sim.step(chunk), calls) * calls
+            return used(lambda: sim.step(chunk), round(seconds / chunk))
 
-        for chunk, label, bound in ((1, "1", 0.75), (0.1, "0.1", 0.75), (1 / 30, "1 / 30", None)):
+        for chunk, label, bound in ((1, "1", 0.9), (0.1, "0.1", 0.75), (1 / 30, "1 / 30", 0.75)):
             mine, theirs = side_by_side(lambda chunk=chunk: ours(chunk), bare, rounds=15)
             detail = f"{seconds / mine:.0f}x real time beside {seconds / theirs:.0f}x"
             name = f"lockstep step({label}) beside bare mj_step"
