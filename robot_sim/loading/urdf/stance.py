@@ -37,7 +37,7 @@ def overlapping(model: mujoco.MjModel) -> list[tuple[str, str]]:
     # Collision shapes are rough, so links of one limb often meet just beside the rest pose.
     for joint in np.flatnonzero(model.jnt_type >= int(_Joint.mjJNT_SLIDE))[:_MOST_SWEPT]:
         place, reach = model.jnt_qposadr[joint], _NEAR_REST[int(model.jnt_type[joint])]
-        ends = model.jnt_range[joint] if model.jnt_limited[joint] else (None, None)
+        ends = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.inf, np.inf)
         for position in np.clip(model.qpos0[place] + np.array([-reach, reach]), *ends):
             data.qpos[place] = position
             met = _touching(model, data) - pairs
