@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from robot_sim.cli import options
+from robot_sim.cli import data, options
 from robot_sim.core.paths import write_atomically
 from robot_sim.errors import InvalidValueError
 from robot_sim.jobs.progress import progress, say
@@ -52,9 +52,10 @@ def evaluate(
     ] = None,
     size: options.Size = None,
     fps: Annotated[int | None, typer.Option(help="By default the dataset's, or 30.")] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Local processes; by default one a core.")
+    layout: Annotated[
+        data.Layouts | None, typer.Option(help="As for collect. By default the dataset's.")
     ] = None,
+    workers: data.Workers = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure how often a policy succeeds at a task, on seeds that no collection uses."""
@@ -74,6 +75,7 @@ def evaluate(
         robot=robot,
         tool=tool,
         fps=fps,
+        layout=layout and layout.value,
         cameras=names if cameras else None,
         size=options.frame_size(size),
     )

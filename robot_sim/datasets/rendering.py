@@ -111,7 +111,7 @@ class FrameRenderer:
         if not self._spec.convention:
             return view
         raw_size = self._spec.size[::-1] if turns % 2 else self._spec.size
-        return replace(view, intrinsics=_cropped(view.intrinsics, *raw_size))
+        return replace(view, intrinsics=cropped(view.intrinsics, *raw_size))
 
     def _now(self) -> Instant:
         return Instant(0.0, 0, 0, self._world.physics_state())
@@ -135,7 +135,7 @@ class FrameRenderer:
             yield
 
 
-def _cropped(lens: CameraIntrinsics, width: int, height: int) -> CameraIntrinsics:
+def cropped(lens: CameraIntrinsics, width: int, height: int) -> CameraIntrinsics:
     """Return the lens of the largest centred part of that shape, resampled to that size."""
     scale = max(width / lens.width, height / lens.height)
     whole = lens.scaled(round(lens.width * scale), round(lens.height * scale))

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from robot_sim.datasets.conventions import OWN_LAYOUT
 from robot_sim.datasets.layout import Layout
 from robot_sim.errors import DatasetError, InvalidValueError
+from robot_sim.robots.catalog import DATASET_LAYOUTS
 from robot_sim.robots.menagerie import MENAGERIE
 from robot_sim.robots.stretch.family import MAKES
 
@@ -26,6 +28,7 @@ class Conditions:
     size: tuple[int, int] | None = None
     """(width, height) of raw frames. By default what `features` come to, or else a task's usual."""
     shadows: bool = True
+    layout: str = OWN_LAYOUT
     features: Shapes | None = None
     """The observations and the action of the training data, with pictures as (H, W, C)."""
 
@@ -74,6 +77,9 @@ def _of_dataset(root: Path) -> Conditions:
         kind = info.get("robot_type")
         found = Conditions(robot=kind if kind in (*MAKES, *MENAGERIE) else None, fps=info["fps"])
         found = found.with_features(shapes)
+    for name in DATASET_LAYOUTS:
+        if layout.info.with_name(f"{name}.json").exists():  # a real robot's datasets have it too
+            found = replace(found, layout=name)
     if not layout.settings.exists():  # LeRobot's merge and split leave our files behind
         return found
     if layout.format() == 1:  # it has the opposite sign of wrist_roll

@@ -19,17 +19,18 @@ class LeRobotEnv(gymnasium.Env[Info, NDArray[np.float32]]):
     """Seed n is the episode that `robot-sim eval` plays as its n-th."""
 
     def __init__(self, task: str, conditions: Conditions) -> None:
-        self._observer = Observer(task, conditions)
-        self.rollout = self._observer.rollout
-        for each in self._observer.depth_cameras:
+        self.observer = Observer(task, conditions)
+        self.rollout = self.observer.rollout
+        for each in self.observer.spec.depths:
             self.close()
             raise InvalidValueError(
-                f"LeRobot's environments cannot carry {each['name']}. Use robot-sim eval."
+                f"LeRobot's environments cannot carry {each.key}. Use robot-sim eval."
             )
         self._max_episode_steps = self.rollout.max_frames  # LeRobot looks for this name
         self.metadata = {"render_modes": [], "render_fps": conditions.fps}
         _, _, low, high = self.rollout.robot.action_space
-        self.action_space = spaces.Box(low, high)
+        convert = self.observer.to_dataset_units
+        self.action_space = spaces.Box(convert(low), convert(high))
         self.observation_space = _space_of(self._observe())
 
     @property
@@ -45,7 +46,7 @@ class LeRobotEnv(gymnasium.Env[Info, NDArray[np.float32]]):
         return self._observe(), {"is_success": False}
 
     def step(self, action: NDArray[np.float32]) -> tuple[Info, float, bool, bool, Info]:
-        self.rollout.step(action)
+        self.observer.step(action)
         success = self.rollout.success
         truncated = self.rollout.timed_out and not success
         return self._observe(), float(success), success, truncated, {"is_success": success}
@@ -54,7 +55,7 @@ class LeRobotEnv(gymnasium.Env[Info, NDArray[np.float32]]):
         self.rollout.close()
 
     def _observe(self) -> Info:
-        seen = self._observer.observe()
+        seen = self.observer.observe()
         pixels = {k.removeprefix(IMAGES): seen.pop(k) for k in [*seen] if k.startswith(IMAGES)}
         # lerobot-eval makes its videos from the first picture, and fails without one.
         return {"pixels": pixels or {"overview": self.rollout.image("overview")}, **seen}
@@ -63,5 +64,6 @@ class LeRobotEnv(gymnasium.Env[Info, NDArray[np.float32]]):
 def _space_of(value: Any) -> spaces.Space[Any]:
     if isinstance(value, dict):
         return spaces.Dict([(key, _space_of(each)) for key, each in value.items()])
-    bounds = (0, 255) if value.dtype == np.uint8 else (-np.inf, np.inf)
-    return spaces.Box(*bounds, value.shape, value.dtype)
+    if value.dtype == np.uint8:
+        return spaces.Box(0, 255, value.shape, np.uint8)
+    return spaces.Box(-np.inf, np.inf, value.shape, np.float32)

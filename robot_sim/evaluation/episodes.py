@@ -83,7 +83,7 @@ def _play(evaluation: Evaluation, seed: int) -> tuple[Outcome, bytes | None]:
     rollout.reset(seed)
     trace = None
     with contextlib.ExitStack() as cleanup:
-        video = EpisodeVideo(rollout, cleanup) if evaluation.videos else None
+        video = EpisodeVideo(observer, cleanup) if evaluation.videos else None
         steps = rollout.play() if policy is None else _steps(observer, policy, seed, taken)
         try:
             if video:
@@ -130,5 +130,5 @@ def _steps(
                 chunk.extend(as_chunk(output, width)[:taken])
             except InvalidValueError as error:
                 raise _PolicyError(str(error)) from None
-        rollout.step(chunk.popleft())
+        observer.step(chunk.popleft())
         yield

@@ -1,28 +1,39 @@
 """A task set up under a policy's conditions, and observed as the policy's dataset was."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
+from robot_sim.datasets.rendering import cropped
+from robot_sim.datasets.spec import DatasetSpec, Picture
 from robot_sim.errors import InvalidValueError
 from robot_sim.evaluation.conditions import IMAGES, Conditions
+from robot_sim.render.views import View
 from robot_sim.simulation.features import sensor_features
 from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.task import DEFAULT_SIZE
 
-_FARTHEST_MM = np.iinfo(np.uint16).max
+Arrays = dict[str, NDArray[Any]]
+
+_FARTHEST = 65.535  # metres that a dataset's 16 bits of millimetres hold
 
 
 class Observer:
     def __init__(self, task: str, conditions: Conditions) -> None:
         """Raise unless the task can give and take all that the policy's data held."""
         self._shapes = dict(conditions.features or ())
-        self.rollout = _rollout(task, conditions, conditions.size or _size_of(task, conditions))
+        size = conditions.size or _size_of(task, conditions)
+        # A layout crops its pictures out of frames of the cameras' own proportions.
+        raw_size = size if conditions.layout == OWN_LAYOUT else DEFAULT_SIZE
+        self.rollout = _rollout(task, conditions, raw_size)
         try:
-            self.rollout.reset(0)
-            pictures = self.rollout.simulation.call("get_features", conditions.cameras, [])
-            self.depth_cameras = [each for each in pictures["cameras"] if each["kind"] == "depth"]
+            self.spec = _fitted(conditions, size, self.rollout)
+            self._factors, self._offsets = _rescaling(self.spec)
             self._sensors = self._sensors_needed()
+            self.rollout.reset(0)
             self._check_shapes(task)
         except BaseException:
             self.rollout.close()
@@ -34,17 +45,48 @@ class Observer:
     def __exit__(self, *_: object) -> None:
         self.rollout.close()
 
-    def observe(self) -> dict[str, NDArray[Any]]:
+    def observe(self) -> Arrays:
         """Return the present observation as a dataset holds it, with no more than the data had."""
-        seen, simulation = self.rollout.observation(), self.rollout.simulation
-        feeds, now = simulation.feeds, simulation.instant()
-        for each in self.depth_cameras:
-            view = feeds.cameras.view(each["camera"], "depth", self.rollout.robot.name)
-            depth = np.rint(1000 * np.rot90(feeds.cameras.image(now, view), each["turns"]))
-            seen[each["key"]] = np.where(depth <= _FARTHEST_MM, depth, np.float32(0))[..., None]
-        measured = simulation.measuring.measure(self._sensors, now, feeds)
-        seen |= sensor_features(feeds, measured, simulation.groups[""])
+        seen, simulation = self.rollout.observation() | self.pictures(), self.rollout.simulation
+        seen["observation.state"] = self.to_dataset_units(seen["observation.state"])
+        measured = simulation.measuring.measure(
+            self._sensors, simulation.instant(), simulation.feeds
+        )
+        seen |= sensor_features(simulation.feeds, measured, simulation.groups[""])
         return {key: seen[key] for key in self._shapes or seen if key in seen}
+
+    def pictures(self) -> Arrays:
+        """Draw the cameras, upright: (H, W, 3) uint8, or (H, W, 1) float32 depth in millimetres."""
+        spec, simulation = self.spec, self.rollout.simulation
+        cameras, chosen = simulation.feeds.cameras, (*spec.videos, *spec.depths)
+        views = [self._view(each) for each in chosen]
+        frames = [view.empty() for view in views]
+        if frames:
+            cameras.draw(simulation.instant(), views, frames)
+        upright = {}
+        for (key, _, turns), frame in zip(chosen, frames, strict=True):
+            if frame.ndim == 2:
+                frame = np.rint(np.where(frame < _FARTHEST, frame, 0) * 1000)[..., None]
+            upright[key] = np.ascontiguousarray(np.rot90(frame, turns))
+        return upright
+
+    def step(self, action: NDArray[Any]) -> None:
+        """Take an action that is in the dataset's units."""
+        self.rollout.step((action - self._offsets) / self._factors)
+
+    def to_dataset_units(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Convert a state or an action."""
+        return np.asarray(values * self._factors + self._offsets, np.float32)
+
+    def _view(self, picture: Picture) -> View:
+        spec, cameras = self.spec, self.rollout.simulation.feeds.cameras
+        view = cameras.view(
+            picture.camera, "depth" if picture in spec.depths else "rgb", self.rollout.robot.name
+        )
+        if spec.convention is None:
+            return view
+        raw_size = spec.size[::-1] if picture.turns % 2 else spec.size
+        return replace(view, intrinsics=cropped(view.intrinsics, *raw_size))
 
     def _sensors_needed(self) -> list[str]:
         simulation = self.rollout.simulation
@@ -58,33 +100,48 @@ class Observer:
 
     def _check_shapes(self, task: str) -> None:
         given = {key: value.shape for key, value in self.observe().items()}
-        given["action"] = (len(self.rollout.robot.action_space.names),)
+        given["action"] = (len(self.spec.action_names),)
         for key, shape in self._shapes.items():
             if given.get(key) != shape:
                 found = f"has the shape {given[key]}" if key in given else "does not exist"
                 raise InvalidValueError(
                     f"The policy's data has {key} of the shape {shape}, but in {task} it {found}. "
-                    "Check the task, the robot and the size."
+                    "Check the task, the robot, the size and the layout."
                 )
 
 
-def _size_of(task: str, conditions: Conditions) -> tuple[int, int] | None:
+def _fitted(conditions: Conditions, size: tuple[int, int], rollout: TaskRollout) -> DatasetSpec:
+    spec = DatasetSpec(fps=conditions.fps, cameras=conditions.cameras, size=size)
+    return fitted_to(conditions.layout, spec, rollout.simulation.call)
+
+
+def _rescaling(spec: DatasetSpec) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return the factors and offsets from the robot's units to the dataset's."""
+    if spec.convention is None:
+        return np.ones(1, np.float32), np.zeros(1, np.float32)
+    rescaled = {name: rest for name, *rest in spec.convention.rescaled}
+    factors, offsets = np.array([rescaled.get(n, (1, 0)) for n in spec.state_names], np.float32).T
+    return factors, offsets
+
+
+def _size_of(task: str, conditions: Conditions) -> tuple[int, int]:
     """Return the size of raw frames that comes to the data's pictures, which are upright."""
     if not (conditions.features and conditions.cameras):
-        return None
-    height, width, _ = dict(conditions.features)[IMAGES + conditions.cameras[0]]
-    with _rollout(task, conditions, None) as trial:
-        first = trial.simulation.call("get_features", conditions.cameras, [])["cameras"][0]
-    return (height, width) if first["turns"] % 2 else (width, height)
+        return DEFAULT_SIZE
+    key = IMAGES + conditions.cameras[0]
+    height, width, _ = dict(conditions.features)[key]
+    with _rollout(task, conditions, DEFAULT_SIZE) as trial:
+        stored = _fitted(conditions, (width, height), trial).features()
+    is_turned = key in stored and stored[key]["shape"][:2] != [height, width]
+    return (height, width) if is_turned else (width, height)
 
 
-def _rollout(task: str, conditions: Conditions, size: tuple[int, int] | None) -> TaskRollout:
+def _rollout(task: str, conditions: Conditions, size: tuple[int, int]) -> TaskRollout:
     return TaskRollout(
         task,
         robot=conditions.robot,
         fps=conditions.fps,
         tool_name=conditions.tool,
-        cameras=[each for each in conditions.cameras if not each.endswith("_depth")],
         camera_size=size,
         renderer="cpu",  # as for datasets, and the same on every worker
         shadows=conditions.shadows,

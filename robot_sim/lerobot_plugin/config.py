@@ -9,6 +9,7 @@ from lerobot.envs import EnvConfig
 
 from robot_sim.evaluation.conditions import Conditions, checkpoint_folder, conditions_for
 from robot_sim.evaluation.observer import Observer
+from robot_sim.tasks.cameras import usual_cameras
 
 
 @EnvConfig.register_subclass("robot_sim")
@@ -20,6 +21,7 @@ class RobotSimEnvConfig(EnvConfig):
     dataset: str | None = None
     robot: str | None = None
     tool: str | None = None
+    layout: str | None = None
     fps: int | None = None
     cameras: list[str] | None = None
     camera_size: tuple[int, int] | None = None
@@ -30,8 +32,9 @@ class RobotSimEnvConfig(EnvConfig):
             call = observer.rollout.simulation.call
             robot = call("get_description")
             if conditions.features is None and self.cameras is None:
-                usual = call("get_features", None, [], "")["cameras"]
-                conditions = replace(conditions, cameras=tuple(each["name"] for each in usual))
+                recorded = tuple(each["name"] for each in call("get_features", None, [])["cameras"])
+                cameras = recorded or usual_cameras(observer.rollout.stage)
+                conditions = replace(conditions, cameras=cameras)
         return {
             "type": "gym",
             "task": self.task,
@@ -55,6 +58,7 @@ class RobotSimEnvConfig(EnvConfig):
             dataset=Path(dataset) if dataset else None,
             robot=self.robot,
             tool=self.tool,
+            layout=self.layout,
             fps=self.fps,
             cameras=None if self.cameras is None else tuple(self.cameras),
             size=self.camera_size,

@@ -25,7 +25,7 @@ class RobotSimExpert(Teleoperator):
         if len(environments) != 1:
             raise InvalidValueError("The expert needs --robot.type=sim --robot.env.type=robot_sim.")
         (env,) = environments
-        self._rollout, self._names = env.rollout, env.rollout.robot.action_space.names
+        self._observer, self._names = env.observer, env.observer.spec.action_names
 
     @property
     def action_features(self) -> dict[str, type]:
@@ -36,7 +36,8 @@ class RobotSimExpert(Teleoperator):
         return {}
 
     def get_action(self) -> dict[str, float]:
-        return dict(zip(self._names, self._rollout.expert_action().tolist(), strict=True))
+        action = self._observer.to_dataset_units(self._observer.rollout.expert_action())
+        return dict(zip(self._names, action.tolist(), strict=True))
 
     def _do_nothing(self, *_: Any, **__: Any) -> None:
         """There is no device."""

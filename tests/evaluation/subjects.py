@@ -20,15 +20,16 @@ class Reach(Stretch):
         return "fell short"
 
 
-class ReachIfRed(Stretch):
-    """Extend the arm before a red wall, and draw it in before a blue one."""
+class ReachIfLight(Stretch):
+    """Extend the arm before a light wall, and draw it in before a dark one."""
 
     time_limit = 2.0
 
     def randomize(self, stage, draws):
-        instruction = super().randomize(stage, draws)
-        self.goal = 0.18 if "red" in instruction else 0.02
-        return instruction
+        is_light = draws.choice("wall", [True, False])
+        stage.set_color("wall", [0.9 if is_light else 0.1] * 3)
+        self.goal = 0.18 if is_light else 0.02
+        return "Do as the wall says."
 
     def is_success(self, stage):
         return abs(stage.position("grasp_center_link")[0] - 0.4667 - self.goal) < 0.03

@@ -125,6 +125,23 @@ def test_a_policy_sees_what_its_dataset_holds(dataset, tmp_path, has_our_files):
     assert np.array_equal(seen[f"{GRIPPER}_depth"][..., 0], stored.depths(0)[0])
 
 
+def test_a_policy_sees_and_acts_in_the_layout_of_its_dataset(tmp_path):
+    options = "--episodes 1 --workers 1 --size 64x64 --layout stretch4"
+    run(
+        "collect", "--task", task := f"{SUBJECTS}:ReachIfLight", "--out", tmp_path, *options.split()
+    )
+    stored = Dataset(tmp_path)
+    with Observer(task, conditions_for(dataset=tmp_path)) as observer:
+        observer.rollout.reset(seeds.collection_seed(0, 0))
+        first = observer.observe()
+        for _ in range(8):
+            observer.step(observer.to_dataset_units(observer.rollout.expert_action()))
+        state = observer.observe()["observation.state"]
+    assert state == pytest.approx(stored.column("observation.state")[8], abs=1e-3)
+    for key in stored.videos:
+        assert np.abs(first[key] - stored.frames(key, 0)[0].astype(int)).mean() < 6
+
+
 def test_a_checkpoint_names_its_cameras_and_finds_its_rate_in_its_dataset(dataset, tmp_path):
     inputs = {"observation.state": [9], HEAD: [3, 64, 40]}
     folder = write_checkpoint(tmp_path / "near", dataset, inputs)
