@@ -1,5 +1,7 @@
 """Every script in examples/, run as a user would."""
 
+import importlib.util
+import os
 import re
 import signal
 import subprocess
@@ -8,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import eventually
+from tests.datasets.reader import robot_sim
+from tests.support import eventually, require
 from tests.teleop import virtual_pad
 from tests.teleop.rig import Program, Screen, Terminal, without_display
 
@@ -63,6 +66,25 @@ def test_custom_sensor():
 
 def test_custom_task():
     assert "Success." in output_of("custom_task", without_display())
+
+
+def test_train_policy():
+    """The whole loop in small: the policy learns a task whose goal only its camera tells."""
+    require(importlib.util.find_spec("torch"), "needs PyTorch")
+    task, data, weights = (
+        "tests.evaluation.subjects:ReachIfLight",
+        Path.cwd() / "data",
+        Path("w.pt"),
+    )
+    options = "--episodes 16 --fps 10 --action-noise 1 --cameras gripper --size 32x20 --workers 1"
+    robot_sim("collect", "--task", task, "--out", data, *options.split())
+    training = [*command("train_policy"), data, weights, "--steps", "150", "--batch-size", "32"]
+    subprocess.run(training, check=True, env={**os.environ, "OMP_NUM_THREADS": "1"})
+    policy = "--policy", "examples.train_policy:load", "--weights", weights.absolute()
+    output = robot_sim(
+        "eval", "--task", task, *policy, "--dataset", data, "--episodes", 12, "--workers", 1
+    )
+    assert "12 of 12 episodes succeeded" in output
 
 
 def test_draw_circles():
