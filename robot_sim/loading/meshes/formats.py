@@ -171,10 +171,12 @@ def _gltf(content: bytes, file: Path) -> Prepared:
 
     def faces_of(primitive: dict[str, Any]) -> int:
         corners = primitive.get("indices", primitive["attributes"]["POSITION"])
-        return int(header["accessors"][corners]["count"] // 3) * (primitive.get("mode", 4) >= 4)
+        return (
+            int(header["accessors"][corners]["count"]) // 3 * (int(primitive.get("mode", 4)) >= 4)
+        )
 
     @functools.cache
-    def faces_in(index: int) -> Any:
+    def faces_in(index: int) -> int:
         node = header["nodes"][index]
         children: list[int] = node.get("children", [])
         primitives: list[Any] = (
