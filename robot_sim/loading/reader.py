@@ -176,6 +176,11 @@ def read_spec(path: str | os.PathLike[str]) -> mujoco.MjSpec:
         raise ModelError(f"MuJoCo cannot read {file}: {str(error).strip()}") from None
 
 
+def untranslated_urdf(file: Path) -> mujoco.MjModel:
+    """Return a URDF as MuJoCo itself reads it, which is what states of format 1 refer to."""
+    return compile_spec(_parse(read_tree(file), file, file, {}), file)
+
+
 def compile_spec(spec: mujoco.MjSpec, source: object) -> mujoco.MjModel:
     """Compile `spec`. An error says that it came from `source`."""
     try:

@@ -13,7 +13,7 @@ from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
 from robot_sim.core.components import NEVER
 from robot_sim.core.parts import full_name, id_of
-from robot_sim.core.state import WorldState, fields_of, from_format_1
+from robot_sim.core.state import WorldState, fields_of
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots import catalog
@@ -33,6 +33,7 @@ from robot_sim.simulation.group import Groups, RobotGroup
 from robot_sim.simulation.instruments import Instruments
 from robot_sim.simulation.logbooks import Logbooks
 from robot_sim.simulation.measuring import Measuring
+from robot_sim.simulation.old_states import migrated
 from robot_sim.simulation.owners import CommandOwners, Part, caller
 from robot_sim.simulation.scene_access import SceneAccess
 from robot_sim.simulation.scene_robot import SceneRobot
@@ -183,7 +184,9 @@ class Engine:
     def set_state(self, state: WorldState) -> None:
         world = self.world
         if fields_of(state)["format"] == 1:
-            state = self._from_format_1(state)
+            names = ["orbit"] * bool(self._orbit) + [*self.robot.components, "seed"]
+            model = self.model if self._bodies.value is None else self._build(None)
+            state = migrated(state, names, model, self.robot, self.config.scene, self._start)
         changes, before = fields_of(state)["components"].get("bodies"), self._bodies.value
         if changes == before:
             world.set_state(state)
@@ -341,13 +344,6 @@ class Engine:
         for robot in self.robots.values():
             robot.settle()
         mujoco.mj_forward(self.model, self.world.data)
-
-    def _from_format_1(self, state: WorldState) -> WorldState:
-        """Such a state is of one robot: a Stretch, or else the scene's own."""
-        main = self.robot
-        names = ["orbit"] * bool(self._orbit) + [*main.components, "seed"]
-        model = self.model if self._bodies.value is None else self._build(None)
-        return catalog.migrate_state(from_format_1(state, model, names), model, main)
 
     def _change_bodies(
         self, change: Callable[[BodyChanges | None], BodyChanges | None], *note: Any
