@@ -249,7 +249,7 @@ def upgrade(folder: Path, workers: Workers = None, scheduler: options.Scheduler 
 
 
 def _cameras(cameras: list[str] | None, default: tuple[str, ...] | None) -> tuple[str, ...] | None:
-    names = options.camera_names(cameras, [each.name for each in StretchCameras.rgb()])
+    names = options.camera_names(cameras, [each.name for each in StretchCameras.rgb_stretch4()])
     return () if names == ["none"] else tuple(names) or default
 
 

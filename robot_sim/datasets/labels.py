@@ -71,7 +71,8 @@ class Labeller:
         """`views` are by their pictures' keys. A camera that is not among them sees nothing."""
         data, spec = self._poser.at(now), self._spec
         poses = np.hstack([data.xpos[self._bodies], data.xquat[self._bodies]])
-        labels = {OBJECT_POSES: np.where(self._bodies[:, None] < 0, 0, poses).ravel()}
+        poses[self._bodies < 0] = 0
+        labels: dict[str, Any] = {OBJECT_POSES: poses.ravel()}
         for key, _, turns in spec.labelled:
             mask = np.zeros(spec.shape_of(turns), np.uint16)
             pose = lens = np.zeros(1)
@@ -96,8 +97,8 @@ class Labeller:
 
 def _boxes(mask: NDArray[np.uint16], count: int) -> NDArray[np.int_]:
     """Return the first and last column and row of each object's pixels, or else -1."""
-    ends = []
-    for places in np.indices(mask.shape, sparse=True)[::-1]:
+    ends, (height, width) = [], mask.shape
+    for places in (np.arange(width), np.arange(height)[:, None]):
         shows = np.zeros((count + 1, places.size), bool)
         shows[mask, places] = True
         first, last = shows.argmax(axis=1), places.size - 1 - shows[:, ::-1].argmax(axis=1)

@@ -62,6 +62,8 @@ class Member:
 
     def read_bytes(self) -> bytes:
         with zipfile.ZipFile(self.path) as archive:
+            if self.name not in archive.namelist():  # as when it is cut off after an inner zip
+                raise ValueError("it lacks episodes")
             return archive.read(self.name)
 
     def __str__(self) -> str:
