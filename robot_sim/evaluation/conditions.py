@@ -85,11 +85,6 @@ def _of_dataset(root: Path) -> Conditions:
     if layout.format() == 1:  # it has the opposite sign of wrist_roll
         raise DatasetError(layout.upgrade_advice())
     settings = layout.read_settings()
-    if settings.spec.convention:
-        raise DatasetError(
-            f"{layout.root} has the real robot's cameras and units, which a task does not give. "
-            "Train on `robot-sim replay --layout default --out NEW` to evaluate here."
-        )
     return replace(
         found,
         robot=settings.source.get("robot") or found.robot,
