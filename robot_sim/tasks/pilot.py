@@ -39,6 +39,7 @@ class Pilot:
         self._robot, self._given, self.dt = simulation.robot, kinematics, 1 / fps
         self.aim: tuple[Floats, Angles, float] | None = None
         """The point, angles and gap of the last `toward`."""
+        self._advised_gap: float | None = None
 
     def toward(
         self,
@@ -61,6 +62,8 @@ class Pilot:
         gap = hand.gap() if grip_mm is None else checks.finite(grip_mm, "grip_mm") / 1000
         facing = stance[2] if facing is None else checks.finite(facing, "facing")
         self.aim = target, _filled(angles, present), gap
+        self._advised_gap = gap
+        vars(self).pop("_script", None)  # a later motion starts from where this leaves the robot
         return hand.toward(*self.aim, facing, self.dt)
 
     def reach(
@@ -161,7 +164,7 @@ class Pilot:
 
     @functools.cached_property
     def _script(self) -> "_Script":
-        return _Script(self._hand, self.dt)
+        return _Script(self._hand, self.dt, self._advised_gap)
 
     def _aim(self, **joints: float | None) -> list[int]:
         """Set the goals of joints, and return their places in a posture."""
@@ -194,14 +197,16 @@ class Pilot:
 class _Script:
     """Where a script has sent the robot, and the commands that are on their way there."""
 
-    def __init__(self, hand: Manipulator, dt: float) -> None:
+    def __init__(self, hand: Manipulator, dt: float, gap: float | None) -> None:
         self._hand, self._dt = hand, dt
         self.low, self.high = (
             each[hand.twist_size :].astype(float) for each in hand.robot.action_space[2:]
         )
         self.stance: Stance = hand.stance()
         self.goal: Floats = hand.posture().clip(self.low, self.high)
-        self.gap = 0.0
+        self.gap = min(gap or 0.0, hand.widest)
+        if gap is not None:  # a squeeze does not show in the posture
+            self.goal[hand.grip] = hand.grip_for(self.gap)
         self._command, self._rates = self.goal.copy(), np.zeros(len(self.goal))
         self._twist = np.zeros(hand.twist_size)
 

@@ -6,6 +6,8 @@ import math
 import numpy as np
 import pytest
 
+from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.tabletop import PickCube
 from tests.tasks.episodes import TASKS, finish, idle
 
 
@@ -128,3 +130,27 @@ def test_the_state_has_named_columns(rollout_of, task):
     )
     assert [state["robot.x"], state["robot.y"]] == pytest.approx(stage.position("stretch4")[:2])
     assert state["gripper.z"] == pytest.approx(stage.position("grasp_center_link")[2], abs=0.005)
+
+
+def test_a_script_goes_on_from_where_advice_has_left_the_robot():
+    goals = []
+
+    class CarryAside(PickCube):
+        time_limit = 11
+
+        def is_success(self, stage):
+            return False
+
+        def expert(self, stage, pilot):
+            yield from pilot.move(grip_mm=100)
+            advice = super().expert(stage, pilot)
+            while not super().is_success(stage):
+                yield next(advice)
+            goals.append(stage.hand.position() + np.array([0, 0.1, 0]))
+            yield from pilot.reach(goals[0])
+
+    with TaskRollout(CarryAside) as rollout:
+        rollout.reset(7)
+        finish(rollout)
+        assert rollout.stage.is_held("cube")
+        assert rollout.stage.position("cube") == pytest.approx(goals[0], abs=0.03)
