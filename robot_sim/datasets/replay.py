@@ -87,6 +87,10 @@ def redraw(
     # Today's robot may have more to its action than the one in the logs.
     spec = replace(spec, action_names=old.action_names)
     origin = {"source": "replay", "first_episode": content_name(source.log(0).read_bytes())}
+    # Evaluation needs these. One that was begun without them resumes without them.
+    is_begun = Layout(out).settings.exists() and Layout(out).has_episodes()
+    known = (Layout(out) if is_begun else source).read_settings().source
+    origin |= {name: known[name] for name in ("task", "robot", "tool") if name in known}
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
         open_writer(out, Settings(origin, spec)) as writer,

@@ -63,7 +63,7 @@ def conditions_for(
             f"The policy's data decides the cameras: {', '.join(found.cameras) or 'none'}. "
             "Leave that option out."
         )
-    if overrides.get("robot", found.robot) != found.robot:
+    if overrides.get("robot", found.robot) not in (found.robot, found.robot or "stretch4"):
         found = replace(found, tool=None)
     return replace(found, **overrides)
 
@@ -87,7 +87,8 @@ def _of_dataset(root: Path) -> Conditions:
     settings = layout.read_settings()
     return replace(
         found,
-        robot=settings.source.get("robot") or found.robot,
+        # A task's own robot may be more than its kind says, such as one with sensors.
+        robot=settings.source.get("robot", found.robot),
         tool=settings.source.get("tool"),
         size=settings.spec.size,
         shadows=settings.spec.shadows,

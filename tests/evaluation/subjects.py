@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from robot_sim.tasks.seeds import EVALUATION_SEEDS
-from tests.datasets.quick import Stretch
+from tests.datasets.quick import WITH_A_CLOCK, Stretch
 
 REACH = np.array([0, 0, 0, 0.6, 0.25, 0, 0, 0, 0])
 STAY = np.array([0, 0, 0, 0.6, 0.1, 0, 0, 0, 0])
@@ -18,6 +18,10 @@ STAY = np.array([0, 0, 0, 0.6, 0.1, 0, 0, 0, 0])
 class Reach(Stretch):
     def failure(self, stage):
         return "fell short"
+
+
+class ReachWithAClock(Stretch):
+    robot = WITH_A_CLOCK
 
 
 class ReachIfLight(Stretch):

@@ -142,6 +142,15 @@ def test_a_policy_sees_and_acts_in_the_layout_of_its_dataset(tmp_path):
         assert np.abs(first[key] - stored.frames(key, 0)[0].astype(int)).mean() < 6
 
 
+def test_a_redrawn_dataset_still_names_its_tool_and_leaves_the_robot_to_the_task(dataset, tmp_path):
+    run("replay", dataset, "--out", tmp_path, "--cameras", "none", "--no-depth", "--workers", 1)
+    assert conditions_for(dataset=tmp_path, robot="stretch4").tool.endswith("pg4")
+    conditions = conditions_for(dataset=tmp_path)
+    with Observer(f"{SUBJECTS}:ReachWithAClock", conditions) as observer:
+        assert observer.rollout.robot.tool_name.endswith("pg4")
+        assert "clock" in [each.name for each in observer.rollout.robot.sensors]
+
+
 def test_a_checkpoint_names_its_cameras_and_finds_its_rate_in_its_dataset(dataset, tmp_path):
     inputs = {"observation.state": [9], HEAD: [3, 64, 40]}
     folder = write_checkpoint(tmp_path / "near", dataset, inputs)
