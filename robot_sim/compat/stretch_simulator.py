@@ -1,6 +1,7 @@
 """What Hello Robot's simulator classes have beyond ours, in both of its packages."""
 
 import functools
+import threading
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
@@ -8,7 +9,7 @@ import mujoco
 from numpy.typing import ArrayLike
 
 from robot_sim.clients.stretch import StretchMujocoSimulator
-from robot_sim.compat import stretch_models
+from robot_sim.compat import interrupts, stretch_models
 from robot_sim.compat.stretch_frames import Frames
 from robot_sim.robots.stretch.enums import StretchCameras
 from robot_sim.robots.stretch.stretch3 import STRETCH3
@@ -43,7 +44,7 @@ class Simulator(StretchMujocoSimulator):
             **keywords,
         )
         self.camera_hz, self.tool_name = camera_hz, keywords.get("tool_name")
-        self.is_stop_called = False
+        self.is_stop_called, self._interrupted = False, threading.Event()
         self._cameras_to_use = [self._frames.member(camera) for camera in cameras]
         """Their ROS drivers read it."""
         if scene_xml_path is not None or model is not None:
@@ -75,9 +76,17 @@ class Simulator(StretchMujocoSimulator):
     def start(self, *args: Any, **keywords: Any) -> None:
         self.is_stop_called = False
         super().start(*args, **keywords)
+        interrupts.watch(self._interrupted)
+
+    def is_running(self) -> bool:
+        """After Ctrl-C, this stops the simulator and is False, even if the program caught that."""
+        if self._interrupted.is_set() and not self.is_stop_called:
+            self.stop()
+        return super().is_running()
 
     def stop(self) -> None:
         self.is_stop_called = True
+        interrupts.unwatch(self._interrupted)
         super().stop()
 
     stop_mujoco_process = stop

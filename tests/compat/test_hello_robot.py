@@ -190,6 +190,25 @@ def test_stretch_4s_files_urdf_model_and_points():
     assert np.mean(np.abs(heights) < 0.002) > 0.7  # the floor, but for the fingers
 
 
+def test_ctrl_c_ends_a_loop_that_swallows_every_exception():
+    code = f"""
+import mujoco, signal
+from robot_sim.compat.stretch4_mujoco import Stretch4MujocoSimulator
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sim = Stretch4MujocoSimulator(mujoco.MjSpec.from_string('{FLOOR}'), camera_size=(16, 10))
+sim.start(headless=True, lockstep=True)
+rounds = 0
+while sim.is_running() and rounds < 5:
+    try:
+        rounds += 1
+        signal.raise_signal(signal.SIGINT)
+        rounds += 100
+    except: ...
+assert (rounds, sim.pid, signal.getsignal(signal.SIGINT)) == (1, None, signal.default_int_handler)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_joint_names_lead_back_to_their_actuators():
     for kind in (Actuators, robot_sim.Actuators):
         for member in (each for each in kind if "base" not in each.name):
