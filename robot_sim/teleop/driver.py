@@ -11,6 +11,7 @@ from robot_sim.robots.robot import Progress
 from robot_sim.simulation.connection import Connection
 from robot_sim.teleop.bindings import Bindings, bindings_for
 from robot_sim.teleop.flying import fly_arm
+from robot_sim.teleop.gripper import opening_direction
 from robot_sim.teleop.readout import Condition, Gauge
 from robot_sim.teleop.request import BASE_AXES, CHOSEN, FLIGHT_AXES, Action, Light, Velocities
 
@@ -40,6 +41,8 @@ class Driver:
         self._is_flying = self._is_stuck = False
         self._read_description()
         _hold(connection, name, self._joints)
+        has_other_gripper = self.description["gripper"] and not self.description["tool"]
+        self._opening = opening_direction(connection, name) if has_other_gripper else 1
 
     def __enter__(self) -> Self:
         return self
@@ -145,6 +148,7 @@ class Driver:
 
     def _translate(self, asked: Velocities) -> Velocities:
         """Return the velocities of the robot's own axes."""
+        asked = asked | {"gripper": asked.get("gripper", 0.0) * self._opening}
         joints = {CHOSEN: self._chosen_joint(), "gripper": self.description["gripper"]}
         flown, twist = {}, [asked.get(axis, 0.0) * self._pace for axis in FLIGHT_AXES]
         if any(twist):

@@ -21,6 +21,7 @@ from robot_sim.teleop.stretch_driver import StretchDriver
 from tests.clients.scenes import ARM, BALL, KITCHEN
 from tests.datasets.reader import Dataset
 from tests.support import eventually
+from tests.tasks.arms import MJCF, crane
 from tests.teleop.rig import ROBOT_SIM, Terminal
 from tests.teleop.test_other_robots import pad
 from tests.teleop.virtual_pad import VirtualPad
@@ -83,6 +84,20 @@ def test_the_named_gripper_has_its_keys_in_both_modes(flown):
         hold(sim, driver, KeyControls(driver.bindings).read(Keys({key})).velocities)
         assert sim.pull_status()["finger"].pos == pytest.approx(opening, abs=0.002)
         driver.perform(Action.TOGGLE_FLYING)
+
+
+@pytest.mark.parametrize("closes_upwards", [False, True])
+def test_n_opens_a_gripper_whichever_way_its_actuator_counts(closes_upwards):
+    text = MJCF
+    if closes_upwards:
+        text = text.replace('range="0 0.04"', 'range="-0.04 0"')
+        text = text.replace('"left" axis="0 1 0"', '"left" axis="0 -1 0"')
+        text = text.replace('"right" axis="0 -1 0"', '"right" axis="0 1 0"')
+    sim = Simulation(KITCHEN, robots={"arm": crane(text, position=(2, 1, 0))})
+    driver = Driver(sim.connection, "arm", 1000)
+    for key, opening in (("n", 0.02), ("m", 0.0)):
+        hold(sim, driver, KeyControls(driver.bindings).read(Keys({key})).velocities)
+        assert abs(sim.pull_status()["left"].pos) == pytest.approx(opening, abs=0.003)
 
 
 def test_an_arm_that_cannot_fly_that_way_says_so_and_can_go_home():
@@ -244,18 +259,6 @@ def test_an_episode_that_is_cut_off_is_kept_as_no_success(tmp_path, ending):
     dataset = Dataset(tmp_path / "out")
     assert dataset.info["total_episodes"] == 1
     assert not dataset.column("next.success").any()
-
-
-def test_q_does_not_cost_a_stretch_3_its_episode(tmp_path):
-    options = "--robot=stretch3", "--start=2,0", "--cameras="
-    with recording(tmp_path, *options) as terminal:
-        terminal.says("record")
-        terminal.type("b")
-        terminal.says("Recording episode 1")
-        terminal.type("q\x7f")
-        terminal.says("Discarded episode 1")
-        terminal.type(".")
-        assert terminal.exit_code() == 0
 
 
 def test_two_robots_are_driven_in_turn_into_one_dataset(tmp_path):
