@@ -164,6 +164,8 @@ def broken(pinned, present):
         name, bracket, rest = line.partition("(")
         if bracket and name in signatures and still_takes(bracket + rest, signatures[name]):
             continue
+        if f"{line} = None" in present:  # an option that is no longer required
+            continue
         if re.sub(r" takes \S+$", " takes TEXT", line) not in present:
             yield line
 

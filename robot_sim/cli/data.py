@@ -36,6 +36,7 @@ class Layouts(StrEnum):
 
 _LABELS_HELP = "Add masks, boxes, poses and intrinsics, which no policy takes as inputs."
 _LAYOUT_HELP = "stretch4 has the features, cameras, units and codec of Hello Robot's datasets."
+_FROM_HELP = "Adapt this dataset's episodes to new layouts, in place of the task's expert."
 _ACTIONS_HELP = "Store the command given, or the state measured three frames later."
 _CAMERAS_HELP = "The robot's or the scene's, such as head_left or wrist; NAME_depth; or 'none'."
 _ROBOT_HELP = "stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name."
@@ -46,11 +47,13 @@ Workers = Annotated[int | None, typer.Option(min=1, help="Local processes; by de
 
 
 def collect(
-    task: Annotated[
-        str, typer.Option(help="pick_cube, place_in_bowl, open_drawer, navigate or module:Class.")
-    ],
     episodes: Annotated[int, typer.Option(min=1, help="How many the dataset should have.")],
     out: Annotated[Path, typer.Option(help="The dataset's folder. The same command resumes it.")],
+    task: Annotated[
+        str | None,
+        typer.Option(help="pick_cube, place_in_bowl, open_drawer, navigate or module:Class."),
+    ] = None,
+    source: Annotated[Path | None, typer.Option("--from", metavar="DIR", help=_FROM_HELP)] = None,
     seed: int = 0,
     workers: Workers = None,
     scheduler: options.Scheduler = None,
@@ -74,7 +77,14 @@ def collect(
 ) -> None:
     """Write a LeRobot dataset of a task's demonstrations."""
     from robot_sim.datasets.collect import CollectConfig, collect
+    from robot_sim.datasets.mimic.source import Source
 
+    demonstrations = None if source is None else Source.of(source)
+    if demonstrations is not None:
+        task, tool = task or demonstrations.task, tool or (None if robot else demonstrations.tool)
+        robot = robot or demonstrations.robot
+    if task is None:
+        raise InvalidValueError("Say which task to collect, as in --task pick_cube.")
     spec = DatasetSpec(
         fps=fps,
         cameras=_cameras(cameras, None),
@@ -92,6 +102,7 @@ def collect(
         tool=tool,
         keep_failures=keep_failures,
         action_noise=action_noise,
+        demonstrations=demonstrations,
     )
     run = collect(
         config,

@@ -27,7 +27,7 @@ from robot_sim.simulation.orbiting import read_scene
 
 _GRIPPER = ["cam_gripper_rgb", "cam_gripper_depth"]
 _HEAD = {"stretch4": "cam_nav_rgb_se4_right", "stretch3": "cam_d435i_rgb"}
-_MAX_SHOWN, _SHOWN_SIZE = 4, (640, 400)
+_MAX_SHOWN, SHOWN_SIZE = 4, (640, 400)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +74,7 @@ class Wanted:
             shown += [f"{name}/{camera}" for camera in its_shown]
         size = options.frame_size(self.size)
         if for_a_window and any(map(is_stretch, robots.values())):
-            size, shown = size or _SHOWN_SIZE, [*shown, OVERVIEW]
+            size, shown = size or SHOWN_SIZE, [*shown, OVERVIEW]
         return Config.checked(
             scene_xml_path=source,
             robots=robots,

@@ -11,10 +11,13 @@ from robot_sim.cli import options
 from robot_sim.cli.simulators import Wanted
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.recorder import Recorder
+from robot_sim.errors import InvalidValueError
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
 from robot_sim.teleop.driver import reset_and_hold
 from robot_sim.teleop.teleops import drive_with_all_devices
+
+_NO_INSTRUCTION = "Teleoperation"
 
 
 class KeysChoice(StrEnum):
@@ -34,7 +37,12 @@ def teleop(
     ] = None,
     instruction: Annotated[
         str, typer.Option(help="What the recorded episodes show, in words.")
-    ] = "Teleoperation",
+    ] = _NO_INSTRUCTION,
+    task: Annotated[
+        str | None,
+        typer.Option(help="Demonstrate a task's episodes in turn: pick_cube, module:Class, ..."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Decides the episodes of --task.")] = 0,
     scene: options.Scene = None,
     robot: options.Robot = None,
     start: options.Start = None,
@@ -65,22 +73,36 @@ def teleop(
         size=size,
         renderer=renderer,
     )
-    with wanted.running(connect, key_file, viewer) as sim:
-        if connect is None:
-            reset_and_hold(sim.connection)
-        source = None if keys == "none" else cast(KeySource, keys.value)
-        if record is None:
-            drive_with_all_devices(sim, source, None, overview=not cameras)
-            return
-        typer.echo(f"Storing the scene in {record}.")
-        with Recorder(sim, record, instruction) as recorder:
-            if not Layout(record).read_settings().spec.videos:
-                typer.echo("This dataset has no pictures. For some, give --cameras overview.")
-            try:
-                drive_with_all_devices(sim, source, recorder, overview=not cameras)
-            finally:
+    source = None if keys == "none" else cast(KeySource, keys.value)
+    with contextlib.ExitStack() as stack:
+        recorder: Recorder | None = None
+        if task is not None:
+            from robot_sim.cli.task_teleop import running_task
+
+            if connect is not None or instruction != _NO_INSTRUCTION:
+                raise InvalidValueError(
+                    "A task has its own simulator and instructions. Leave out --connect and "
+                    "--instruction."
+                )
+            sim, episodes = stack.enter_context(running_task(task, seed, wanted, viewer, record))
+            recorder = episodes.recorder
+        else:
+            sim, episodes = stack.enter_context(wanted.running(connect, key_file, viewer)), None
+            if connect is None:
+                reset_and_hold(sim.connection)
+            if record is not None:
+                typer.echo(f"Storing the scene in {record}.")
+                recorder = stack.enter_context(Recorder(sim, record, instruction))
+                if not Layout(record).read_settings().spec.videos:
+                    typer.echo("This dataset has no pictures. For some, give --cameras overview.")
+        try:
+            overview = not cameras or task is not None
+            drive_with_all_devices(sim, source, recorder, overview=overview, task=episodes)
+        finally:
+            if recorder is not None:
                 with contextlib.suppress(OSError):  # the terminal may have hung up
                     typer.echo("Drawing the episodes that were kept.")
+    if recorder is not None:
         typer.echo(f"{record} has {recorder.episodes} episodes.")
 
 

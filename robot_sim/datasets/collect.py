@@ -20,6 +20,7 @@ from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.labels import require_objects
 from robot_sim.datasets.layout import Layout, Settings
+from robot_sim.datasets.mimic.source import FIRST_ATTEMPT, Mimic, Source
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
     FrameRenderer,
@@ -55,9 +56,13 @@ class CollectConfig:
     keep_failures: bool = False
     action_noise: float | None = None
     """How much to disturb what the robot does; 1 is usual. The rows keep the clean action."""
+    demonstrations: Source | None = None
+    """Episodes whose pieces are moved and replayed, in place of the expert."""
 
     def __post_init__(self) -> None:
         checks.whole(self.seed, "seed")
+        if self.policy and self.demonstrations:
+            raise InvalidValueError("Give --policy or --from, not both.")
         noise = checks.non_negative(self.action_noise or 0, "action_noise")
         object.__setattr__(self, "action_noise", noise or None)
 
@@ -102,6 +107,7 @@ def collect(
         )
     archive = scene_archive(rollout.simulation.config)
     source = {"source": "collect", **asdict(config), "tool": rollout.robot.tool_name}
+    source["demonstrations"] = config.demonstrations and config.demonstrations.digest
     with (
         open_runner(workers=workers, scheduler=scheduler) as runner,
         open_writer(out, Settings(source, spec)) as writer,
@@ -170,13 +176,16 @@ class _EpisodeRunner:
             renderer="cpu",
             shadows=spec.shadows,
         )
+        self._mimic = config.demonstrations and Mimic(config.demonstrations, self.rollout)
 
     def play(self, attempt: int, scene: Path, seen: SeenPictures) -> Episode | None:
         rollout, simulation = self.rollout, self.rollout.simulation
-        rollout.reset(seed := collection_seed(self._config.seed, attempt))
+        first = FIRST_ATTEMPT if self._mimic else 0
+        rollout.reset(seed := collection_seed(self._config.seed, first + attempt))
         simulation.logbooks.open_log(self._spec.fps, "", None if self._spec.sensors else ())
         actions, surroundings = [], [self._surroundings()]
         policy = self._policy and seen.shown_to(self._policy)
+        policy = self._mimic.policy() if self._mimic else policy
         try:
             for action in rollout.play(policy, self._config.action_noise or 0):
                 actions.append(action)

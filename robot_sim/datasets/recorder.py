@@ -5,7 +5,7 @@ import json
 import os
 import warnings
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Self
 
 import mujoco
@@ -36,6 +36,9 @@ class Recorder:
     crash has cut off is recovered by the next recorder. A process of low priority draws and
     encodes each kept episode, so driving is not slowed. `close` draws the rest at full priority.
     """
+
+    _source: Mapping[str, Any] = {}
+    """What else must be the same to add to the dataset."""
 
     def __init__(
         self,
@@ -92,6 +95,7 @@ class Recorder:
         self._models: dict[str, tuple[str, ModelEdits]] = {}
         with contextlib.ExitStack() as stack:
             source = {"source": "recording", "tool": served["robots"].get(robot, served)["tool"]}
+            source |= self._source
             self._writer = stack.enter_context(open_writer(folder, Settings(source, self._spec)))
             self._queue = DrawingQueue(self._writer, self._spec)
             stack.callback(self._queue.close)
@@ -233,6 +237,8 @@ class Recorder:
             instruction=header["instruction"],
             success=success,
             mujoco_version=header["mujoco"],
+            attempt=header.get("attempt"),
+            seed=header.get("seed"),
         )
         self._queue.add(episode)
 

@@ -12,6 +12,7 @@ from robot_sim.core import checks
 from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
 from robot_sim.core.components import NEVER
+from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import full_name, id_of
 from robot_sim.core.state import WorldState, fields_of
 from robot_sim.core.world import World
@@ -195,6 +196,17 @@ class Engine:
         world.require_fit(state, model)
         self._install(model, changes)
         world.set_state(state)
+
+    @unlocked
+    def start_over(self, edits: ModelEdits, state: WorldState) -> None:
+        """Begin anew at `state`, in the scene as it was loaded but for these edits."""
+        edits.apply(model := self._build(None))
+        with self.world.lock:
+            self.logbooks.end_all()
+            self._install(model, None)
+            self.world.set_state(state)
+            self.world.start = self._start = state
+            self.on_change(True)
 
     # Bodies.
 

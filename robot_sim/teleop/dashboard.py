@@ -59,6 +59,11 @@ class Dashboard:
             joints.height = 20 + (len(readout.robot.gauges) + 2) * _ROW
             joints.bottom, lidar.height = lidar.bottom, lidar.height - joints.height - _GAP
             self._lidar(lidar, senses.lidar)
+        if readout.instruction:
+            banner = pygame.Rect(cameras.topleft, (cameras.width, _HEADER))
+            cameras.top, cameras.height = banner.bottom + _GAP, cameras.height - _HEADER - _GAP
+            self._panel(banner)
+            self._text(readout.instruction, 22, _MINT, midleft=(banner.left + _PAD, banner.centery))
         self._header(readout, message, focused)
         self._cameras(cameras, senses)
         self._joints(joints, readout)

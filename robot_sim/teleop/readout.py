@@ -54,6 +54,8 @@ class Readout:
     pad_name: str | None
     prompt: str | None
     is_recording: bool = False
+    instruction: str | None = None
+    """What a task asks for."""
 
 
 def fixed(value: float, digits: int = 2) -> str:

@@ -33,7 +33,7 @@ def perform_episode_action(action: Action, recorder: Recorder, reset: Callable[[
         if not recorder.is_recording:
             return "No episode is being recorded."
         if action is Action.KEEP_EPISODE:
-            return f"Kept episode {number}.{_keep(recorder, success=True)}"
+            return f"Kept episode {number}.{keep_episode(recorder, success=True)}"
     except (DatasetError, InvalidValueError) as error:
         return str(error)
     recorder.discard()
@@ -48,13 +48,13 @@ def end_episode(recorder: Recorder, *, has_quit: bool) -> str:
             recorder.discard()
         return f"You quit during episode {number}, so it was not kept."
     try:
-        caveats = _keep(recorder, success=False)
+        caveats = keep_episode(recorder, success=False)
     except RobotSimError as error:
         return f"Teleop ended during episode {number}, which could not be kept: {error}"
     return f"Teleop ended during episode {number}. It was kept, marked as no success.{caveats}"
 
 
-def _keep(recorder: Recorder, *, success: bool) -> str:
+def keep_episode(recorder: Recorder, *, success: bool) -> str:
     """Return its warnings as sentences for the person, who may be looking at a window."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from robot_sim.clients.client import AnyRobot
 from robot_sim.datasets.recorder import Recorder
@@ -21,6 +22,9 @@ from robot_sim.teleop.recording import EPISODE_ACTIONS, EPISODE_CONTROLS, perfor
 from robot_sim.teleop.request import Action, Light, Request, Velocities
 from robot_sim.teleop.stretch_driver import StretchDriver
 
+if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait for the tasks
+    from robot_sim.teleop.task_episodes import TaskEpisodes
+
 _STANDSTILL = 1.0  # s
 _PATIENCE = 0.5  # s beyond a tick, after which the loop counts as stalled
 _ENDINGS = (Action.QUIT, Action.KEYS_CLOSED)
@@ -33,6 +37,7 @@ class SessionConfig:
     gamepad: bool = False
     print_pad_map: bool = False
     recorder: Recorder | None = None
+    task: "TaskEpisodes | None" = None
     overview: bool = True
     """Whether the window shows that camera, also if it is not in `cameras_to_use`."""
 
@@ -64,6 +69,8 @@ class Session:
                 self._gamepad = Gamepad(self._say)
                 stack.callback(self._gamepad.close)
             self._present(bindings)
+            if config.task is not None:
+                self._say(config.task.instruction)
             if self._gamepad and config.keys is None and self._gamepad.read() is None:
                 self._say("Waiting for a gamepad to be plugged in.")
             # Entered last, so that the robots brake before anything that might hang is closed.
@@ -113,7 +120,12 @@ class Session:
                         self._must_let_go.add("pad")
                         self._driver.move({})
                         return
-            self._driver.move(self._velocities(requests))
+            task, velocities = self._config.task, self._velocities(requests)
+            if task and velocities and (news := task.before_moving()):
+                self._say(news)
+            self._driver.move(velocities)
+            if task and task.has_succeeded():
+                self._say(self._end_task_episode(task, None))
             self._look()
         except SimulatorTimeoutError:
             self._must_let_go.update(requests)
@@ -124,7 +136,9 @@ class Session:
             self._is_stalled = True
 
     def _perform(self, action: Action | Light) -> str | None:
-        recorder = self._config.recorder
+        recorder, task = self._config.recorder, self._config.task
+        if task and isinstance(action, Action) and action in EPISODE_ACTIONS:
+            return self._end_task_episode(task, action)
         if action is Action.PRINT_STATUS:
             return readout.status_report(self._condition)
         if action is Action.NEXT_ROBOT:
@@ -136,6 +150,11 @@ class Session:
                 action, recorder, lambda: reset_and_hold(self._connection)
             )
         return self._driver.perform(action)
+
+    def _end_task_episode(self, task: "TaskEpisodes", action: Action | None) -> str:
+        self._driver.halt()
+        self._must_let_go.update(("keys", "pad"))  # or the next episode would begin unasked
+        return task.end(action)
 
     def _velocities(self, requests: dict[str, Request]) -> Velocities:
         velocities: Velocities = {}
@@ -152,7 +171,9 @@ class Session:
         bindings = self._driver.bindings
         if self._config.recorder is not None or len(self._drivers) > 1:
             bindings = without_quitting_on_q(bindings)
-        if self._config.recorder is not None:
+        if self._config.task is not None:
+            bindings += self._config.task.bindings
+        elif self._config.recorder is not None:
             bindings += EPISODE_CONTROLS
         return bindings + SWITCH_ROBOT if len(self._drivers) > 1 else bindings
 
@@ -203,6 +224,7 @@ class Session:
                 pad_name=self._pad_controls.pad_name,
                 prompt=keys.prompt,
                 is_recording=recorder is not None and recorder.is_recording,
+                instruction=self._config.task.instruction if self._config.task else None,
             )
         )
 

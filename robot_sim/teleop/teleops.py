@@ -4,7 +4,7 @@ import atexit
 import contextlib
 import threading
 from concurrent.futures import Future
-from typing import Self, get_args
+from typing import TYPE_CHECKING, Self, get_args
 
 from robot_sim.clients.client import AnyRobot, Client
 from robot_sim.clients.robot import RobotClient
@@ -16,6 +16,9 @@ from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.recording import end_episode
 from robot_sim.teleop.request import Action
 from robot_sim.teleop.session import Session, SessionConfig
+
+if TYPE_CHECKING:
+    from robot_sim.teleop.task_episodes import TaskEpisodes
 
 _PAD_HZ = 60.0
 _MOST_STOPPING = 10.0  # s; a device that hangs must not keep the program from ending
@@ -145,7 +148,12 @@ class GamepadTeleop(Teleop):
 
 
 def drive_with_all_devices(
-    sim: AnyRobot, keys: KeySource | None, recorder: Recorder | None, *, overview: bool
+    sim: AnyRobot,
+    keys: KeySource | None,
+    recorder: Recorder | None,
+    *,
+    overview: bool,
+    task: "TaskEpisodes | None" = None,
 ) -> None:
     """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits.
 
@@ -158,6 +166,7 @@ def drive_with_all_devices(
         print_pad_map=keys is None,
         recorder=recorder,
         overview=overview,
+        task=task,
     )
     ending = None
     try:
