@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv, utils
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from robot_sim.core import checks
 from robot_sim.core.processes import usable_cores
 from robot_sim.errors import InvalidValueError, UnsupportedError
+from robot_sim.render.backends import Choice
 from robot_sim.tasks.env import Info, TaskEnv
 
 _MODES = {mode.value: mode for mode in AutoresetMode} | {mode: mode for mode in AutoresetMode}
@@ -45,11 +46,12 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         self._most_frames = math.inf
         if max_episode_steps is not None:
             self._most_frames = checks.whole(max_episode_steps, "max_episode_steps", 1)
-        if options.get("renderer") == "gl":
+        if checks.one_of(options.get("renderer", "auto"), "renderer", get_args(Choice)) == "gl":
             raise UnsupportedError(
                 'OpenGL draws on one thread. Use renderer="cpu", or vectorization_mode="sync".'
             )
-        first = TaskEnv(**options | {"renderer": "cpu"})
+        options["renderer"] = "cpu"
+        first = TaskEnv(**options)
         self.envs = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
         for each in self.envs:
             each.rollout.simulation.feeds.cameras.threads = max(wanted // count, 1)
@@ -189,7 +191,7 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
 
     def _stacked(self) -> Any:
         space = self.single_observation_space
-        empty = utils.create_empty_array(space, self.num_envs, np.empty)
+        empty: Any = utils.create_empty_array(space, self.num_envs, np.empty)
         return utils.concatenate(space, self._observations, empty)
 
     def _merged(self) -> Info:
