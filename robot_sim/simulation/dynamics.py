@@ -10,6 +10,7 @@ from robot_sim.core.state import WorldState, fields_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.engine import Engine
+from robot_sim.simulation.scene_robot import SceneRobot
 
 
 class Dynamics:
@@ -26,7 +27,9 @@ class Dynamics:
         commanded = [robot.controller for robot in whole.robots]
         self._loop = ClosedLoop(engine.world, commanded, engine.world.data, engine.control_period)
         self.mj_model: mujoco.MjModel = engine.model
-        self.ncommand = len(whole.action_space.names)
+        # As in `act`, mocap targets stay where they are if an action leaves their poses out.
+        targets = whole.main.target_columns if isinstance(whole.main, SceneRobot) else 0
+        self.ncommand = len(whole.action_space.names) - targets
         if self.ncommand != len(self._loop.commands):
             raise UnsupportedError(
                 "Adding or removing bodies has changed the scene's actuators, so an action no "

@@ -54,6 +54,16 @@ def test_an_action_replaces_a_move_of_any_robot_and_is_clamped():
         assert seen[0][0, -1, 2] == pytest.approx(0.5 / sim.model.body_mass[1])
 
 
+def test_a_mocap_target_stays_where_the_state_has_it():
+    wall = '<body name="wall" mocap="true" pos="9 0 0"><geom size=".1"/></body></worldbody>'
+    with Simulation(mujoco.MjSpec.from_string(SLIDER.replace("</worldbody>", wall))) as sim:
+        sim.act([0, 0.21, 0, 0, 1, 0, 0, 0])
+        planner, seen = samples(sim, 1.0, 0.0, 2)
+        planner.reset(sim.get_state(), [[1.0]] * 4)
+        planner.update_action(sim.get_state())
+        assert seen[0][:, -1, 1] == pytest.approx(0.01, abs=1e-3)
+
+
 def test_it_drives_stretch_to_a_goal():
     def cost(states, sensors, controls):
         return np.hypot(states[:, :, 1] + 0.2, states[:, :, 2] - 0.1).mean(axis=1)
