@@ -1,8 +1,10 @@
 """Many copies of a task's environment in one process, stepped on threads."""
 
+import collections
+import contextlib
 import copy
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, get_args
 
@@ -87,8 +89,9 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         if not mask.all():
             self._require_started()
 
-        self._infos = [{}] * count
-        self._for_each(lambda i: self._reset(i, seeds[i], options), np.flatnonzero(mask).tolist())
+        self._infos, chosen = [{}] * count, np.flatnonzero(mask).tolist()
+        with self._all_or_reset():
+            self._for_each(lambda i: self._reset(i, seeds[i], options), chosen)
         return self._stacked(), self._merged()
 
     def step(self, actions: NDArray[np.float32]) -> tuple[Any, Any, Any, Any, Info]:
@@ -128,12 +131,13 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
 
         # Python is twice as fast in a run of its own as between physics steps, which take its place
         # in the processor's caches.
-        self._for_each(lambda i: self.envs[i].begin_step(rows[i]), moving, on_threads=False)
-        self._for_each(advance, ended + moving)
-        self._for_each(finish, moving, on_threads=self._draws)
-        self._ended = terminated | truncated
-        if self._mode == AutoresetMode.SAME_STEP:
-            self._for_each(self._reset_at_once, np.flatnonzero(self._ended).tolist())
+        with self._all_or_reset():
+            self._for_each(lambda i: self.envs[i].begin_step(rows[i]), moving, on_threads=False)
+            self._for_each(advance, ended + moving)
+            self._for_each(finish, moving, on_threads=self._draws)
+            self._ended = terminated | truncated
+            if self._mode == AutoresetMode.SAME_STEP:
+                self._for_each(self._reset_at_once, np.flatnonzero(self._ended).tolist())
         return self._stacked(), rewards, terminated, truncated, self._merged()
 
     def render(self) -> tuple[Any, ...]:
@@ -179,11 +183,23 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         try:
             take_turns()
         finally:
-            wait(helping)
+            collections.deque(left, 0)  # after Ctrl-C, the helpers take no further copies
+            # One that has not begun has nothing left to do, and after a fork it never begins.
+            wait([each for each in helping if not each.cancel()])
         if errors:  # the first, so that it does not depend on the threads
-            self._observations = [None] * self.num_envs  # the copies are now out of step
             errors[first := min(errors)].add_note(f"That was in copy {first}. Call reset to go on.")
             raise errors[first]
+
+    @contextlib.contextmanager
+    def _all_or_reset(self) -> Iterator[None]:
+        """An error or Ctrl-C leaves the copies out of step, so only a reset may follow."""
+        if self.closed:
+            raise InvalidValueError("This environment has been closed. Make another.")
+        try:
+            yield
+        except BaseException:
+            self._observations = [None] * self.num_envs
+            raise
 
     def _require_started(self) -> None:
         if any(each is None for each in self._observations):

@@ -1,5 +1,8 @@
 """The native vector environment, against Gymnasium's own over single environments."""
 
+import os
+import signal
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -89,3 +92,30 @@ def test_mistakes_are_refused_before_any_copy_moves():
     first, second = envs.step(actions)[0]
     assert first.tolist() == second.tolist()
     envs.close()
+
+
+class Interrupted(PickCube):
+    def after_step(self, stage):
+        raise KeyboardInterrupt
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_after_ctrl_c_it_asks_for_a_reset_which_a_forked_child_can_do_too():
+    envs = gym.make_vec(TASK, 2, **NATIVE, task=Interrupted, robot=CRANE, threads=2)
+    envs.reset(seed=0)
+    with pytest.raises(KeyboardInterrupt):
+        envs.step(actions := envs.call("expert_action"))
+    with pytest.raises(RobotSimError, match="Call reset first"):
+        envs.step(actions)
+    if not (child := os.fork()):
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(30)
+        try:
+            envs.reset(seed=0)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    assert os.waitpid(child, 0)[1] == 0
+    envs.close()
+    with pytest.raises(RobotSimError, match="closed"):
+        envs.reset()
