@@ -61,8 +61,10 @@ class ManagerServer(Server):
                 c.send((time.process_time(), self._service.is_responsive()))
             elif request == "accept_connection":
                 caller.set(args[0])
-                with socket_of(c) as sock:  # the same messages, for a third of the work
-                    self.accept_connection(Wire(sock, lambda _: None), *args)  # type: ignore[arg-type]
+                # A wire frames the same messages with less work. The server may close it.
+                with socket_of(c) as sock, sock.dup() as own:
+                    own.setblocking(True)
+                    self.accept_connection(Wire(own, lambda _: None), *args)  # type: ignore[arg-type]
             elif request in self.public and request != "shutdown":
                 c.send(("#RETURN", getattr(self, request)(c, *args, **kwargs)))
 
