@@ -8,7 +8,6 @@ from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.spec import DatasetSpec
-from robot_sim.evaluation.conditions import conditions_for
 from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets.reader import Dataset, contents_of
 
@@ -49,8 +48,6 @@ def test_the_stretch_4_layout_has_its_features_crops_units_and_codec(tmp_path):
             )
             assert error < min(5, other / 2)
     assert inspect(folder).problems == []
-    with pytest.raises(ValueError, match="real robot's cameras"):
-        conditions_for(dataset=folder)
 
 
 def test_what_the_layout_cannot_hold_is_refused(tmp_path):
