@@ -67,7 +67,7 @@ class OpenDrawer(Task):
 
     def observe(self, stage: Stage) -> ArrayLike:
         openings = _openings(stage)
-        facts = openings[self.drawer], _runners(stage)[1], stage.is_held(self.drawer)
+        facts = openings[self.drawer], _travel(stage), stage.is_held(self.drawer)
         return [*stage.describe(self.drawer, "cabinet").tolist(), *facts, *openings.values()]
 
     def state_names(self, stage: Stage) -> Sequence[str]:
@@ -76,7 +76,7 @@ class OpenDrawer(Task):
         return [*stage.description_names("drawer", "cabinet"), *facts, *openings]
 
     def advise(self, stage: Stage, pilot: Pilot) -> ArrayLike:
-        hand, openings, travel = stage.hand, _openings(stage), _runners(stage)[1]
+        hand, openings, travel = stage.hand, _openings(stage), _travel(stage)
         heading, outward = stage.heading("cabinet"), -stage.rotation("cabinet")[:, 0]
         wrong = [name for name in _DRAWERS if name != self.drawer and openings[name] > 0.7 * _SHUT]
         drawer, share = (wrong[0], 0.0) if wrong else (self.drawer, 0.8)
@@ -136,14 +136,12 @@ def _place_robot(stage: Stage, draws: Draws) -> None:
     stage.place_robot(x, y, heading - hand.arm_bearing, **joints)
 
 
-def _runners(stage: Stage) -> tuple[int, float]:
-    """Return where in `qpos` the three drawers begin, and their travel in metres."""
-    joint = stage.joint(_DRAWERS[0])
-    return int(joint.qposadr[0]), float(joint.range[1])
+def _travel(stage: Stage) -> float:
+    """Return how far a drawer can come out, in metres."""
+    return float(stage.joint(_DRAWERS[0]).range[1])
 
 
 def _openings(stage: Stage) -> dict[str, float]:
     """Return how far each drawer is out, from 0 to 1."""
-    first, travel = _runners(stage)
-    top, middle, bottom = stage.data.qpos[first : first + 3].tolist()
-    return dict(zip(_DRAWERS, (top / travel, middle / travel, bottom / travel), strict=True))
+    qpos, travel = stage.data.qpos, _travel(stage)
+    return {name: qpos.item(stage.joint(name).qposadr.item()) / travel for name in _DRAWERS}

@@ -4,10 +4,12 @@ import json
 import math
 
 import gymnasium as gym
+import mujoco
 import numpy as np
 import pytest
 
 from robot_sim.robots.stretch.features import action_bounds
+from robot_sim.tasks.drawer import OpenDrawer
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.variety import COLORS
 from tests.tasks.episodes import TASKS, finish, idle, model_bytes
@@ -232,3 +234,17 @@ def test_an_override_changes_its_own_draw_alone():
         assert [name for name in before if (before[name] != after[name]).any()] == ["cube_mass"]
         with pytest.raises(KeyError, match="Did you mean 'cube_mass'"):
             env.reset(seed=1, options={"overrides": {"cube_mas": 1.5}})
+
+
+def test_a_subclass_may_have_the_drawers_in_another_order():
+    class UpsideDown(OpenDrawer):
+        scene = mujoco.MjSpec.from_file(str(OpenDrawer.scene))
+
+    for find in (UpsideDown.scene.body, UpsideDown.scene.joint):
+        top, bottom = find("top_drawer"), find("bottom_drawer")
+        top.name = "spare"
+        bottom.name, top.name = "top_drawer", "bottom_drawer"
+    with TaskRollout(UpsideDown) as rollout:
+        rollout.reset(7, {"drawer": "top"})
+        rollout.stage.data.joint("top_drawer").qpos = 0.22
+        assert idle(rollout, 1)
