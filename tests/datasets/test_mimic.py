@@ -20,6 +20,7 @@ from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import DatasetError, InvalidValueError
 from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets.reader import contents_of, robot_sim
+from tests.datasets.stored import stored_dataset
 
 CLUMSY = "tests.datasets.clumsy"
 
@@ -97,3 +98,6 @@ def test_sources_that_cannot_serve_are_refused(picks, tmp_path):
     collected(tmp_path / "idle", 1, quick := "tests.datasets.quick:Stretch")
     with pytest.raises(DatasetError, match="grasp or push"):
         collected(tmp_path / "out", 1, quick, demonstrations=Source.of(tmp_path / "idle"))
+    old = Source.of(stored_dataset("format_1_collected", tmp_path / "old"))
+    with pytest.raises(DatasetError, match="first release"):
+        collected(tmp_path / "out", 1, quick, demonstrations=old)

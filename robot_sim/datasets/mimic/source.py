@@ -114,7 +114,12 @@ def _cut_all(
 ) -> Iterator[_Demonstration]:
     """The rollout's model takes each episode's sizes in turn, so the task's draws may change."""
     spec, model = layout.read_settings().spec, rollout.stage.model
-    for scene, same in itertools.groupby(episodes, lambda each: each.scene):
+    for (scene, version), same in itertools.groupby(episodes, lambda e: (e.scene, e.format)):
+        if version == 1:
+            raise DatasetError(
+                f"{layout.root} has episodes of the first release, whose Stretch 4 was another "
+                "model. Record or collect new ones to start from."
+            )
         stored = unpack_scene(read_scene(layout.scene(scene)))
         if not _have_same_parts(stored, model):
             raise DatasetError(
