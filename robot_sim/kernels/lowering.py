@@ -27,6 +27,10 @@ _OPTIONS = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+_SETTINGS = {
+    "LOOP_VECTORIZE": 0,  # the loops are so short that it only slows them down
+    "DISABLE_JIT": 0,  # people set it for their own code, and a routine cannot run as Python
+}
 _WORD = ir.IntType(64)
 # numba's own wrapper for C reports exceptions through numba's library, and so would need it loaded.
 _ENTRY = """
@@ -51,13 +55,13 @@ def machine_code(
         for callee in callees:
             _teach(callee)
         block = _type_of(function.__annotations__["block"])
-        # The loops are so short that vectorising them only slows them down.
-        before, settings["LOOP_VECTORIZE"] = settings["LOOP_VECTORIZE"], 0
+        before = {name: settings[name] for name in _SETTINGS}
+        settings.update(_SETTINGS)
         try:
             arguments = (types.intp, types.intp, types.intc, block)
             compiled = numba.njit(types.void(*arguments), **_OPTIONS)(function)
         finally:
-            settings["LOOP_VECTORIZE"] = before
+            settings.update(before)
         name = compiled.overloads[arguments].fndesc.mangled_name
         module = llvmlite.binding.parse_assembly(
             compiled.inspect_llvm(arguments) + _ENTRY.format(entry=entry, function=name)

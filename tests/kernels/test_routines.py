@@ -70,12 +70,12 @@ print(*counter.pair, "numba" in sys.modules)
 def test_a_routine_loads_without_numba_unless_it_is_damaged_or_a_constant_has_changed(tmp_path):
     (tmp_path / "counter.py").write_text(COUNTER)
 
-    def run(step):
-        settings = os.environ | {"NUMBA_CACHE_DIR": "cache", "STEP": str(step)}
+    def run(step, **more):
+        settings = os.environ | {"NUMBA_CACHE_DIR": "cache", "STEP": str(step)} | more
         with python("import counter", cwd=tmp_path, env=settings) as process:
             return process.stdout.read().strip()
 
     assert [run(1), run(1)] == ["1.0 2.0 True", "1.0 2.0 False"]
     (file,) = tmp_path.glob("cache/*/*")
     file.write_bytes(file.read_bytes()[:-9])
-    assert [run(1), run(5)] == ["1.0 2.0 True", "5.0 10.0 True"]
+    assert [run(1), run(5, NUMBA_DISABLE_JIT="1")] == ["1.0 2.0 True", "5.0 10.0 True"]
