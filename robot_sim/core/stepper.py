@@ -45,9 +45,13 @@ class Stepper(Struct):
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         super().__init__(contact_period=NEVER)
-        self.shortfall: NDArray[np.float64] = np.frombuffer(self.make_room("carried", model.nv))
-        """What `TurningContacts.step` carries along, while `correcting`."""
+        self._room = self.make_room("carried", model.nv)
         self.contacts = self.turning_contacts = TurningContacts(model, data)
+
+    @property
+    def shortfall(self) -> NDArray[np.float64]:
+        """What `TurningContacts.step` carries along, while `correcting`."""
+        return np.frombuffer(self._room)
 
     def hook_up(self, controllers: Sequence[Controller]) -> None:
         """Have these act, in this order, and compile now whatever is not compiled yet."""

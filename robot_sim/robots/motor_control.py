@@ -33,12 +33,11 @@ class MotorController(Controller):
     def __init__(self, model: mujoco.MjModel, motors: Mapping[str, Motor]) -> None:
         super().__init__(period=NEVER, m=address_of(model), count=len(motors))
         self._model, self.motors, self._guard = model, motors, Guard()
-        loops = self.make_room("loops", len(motors))
+        self._room = loops = self.make_room("loops", len(motors))
         self._loops: dict[str, MotorLoop] = dict(zip(motors, loops, strict=True))
         for name, motor in motors.items():
             self._loops[name].describe(motor, model.opt.timestep)
         self.expect_orders(sum(motor.input_count for motor in motors.values()))
-        self._readings = np.frombuffer(loops).reshape(-1, ctypes.sizeof(MotorLoop) // 8)[:, :3]
 
     @property
     def routine(self) -> Routine:
@@ -59,7 +58,7 @@ class MotorController(Controller):
     def measure(self) -> NDArray[np.float64]:
         """Return the (n, 3) position, velocity and effort of each motor, at its joint or tendon."""
         self.do(_MEASURE)
-        return self._readings.copy()
+        return np.frombuffer(self._room).reshape(-1, ctypes.sizeof(MotorLoop) // 8)[:, :3].copy()
 
     def is_under_way(self, name: str) -> bool:
         loop = self._loops[name]

@@ -106,7 +106,7 @@ class StretchController(Controller):
         self.odometry.describe(robot, dt, odometry_error, seed)
         self.jaws, self.root = Jaws.of(robot.tool), parts.find("joint", robot.name).qposadr[0]
         self.expect_orders(len(names))
-        self._row = np.frombuffer(self.row)  # type: ignore[call-overload]
+        self._row: Any = self.row
         self._run, self._has_moved_stop = _run.bound(self), False
 
     @property
@@ -150,7 +150,7 @@ class StretchController(Controller):
     def status_row(self) -> NDArray[np.float64]:
         """Return the present status, as `StretchFormat` reads it. The next call overwrites it."""
         self.do(_SUMMARISE)
-        return self._row  # type: ignore[no-any-return]
+        return np.frombuffer(self._row)
 
     def base_pose(self) -> Pose:
         return _planar(self._qpos, self.root)
