@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from robot_sim.clients.target import Target
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.arm import ReachPlan
-from robot_sim.robots.stretch.base import wrap_angle
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.family import robot_named
 from robot_sim.robots.stretch.kinematics import (

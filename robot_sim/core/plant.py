@@ -1,15 +1,13 @@
 """What rollouts and planners step: a plain MuJoCo model, or one coupled to more dynamics."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.rollout import Coupling, Lane
 from robot_sim.errors import InvalidTypeError, InvalidValueError
-
-if TYPE_CHECKING:
-    from robot_sim.core.rollout import Coupling, Lane
 
 CTRL = int(mujoco.mjtState.mjSTATE_CTRL)
 INPUTS = int(mujoco.mjtState.mjSTATE_USER)
@@ -37,7 +35,7 @@ class Plant(NamedTuple):
 
     model: mujoco.MjModel
     data: mujoco.MjData
-    coupling: "Coupling | None"
+    coupling: Coupling | None
 
     @classmethod
     def of(cls, model: AnyModel, data: object) -> "Plant":
@@ -52,10 +50,8 @@ class Plant(NamedTuple):
             raise InvalidValueError("This data is of another model. Pass the one in data.model.")
         return cls(model, data, None)
 
-    def lanes(self, count: int, kept: "list[Lane]", *, own_first: bool) -> "list[Lane]":
+    def lanes(self, count: int, kept: list[Lane], *, own_first: bool) -> list[Lane]:
         """Return lanes from `kept`, which grows as needed. The first may step this very data."""
-        from robot_sim.core.rollout import Lane  # which loads numba
-
         if own_first and not kept:
             kept.append(Lane(*self))
         while len(kept) < count:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from robot_sim.core import checks
 from robot_sim.core.checks import numbers
 from robot_sim.core.plant import CTRL, Plant
+from robot_sim.core.rollout import Batch, roll_out
 from robot_sim.errors import InvalidValueError
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.model import MjoModel
@@ -51,8 +52,6 @@ def rollout(
         sensordata: (B, T, nsensordata), to fill with the readings before each step.
         nthread: Threads to share the batch. The result does not depend on it.
     """
-    from robot_sim.core.rollout import Batch, roll_out  # which loads numba
-
     plant, bits = Plant.of(model, data), input_bits(control_spec)
     threads = 1 if nthread is None else checks.whole(nthread, "nthread", 1)
     state_size, control_size = mjo_state_size(model), mjo_control_size(model, bits)

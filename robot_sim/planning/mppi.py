@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,12 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.checks import numbers
 from robot_sim.core.plant import INPUTS, AnyModel, Plant, control_size, control_spec_of
+from robot_sim.core.rollout import Batch, Lane, Stop, roll_out
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.planning.config import MppiConfig
 from robot_sim.planning.spline import check_order, make_spline
-
-if TYPE_CHECKING:
-    from robot_sim.core.rollout import Batch, Lane, Stop
 
 Floats = NDArray[np.float64]
 CostFn = Callable[[Floats, Floats, Floats], ArrayLike]
@@ -115,9 +112,7 @@ class MppiPlanner:
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         return costs.copy()
 
-    def _roll_out(self, plant: Plant, times: Floats, knots: Floats) -> "tuple[Batch, list[Stop]]":
-        from robot_sim.core.rollout import Batch, roll_out  # which loads numba
-
+    def _roll_out(self, plant: Plant, times: Floats, knots: Floats) -> tuple[Batch, list[Stop]]:
         config, timestep = self.config, plant.model.opt.timestep
         steps = max(math.ceil(config.horizon / timestep - 1e-9), 1)
         # A spline is linear in its knots, so one small basis serves every sample.

@@ -125,7 +125,7 @@ class Articulated(Robot):
     def plan(self, actuator: object, times: Floats, positions: Floats) -> Trajectory:
         motor = self._movable(actuator)
         start, ends = self.controller.setpoint(motor), (motor.low, motor.high)
-        return plan_trajectory(motor.name, start, times, positions, ends)
+        return plan_trajectory(motor.name, start, times, positions, ends, motor.top_speed)
 
     def follow(self, actuator: object, trajectory: Trajectory) -> Receipt:
         self.controller.follow(motor := self._movable(actuator), trajectory)

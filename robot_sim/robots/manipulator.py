@@ -187,9 +187,5 @@ def limited(vector: Floats, length: float) -> Floats:
     return vector / max(math.hypot(*vector.tolist()) / length, 1)
 
 
-def wrapped(angle: float) -> float:
-    return math.remainder(angle, math.tau)
-
-
 def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.catalog import manipulator_of
 from robot_sim.robots.manipulator import (
     Angles,
@@ -16,7 +17,6 @@ from robot_sim.robots.manipulator import (
     Stance,
     rotation_of,
     turn_between,
-    wrapped,
 )
 from robot_sim.robots.profile import advance
 from robot_sim.simulation.engine import Engine
@@ -104,7 +104,7 @@ class Pilot:
         def remaining() -> Iterator[float]:
             while True:
                 turn = math.hypot(*turn_between(hand.rotation(), wanted))
-                turn = max(turn, abs(wrapped(turned - hand.stance()[2])))
+                turn = max(turn, abs(wrap_angle(turned - hand.stance()[2])))
                 opening = script.gap - hand.gap()
                 yield max(math.dist(hand.position(), target), turn / 6, opening / 2) / within
 
@@ -148,7 +148,7 @@ class Pilot:
         def remaining() -> Iterator[float]:
             while True:
                 *place, heading = hand.stance()
-                yield max(math.dist((x, y), place), abs(wrapped(turned - heading)) / 6) / within
+                yield max(math.dist((x, y), place), abs(wrap_angle(turned - heading)) / 6) / within
 
         return self._until(remaining())
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from robot_sim.distributions import Draws
 from robot_sim.errors import UnsupportedError
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.arm_manipulator import ArmManipulator
-from robot_sim.robots.manipulator import clamp, wrapped
+from robot_sim.robots.manipulator import clamp
 from robot_sim.robots.workplace import HIGH
 from robot_sim.tasks.stage import Floats, Stage
 from robot_sim.tasks.variety import vary_grip, vary_room
@@ -80,7 +81,7 @@ class BeforeTable(Layout):
 
     def ahead(self, stage: Stage, point: Floats) -> float:
         # The base keeps the heading that it has, unless the arm is turned far from the table.
-        return clamp(wrapped(stage.hand.stance()[2] + stage.hand.arm_bearing), -0.3, 0.3)
+        return clamp(wrap_angle(stage.hand.stance()[2] + stage.hand.arm_bearing), -0.3, 0.3)
 
 
 class OnTable(Layout):

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core.paths import MODELS
 from robot_sim.distributions import Draws
-from robot_sim.robots.manipulator import clamp, wrapped
+from robot_sim.robots.angles import wrap_angle
+from robot_sim.robots.manipulator import clamp
 from robot_sim.tasks.grasping import UP, funnel, nearness, ramp
 from robot_sim.tasks.pilot import Pilot
 from robot_sim.tasks.stage import Floats, Stage
@@ -218,9 +219,9 @@ def _grasp_heading(stage: Stage) -> tuple[float, float]:
     # The cube may lie on any face, so take whichever of its axes is the most level.
     x, y, _ = min(stage.rotation("cube").T.tolist(), key=lambda axis: round(abs(axis[2]), 1))
     # Of two faces that are as good, it keeps to the one that it has begun to turn to.
-    near = ahead + clamp(wrapped(present - ahead), -0.2, 0.2)
+    near = ahead + clamp(wrap_angle(present - ahead), -0.2, 0.2)
     heading = near + math.remainder(math.atan2(y, x) - near, math.pi / 2)
-    return heading, abs(wrapped(heading - present))
+    return heading, abs(wrap_angle(heading - present))
 
 
 def _toward(

@@ -2,6 +2,7 @@
 
 import shutil
 import warnings
+from pathlib import Path
 
 import cv2
 import mujoco
@@ -407,3 +408,12 @@ def test_teleop_shortens_names_but_keeps_their_sides_and_numbers():
     assert [each.split()[0] for each in short] == ["left"] * 4 + ["right"] * 4
     assert max(map(len, short)) == 16
     assert short_name("ShoulderPitchLeft", lambda text: len(text) <= 12) == "Sho Pit Left"
+
+
+def test_a_trajectory_beyond_a_joints_speed_limit_is_refused():
+    with Simulation(Path(__file__).with_name("cart.urdf")) as sim:
+        with pytest.raises(InvalidValueError, match="highest speed is 2"):
+            sim.follow_trajectory([0.2], {"swing": [1.0]})
+        sim.follow_trajectory([1.0], {"swing": [1.0]})
+        sim.step(1.5)
+        assert sim.pull_status()["swing"].pos == pytest.approx(1.0, abs=0.01)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from robot_sim.datasets.mimic.cutting import Piece
 from robot_sim.datasets.mimic.shapes import size_of
-from robot_sim.robots.manipulator import wrapped
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.tasks.stage import Floats, Stage
 
 SPACING = 0.0025
@@ -47,7 +47,7 @@ def moved(piece: Piece, stage: Stage, start: Waypoint, twist: float) -> Way:
     natural = 0.0
     if not hand.twist_size:
         natural = _bearing(origin, hand.stance()) - _bearing(piece.origin, piece.stance)
-    twist += min((wrapped(heading + each - natural - twist) for each in piece.turns), key=abs)
+    twist += min((wrap_angle(heading + each - natural - twist) for each in piece.turns), key=abs)
     turn = Rotation.from_rotvec([0, 0, natural + twist]).as_matrix()
     points = origin + (piece.points - piece.origin) @ turn.T
     gaps = piece.gaps

@@ -7,6 +7,7 @@ import mujoco
 
 from robot_sim.core.parts import Parts
 from robot_sim.kernels.structs import DataPointer, ModelPointer, Pointer, Struct, compiled, struct
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.footing import Footing, Twist
 from robot_sim.robots.stretch.servo import EFFORT_FILTER_HZ, Limits
@@ -31,12 +32,6 @@ _MEMORY = (
     *("linear", "angular", "active", "wanted", "twist", "goal", "heading", "trips"),
     *("stood_at", "stood_for", "excused_for", "spun"),
 )
-
-
-@compiled
-def wrap_angle(angle: float) -> float:
-    """Return the same direction between -π and π."""
-    return math.remainder(angle, 2 * math.pi)
 
 
 @struct

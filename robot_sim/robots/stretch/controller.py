@@ -12,9 +12,10 @@ from robot_sim.core.parts import Parts
 from robot_sim.kernels.engine import address_of
 from robot_sim.kernels.routines import Routine, routine
 from robot_sim.kernels.structs import Pointer, Struct, compiled, struct
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.robot import CONTROL_HZ, MOVING
 from robot_sim.robots.stretch import description, features
-from robot_sim.robots.stretch.base import AT_REST, ROTATE, TRANSLATE, Base, Pose, wrap_angle
+from robot_sim.robots.stretch.base import AT_REST, ROTATE, TRANSLATE, Base, Pose
 from robot_sim.robots.stretch.description import FINGERS, Description
 from robot_sim.robots.stretch.features import Jaws
 from robot_sim.robots.stretch.footing import Twist

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.bodies import subtree
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.manipulator import (
     Angles,
     Manipulator,
@@ -14,7 +15,6 @@ from robot_sim.robots.manipulator import (
     Stance,
     Twist,
     clamp,
-    wrapped,
 )
 from robot_sim.robots.robot import Floats
 from robot_sim.robots.stretch.description import HEAD
@@ -115,7 +115,7 @@ class StretchManipulator(Manipulator):
     ) -> tuple[Stance, Floats]:
         (x, y, facing), goal = stance, posture.copy()
         bearing = facing + self.arm_bearing
-        goal[_YAW:_GRIP] = wrapped(angles[0] - bearing), self._pitch_sign * angles[1], angles[2]
+        goal[_YAW:_GRIP] = wrap_angle(angles[0] - bearing), self._pitch_sign * angles[1], angles[2]
         goal = goal.clip(self._low, self._high)
         out, left, up = self._wrist_offset(goal[_YAW], goal[_PITCH])
         cos, sin, (px, py, pz) = math.cos(bearing), math.sin(bearing), point.tolist()
@@ -151,7 +151,7 @@ class StretchManipulator(Manipulator):
 
     def steer(self, stance: Stance, dt: float) -> Twist:
         x, y, heading = self.stance()
-        dx, dy, turn = stance[0] - x, stance[1] - y, wrapped(stance[2] - heading)
+        dx, dy, turn = stance[0] - x, stance[1] - y, wrap_angle(stance[2] - heading)
         cos, sin = math.cos(heading), math.sin(heading)
         ahead, left = cos * dx + sin * dy, cos * dy - sin * dx
         if self.goes_sideways:
@@ -163,7 +163,7 @@ class StretchManipulator(Manipulator):
         return speed * _alignment(turn), 0.0, _turn_rate(turn, dt)
 
     def cruise(self, bearing: float, distance: float, dt: float) -> Twist:
-        turn, speed = wrapped(bearing - self.stance()[2]), self._speed(distance, dt)
+        turn, speed = wrap_angle(bearing - self.stance()[2]), self._speed(distance, dt)
         nearness = clamp(distance / _NEAR - 0.25, 0, 1)
         if self.goes_sideways:
             return speed * math.cos(turn), speed * math.sin(turn), nearness * _turn_rate(turn, dt)
@@ -193,7 +193,7 @@ class StretchManipulator(Manipulator):
         if self.goes_sideways:
             return clamp(needed, *_ARM_RANGE)
         # Once it has turned away to drive nearer, it goes well into range before it turns back.
-        margin = 0.15 * clamp(abs(wrapped(facing - self.stance()[2])) - 0.5, 0, 0.5) / 0.5
+        margin = 0.15 * clamp(abs(wrap_angle(facing - self.stance()[2])) - 0.5, 0, 0.5) / 0.5
         low, high = _ARM_LIMITS
         fits = low + margin - _IN_LINE < needed < high - margin + _IN_LINE
         return needed if fits else (low + high) / 2
