@@ -10,7 +10,6 @@ import sys
 PARTS = (
     "service",
     "rendering",
-    "opengl",
     "vector",
     "senses",
     "scene",

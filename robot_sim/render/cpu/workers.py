@@ -1,12 +1,12 @@
 """Threads that draw the tiles of some images together."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from robot_sim.core.processes import usable_cores
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.render.cpu.direct import direct
 from robot_sim.render.cpu.kernel import draw_tiles
@@ -33,7 +33,7 @@ class Workers:
 
     def __init__(self, threads: int | None) -> None:
         if threads is None:
-            threads = min(_usable_cores(), _MOST_BY_DEFAULT)
+            threads = min(usable_cores(), _MOST_BY_DEFAULT)
         if isinstance(threads, bool) or not isinstance(threads, int | np.integer):
             raise InvalidTypeError(f"threads must be a whole number or None, got {threads!r}.")
         if not 1 <= threads <= _MOST:
@@ -71,9 +71,3 @@ def _work(jobs: Sequence[Job], counters: Sequence[Array]) -> None:
     for counter, job in zip(counters, jobs, strict=True):
         _draw_tiles(canvas, counter, job)
     _idle_canvases.append(canvas)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
