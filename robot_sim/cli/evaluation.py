@@ -94,8 +94,9 @@ def evaluate(
             if outcome.error and not any(each.error for each in outcomes):
                 say(f"The episode of seed {outcome.seed} failed:\n{outcome.error.rstrip()}")
             if videos is not None and video is not None:
-                verdict = "success" if outcome.success else "failure"
+                verdict, other = ("success", "failure")[:: 1 if outcome.success else -1]
                 with _writing(videos):
+                    (videos / f"{outcome.seed}-{other}.mp4").unlink(missing_ok=True)
                     write_atomically(videos / f"{outcome.seed}-{verdict}.mp4", video)
             outcomes.append(outcome)
             show(len(outcomes), f"{sum(each.success for each in outcomes)} succeeded")

@@ -31,6 +31,9 @@ class Conditions:
     layout: str = OWN_LAYOUT
     features: Shapes | None = None
     """The observations and the action of the training data, with pictures as (H, W, C)."""
+    action_names: tuple[str, ...] = ()
+    environment_names: tuple[str, ...] = ()
+    """The columns of that data, if it is ours."""
 
     def with_features(self, shapes: dict[str, tuple[int, ...]]) -> Self:
         kept = {k: v for k, v in shapes.items() if k == "action" or k.startswith("observation.")}
@@ -92,6 +95,8 @@ def _of_dataset(root: Path) -> Conditions:
         tool=settings.source.get("tool"),
         size=settings.spec.size,
         shadows=settings.spec.shadows,
+        action_names=tuple(settings.spec.action_names),
+        environment_names=tuple(settings.spec.environment_names),
     )
 
 

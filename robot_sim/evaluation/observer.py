@@ -1,5 +1,6 @@
 """A task set up under a policy's conditions, and observed as the policy's dataset was."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
 from robot_sim.datasets.rendering import cropped
-from robot_sim.datasets.spec import DatasetSpec, Picture
+from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec, Picture
 from robot_sim.errors import InvalidValueError
 from robot_sim.evaluation.conditions import IMAGES, Conditions
 from robot_sim.render.views import View
@@ -35,6 +36,9 @@ class Observer:
             self._sensors = self._sensors_needed()
             self.rollout.reset(0)
             self._check_shapes(task)
+            _check_names(task, conditions.action_names, self.spec.action_names)
+            if ENVIRONMENT in self._shapes:
+                _check_names(task, conditions.environment_names, self.rollout.environment_names)
         except BaseException:
             self.rollout.close()
             raise
@@ -108,6 +112,16 @@ class Observer:
                     f"The policy's data has {key} of the shape {shape}, but in {task} it {found}. "
                     "Check the task, the robot, the size and the layout."
                 )
+
+
+def _check_names(task: str, stored: Sequence[str], given: Sequence[str]) -> None:
+    """Another task or arm can have as many numbers, with other meanings."""
+    for old, new in zip(stored, given, strict=False):
+        if old != new:
+            raise InvalidValueError(
+                f"The policy's data has the column {old!r} where {task} has {new!r}. Check the "
+                "task and the robot."
+            )
 
 
 def _fitted(conditions: Conditions, size: tuple[int, int], rollout: TaskRollout) -> DatasetSpec:

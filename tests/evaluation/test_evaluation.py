@@ -3,6 +3,7 @@
 import json
 import math
 import shutil
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
@@ -52,6 +53,16 @@ def write_checkpoint(folder, root, inputs, rename_map=None):
     training = {"dataset": {"root": str(root)}, "rename_map": rename_map}
     (folder / "train_config.json").write_text(json.dumps(training))
     return folder
+
+
+def test_data_of_the_same_widths_but_other_columns_is_refused(dataset):
+    found = conditions_for(dataset=dataset)
+    assert found.action_names[3] == "lift"
+    with pytest.raises(RobotSimError, match=r"'grip_mm' where .* has 'base_vx'"):
+        Observer(TASK, replace(found, action_names=found.action_names[::-1]))
+    state = Conditions(environment_names=("bowl.x",))
+    with pytest.raises(RobotSimError, match=r"'bowl\.x' where pick_cube has 'robot\.x'"):
+        Observer("pick_cube", state.with_features({"observation.environment_state": (36,)}))
 
 
 def test_each_way_to_fail_ends_only_its_episode_and_is_named(tmp_path):
