@@ -178,7 +178,7 @@ def _beside_mesa() -> Iterator[Figure]:
     platform = {"MUJOCO_GL": "osmesa", "PYOPENGL_PLATFORM": "osmesa"}
     with _peer("Mesa", "OSMesa (Debian: libosmesa6)", **platform) as on_mesa:
         for name, case in _cases(CpuRenderer, laps=4).items():
-            rounds, least = (9, 4) if name.endswith("no shadows") else (3, 8)
+            rounds, least = (9, 5) if name.endswith("no shadows") else (3, 8)
             ours, theirs = side_by_side(case, partial(on_mesa, name), rounds)
             detail = f"{ours:.2f} ms against {theirs:.1f} ms"
             yield Figure(f"beside Mesa: {name}", theirs / ours, "x", at_least=least, detail=detail)
