@@ -34,8 +34,9 @@ def fields_of(state: object) -> dict[str, Any]:
     """Return what a state holds, which the caller must leave unchanged.
 
     That is "format"; "physics", the bytes of MuJoCo's integration state; its "layout";
-    "step_count" and "owed_steps"; "components" by name; if any, the memory of "loads"; and
-    for the correction of creep, "turning" while it acts and "idle" while nothing is held.
+    "step_count" and "owed_steps"; "components" by name; if any, the memory of "loads"; for
+    the correction of creep, "turning" while it acts and "idle" while nothing is held; and if
+    bodies may sleep, MuJoCo's `tree_asleep` as "asleep".
     """
     if not isinstance(state, WorldState):
         raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")

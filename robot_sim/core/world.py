@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.components import NEVER, Component, Controller, Load, Observer, Stateful
 from robot_sim.core.lock import FairLock
+from robot_sim.core.sleep import restore_sleep, sleep_state, wake_all
 from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
 from robot_sim.core.state_layout import (
@@ -238,6 +239,8 @@ class World:
         }
         if memory := self._memory():
             fields["loads"] = memory
+        if asleep := sleep_state(self.model, self.data):
+            fields["asleep"] = asleep
         if self.stepper.idle:
             fields["idle"] = True
         if self.stepper.correcting:
@@ -266,6 +269,8 @@ class World:
         stepper.shortfall[:] = fields["turning"] if stepper.correcting else 0.0
         self._set_memory(fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
+        if "asleep" in fields and fields["layout"] == self.layout:
+            restore_sleep(self.model, self.data, fields["asleep"])
         for name, component in self.components.items():
             if name not in saved:
                 component.reset(self.data)
@@ -423,5 +428,6 @@ def physics_state_of(model: mujoco.MjModel, data: mujoco.MjData) -> NDArray[np.f
 def load_physics_state(
     model: mujoco.MjModel, data: mujoco.MjData, state: NDArray[np.float64]
 ) -> None:
-    """Put a `World.physics_state()` into `data`, without computing anything from it."""
+    """Put a `World.physics_state()` into `data`, awake, and compute nothing from it."""
+    wake_all(model, data)
     mujoco.mj_setState(model, data, state, INTEGRATION)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import mujoco
 
+from robot_sim.core import sleep
 from robot_sim.core.archive import is_binary, pack_scene, unpack_scene, unpack_spec
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import names_of
@@ -58,8 +59,8 @@ class ModelBuilder:
             self._require_same_meshes(model, is_first=not changes)
         require_timestep(model.opt.timestep)
         catalog.finish_model(model, self._config.robots)
-        # Which bodies sleep is no part of MuJoCo's state, so a snapshot would not be exact.
-        model.opt.enableflags &= ~int(mujoco.mjtEnableBit.mjENBL_SLEEP)
+        if self.orbit or not sleep.is_safe(model):  # an orbit's small forces must all add up
+            model.opt.enableflags &= ~sleep.SLEEP
         return model
 
     def _read(self) -> mujoco.MjSpec:

@@ -14,6 +14,7 @@ from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unloc
 from robot_sim.core.components import NEVER
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import full_name, id_of
+from robot_sim.core.sleep import wake_all
 from robot_sim.core.state import WorldState, fields_of
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
@@ -351,6 +352,7 @@ class Engine:
         if type(keyframe) is not int or not 0 <= keyframe < self.model.nkey:
             keyframe = None if keyframe is None else id_of(self.model, "key", str(keyframe))
         self.world.reset(keyframe)
+        wake_all(self.model, self.world.data)  # what starts asleep need not be at rest
         for robot in self.robots.values():
             robot.take_start_pose()
         for robot in self.robots.values():

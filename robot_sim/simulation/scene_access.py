@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 
 from robot_sim.core import bodies
+from robot_sim.core.awake import AwakeCopy
 from robot_sim.core.bodies import Contact, Pose
 from robot_sim.core.calls import edit, query
 from robot_sim.core.parts import Parts, names_of
@@ -20,6 +21,7 @@ class SceneAccess:
 
     def __init__(self, world: World, groups: Mapping[str, RobotGroup]) -> None:
         self._model, self._data, self._groups = world.model, world.data, groups
+        self._awake = AwakeCopy(world.model, world.data)
         self._roots = {each.name: each for each in groups[""].robots if each.root}
 
     def find(self, kind: str, name: object, robot: str = "") -> int:
@@ -52,7 +54,7 @@ class SceneAccess:
 
     @query
     def pull_contacts(self) -> list[Contact]:
-        return bodies.contacts_of(self._model, self._data)
+        return bodies.contacts_of(self._model, self._awake.with_all_contacts())
 
     @query
     def body_poses(self, names: Iterable[str]) -> dict[str, Pose]:
@@ -63,7 +65,7 @@ class SceneAccess:
         """Return, for each body, the root bodies that it or a body below it touches."""
         labels = dict(enumerate(names_of(self._model, "body")))
         labels |= {robot.root: name for name, robot in self._roots.items()}
-        pairs = bodies.touching_bodies(self._model, self._data)
+        pairs = bodies.touching_bodies(self._model, self._awake.with_all_contacts())
         ours, theirs = np.vstack([pairs, pairs[:, ::-1]]).T
         touched = {}
         for name, body in self._known_bodies(names).items():

@@ -7,6 +7,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.sleep import wake_all
 from robot_sim.errors import InvalidTypeError
 from robot_sim.simulation.engine import Engine
 from robot_sim.tasks.actions import checked_action
@@ -53,6 +54,7 @@ class Expert:
     def _advice(self, episode: Task) -> NDArray[np.float32]:
         """A step leaves the contacts and velocities of its start, so these are found afresh."""
         stage, model, now = self._stage, self._stage.model, self._fresh
+        wake_all(model, now)
         for field in ("qpos", "qvel", "mocap_pos", "mocap_quat"):
             getattr(now, field)[:] = getattr(stage.data, field)
         for find in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_comVel, mujoco.mj_flex):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.awake import AwakeCopy
 from robot_sim.core.parts import id_of, names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError, UnsupportedError
 from robot_sim.robots.catalog import manipulator_of
@@ -48,7 +49,7 @@ class Stage:
         """Those of `model`, but quicker."""
         self._positions: list[Floats] = list(self.data.xpos)
         self._axes: list[Floats] = list(self.data.xmat.reshape(-1, 3, 3))
-        self._twist = np.empty(6)
+        self._twist, self._awake = np.empty(6), AwakeCopy(model, self.data)
         robot = simulation.robot
         self.robot: str = model.body(robot.root).name
         """The name of the body that carries the robot."""
@@ -173,7 +174,11 @@ class Stage:
 
     def touches(self, body: str, other: str) -> bool:
         """Return whether two bodies are in contact. The robot is `stage.robot`."""
-        return not self._geoms(self._id(other)).isdisjoint(self._touching(body))
+        ours, theirs = self._geoms(self._id(body)), self._geoms(self._id(other))
+        return not theirs.isdisjoint(self._touching(body)) or any(
+            (a in ours and b in theirs) or (b in ours and a in theirs)
+            for a, b in self._awake.resting_pairs()
+        )
 
     def is_held(self, body: str) -> bool:
         """Return whether both fingers touch a body."""
@@ -199,7 +204,7 @@ class Stage:
         return [frozenset(side) for side in self.hand.fingers]
 
     def _touching(self, body: str) -> list[int]:
-        """Return the geoms that are in contact with a body."""
+        """Return the geoms that are in contact with a body, unless both sides sleep."""
         contact, own, touching = self.derived.contact, self._geoms(self._id(body)), []
         for (one, other), is_off in zip(
             contact.geom.tolist(), contact.exclude.tolist(), strict=True
