@@ -26,7 +26,7 @@ def runtime(model, manager, mj_model, mj_data):
     signals.record_decimation = 30
     signals.request("Bodies", "cube", ["xpos"])
     outcome = run_episode("pick_cube", model.draws, signal_manager=signals)
-    model.record_result("picked up", outcome.success)
+    model.record_requirement("picked up", outcome.success)
     model.record_result("time to lift", outcome.seconds if outcome.success else None, unit="s")
     return model
 

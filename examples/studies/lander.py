@@ -2,9 +2,10 @@
 
     python examples/studies/lander.py
 
-It writes the job to lander/, with report.html and a film of the nominal trial. To choose its size:
+It writes the job to lander/, with report.html and a film of the nominal trial. To choose its size,
+and to exit with an error unless nine landings in ten meet each requirement:
 
-    robot-sim trials run examples/studies/lander.py --n-trial 1000 --workdir lander-1000
+    robot-sim trials run examples/studies/lander.py --n-trial 1000 --min-share 0.9
 """
 
 import math
@@ -114,14 +115,20 @@ def runtime(model, manager, mj_model, mj_data):
             film.setup(mj_model).register_to_rm(manager)
 
         hull_axes, strokes = mj_data.body("hull").xmat, mj_data.qpos[7:]
-        tilt = stroke = 0.0
-        while mj_data.time < 5 and tilt < 70:
-            manager.step(mj_model, mj_data)
-            tilt = math.degrees(math.acos(min(hull_axes[8], 1)))
-            stroke = max(stroke, *strokes)
-            signals.post(tilt, "Lander", ["tilt"], unit="deg")
 
-    model.record_result("upright", tilt < 30)
+        def tilt():
+            return math.degrees(math.acos(min(hull_axes[8], 1)))
+
+        # A lander that has tipped over ends its trial, by leaving this `with` block.
+        manager.require("does not tip over", lambda *_: tilt() < 70, stop=True, every=4)
+        manager.require("legs do not bottom out", lambda *_: max(strokes) < 0.48, every=2)
+        manager.require("ends upright", lambda *_: tilt() < 30, when="end")
+        stroke = 0.0
+        while mj_data.time < 5:
+            manager.step(mj_model, mj_data)
+            stroke = max(stroke, *strokes)
+            signals.post(tilt(), "Lander", ["tilt"], unit="deg")
+
     model.record_result("longest stroke", stroke, unit="m")
     return model
 
@@ -130,8 +137,7 @@ if __name__ == "__main__":
     config = mojo.MonteCarloConfig(n_trial=129, n_proc=2, sampling="sobol", time_limit=60)
     has_failures = mojo.MojoRunner(generate, runtime, seed=0, workdir="lander", config=config).run()
     job = mojo.load_job("lander")
-    upright = job.results["upright"].to_numpy()
-    print(f"{upright.sum()} of {len(upright)} landings end upright.")
+    upright = job.requirements["ends upright"].to_numpy()
     print(
         f"The slowest drift that tips it is {np.min(job.draws['drift'].filter(~upright)):.2f} m/s."
     )

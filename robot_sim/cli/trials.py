@@ -54,10 +54,18 @@ def run(
     gen_kwarg: Annotated[list[str] | None, _option("For the generator.", "NAME=VALUE")] = None,
     run_arg: Annotated[list[str] | None, _option("For the runtime.", "VALUE")] = None,
     run_kwarg: Annotated[list[str] | None, _option("For the runtime.", "NAME=VALUE")] = None,
+    min_share: Annotated[
+        float | None, _option("The share of trials that must meet each requirement.", "0..1")
+    ] = None,
 ) -> None:
-    """Run a study's trials. The same command resumes. The exit status is 1 if a trial failed."""
+    """Run a study's trials. The same command resumes.
+
+    The exit status is 1 if a trial failed, and else 3 if a requirement is below --min-share.
+    """
     from robot_sim.trials import MojoRunner, MonteCarloConfig
 
+    if min_share is not None and not 0 <= min_share <= 1:
+        raise InvalidValueError(f"--min-share must be from 0 to 1, as in 0.95; got {min_share:g}.")
     if resume and clean_workdir:
         raise InvalidValueError("Give --resume or --clean-workdir, not both.")
     config = MonteCarloConfig(
@@ -84,7 +92,7 @@ def run(
     except KeyboardInterrupt:
         typer.echo("Interrupted. Finished trials are intact, and a new run resumes.", err=True)
         raise
-    raise typer.Exit(1 if has_failures else 0)
+    raise typer.Exit(1 if has_failures else 0 if _meets(workdir, min_share) else 3)
 
 
 @app.command()
@@ -99,6 +107,21 @@ def report(
     from robot_sim.trials import write_report
 
     typer.echo(write_report(workdir, out, signals=signal or None))
+
+
+def _meets(workdir: Path, min_share: float | None) -> bool:
+    from robot_sim.trials import load_job
+
+    if min_share is None:
+        return True
+    if not (shares := load_job(workdir).shares):
+        raise InvalidValueError(
+            "--min-share is given, but no trial has a requirement. Call manager.require in runtime."
+        )
+    short = [name for name, each in shares.items() if each.share < min_share]
+    for name in short:
+        typer.echo(f"{name!r} falls short of --min-share {min_share:g}.", err=True)
+    return not short
 
 
 def _functions(

@@ -11,6 +11,7 @@ from robot_sim.runtime.loads import (
     VectorTorque,
 )
 from robot_sim.runtime.manager import RuntimeManager
+from robot_sim.runtime.requirements import StoppedEarly
 from robot_sim.runtime.telemetry import SignalManager
 from robot_sim.runtime.video import VideoRecorder
 
@@ -23,6 +24,7 @@ __all__ = [
     "ScalarForce",
     "ScalarTorque",
     "SignalManager",
+    "StoppedEarly",
     "VectorForce",
     "VectorTorque",
     "VideoRecorder",

@@ -14,6 +14,7 @@ from robot_sim.runtime.arguments import Named, Number, RefusesMisspelling, as_fi
 from robot_sim.runtime.load_set import LoadSet, check_new
 from robot_sim.runtime.loads import Load
 from robot_sim.runtime.recorder import Recorder
+from robot_sim.runtime.requirements import Check, Requirements, StoppedEarly, Verdict, When
 from robot_sim.runtime.telemetry import SignalManager
 from robot_sim.runtime.video import VideoRecorder
 
@@ -36,6 +37,7 @@ class RuntimeManager(RefusesMisspelling):
         self._unattached: list[Recorder] = []
         self._ready: World | None = None  # the world, while the next step needs no preparation
         self._closed = False
+        self._requirements = Requirements()
         self._signal_manager: SignalManager | None = None
         self.playback_speed = playback_speed
         self.signal_manager = signal_manager
@@ -98,6 +100,23 @@ class RuntimeManager(RefusesMisspelling):
             raise UnsupportedError(f"{video_recorder.path} is being recorded. Choose another path.")
         self._add_recorder(video_recorder)
 
+    def require(
+        self, name: str, check: Check, *, when: When = "always", stop: bool = False, every: int = 1
+    ) -> None:
+        """State that `check(model, data)` must be True: "always", "sometime" or at the "end".
+
+        Args:
+            stop: End the manager's `with` block as soon as the requirement is decided.
+            every: The steps from one check to the next. The last state is always checked.
+        """
+        self._require_open()
+        self._requirements.add(name, check, when, stop, every)
+
+    @property
+    def requirements(self) -> dict[str, Verdict | None]:
+        """The verdict on each requirement, or None while it is open. `close` decides them all."""
+        return dict(self._requirements.verdicts)
+
     def step(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> None:
         """Evaluate the loads, record what is due, and take one step with the loads held constant.
 
@@ -106,6 +125,7 @@ class RuntimeManager(RefusesMisspelling):
         Raises:
             NonFiniteLoadError: A load is infinite or NaN. The step was not taken.
             UnstablePhysicsError: The physics diverged. It goes on after `mj_resetData`.
+            StoppedEarly: A requirement has ended the simulation. The step was not taken.
         """
         world = self._ready
         if world is None or mj_data is not world.data or mj_model is not world.model or world.fault:
@@ -115,20 +135,28 @@ class RuntimeManager(RefusesMisspelling):
             self._pace(mj_model.opt.timestep)
 
     def close(self) -> None:
-        """Write telemetry and videos, each whatever happens to the others. It may be repeated."""
-        self._closed, self._ready = True, None
-        if self._load_set is not None:  # so that the loads can serve another model
-            self._load_set.clear()
-            self._load_set = None
-        with contextlib.ExitStack() as stack:
-            for recorder in reversed(self._recorders):
-                stack.callback(recorder.close)
+        """Decide the requirements, and write telemetry and videos. It may be repeated."""
+        self._close(is_complete=True)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: object, traceback: object) -> bool:
+        is_stopped = isinstance(error, StoppedEarly)
+        self._close(is_complete=error is None or is_stopped)
+        return is_stopped
+
+    def _close(self, *, is_complete: bool) -> None:
+        """Take each step whatever happens in the others."""
+        was_open, self._closed, self._ready = not self._closed, True, None
+        with contextlib.ExitStack() as stack:
+            for recorder in reversed(self._recorders):
+                stack.callback(recorder.close)
+            if self._load_set is not None:  # so that the loads can serve another model
+                stack.callback(self._load_set.clear)
+                self._load_set = None
+            if was_open and is_complete:
+                self._requirements.finish()
 
     def _add_recorder(self, recorder: Recorder) -> None:
         self._require_open()
@@ -157,6 +185,7 @@ class RuntimeManager(RefusesMisspelling):
         while self._unattached:
             self._unattached[0].session.attach(self._world, self._load_set)
             del self._unattached[0]
+        self._requirements.attach(self._world, model, data)
         return self._world
 
     def _pace(self, timestep: float) -> None:

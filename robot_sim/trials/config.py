@@ -6,6 +6,8 @@ from robot_sim.core import checks
 from robot_sim.distributions.sampling import METHODS, Method
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 
+MAX_TRIALS = 2_000_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class MonteCarloConfig:
@@ -31,6 +33,7 @@ class MonteCarloConfig:
     def __post_init__(self) -> None:
         for name, least in (("n_trial", 1), ("n_proc", 0), ("retries", 0)):
             object.__setattr__(self, name, checks.whole(getattr(self, name), name, least))
+        check_size(self.n_trial)
         for name in ("resume", "progress"):
             checks.one_of(getattr(self, name), name, (True, False))
         checks.one_of(self.sampling, "sampling", METHODS)
@@ -45,3 +48,11 @@ class MonteCarloConfig:
                 raise InvalidValueError(
                     "Give n_proc or a scheduler, not both: a cluster has its own workers."
                 )
+
+
+def check_size(trials: int) -> None:
+    if trials > MAX_TRIALS:
+        raise InvalidValueError(
+            f"A job holds at most {MAX_TRIALS:,} trials, since each is a folder of files; got "
+            f"{trials:,}. Check the number, or run several jobs with different seeds."
+        )

@@ -15,6 +15,7 @@ from robot_sim.core.folders import folder_lock, is_litter
 from robot_sim.core.paths import write_atomically
 from robot_sim.distributions.sampling import Method, Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.runtime.requirements import Verdict
 from robot_sim.trials.model import Scalar
 
 FORMAT = 1
@@ -58,6 +59,7 @@ class TrialStatus(BaseModel, defer_build=True):
     seconds: dict[str, float] = {}
     results: dict[str, Scalar] = {}
     result_units: dict[str, str] = {}
+    requirements: dict[str, Verdict] = {}
     unused_overrides: list[str] = []
     file_sizes: dict[str, int] = {}
     """By which a file shows that it was lost or cut short, as in a power cut."""

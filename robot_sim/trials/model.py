@@ -29,6 +29,7 @@ from robot_sim.distributions.sampling import Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.mjcf import Mujoco
 from robot_sim.mjcf.record import FieldError
+from robot_sim.runtime.requirements import Verdict, as_met, check_name
 
 T = TypeVar("T")
 Scalar = bool | int | float | str | None
@@ -69,6 +70,8 @@ class MojoModel(BaseModel):
     """What each draw so far was asked for as."""
     results: dict[str, Scalar] = Field(default_factory=dict)
     """What `record_result` was given."""
+    requirements: dict[str, Verdict] = Field(default_factory=dict, exclude=True)
+    """What `record_requirement` was given and, after `runtime`, the manager's verdicts."""
 
     _sampling: Sampling = PrivateAttr(default_factory=Sampling)
     _result_units: dict[str, str] = PrivateAttr(default_factory=dict)
@@ -160,6 +163,13 @@ class MojoModel(BaseModel):
             raise InvalidTypeError(f"A result's name and unit must be text: {name!r}, {unit!r}.")
         self.results[name] = as_result(name, value)
         self._result_units[name] = unit
+
+    def record_requirement(self, name: str, met: Any) -> None:
+        """Keep a verdict that you reach yourself, as from a task's outcome or the telemetry."""
+        check_name(name)
+        if name in self.requirements:
+            raise InvalidValueError(f"There is already a requirement {name!r}. Rename one.")
+        self.requirements[name] = Verdict(as_met(name, met))
 
     @field_serializer("user_data", when_used="json")
     def _dump_user_data(self, data: Any) -> Any:

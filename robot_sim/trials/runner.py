@@ -10,11 +10,13 @@ from typing import Any
 from robot_sim.core import checks
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError
-from robot_sim.trials.config import MonteCarloConfig
+from robot_sim.jobs.progress import say
+from robot_sim.trials.config import MonteCarloConfig, check_size
 from robot_sim.trials.dispatch import open_workers, run_trials, sobol_axes
 from robot_sim.trials.folder import JobFolder
 from robot_sim.trials.identity import continued, new_record
 from robot_sim.trials.study import Function, Study, refuse_while_importing
+from robot_sim.trials.tables import Job
 from robot_sim.trials.tally import Tally
 from robot_sim.trials.trial import Plan
 
@@ -100,6 +102,9 @@ class MojoRunner:
             finally:
                 if workers is not None:
                     workers.close()  # None may still write once the folder is free.
+        if config.progress and tally.has_requirements:
+            for name, share in Job(folder.root).shares.items():
+                say(f"{name}: met in {share}")
         return any(tally.outcomes[number] == "failed" for number in wanted)
 
     def _checked(self) -> tuple[Study, int | None, JobFolder]:
@@ -133,6 +138,7 @@ def _numbers(trial_nums: Iterable[int] | None, config: MonteCarloConfig) -> Sequ
     numbers = sorted({checks.whole(each, "A trial's number") for each in trial_nums})
     if not numbers:
         raise InvalidValueError("trial_nums is empty. Leave it out to run every trial.")
+    check_size(numbers[-1] + 1)
     if config.sampling == "latin_hypercube" and numbers[-1] >= config.n_trial:
         raise InvalidValueError(
             f"A Latin hypercube of {config.n_trial} trials has no trial {numbers[-1]}."

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
-from robot_sim.trials.folder import DRAWS, TELEMETRY, JobFolder
+from robot_sim.trials.folder import DRAWS, TELEMETRY, JobFolder, TrialStatus
+from robot_sim.trials.shares import Share, counted, shares_of, verdicts_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -41,7 +42,11 @@ class JobFiles:
                 raise InvalidValueError(
                     f"{folder.root} has trials 0 to {self.record.n_trial - 1}, not {numbers[-1]}."
                 )
-        self.statuses = [folder.read_status(number) for number in numbers]
+        started = set(folder.started())
+        self.statuses = [
+            folder.read_status(number) if number in started else TrialStatus(trial_num=number)
+            for number in numbers
+        ]
 
     @functools.cached_property
     def draw_entries(self) -> list[dict[str, Any]]:
@@ -128,6 +133,16 @@ class Job:
         return self._table([each.results for each in self.files.statuses], units)
 
     @functools.cached_property
+    def requirements(self) -> "pa.Table":
+        """The rows of `trials`, with whether each requirement was met. A failed trial met none."""
+        return self._table(verdicts_of(self.files.statuses), {})
+
+    @functools.cached_property
+    def shares(self) -> dict[str, Share]:
+        """For each requirement: `met`, `count`, their ratio `share` and its 95% `interval`."""
+        return shares_of(counted(self.files.statuses))
+
+    @functools.cached_property
     def telemetry(self) -> "pa.Table":
         """The telemetry of the trials, one after another. Where one lacks a column it is null."""
         import numpy as np
@@ -174,7 +189,7 @@ def load_job(
     signals: Iterable[str] | None = None,
     trial_nums: Iterable[int] | None = None,
 ) -> Job:
-    """Return the tables `trials`, `draws`, `results` and `telemetry` of a job, even a running one.
+    """Return the tables of a job, such as `draws`, `results` and `telemetry`, even while it runs.
 
     Args:
         signals: Only these columns of the telemetry, by name or by patterns such as "Bodies/*".

@@ -24,6 +24,7 @@ class Tally:
         self._folder, self._n_trial, self._is_shown = folder, n_trial, is_shown
         self.outcomes: dict[int, str] = {}
         self.codes: dict[int, str] = {}
+        self.has_requirements = False
         self._unused: set[str] | None = None
         self._example = 0
         for number in folder.started():
@@ -32,7 +33,8 @@ class Tally:
     def follow(self, statuses: Iterable[TrialStatus], pending: list[int], total: int) -> None:
         """Take in the `pending` trials as they finish. `total` counts those left out, too."""
         done, failed, began = total - len(pending), 0, time.monotonic()
-        self.outcomes |= dict.fromkeys(pending, "incomplete")
+        for number in self.outcomes.keys() & pending:
+            del self.outcomes[number]
         if done:
             self._say(f"{done} of {total} trials are in {self._folder.root} already.")
         with contextlib.ExitStack() as cleanup:
@@ -62,6 +64,7 @@ class Tally:
 
     def _note(self, status: TrialStatus) -> None:
         self.outcomes[status.trial_num] = status.outcome
+        self.has_requirements |= bool(status.requirements)
         if status.outcome == "success":
             self.codes[status.trial_num], self._example = status.code, status.trial_num
             unused = set(status.unused_overrides)

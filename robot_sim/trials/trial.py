@@ -69,7 +69,7 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
     if status.outcome == "failed":
         write_atomically(trial.dir / TRACEBACK, story.encode(errors="backslashreplace"))
     trial.write_draws()
-    status.seconds = trial.seconds
+    status.seconds, status.requirements = trial.seconds, trial.model.requirements
     status.unused_overrides = [name for name in plan.overrides if name not in trial.model.dists]
     if (telemetry := trial.dir / TELEMETRY).is_file():
         status.file_sizes[TELEMETRY] = telemetry.stat().st_size
@@ -156,6 +156,11 @@ class _Trial:
         args, kwargs = self._fresh(self._study.run_args, self._study.run_kwargs)
         with self._timed("runtime"), RuntimeManager(SignalManager(self.dir / TELEMETRY)) as manager:
             self._adopt(runtime(self.model, manager, mj_model, mj_data, *args, **kwargs), "runtime")
+        for name, verdict in manager.requirements.items():
+            # One is left open if the study caught an error that ended the simulation.
+            self.model.record_requirement(name, verdict is not None and verdict.met)
+            if verdict is not None:
+                self.model.requirements[name] = verdict
 
     def write_draws(self) -> None:
         """Write the draws so far, unless the file has them. It serves as overrides, too."""

@@ -66,6 +66,9 @@ def test_overrides_from_notepad_and_the_report(trials, job, tmp_path):
         (["run", "--generator", "tests.trials.throw.generat"], "Did you mean 'generate'"),
         (["run", *THROW, "--run-kwarg", "x"], "NAME=VALUE"),
         (["run", *THROW, "--resume", "--clean-workdir"], "not both"),
+        (["run", *THROW, "--n-trial", 10**9], "at most 2,000,000 trials"),
+        (["run", *THROW, "--trial-num", 10**9], "at most 2,000,000 trials"),
+        (["run", *THROW, "--min-share", 95], "from 0 to 1"),
         (["report", "."], "holds no job"),
     ],
 )
@@ -79,7 +82,7 @@ def test_mistakes_are_named(trials, tmp_path, words, message):
 
 @pytest.mark.parametrize(
     ("study", "result", "name", "good", "bad"),
-    [("lander", "upright", "drift", 0.2, 4.0), ("grasp", "picked up", "cube_mass", 0.06, 30)],
+    [("lander", "ends upright", "drift", 0.2, 4.0), ("grasp", "picked up", "cube_mass", 0.06, 30)],
 )
 def test_the_examples_find_their_limits(trials, tmp_path, study, result, name, good, bad):
     for value, expected in ((good, True), (bad, False)):
@@ -87,5 +90,5 @@ def test_the_examples_find_their_limits(trials, tmp_path, study, result, name, g
         options = "--overrides", "o.json", "--seed", 0, "--trial-num", 1, "--clean-workdir"
         assert trials("run", EXAMPLES / f"{study}.py", *options).exit_code == 0
         tables = mojo.load_job("mojo-models")
-        assert tables.results[result][1].as_py() is expected
+        assert tables.requirements[result][1].as_py() is expected
         assert len(tables.telemetry) > 10
