@@ -40,3 +40,10 @@ def from_msh(content: bytes) -> tuple[Floats, Ints]:
         np.frombuffer(content, "<f4", 3 * vertices, 16).reshape(-1, 3),
         np.frombuffer(content, "<i4", 3 * faces, start).reshape(-1, 3),
     )
+
+
+def texcoords_of(content: bytes) -> Floats:
+    """Return the (n, 2) texture coordinates as `to_msh` takes them, or (n, 0) if it has none."""
+    vertices, normals, uvs, _ = np.frombuffer(content, "<i4", 4).tolist()
+    uv = np.frombuffer(content, "<f4", 2 * uvs, 16 + 12 * (vertices + normals)).reshape(-1, 2)
+    return uv * (1, -1) + (0, 1) if uvs else np.empty((vertices, 0))

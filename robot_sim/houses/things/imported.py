@@ -1,0 +1,167 @@
+"""Making a thing of a user's mesh file."""
+
+import colorsys
+import warnings
+from pathlib import Path
+from typing import Annotated, Literal
+
+import mujoco
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from robot_sim.errors import ModelError
+from robot_sim.houses.things.design import COLORS, Solid
+from robot_sim.houses.things.surfaces import Floats, Surface
+from robot_sim.houses.things.thing import Part, Thing
+from robot_sim.loading.cache import Cache, code_version
+from robot_sim.loading.meshes.converted import converted
+from robot_sim.loading.meshes.msh import from_msh, texcoords_of, to_msh
+from robot_sim.loading.meshes.records import Mesh
+
+_METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+_SMALLEST, _LARGEST = 0.01, 0.6  # metres along the longest side
+_USUAL = (0.04, 0.4)  # a factor of ten, so that at most one metric unit fits
+_DENSITY = 500  # kg/m^3 of the hull, since most things are partly hollow
+_FOOT = 0.04  # the share of its height that is flattened for it to stand on
+_HULL_DIRECTIONS = 96
+_HUES = {15: "red", 42: "orange", 68: "yellow", 170: "green", 255: "blue", 300: "purple"}
+
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseModel):
+    """What a file does not say about itself."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    unit: Literal["m", "cm", "mm", "in"] | None = None
+    size: Positive | None = None
+    """Metres along its longest side. It overrides `unit`."""
+    up: Literal["x", "y", "z"] | None = None
+    mass: Positive | None = None
+    color: Annotated[str, Field(min_length=1)] | None = None
+    rooms: list[str] | None = None
+
+
+def read_thing(
+    file: Path, category: str, rooms: tuple[str, ...], settings: Settings, cache: Cache
+) -> Thing:
+    mesh = converted(file, cache)
+    if mesh["missing"]:
+        warnings.warn(f"{file} is drawn without {', '.join(mesh['missing'])}.", stacklevel=2)
+    # Files that name their up axis have been turned already. OBJ files have y up by custom.
+    up = settings.up or ("y" if file.suffix.lower() == ".obj" else None)
+    turn = _TURNS[up] @ np.transpose(mesh["turn"] or np.eye(3)) if up else np.eye(3)
+    corners = np.array(mesh["bounds"]) @ turn.T
+    extent = abs(corners[1] - corners[0])
+    if extent[1] > extent[0]:  # its long side goes along x
+        turn = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]) @ turn
+    low, high = np.sort(np.array(mesh["bounds"]) @ turn.T, axis=0)
+    scale = _scale(file, float(max(high - low)), settings)
+    if min(high - low) * scale < 0.001:
+        raise ModelError(f"{file} is less than a millimetre thick, so it cannot be a loose thing.")
+    key = ["thing", code_version(__file__), mesh["whole"], mesh["parts"], turn.tolist()]
+    files, hull, volume, seen = cache.remembered(key, lambda: _prepared(mesh, turn, cache))
+    plain = COLORS.get(settings.color or "", COLORS["gray"])
+    return Thing(
+        category=category,
+        color=settings.color or color_name(seen or plain),
+        size=(high - low) * scale,
+        mass=settings.mass or _DENSITY * volume * scale**3,
+        rooms=rooms,
+        parts=[
+            Part(turned, tuple(part["rgba"] or (*plain, 1.0)), part["texture"])
+            for turned, part in zip(files, mesh["parts"], strict=True)
+        ],
+        solids=[Solid(mujoco.mjtGeom.mjGEOM_MESH, (1, 1, 1), (0, 0, 0), file=hull)],
+        scale=scale,
+        origin=np.array([*(low + high)[:2] / 2, low[2]]),
+    )
+
+
+_TURNS = {
+    "x": np.array([[0, -1.0, 0], [0, 0, -1], [1, 0, 0]]),
+    "y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]]),
+    "z": np.eye(3),
+}
+
+
+def _scale(file: Path, longest: float, settings: Settings) -> float:
+    """Return the metres in a unit of the mesh."""
+    advice = f"Give its `unit`, or its `size` in metres, in {file.with_suffix('.toml')}."
+    if settings.size or settings.unit:
+        scale = settings.size / longest if settings.size else _METRES[settings.unit or "m"]
+        if not _SMALLEST <= scale * longest <= _LARGEST:
+            raise ModelError(
+                f"{file} would be {scale * longest:.3g} m long, and a loose thing is from "
+                f"{_SMALLEST} to {_LARGEST} m. {advice}"
+            )
+        return scale
+    for scale in (1.0, 0.01, 0.001):
+        if _USUAL[0] <= scale * longest < _USUAL[1]:
+            return scale
+    raise ModelError(
+        f"{file} is {longest:.3g} units long, which is no usual size for a small thing in metres, "
+        f"centimetres or millimetres. {advice}"
+    )
+
+
+def _prepared(
+    mesh: Mesh, turn: Floats, cache: Cache
+) -> tuple[list[str], str, float, list[float] | None]:
+    """Return the turned parts, the hull, its volume, and the mean colour if there is any."""
+    files, colors, areas = [], [], []
+    for part in mesh["parts"]:
+        points, faces = from_msh(content := Path(part["file"]).read_bytes())
+        uv = texcoords_of(content)
+        files.append(cache.store(to_msh(np.hstack([points @ turn.T, uv]), faces), ".msh"))
+        a, b, c = points[faces].transpose(1, 0, 2).astype(float)
+        if part["rgba"]:
+            texels = _texels(part["texture"], uv[faces].mean(axis=1)) if part["texture"] else 1.0
+            colors.append(np.broadcast_to(np.multiply(part["rgba"][:3], texels), a.shape))
+            areas.append(np.linalg.norm(np.cross(b - a, c - a), axis=1))
+    seen = np.average(np.vstack(colors), 0, np.concatenate(areas)).tolist() if colors else None
+    hull, volume = _standing_hull(from_msh(Path(mesh["whole"]).read_bytes())[0] @ turn.T)
+    return files, cache.store(to_msh(hull.points, hull.faces), ".msh"), volume, seen
+
+
+def _texels(file: str, uv: Floats) -> Floats:
+    from PIL import Image
+
+    with Image.open(file) as image:
+        pixels = np.asarray(image)
+    rows, columns = (uv[:, ::-1] * (-1, 1) % 1 * np.subtract(pixels.shape[:2], 1)).astype(int).T
+    return np.asarray(pixels[rows, columns] / 255)
+
+
+def _standing_hull(points: Floats) -> tuple[Surface, float]:
+    """Return a coarse convex hull with a flat foot under its middle, and its volume."""
+    from scipy.spatial import ConvexHull
+
+    low, high = points.min(axis=0), points.max(axis=0)
+    shares = (points - low) / (high - low)
+    shares = shares[ConvexHull(shares, qhull_options="QJ").vertices]
+    directions = np.random.default_rng(0).standard_normal((3, _HULL_DIRECTIONS))
+    corners = shares[np.unique((shares @ np.hstack([directions, np.eye(3), -np.eye(3)])).argmax(0))]
+    corners[corners[:, 2] < _FOOT, 2] = 0
+    # Without a foot under its centre of mass, a round or leaning thing would fall over.
+    outer = ConvexHull(corners, qhull_options="QJ")
+    tetrahedra = corners[outer.simplices] - (inside := corners.mean(axis=0))
+    centre = inside + np.average(tetrahedra.sum(1) / 4, 0, abs(np.linalg.det(tetrahedra)))
+    foot = [(centre[0] + x, centre[1] + y, 0) for x in (-0.15, 0.15) for y in (-0.15, 0.15)]
+    hull = ConvexHull(low + np.vstack([corners, np.clip(foot, 0, 1)]) * (high - low))
+    a, b, c = hull.points[hull.simplices].transpose(1, 0, 2)
+    is_outward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) > 0
+    faces = np.where(is_outward[:, None], hull.simplices, hull.simplices[:, ::-1])
+    return Surface(hull.points, faces), float(hull.volume)
+
+
+def color_name(rgb: Floats | tuple[float, ...] | list[float]) -> str:
+    """Return the one of `COLORS` that a person would call a colour."""
+    hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
+    if value < 0.2 or saturation < 0.2:
+        return "black" if value < 0.25 else "gray" if value < 0.75 else "white"
+    name = next((name for limit, name in _HUES.items() if 360 * hue < limit), "red")
+    if name == "orange" and value < 0.7:
+        return "brown"
+    return "pink" if name == "red" and saturation < 0.55 and value > 0.7 else name
