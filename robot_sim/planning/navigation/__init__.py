@@ -1,0 +1,1 @@
+"""Maps of the floor, paths across them, and driving along those."""
