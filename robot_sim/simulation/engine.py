@@ -35,6 +35,7 @@ from robot_sim.simulation.group import Groups, RobotGroup
 from robot_sim.simulation.instruments import Instruments
 from robot_sim.simulation.logbooks import Logbooks
 from robot_sim.simulation.measuring import Measuring
+from robot_sim.simulation.motion_access import MotionAccess
 from robot_sim.simulation.old_states import migrated
 from robot_sim.simulation.owners import CommandOwners, Part, caller
 from robot_sim.simulation.scene_access import SceneAccess
@@ -70,8 +71,11 @@ class Engine:
         """Gives the model for added and removed bodies. A replay has stored ones."""
         self.logbooks = Logbooks(self)
         self.measuring, self.instruments = Measuring(self), Instruments(world)
-        self._owners = CommandOwners(lambda part: self.call(f"{part[0]}/halt", part[1]))
+        self._owners = CommandOwners(
+            lambda part: self.call(f"{part[0]}/halt", part[1]), lambda: world.data.time
+        )
         self._extensions: list[object] = [self, self.logbooks, self.measuring, self.instruments]
+        self._extensions.append(MotionAccess(self, self._owners))
         self._steps_per_hold = 1
         world.components |= {"seed": self._seed, "bodies": self._bodies}
         self.robots: dict[str, Robot] = {}

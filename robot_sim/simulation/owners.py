@@ -18,12 +18,17 @@ caller: ContextVar[str | None] = ContextVar("caller", default=None)
 class CommandOwners:
     """Callers hold the world's lock."""
 
-    def __init__(self, halt: Callable[[Part], object]) -> None:
-        self._halt = halt
+    def __init__(self, halt: Callable[[Part], object], now: Callable[[], float]) -> None:
+        """`now` gives the simulated time."""
+        self._halt, self._now = halt, now
+        self.tickets: dict[str, int] = {}
+        """By robot, the planned motion that drives it. Any other command ends that."""
         self._last: dict[Part, tuple[str | None, Receipt]] = {}
-        self._deadlines: dict[Part, float] = {}
+        self._deadlines: dict[Part, tuple[Callable[[], float], float]] = {}
+        """A clock, and its time at which the part brakes."""
 
     def note(self, client: str | None, receipt: Receipt) -> None:
+        self.tickets.pop(receipt.robot, None)
         for part in (receipt.part, *receipt.replaces):
             self._last.pop((receipt.robot, part), None)
             self._deadlines.pop((receipt.robot, part), None)
@@ -33,12 +38,16 @@ class CommandOwners:
         """Brake these of the client's motions after so many wall seconds, unless it renews this."""
         for part in parts:
             if part in self._last and self._last[part][0] == client:
-                self._deadlines[part] = time.monotonic() + seconds
+                self._deadlines[part] = time.monotonic, time.monotonic() + seconds
+
+    def lease_simulated(self, part: Part, seconds: float) -> None:
+        """Brake a part after so many simulated seconds, unless it is commanded again."""
+        if part in self._last:
+            self._deadlines[part] = self._now, self._now() + seconds
 
     def halt_lapsed(self) -> None:
         if self._deadlines:
-            now = time.monotonic()
-            for part in [part for part, deadline in self._deadlines.items() if deadline < now]:
+            for part in [part for part, (now, end) in self._deadlines.items() if end < now()]:
                 self._release(part)
 
     def halt_after(self, client: str, *, died: bool) -> None:
@@ -48,7 +57,9 @@ class CommandOwners:
                 self._release(part)
 
     def _release(self, part: Part) -> None:
+        tickets = dict(self.tickets)  # a motion that was only late goes on
         with contextlib.suppress(UnknownNameError):  # its body has been removed
             self._halt(part)
+        self.tickets = tickets
         self._last.pop(part, None)
         self._deadlines.pop(part, None)
