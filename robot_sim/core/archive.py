@@ -15,16 +15,16 @@ import numpy as np
 from robot_sim.callbacks import ORIGINALS, STAND_INS, compile_model, mend_xml
 from robot_sim.errors import ModelError, UnavailableError
 
-_XML, _BINARY = "model.xml", "model.mjb"
+XML, _BINARY = "model.xml", "model.mjb"
 _FOLDERS = ("meshdir", "texturedir", "assetdir")
 
 
-def zip_bytes(members: Mapping[str, bytes]) -> bytes:
+def zip_bytes(members: Mapping[str, bytes], *, compress: bool = True) -> bytes:
     """Return a zip file that records no dates."""
-    buffer = io.BytesIO()
+    buffer, method = io.BytesIO(), zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, method)
     return buffer.getvalue()
 
 
@@ -37,12 +37,12 @@ def content_name(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
+def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel, *, compress: bool = True) -> bytes:
     """Return MJCF with its assets. Of a compiled model there is only a binary for this MuJoCo."""
     if isinstance(scene, mujoco.MjModel):
         binary = np.empty(mujoco.mj_sizeModel(scene), np.uint8)
         mujoco.mj_saveModel(scene, None, binary)
-        return zip_bytes({_BINARY: binary.tobytes()})
+        return zip_bytes({_BINARY: binary.tobytes()}, compress=compress)
     model = compile_model(scene)
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -54,7 +54,7 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
             "set TMPDIR."
         ) from None
     try:
-        document = ElementTree.fromstring(members.pop(_XML).decode().translate(STAND_INS))
+        document = ElementTree.fromstring(members.pop(XML).decode().translate(STAND_INS))
     except (UnicodeError, ElementTree.ParseError) as error:
         raise ModelError(
             f"The scene cannot be stored, because a name in it is not text ({error}). Rename that."
@@ -73,18 +73,22 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel) -> bytes:
             element.set(key, content_name(content) + posixpath.splitext(file)[1].lower())
             assets[element.attrib[key]] = content
     text = ElementTree.tostring(document, "unicode").translate(ORIGINALS)
-    return zip_bytes({_XML: text.encode(), **assets})
+    return zip_bytes({XML: text.encode(), **assets}, compress=compress)
+
+
+def has_member(content: bytes, name: str) -> bool:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return name in archive.namelist()
 
 
 def is_binary(content: bytes) -> bool:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return _BINARY in archive.namelist()
+    return has_member(content, _BINARY)
 
 
 def unpack_spec(content: bytes) -> mujoco.MjSpec:
     """Parse what `pack_scene` returned for a spec."""
     members = unzip_bytes(content)
-    return mujoco.MjSpec.from_string(members.pop(_XML).decode(), assets=members)
+    return mujoco.MjSpec.from_string(members.pop(XML).decode(), assets=members)
 
 
 def unpack_scene(content: bytes) -> mujoco.MjModel:

@@ -28,6 +28,7 @@ from robot_sim.datasets.rendering import (
     render_episode,
     require_visible,
 )
+from robot_sim.datasets.scenes import own_scene
 from robot_sim.datasets.seen_pictures import SeenPictures
 from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec, sensor_columns
 from robot_sim.datasets.task_edits import refuse_an_edited_task
@@ -37,6 +38,7 @@ from robot_sim.simulation.composition import scene_archive
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.seeds import collection_seed
+from robot_sim.tasks.task import builds_scenes
 
 MAX_FAILURES_IN_A_ROW = 100
 _ARM_CAMERAS = ("front", "wrist")  # which a task gives a robot that has no usual ones
@@ -95,6 +97,11 @@ def collect(
     # Mistakes in the task, policy or cameras show here, before any folder is made.
     rollout = _EpisodeRunner(config, spec).rollout
     spec = _with_defaults(spec, rollout, Layout(out), state)
+    if labels and builds_scenes(rollout.task):
+        raise InvalidValueError(
+            f"Each episode of {config.task} has other objects, and labels need to know them all. "
+            "Collect without labels, and then run `robot-sim replay DIR --out NEW --labels`."
+        )
     if labels:
         spec = replace(spec, objects=require_objects([rollout.simulation.model]))
     spec = fitted_to(layout, spec, rollout.simulation.call)
@@ -105,7 +112,7 @@ def collect(
             "Measured actions, as in a real robot's layout, would hold the noise and not the clean "
             "label. Leave the noise out, or store commands."
         )
-    archive = scene_archive(rollout.simulation.config)
+    archive = None if builds_scenes(rollout.task) else scene_archive(rollout.simulation.config)
     source = {"source": "collect", **asdict(config), "tool": rollout.robot.tool_name}
     source["demonstrations"] = config.demonstrations and config.demonstrations.digest
     with (
@@ -119,8 +126,9 @@ def collect(
         yield Progress(writer.episodes, writer.frames, attempts - writer.successes)
         if writer.episodes >= episodes:
             return
-        scene = writer.layout.scene(writer.add_scene(archive))
-        jobs = ((config, spec, scene, writer.scratch, n) for n in itertools.count(attempts))
+        scene = None if archive is None else writer.add_scene(archive)
+        place = writer.layout, scene, writer.scratch
+        jobs = ((config, spec, *place, attempt) for attempt in itertools.count(attempts))
         in_a_row = 0
         for rendered in runner.map_in_order(
             _attempt, jobs, lambda under_way: writer.episodes + under_way < episodes
@@ -176,12 +184,16 @@ class _EpisodeRunner:
             renderer="cpu",
             shadows=spec.shadows,
         )
+        self._renderer: FrameRenderer | None = None
         self._mimic = config.demonstrations and Mimic(config.demonstrations, self.rollout)
 
-    def play(self, attempt: int, scene: Path, seen: SeenPictures) -> Episode | None:
-        rollout, simulation = self.rollout, self.rollout.simulation
-        first = FIRST_ATTEMPT if self._mimic else 0
+    def play(
+        self, attempt: int, scene: Path | None, seen: SeenPictures
+    ) -> tuple[Episode, dict[str, bytes]] | None:
+        """Return an episode to keep, and without a stored `scene` the files of its own."""
+        rollout, first = self.rollout, FIRST_ATTEMPT if self._mimic else 0
         rollout.reset(seed := collection_seed(self._config.seed, first + attempt))
+        simulation = rollout.simulation
         simulation.logbooks.open_log(self._spec.fps, "", None if self._spec.sensors else ())
         actions, surroundings = [], [self._surroundings()]
         policy = self._policy and seen.shown_to(self._policy)
@@ -198,9 +210,14 @@ class _EpisodeRunner:
             return None
         if self._spec.environment_names:
             log.frames[ENVIRONMENT] = np.array(surroundings)
-        return Episode(
-            scene=scene.stem,
-            edits=ModelEdits.between(_stored_model(scene), simulation.model),
+        if scene is None:
+            name, files, edits = own_scene(simulation)
+        else:
+            name, files = scene.stem, {}
+            edits = ModelEdits.between(_stored_model(scene), simulation.model)
+        episode = Episode(
+            scene=name,
+            edits=edits,
             log=log,
             actions=np.array(actions, np.float32),
             instruction=rollout.instruction,
@@ -208,6 +225,13 @@ class _EpisodeRunner:
             attempt=attempt,
             seed=seed,
         )
+        return episode, files
+
+    def renderer(self) -> FrameRenderer:
+        """Return one for the model of the last attempt."""
+        if self._renderer is None or builds_scenes(self.rollout.task):
+            self._renderer = FrameRenderer(self.rollout.simulation.model, self._spec)
+        return self._renderer
 
     def _surroundings(self) -> NDArray[np.float32] | None:
         if not (names := self._spec.environment_names):
@@ -228,21 +252,30 @@ def _stored_model(scene: Path) -> object:
 
 
 @functools.lru_cache(maxsize=1)
-def _worker_state(
-    config: CollectConfig, spec: DatasetSpec, run: Path
-) -> tuple[_EpisodeRunner, FrameRenderer]:
+def _episode_runner(config: CollectConfig, spec: DatasetSpec, run: Path) -> _EpisodeRunner:
     """A worker keeps its model and renderer for the length of a `run`."""
-    episode_runner = _EpisodeRunner(config, spec)
-    return episode_runner, FrameRenderer(episode_runner.rollout.simulation.model, spec)
+    return _EpisodeRunner(config, spec)
 
 
 def _attempt(
-    config: CollectConfig, spec: DatasetSpec, scene: Path, scratch: Path, attempt: int
+    config: CollectConfig,
+    spec: DatasetSpec,
+    layout: Layout,
+    scene: str | None,
+    scratch: Path,
+    attempt: int,
 ) -> RenderedEpisode | None:
-    episode_runner, renderer = _worker_state(config, spec, scratch)
+    runner = _episode_runner(config, spec, scratch)
     require_visible(scratch)
     with contextlib.closing(SeenPictures(spec, scratch)) as seen:
-        if (episode := episode_runner.play(attempt, scene, seen)) is None:
+        if not (kept := runner.play(attempt, layout.scene(scene) if scene else None, seen)):
             return None
-        with contextlib.closing(renderer.frames(episode, range(len(episode)), seen)) as frames:
-            return render_episode(episode, episode.to_bytes(), frames, spec, scratch)
+        episode, scene_files = kept
+        drawing = runner.renderer().frames(episode, range(len(episode)), seen)
+        with contextlib.closing(drawing) as frames:
+            rendered = render_episode(episode, episode.to_bytes(), frames, spec, scratch)
+    for path, content in scene_files.items():
+        if not (layout.ours / path).exists():
+            (rendered.folder / path).parent.mkdir(exist_ok=True)
+            (rendered.folder / path).write_bytes(content)
+    return rendered

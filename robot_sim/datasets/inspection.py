@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from robot_sim.datasets.columns import from_arrow, logged_columns, robot_columns
 from robot_sim.datasets.episode import UNREADABLE, Episode, damaged
-from robot_sim.datasets.layout import ROWS, SUMMARIES, Layout, Settings, read_scene
+from robot_sim.datasets.layout import ROWS, SUMMARIES, Layout, Settings
 from robot_sim.datasets.reader import Reader, reading, require
+from robot_sim.datasets.scenes import read_scene
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import DatasetError
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from robot_sim.core import checks
-from robot_sim.core.archive import content_name
 from robot_sim.datasets import format_1
 from robot_sim.datasets.episode import FORMAT, UNREADABLE, damaged, require_known_format
+from robot_sim.datasets.scenes import SCENES
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import DatasetError
 
@@ -146,7 +146,7 @@ class Layout:
         return Member(self.locate(LOGS, episode), member_name(episode, "histograms"))
 
     def scene(self, name: str) -> Path:
-        return self.ours / "scenes" / f"{Path(name).name}.zip"
+        return self.ours / SCENES / f"{Path(name).name}.zip"
 
     def pending_logs(self) -> list[Path]:
         """Return the episodes that a recorder has kept but not drawn, each named by its index."""
@@ -249,16 +249,6 @@ class Layout:
         except UNREADABLE as error:
             raise damaged(self.info, error) from None
         return info
-
-
-def read_scene(path: Path) -> bytes:
-    try:
-        archive = path.read_bytes()
-    except OSError as error:
-        raise damaged(path, error) from None
-    if content_name(archive) != path.stem:
-        raise damaged(path, "it has been changed")
-    return archive
 
 
 _SETTINGS = "robot_sim/dataset.json"

@@ -9,7 +9,8 @@ from robot_sim.core.archive import content_name, unpack_scene
 from robot_sim.core.parts import Parts
 from robot_sim.datasets.episode import Episode, storable_text
 from robot_sim.datasets.format_1 import ROBOT, ROLL
-from robot_sim.datasets.layout import Layout, read_scene
+from robot_sim.datasets.layout import Layout
+from robot_sim.datasets.scenes import read_scene
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.tasks.rollout import TaskRollout
 

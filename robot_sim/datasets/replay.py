@@ -20,7 +20,7 @@ from robot_sim.datasets.collect import Progress
 from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
 from robot_sim.datasets.episode import FORMAT, Episode, Stored, Version
 from robot_sim.datasets.labels import require_objects
-from robot_sim.datasets.layout import Layout, Settings, read_scene
+from robot_sim.datasets.layout import Layout, Settings
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
     FrameRenderer,
@@ -28,6 +28,7 @@ from robot_sim.datasets.rendering import (
     render_episode,
     require_visible,
 )
+from robot_sim.datasets.scenes import read_checked, read_scene, scene_files
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.statistics import Arrays
 from robot_sim.errors import DatasetError, RobotSimError, UnstablePhysicsError
@@ -95,8 +96,8 @@ def redraw(
         open_runner(workers=workers, scheduler=scheduler) as runner,
         open_writer(out, Settings(origin, spec)) as writer,
     ):
-        for scene in sorted((source.ours / "scenes").glob("[!.]*.zip")):
-            writer.add_scene(read_scene(scene))
+        for path in scene_files(source.ours):
+            writer.add_scene_files({str(path.relative_to(source.ours)): read_checked(path)})
         yield Progress(writer.episodes, writer.frames)
         jobs = (
             (source, source.log(index), spec, writer.scratch)

@@ -7,15 +7,21 @@ from robot_sim.core.archive import content_name
 from robot_sim.datasets.episode import FORMAT, Episode, storable_text
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.old_tasks import OTHER_START, change_but_for_the_robot
+from robot_sim.datasets.scenes import own_scene
 from robot_sim.errors import DatasetError
 from robot_sim.tasks.rollout import TaskRollout
 
+_OTHER_SCENE = "its scene or robot is not the same"
+
 
 def refuse_an_edited_task(
-    rollout: TaskRollout, archive: bytes, layout: Layout, last: Episode
+    rollout: TaskRollout, archive: bytes | None, layout: Layout, last: Episode
 ) -> None:
-    """Refuse a task, whose scene is `archive`, if it would not have begun the episode `last`."""
-    if last.format == FORMAT:
+    """Refuse a task, if it would not have begun the episode `last`.
+
+    `archive` is its scene, or None if it builds one for each episode.
+    """
+    if last.format == FORMAT or archive is None:
         change = _change(rollout, archive, last)
     else:
         change = change_but_for_the_robot(rollout, archive, layout, last)
@@ -26,12 +32,14 @@ def refuse_an_edited_task(
         )
 
 
-def _change(rollout: TaskRollout, archive: bytes, last: Episode) -> str | None:
-    if content_name(archive) != last.scene:
-        return "its scene or robot is not the same"
+def _change(rollout: TaskRollout, archive: bytes | None, last: Episode) -> str | None:
+    if archive is not None and content_name(archive) != last.scene:
+        return _OTHER_SCENE
     if last.seed is None or last.mujoco_version != mujoco.__version__:
         return None
     rollout.reset(last.seed)
+    if archive is None and own_scene(rollout.simulation)[0] != last.scene:
+        return _OTHER_SCENE
     data, frames = rollout.simulation.world.data, last.log.frames
     is_same = storable_text(rollout.instruction) == last.instruction and all(
         np.allclose(getattr(data, name).ravel(), frames[name][0], atol=1e-4)

@@ -7,9 +7,11 @@ from robot_sim.clients.client import AnyRobot
 from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.layout import Layout, read_scene
+from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.recorder import Recorder
+from robot_sim.datasets.scenes import own_scene, read_scene
 from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.task import builds_scenes
 
 
 class TaskRecorder(Recorder):
@@ -25,7 +27,11 @@ class TaskRecorder(Recorder):
 
     def prepare(self, rollout: TaskRollout, attempt: int) -> None:
         """Say that the simulator now has the episode to which `rollout` was reset."""
-        edits = ModelEdits.between(self._stored, rollout.simulation.model)
+        if builds_scenes(rollout.task):
+            self._header["scene"], files, edits = own_scene(rollout.simulation)
+            self._writer.add_scene_files(files)
+        else:
+            edits = ModelEdits.between(self._stored, rollout.simulation.model)
         self._header |= {"edits": edits.fields, "seed": rollout.draws.seed, "attempt": attempt}
         self.instruction = rollout.instruction
 

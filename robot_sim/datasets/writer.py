@@ -36,6 +36,7 @@ from robot_sim.datasets.layout import (
 )
 from robot_sim.datasets.reader import Reader, reading, stats_in
 from robot_sim.datasets.rendering import RenderedEpisode
+from robot_sim.datasets.scenes import SCENES, scene_files
 
 INDICES = ("episode_index", "index", "task_index")
 """The columns that depend on the episodes before."""
@@ -71,9 +72,14 @@ class DatasetWriter:
     def add_scene(self, archive: bytes) -> str:
         """Store a scene, and return its name."""
         name = content_name(archive)
-        if not self.layout.scene(name).exists():
-            self.put(self.layout.scene(name), archive)
+        self.add_scene_files({f"{SCENES}/{name}.zip": archive})
         return name
+
+    def add_scene_files(self, by_path: dict[str, bytes]) -> None:
+        """Store those that are new. Their names tell their content."""
+        for path, content in by_path.items():
+            if not (self.layout.ours / path).exists():
+                self.put(self.layout.ours / path, content)
 
     def add(self, rendered: RenderedEpisode) -> None:
         layout, episode, folder = self.layout, self.episodes, rendered.folder
@@ -96,6 +102,8 @@ class DatasetWriter:
         if is_full or episode % packing.MAX_LOOSE == 0:
             self.pack()
         self._rows_size = size if is_full else self._rows_size + size
+        for path in scene_files(folder):
+            files.move(path, layout.ours / path.relative_to(folder))
         for name, path in made.items():
             files.move(path, layout.loose(name, episode))
         with Reader(layout, self._spec) as reader:

@@ -96,21 +96,22 @@ def build_model(config: Config, changes: BodyChanges | None = None) -> mujoco.Mj
     return ModelBuilder(config).build(changes)
 
 
-def portable(config: Config) -> Config:
-    """Return the same in a form that pickles, which an `MjSpec` does not."""
+def portable(config: Config, model: mujoco.MjModel | None = None) -> Config:
+    """Return the same in a form that pickles, which an `MjSpec` does not, with `model` if given."""
     sources = (config.scene, *(spec.source for spec in config.robots.values()))
-    if not any(isinstance(each, mujoco.MjSpec) for each in sources):
+    if model is None and not any(isinstance(each, mujoco.MjSpec) for each in sources):
         return config
-    model = build_model(config)
+    model = model or build_model(config)
     scene, *robots = (PortableSpec(s) if isinstance(s, mujoco.MjSpec) else s for s in sources)
     specs = zip(config.robots.items(), robots, strict=True)
     robots_now = {name: replace(spec, source=source) for (name, spec), source in specs}
     return replace(config, scene=scene, robots=robots_now, model=model)
 
 
-def scene_archive(config: Config) -> bytes:
+def scene_archive(config: Config, *, compress: bool = True) -> bytes:
     is_compiled = isinstance(config.scene, mujoco.MjModel)
-    return pack_scene(config.scene if is_compiled else ModelBuilder(config).compose())
+    scene = config.scene if is_compiled else ModelBuilder(config).compose()
+    return pack_scene(scene, compress=compress)
 
 
 def stored_scenes(

@@ -4,6 +4,7 @@ import functools
 import inspect
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import mujoco
@@ -203,8 +204,15 @@ class Engine:
         world.set_state(state)
 
     @unlocked
-    def start_over(self, edits: ModelEdits, state: WorldState) -> None:
-        """Begin anew at `state`, in the scene as it was loaded but for these edits."""
+    def start_over(self, edits: ModelEdits, state: WorldState, other: Config | None = None) -> None:
+        """Begin anew at `state`, in the scene as it was loaded but for these edits.
+
+        `other` gives a scene and its model to go on in, with the same robots and sensors.
+        """
+        if other is not None:
+            self.config = replace(self.config, scene=other.scene, model=other.model)
+            self.builder = composition.ModelBuilder(self.config)
+            self.build_model = self.builder.build
         edits.apply(model := self._build(None))
         with self.world.lock:
             self.logbooks.end_all()

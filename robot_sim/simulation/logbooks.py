@@ -41,7 +41,7 @@ class Logbooks:
     def __init__(self, simulation: Logged) -> None:
         self._simulation, self._world = simulation, simulation.world
         self._books: dict[str, tuple[str | None, Logbook]] = {}
-        self._archive: bytes | None = None
+        self._packed: tuple[Config, bytes] | None = None
         self.run_aside: Callable[[Callable[[], Any]], Any] = lambda job: job()
         """Runs a job that pickles, and holds the GIL for seconds. A service has another process."""
 
@@ -85,15 +85,16 @@ class Logbooks:
         # A sensor of the user's script could not be sent to a worker, and is no part of a model.
         robots = {name: replace(spec, sensors=()) for name, spec in config.robots.items()}
         job = functools.partial(composition.stored_scenes, replace(config, robots=robots), versions)
+        archive = self._packed[1] if self._packed and self._packed[0] is config else None
         try:
-            stored = self.run_aside(functools.partial(job, self._archive))
+            stored = self.run_aside(functools.partial(job, archive))
         except (ModelError, OSError):
-            if self._archive or isinstance(config.scene, mujoco.MjModel):
+            if archive or isinstance(config.scene, mujoco.MjModel):
                 raise
             # The files are no longer what was loaded. Packing that here holds up the physics.
             stored = self.run_aside(functools.partial(job, pack_scene(builder.compose())))
         if stored and not is_binary(stored[0][0]):
-            self._archive = stored[0][0]
+            self._packed = config, stored[0][0]
         return list(stored)
 
     @unlocked

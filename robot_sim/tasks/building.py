@@ -10,6 +10,7 @@ from typing import Any
 import mujoco
 
 from robot_sim.core.shared_model import SharedModel
+from robot_sim.distributions import Draws
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.loading.portable import own_spec
 from robot_sim.robots import arm_cameras, casting, catalog
@@ -17,13 +18,14 @@ from robot_sim.simulation.composition import ModelBuilder
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.engine import Engine
 from robot_sim.tasks.stage import Stage
-from robot_sim.tasks.task import Task, owner_of
+from robot_sim.tasks.task import Task, builds_scenes, owner_of
 
 _RATE = 300  # Hz, which the usual frame rates divide
 
 
 def build_stage(
     task: Task,
+    draws: Draws,
     robot: object,
     tool: str | None,
     fps: int,
@@ -31,7 +33,7 @@ def build_stage(
     **options: Any,
 ) -> tuple[Engine, Stage]:
     """`options` are those of `Config.checked`."""
-    config = Config.checked(scene_xml_path=_scene_of(task), camera_hz=fps, **options)
+    config = Config.checked(scene_xml_path=_scene_of(task, draws), camera_hz=fps, **options)
     choice = task.robot if robot is None else robot
     given = config.scene
     if not isinstance(given, mujoco.MjModel):
@@ -77,13 +79,14 @@ def _divides(rate: int, timestep: float) -> bool:
     return abs(steps - round(steps)) < 1e-6 * steps
 
 
-def _scene_of(task: Task) -> object:
-    scene = getattr(task, "scene", None)
-    if scene is None:
+def _scene_of(task: Task, draws: Draws) -> object:
+    member = "build_scene" if builds_scenes(task) else "scene"
+    if (scene := task.build_scene(draws)) is None:
         raise InvalidTypeError(
-            f"{type(task).__name__} has no scene. Set `scene` to an MJCF file or a mujoco.MjSpec."
+            f"{type(task).__name__} has no scene. Its `{member}` must give an MJCF file or a "
+            "mujoco.MjSpec."
         )
     if not isinstance(scene, str | os.PathLike):
         return scene
-    source = getattr(sys.modules.get(owner_of(task, "scene").__module__), "__file__", None)
+    source = getattr(sys.modules.get(owner_of(task, member).__module__), "__file__", None)
     return Path(source or ".").parent / Path(scene).expanduser()

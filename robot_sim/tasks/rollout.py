@@ -2,8 +2,9 @@
 
 import copy
 import functools
+import gc
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.shared_model import SharedModel
+from robot_sim.core.sleep import wake_all
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
@@ -25,7 +27,7 @@ from robot_sim.tasks.cameras import TaskCameras, usual_cameras
 from robot_sim.tasks.expert import Expert
 from robot_sim.tasks.noise import drifting_noise, spread_for
 from robot_sim.tasks.registry import load_task
-from robot_sim.tasks.task import DEFAULT_SIZE, Task, owner_of
+from robot_sim.tasks.task import DEFAULT_SIZE, Task, builds_scenes, owner_of
 
 SEED_LIMIT = 2**63
 
@@ -35,7 +37,10 @@ _SETTLE_ROUND, _MOST_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
 
 
 class TaskRollout:
-    """One simulation of a task's scene. Between resets only actions and time change it."""
+    """A simulation of a task's scene. Between resets only actions and time change it.
+
+    If the task builds its scenes, each reset replaces `simulation`, `stage` and `robot`.
+    """
 
     def __init__(
         self,
@@ -49,6 +54,7 @@ class TaskRollout:
         renderer: str = "auto",
         shadows: bool = True,
         model: SharedModel | None = None,
+        draws: Draws | None = None,
     ) -> None:
         """Build the scene with its robot.
 
@@ -57,6 +63,7 @@ class TaskRollout:
             cameras: None stands for the robot's usual two.
             camera_size: (width, height) of raw frames, before they are turned upright.
             model: What these arguments compile to, if that is at hand.
+            draws: Those of the scene to begin with, if the task builds its scenes.
         """
         self.task = task = load_task(task)
         self.fps = checks.whole(fps, "fps", 1)
@@ -64,27 +71,17 @@ class TaskRollout:
         self._hold_frames = _frames(checks.non_negative(task.hold_time, "hold_time"), fps)
         if isinstance(cameras, str) or not isinstance(cameras, Iterable | None):
             raise InvalidTypeError(f"cameras must be a list, such as [{cameras!r}].")
-        options = {"camera_size": camera_size, "renderer": renderer, "shadows": shadows}
-        cameras = None if cameras is None else tuple(cameras)
-        self._arguments = {
+        self._arguments: dict[str, Any] = {
             "robot": robot,
             "fps": fps,
             "tool_name": tool_name,
-            "cameras": cameras,
-            **options,
+            "cameras": None if cameras is None else tuple(cameras),
+            "camera_size": camera_size,
+            "renderer": renderer,
+            "shadows": shadows,
         }
-        options["camera_size"] = DEFAULT_SIZE if camera_size is None else camera_size
-        self.simulation, self.stage = build_stage(task, robot, tool_name, fps, model, **options)
-        task.check_robot(self.stage)
-        self.robot: Robot = self.simulation.robot
-        self.cameras = TaskCameras(
-            self.simulation, usual_cameras(self.stage) if cameras is None else cameras
-        )
-        own = self.simulation.model
-        self.steps_per_frame = steps_per_frame(own.opt.timestep, fps)
-        self._pristine, self._scratch = model or SharedModel(own), mujoco.MjData(own)
+        self._build(copy.copy(task), draws or Draws(0), model)
         self._action_size = len(self.robot.action_space.names)
-        self.expert = Expert(self.simulation, self.stage, fps)
         self._episode: Task | None = None
         self.instruction = ""
         self.draws = Draws()
@@ -106,6 +103,7 @@ class TaskRollout:
         return {
             "task": self.task,
             "arguments": self._arguments | {"model": None if is_exact else self._pristine},
+            "scene_draws": self._scene_draws,
             "edits": ModelEdits.between(self._pristine.copy(), model),
             "world": self.simulation.get_state(),
             "episode": {name: getattr(self, name) for name in _EPISODE},
@@ -120,7 +118,9 @@ class TaskRollout:
         return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        TaskRollout.__init__(self, state["task"], **state["arguments"])
+        TaskRollout.__init__(
+            self, state["task"], draws=state.get("scene_draws"), **state["arguments"]
+        )
         state["edits"].apply(self.simulation.model)
         self.simulation.set_state(state["world"])
         self.cameras.refresh()
@@ -178,11 +178,15 @@ class TaskRollout:
     def start(self, draws: Draws) -> None:
         """Start the episode of these draws, at rest and at time 0. Nothing else decides it."""
         self._episode = None
-        self.expert.restart()
-        model, data = self.simulation.model, self.simulation.world.data
-        self._pristine.restore(model)
-        self.simulation.reset()
         episode = copy.copy(self.task)
+        if builds_scenes(episode):
+            self._rebuild(episode, draws)
+        else:
+            self.expert.restart()
+            self._pristine.restore(self.simulation.model)
+            self.simulation.reset()
+        model, data = self.simulation.model, self.simulation.world.data
+        wake_all(model, data)  # so that edits to fixed bodies count
         instruction = episode.randomize(self.stage, draws)
         if not isinstance(instruction, str) or not instruction.strip():
             raise InvalidTypeError(
@@ -298,6 +302,38 @@ class TaskRollout:
 
     def close(self) -> None:
         self.simulation.close()
+
+    def _build(self, episode: Task, draws: Draws, model: SharedModel | None) -> None:
+        options = dict(self._arguments)
+        robot, tool, cameras = (options.pop(name) for name in ("robot", "tool_name", "cameras"))
+        if options["camera_size"] is None:
+            options["camera_size"] = DEFAULT_SIZE
+        simulation, stage = build_stage(episode, draws, robot, tool, model=model, **options)
+        episode.check_robot(stage)
+        own, names = simulation.model, usual_cameras(stage) if cameras is None else cameras
+        self.steps_per_frame = steps_per_frame(own.opt.timestep, self.fps)
+        self.cameras = TaskCameras(simulation, names)
+        self.simulation, self.stage, self._scene_draws = simulation, stage, draws
+        self.robot: Robot = simulation.robot
+        self._pristine, self._scratch = model or SharedModel(own), mujoco.MjData(own)
+        self.expert = Expert(simulation, stage, self.fps)
+
+    def _rebuild(self, episode: Task, draws: Draws) -> None:
+        earlier, columns = self.simulation, self._columns()
+        self._build(episode, draws, None)
+        self.simulation.feeds.cameras.threads = earlier.feeds.cameras.threads
+        earlier.close()
+        del earlier
+        gc.collect()  # a simulation has cycles, and holds far more memory than the collector sees
+        if self._columns() != columns:
+            raise InvalidValueError(
+                f"{type(episode).__name__}.build_scene must leave the robot's state and action the "
+                "same in every episode. A robot that is the scene's own has all the scene's "
+                "joints, so keep it out of the scene, and name it in the task's `robot`."
+            )
+
+    def _columns(self) -> tuple[Sequence[str], Sequence[str]]:
+        return self.robot.state_names, self.robot.action_space.names
 
     def _running(self) -> Task:
         if self._episode is None:

@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from robot_sim.errors import UnsupportedError
+from robot_sim.errors import InvalidTypeError, UnsupportedError
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 
@@ -21,10 +21,10 @@ DEFAULT_SIZE = (384, 240)
 
 
 class Task(ABC):
-    """A goal for a robot. Set `scene`, and write `randomize` and `is_success`.
+    """A goal for a robot. Set `scene` or write `build_scene`; write `randomize` and `is_success`.
 
-    Every episode works on a shallow copy of the task, so `randomize` may note in attributes what
-    the other methods need. Only `randomize` may change the stage.
+    Every episode works on a shallow copy of the task, so `build_scene` and `randomize` may note in
+    attributes what the other methods need. Only `randomize` may change the stage.
     """
 
     scene: str | os.PathLike[str] | mujoco.MjSpec
@@ -35,6 +35,18 @@ class Task(ABC):
     """Simulated seconds after which an episode has failed."""
     hold_time: float = 0.3
     """Simulated seconds for which `is_success` must stay true."""
+
+    def build_scene(self, draws: "Draws") -> str | os.PathLike[str] | mujoco.MjSpec:
+        """Return the scene of one episode, with no randomness but `draws`.
+
+        Write this where episodes differ in their parts. The scene is then compiled for each.
+        """
+        if not hasattr(self, "scene"):
+            raise InvalidTypeError(
+                f"{type(self).__name__} has no scene. Set `scene` to an MJCF file or a "
+                "mujoco.MjSpec."
+            )
+        return self.scene
 
     @abstractmethod
     def randomize(self, stage: Stage, draws: "Draws") -> str:
@@ -95,6 +107,11 @@ class Task(ABC):
     def failure(self, stage: Stage) -> str:
         """Return in a few words why an episode that ends like this has failed."""
         return "out of time"
+
+
+def builds_scenes(task: Task) -> bool:
+    """Return whether each episode has a scene of its own."""
+    return owner_of(task, "build_scene") is not Task
 
 
 def owner_of(task: Task, member: str) -> type:

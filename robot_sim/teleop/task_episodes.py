@@ -6,9 +6,11 @@ import math
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.datasets.task_recorder import TaskRecorder
 from robot_sim.errors import InvalidValueError
+from robot_sim.simulation.composition import portable
 from robot_sim.simulation.connection import Connection
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.seeds import collection_seed
+from robot_sim.tasks.task import builds_scenes
 from robot_sim.teleop.bindings import control
 from robot_sim.teleop.recording import keep_episode
 from robot_sim.teleop.request import Action
@@ -73,8 +75,12 @@ class TaskEpisodes:
     def _set_up(self) -> None:
         rollout, self._is_set_up, self._frame = self._rollout, False, 0
         rollout.reset(collection_seed(self._seed, _FIRST_ATTEMPT + self._attempt))
-        edits = ModelEdits.between(self._plain, rollout.simulation.model)
-        self._connection.call("start_over", edits, rollout.simulation.get_state())
+        simulation = rollout.simulation
+        if builds_scenes(rollout.task):
+            edits, other = ModelEdits({}), portable(simulation.config, simulation.model)
+        else:
+            edits, other = ModelEdits.between(self._plain, simulation.model), None
+        self._connection.call("start_over", edits, simulation.get_state(), other)
         if self.recorder is not None:
             self.recorder.prepare(rollout, self._attempt)
         self._is_set_up = True

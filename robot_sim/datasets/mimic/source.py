@@ -13,13 +13,15 @@ from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import names_of
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.layout import Layout, read_scene
+from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.mimic.cutting import Piece, cut
 from robot_sim.datasets.mimic.following import follow
 from robot_sim.datasets.rendering import require_visible
+from robot_sim.datasets.scenes import read_scene
 from robot_sim.errors import DatasetError, ModelError
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.stage import Floats
+from robot_sim.tasks.task import builds_scenes
 
 MAX_DEMONSTRATIONS = 100
 """Every worker cuts them all before its first attempt."""
@@ -69,6 +71,11 @@ class Mimic:
 
     def __init__(self, source: Source, rollout: TaskRollout) -> None:
         require_visible(source.root)
+        if builds_scenes(rollout.task):
+            raise DatasetError(
+                f"Each episode of {type(rollout.task).__name__} has another scene, and moved "
+                "demonstrations do not avoid what is in it. Collect with the expert or a policy."
+            )
         self._rollout, layout = rollout, Layout(source.root)
         self._bodies = set(names_of(rollout.stage.model, "body"))
         episodes = (Episode.read(layout.log(index)) for index in source.episodes)
