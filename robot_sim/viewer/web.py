@@ -18,8 +18,10 @@ from robot_sim.errors import UnavailableError
 from robot_sim.viewer.config import ViewerConfig
 from robot_sim.viewer.frames import FrameQueue, shape_arrow
 from robot_sim.viewer.framing import first_camera
+from robot_sim.viewer.guard import Guard
 from robot_sim.viewer.mirror import Controls, Mirror
 from robot_sim.viewer.renumbering import assign, camera_in, perturb_in
+from robot_sim.viewer.studio_guard import guarding_studio
 
 # A browser that goes away in the middle of a drag never says that the button is up.
 _LET_GO_SECONDS = 2.0
@@ -39,10 +41,12 @@ class WebViewer:
         panels = dict.fromkeys(("show_options", "show_inspector", "show_toolbar"), config.show_ui)
         self._app = app.App(app.Config(**panels))
         studio_end, self._requests = launch_thread.make_thread_endpoints()
-        # Studio has no password, and listens on every interface unless it is private.
+        guard = Guard()
+        # Studio listens on every interface unless it is private.
         settings = viewer_protocol.ViewerConfig(title="robot_sim", gfx="web", private=True)
         try:
-            with contextlib.redirect_stdout(io.StringIO()):  # the client prints the address
+            # The client prints the address.
+            with guarding_studio(guard), contextlib.redirect_stdout(io.StringIO()):
                 self._studio = web_viewer.WebViewer(
                     settings, studio_end, model=model, plugins=[self._app]
                 )
@@ -50,8 +54,7 @@ class WebViewer:
             raise UnavailableError(f"The browser viewer cannot start: {error}") from None
         logging.getLogger("WebServer").setLevel(logging.WARNING)  # not a line for each visit
         self._aim(camera)
-        host = self._studio.host
-        self.address = f"http://{f'[{host}]' if ':' in host else host}:{self._studio.port}/"
+        self.address = guard.address(self._studio.host, self._studio.port)
 
     def run(self, until: threading.Event) -> None:
         """Serve until Quit is chosen in the page's menu or `until` is set."""

@@ -9,6 +9,7 @@ import pytest
 from robot_sim.core.paths import cache_folder
 from tests.support import eventually
 from tests.viewer.browser import open_page
+from tests.viewer.guarding import check_guard, status_of
 from tests.viewer.screen import GREEN_BOX, centre_of, is_paused
 
 PATIENCE = 120  # seconds; the page is drawn in software
@@ -22,13 +23,18 @@ def _no_display(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))  # where Studio keeps its layout
 
 
-def test_it_listens_on_loopback_only_and_prints_its_address(sim, capfd):
+def test_it_listens_on_one_guarded_port_and_prints_its_address(sim, capfd):
     sim.start(viewer="web")
     address, process = urlsplit(sim.viewer_address), psutil.Process(sim.pid)
     sockets = [(tuple(each.laddr), each.status) for each in process.net_connections("inet")]
     assert sockets == [(("127.0.0.1", address.port), "LISTEN")]
     assert address.hostname == "127.0.0.1"
-    assert capfd.readouterr().out.count("http://") == 1
+    printed = capfd.readouterr().out
+    assert printed.count("http://") == 1
+    assert sim.viewer_address in printed
+    check_guard(sim.viewer_address, files=["", "model?total_bytes"], socket="state")
+    assert status_of(sim.viewer_address + "drop") == 404
+    assert capfd.readouterr() == ("", "")
     sim.stop()
     assert sim.viewer_address is None
     assert not process.is_running()
