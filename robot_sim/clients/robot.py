@@ -7,11 +7,13 @@ from typing import Any, Generic, Literal, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from robot_sim.clients.motions import run_motion
 from robot_sim.clients.reaching import reach
 from robot_sim.clients.target import Progresses, Target
 from robot_sim.core import checks
 from robot_sim.core.bodies import Pose
 from robot_sim.errors import SimulatorTimeoutError
+from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.robots.robot import ActionSpace
 from robot_sim.simulation.connection import Connection, Measurements
@@ -120,6 +122,37 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         """
         timeout = None if timeout is None else checks.non_negative(timeout, "timeout")
         return reach(self._delegate, position, orientation, bool(use_base), timeout)
+
+    def navigate_to(
+        self,
+        x: float,
+        y: float,
+        theta: float | None = None,
+        *,
+        map: Literal["true", "lidar"] = "true",
+        timeout: float | None = 600.0,
+    ) -> bool:
+        """Drive the base to a place in the world around all obstacles, and wait for that.
+
+        The arm is pulled in first if it would be in the way, and the gripper keeps its hold. Any
+        other command to the robot, as from another thread, ends the drive.
+
+        Args:
+            x, y: Metres in the world.
+            theta: The final heading, in radians counter-clockwise from +x. With None, any.
+            map: "true" plans on the scene's collision geometry. "lidar" knows only what the
+                lidars see on the way, and explores.
+
+        Returns:
+            Whether it arrived. If not, a `LimitWarning` gives the reason. If the map shows no way
+            from the start, nothing has moved.
+        """
+        return run_motion(
+            self._delegate,
+            "navigate_to",
+            lambda hand, dt: navigate(hand, dt, x, y, theta, map),
+            timeout,
+        )
 
     def act(self, action: ArrayLike) -> None:
         """Command the whole robot with one row of a dataset's "action"; see `action_space`."""

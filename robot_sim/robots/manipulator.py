@@ -7,7 +7,7 @@ rolled about its length.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import mujoco
@@ -58,6 +58,8 @@ class Manipulator(ABC):
     twist_size = 0
     """3 for a robot that drives."""
     goes_sideways = False
+    highest_step = 0.0
+    """The metres that its wheels climb."""
     arm_bearing = 0.0
     """The direction in which the arm reaches, from the base's x axis."""
     reach: float
@@ -140,6 +142,21 @@ class Manipulator(ABC):
 
         A head that turns looks at the hand, or `to_drive` at the way ahead.
         """
+        raise self.cannot_drive()
+
+    def ways_to_fold(self, posture: Floats) -> list[list[Floats]]:
+        """Return ways to pull the arm in for driving, the simplest first. None turns the hand over.
+
+        Each is a list of postures that differ from the one before in a single joint.
+        """
+        raise self.cannot_drive()
+
+    def pose_arm(self, data: mujoco.MjData, posture: Floats) -> None:
+        """Write a posture's arm and wrist into the `qpos` of a copy of the data."""
+        raise self.cannot_drive()
+
+    def scanner(self) -> Callable[[], tuple[Floats, float]]:
+        """Return what gives the (n, 3) hits of its lidars in the world, and their noise."""
         raise self.cannot_drive()
 
     def cannot_drive(self) -> UnsupportedError:

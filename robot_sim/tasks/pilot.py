@@ -2,13 +2,15 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
+from robot_sim.planning.motion import Motion, MotionFailed
+from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.catalog import manipulator_of
 from robot_sim.robots.manipulator import (
@@ -22,6 +24,8 @@ from robot_sim.robots.profile import advance
 from robot_sim.simulation.engine import Engine
 
 Actions = Iterator[NDArray[np.float32]]
+Planned = Generator[NDArray[np.float32], None, bool]
+"""Actions, after which `yield from` gives whether the motion succeeded."""
 Floats = NDArray[np.float64]
 
 _BASE_ACCEL, _TURN_ACCEL = 0.25, 1.2  # of a script's commands, in m/s² and rad/s²
@@ -40,6 +44,8 @@ class Pilot:
         self.aim: tuple[Floats, Angles, float] | None = None
         """The point, angles and gap of the last `toward`."""
         self._advised_gap: float | None = None
+        self.failure: str | None = None
+        """Why the last planned motion, such as `navigate_to`, failed; None if it succeeded."""
 
     def toward(
         self,
@@ -152,6 +158,12 @@ class Pilot:
 
         return self._until(remaining())
 
+    def navigate_to(
+        self, x: float, y: float, theta: float | None = None, *, map: str = "true"
+    ) -> Planned:
+        """Drive to a place around all obstacles, as a client's `navigate_to` does."""
+        return self._run(navigate(self._hand, self.dt, x, y, theta, map))
+
     def wait(self, seconds: float) -> Actions:
         """Let the last motion run on."""
         for _ in range(math.ceil(checks.non_negative(seconds, "seconds") / self.dt)):
@@ -165,6 +177,20 @@ class Pilot:
     @functools.cached_property
     def _script(self) -> "_Script":
         return _Script(self._hand, self.dt, self._advised_gap)
+
+    def _run(self, motion: Motion) -> Planned:
+        """Pass on a planned motion's actions, and return whether it succeeded."""
+        self.failure = None
+        try:
+            yield from motion
+        except MotionFailed as failure:
+            self.failure = str(failure)
+        # A later motion starts from where this one has left the robot, and with its grip.
+        hand, script = self._hand, _Script(self._hand, self.dt, None)
+        grip = float(np.asarray(self._robot.commanded())[hand.twist_size + hand.grip])
+        script.keep_grip(grip)
+        vars(self)["_script"] = script
+        return self.failure is None
 
     def _aim(self, **joints: float | None) -> list[int]:
         """Set the goals of joints, and return their places in a posture."""
@@ -209,6 +235,9 @@ class _Script:
             self.goal[hand.grip] = hand.grip_for(self.gap)
         self._command, self._rates = self.goal.copy(), np.zeros(len(self.goal))
         self._twist = np.zeros(hand.twist_size)
+
+    def keep_grip(self, command: float) -> None:
+        self.goal[self._hand.grip] = self._command[self._hand.grip] = command
 
     def next_action(self) -> NDArray[np.float32]:
         for joint, (speed, accel, _) in enumerate(self._hand.paces):

@@ -1,7 +1,8 @@
 """Stretch's hand: the wrist turns it, the lift and arm place it, and the base does the rest."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import mujoco
 import numpy as np
@@ -20,6 +21,7 @@ from robot_sim.robots.robot import Floats
 from robot_sim.robots.stretch.description import HEAD
 from robot_sim.robots.stretch.grippers import PG4, SG4
 from robot_sim.robots.stretch.robot import Stretch
+from robot_sim.robots.stretch.scanning import Scanner
 from robot_sim.robots.stretch.stretch3 import SG3
 
 _LIFT, _ARM, _YAW, _PITCH, _ROLL, _GRIP = range(6)
@@ -36,6 +38,14 @@ _TURN_SPEED, _TURN_ACCEL = 0.9, 1.0
 _STEERING_GAIN = 4.0  # 1/s
 _IN_LINE = 0.01  # m to the side, which a base that cannot go sideways lets be
 _NEAR = 0.35  # m from the end of a way, where the base no longer turns to it
+_FOLDED_YAWS = (
+    1.6,
+    2.0,
+    2.35,
+    2.7,
+)  # rad; a large thing in the hand leaves room only for the first
+_FOLDED_LIFT = 0.55  # m at least, with which the hand clears the base however it points
+_FOLDING_RISES = (0.0, 0.04, 0.15, 0.35)  # m
 _TILT_TO_HAND, _TILT_TO_WAY = -0.6, -0.5
 # How far the middle of the pads lies behind the grasp link.
 _PAD_SETBACK = {SG4.name: 0.002, PG4.name: 0.012, SG3.name: 0.012}
@@ -43,6 +53,7 @@ _WORKPLACE_CAMERA = {"stretch4": "head_center", "stretch3": "cam_d435i_rgb"}
 
 
 class StretchManipulator(Manipulator):
+    robot: Stretch
     twist_size, grip = 3, _GRIP
     grasp_pitch = 0.9  # steep enough for the hand to clear a bowl's rim
 
@@ -51,7 +62,7 @@ class StretchManipulator(Manipulator):
         model, data, description = robot.model, robot.data, robot.description
         self._drive, self._has_head = description.drive, bool(description.head)
         self._treads = [robot.parts.id("geom", name) for name in self._drive.treads]
-        self.goes_sideways = self._drive.goes_sideways
+        self.goes_sideways, self.highest_step = self._drive.goes_sideways, self._drive.highest_step
         self.cameras = _WORKPLACE_CAMERA[robot.kind], "gripper"
         self.paces = (*_PACES, *[_WRIST] * len(description.head))
         self._low, self._high = (each[3:].astype(float) for each in robot.action_space[2:])
@@ -177,6 +188,28 @@ class StretchManipulator(Manipulator):
         gaze = (0.0, _TILT_TO_WAY) if to_drive else (self.arm_bearing, _TILT_TO_HAND)
         head = dict(zip(HEAD, gaze, strict=True)) if self._has_head else {}
         return {"lift": height, "arm": extension, "wrist_pitch": self._pitch_sign * pitch} | head
+
+    def ways_to_fold(self, posture: Floats) -> list[list[Floats]]:
+        ways, least = [], max(posture[_LIFT], _FOLDED_LIFT)
+        for rise, yaw in itertools.product(_FOLDING_RISES, (posture[_YAW], *_FOLDED_YAWS)):
+            goals = {_LIFT: min(least + rise, self._high[_LIFT]), _ARM: 0.0, _YAW: yaw}
+            for order in ((_LIFT, _ARM, _YAW), (_ARM, _LIFT, _YAW), (_LIFT, _YAW, _ARM)):
+                way = [posture]
+                for joint in order:
+                    if abs(goals[joint] - posture[joint]) > 2 * _PACES[joint].tolerance:
+                        way.append(way[-1].copy())
+                        way[-1][joint] = goals[joint]
+                ways.append(way[1:])
+        return [way for way in ways if way]
+
+    def pose_arm(self, data: mujoco.MjData, posture: Floats) -> None:
+        for joint, position in zip(self.robot.description.arm, posture, strict=False):
+            for name in joint.model_joints:
+                at = self.robot.model.jnt_qposadr[self.robot.parts.id("joint", name)]
+                data.qpos[at] = (joint.offset + position) / len(joint.model_joints)
+
+    def scanner(self) -> Callable[[], tuple[Floats, float]]:
+        return Scanner(self.robot)
 
     def treads(self) -> Sequence[int]:
         return self._treads

@@ -69,7 +69,7 @@ class Stretch(Robot):
         )
         self.status_format = StretchFormat(robot, float(model.opt.timestep))
         self._features = features.places_in_status(robot)
-        self.sensors = sensors_of(robot, noise)
+        self.sensors, self.noise, self.seed = sensors_of(robot, noise), noise, seed
         self.controller = StretchController(model, robot, noise.odometry, seed)
         self.components = {name: self.controller}
         self._led_ring = (

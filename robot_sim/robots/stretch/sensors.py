@@ -140,6 +140,8 @@ class HeadLidars(_Ranging, StandaloneSensor):
 
     name = "lidar_points"
     pack = staticmethod(clouds_from_arrays)
+    stride = 1
+    """Only every so many of the rays are cast."""
 
     def setup(self) -> None:
         super().setup()
@@ -150,7 +152,7 @@ class HeadLidars(_Ranging, StandaloneSensor):
         azimuth = np.linspace(-np.pi, np.pi, CLOUD_AZIMUTHS, endpoint=False) + offset
         rays = _fan(azimuth) * np.cos(elevation)[..., None]
         rays[..., 2] = np.sin(elevation)
-        self._rays = rays.reshape(-1, 3)
+        self._rays = np.ascontiguousarray(rays.reshape(-1, 3)[:: self.stride])
         self.shapes = {"points": ((2, len(self._rays), 3), "f8"), "counts": ((2,), "i8")}
 
     def measure(self, data: mujoco.MjData, instant: Instant) -> Mapping[str, ArrayLike]:
