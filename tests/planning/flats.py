@@ -19,8 +19,8 @@ def flat(doorway=0.9, extra=""):
       <geom name="east" type="box" size=".05 2 1.2" pos="5 0 1.2"/>
       <geom name="north" type="box" size="3.3 .05 1.2" pos="1.75 2 1.2"/>
       <geom name="south" type="box" size="3.3 .05 1.2" pos="1.75 -2 1.2"/>
-      <geom name="inner" type="box" size=".05 {(south + 2) / 2} 1.2" pos="1.5 {(south - 2) / 2} 1.2"/>
-      <geom name="jamb" type="box" size=".05 {(2 - north) / 2} 1.2" pos="1.5 {(north + 2) / 2} 1.2"/>
+      <geom name="inner" type="box" size=".05 2 1.2" pos="1.5 {south - 2} 1.2"/>
+      <geom name="jamb" type="box" size=".05 1 1.2" pos="1.5 {north + 1} 1.2"/>
       <geom name="lintel" type="box" size=".05 1 .2" pos="1.5 1 2.2"/>
       <geom name="sill" type="box" size=".05 {doorway / 2} .004" pos="1.5 1 .004"/>
       <body name="table" pos="3.2 0 0">
