@@ -15,6 +15,7 @@ from robot_sim.clients.client import AnyRobot
 from robot_sim.clients.session import OwnSession
 from robot_sim.clients.sharing import AnySimulator, client_of, connect
 from robot_sim.clients.stretch import StretchMujocoSimulator
+from robot_sim.core.orbits import block_text
 from robot_sim.errors import InvalidValueError
 from robot_sim.loading.reader import scene_file
 from robot_sim.render.overview import OVERVIEW
@@ -57,12 +58,13 @@ class Wanted:
         source: Path | mujoco.MjSpec | None = file
         if file and is_urdf(file):
             source = scene = choices.scene(file)
-            orbit = None
         else:
             choices.require_none()
-            scene, orbit = read_scene(file) if file else (mujoco.MjSpec(), None)
+            scene = read_scene(file) if file else mujoco.MjSpec()
         if not self.robots:
-            usual = robot_held(scene) or (SCENE if scene.actuators or orbit else "stretch4")
+            usual = robot_held(scene) or (
+                SCENE if scene.actuators or block_text(scene) else "stretch4"
+            )
             robots = chosen_robots([usual], self.starts or (), self.tool)
         has_home = scene.key("home") is not None and not any(map(is_stretch, robots.values()))
         if not robots and self.scene is None:

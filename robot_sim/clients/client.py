@@ -165,6 +165,10 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         """Draw axes in the viewer, at metres in the world and turned by roll, pitch and yaw."""
         self._delegate.call("add_world_frame", position, rotation)
 
+    def show_paths(self, paths: ArrayLike | None) -> None:
+        """Draw (paths, points, 3) lines in the viewer and in videos, until the next call."""
+        self._delegate.call("show_paths", paths)
+
     def watch_bodies(self, names: Iterable[str]) -> None:
         """Choose the bodies of `pull_body_poses` and `pull_body_contacts`, which skip unknowns."""
         listed = None if isinstance(names, str) or not isinstance(names, Iterable) else list(names)

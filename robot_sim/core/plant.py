@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.core.orbits import require_no_orbit
 from robot_sim.core.rollout import Coupling, Lane
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 
@@ -52,6 +53,8 @@ class Plant(NamedTuple):
 
     def lanes(self, count: int, kept: list[Lane], *, own_first: bool) -> list[Lane]:
         """Return lanes from `kept`, which grows as needed. The first may step this very data."""
+        if not kept and self.coupling is None:
+            require_no_orbit(self.model)
         if own_first and not kept:
             kept.append(Lane(*self))
         while len(kept) < count:

@@ -3,7 +3,7 @@
 import contextlib
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import mujoco
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.components import NEVER, Component, Controller, Load, Observer, Stateful
 from robot_sim.core.lock import FairLock
+from robot_sim.core.orbits import WorldCoupling, require_no_orbit
 from robot_sim.core.sleep import restore_sleep, sleep_state, wake_all
 from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
@@ -50,9 +51,10 @@ class World:
         """Gives its values to the parts that a restored state does not know."""
         self.loads: list[Load] = []
         """Their forces add up, on top of those that the user has put into `data`."""
-        self.sense: Callable[[NDArray[np.float64]], NDArray[np.float64]] | None = None
-        """Gives the `sensordata` of a `loaded_state`, where MuJoCo alone cannot."""
-        self._sensed: NDArray[np.float64] | None = None
+        self.coupling: WorldCoupling | None = None
+        """The orbit, without which a model that has one is not stepped."""
+        self.paths: NDArray[np.float64] | None = None
+        """(paths, points, 3), for videos and viewers to draw. It is replaced, never edited."""
         self.lock = FairLock()
         self.step_count = 0
         self.fault: str | None = None
@@ -177,12 +179,12 @@ class World:
 
     def forward(self) -> None:
         """Compute the dynamics and the sensors, for an observer that is looking."""
-        if self.stepper.correcting:
+        if self.coupling is not None:
+            self.coupling.forward()
+        elif self.stepper.correcting:
             self.stepper.turning_contacts.forward()
         else:
             mujoco.mj_forward(self.model, self.data)
-        if self._sensed is not None:
-            self.data.sensordata[:] = self._sensed
 
     def unwatch(self, observer: Observer) -> None:
         """Stop showing steps to `observer`, if it is watching."""
@@ -210,17 +212,12 @@ class World:
         return physics_state_of(self.model, self.data)
 
     def loaded_state(self) -> NDArray[np.float64]:
-        """Return `physics_state` with the loads applied, so that an accelerometer feels them.
-
-        A load that is also a component is left out: it acts only as part of a step.
-        """
-        stepwise = set(map(id, self.components.values()))
-        loads = [load for load in self.loads if id(load) not in stepwise]
-        if not loads:
+        """Return `physics_state` with the loads applied, so that an accelerometer feels them."""
+        if not self.loads:
             return self.physics_state()
         memory = self._memory()
         try:
-            self._apply(loads)
+            self._apply()
             return self.physics_state()
         finally:
             self._lift_loads()
@@ -334,34 +331,41 @@ class World:
 
     def _sort(self) -> None:
         """Hand the compiled components to the stepper. A run ends where any other is due."""
+        if self.coupling is None:
+            require_no_orbit(self.model)
         self._sorted, self._in_order = dict(self.components), list(self.components.values())
         self._interpreted = [each for each in self._in_order if not isinstance(each, Controller)]
         self.stepper.hook_up([each for each in self._in_order if isinstance(each, Controller)])
         self._is_compiled = bool(self.stepper.hook_count) or self.stepper.contact_period != NEVER
         self._longest_run = _MAX_COMPILED_STEPS if self._is_compiled else _MAX_UNCHECKED_STEPS
+        if self.coupling is not None:
+            self._longest_run = 1
 
     def _advance(self, steps: int) -> None:
-        if self._is_compiled:
+        if self.coupling is not None:
+            self.coupling.advance(self._run_one if self._is_compiled else None)
+        elif self._is_compiled:
             self.stepper.run(self.step_count, steps)
         elif steps == 1:  # which is quicker without the argument
             mujoco.mj_step(self.model, self.data)
         else:
             mujoco.mj_step(self.model, self.data, steps)
 
+    def _run_one(self) -> None:
+        self.stepper.run(self.step_count, 1)
+
     def _step_attended(self) -> None:
         """Take one step with the loads, in view of the observers that are due."""
         self.loaded_steps += bool(self.loads)
-        if self.sense is not None and self._steps_taken == self._next_look:
-            self._sensed = self.sense(self.loaded_state())
         try:
-            self._apply(self.loads)
+            self._apply()
             if self._steps_taken == self._next_look:
                 self._show_observers()
             self._advance(1)
         finally:
             self._lift_loads()
 
-    def _apply(self, loads: Sequence[Load]) -> None:
+    def _apply(self) -> None:
         model, data = self.model, self.data
         self._own_wrenches[:] = self._wrenches
         self._own_joint_forces[:] = self._joint_forces
@@ -369,7 +373,7 @@ class World:
         mujoco.mj_kinematics(model, data)
         mujoco.mj_comPos(model, data)
         mujoco.mj_comVel(model, data)
-        for load in loads:
+        for load in self.loads:
             load.add_forces(model, data)
 
     def _lift_loads(self) -> None:

@@ -181,7 +181,7 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
         versions = f"made with MuJoCo {episode.mujoco_version}, and this is {mujoco.__version__}"
         return Verdict("unverifiable", f"it was {versions}")
     if not episode.log.undisturbed:
-        return Verdict("unverifiable", "a load, an orbit or a drag in the viewer acted in it")
+        return Verdict("unverifiable", "a load or a drag in the viewer acted in it")
     if any(each.edits is None for each in episode.versions()):
         return Verdict("unverifiable", "its simulator ended before its added bodies were stored")
     read_scene(layout.scene(episode.scene))  # damage is no verdict

@@ -5,6 +5,7 @@ from typing import Any
 
 import mujoco
 
+from robot_sim.core.orbits import block_text
 from robot_sim.errors import InvalidValueError, ModelError
 
 _FREE = mujoco.mjtJoint.mjJNT_FREE
@@ -32,6 +33,11 @@ def attach_model(
     """
     if scene.body(name) is not None or any(b.name.startswith(f"{name}/") for b in scene.bodies):
         raise InvalidValueError(f"The scene has a body called {name!r}. Choose another name.")
+    if block_text(child) is not None:
+        raise ModelError(
+            f"{name!r} has an <mjorbit> block, and only a scene can have one. Move the block to "
+            f'the scene, where it can name the bodies of {name!r} as "{name}/body".'
+        )
     # A saved state could not tell its unnamed parts from those of the scene.
     for kind, elements in _LISTS.items():
         for index, element in enumerate(getattr(child, elements)):

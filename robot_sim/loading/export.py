@@ -10,12 +10,15 @@ from robot_sim.core.archive import pack_scene, unzip_bytes
 from robot_sim.core.paths import write_atomically
 from robot_sim.errors import InvalidValueError
 from robot_sim.loading.asset_files import file_attributes
+from robot_sim.loading.orbit_block import take_block
 
 
 def write_mjcf(spec: mujoco.MjSpec, path: Path) -> None:
     """The assets go into a folder beside the file, so that both can be moved together."""
     members = unzip_bytes(pack_scene(spec))
     document = ElementTree.fromstring(members["model.xml"])
+    if (block := take_block(document)) is not None:
+        document.append(block)  # which plain MuJoCo refuses, where it would ignore a text
     folder = f"{path.stem}_assets"
     files: dict[str, str] = {}
     for element, attribute in file_attributes(document):

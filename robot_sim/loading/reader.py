@@ -14,6 +14,7 @@ from robot_sim.callbacks import compile_model
 from robot_sim.errors import InvalidTypeError, ModelError
 from robot_sim.loading.includes import ModelFiles, named_file
 from robot_sim.loading.meshes.in_mjcf import ConvertedMeshes
+from robot_sim.loading.orbit_block import put_block, refusal, take_block
 from robot_sim.loading.urdf.translation import Options, translate_urdf
 from robot_sim.loading.xml_text import ReadElement, elements_by_line, place_of, to_text
 
@@ -71,6 +72,7 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
     """Parse a tree, edited or not, as if it were the file `path`, beside which its assets are.
 
     Without `path` that is the file that it was read from, if any, else one in the working folder.
+    An `<mjorbit>` block moves from the tree into the spec.
     """
     source = root.source if isinstance(root, ReadElement) else "the model"
     if path is not None:
@@ -83,13 +85,15 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
             root, file if isinstance(source, Path) else None, Options(actuated=False)
         )
         return urdf.to_spec(warns=True)
-    meshes = ConvertedMeshes()
+    meshes, block = ConvertedMeshes(), take_block(root)
     # MuJoCo is handed clean copies under the files' own names, and so finds assets as usual.
     parents = (file,) if file.is_file() else ()
     documents = _sub_models(root, parents, file.parent, ModelFiles(), meshes)
     with meshes.standing_in(root, file.parent):
         spec = _parse(root, file, source, documents)
     meshes.finish(spec)
+    if block is not None:
+        put_block(spec, block)
     return spec
 
 
@@ -118,9 +122,7 @@ def _parse(root: Element, file: Path, source: object, documents: dict[str, bytes
         culprit = elements_by_line(root, margin + 1).get(int(numbers[-1])) if numbers else None
         if isinstance(culprit, ReadElement):
             source, message = place_of(culprit), _LAST_LINE.sub("", message)
-        if root.find("mjorbit") is not None:
-            message = "only robot_sim.Simulator and robot_sim.orbit take an <mjorbit> block."
-        elif culprit is not None and culprit.tag == "model":
+        if culprit is not None and culprit.tag == "model":
             message = f"in {culprit.get('file')}: {message}"
         raise ModelError(f"MuJoCo cannot read {source}: {message}") from None
     if isinstance(root, ReadElement):
@@ -155,6 +157,8 @@ def _sub_models(
             if file.suffix not in _XML:
                 element.set("content_type", "text/xml")
             tree = files.read(file, parents)
+            if (block := take_block(tree)) is not None:
+                raise refusal(block, "an attached model has no orbit of its own. Move the block.")
             documents |= _sub_models(tree, (*parents, file), file.parent, files, meshes)
             with meshes.standing_in(tree, file.parent):
                 documents[os.path.normpath(file)] = to_text(tree, keep_lines=True).encode()

@@ -5,6 +5,17 @@ from robot_sim.mjcf.element import Element
 from robot_sim.mjcf.generated import public as _generated
 from robot_sim.mjcf.generated.public import *  # noqa: F403
 from robot_sim.mjcf.model import Mujoco
+from robot_sim.mjcf.orbit import (
+    CentralBody,
+    Cmg,
+    MagneticBody,
+    Magnetorquer,
+    MjOrbit,
+    Orbit,
+    ReactionWheel,
+    Surface,
+    Thruster,
+)
 from robot_sim.mjcf.poses import Pose, PoseAxisAngle, PoseEuler, PoseQuat, PoseXYAxes, PoseZAxis
 from robot_sim.mjcf.values import DepPath, Mat3, Vec2, Vec3, Vec4, Vec5, Vec6, Vec7, Vec9, VecN
 from robot_sim.mjcf.variants import (
@@ -31,6 +42,8 @@ from robot_sim.mjcf.variants import (
 __all__ = [
     "AnyGeom",
     "AnySite",
+    "CentralBody",
+    "Cmg",
     "Color",
     "DepPath",
     "Element",
@@ -43,21 +56,28 @@ __all__ = [
     "GeomPlane",
     "GeomSDF",
     "GeomSphere",
+    "MagneticBody",
+    "Magnetorquer",
     "Mat3",
+    "MjOrbit",
     "Mujoco",
+    "Orbit",
     "Pose",
     "PoseAxisAngle",
     "PoseEuler",
     "PoseQuat",
     "PoseXYAxes",
     "PoseZAxis",
+    "ReactionWheel",
     "SiteBox",
     "SiteCapsule",
     "SiteCylinder",
     "SiteEllipsoid",
     "SiteMesh",
     "SiteSphere",
+    "Surface",
     "TextureBuiltIn",
+    "Thruster",
     "Vec2",
     "Vec3",
     "Vec4",

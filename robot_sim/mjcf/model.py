@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Any, Self
 from xml.etree import ElementTree
 
 import mujoco
@@ -26,19 +26,24 @@ from robot_sim.loading.reader import (
     spec_from_tree,
 )
 from robot_sim.loading.xml_text import to_text
-from robot_sim.mjcf.element import Element, label_of
+from robot_sim.mjcf.element import ONE, Element, label_of
 from robot_sim.mjcf.generated.assets import HField, Mesh, Model, Skin, Texture
 from robot_sim.mjcf.generated.root import Sections
+from robot_sim.mjcf.orbit import MjOrbit
 from robot_sim.mjcf.poses import AngleSettings
 from robot_sim.mjcf.reader import read_model
 from robot_sim.mjcf.record import given_fields
 from robot_sim.mjcf.writer import to_tree
+from robot_sim.orbit.model import MjoModel, start_in_orbit
 
 PathLike = str | os.PathLike[str]
 
 
 class Mujoco(Sections):
     """A whole MJCF model. Relative paths of files in it start at the working folder."""
+
+    mjorbit: Annotated[MjOrbit | None, ONE] = None
+    """Puts the model in orbit."""
 
     @classmethod
     def from_xml_path(cls, path: PathLike) -> Self:
@@ -75,19 +80,24 @@ class Mujoco(Sections):
     def to_mj_spec(self) -> mujoco.MjSpec:
         return spec_from_tree(self._to_tree())
 
-    def to_mj_model(self) -> mujoco.MjModel:
-        return compile_spec(self.to_mj_spec(), f"the model {self.model!r}")
+    def to_mj_model(self) -> mujoco.MjModel | MjoModel:
+        """Compile the model. In orbit it is an `MjoModel`, which `mujoco.mj_step` refuses."""
+        model = compile_spec(self.to_mj_spec(), f"the model {self.model!r}")
+        return model if self.mjorbit is None else MjoModel(model)
 
     def prep_for_sim(
-        self, save_path: PathLike | None = None
-    ) -> tuple[mujoco.MjModel, mujoco.MjData]:
+        self, save_path: PathLike | None = None, *, rng_seed: int | None = None
+    ) -> tuple[Any, Any]:
         """Return the compiled model, and its data after one `mj_forward`.
 
-        The XML is written to `save_path` first, so it is there to read if compiling fails.
+        The XML is written to `save_path` first, so it is there to read if compiling fails. In
+        orbit the two are an `MjoModel` and its `MjoData`, whose sensors' noise `rng_seed` fixes.
         """
         if save_path is not None:
             self.write_xml(save_path)
         model = self.to_mj_model()
+        if isinstance(model, MjoModel):
+            return model, start_in_orbit(model, rng_seed)
         data = mujoco.MjData(model)
         mujoco.mj_forward(model, data)
         return model, data

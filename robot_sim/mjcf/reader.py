@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from pydantic import ValidationError
 
-from robot_sim.errors import ModelError, UnknownNameError
-from robot_sim.loading.xml_text import place_of
+from robot_sim.errors import UnknownNameError
+from robot_sim.loading.orbit_block import refusal, take_block
 from robot_sim.mjcf.element import Element, Nested
 from robot_sim.mjcf.generated.enums import Angle
 from robot_sim.mjcf.poses import POSES, AngleSettings, PoseQuat
@@ -20,10 +20,12 @@ _Part = TypeVar("_Part", bound=Record)
 def read_model(cls: type[_Kind], root: ElementTree.Element) -> _Kind:
     """Return the typed model of a <mujoco> tree, which is used up."""
     if root.tag != cls.tag:
-        raise _error(root, f"it starts with <{root.tag}>, where MJCF starts with <{cls.tag}>.")
+        raise refusal(root, f"it starts with <{root.tag}>, where MJCF starts with <{cls.tag}>.")
     root.attrib = {
         name: value for name, value in root.items() if not name.startswith(("xmlns", "xsi:"))
     }
+    if (block := take_block(root)) is not None:
+        root.append(block)
     worlds = root.findall("worldbody")
     for later in worlds[1:]:
         worlds[0].extend(later)
@@ -31,10 +33,6 @@ def read_model(cls: type[_Kind], root: ElementTree.Element) -> _Kind:
     compiler = {name: value for each in root.iterfind("compiler") for name, value in each.items()}
     angle = Angle.RADIAN if compiler.get("angle", "").strip() == "radian" else Angle.DEGREE
     return _read(cls, root, AngleSettings(angle, compiler.get("eulerseq", "xyz")))
-
-
-def _error(node: ElementTree.Element, cause: object) -> ModelError:
-    return ModelError(f"Cannot read {place_of(node)}: {cause}")
 
 
 @functools.cache
@@ -58,13 +56,13 @@ def _read(cls: type[_Kind], node: ElementTree.Element, settings: AngleSettings) 
     known, order = _vocabulary(cls)[1], []
     for child in node:
         if child.tag not in known:
-            raise _error(child, UnknownNameError.among(f"<{node.tag}> child", child.tag, known))
+            raise refusal(child, UnknownNameError.among(f"<{node.tag}> child", child.tag, known))
         slot, kind = known[child.tag]
         assert isinstance(slot.codec, Nested)
         if slot.codec.many:
             fields.setdefault(slot.name, []).append(_read(kind, child, settings))
         elif slot.name in fields:
-            raise _error(child, f"<{node.tag}> takes only one <{child.tag}>.")
+            raise refusal(child, f"<{node.tag}> takes only one <{child.tag}>.")
         else:
             fields[slot.name] = _read(kind, child, settings)
         order.append(slot.name)
@@ -82,7 +80,7 @@ def _attribute_fields(
     pose: dict[str, Any] = {}
     for name, text in node.items():
         if name not in known:
-            raise _error(node, UnknownNameError.among(f"<{node.tag}> attribute", name, known))
+            raise refusal(node, UnknownNameError.among(f"<{node.tag}> attribute", name, known))
         slot = known[name]
         if not text.strip() and not slot.codec.takes_blank:
             continue  # To MuJoCo, blank numbers are absent ones.
@@ -92,7 +90,7 @@ def _attribute_fields(
     if pose:
         spellings = [name for name in pose if name != "pos"]
         if len(spellings) > 1:
-            raise _error(node, f"<{node.tag}> has both {' and '.join(spellings)}. Keep one.")
+            raise refusal(node, f"<{node.tag}> has both {' and '.join(spellings)}. Keep one.")
         kind = POSES[spellings[0]] if spellings else PoseQuat
         for name in ("angle", "eulerseq"):
             if name in slots_of(kind) and getattr(settings, name) != getattr(AngleSettings, name):
@@ -105,4 +103,4 @@ def _validated(cls: type[_Part], fields: dict[str, Any], node: ElementTree.Eleme
     try:
         return cls.model_validate(fields)
     except ValidationError as error:
-        raise _error(node, FieldError.of(cls, error.errors())) from None
+        raise refusal(node, FieldError.of(cls, error.errors())) from None

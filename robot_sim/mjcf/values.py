@@ -120,7 +120,7 @@ class _Int(Codec):
         return int(number)
 
 
-class _Bool(Codec):
+class Boolean(Codec):
     def check(self, value: Any) -> bool:
         if isinstance(value, str):
             if value.strip() in ("true", "false"):
@@ -241,7 +241,7 @@ _Name = TypeVar("_Name", bound=str)
 
 Real = Annotated[float, _Real()]
 Int = Annotated[int, _Int()]
-Bool = Annotated[bool, _Bool()]
+Bool = Annotated[bool, Boolean()]
 String = Annotated[str, _Text()]
 Words = Annotated[str, _Words()]
 Name = Annotated[_Name, _Text()]

@@ -1,6 +1,6 @@
 """Robots in orbit, and batched rollouts, with the interface of mjorbit."""
 
-from robot_sim.orbit import frames
+from robot_sim.orbit import constants, frames
 from robot_sim.orbit.data import MjoData, mjo_forward, mjo_step
 from robot_sim.orbit.description import MjoOrbitSpec
 from robot_sim.orbit.elements import (
@@ -14,7 +14,7 @@ from robot_sim.orbit.elements import (
 )
 from robot_sim.orbit.frames import OrbitInit
 from robot_sim.orbit.model import MjoModel
-from robot_sim.orbit.rollouts import rollout
+from robot_sim.orbit.rollout import rollout
 from robot_sim.orbit.spec import MjoSpec
 from robot_sim.orbit.state import mjo_control_size, mjo_get_state, mjo_set_state, mjo_state_size
 
@@ -31,6 +31,7 @@ __all__ = [
     "ReactionWheelSpec",
     "SurfaceSpec",
     "ThrusterSpec",
+    "constants",
     "frames",
     "mjo_control_size",
     "mjo_forward",

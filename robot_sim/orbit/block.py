@@ -1,8 +1,6 @@
 """Reading and writing the `<mjorbit>` block of an MJCF document."""
 
 import dataclasses
-import difflib
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,78 +9,67 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError
-from robot_sim.loading.reader import is_xml, read_spec, read_tree, scene_file, spec_from_tree
-from robot_sim.loading.xml_text import place_of
-from robot_sim.orbit.description import FLAGS, LISTS, MjoOrbitSpec, checked, name_elements
+from robot_sim.core.orbits import BLOCK, block_text, owner_of
+from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError, UnsupportedError
+from robot_sim.loading.orbit_block import TRUTH, parse_block, refusal, take_block
+from robot_sim.loading.reader import is_xml, read_spec, read_tree, spec_from_tree
+from robot_sim.orbit.description import FLAGS, LISTS, SHOWN, MjoOrbitSpec, checked, name_elements
 from robot_sim.orbit.elements import FIELDS, CentralBodySpec, Record, three_numbers
 from robot_sim.orbit.frames import OrbitInit
 
 Node = ElementTree.Element
 
-_TAG = "mjorbit"
-_PLUGIN = "mjorbit.orbit"
 _SETTINGS = {"plugin_body": str, "orbit_dt": float, **dict.fromkeys(FLAGS, bool)}
 _ORBIT = {"R_eci": np.ndarray, "V_eci": np.ndarray, "t": float, "frame": str, "epoch": str}
 _KINDS = {kind.TAG: kind for kind in LISTS}
 _EXPECTED: dict[type, str] = {bool: "true or false", float: "a number"}
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def read_scene(file: Path) -> tuple[mujoco.MjSpec, MjoOrbitSpec | None, Node | None]:
     """Return a file's model, what its block says if it has one, and its other XML if it is XML."""
     if not is_xml(file):
-        return read_spec(file), None, None
-    root = read_tree(file)
-    description = take_block(root)
+        return (spec := read_spec(file)), description_of(spec), None
+    description = take_description(root := read_tree(file))
     return spec_from_tree(root, file), description, root
 
 
-def split_scene(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, MjoOrbitSpec | None]:
-    """Read a model file, and its orbit if it has a block. With one, the spec is weightless."""
-    spec, description, _ = read_scene(file := scene_file(path))
-    if description is None:
-        return spec, None
-    prepare_spec(spec, description)
+def take_description(root: Node) -> MjoOrbitSpec | None:
+    """Remove the block from a tree, and return what it says."""
+    block = take_block(root)
+    return None if block is None else _read_block(block)
+
+
+def description_of(model: mujoco.MjModel | mujoco.MjSpec) -> MjoOrbitSpec | None:
+    """Return what the block that a spec or a compiled model holds says, if it holds one."""
+    text = block_text(model)
+    return None if text is None else _read_block(parse_block(text))
+
+
+def check_block_in(file: Path) -> None:
+    """Refuse a file's bad block here, where the message can give the file and the line."""
+    description = take_description(read_tree(file)) if is_xml(file) else None
     try:
-        return spec, checked(description)
+        checked(description or MjoOrbitSpec())
     except InvalidValueError as error:
-        raise ModelError(f"Cannot use the <{_TAG}> block of {file}. {error}") from None
+        raise ModelError(f"Cannot use the <{BLOCK}> block of {file}. {error}") from None
 
 
-def prepare_spec(spec: mujoco.MjSpec, description: MjoOrbitSpec) -> None:
-    make_weightless(spec.option)
-    if any(getattr(description, name) for name in LISTS.values()):
-        spec.compiler.fusestatic = False  # MuJoCo cannot see which bodies the block needs
-
-
-def make_weightless(option: mujoco.MjOption) -> None:
-    """Set the options that an orbit needs. Under Euler's method a tumbling body gains energy."""
-    option.gravity = 0.0, 0.0, 0.0
-    if option.integrator == mujoco.mjtIntegrator.mjINT_EULER:
-        option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
-
-
-def take_block(root: Node) -> MjoOrbitSpec | None:
-    """Remove from a tree what only mjorbit understands, and return what its block says."""
-    for child in root:
-        if child.tag != _TAG and difflib.get_close_matches(child.tag.lower(), [_TAG], cutoff=0.75):
-            raise _refusal(child, f"there is no tag <{child.tag}>. Did you mean <{_TAG}>?")
-    _drop_plugin(root)
-    blocks = [each for each in root.iter(_TAG) if each is not root]
-    if not blocks:
-        return None
-    if len(blocks) > 1:
-        raise _refusal(blocks[1], f"there is already a block, at {place_of(blocks[0])}. Join them.")
-    if blocks[0] not in list(root):
-        raise _refusal(blocks[0], f"<{_TAG}> must be directly inside <mujoco>.")
-    root.remove(blocks[0])
-    return _read_block(blocks[0])
+def require_own_block(model: mujoco.MjModel) -> None:
+    """Refuse the compiled model of an `MjoModel` if a copy of it would not have the same orbit."""
+    if (tables := owner_of(model)) is None:
+        return
+    if (held := description_of(model)) is None or checked(held) != tables.description:
+        raise UnsupportedError(
+            "This MjoModel was made from a compiled model, which cannot gain an <mjorbit> block "
+            "and so would lose its orbit here. Make it with MjoSpec or MjoModel.from_xml_path."
+        )
 
 
 def write_block(description: MjoOrbitSpec) -> Node:
     """Return a block that reads back as `description`, to the last digit."""
-    block = _node(_TAG, {name: getattr(description, name) for name in _SETTINGS})
+    # A flag that is off is left out where earlier releases would not know it.
+    settings = {name: getattr(description, name) for name in _SETTINGS}
+    block = _node(BLOCK, settings | {name: None for name in SHOWN if not settings[name]})
     if (orbit := description.orbit) is not None:
         block.append(_node("orbit", {"R_eci": orbit.R_eci, "V_eci": orbit.V_eci, "t": orbit.t}))
     elements = (each for name in LISTS.values() for each in getattr(description, name))
@@ -101,15 +88,6 @@ def _node(tag: str, values: Mapping[str, Any]) -> Node:
         return " ".join(map(repr, np.ravel(value).tolist()))
 
     return Node(tag, {name: written(value) for name, value in values.items() if value is not None})
-
-
-def _drop_plugin(root: Node) -> None:
-    declared = f"extension/plugin[@plugin='{_PLUGIN}']/instance[@name]"
-    instances = {each.get("name") for each in root.iterfind(declared)}
-    for parent in root.findall(".//plugin/.."):
-        for plugin in parent.findall("plugin"):
-            if plugin.get("plugin") == _PLUGIN or plugin.get("instance") in instances:
-                parent.remove(plugin)
 
 
 def _read_block(block: Node) -> MjoOrbitSpec:
@@ -136,7 +114,7 @@ def _read_block(block: Node) -> MjoOrbitSpec:
         for name in LISTS.values():
             name_elements(getattr(description, name))
     except InvalidValueError as error:
-        raise _refusal(node, str(error)) from None
+        raise refusal(node, str(error)) from None
     return description
 
 
@@ -162,7 +140,7 @@ def _value(written: str, name: str, kind: type) -> Any:
         return written
     try:
         if kind is bool:
-            return _TRUTH[written.strip().lower()]
+            return TRUTH[written.strip().lower()]
         if kind is float:
             return float(written)
         return three_numbers([float(each) for each in written.split()], name)
@@ -174,7 +152,3 @@ def _value(written: str, name: str, kind: type) -> Any:
 def _require(kind: str, name: str, known: Iterable[str]) -> None:
     if name not in known:
         raise InvalidValueError(str(UnknownNameError.among(kind, name, known)))
-
-
-def _refusal(node: Node, cause: str) -> ModelError:
-    return ModelError(f"Cannot read {place_of(node)}: {cause}")

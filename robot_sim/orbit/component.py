@@ -1,29 +1,34 @@
-"""The orbit of one `MjData`: a load and a component of its world, and a rollout's coupling."""
+"""The orbit of one `MjData`: the coupling of its world and of its rollouts."""
 
+import ctypes
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import mujoco
 import numpy as np
 
+from robot_sim.core.components import NEVER
+from robot_sim.core.orbits import Sky
 from robot_sim.core.stepper import DIVERGENCE
 from robot_sim.core.world import World, load_physics_state, physics_state_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.kernels.blocks import Block, dtype_of
 from robot_sim.kernels.engine import Guard
-from robot_sim.orbit.block import make_weightless
+from robot_sim.loading.orbit_block import make_weightless
+from robot_sim.orbit.block import description_of
 from robot_sim.orbit.conservation import momentum_loss
-from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.orbit.description import start_of
 from robot_sim.orbit.errors import OrbitError
 from robot_sim.orbit.frames import OrbitInit, check_chief, packed
 from robot_sim.orbit.kernel import layout
+from robot_sim.orbit.kernel.environment import ROTATION_AT_J2000
 from robot_sim.orbit.kernel.step import run_phase
 from robot_sim.orbit.sensors import Sensors
 from robot_sim.orbit.tables import Tables
-from robot_sim.orbit.views import Actuators, Environment, OrbitState
+from robot_sim.orbit.views import Actuators, Environment, Frame, OrbitState
 
-_DEFAULT_ALTITUDE = 400.0  # km
 _ABSURD_SPEED = 1000.0  # km/s
 
 _MODEL_FIELDS = (
@@ -40,18 +45,12 @@ _DATA_FIELDS = (
 )
 
 
-def attach_orbit(
-    world: World, description: MjoOrbitSpec, orbit: OrbitInit | None = None, seed: int | None = None
-) -> "Orbit":
-    """Put a world in orbit, before any snapshot of it is taken. Its model becomes weightless.
-
-    The chief starts at `orbit`, else at the description's, else 400 km over the equator.
-    """
+def attach_orbit(world: World, seed: int | None = None) -> "Orbit":
+    """Put a world whose model holds a block in orbit, before any snapshot of it is taken."""
+    description = description_of(world.model)
+    assert description is not None
     tables = Tables(world.model, description)
-    planet = tables.description.central_body
-    radius = planet.radius + _DEFAULT_ALTITUDE
-    circle = OrbitInit((radius, 0, 0), (0, math.sqrt(planet.gm / radius), 0))
-    component = Orbit(tables, world.data, orbit or description.orbit or circle, seed)
+    component = Orbit(tables, world.data, start_of(tables.description), seed)
     make_weightless(world.model.opt)
     component.join(world)
     component.forward()
@@ -61,7 +60,7 @@ def attach_orbit(
 class Orbit:
     """The chief, the devices and the sensors' noise. One thread uses it at a time."""
 
-    period = 1
+    period = NEVER  # it is a component only so that a world's state holds it
 
     def __init__(
         self,
@@ -80,6 +79,7 @@ class Orbit:
         self.wrenches = np.zeros((model.nbody, 6))
         """Each body's force and torque, as of the last forward pass or the last step's start."""
         self.chief = OrbitState(self.state[:7])
+        self.frame = Frame(self.chief)
         self.actuators = Actuators(spec, tables.command_counts, self.commands, self.state[7:])
         self.sensors = Sensors(model, data, tables.sensors, seed)
         self.devices = [
@@ -92,7 +92,8 @@ class Orbit:
             self.start_at(start)
         self.reset(data)
 
-        self._environment = np.zeros(8)
+        self.conditions = np.zeros(8)
+        """The Sun, the field, the light and the density, as of the last call of `observe`."""
         self._own_wrenches, self._lent = np.zeros((model.nbody, 6)), np.zeros(1, np.int64)
         self._divergences = data.warning.number[DIVERGENCE]
         self._no_divergences = bytes(self._divergences.nbytes)
@@ -101,12 +102,13 @@ class Orbit:
         self._scene = self._lay_out()
         self._calls = [Block(layout.Call, phase=each, scene=self._scene) for each in layout.PHASES]
         self._routine, self._guard = run_phase.address, Guard()
+        self.observe = _direct_call(self._calls[layout.OBSERVE])
+        self.env = Environment(self.observe, self.conditions, np.array(spec.central_body.omega))
 
     def join(self, world: World) -> None:
         """Act in every step of the world that owns our data."""
-        # First, so that the other components see the positions that the step ends with.
         world.components = {"orbit": self, **world.components}
-        world.loads.insert(0, self)  # so that forces add up in one order, whenever it joins
+        world.coupling = self
 
     def start_at(self, orbit: OrbitInit) -> None:
         """Move the chief, now and at every reset."""
@@ -125,36 +127,58 @@ class Orbit:
             "R_eci": self.chief.R_eci.copy(),
             "V_eci": self.chief.V_eci.copy(),
             "t": self.chief.t,
-            **vars(self.environment()),
+            **self.env.snapshot(),
             "rw_speed": dict(zip(wheels, actuators.rw_speed.tolist(), strict=True)),
             "cmg_gimbal_angle": dict(zip(gyros, actuators.cmg_gimbal_angle.tolist(), strict=True)),
         }
-
-    def environment(self) -> Environment:
-        self._guard.run(self._routine, self._calls[layout.OBSERVE].address)
-        values, spin = self._environment.copy(), self.tables.description.central_body.omega
-        light, density = values[6:].tolist()
-        return Environment(values[:3], values[3:6], light, density, np.array(spin))
 
     def forward(self) -> None:
         """Compute all that follows from the state, the orbit's loads and sensors included."""
         self._run(layout.FORWARD)
 
     def step(self) -> None:
-        """Take the step that a rollout takes. A world's other loads have no part in it."""
+        """Take the step that a rollout takes, outside any world."""
         self._run(layout.STEP)
         if self._divergences.tobytes() != self._no_divergences:
             kind = DIVERGENCE.start + int(self._divergences.argmax())
             self._divergences[:] = 0
             self._fail(mujoco.mju_warningText(kind, int(self._data.warning.lastinfo[kind])))
 
-    # As a load and a component of a world.
+    # As the coupling and a component of a world.
 
-    def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+    def advance(self, mj_step: Callable[[], None] | None = None) -> None:
+        if mj_step is None:
+            self._run(layout.STEP)
+            return
+        model, data = self._model, self._data
+        mujoco.mj_kinematics(model, data)
+        mujoco.mj_comPos(model, data)
+        mujoco.mj_comVel(model, data)
         self._run(layout.BEFORE_STEP)
+        try:
+            mj_step()
+        finally:
+            data.xfrc_applied = self._own_wrenches
+        self._guard.run(self._routine, self._calls[layout.AFTER_STEP].address)
+
+    def sky(self) -> Sky | None:
+        if not self.chief.R_eci.any():
+            return None
+        spec, turn, rotation = self.tables.description, np.array([1.0, 0, 0, 0]), np.empty(9)
+        spin = np.asarray(spec.central_body.omega)
+        if rate := math.hypot(*spin):
+            mujoco.mju_axisAngle2Quat(turn, spin / rate, ROTATION_AT_J2000 + rate * self.chief.t)
+        mujoco.mju_quat2Mat(rotation, turn)
+        return Sky(
+            position=self.chief.R_eci / spec.central_body.radius,
+            rotation=rotation.reshape(3, 3),
+            sun=self.env.sun_vector_eci,
+            is_lit=bool(self.env.eclipse),
+            frame=self.frame.C_LI if spec.show_frame else None,
+        )
 
     def update(self, data: mujoco.MjData) -> None:
-        self._guard.run(self._routine, self._calls[layout.AFTER_STEP].address)
+        pass
 
     def reset(self, data: mujoco.MjData) -> None:
         self.state[:7], self.state[7:], self.commands[:] = self._start, 0.0, 0.0
@@ -246,7 +270,7 @@ class Orbit:
             thruster_commands=actuators.thr_force_cmd,
             gyro_commands=actuators.cmg_gimbal_rate_cmd,
             fault=self.fault,
-            environment=self._environment,
+            environment=self.conditions,
             wrenches=self.wrenches,
             step_wrenches=np.zeros((bodies, 6)),
             own_wrenches=self._own_wrenches,
@@ -266,3 +290,14 @@ class Orbit:
             clock=np.zeros(1),
             sun_segment=np.full(7, math.nan),
         )
+
+
+def _direct_call(call: Block) -> Callable[[], None]:
+    """Return a phase in which MuJoCo has no part. With no guard, it also works in a callback."""
+    memory: Any = ctypes.c_char.from_address(call.address)
+    run = run_phase.bound(memory)
+
+    def keeping_the_block(_block: Block = call) -> None:
+        run()
+
+    return keeping_the_block

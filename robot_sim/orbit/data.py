@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
 from robot_sim.core.checks import numbers
+from robot_sim.core.orbits import claim
 from robot_sim.core.world import World, WorldState
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.orbit.frames import OrbitInit
@@ -42,6 +43,9 @@ class MjoData:
     qvel: Floats
     ctrl: Floats
     orbit: OrbitState
+    frame: Frame
+    """The chief's LVLH frame. Like `orbit` and `env`, it stays current when it is kept."""
+    env: Environment
     actuators: Actuators
     sensors: Sensors
     wrench_buffer: Floats
@@ -56,7 +60,7 @@ class MjoData:
         self, model: Model, *, orbit: OrbitInit | None = None, rng_seed: int | None = None
     ) -> None:
         """Start at `orbit`, else at the model's own. With neither there is no planet."""
-        from robot_sim.orbit.component import Orbit  # which loads numba
+        from robot_sim.orbit.component import Orbit  # only a model in orbit needs the kernel
 
         if (tables := getattr(model, "tables", None)) is None:
             raise InvalidTypeError(f"model must be an MjoModel, got {type(model).__name__}.")
@@ -66,8 +70,9 @@ class MjoData:
         own.join(world)
         vars(self).update(model=model, mj_data=world.data, _world=world, component=own)
         vars(self).update(orbit=own.chief, actuators=own.actuators, sensors=own.sensors)
-        vars(self).update(wrench_buffer=own.wrenches, lanes=[])
+        vars(self).update(frame=own.frame, env=own.env, wrench_buffer=own.wrenches, lanes=[])
         vars(self).update(qpos=world.data.qpos, qvel=world.data.qvel, ctrl=world.data.ctrl)
+        claim(world.data, self)
         own.forward()
 
     def reset(self, orbit: OrbitInit | None = None) -> None:
@@ -76,16 +81,6 @@ class MjoData:
             self.component.start_at(orbit)
         self._world.reset()
         self.component.forward()
-
-    @property
-    def frame(self) -> Frame:
-        """The chief's LVLH frame, now."""
-        return Frame.of(self.orbit)
-
-    @property
-    def env(self) -> Environment:
-        """The environment at the chief, now."""
-        return self.component.environment()
 
     def eci_position_from_world(self, position_world_m: ArrayLike) -> Floats:
         """Return metres from the planet's centre."""
@@ -112,10 +107,10 @@ class MjoData:
         self, position_world_m: ArrayLike, velocity_world_m_s: ArrayLike
     ) -> Floats:
         """Return the velocity as seen from the turning frame."""
-        frame = self.frame
-        position = _vectors(position_world_m, "position_world_m") @ frame.C_IL
-        velocity = _vectors(velocity_world_m_s, "velocity_world_m_s") @ frame.C_IL
-        return velocity - np.cross(frame.omega_lvlh, position)
+        axes = self.frame.C_IL
+        position = _vectors(position_world_m, "position_world_m") @ axes
+        velocity = _vectors(velocity_world_m_s, "velocity_world_m_s") @ axes
+        return velocity - np.cross(self.frame.omega_lvlh, position)
 
     def contact_force(self, contact_id: int) -> Floats:
         """Return a contact's (6,) force and torque in its own frame, normal force first."""

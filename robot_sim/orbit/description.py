@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -25,7 +26,10 @@ from robot_sim.orbit.frames import OrbitInit, check_chief, packed
 
 _Record = TypeVar("_Record", bound=Record)
 
-FLAGS = ("use_j2", "use_drag", "use_srp", "use_magnetic", "use_gravity_gradient")
+FORCES = ("use_j2", "use_drag", "use_srp", "use_magnetic", "use_gravity_gradient")
+SHOWN = ("show_earth", "show_sunlight", "show_frame")
+FLAGS = (*FORCES, *SHOWN)
+_DEFAULT_ALTITUDE = 400.0  # km
 LISTS: dict[type[Element], str] = {
     SurfaceSpec: "surfaces",
     MagneticBodySpec: "magnetic_bodies",
@@ -51,6 +55,8 @@ class MjoOrbitSpec:
         """The longest step of the chief, in seconds. It steps at least with every timestep."""
         self.use_j2 = self.use_drag = self.use_srp = True
         self.use_magnetic = self.use_gravity_gradient = True
+        self.show_earth = self.show_sunlight = self.show_frame = False
+        """What videos and viewers draw. It has no effect on the motion."""
         self.central_body = CentralBodySpec()
         self.orbit: OrbitInit | None = None
         """Where the chief starts, unless data is made with another orbit."""
@@ -77,6 +83,10 @@ class MjoOrbitSpec:
         elif name == "orbit" and value is not None:
             _require(value, OrbitInit, name)
         super().__setattr__(name, value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """One that an earlier release pickled lacks the settings that have been added since."""
+        vars(self).update(dict.fromkeys(SHOWN, False) | state)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MjoOrbitSpec) and vars(self) == vars(other)
@@ -200,6 +210,13 @@ def checked(description: MjoOrbitSpec) -> MjoOrbitSpec:
         name_elements(elements)
         setattr(result, name, [each.checked() for each in elements])
     return result
+
+
+def start_of(description: MjoOrbitSpec) -> OrbitInit:
+    """Return the block's orbit, or else a circle 400 km over the equator."""
+    planet = description.central_body
+    radius = planet.radius + _DEFAULT_ALTITUDE
+    return description.orbit or OrbitInit((radius, 0, 0), (0, math.sqrt(planet.gm / radius), 0))
 
 
 def _free_name(element: Element, taken: set[str | None], index: int) -> str:

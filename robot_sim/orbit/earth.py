@@ -17,6 +17,7 @@ from robot_sim.orbit.errors import MissingAstropyError
 Floats = NDArray[np.float64]
 
 _J2000 = 2451545.0
+_DRIFT_STEP = 600.0  # seconds, far below the shortest period of nutation
 _SPIN = (0.0, 0.0, 7.292115146706979e-5)
 
 
@@ -41,11 +42,16 @@ def to_gcrf(
         turning = erfa.pom00(pole_x, pole_y, erfa.sp00(*tt)).T
         position = turning @ position
         velocity = turning @ velocity + np.cross(_SPIN, position)
-    else:
-        turning = erfa.rz(erfa.gmst82(*ut1), np.eye(3))
-        position, velocity = turning @ position, turning @ velocity
-    inertial = erfa.rz(erfa.era00(*ut1), erfa.c2i06a(*tt)).T
-    return inertial @ position, inertial @ velocity
+
+    def rotation(seconds_later: float) -> Floats:
+        """What is left of it once Earth's spin is taken out changes only as the pole precesses."""
+        days = seconds_later / 86400.0
+        then = ut1[0], ut1[1] + days
+        angle = erfa.era00(*ut1) if fixed else erfa.era00(*then) - erfa.gmst82(*then)
+        return np.asarray(erfa.rz(angle, erfa.c2i06a(tt[0], tt[1] + days)).T)
+
+    now, rate = rotation(0.0), (rotation(_DRIFT_STEP) - rotation(-_DRIFT_STEP)) / (2 * _DRIFT_STEP)
+    return now @ position, now @ velocity + rate @ position
 
 
 def _module(name: str) -> Any:

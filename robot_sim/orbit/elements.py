@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.orbit import constants
 
 
 class Record:
@@ -57,14 +58,14 @@ class CentralBodySpec(Record):
     TAG = "central_body"
 
     name: str = "earth"
-    gm: float = 398600.4418
+    gm: float = constants.GM_EARTH
     """km³/s²."""
-    radius: float = 6378.137
+    radius: float = constants.R_EARTH
     """km."""
-    j2: float = 0.00108262668
-    omega: ArrayLike = (0.0, 0.0, 7.292115e-5)
+    j2: float = constants.J2_EARTH
+    omega: ArrayLike = (0.0, 0.0, constants.OMEGA_EARTH)
     """rad/s. The air and the magnetic dipole turn with it."""
-    magnetic_b0: float = 3.12e-5
+    magnetic_b0: float = constants.B0_EARTH
     """Tesla, at the surface on the magnetic equator."""
     magnetic_axis: ArrayLike = (0.0, 0.0, -1.0)
     atmosphere_h0: float = 400.0

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any, Self
 import mujoco
 
 from robot_sim.core import checks
+from robot_sim.core.orbits import claim, owner_of
 from robot_sim.core.parts import names_of
 from robot_sim.core.plant import Plant
 from robot_sim.errors import InvalidTypeError, ModelError
+from robot_sim.loading.orbit_block import make_weightless, put_block
 from robot_sim.loading.reader import compile_spec, parse_tree, scene_file
-from robot_sim.orbit.block import make_weightless, prepare_spec, read_scene, take_block
+from robot_sim.orbit.block import description_of, read_scene, take_description, write_block
 from robot_sim.orbit.data import MjoData, orbit_of
-from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.orbit.description import FORCES, LISTS, MjoOrbitSpec, checked, start_of
+from robot_sim.orbit.devices import compiled_elements
 from robot_sim.orbit.elements import CentralBodySpec
 from robot_sim.orbit.errors import require_known
 from robot_sim.orbit.frames import OrbitInit
@@ -24,7 +27,10 @@ if TYPE_CHECKING:
 
 
 class MjoModel:
-    """A model that any number of `MjoData` may share. It also has `mujoco.MjModel`'s attributes."""
+    """A model that any number of `MjoData` may share. It also has `mujoco.MjModel`'s attributes.
+
+    The block's `use_*` flags, its `orbit_dt` and its lists, such as `thrusters`, can be read here.
+    """
 
     __slots__ = ("__dict__", "mj_model")
 
@@ -34,12 +40,15 @@ class MjoModel:
     """Internal."""
 
     def __init__(self, native: mujoco.MjModel, *, raw_xml: str | None = None) -> None:
-        """Put a copy of a compiled model in orbit, with the block of `raw_xml` if there is one."""
+        """Put a copy of a compiled model in orbit, with the block of `raw_xml` or else its own."""
         if not isinstance(native, mujoco.MjModel):
             raise InvalidTypeError(
                 f"native must be a mujoco.MjModel, got {native!r}. See MjoModel.from_xml_path."
             )
-        description = None if raw_xml is None else take_block(parse_tree(raw_xml))
+        description = None if raw_xml is None else take_description(parse_tree(raw_xml))
+        if description is None:
+            tables = owner_of(native)
+            description = tables.description if tables else description_of(native)
         self.__setstate__((copy.copy(native), description or MjoOrbitSpec()))
 
     @classmethod
@@ -62,11 +71,12 @@ class MjoModel:
         return model
 
     def __setstate__(self, state: tuple[mujoco.MjModel, MjoOrbitSpec]) -> None:
-        from robot_sim.orbit.tables import Tables  # which loads numba
+        from robot_sim.orbit.tables import Tables  # only a model in orbit needs the kernel
 
         native, description = state
         make_weightless(native.opt)
         self.mj_model, self.tables = native, Tables(native, description)
+        claim(native, self.tables)
         for index in range(native.nsensor):
             if not native.sensor(index).name:
                 raise ModelError(f"Sensor {index} is unnamed. In orbit, every sensor needs a name.")
@@ -89,6 +99,11 @@ class MjoModel:
         """The number of devices, whose commands follow `ctrl` in a control."""
         return sum(self.tables.command_counts)
 
+    @property
+    def rw_inertia(self) -> list[float]:
+        """Of each reaction wheel, in kg·m²."""
+        return [each.inertia for each in self.tables.description.reaction_wheels]
+
     def plant(self, data: MjoData) -> Plant:
         """Internal."""
         orbit = orbit_of(self, data)
@@ -109,6 +124,10 @@ class MjoModel:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "mj_model":
             raise AttributeError(f"'MjoModel' object has no attribute {name!r}")
+        if name in (*FORCES, "orbit_dt"):
+            return getattr(self.tables.description, name)
+        if name in LISTS.values():
+            return compiled_elements(self.mj_model, getattr(self.tables.description, name))
         return getattr(self.mj_model, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -120,11 +139,16 @@ class MjoModel:
         return self._of, (self.mj_model, self.tables.description)
 
 
+def start_in_orbit(model: MjoModel, seed: int | None = None) -> MjoData:
+    """Return new data that has a planet, also where the block gives no `<orbit>`."""
+    return MjoData(model, orbit=start_of(model.tables.description), rng_seed=seed)
+
+
 def compile_in_orbit(
     spec: mujoco.MjSpec, description: MjoOrbitSpec, source: object, timestep: float | None
 ) -> MjoModel:
     """Compile `spec`, which is changed. An error says that it came from `source`."""
-    prepare_spec(spec, description)
+    put_block(spec, write_block(checked(description)))
     if timestep is not None:
         spec.option.timestep = checks.positive(timestep, "mj_timestep")
     model = MjoModel.__new__(MjoModel)

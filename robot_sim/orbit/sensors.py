@@ -33,6 +33,25 @@ class SensorDescriptor:
     orbit_kind: str | None
     """One of "sun", "horizon" and "star", or None for MuJoCo's own sensors."""
     sensor_id: int
+    sensor_type: int
+    datatype: int
+    objtype: int
+    objid: int
+    needstage: int
+    user: tuple[float, ...]
+
+    @property
+    def data_slice(self) -> slice:
+        """Its place in `sensordata`."""
+        return slice(self.adr, self.adr + self.dim, 1)
+
+    @property
+    def reference_eci(self) -> Floats | None:
+        """The (3,) unit vector to a star sensor's star, or None for any other sensor."""
+        if self.orbit_kind != "star":
+            return None
+        direction: Floats = np.array((*self.user, 0.0, 0.0)[:3])
+        return direction / math.hypot(*direction)
 
 
 class SensorCatalog:
@@ -48,16 +67,24 @@ class SensorCatalog:
                 cutoff=float(model.sensor_cutoff[index]),
                 orbit_kind=_orbit_kind(model, index),
                 sensor_id=index,
+                sensor_type=int(model.sensor_type[index]),
+                datatype=int(model.sensor_datatype[index]),
+                objtype=int(model.sensor_objtype[index]),
+                objid=int(model.sensor_objid[index]),
+                needstage=int(model.sensor_needstage[index]),
+                user=tuple(model.sensor_user[index].tolist()),
             )
             for index in range(model.nsensor)
             if (name := model.sensor(index).name)
         )
-        self._by_name = {each.name: each for each in self.descriptors}
+        self.by_name = {each.name: each for each in self.descriptors}
+        self.custom_descriptors = tuple(each for each in self.descriptors if each.orbit_kind)
+        """The sun, horizon and star sensors."""
 
     def descriptor(self, name: str) -> SensorDescriptor:
-        if not isinstance(name, str) or name not in self._by_name:
-            raise UnknownSensorError.among("sensor", name, self._by_name)
-        return self._by_name[name]
+        if not isinstance(name, str) or name not in self.by_name:
+            raise UnknownSensorError.among("sensor", name, self.by_name)
+        return self.by_name[name]
 
 
 class Sensors:
@@ -88,19 +115,19 @@ class Sensors:
         sensor = self.descriptor(name)
         if not isinstance(rng, np.random.Generator | np.random.RandomState | None):
             raise InvalidTypeError(f"rng must be a NumPy Generator, got {rng!r}.")
-        value: Floats = self._values[sensor.adr : sensor.adr + sensor.dim].copy()
+        value: Floats = self._values[sensor.data_slice].copy()
         if not noisy:
             return value
         errors = [bias := self._biases[name]]
         if sensor.noise > 0:
             errors.append((rng or self._stream).normal(0.0, sensor.noise, len(bias)))
-        datatype = _Data(self._model.sensor_datatype[sensor.sensor_id])
+        datatype = _Data(sensor.datatype)
         if datatype in _ROTATED:
             for rotation in errors:
                 value = _turned(value, rotation)
             return value
         value += sum(errors)
-        kind = _Type(self._model.sensor_type[sensor.sensor_id])
+        kind = _Type(sensor.sensor_type)
         high = sensor.cutoff if sensor.cutoff > 0 and kind not in _NOT_CUT_OFF else math.inf
         return value.clip(0.0 if datatype == _Data.mjDATATYPE_POSITIVE else -high, high)
 
@@ -111,11 +138,9 @@ class Sensors:
         return {name: self.measure(name, noisy=noisy, rng=rng) for name in self._biases}
 
     def _draw_bias(self, sensor: SensorDescriptor) -> Floats:
-        model, index = self._model, sensor.sensor_id
-        is_rotated = _Data(model.sensor_datatype[index]) in _ROTATED
-        if not is_rotated and _Type(model.sensor_type[index]) not in _BIASED:
+        if _Data(sensor.datatype) not in _ROTATED and _Type(sensor.sensor_type) not in _BIASED:
             return np.zeros(sensor.dim)
-        sigma = user_vector(model, index, 3 if sensor.orbit_kind == "star" else 0)
+        sigma = user_vector(self._model, sensor.sensor_id, 3 if sensor.orbit_kind == "star" else 0)
         if not sigma.any():
             return sigma
         return self._stream.standard_normal(3) * (sigma if sigma[1:].any() else sigma[0])

@@ -12,6 +12,7 @@ import mujoco
 from robot_sim.callbacks import to_xml
 from robot_sim.errors import InvalidTypeError, ModelError
 from robot_sim.loading.asset_files import make_files_absolute
+from robot_sim.loading.orbit_block import put_block, take_block
 from robot_sim.loading.reader import (
     compile_spec,
     is_xml,
@@ -20,8 +21,8 @@ from robot_sim.loading.reader import (
     spec_from_tree,
 )
 from robot_sim.loading.xml_text import decode, parse, place_of, to_text
-from robot_sim.orbit.block import read_scene, take_block, write_block
-from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.orbit.block import description_of, read_scene, take_description, write_block
+from robot_sim.orbit.description import MjoOrbitSpec, checked
 from robot_sim.orbit.model import MjoModel, compile_in_orbit
 
 Assets = Mapping[str, bytes | bytearray | memoryview | Iterable[int]]
@@ -33,12 +34,12 @@ class MjoSpec:
     """An MJCF model, and in `mjorbit` its editable orbit."""
 
     def __init__(self, native: mujoco.MjSpec) -> None:
-        """Take a copy of MuJoCo's spec, with the default orbit settings."""
+        """Take a copy of MuJoCo's spec, with the block that it holds or else the default one."""
         if not isinstance(native, mujoco.MjSpec):
             raise InvalidTypeError(
                 f"native must be a mujoco.MjSpec, got {native!r}. See MjoSpec.from_xml_path."
             )
-        self.mjorbit = MjoOrbitSpec()
+        self.mjorbit = description_of(native) or MjoOrbitSpec()
         # These two are never edited, so copies share them.
         self._native = native.copy()
         self._tree: Element | None = None
@@ -58,7 +59,7 @@ class MjoSpec:
         """Read MJCF text. Its files are in `assets`, by name, or else in the working folder."""
         files = _as_bytes(assets)
         tree = parse_tree(_with_includes(xml, files))
-        description = take_block(tree)
+        description = take_description(tree)
         native = _spec_with_files(tree, files) if files else spec_from_tree(tree)
         return cls._assemble(native, description, tree, _TEXT)
 
@@ -96,13 +97,18 @@ class MjoSpec:
         """Return a model, which later edits leave alone. `mj_timestep` replaces the timestep."""
         return compile_in_orbit(self._native.copy(), self.mjorbit, self._source, mj_timestep)
 
+    def to_mj_spec(self) -> mujoco.MjSpec:
+        """Return a new spec of MuJoCo's that holds the block, as a simulator takes for a scene."""
+        put_block(native := self._native.copy(), write_block(checked(self.mjorbit)))
+        return native
+
     def to_xml(self) -> str:
         """Return one document with the block. Files that were found by path get whole paths."""
         tree = self._tree
         if tree is None:
             native = self._native.copy()
             compile_spec(native, self._source)
-            tree = parse_tree(to_xml(native))
+            take_block(tree := parse_tree(to_xml(native)))
             if native.modelfiledir and not native.assets:
                 make_files_absolute(tree, Path(native.modelfiledir).absolute())
         root = Element(tree.tag, tree.attrib)

@@ -10,12 +10,12 @@ import numpy as np
 from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidValueError, ModelError
 from robot_sim.kernels.blocks import dtype_of
+from robot_sim.orbit.constants import P_SUN
 from robot_sim.orbit.description import LISTS, MjoOrbitSpec, checked
 from robot_sim.orbit.errors import require_known
 from robot_sim.orbit.kernel import layout
 from robot_sim.orbit.sensors import SensorCatalog, user_vector
 
-_SOLAR_PRESSURE = 4.56e-6  # N/m², at 1 au
 _MAX_SUBSTEPS = 100_000
 
 _Type = mujoco.mjtSensor
@@ -106,7 +106,7 @@ class Tables:
                 (
                     *(ids[s.body_name], s.center_of_pressure_body, s.normal_body),
                     0.5 * s.drag_coeff * s.area * (s.use_drag and spec.use_drag),
-                    _SOLAR_PRESSURE * s.srp_coeff * s.area * (s.use_srp and spec.use_srp),
+                    P_SUN * s.srp_coeff * s.area * (s.use_srp and spec.use_srp),
                 )
                 for s in sorted(spec.surfaces, key=lambda each: ids[each.body_name])
             ],

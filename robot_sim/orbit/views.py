@@ -1,8 +1,8 @@
 """Named views of the arrays that the kernel reads and writes."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -82,7 +82,7 @@ class Actuators(_Arrays):
         vars(self).update(zip(names, np.split(commands, np.cumsum(counts[:3])), strict=True))
         speeds, angles, momenta = np.split(rotors, [counts[0], counts[0] + counts[3]])
         vars(self).update(rw_speed=speeds, cmg_gimbal_angle=angles, cmg_rotor_momentum=momenta)
-        vars(self).update(_inertia=_fixed([each.inertia for each in spec.reaction_wheels]))
+        vars(self).update(_inertia=read_only([each.inertia for each in spec.reaction_wheels]))
 
     @property
     def rw_inertia(self) -> Floats:
@@ -92,53 +92,106 @@ class Actuators(_Arrays):
     @property
     def rw_momentum(self) -> Floats:
         """N·m·s, read-only."""
-        return _fixed(self._inertia * self.rw_speed)
+        return read_only(self._inertia * self.rw_speed)
 
 
-@dataclass(frozen=True, eq=False)
-class Environment:
+class _Live:
+    """Its properties follow the chief. Each read gives a new array, and a copy is a snapshot."""
+
+    __slots__ = ()
+
+    def snapshot(self) -> dict[str, Any]:
+        """Return the present values by name."""
+        members = vars(type(self)).items()
+        return {name: getattr(self, name) for name, each in members if isinstance(each, property)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SimpleNamespace, (), self.snapshot()
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={value!r}" for name, value in self.snapshot().items())
+        return f"{type(self).__name__}({values})"
+
+
+class Environment(_Live):
     """Conditions at the chief, in GCRF axes."""
 
-    sun_vector_eci: Floats
-    """(3,), unit, towards the Sun."""
-    mag_field_eci: Floats
-    """(3,), tesla."""
-    eclipse: float
-    """1 in sunlight, 0 in shadow."""
-    atm_density: float
-    """kg/m³."""
-    atmosphere_omega_eci: Floats
-    """(3,), rad/s."""
+    __slots__ = ("_observe", "_spin", "_values")
+
+    def __init__(self, observe: Callable[[], None], values: Floats, spin: Floats) -> None:
+        """`observe` brings `values` up to date."""
+        self._observe, self._values, self._spin = observe, values, spin
+
+    @property
+    def sun_vector_eci(self) -> Floats:
+        """(3,), unit, towards the Sun."""
+        return self._now()[:3]
+
+    @property
+    def mag_field_eci(self) -> Floats:
+        """(3,), tesla."""
+        return self._now()[3:6]
+
+    @property
+    def eclipse(self) -> float:
+        """1 in sunlight, 0 in shadow."""
+        return float(self._now()[6])
+
+    @property
+    def atm_density(self) -> float:
+        """kg/m³."""
+        return float(self._now()[7])
+
+    @property
+    def atmosphere_omega_eci(self) -> Floats:
+        """(3,), rad/s."""
+        return self._spin.copy()
+
+    def _now(self) -> Floats:
+        self._observe()
+        return self._values.copy()
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
+class Frame(_Live):
     """LVLH: x points away from the planet, z along the orbit's normal, and y roughly forwards."""
 
-    C_LI: Floats
-    """(3, 3), taking world vectors into LVLH."""
-    C_IL: Floats
-    """Its inverse."""
-    omega_lvlh: Floats
-    """(3,), rad/s."""
-    omega_dot_lvlh: Floats
-    """(3,), rad/s², as of an unperturbed orbit."""
+    __slots__ = ("_chief",)
 
-    @classmethod
-    def of(cls, orbit: OrbitState) -> "Frame":
-        position, velocity = orbit.R_eci, orbit.V_eci
+    def __init__(self, chief: OrbitState) -> None:
+        self._chief = chief
+
+    @property
+    def C_LI(self) -> Floats:
+        """(3, 3), taking world vectors into LVLH."""
+        position, velocity = self._chief.R_eci, self._chief.V_eci
         if not (distance := math.hypot(*position)):
-            return cls(np.eye(3), np.eye(3), np.zeros(3), np.zeros(3))
+            return np.eye(3)
         up = position / distance
         normal = _cross(up, velocity)
-        rate = math.hypot(*normal) / distance
-        if rate * distance <= 1e-12 * math.hypot(*velocity):
+        if math.hypot(*normal) <= 1e-12 * math.hypot(*velocity):
             # A straight fall lies in many planes.
             normal = _cross(up, np.eye(3)[(np.abs(up).argmax() + 1) % 3])
         normal /= math.hypot(*normal)
-        axes = np.array([up, _cross(normal, up), normal])
-        speed_up = -2.0 * rate * (up @ velocity) / distance
-        return cls(axes, axes.T, np.array([0.0, 0.0, rate]), np.array([0.0, 0.0, speed_up]))
+        return np.array([up, _cross(normal, up), normal])
+
+    @property
+    def C_IL(self) -> Floats:
+        """Its inverse."""
+        return self.C_LI.T
+
+    @property
+    def omega_lvlh(self) -> Floats:
+        """(3,), rad/s."""
+        position, velocity = self._chief.R_eci, self._chief.V_eci
+        square = position @ position or 1.0
+        return np.array([0.0, 0.0, math.hypot(*_cross(position, velocity)) / square])
+
+    @property
+    def omega_dot_lvlh(self) -> Floats:
+        """(3,), rad/s², as of an unperturbed orbit."""
+        position, velocity = self._chief.R_eci, self._chief.V_eci
+        climb = float(position @ velocity / (position @ position or 1.0))
+        return 0.0 - 2.0 * climb * self.omega_lvlh
 
 
 def _cross(a: Floats, b: Floats) -> Floats:
@@ -147,7 +200,7 @@ def _cross(a: Floats, b: Floats) -> Floats:
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
 
 
-def _fixed(values: Any) -> Floats:
+def read_only(values: Any) -> Floats:
     array = np.array(values, float)
     array.flags.writeable = False
     return array

@@ -11,9 +11,10 @@ from robot_sim.core import checks
 from robot_sim.core.checks import numbers
 from robot_sim.core.plant import INPUTS, AnyModel, Plant, control_size, control_spec_of
 from robot_sim.core.rollout import Batch, Lane, Stop, roll_out
-from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
 from robot_sim.planning.config import MppiConfig
 from robot_sim.planning.spline import check_order, make_spline
+from robot_sim.planning.traces import Samples
 
 Floats = NDArray[np.float64]
 CostFn = Callable[[Floats, Floats, Floats], ArrayLike]
@@ -56,6 +57,7 @@ class MppiPlanner:
         seed = None if config.seed is None else checks.whole(config.seed, "seed")
         self._rng = np.random.default_rng(seed)
         self._lanes: list[Lane] = []
+        self._samples: Samples | None = None
         self.last_costs: Floats | None = None
         """(K,), of the last update."""
         self.last_weights: Floats | None = None
@@ -73,7 +75,7 @@ class MppiPlanner:
         if knots.shape != shape:
             raise InvalidValueError(f"nominal_knots must have shape {shape}, got {knots.shape}.")
         self._adopt(self._knot_times(now), knots.copy())
-        self.last_costs = self.last_weights = None
+        self.last_costs = self.last_weights = self._samples = None
 
     def action(self, time: float) -> Floats:
         """Return the plan's (ncontrol,) control at a time. Beyond its ends the plan holds."""
@@ -104,6 +106,7 @@ class MppiPlanner:
         costs[[stop.rollout for stop in stops]] = math.inf
         weights = mppi_weights(costs, config.temperature)
         self.last_costs, self.last_weights = costs, weights
+        self._samples = Samples(plant.model, batch, costs)
         if weights.any():
             self._adopt(times, np.tensordot(weights, knots, 1))
         else:
@@ -111,6 +114,16 @@ class MppiPlanner:
             message = f"No sample had a finite cost, so the plan is unchanged.{cause}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         return costs.copy()
+
+    def paths(self, name: str, count: int = 16) -> Floats:
+        """Return where a site, or else a body, goes in the cheapest samples of the last update.
+
+        The result is (count, points, 3), in metres in the world and with the cheapest first, as
+        `show_paths` takes it. Samples that were dropped are left out.
+        """
+        if self._samples is None:
+            raise UnsupportedError("There are no samples yet. Call update_action first.")
+        return self._samples.paths(name, checks.whole(count, "count", 1))
 
     def _roll_out(self, plant: Plant, times: Floats, knots: Floats) -> tuple[Batch, list[Stop]]:
         config, timestep = self.config, plant.model.opt.timestep

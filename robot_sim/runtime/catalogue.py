@@ -53,6 +53,8 @@ def _frame(prefix: str, quat: _Kind) -> dict[str, _Kind]:
         "xmat": _Kind(layout.COPY, f"{prefix}xmat", 9, "1", "012345678"),
         "xvelp": _Kind(layout.VELOCITY, position, 3, "m/s"),
         "xvelr": _Kind(layout.SPIN, position, 3, "rad/s"),
+        "lvlh_pos": _Kind(layout.LVLH_POSITION, position, 3, "m"),
+        "lvlh_vel": _Kind(layout.LVLH_VELOCITY, position, 3, "m/s"),
     }
 
 
@@ -82,6 +84,20 @@ _SIGNALS = {
     "Joints": ("qpos", "qvel", "qfrc_actuator", "qfrc_constraint", "qfrc_passive"),
     "Sensors": ("sensordata",),
     "Loads": ("force", "torque"),
+    "Orbit": (
+        "R_eci",
+        "V_eci",
+        "altitude",
+        "eclipse",
+        "sun_vector_eci",
+        "mag_field_eci",
+        "atm_density",
+        "t",
+    ),
+    "ReactionWheels": ("command", "speed"),
+    "Magnetorquers": ("command",),
+    "Thrusters": ("command",),
+    "Cmgs": ("command", "gimbal_angle"),
 }
 _DEFAULTS = {
     **_SIGNALS,
@@ -92,6 +108,7 @@ _DEFAULTS = {
     "Sites": ("xpos", "quat", "xvelp", "xvelr"),
     "Geoms": ("xpos", "quat"),
     "Joints": ("qpos", "qvel"),
+    "Orbit": ("R_eci", "V_eci", "altitude", "eclipse"),
 }
 _OBJECTS = {"Bodies": "body", "Sites": "site", "Geoms": "geom"}
 _SOURCE = {name: index for index, name in enumerate(layout.SOURCES)}

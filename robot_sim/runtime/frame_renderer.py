@@ -1,6 +1,7 @@
 """Drawing one frame of a video from a physics state, with an arrow for each load."""
 
-from collections.abc import Iterable, Mapping
+import copy
+from collections.abc import Iterable, Iterator, Mapping
 
 import mujoco
 import numpy as np
@@ -10,6 +11,8 @@ from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import names_of
 from robot_sim.core.world import load_physics_state
 from robot_sim.errors import UnknownNameError
+from robot_sim.render.markers import ARROW, Connector, Marker, add_markers
+from robot_sim.render.overlay import LOOKS, Overlay, Scenery
 from robot_sim.render.overview import OVERVIEW, Overview, overview_lens
 from robot_sim.render.views import aim_camera
 from robot_sim.runtime.load_set import Applied
@@ -35,6 +38,10 @@ class FrameRenderer:
         from robot_sim.render.cpu_renderer import CpuRenderer  # loads numba
 
         self.model, self._lens = model, overview_lens(size)
+        self._scenery = Scenery(model)
+        if self._scenery.edits_model:
+            self._scenery.prepare(model := copy.copy(model))
+        self._shown = model
         names = names_of(model, "camera")
         if camera not in (*names, OVERVIEW):
             raise UnknownNameError.among("camera", camera, dict.fromkeys([*names, OVERVIEW]))
@@ -48,13 +55,17 @@ class FrameRenderer:
         self._needs_forces = any(flags.values())
 
     def draw(
-        self, state: NDArray[np.float64] | None, loads: Iterable[Applied]
+        self, state: NDArray[np.float64] | None, loads: Iterable[Applied], overlay: Overlay
     ) -> NDArray[np.uint8]:
         """Return (H, W, 3) RGB of a `World.physics_state()`; None draws whatever is there."""
-        model, data = self.model, self._data
+        model, data = self._shown, self._data
+        if model is not self.model:
+            for name in LOOKS:
+                getattr(model, name)[:] = getattr(self.model, name)
         if state is not None:
             load_physics_state(model, data, state)
         (step_copy if self._needs_forces else mujoco.mj_fwdKinematics)(model, data)
+        self._scenery.light(model, data, overlay)
         if isinstance(self._camera, Overview):
             with self._camera.cut_away(data) as viewpoint:
                 self._renderer.update_scene(data, viewpoint.camera(), self._option)
@@ -62,31 +73,23 @@ class FrameRenderer:
                 aim_camera(each, self._lens, viewpoint.eye())
         else:
             self._renderer.update_scene(data, self._camera, self._option)
-        look, mass, size = model.vis, max(model.stat.meanmass, 1e-6), model.stat.meansize
-        per_newton, width = look.map.force / mass, look.scale.forcewidth * size
-        for point, force, torque, reaction_point in loads:
-            self._add_arrow(point, force * per_newton, width, _ACTION)
-            if reaction_point is not None:
-                self._add_arrow(reaction_point, -force * per_newton, width, _REACTION)
-            axis = torque * look.map.torque / mass
-            self._add_arrow(point, axis, look.scale.jointwidth * size, _TORQUE)
+        scene = self._renderer.scene
+        add_markers(scene, self._scenery.markers(overlay, scene.camera[0].pos.astype(float)))
+        add_markers(scene, _load_arrows(model, loads))
         return self._renderer.render()
 
     def close(self) -> None:
         self._renderer.close()
 
-    def _add_arrow(
-        self,
-        tail: NDArray[np.float64],
-        span: NDArray[np.float64],
-        width: float,
-        rgba: NDArray[np.floating],
-    ) -> None:
-        scene, kind = self._renderer.scene, mujoco.mjtGeom.mjGEOM_ARROW
-        if np.linalg.norm(span) < 1e-6 or scene.ngeom == scene.maxgeom:
-            return
-        geom = scene.geoms[scene.ngeom]
-        mujoco.mjv_initGeom(geom, kind, np.zeros(3), tail, np.eye(3).ravel(), rgba)
-        mujoco.mjv_connector(geom, kind, width, tail, tail + span)
-        geom.category = mujoco.mjtCatBit.mjCAT_DECOR
-        scene.ngeom += 1
+
+def _load_arrows(model: mujoco.MjModel, loads: Iterable[Applied]) -> Iterator[Marker]:
+    look, mass, size = model.vis, max(model.stat.meanmass, 1e-6), model.stat.meansize
+    per_newton, width = look.map.force / mass, look.scale.forcewidth * size
+    for point, force, torque, reaction_point in loads:
+        for tail, span, radius, rgba in (
+            (point, force * per_newton, width, _ACTION),
+            (reaction_point, -force * per_newton, width, _REACTION),
+            (point, torque * look.map.torque / mass, look.scale.jointwidth * size, _TORQUE),
+        ):
+            if tail is not None and np.linalg.norm(span) >= 1e-6:
+                yield Connector(ARROW, tail, tail + span, radius, rgba)

@@ -66,6 +66,8 @@ class LoadSet:
         self.loads: dict[str, Load] = {}
         self.wrenches: Array = np.zeros((0, 6))
         """The latest force and torque of each of `loads`. It is new when they or the model are."""
+        self.handed_over: tuple[Any, ...] = ()
+        """The model and data that users' functions get, if these are not the world's own."""
         self._table = np.zeros(0, LOAD)
         self._callbacks: dict[str, list[_Callback]] = {}
 
@@ -193,7 +195,10 @@ class LoadSet:
 
     def _call_back(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         # A function may read anything, so nothing in `data` may be left from the last step.
-        mujoco.mj_forward(model, data)
+        if (orbit := self._world.coupling) is not None:
+            orbit.forward()
+        else:
+            mujoco.mj_forward(model, data)
         self._evaluate(False)
         # A function may also change loads, so the table is read before any runs and written after.
         calls = [
@@ -204,7 +209,7 @@ class LoadSet:
         results = []
         for name, callback, arguments in calls:
             try:
-                value = callback.function(*arguments, model, data)
+                value = callback.function(*arguments, *(self.handed_over or (model, data)))
             except Exception as error:
                 error.add_note(f"In {callback.field} of load {name!r}, at t = {data.time:g} s.")
                 raise

@@ -5,11 +5,17 @@ import time
 from typing import Self
 
 import mujoco
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.orbits import owner_of, require_no_orbit
 from robot_sim.core.pacing import Pacer
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, UnknownNameError, UnsupportedError
+from robot_sim.orbit.data import MjoData
+from robot_sim.orbit.model import MjoModel
+from robot_sim.render.overlay import checked_paths
 from robot_sim.runtime.arguments import Named, Number, RefusesMisspelling, as_finite, name_of
 from robot_sim.runtime.load_set import LoadSet, check_new
 from robot_sim.runtime.loads import Load
@@ -36,6 +42,8 @@ class RuntimeManager(RefusesMisspelling):
         self._recorders: list[Recorder] = []
         self._unattached: list[Recorder] = []
         self._ready: World | None = None  # the world, while the next step needs no preparation
+        self._given: tuple[object, ...] = None, None  # the arguments of the last step
+        self._paths: NDArray[np.float64] | None = None
         self._closed = False
         self._requirements = Requirements()
         self._signal_manager: SignalManager | None = None
@@ -117,22 +125,33 @@ class RuntimeManager(RefusesMisspelling):
         """The verdict on each requirement, or None while it is open. `close` decides them all."""
         return dict(self._requirements.verdicts)
 
-    def step(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> None:
+    def step(self, mj_model: mujoco.MjModel | MjoModel, mj_data: mujoco.MjData | MjoData) -> None:
         """Evaluate the loads, record what is due, and take one step with the loads held constant.
 
-        `ctrl`, `xfrc_applied` and `qfrc_applied` act as in `mj_step`, and keep their values.
+        `ctrl`, `xfrc_applied` and `qfrc_applied` act as in `mj_step`, and keep their values. With
+        an `MjoModel` and its data, or their `mj_model` and `mj_data`, the step is `mjo_step`'s.
+        The functions of loads, samplers and requirements get the two that are given here.
 
         Raises:
             NonFiniteLoadError: A load is infinite or NaN. The step was not taken.
             UnstablePhysicsError: The physics diverged. It goes on after `mj_resetData`.
             StoppedEarly: A requirement has ended the simulation. The step was not taken.
         """
-        world = self._ready
-        if world is None or mj_data is not world.data or mj_model is not world.model or world.fault:
+        world, given = self._ready, self._given
+        if world is None or mj_data is not given[1] or mj_model is not given[0] or world.fault:
             world = self._ready = self._prepare(mj_model, mj_data)
         world.step()
         if self._speed:
-            self._pace(mj_model.opt.timestep)
+            self._pace(world.model.opt.timestep)
+
+    def show_paths(self, paths: ArrayLike | None) -> None:
+        """Draw (paths, points, 3) lines in the videos until the next call. None clears them.
+
+        The points are metres in the world, as `MppiPlanner.paths` gives them.
+        """
+        self._paths = checked_paths(paths)
+        if self._world is not None:
+            self._world.paths = self._paths
 
     def close(self) -> None:
         """Decide the requirements, and write telemetry and videos. It may be repeated."""
@@ -168,12 +187,16 @@ class RuntimeManager(RefusesMisspelling):
         if self._closed:
             raise UnsupportedError("This RuntimeManager is closed. Use it inside its `with` block.")
 
-    def _prepare(self, model: mujoco.MjModel, data: mujoco.MjData) -> World:
+    def _prepare(self, *given: object) -> World:
         self._require_open()
+        model, data = _native_pair(*given)
         if self._world is None or self._load_set is None:
-            _check_pair(model, data)
             world = World(model, data=data)
-            load_set = LoadSet(world)
+            if (in_orbit := owner_of(data)) is not None:
+                in_orbit.component.join(world)
+            else:
+                require_no_orbit(model)
+            world.paths, load_set = self._paths, LoadSet(world)
             for load in self._loads.values():
                 load_set.add(load)
             self._world, self._load_set = world, load_set
@@ -182,10 +205,11 @@ class RuntimeManager(RefusesMisspelling):
                 "A RuntimeManager steps one model and its data. Make another for these."
             )
         self._world.recover()
+        self._given = self._load_set.handed_over = given
         while self._unattached:
             self._unattached[0].session.attach(self._world, self._load_set)
             del self._unattached[0]
-        self._requirements.attach(self._world, model, data)
+        self._requirements.attach(self._world, *given)
         return self._world
 
     def _pace(self, timestep: float) -> None:
@@ -195,7 +219,12 @@ class RuntimeManager(RefusesMisspelling):
             time.sleep(delay)
 
 
-def _check_pair(model: object, data: object) -> None:
+def _native_pair(model: object, data: object) -> tuple[mujoco.MjModel, mujoco.MjData]:
+    """Return MuJoCo's own model and data, which are checked to belong together."""
+    if isinstance(model, MjoModel):
+        model = model.mj_model
+    if isinstance(data, MjoData):
+        data = data.mj_data
     if not isinstance(model, mujoco.MjModel) or not isinstance(data, mujoco.MjData):
         kinds = f"{type(model).__name__} and {type(data).__name__}"
         raise InvalidTypeError(f"step takes an MjModel and an MjData, got {kinds}.")
@@ -204,3 +233,6 @@ def _check_pair(model: object, data: object) -> None:
     sizes = model.nq, model.nv, model.nbody, model.nsite, model.ngeom, model.nsensordata
     if tuple(map(len, arrays)) != sizes:
         raise UnsupportedError("mj_data is of another model. Make it with MjData(mj_model).")
+    if owner_of(data) is not None and data.model is not model:
+        raise UnsupportedError("mj_data is of another model. Pass the one in data.model.")
+    return model, data

@@ -134,7 +134,7 @@ class SignalManager(Recorder):
             assert self.session.world is not None
             self.session.world.forward()
         for function in self._functions:
-            function(model, data)
+            function(*(sampler.loads.handed_over or (model, data)))
         for name, (_, unit) in self._pending.items():
             if name not in self._posted:
                 if name in table.places:

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from robot_sim.core import checks
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError, UnsupportedError
+from robot_sim.orbit.model import MjoModel
 from robot_sim.render.lens import check_image_size
+from robot_sim.render.overlay import Overlay
 from robot_sim.render.video import VideoWriter, video_path
 from robot_sim.runtime.arguments import (
     Named,
@@ -87,9 +89,11 @@ class VideoRecorder(Recorder):
         """The absolute path of the file."""
         return self.session.file
 
-    def setup(self, mj_model: mujoco.MjModel) -> Self:
+    def setup(self, mj_model: mujoco.MjModel | MjoModel) -> Self:
         """Find the camera and make the renderer now, which otherwise waits for the first step."""
         self.session.require_open()
+        if isinstance(mj_model, MjoModel):
+            mj_model = mj_model.mj_model
         if not isinstance(mj_model, mujoco.MjModel):
             raise InvalidTypeError(f"mj_model must be an MjModel, got {type(mj_model).__name__}.")
         if self._renderer is not None and self._renderer.model is mj_model:
@@ -119,11 +123,11 @@ class VideoRecorder(Recorder):
         assert self._renderer is not None
         self._writer = VideoWriter(self.path, self._fps)
         if self.session.in_background:
-            self._renderer.draw(None, [])  # which may compile the renderer
+            self._renderer.draw(None, [], Overlay())  # which may compile the renderer
             self._encoder = ThreadPoolExecutor(1, "robot_sim video")
 
     def _begin(self, world: World, loads: LoadSet) -> None:
-        self._physics_state, self._applied = world.physics_state, loads.applied
+        self._world, self._applied = world, loads.applied
 
     def _record(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         """Take the frames to which this step is the nearest."""
@@ -132,7 +136,7 @@ class VideoRecorder(Recorder):
         while (self._frames + copies) / self._fps < self._seconds + timestep / 2:
             copies += 1
         loads = list(self._applied()) if self._show_loads else []
-        frame = model, self._physics_state(), loads, copies
+        frame = model, self._world.physics_state(), loads, Overlay.of(self._world), copies
         if self._encoder is None:
             self._write_frame(*frame)
         else:
@@ -146,7 +150,12 @@ class VideoRecorder(Recorder):
         return steps
 
     def _write_frame(
-        self, model: mujoco.MjModel, state: NDArray[np.float64], loads: list[Applied], copies: int
+        self,
+        model: mujoco.MjModel,
+        state: NDArray[np.float64],
+        loads: list[Applied],
+        overlay: Overlay,
+        copies: int,
     ) -> None:
         assert self._renderer is not None
         assert self._writer is not None
@@ -154,7 +163,7 @@ class VideoRecorder(Recorder):
             with contextlib.suppress(UnknownNameError):
                 self._use(model)
         if self._renderer.model is model:
-            image = self._renderer.draw(state, loads)
+            image = self._renderer.draw(state, loads, overlay)
         else:  # the camera has been removed, and may come back
             image = np.zeros((*self._size[::-1], 3), np.uint8)
         for _ in range(copies):

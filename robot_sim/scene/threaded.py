@@ -12,13 +12,11 @@ from typing import Any, Self
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from robot_sim.callbacks import recompile
 from robot_sim.core import checks
 from robot_sim.core.pacing import PacedThread
 from robot_sim.core.parts import id_of
-from robot_sim.core.world import World
 from robot_sim.errors import (
     InvalidTypeError,
     InvalidValueError,
@@ -26,9 +24,13 @@ from robot_sim.errors import (
     RobotSimError,
     UnavailableError,
 )
-from robot_sim.loading.reader import compile_spec, read_spec
+from robot_sim.orbit.data import MjoData
+from robot_sim.orbit.model import MjoModel
+from robot_sim.render.overlay import checked_paths
 from robot_sim.scene.capture import Cameras
+from robot_sim.scene.messages import Messages
 from robot_sim.scene.windows import Windows
+from robot_sim.scene.worlds import make_world, read_file, remake_world, require_restartable
 from robot_sim.viewer.config import has_display
 
 _SHORTEST_BATCH = 0.001  # seconds; a thread cannot sleep reliably for less
@@ -41,12 +43,12 @@ class _SteppingError(RobotSimError, RuntimeError):
     """The scene is not stepping though the call needs it to, or the other way round."""
 
 
-class mujoco_scene:
+class mujoco_scene(Messages):
     """A MuJoCo model that runs in the background from the moment that it is made.
 
     Args:
         model_xml_file: The MJCF file to load.
-        model: A compiled model, which is used in place of the file.
+        model: A compiled model, which is used in place of the file. It may be an `MjoModel`.
         show_camera: Names or ids of cameras, each to be shown in a window of its own.
         synchronized: Keep to the wall clock; otherwise run flat out.
         verbose: Above 0, print a line at each start, stop and reset.
@@ -62,29 +64,26 @@ class mujoco_scene:
     def __init__(
         self,
         model_xml_file: str | os.PathLike[str] | None = None,
-        model: mujoco.MjModel | None = None,
+        model: mujoco.MjModel | MjoModel | None = None,
         show_camera: Sequence[str | int] | None = None,
         synchronized: bool = True,
         verbose: int = 0,
         headless: bool | None = None,
     ) -> None:
         self._headless = checks.one_of(headless, "headless", (None, True, False))
-        self._verbose = checks.finite(int(verbose) if type(verbose) is bool else verbose, "verbose")
+        super().__init__(verbose)
         self.spec: mujoco.MjSpec | None = None
         if model is None:
             if model_xml_file is None:
                 raise InvalidValueError("A scene needs a model_xml_file or a model.")
-            self.spec = read_spec(model_xml_file)
-            model = compile_spec(self.spec, model_xml_file)
-        elif not isinstance(model, mujoco.MjModel):
-            raise InvalidTypeError(f"model must be a mujoco.MjModel, got {type(model).__name__}.")
+            self.spec, model = read_file(model_xml_file)
+        self._world, self._in_orbit = make_world(model)
         if show_camera is None:
             show_camera = []
         if isinstance(show_camera, str) or not isinstance(show_camera, Iterable):
             raise InvalidTypeError(f"show_camera must be a list, such as [{show_camera!r}].")
         self.show_camera = list(show_camera)
         self.visual_thread: threading.Thread | None = None
-        self._world = World(model)
         self._cameras = Cameras(self._world)
         self._windows: Windows | None = None
         self._progress = threading.Condition(threading.Lock())
@@ -101,6 +100,11 @@ class mujoco_scene:
     def data(self) -> mujoco.MjData:
         """The live state. Hold `lock()` to read or change it."""
         return self._world.data
+
+    @property
+    def mjo_data(self) -> MjoData | None:
+        """In orbit, `data` with its `orbit`, `frame`, `env` and `actuators`. Hold `lock()`."""
+        return self._in_orbit
 
     @property
     def viewer(self) -> Any:
@@ -175,10 +179,12 @@ class mujoco_scene:
         runs on as it was.
         """
         if self.spec is not None:
-            compile_spec(self.spec.copy(), "the scene's spec")
+            require_restartable(self.spec)
         self.stop_simulation()
         if self.spec is not None:
-            self._recompile(self.spec)
+            with self._world.lock:
+                self._world, self._in_orbit = remake_world(self.spec, self._world, self._in_orbit)
+                self._cameras = Cameras(self._world)
         self.start_simulation()
 
     def render(self) -> None:
@@ -236,6 +242,8 @@ class mujoco_scene:
                     valid = f"keyframes 0 to {count - 1}" if count else "no keyframes"
                     raise InvalidValueError(f"No keyframe {keyframe}: the model has {valid}.")
             self._world.reset(keyframe)
+            if self._in_orbit is not None:
+                self._world.forward()
         self._say("reset")
 
     def mj_capture_camera(
@@ -249,6 +257,10 @@ class mujoco_scene:
             **kwargs: Those of `mujoco.Renderer`, such as `height` (240) and `width` (320).
         """
         return self._cameras.capture(camera, scene_option, kwargs)
+
+    def show_paths(self, paths: ArrayLike | None) -> None:
+        """Draw (paths, points, 3) lines in the viewer until the next call. None clears them."""
+        self._world.paths = checked_paths(paths)
 
     def __enter__(self) -> Self:
         return self
@@ -282,16 +294,6 @@ class mujoco_scene:
                 raise
             warnings.warn(f"The scene runs without a window. {error}", stacklevel=3)
             return None
-
-    def _recompile(self, spec: mujoco.MjSpec) -> None:
-        old = self._world
-        with old.lock:
-            model, data = recompile(spec, old.model, old.data)
-            world = World(model)
-            mujoco.mj_copyData(world.data, model, data)
-            mujoco.mj_forward(model, world.data)
-            world.lock = old.lock  # which users may have kept, or be holding
-            self._world, self._cameras = world, Cameras(world)
 
     def _camera_id(self, camera: object) -> int:
         if isinstance(camera, str):

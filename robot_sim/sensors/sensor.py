@@ -14,10 +14,12 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.callbacks import step_copy
 from robot_sim.core.checks import non_negative, positive
 from robot_sim.core.contacts import TurningContacts
+from robot_sim.core.orbits import is_in_orbit
 from robot_sim.core.parts import Parts
 from robot_sim.core.snapshot import Snapshot
 from robot_sim.errors import InvalidValueError, RobotSimError, UnknownNameError
 from robot_sim.sensors.feed import Arrays, Instant, Layout, Pack, Poser
+from robot_sim.sensors.orbit_twin import OrbitTwin
 
 Floats = NDArray[np.float64]
 
@@ -110,6 +112,7 @@ class MountedSensor:
         self.rate_hz = positive(sensor.rate_hz, f"rate_hz of the sensor {sensor.name!r}")
         sensor.model, sensor.parts = model, Parts(model, robot)
         self._stream = f"{robot}/"
+        self._twin = OrbitTwin(model) if sensor.needs_dynamics and is_in_orbit(model) else None
         with _blamed_on(sensor):
             sensor.setup()
         self.shapes = sensor.shapes
@@ -137,7 +140,9 @@ class MountedSensor:
 
     def _values(self, poser: Poser, instant: Instant) -> dict[str, NDArray[Any]]:
         sensor, data = self.sensor, poser.at(instant)
-        if sensor.needs_dynamics:
+        if self._twin:
+            self._twin.forward(data, instant)
+        elif sensor.needs_dynamics:
             _forward(sensor.model, data)
         with _blamed_on(sensor):
             measured = sensor.measure(data, replace(instant, stream=self._stream))

@@ -5,26 +5,23 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import mujoco
 
 from robot_sim.core import sleep
 from robot_sim.core.archive import is_binary, pack_scene, unpack_scene, unpack_spec
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.orbits import is_in_orbit
 from robot_sim.core.parts import names_of
 from robot_sim.core.shared_model import SharedModel
 from robot_sim.core.world import require_timestep
 from robot_sim.errors import ModelError, UnavailableError, UnsupportedError
-from robot_sim.loading.portable import PortableSpec, own_spec
+from robot_sim.loading.portable import PortableSpec
 from robot_sim.loading.reader import compile_spec
 from robot_sim.robots import catalog
 from robot_sim.simulation.body_changes import BodyChanges, apply_changes
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.orbiting import read_scene
-
-if TYPE_CHECKING:
-    from robot_sim.orbit.description import MjoOrbitSpec
 
 
 class ModelBuilder:
@@ -34,8 +31,6 @@ class ModelBuilder:
         self._config = config
         self._spec: mujoco.MjSpec | None = None
         self._meshes: dict[str, int] | None = None
-        self.orbit: MjoOrbitSpec | None = None
-        """Of the scene, once a model has been built."""
 
     def compose(self, changes: BodyChanges | None = None) -> mujoco.MjSpec:
         """Return the whole description, which is the caller's own."""
@@ -59,7 +54,8 @@ class ModelBuilder:
             self._require_same_meshes(model, is_first=not changes)
         require_timestep(model.opt.timestep)
         catalog.finish_model(model, self._config.robots)
-        if self.orbit or not sleep.is_safe(model):  # an orbit's small forces must all add up
+        # An orbit's small forces must all add up.
+        if is_in_orbit(model) or not sleep.is_safe(model):
             model.opt.enableflags &= ~sleep.SLEEP
         return model
 
@@ -70,10 +66,7 @@ class ModelBuilder:
                 "A compiled model cannot gain or lose bodies. Give the scene as a file or an "
                 "MjSpec."
             )
-        if isinstance(scene, Path) and not robots:
-            spec, self.orbit = read_scene(scene)
-        else:
-            spec = own_spec(scene)
+        spec = read_scene(scene)
         require_timestep(spec.option.timestep)
         catalog.add_robots(spec, robots)
         return spec

@@ -13,12 +13,15 @@ import mujoco
 
 from robot_sim.core import checks
 from robot_sim.core.paths import DEFAULT_SCENE
+from robot_sim.core.plant import native
 from robot_sim.core.shared_model import SharedModel
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.loading.models import announce
 from robot_sim.loading.portable import TypedModel
 from robot_sim.loading.reader import scene_file
 from robot_sim.loading.urdf.translation import Options
+from robot_sim.orbit.block import require_own_block
+from robot_sim.orbit.model import MjoModel
 from robot_sim.render.backends import Choice
 from robot_sim.render.lens import check_image_size
 from robot_sim.robots.catalog import robot_spec
@@ -131,11 +134,12 @@ def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
     if model is not None:
         if scene is not None:
             raise InvalidValueError("Give scene_xml_path or model, not both.")
-        if not isinstance(model, mujoco.MjModel):
+        if not isinstance(model, mujoco.MjModel | MjoModel):
             raise InvalidTypeError(f"model must be a compiled mujoco.MjModel, got {model!r}.")
         scene = model
-    if isinstance(scene, mujoco.MjModel):
-        return copy.copy(scene)
+    if isinstance(scene, mujoco.MjModel | MjoModel):
+        require_own_block(native(scene))
+        return copy.copy(native(scene))
     if isinstance(scene, mujoco.MjSpec):
         return scene.copy()
     if hasattr(scene, "to_mj_spec"):
@@ -143,7 +147,7 @@ def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
     if not isinstance(scene, str | os.PathLike):
         raise InvalidTypeError(
             "A scene is the path of a file, an MjSpec, an MjModel or a typed model, got "
-            f"{type(scene).__name__}. Write an MjoSpec to a file first, with its to_xml()."
+            f"{type(scene).__name__}."
         )
     return scene_file(scene)
 

@@ -14,11 +14,13 @@ from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import Call, CallKind, calls_of, query, restore, unlocked
 from robot_sim.core.components import NEVER
 from robot_sim.core.model_edits import ModelEdits
+from robot_sim.core.orbits import is_in_orbit
 from robot_sim.core.parts import full_name, id_of
 from robot_sim.core.sleep import wake_all
 from robot_sim.core.state import WorldState, fields_of
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
+from robot_sim.render.overlay import checked_paths
 from robot_sim.robots import catalog
 from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot, require_apart
 from robot_sim.sensors.feed import Instant
@@ -57,7 +59,7 @@ class Engine:
         """The robots are `placed` at their start, unless a state is about to be restored."""
         self.config = config
         self.builder = builder = composition.ModelBuilder(config)
-        model, self._orbit = builder.build(), builder.orbit
+        model = builder.build()
         self.world = world = World(model)
         self.timestep = float(model.opt.timestep)
         self.control_period = max(round(1 / CONTROL_HZ / self.timestep), 1)
@@ -191,7 +193,7 @@ class Engine:
     def set_state(self, state: WorldState) -> None:
         world = self.world
         if fields_of(state)["format"] == 1:
-            names = ["orbit"] * bool(self._orbit) + [*self.robot.components, "seed"]
+            names = ["orbit"] * is_in_orbit(self.model) + [*self.robot.components, "seed"]
             model = self.model if self._bodies.value is None else self._build(None)
             state = migrated(state, names, model, self.robot, self.config.scene, self._start)
         changes, before = fields_of(state)["components"].get("bodies"), self._bodies.value
@@ -281,10 +283,14 @@ class Engine:
             checks.vector(position, "position", 3), checks.vector(rotation, "rotation", 3)
         )
 
+    @unlocked
+    def show_paths(self, paths: object) -> None:
+        self.world.paths = checked_paths(paths)
+
     @query
     def pull_orbit(self) -> dict[str, Any]:
         if self.scene.orbiting is None:
-            raise UnsupportedError("This model is in no orbit. Give its file an <mjorbit> block.")
+            raise UnsupportedError("This model is in no orbit. Give its scene an <mjorbit> block.")
         return self.scene.orbiting.orbit.status()
 
     # Clients that come and go.
@@ -323,8 +329,7 @@ class Engine:
         others = {
             n: c for n, c in world.components.items() if not any(n in r.components for r in old)
         }
-        if (orbit := others.pop("orbit", None)) is not None:
-            world.loads.remove(orbit)  # type: ignore[arg-type]
+        others.pop("orbit", None)
         self.robots = {
             name: catalog.make_robot(world, name, spec, config.noise, config.seed)
             for name, spec in config.robots.items()
@@ -335,8 +340,8 @@ class Engine:
         for component in world.components.values():
             component.reset(world.data)
         world.components |= others
-        if self._orbit is not None:
-            self.scene.enter_orbit(world, self._orbit, config.seed)
+        if is_in_orbit(world.model):
+            self.scene.enter_orbit(world, config.seed)
         if earlier:
             self.scene.keep_columns_of(earlier)
         whole = RobotGroup([*self.robots.values()] or [self.scene], self.scene)

@@ -3,49 +3,43 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import mujoco
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from robot_sim.core import checks
-from robot_sim.core.world import World, load_physics_state
+from robot_sim.core.orbits import block_text
+from robot_sim.core.world import World
 from robot_sim.errors import InvalidValueError
-from robot_sim.loading.models import is_translated
-from robot_sim.loading.portable import own_spec
-from robot_sim.loading.reader import is_xml, read_tree, spec_from_tree
+from robot_sim.loading.orbit_block import make_weightless
+from robot_sim.loading.portable import TypedModel, own_spec
+from robot_sim.orbit.block import check_block_in
 from robot_sim.robots.robot import Receipt
 from robot_sim.sensors.feed import Instant
 from robot_sim.sensors.mjcf_sensors import MjcfSensors
-from robot_sim.simulation.config import SCENE
-
-if TYPE_CHECKING:
-    from robot_sim.orbit.component import Orbit
-    from robot_sim.orbit.description import MjoOrbitSpec
+from robot_sim.sensors.orbit_twin import OrbitTwin
 
 _UNITS = ("N m", "A m²", "N", "rad/s")
 
 
-def read_scene(path: Path) -> "tuple[mujoco.MjSpec, MjoOrbitSpec | None]":
-    """Return a file's model, and its orbit if it has one."""
-    if not is_xml(path) or is_translated(path):
-        return own_spec(path), None
-    root = read_tree(path)
-    if not any(each.tag.lower().startswith("mjor") for each in root.iter()):  # or a misspelling
-        return spec_from_tree(root, path), None
-    from robot_sim.orbit.block import split_scene
-
-    return split_scene(path)
+def read_scene(scene: Path | mujoco.MjSpec | TypedModel) -> mujoco.MjSpec:
+    """Return a spec that the caller may change. In orbit it is weightless before robots join it."""
+    spec = own_spec(scene)
+    if block_text(spec) is not None:
+        make_weightless(spec.option)
+        if isinstance(scene, Path):
+            check_block_in(scene)
+    return spec
 
 
 class Orbiting:
     """Puts a world in orbit, and commands its devices by "kind/name"."""
 
-    def __init__(self, world: World, description: "MjoOrbitSpec", seed: int) -> None:
+    def __init__(self, world: World, seed: int) -> None:
         from robot_sim.orbit.component import attach_orbit
 
-        self.orbit = orbit = attach_orbit(world, description, seed=seed)
+        self.orbit = orbit = attach_orbit(world, seed)
         self.devices = [f"{kind}/{name}" for kind, name in orbit.devices]
         spec = orbit.tables.description
         self.ranges = [
@@ -56,8 +50,6 @@ class Orbiting:
         ]
         counts = orbit.tables.command_counts
         self.units = [unit for unit, n in zip(_UNITS, counts, strict=True) for _ in range(n)]
-        on_the_spot = _Twin(orbit)
-        world.sense = lambda physics: on_the_spot.true_values(physics, orbit.get_state())
 
     def device(self, name: object) -> str | None:
         """Return the full name of the device that `name` means, if it means one."""
@@ -76,39 +68,20 @@ class Orbiting:
         return Receipt(device, None if granted == wanted else clamped, bool(granted))
 
 
-class _Twin:
-    def __init__(self, orbit: "Orbit") -> None:
-        self._model = orbit.tables.model
-        self._data = mujoco.MjData(self._model)
-        self.orbit = orbit.twin(self._data)
-
-    def true_values(self, physics: NDArray[np.float64], orbit: Any) -> NDArray[np.float64]:
-        load_physics_state(self._model, self._data, physics)
-        self.orbit.set_state(orbit)
-        self.orbit.forward()
-        return np.asarray(self._data.sensordata)
-
-
 class OrbitSensors(MjcfSensors):
     """They feel the orbit's loads, and have the bias and noise that the model declares."""
 
     needs_dynamics = False
 
-    def __init__(self, ids: Mapping[str, int], orbit: "Orbit") -> None:
-        super().__init__(ids)
-        self._orbit = orbit
-
     def setup(self) -> None:
         super().setup()
-        self._twin = _Twin(self._orbit)
+        self._twin = OrbitTwin(self.model)
 
     def measure(self, data: mujoco.MjData, instant: Instant) -> Mapping[str, ArrayLike]:
-        data.sensordata = self._twin.true_values(instant.physics, instant.memory[SCENE])
-        sensors = self._twin.orbit.sensors
+        sensors = self._twin.forward(data, instant).sensors
         rng = np.random.default_rng([instant.seed, instant.step_count])
         for name, values in sensors.measure_all(rng=rng).items():
-            start = sensors.descriptor(name).adr
-            data.sensordata[start : start + len(values)] = values
+            data.sensordata[sensors.descriptor(name).data_slice] = values
         return super().measure(data, instant)
 
 

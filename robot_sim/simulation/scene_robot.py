@@ -1,7 +1,7 @@
 """A scene's own joints, actuators and sensors, and an orbit's devices, commanded like a robot's."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,9 +16,6 @@ from robot_sim.robots.robot import ActionSpace, Receipt, Robot
 from robot_sim.simulation.config import SCENE
 from robot_sim.simulation.mocap_targets import MocapTargets
 from robot_sim.simulation.orbiting import Orbiting, OrbitSensors
-
-if TYPE_CHECKING:
-    from robot_sim.orbit.description import MjoOrbitSpec
 
 
 class SceneRobot(Articulated):
@@ -79,9 +76,9 @@ class SceneRobot(Articulated):
         self.state_parts, self.state_names = earlier.state_parts, earlier.state_names
         self.action_space, self.target_columns = earlier.action_space, earlier.target_columns
 
-    def enter_orbit(self, world: World, description: "MjoOrbitSpec", seed: int) -> None:
-        self.orbiting = orbiting = Orbiting(world, description, seed)
-        self.sensors = [OrbitSensors(self._ids["sensor"], orbiting.orbit)]
+    def enter_orbit(self, world: World, seed: int) -> None:
+        self.orbiting = orbiting = Orbiting(world, seed)
+        self.sensors = [OrbitSensors(self._ids["sensor"])]
         low, high = np.reshape(orbiting.ranges, (-1, 2)).T.astype(np.float32)
         devices = ActionSpace(tuple(orbiting.devices), tuple(orbiting.units), low, high)
         self.action_space = _joined(self._of_motors, devices, self._targets.action_space)

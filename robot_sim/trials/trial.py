@@ -152,7 +152,7 @@ class _Trial:
         if (runtime := self._study.runtime) is None:
             return
         with self._timed("compile"):
-            mj_model, mj_data = self.model.mjcf.prep_for_sim()
+            mj_model, mj_data = self.model.mjcf.prep_for_sim(rng_seed=self._noise_seed)
         args, kwargs = self._fresh(self._study.run_args, self._study.run_kwargs)
         with self._timed("runtime"), RuntimeManager(SignalManager(self.dir / TELEMETRY)) as manager:
             self._adopt(runtime(self.model, manager, mj_model, mj_data, *args, **kwargs), "runtime")
@@ -161,6 +161,11 @@ class _Trial:
             self.model.record_requirement(name, verdict is not None and verdict.met)
             if verdict is not None:
                 self.model.requirements[name] = verdict
+
+    @property
+    def _noise_seed(self) -> int:
+        """Gives the sensors of a model in orbit other biases and noise in each trial."""
+        return self._plan.seed << 64 | self.model.trial_num
 
     def write_draws(self) -> None:
         """Write the draws so far, unless the file has them. It serves as overrides, too."""

@@ -7,16 +7,10 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.world import World
+from robot_sim.render.markers import Marker
+from robot_sim.render.overlay import LOOKS, Overlay, Scenery
 from robot_sim.viewer.renumbering import perturb_in
 
-# The model's arrays that programs change on the fly, and that alter the picture.
-_LOOKS = (
-    *("body_pos", "body_quat", "cam_pos", "cam_quat", "cam_fovy"),
-    *("geom_pos", "geom_quat", "geom_size", "geom_rgba", "geom_matid", "geom_group"),
-    *("site_pos", "site_quat", "site_size", "site_rgba", "site_matid", "site_group"),
-    *("light_active", "light_ambient", "light_diffuse", "light_specular"),
-    *("mat_rgba", "mat_emission", "mat_specular", "mat_reflectance", "tendon_rgba"),
-)
 _DRAGGED = ("mocap_pos", "mocap_quat")
 _EDITED = ("qpos", "qvel", "act", "ctrl", "eq_active")
 
@@ -42,13 +36,14 @@ class Mirror:
     def __init__(self, world: World) -> None:
         self._world = world
         self._drag = _Drag()
+        self._overlay = Overlay()
         with world.lock:
             self._copy_model()
         self.fetch()
 
     def duplicate(self) -> tuple[mujoco.MjModel, mujoco.MjData]:
         """Return a model and data for a viewer to keep."""
-        model = copy.copy(self._model)
+        self._scenery.prepare(model := copy.copy(self._model))
         data = mujoco.MjData(model)
         self.show(model, data)
         return model, data
@@ -68,15 +63,24 @@ class Mirror:
             self._model.opt = world.model.opt
             for theirs, ours in self._looks:
                 ours[:] = theirs
+            self._overlay = Overlay.of(world)
         return is_new
 
     def show(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         """Put the buffered state into a viewer's model and data."""
         model.opt = self._model.opt
-        for name in _LOOKS:
+        for name in LOOKS:
             getattr(model, name)[:] = getattr(self._model, name)
         mujoco.mj_copyData(data, model, self._data)
         mujoco.mj_kinematics(model, data)
+        self._scenery.light(model, data, self._overlay)
+
+    def markers(self, data: mujoco.MjData, camera: mujoco.MjvCamera) -> list[Marker]:
+        """Return the buffered paths and an orbit's surroundings, for a viewer's data and camera."""
+        eye = np.zeros(3)
+        if self._overlay.sky is not None and camera.type != mujoco.mjtCamera.mjCAMERA_USER:
+            mujoco.mjv_cameraFrame(eye, *np.empty((3, 3)), data, camera)
+        return self._scenery.markers(self._overlay, eye)
 
     def drag(self, perturb: mujoco.MjvPerturb | None) -> None:
         """Pull on the world as the mouse does, until the next call. None lets go."""
@@ -115,7 +119,8 @@ class Mirror:
     def _copy_model(self) -> None:
         self._source = source = self._world.model
         self._model, self._data = copy.copy(source), mujoco.MjData(source)
-        self._looks = [(getattr(source, name), getattr(self._model, name)) for name in _LOOKS]
+        self._scenery = Scenery(source)
+        self._looks = [(getattr(source, name), getattr(self._model, name)) for name in LOOKS]
 
     def _return(self, data: mujoco.MjData, fields: tuple[str, ...]) -> bool:
         changes = {name: getattr(data, name) != getattr(self._data, name) for name in fields}

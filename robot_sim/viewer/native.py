@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.world import World
+from robot_sim.render.markers import add_markers
 from robot_sim.viewer.config import WITHOUT_A_WINDOW, ViewerConfig
-from robot_sim.viewer.frames import FrameQueue, shape_arrow
+from robot_sim.viewer.frames import FrameQueue
 from robot_sim.viewer.framing import first_camera, hide_near_walls
 from robot_sim.viewer.mirror import Controls, Mirror
 from robot_sim.viewer.renumbering import assign, camera_in, perturb_in
@@ -83,7 +84,7 @@ class NativeViewer:
         mirror, model, data = self._mirror, self._model, self._data
         mirror.show(model, data)
         hide_near_walls(model, data, self.handle.cam)
-        self._window.sync()
+        self._sync()
         perturb = copy.copy(self.handle.perturb)
         mirror.drag(perturb)
         if not self._managed:
@@ -93,6 +94,18 @@ class NativeViewer:
         if self._controls.is_paused():
             mujoco.mjv_applyPerturbPose(model, data, perturb, 1)
         mirror.return_edits(model, data, self._controls)
+
+    def _sync(self) -> None:
+        if not (markers := self._mirror.markers(self._data, self.handle.cam)):
+            self._window.sync()
+            return
+        # The scene may also hold the user's own geoms, so ours are in it only while it is read.
+        with self.handle.lock():
+            scene = self.handle.user_scn
+            kept = scene.ngeom
+            add_markers(scene, markers)
+            self._window.sync()
+            scene.ngeom = kept
 
     def _change_model(self) -> None:
         old, handle = self._model, self.handle
@@ -114,7 +127,7 @@ class NativeViewer:
         scene = self.handle.user_scn
         room = scene.maxgeom // 6 * 3  # half of the window's geoms are left for the model
         for arrow in self._frames.take_arrows():
-            shape_arrow(scene.geoms[self._arrows_drawn % room], arrow)
+            arrow(scene.geoms[self._arrows_drawn % room])
             self._arrows_drawn += 1
             scene.ngeom = min(self._arrows_drawn, room)
 

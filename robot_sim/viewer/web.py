@@ -6,6 +6,7 @@ import io
 import logging
 import threading
 import time
+from collections import deque
 
 import mujoco
 import numpy as np
@@ -15,8 +16,9 @@ from numpy.typing import NDArray
 
 from robot_sim.core.world import World
 from robot_sim.errors import UnavailableError
+from robot_sim.render.markers import Marker
 from robot_sim.viewer.config import ViewerConfig
-from robot_sim.viewer.frames import FrameQueue, shape_arrow
+from robot_sim.viewer.frames import FrameQueue
 from robot_sim.viewer.framing import first_camera
 from robot_sim.viewer.guard import Guard
 from robot_sim.viewer.mirror import Controls, Mirror
@@ -35,6 +37,7 @@ class WebViewer:
     def __init__(self, world: World, config: ViewerConfig, controls: Controls) -> None:
         self._controls = controls
         self._frames = FrameQueue()
+        self._arrows: deque[mujoco.MjvGeom] = deque(maxlen=state_payload.MAX_EXTRA_GEOMS // 3 * 3)
         self._mirror = Mirror(world)
         model, data = self._mirror.duplicate()
         camera = first_camera(model, data, config)
@@ -63,10 +66,10 @@ class WebViewer:
         try:
             while studio.is_running() and not until.is_set():
                 has_input = studio.prepare_next_frame()  # which waits, and so sets the pace
-                self._draw_new_frames()
                 if mirror.fetch():
                     self._change_model()
                 mirror.show(studio.model, studio.data)
+                self._draw_markers()
                 if has_input:
                     self._exchange()
                     last_input = time.monotonic()
@@ -104,10 +107,8 @@ class WebViewer:
         studio, (model, _) = self._studio, self._mirror.duplicate()
         camera = camera_in(model, studio.camera, studio.model)
         perturb = perturb_in(model, studio.perturb, studio.model)
-        frames = list(studio.extra_geoms)
         with contextlib.redirect_stdout(io.StringIO()):  # not a line for each change
             studio.dispatch(messages.ModelEvent(model))
-        studio.extra_geoms[:] = frames
         assign(studio.perturb, perturb)
         self._aim(camera)
 
@@ -122,9 +123,14 @@ class WebViewer:
         self._app.ux_state.camera_index = modes.get(int(camera.type), free)
         self._studio.camera_index = self._app.ux_state.camera_index
 
-    def _draw_new_frames(self) -> None:
-        geoms = self._studio.extra_geoms
-        for arrow in self._frames.take_arrows():
-            geoms.append(mujoco.MjvGeom())
-            shape_arrow(geoms[-1], arrow)
-        del geoms[: -(state_payload.MAX_EXTRA_GEOMS // 3 * 3)]
+    def _draw_markers(self) -> None:
+        """Where there is no room for all, the oldest frames are left out."""
+        studio = self._studio
+        self._arrows += map(_geom_of, self._frames.take_arrows())
+        geoms = [*self._arrows, *map(_geom_of, self._mirror.markers(studio.data, studio.camera))]
+        studio.extra_geoms[:] = geoms[-state_payload.MAX_EXTRA_GEOMS :]
+
+
+def _geom_of(marker: Marker) -> mujoco.MjvGeom:
+    marker(geom := mujoco.MjvGeom())
+    return geom

@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -27,7 +29,7 @@ def model():
 def test_directions_are_in_the_sites_axes(model, update):
     data, attitude = model.make_data(orbit=LOW), Rotation.from_rotvec([0.3, -1, 2])
     data.qpos[3:], data.qvel[3:] = attitude.as_quat(scalar_first=True), 1
-    env, site = data.env, attitude * Rotation.from_euler("z", 90, degrees=True)
+    env, site = copy.copy(data.env), attitude * Rotation.from_euler("z", 90, degrees=True)
     update(model, data)
     readings = data.sensors.measure_all(noisy=False)
     assert_allclose(site.apply(readings["orbit_sun_a"]), env.sun_vector_eci)

@@ -1,16 +1,16 @@
-"""The orbit as a load and a component of a world, which is how the simulator runs it."""
+"""The orbit as the coupling of a world, which is how the simulator runs it."""
 
 import pickle
 
-import mujoco
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from robot_sim import UnstablePhysicsError
 from robot_sim.core.world import World
+from robot_sim.loading.reader import read_spec
 from robot_sim.orbit import OrbitInit
-from robot_sim.orbit.block import split_scene
+from robot_sim.orbit.block import description_of
 from robot_sim.orbit.component import attach_orbit
 from robot_sim.simulation.orbiting import Orbiting
 from tests.orbit.scenes import ARM, DEVICES, LOW, MOTOR, SENSORS, command, document, everything, run
@@ -22,9 +22,10 @@ COMMANDS = {"wheel": 0.1, "coil": 2.0, "jet": 3.0, "gyro": 0.2}
 def start(tmp_path):
     def start(orbit=LOW, seed=None, elements=DEVICES):
         (file := tmp_path / "scene.xml").write_text(document(ARM, elements, more=MOTOR + SENSORS))
-        spec, description = split_scene(file)
-        world = World(spec.compile())
-        return world, attach_orbit(world, pickle.loads(pickle.dumps(description)), orbit, seed)
+        attached = attach_orbit(world := World(read_spec(file).compile()), seed)
+        if orbit is not None:
+            attached.start_at(orbit)
+        return world, attached
 
     return start
 
@@ -35,13 +36,15 @@ def drive(orbit):
 
 def test_a_scene_without_a_block_is_left_as_it_is(tmp_path):
     (file := tmp_path / "scene.xml").write_text("<mujoco/>")
-    spec, description = split_scene(file)
-    assert description is None
+    assert description_of(spec := read_spec(file)) is None
     assert spec.option.gravity[2] == -9.81
 
 
-def test_a_world_moves_as_mjo_step_does(start):
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_world_moves_as_mjo_step_does(start, compiled):
     (world, orbit), (_, data) = start(), everything()
+    if compiled:
+        world.stepper.contact_period = 5
     drive(orbit)
     command(data, [0, *COMMANDS.values()])
     world.data.xfrc_applied[3, 0] = data.xfrc_applied[3, 0] = 1
@@ -89,8 +92,7 @@ def test_the_orbit_is_the_blocks_or_else_a_low_circle(start):
 
 def test_bad_commands(tmp_path):
     (file := tmp_path / "scene.xml").write_text(document(ARM, DEVICES.replace('"coil"', '"wheel"')))
-    spec, description = split_scene(file)
-    orbiting = Orbiting(World(spec.compile()), description, seed=0)
+    orbiting = Orbiting(World(read_spec(file).compile()), seed=0)
     assert orbiting.device("jett") is None
     with pytest.raises(ValueError, match="finite"):
         orbiting.command(orbiting.device("jet"), np.nan)
@@ -112,7 +114,7 @@ def test_hitting_the_planet_stops_the_world_until_a_reset(start):
 
 def test_attaching_makes_a_model_weightless(tmp_path):
     (file := tmp_path / "scene.xml").write_text(document(ARM))
-    world = World(mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{ARM}</worldbody></mujoco>"))
-    attach_orbit(world, split_scene(file)[1])
+    (model := read_spec(file).compile()).opt.gravity[2] = -9.81
+    attach_orbit(world := World(model))
     world.step(100)
     assert np.abs(world.data.qvel).max() < 1e-4

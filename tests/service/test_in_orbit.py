@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import robot_sim.runtime as rt
-from robot_sim import LimitWarning, Simulator, StretchMujocoSimulator
+from robot_sim import LimitWarning, Simulator
 from robot_sim.orbit import MjoSpec, mjo_step
 from tests.orbit.scenes import JOINTED, VACUUM, document, invariants
 
@@ -85,11 +85,6 @@ def test_telemetry_has_what_the_sensors_feel(sim, tmp_path):
         sim.step(0.1)
     felt = pq.read_table(tmp_path / "burn.parquet").column(1).to_pylist()
     assert felt == pytest.approx([10 / 50] * 10, abs=1e-4)
-
-
-def test_stretch_says_that_it_takes_no_orbit():
-    with pytest.raises(ValueError, match=r"only robot_sim\.Simulator"):
-        StretchMujocoSimulator(SATELLITE).start(headless=True)
 
 
 def test_a_served_craft_that_tumbles_keeps_its_momentum(tmp_path):

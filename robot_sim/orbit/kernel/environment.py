@@ -14,7 +14,7 @@ _DEGREE = math.pi / 180
 _OBLIQUITY = 23.439 * _DEGREE
 _SUN_SEGMENT = 64.0  # seconds, over which the Sun moves in a straight line to 2e-11
 _NEAR = 1e-4  # the relative change of r², which is some 300 m of height in a low orbit
-_ROTATION_AT_J2000 = 4.894961212823756
+ROTATION_AT_J2000 = 4.894961212823756
 
 Gravity = tuple[Vec, float, float, Vec]
 """At a place: the place, 1/r², gm/r³, and the J2 part of the acceleration in km/s²."""
@@ -106,7 +106,7 @@ def air_density(planet: Planet, r: Vec) -> float:
 def magnetic_field(planet: Planet, chief: Gravity, time: float) -> Vec:
     axis = planet.dipole_axial
     if dot(planet.dipole_sine, planet.dipole_sine) > 0.0:
-        angle = _ROTATION_AT_J2000 + planet.spin_rate * time
+        angle = ROTATION_AT_J2000 + planet.spin_rate * time
         axis = add_scaled(axis, math.cos(angle), planet.dipole_cosine)
         axis = add_scaled(axis, math.sin(angle), planet.dipole_sine)
     r = chief[0]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.components import ACT, UPDATE, Controller
+from robot_sim.core.orbits import is_in_orbit
 from robot_sim.core.parts import Parts
 from robot_sim.kernels.engine import address_of
 from robot_sim.kernels.routines import Routine, routine
@@ -74,6 +75,8 @@ class StretchController(Controller):
     odometry: Odometry
     jaws: Jaws
     patience: float
+    can_tip: bool
+    """In orbit no way is up, so the guard against tipping over is off."""
     in_overtilt: bool
     base_under_way: bool
     base_outcome: int
@@ -106,6 +109,7 @@ class StretchController(Controller):
         self.base.describe(model, robot, dt)
         self.odometry.describe(robot, dt, odometry_error, seed)
         self.jaws, self.root = Jaws.of(robot.tool), parts.find("joint", robot.name).qposadr[0]
+        self.can_tip = not is_in_orbit(model)
         self.expect_orders(len(names))
         self._row: Any = self.row
         self._run, self._has_moved_stop = _run.bound(self), False
@@ -204,7 +208,7 @@ class StretchController(Controller):
 
     def tick(self) -> None:
         m, d, base = self.m, self.d, self.base
-        lean = d.qpos[self.root + 4] ** 2 + d.qpos[self.root + 5] ** 2
+        lean = d.qpos[self.root + 4] ** 2 + d.qpos[self.root + 5] ** 2 if self.can_tip else 0.0
         if (lean > (_RELEASE_LEAN if self.in_overtilt else _TRIP_LEAN)) != self.in_overtilt:
             self._toggle_overtilt()
         for index in range(self.axis_count):

@@ -1,14 +1,23 @@
 """The kernels, tied to the arrays of one model and its data."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import mujoco
 import numpy as np
 
 from robot_sim.callbacks import empty_model
-from robot_sim.runtime.kernels.layout import DATA_SOURCES, LOAD, MODEL_SOURCES, SIGNAL, Array
+from robot_sim.runtime.kernels.layout import (
+    DATA_SOURCES,
+    LOAD,
+    MODEL_SOURCES,
+    ORBIT_SOURCES,
+    SIGNAL,
+    Array,
+)
+
+_NO_ORBIT = (np.empty(0),) * len(ORBIT_SOURCES)
 
 
 def bind_loads(
@@ -24,7 +33,11 @@ def bind_loads(
 
 
 def bind_signals(
-    model: mujoco.MjModel, data: mujoco.MjData, signals: Array, wrenches: Array
+    model: mujoco.MjModel,
+    data: mujoco.MjData,
+    signals: Array,
+    wrenches: Array,
+    orbit: Sequence[Array] = (),
 ) -> Callable[[Array, int, bool], None]:
     """Return `sample_signals`, lacking only its last three arguments."""
     from robot_sim.runtime.kernels.signals import Bodies, sample_signals
@@ -33,6 +46,7 @@ def bind_signals(
         *(getattr(data, name) for name in DATA_SOURCES),
         *(getattr(model, name) for name in MODEL_SOURCES),
         wrenches,
+        *(orbit or _NO_ORBIT),
     )
     motion = data.xquat, data.ximat, data.cvel, data.cacc, data.subtree_com
     constants = model.body_rootid, model.body_mass, model.body_inertia, model.opt.gravity

@@ -40,10 +40,11 @@ SIGNAL = np.dtype(
     ]
 )
 
-# A signal's formula. Those from VECTOR to ANGULAR_MOMENTUM give x, y, z and the norm.
+# A signal's formula. Those from VECTOR to LVLH_VELOCITY give x, y, z and the norm.
 MISSING, ZERO, COPY, QUATERNION = range(-1, 3)
 VECTOR, VELOCITY, SPIN, ACCELERATION, SPIN_RATE, MOMENTUM, ANGULAR_MOMENTUM = range(3, 10)
-KE_TRANS, KE_ROT, KE_TOTAL, POTENTIAL, TOTAL_ENERGY = range(10, 15)
+LVLH_POSITION, LVLH_VELOCITY, ALTITUDE = range(10, 13)
+KE_TRANS, KE_ROT, KE_TOTAL, POTENTIAL, TOTAL_ENERGY = range(13, 18)
 
 DATA_SOURCES = (
     *("xpos", "xquat", "xmat", "xipos", "ximat", "site_xpos", "site_xmat", "geom_xpos"),
@@ -51,4 +52,5 @@ DATA_SOURCES = (
     "sensordata",
 )
 MODEL_SOURCES = ("body_iquat", "site_quat", "geom_quat")
-SOURCES = (*DATA_SOURCES, *MODEL_SOURCES, "load_wrenches")
+ORBIT_SOURCES = ("orbit_state", "orbit_commands", "orbit_conditions", "planet_radius")
+SOURCES = (*DATA_SOURCES, *MODEL_SOURCES, "load_wrenches", *ORBIT_SOURCES)

@@ -15,6 +15,7 @@ from robot_sim.kernels.vectors import (
     read_quat,
     rotate,
     scale,
+    sub,
     unrotate,
     write,
     write_quat,
@@ -22,21 +23,26 @@ from robot_sim.kernels.vectors import (
 from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
 from robot_sim.runtime.kernels.layout import (
     ACCELERATION,
+    ALTITUDE,
     ANGULAR_MOMENTUM,
     COPY,
     KE_ROT,
     KE_TOTAL,
     KE_TRANS,
+    LVLH_VELOCITY,
     MISSING,
     MOMENTUM,
     POTENTIAL,
     QUATERNION,
+    SOURCES,
     SPIN,
     SPIN_RATE,
     VECTOR,
     VELOCITY,
     Array,
 )
+
+_CHIEF, _RADIUS = SOURCES.index("orbit_state"), SOURCES.index("planet_radius")
 
 
 class Bodies(NamedTuple):
@@ -75,6 +81,12 @@ def sample_signals(
             vector = _vector(formula, bodies, body, read(source, start), gravity)
             write(out, column, vector)
             out[column + 3] = norm(vector)
+        elif formula <= LVLH_VELOCITY:
+            vector = _in_lvlh(formula, bodies, body, read(source, start), sources[_CHIEF])
+            write(out, column, vector)
+            out[column + 3] = norm(vector)
+        elif formula == ALTITUDE:
+            out[column] = norm(read(source, start)) - sources[_RADIUS][0]
         else:
             out[column] = _energy(formula, bodies, body, read(source, start), gravity)
 
@@ -98,6 +110,23 @@ def _vector(formula: int, bodies: Bodies, body: int, point: Vec, gravity: Vec) -
         felt = motion_at(bodies.cacc, bodies.subtree_com, bodies.roots, body, point)
         return add(add(felt, cross(spin, velocity)), gravity)
     return _angular_momentum(bodies, body)
+
+
+@stage
+def _in_lvlh(formula: int, bodies: Bodies, body: int, point: Vec, chief: Array) -> Vec:
+    """Return a point's position or velocity in the chief's turning frame."""
+    r, v = read(chief, 0), read(chief, 3)
+    normal, vector = cross(r, v), point
+    if formula == LVLH_VELOCITY:
+        vector = motion_at(bodies.cvel, bodies.subtree_com, bodies.roots, body, point)
+    if dot(r, r) == 0.0:  # without a planet, the frame is the world's
+        return vector
+    if dot(normal, normal) == 0.0:  # a straight fall lies in no one plane
+        return math.nan, math.nan, math.nan
+    if formula == LVLH_VELOCITY:
+        vector = sub(vector, cross(scale(1.0 / dot(r, r), normal), point))
+    up, across = scale(1.0 / norm(r), r), scale(1.0 / norm(normal), normal)
+    return dot(up, vector), dot(cross(across, up), vector), dot(across, vector)
 
 
 @stage
