@@ -16,7 +16,7 @@ from robot_sim.orbit import mjo_get_state, mjo_set_state
 from robot_sim.planning import MppiConfig, MppiPlanner
 
 MASS, THRUST, TORQUE = 150.0, 12.0, 1.5  # kg, N, N m: what the planner believes
-TIME_ALLOWED, REPLAN_STEPS = 90.0, 5
+UPDATES, REPLAN_STEPS = 180, 5  # a new plan each half second, for 90 s
 AXES = dict(zip("xyz", np.eye(3), strict=True))
 
 # The probe meets the port when their sites coincide. The x axes of both point into the port.
@@ -132,10 +132,10 @@ def runtime(model, manager, mj_model, mj_data):
             video.register_to_rm(manager)
 
         # Docking, or a collision, ends the trial by leaving this `with` block.
-        manager.require("docks in time", is_docked, when="sometime", stop=True)
+        manager.require("docks within 90 s", is_docked, when="sometime", stop=True)
         manager.require("hits nothing", lambda _, data: data.ncon == 0, stop=True)
         manager.require("uses under 400 N s", lambda *_: impulse < 400, when="end")
-        while mj_data.time < TIME_ALLOWED:
+        for _ in range(UPDATES):
             mjo_set_state(believed, belief, mjo_get_state(mj_model, mj_data))
             planner.update_action(belief)
             if model.is_nominal:
