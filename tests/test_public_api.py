@@ -26,7 +26,10 @@ from robot_sim.service.registry import look_up
 
 PINNED = Path(__file__).with_name("public_api.txt")
 PACKAGES = ("render", "scene", "tasks", "datasets", "runtime", "trials", "distributions", "orbit")
-MODULES = ("robot_sim", *(f"robot_sim.{name}" for name in (*PACKAGES, "planning", "mjcf")))
+MODULES = (
+    "robot_sim",
+    *(f"robot_sim.{name}" for name in (*PACKAGES, "planning", "mjcf", "houses")),
+)
 
 
 def arguments(function):

@@ -41,7 +41,9 @@ def demo(
 
 
 def run(
-    scene: Annotated[Path, typer.Argument(help="An MJCF, URDF, xacro or mesh file.")],
+    scene: Annotated[
+        Path, typer.Argument(help="An MJCF, URDF, xacro or mesh file, or house:SEED.")
+    ],
     robot: options.Robot = ["scene"],  # noqa: B006
     start: options.Start = None,
     keyframe: options.Keyframe = None,

@@ -29,7 +29,8 @@ class BaseChoice(StrEnum):
 
 
 Scene = Annotated[
-    Path | None, typer.Option(help="An MJCF, URDF or xacro file in place of the default room.")
+    Path | None,
+    typer.Option(help="An MJCF, URDF or xacro file, or house:SEED, in place of the default room."),
 ]
 Robot = Annotated[
     list[str] | None,

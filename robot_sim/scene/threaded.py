@@ -24,6 +24,7 @@ from robot_sim.errors import (
     RobotSimError,
     UnavailableError,
 )
+from robot_sim.houses import House
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.model import MjoModel
 from robot_sim.render.overlay import checked_paths
@@ -47,7 +48,7 @@ class mujoco_scene(Messages):
     """A MuJoCo model that runs in the background from the moment that it is made.
 
     Args:
-        model_xml_file: The MJCF file to load.
+        model_xml_file: The MJCF file to load, or a house.
         model: A compiled model, which is used in place of the file. It may be an `MjoModel`.
         show_camera: Names or ids of cameras, each to be shown in a window of its own.
         synchronized: Keep to the wall clock; otherwise run flat out.
@@ -63,7 +64,7 @@ class mujoco_scene(Messages):
 
     def __init__(
         self,
-        model_xml_file: str | os.PathLike[str] | None = None,
+        model_xml_file: str | os.PathLike[str] | House | None = None,
         model: mujoco.MjModel | MjoModel | None = None,
         show_camera: Sequence[str | int] | None = None,
         synchronized: bool = True,

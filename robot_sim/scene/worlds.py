@@ -8,13 +8,18 @@ from robot_sim.callbacks import recompile
 from robot_sim.core.orbits import block_text, is_in_orbit
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError
+from robot_sim.houses import House
+from robot_sim.houses.scenes import resolve_house
 from robot_sim.loading.reader import compile_spec, read_spec, scene_file
 from robot_sim.orbit.block import check_block_in
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.model import MjoModel, start_in_orbit
 
 
-def read_file(path: str | os.PathLike[str]) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
+def read_file(scene: str | os.PathLike[str] | House) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
+    path = resolve_house(scene)
+    if isinstance(path, House):
+        return (spec := path.spec()), compile_spec(spec, path)
     spec = read_spec(path)
     if block_text(spec) is not None:
         check_block_in(scene_file(path))

@@ -16,6 +16,7 @@ from robot_sim.core.paths import DEFAULT_SCENE
 from robot_sim.core.plant import native
 from robot_sim.core.shared_model import SharedModel
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.houses.scenes import resolve_house
 from robot_sim.loading.models import announce
 from robot_sim.loading.portable import TypedModel
 from robot_sim.loading.reader import scene_file
@@ -82,7 +83,7 @@ class Config:
         is_default = robots and scene_xml_path is None and model is None
         is_index = not (keyframe is None or isinstance(keyframe, str))
         config = cls(
-            scene=DEFAULT_SCENE if is_default else _scene(scene_xml_path, model),
+            scene=DEFAULT_SCENE if is_default else _scene(resolve_house(scene_xml_path), model),
             robots=_robots({} if robots is None else robots),
             cameras=checked_cameras(() if cameras_to_use is None else cameras_to_use),
             camera_hz=checks.positive(rate, "camera_hz"),
@@ -146,7 +147,7 @@ def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
         return scene.to_mj_spec()
     if not isinstance(scene, str | os.PathLike):
         raise InvalidTypeError(
-            "A scene is the path of a file, an MjSpec, an MjModel or a typed model, got "
+            "A scene is the path of a file, an MjSpec, an MjModel, a typed model or a house, got "
             f"{type(scene).__name__}."
         )
     return scene_file(scene)

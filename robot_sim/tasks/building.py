@@ -12,6 +12,7 @@ import mujoco
 from robot_sim.core.shared_model import SharedModel
 from robot_sim.distributions import Draws
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.houses.scenes import resolve_house
 from robot_sim.loading.portable import own_spec
 from robot_sim.robots import arm_cameras, casting, catalog
 from robot_sim.simulation.composition import ModelBuilder
@@ -81,7 +82,7 @@ def _divides(rate: int, timestep: float) -> bool:
 
 def _scene_of(task: Task, draws: Draws) -> object:
     member = "build_scene" if builds_scenes(task) else "scene"
-    if (scene := task.build_scene(draws)) is None:
+    if (scene := resolve_house(task.build_scene(draws))) is None:
         raise InvalidTypeError(
             f"{type(task).__name__} has no scene. Its `{member}` must give an MJCF file or a "
             "mujoco.MjSpec."

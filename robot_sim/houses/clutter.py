@@ -1,0 +1,123 @@
+"""Standing loose things on the surfaces and in the compartments of a house."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from robot_sim.errors import InvalidValueError
+from robot_sim.houses import things
+from robot_sim.houses.assets import Assets
+from robot_sim.houses.geometry import Pose
+from robot_sim.houses.records import Furniture, LooseObject, Room, Surface, Vector
+from robot_sim.houses.things import Thing
+
+# Between things: room for a gripper's fingers while there is any, and then less.
+_GAPS = (0.1, 0.06, 0.03, 0.01)
+_TRIES = 12  # things and places, with each gap
+_CHILLED = ("apple", "orange", "lemon", "pear", "tomato", "can", "bottle", "milk_carton", "jar")
+
+
+class _Place(NamedTuple):
+    support: str
+    room: str
+    compartment: str | None
+    surface: Surface
+    suits: list[str]
+    """The categories of thing that belong there."""
+    weight: float
+
+
+def free_spot(
+    surface: Surface,
+    size: Sequence[float],
+    others: Sequence[LooseObject],
+    gap: float,
+    rng: np.random.Generator,
+) -> tuple[Vector, float] | None:
+    """Draw a position and a heading for a thing. Return None if it does not fit there."""
+    turn, x, y = rng.uniform(-math.pi, math.pi), rng.uniform(-1, 1), rng.uniform(-1, 1)
+    cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
+    depth = surface.size[0] - cos * size[0] - sin * size[1]
+    width = surface.size[1] - sin * size[0] - cos * size[1]
+    if min(depth, width, surface.headroom - size[2] - 0.01) < 0:
+        return None
+    pose = Pose(*surface.center, surface.heading).at(x * depth / 2, y * width / 2, 0, turn)
+    for other in others:
+        apart = (math.hypot(*size[:2]) + math.hypot(*other.size[:2])) / 2 + gap
+        if abs(other.position[2] - pose.z) < 0.05 and math.dist(other.position, pose[:3]) < apart:
+            return None
+    return (pose.x, pose.y, pose.z), pose.heading
+
+
+def scatter(
+    count: int,
+    rooms: Mapping[str, Room],
+    furniture: Mapping[str, Furniture],
+    assets: Assets,
+    rng: np.random.Generator,
+) -> list[tuple[Thing, LooseObject]]:
+    """Draw things that suit each room. They are shared out in turn, and differ while they can."""
+    places = _places(rooms, furniture, things.categories(assets))
+    placed: list[tuple[Thing, LooseObject]] = []
+    for index in range(count):
+        # The first thing of each room is in plain sight.
+        room = list(rooms)[index % len(rooms)]
+        preferred = [p for p in places if p.room == room and not p.compartment]
+        choices = preferred if preferred and index < 2 * len(rooms) else places
+        found = _draw(choices, placed, assets, rng) or _draw(places, placed, assets, rng)
+        if found is None:
+            raise InvalidValueError(
+                f"This house has room for about {index} loose things, not {count}. Ask for fewer "
+                "objects or more rooms."
+            )
+        placed.append(found)
+    return placed
+
+
+def _places(
+    rooms: Mapping[str, Room],
+    furniture: Mapping[str, Furniture],
+    categories: Mapping[str, tuple[str, ...]],
+) -> list[_Place]:
+    places = []
+    for name, piece in furniture.items():
+        suits = [each for each in categories if rooms[piece.room].category in categories[each]]
+        for surface in piece.surfaces:
+            weight = math.sqrt(math.prod(surface.size)) * (0.3 if piece.category == "bed" else 1)
+            places.append(_Place(name, piece.room, None, surface, suits, weight))
+        for each in piece.compartments:
+            held = [c for c in suits if c in _CHILLED] if each.kind == "fridge" else suits
+            weight = {"fridge": 0.3, "cupboard": 0.1, "drawer": 0.04}[each.kind]
+            places.append(_Place(name, piece.room, each.name, each.inside, held, weight))
+    return places
+
+
+def _draw(
+    places: list[_Place],
+    placed: list[tuple[Thing, LooseObject]],
+    assets: Assets,
+    rng: np.random.Generator,
+) -> tuple[Thing, LooseObject] | None:
+    others = [record for _, record in placed]
+    used, weights = [each.category for each in others], np.cumsum([p.weight for p in places])
+    for gap in _GAPS if places else ():
+        for _ in range(_TRIES):
+            place = places[int(np.searchsorted(weights, weights[-1] * rng.random()))]
+            category = min(place.suits, key=lambda each: used.count(each) + 1.3 * rng.random())
+            thing = things.make_thing(category, rng, assets=assets)
+            x, y, z = thing.size.tolist()
+            spots = (free_spot(place.surface, (x, y, z), others, gap, rng) for _ in range(10))
+            if spot := next(filter(None, spots), None):
+                return thing, LooseObject(
+                    category=category,
+                    color=thing.color,
+                    room=place.room,
+                    support=place.support,
+                    compartment=place.compartment,
+                    position=spot[0],
+                    heading=spot[1],
+                    size=(x, y, z),
+                )
+    return None

@@ -1,0 +1,1 @@
+"""Functions that each draw one piece of furniture in a house's style."""

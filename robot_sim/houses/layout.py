@@ -1,0 +1,235 @@
+"""Placing furniture in one room, so that nothing overlaps and a robot can get everywhere."""
+
+import copy
+import math
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+import scipy  # which loads its parts on first use
+from numpy.typing import NDArray
+
+from robot_sim.houses.geometry import Box, Pose, Span, inset, length, middle
+from robot_sim.houses.pieces import ROBOT_HEIGHT, RUG_HEIGHT, Piece, Placed
+from robot_sim.houses.plan import RoomPlan, Wall
+from robot_sim.houses.records import Point
+
+PASSAGE = 0.45
+"""Half the width of every way. Stowed, Stretch 4 reaches 0.25 m from its axis, Stretch 3 0.34 m."""
+SKIRTING_GAP = 0.02
+
+_TURNING_ROOM = 0.7  # in its home pose Stretch 4 reaches 0.59 m
+_WHEELBASE = 0.4
+_CELL = 0.05
+_STEP = 0.15
+_MAX_SEARCHES = 10  # of the floor, for one piece
+
+Preference = Literal["middle", "corner", "anywhere"] | Point
+
+
+class Layout:
+    """A room and what has been put in it. A piece that does not fit changes nothing."""
+
+    def __init__(self, room: RoomPlan, rng: np.random.Generator) -> None:
+        self.room, self._rng = room, rng
+        self.placed: list[Placed] = []
+        self._taken: list[Box] = []
+        self._clear: list[Box] = []
+        self._stands: list[Box] = []
+        x, y, _ = room.inside
+        self._x = np.arange(x[0] + _CELL / 2, x[1], _CELL)[:, None]
+        self._y = np.arange(y[0] + _CELL / 2, y[1], _CELL)[None, :]
+        self._clearance = np.minimum(
+            np.minimum(self._x - x[0], x[1] - self._x), np.minimum(self._y - y[0], y[1] - self._y)
+        )
+        self._is_bare = np.ones(self._clearance.shape, bool)
+        self._searches = 0
+
+    def copy(self) -> "Layout":
+        """Return one that can be furnished apart from this. Lists are replaced, never changed."""
+        return copy.copy(self)
+
+    def reserve(self, taken: Sequence[Box], clear: Sequence[Box], stand: Box) -> bool:
+        """Take account of a doorway, and return whether it fits with the others."""
+        return self._commit(taken, clear, [stand])
+
+    def is_at_wall(self, placed: Placed) -> bool:
+        x, y, _ = placed.pose.point(-2 * SKIRTING_GAP, 0)
+        return not self.room.inside.holds(Box((x, x), (y, y), (0, 0)))
+
+    def put(self, *group: Placed) -> bool:
+        """Add all of these or none. They are not checked against each other."""
+        inside, taken = self.room.inside, []
+        for piece, pose in group:
+            x, y, z = piece.bounds
+            # What is built into the wall counts only as far as it stands out.
+            taken.append(box := pose.box(Box((0, x[1]) if piece.opening else x, y, z)))
+            has_gap = z[0] < 0.1 and piece.opening is None
+            if not inside.holds(box, 0.015 * has_gap) or _meets(box, self._taken):
+                return False
+        clear = [pose.box(box) for piece, pose in group for box in piece.clear]
+        stands = [pose.box(box) for piece, pose in group for box in piece.stands]
+        if not self._commit(taken, clear, stands):
+            return False
+        self.placed = [*self.placed, *group]
+        return True
+
+    def against_wall(
+        self,
+        piece: Piece,
+        prefer: Preference = "anywhere",
+        *,
+        company: Sequence[Placed] = (),
+        walls: Iterable[Wall] | None = None,
+        within: float = math.inf,
+        margin: float = 0.0,
+    ) -> Placed | None:
+        """Put a piece with its back to a wall.
+
+        Args:
+            company: Pieces that go with it, placed in its frame.
+            within: How far it may be from the preferred place.
+            margin: How much wall must stay free on each side.
+        """
+        is_flush = piece.opening is not None or piece.bounds.z[0] >= 0.1
+        ends, options = inset(piece.bounds.y, -margin), []
+        half = max(map(abs, ends)) + SKIRTING_GAP
+        for wall in self.room.walls if walls is None else walls:
+            bias = self._rng.random()
+            for span in (
+                [inset(each, 0.25) for each in wall.outer] if piece.opening else [wall.span]
+            ):
+                steps = _steps(inset(span, half))
+                if steps and not isinstance(prefer, str):
+                    steps.append(min(max(prefer[1 - wall.axis], steps[0]), steps[-1]))
+                for along in steps:
+                    pose = wall.pose(along, 0.0 if is_flush else SKIRTING_GAP)
+                    if prefer == "anywhere":
+                        cost = self._rng.random()
+                    elif prefer == "middle":
+                        cost = abs(along - middle(span)) + 0.6 * bias
+                    elif prefer == "corner":
+                        cost = min(along - span[0], span[1] - along) + 0.1 * self._rng.random()
+                    else:
+                        cost = math.dist(pose[:2], prefer)
+                    options.append((cost, pose))
+        options = [(cost, pose) for cost, pose in options if cost <= within]
+        if margin:
+            wide = piece.bounds._replace(y=ends)
+            options = [each for each in options if not _meets(each[1].box(wide), self._taken)]
+        return self._first_fit(piece, company, options)
+
+    def standing_free(self, piece: Piece, company: Sequence[Placed] = ()) -> Placed | None:
+        """Put a piece as near to the middle of the room as it fits."""
+        x, y, _ = self.room.inside
+        back = -middle(piece.bounds.x)
+        options = [
+            (
+                math.hypot(a - middle(x), b - middle(y)) + 0.2 * self._rng.random(),
+                Pose(a, b, 0, quarter * math.pi / 2).at(back),
+            )
+            for a in _steps(inset(x, 1.1), 0.3)
+            for b in _steps(inset(y, 1.1), 0.3)
+            for quarter in range(-1, 3)
+        ]
+        return self._first_fit(piece, company, options)
+
+    def beside(self, other: Placed, piece: Piece, side: int, gap: float = 0.0) -> Placed | None:
+        """Put a piece in line with another, towards +y or -y of that."""
+        end = side > 0
+        y = other.piece.bounds.y[end] + side * gap - piece.bounds.y[not end]
+        placed = Placed(piece, other.pose.at(y=y))
+        return placed if self.put(placed) else None
+
+    def hang(self, above: Placed, piece: Piece) -> bool:
+        """Put a piece on the wall behind one that stands against it."""
+        return self.put(Placed(piece, above.pose.at(-SKIRTING_GAP)._replace(z=0.0)))
+
+    def center(self) -> Point:
+        """Return the point of bare floor, with room to turn, that is nearest to the middle."""
+        labels, _ = scipy.ndimage.label(self._clearance >= PASSAGE)
+        spots = self._turning_spots(self._clearance, self._is_bare)
+        spots &= labels == labels.flat[np.argmax(self._clearance * spots)]
+        x, y, _ = self.room.inside
+        costs = np.hypot(self._x - middle(x), self._y - middle(y)) - 2 * self._clearance
+        row, column = np.unravel_index(
+            np.where(spots, costs, np.inf).round(6).argmin(), spots.shape
+        )
+        return float(self._x[row, 0]), float(self._y[0, column])
+
+    def _first_fit(
+        self, piece: Piece, company: Sequence[Placed], options: list[tuple[float, Pose]]
+    ) -> Placed | None:
+        # On a rug that comes with it, the piece stands as high as the rug.
+        has_rug = any(each.piece.category == "rug" and _lies_under(each, piece) for each in company)
+        limit = self._searches + _MAX_SEARCHES
+        for _, pose in sorted(options, key=lambda option: round(option[0], 6)):
+            placed = Placed(piece, pose.at(z=RUG_HEIGHT * has_rug))
+            if self.put(placed, *(each.within(pose) for each in company)):
+                return placed
+            if self._searches >= limit:
+                break
+        return None
+
+    def _commit(self, taken: Sequence[Box], clear: Sequence[Box], stands: Sequence[Box]) -> bool:
+        if any(_meets(box, self._clear) for box in taken):
+            return False
+        if any(_meets(box, self._taken) or not self.room.inside.holds(box) for box in clear):
+            return False
+        clearance, is_bare = self._clearance, self._is_bare
+        for box in taken:
+            if box.z[1] < 2 * RUG_HEIGHT:
+                is_bare = is_bare & (self._distances(box) >= _WHEELBASE)
+            elif box.z[0] < ROBOT_HEIGHT:
+                clearance = np.minimum(clearance, self._distances(box))
+        all_stands = [*self._stands, *stands]
+        self._searches += 1
+        if not self._is_connected(clearance, is_bare, all_stands):
+            return False
+        self._clearance, self._is_bare, self._stands = clearance, is_bare, all_stands
+        self._taken, self._clear = [*self._taken, *taken], [*self._clear, *clear]
+        return True
+
+    def _is_connected(
+        self, clearance: NDArray[np.float64], is_bare: NDArray[np.bool_], stands: list[Box]
+    ) -> bool:
+        """Tell whether a robot has room to turn somewhere, and a way from there to every stand."""
+        spots = self._turning_spots(clearance, is_bare)
+        if not spots.any():
+            return False
+        labels, _ = scipy.ndimage.label(clearance >= PASSAGE)
+        reached = labels == labels.flat[np.argmax(clearance * spots)]
+        x, y, _ = self.room.inside
+        return all(reached[_cells(box.x, x[0]), _cells(box.y, y[0])].any() for box in stands)
+
+    @staticmethod
+    def _turning_spots(
+        clearance: NDArray[np.float64], is_bare: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
+        return (clearance >= _TURNING_ROOM) & is_bare
+
+    def _distances(self, box: Box) -> NDArray[np.float64]:
+        x = np.maximum(np.abs(self._x - middle(box.x)) - length(box.x) / 2, 0)
+        y = np.maximum(np.abs(self._y - middle(box.y)) - length(box.y) / 2, 0)
+        return np.sqrt(x * x + y * y).round(6)
+
+
+def _meets(box: Box, others: list[Box]) -> bool:
+    return any(map(box.overlaps, others))
+
+
+def _lies_under(rug: Placed, piece: Piece) -> bool:
+    return rug.pose.box(rug.piece.bounds).holds(piece.bounds)
+
+
+def _steps(span: Span, step: float = _STEP) -> list[float]:
+    """Return points along a span, among them its ends and its middle."""
+    count = 2 * math.ceil(length(span) / step / 2 - 1e-6)
+    if count <= 0:
+        return []
+    return [span[0] + length(span) * index / count for index in range(count + 1)]
+
+
+def _cells(span: Span, start: float) -> slice:
+    low, high = (max(math.floor((end - start) / _CELL + 0.500001), 0) for end in span)
+    return slice(low, high)

@@ -1,0 +1,26 @@
+"""The scene name "house:SEED"."""
+
+import os
+from typing import TypeVar
+
+from robot_sim.errors import InvalidValueError
+from robot_sim.houses.house import House, make_house
+
+T = TypeVar("T")
+
+_PREFIX = "house:"
+
+
+def resolve_house(scene: T) -> T | House:
+    """Return the house that a scene names. Any other scene, or a file of that name, is left."""
+    if not isinstance(scene, str | os.PathLike):
+        return scene
+    name = os.fsdecode(scene)
+    if not name.startswith(_PREFIX) or os.path.lexists(name):
+        return scene
+    seed = name.removeprefix(_PREFIX)
+    if not (seed.isascii() and seed.isdigit() and len(seed) < 100):
+        raise InvalidValueError(
+            f"A house is named by a whole number from 0, as in 'house:7'; got {name!r}."
+        )
+    return make_house(int(seed))
