@@ -99,6 +99,18 @@ class Arm(Chain):
         """Return the positions of `motors`, as last placed."""
         return self._positions[self._used]
 
+    def dof_rates(self) -> Floats:
+        """Return how far each of the model's degrees of freedom moves per unit of each motor."""
+        rates = np.zeros((self._model.nv, len(self.motors)))
+        rates[self._dofs] = self._tangent()[:, self._used]
+        return rates
+
+    def place_motor(self, name: str, position: float) -> None:
+        """Move a motor that is not used for reaching, and the joints that follow it."""
+        self._start = self._start.copy()
+        self._start[[motor.name for motor in self._all].index(name)] = position
+        self.place(self.values())
+
     def holding(self) -> Floats:
         """Return what to command so that they stay there."""
         return self.values() + self._sag()
@@ -118,7 +130,7 @@ class Arm(Chain):
                 fits.append(self.descend(seed, position, quat, mobility))
                 if sum(each.reached for each in fits) >= _ENOUGH_SOLUTIONS:
                     break
-            fits = [each._replace(values=self._unwound(each.values, start)) for each in fits]
+            fits = [each._replace(values=self.unwound(each.values, start)) for each in fits]
             closest = min(each.miss for each in fits)
             good = [each for each in fits if each.reached or each.miss < closest + 1e-4]
             # The first is the posture that it is in, which it leaves only for a real gain.
@@ -215,6 +227,8 @@ class Arm(Chain):
         tangent = self._tangent()[:, self._used]
         self.place(origin + 0.01)
         bends = np.abs(self._tangent()[:, self._used] - tangent)
+        self.is_linear = bool(bends.max() < 1e-9)
+        """Whether its joints move in proportion to its motors."""
         moves = np.abs(tangent) > 1e-9
         self.low, self.high = np.array([(motor.low, motor.high) for motor in self.motors]).T
         for joint in self._ranged:
@@ -236,7 +250,7 @@ class Arm(Chain):
         seconds = np.abs((postures - start) / self._speeds).max(axis=1)
         return np.asarray(postures[seconds.argsort()])
 
-    def _unwound(self, values: Floats, start: Floats) -> Floats:
+    def unwound(self, values: Floats, start: Floats) -> Floats:
         """Take off the whole turns that a hinge has no need to make."""
         turns = np.round((values - start) / math.tau) * self._is_periodic
         nearer = values - turns * math.tau

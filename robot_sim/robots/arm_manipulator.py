@@ -102,6 +102,17 @@ class ArmManipulator(Manipulator):
     def grip_for(self, gap: float) -> float:
         return self._gripper.input_for(self._position_for(gap))
 
+    def pads(self, gap: float) -> tuple[Floats, Floats]:
+        jaws = self._jaws
+        return np.array([np.interp(gap, jaws.gaps, each) for each in jaws.centers.T]), jaws.axes
+
+    def pose_fingers(self, data: mujoco.MjData, gap: float) -> None:
+        jaws, joints = self._jaws, self.robot.model.jnt_qposadr
+        for joint in jaws.joints:
+            address = joints[joint]
+            for each in range(address, address + len(data.joint(joint).qpos)):
+                data.qpos[each] = np.interp(gap, jaws.gaps, jaws.qpos[:, each])
+
     def angles_at(self, stance: Stance, posture: Floats) -> Angles:
         _, quat = self._standing().place(self._values(posture))
         mujoco.mju_quat2Mat(rotation := np.empty(9), quat)

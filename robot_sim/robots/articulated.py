@@ -264,7 +264,7 @@ class AttachedRobot(Articulated):
         """Return how the motors bring the end effector to a pose in the world. Nothing moves."""
         target = checked_position(position)
         facing = None if quat is None else checks.quaternion(quat, "quat")
-        arm = self._new_arm()
+        arm = self.new_arm()
         with self._lock:
             arm.stand_as(self.data)
         return arm.plan(target, facing)
@@ -276,11 +276,11 @@ class AttachedRobot(Articulated):
         Both are (3,) and in the world, in m/s and rad/s. Nothing moves.
         """
         twist = [checks.vector(linear, "linear", 3), checks.vector(angular, "angular", 3)]
-        self._flown = self._flown or self._new_arm()
+        self._flown = self._flown or self.new_arm()
         self._flown.stand_as(self.data)
         return self._flown.velocities(*np.clip(twist, -LARGEST, LARGEST))
 
-    def _new_arm(self) -> Arm:
+    def new_arm(self) -> Arm:
         held = [self.part_named("gripper")] if self.has_part("gripper") else []
         end = self.require_end_effector()
         return Arm(self.model, self.parts, self.root, self.motors.values(), end, held)

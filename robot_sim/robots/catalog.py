@@ -24,6 +24,9 @@ from robot_sim.robots.articulated import AttachedRobot
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.menagerie import MENAGERIE, menagerie_spec
 from robot_sim.robots.robot import Robot
+from robot_sim.robots.arm_space import ArmSpace
+from robot_sim.robots.stretch.space import StretchSpace
+from robot_sim.robots.space import ConfigurationSpace
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import mirrored_roll, scenes
 from robot_sim.robots.stretch.dataset_layout import Stretch4Layout
@@ -121,6 +124,18 @@ def manipulator_of(robot: Robot) -> Manipulator:
     raise UnsupportedError(
         "A scene's own robot has no known gripper. Take it out of the scene and give it as "
         "robot=RobotSpec(file, end_effector=..., gripper=...), or name another robot."
+    )
+
+
+def space_of(robot: Robot) -> ConfigurationSpace:
+    """Return the coordinates that carry the robot's end effector, or say why it has none."""
+    if isinstance(robot, Stretch):
+        return StretchSpace(robot)
+    if isinstance(robot, AttachedRobot):
+        return ArmSpace(robot)
+    raise UnsupportedError(
+        "A scene's own robot has no known end effector. Take it out of the scene and give it as "
+        "robot=RobotSpec(file, end_effector=...), or name another robot."
     )
 
 

@@ -103,6 +103,14 @@ class Manipulator(ABC):
         """Return the gripper's action for a gap in metres. For 0 it is the hardest squeeze."""
 
     @abstractmethod
+    def pads(self, gap: float) -> tuple[Floats, Floats]:
+        """Return the hand's point and (3, 3) axes at a gap, in the frame of `hand_body`."""
+
+    @abstractmethod
+    def pose_fingers(self, data: mujoco.MjData, gap: float) -> None:
+        """Write the fingers' positions for a gap into the `qpos` of a copy of the state."""
+
+    @abstractmethod
     def angles_at(self, stance: Stance, posture: Floats) -> Angles: ...
 
     @abstractmethod

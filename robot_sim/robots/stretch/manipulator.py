@@ -19,7 +19,9 @@ from robot_sim.robots.manipulator import (
 )
 from robot_sim.robots.robot import Floats
 from robot_sim.robots.stretch.description import HEAD
+from robot_sim.robots.stretch.features import Jaws
 from robot_sim.robots.stretch.grippers import PG4, SG4
+from robot_sim.robots.stretch.placement import set_servo
 from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.robots.stretch.scanning import Scanner
 from robot_sim.robots.stretch.stretch3 import SG3
@@ -92,6 +94,11 @@ class StretchManipulator(Manipulator):
         self._to_pads = ((zero.xpos[grasp] - zero.xanchor[pitch]) @ axes).tolist()
         self._to_pads[0] -= self._setback
         self._pitch_sign = math.copysign(1, zero.xaxis[pitch] @ axes[:, 1])
+        frame = zero.xmat[self.hand_body].reshape(3, 3)
+        pads = zero.xpos[grasp] - self._setback * axes[:, 0] - zero.xpos[self.hand_body]
+        self._pads, self._tool = (pads @ frame, frame.T @ axes), robot.tool
+        on_fingers = np.isin(model.jnt_bodyid, model.geom_bodyid[left + right])
+        self._finger_qpos = model.jnt_qposadr[on_fingers]
         self.reach = self._wrist_offset(0, 0)[0] + 0.35
 
     def end_effector(self) -> Floats:
@@ -111,6 +118,16 @@ class StretchManipulator(Manipulator):
 
     def grip_for(self, gap: float) -> float:
         return 1000 * min(gap, self.widest) if gap > 0 else float(self._low[_GRIP])
+
+    def pads(self, gap: float) -> tuple[Floats, Floats]:
+        return self._pads
+
+    def pose_fingers(self, data: mujoco.MjData, gap: float) -> None:
+        tool = self._tool
+        position = Jaws.of(tool).opening_for(1000 * gap) * tool.scale
+        data.qpos[self._finger_qpos] = 0  # which straightens a finger that bends
+        for finger in tool.fingers:
+            set_servo(self.robot.model, data, self.robot.parts, finger, position)
 
     def angles_at(self, stance: Stance, posture: Floats) -> Angles:
         yaw, pitch, roll = posture[_YAW:_GRIP].tolist()

@@ -1,0 +1,1 @@
+"""Moving an arm among obstacles: inverse kinematics, paths, grasps, picking and placing."""

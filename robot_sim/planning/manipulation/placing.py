@@ -1,0 +1,275 @@
+"""Putting down what the gripper holds."""
+
+import math
+from collections.abc import Iterator
+
+import mujoco
+import numpy as np
+
+from robot_sim.core import checks
+from robot_sim.core.bodies import subtree
+from robot_sim.core.parts import names_of
+from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.planning.manipulation.collisions import Obstacles, held_body, solid_geoms
+from robot_sim.planning.manipulation.shapes import Shape, geoms_of
+from robot_sim.planning.manipulation.spots import Spots, is_walled, spot_under, spots_on
+from robot_sim.planning.manipulation.visits import (
+    COST_A_SECOND,
+    GRAZING,
+    NEAR,
+    UP,
+    Visit,
+    in_order,
+    straight,
+    way_to,
+)
+from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
+from robot_sim.planning.motion import Motion, MotionFailed
+from robot_sim.robots.catalog import space_of
+from robot_sim.robots.ik import Floats
+from robot_sim.robots.manipulator import Manipulator, angles_of, turn_between
+from robot_sim.robots.space import ConfigurationSpace, Path, about_z, quat_of
+
+_MAX_POSES = 500  # in which the hand and its load alone are tried
+_MAX_SOLVED = 48  # for which the whole robot is
+_TURNS = np.arange(16) * math.pi / 8
+_DROPS = (0.002, 0.008, 0.02, 0.04, 0.07, 0.11)
+"""Metres above the surface to let go at. Those after the second are only for within walls."""
+_ROOMS = (0.035, 0.014)  # m by which the fingers open
+_MAX_RIGHTING = 0.5  # rad by which a thing that hangs askew is turned upright
+_SETTLING_SECONDS = 0.3
+
+
+def place(hand: Manipulator, dt: float, target: object) -> Motion:
+    """Put what is held on or in a body, or at a site or a (3,) point, and withdraw the hand."""
+    space = space_of(hand.robot)
+    where = _Target(space, target)
+    if (held := held_body(space)) is None:
+        raise MotionFailed("the gripper holds nothing")
+    planner = _Planner(hand, space, held, where)
+    follower, path, visit = yield from travel(hand, dt, space, planner.plan)
+    yield from follower.follow(path)
+    space.refresh()
+    if held_body(space) != held:
+        raise MotionFailed(f"{planner.name} slipped out of the fingers on the way")
+    yield from follower.grip(visit.gap)
+    yield from follower.wait(_SETTLING_SECONDS)
+    yield from follower.follow(visit.exit)
+    space.refresh()
+    if not planner.has_stayed(visit):
+        raise MotionFailed(f"{planner.name} did not stay where it was put")
+
+
+class _Target:
+    """A body, or else a site or a point."""
+
+    def __init__(self, space: ConfigurationSpace, target: object) -> None:
+        self._space, model = space, space.model
+        self.body = self._site = -1
+        if not isinstance(target, str):
+            self._point = checks.vector(target, "target", 3)
+            self.name = str(tuple(self._point.round(3).tolist()))
+            return
+        self.name = repr(target)
+        self.body = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_BODY, target)
+        self._site = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_SITE, target)
+        if self.body < 0 and self._site < 0:
+            known = [*names_of(model, "body"), *names_of(model, "site")]
+            raise UnknownNameError.among("body or site", target, filter(None, known))
+        if self.body >= 0 and (
+            not self.body or space.robot.bodies[self.body] or not len(geoms_of(model, self.body))
+        ):
+            raise InvalidValueError(
+                f"Nothing can be put on {target!r}. Name a body of the scene that has a colliding "
+                "geom, or give a site or a point."
+            )
+
+    def spots(self, held: int, radius: float) -> tuple[Spots, Shape]:
+        model, data = self._space.model, self._space.data
+        others = ~(self._space.robot.bodies | subtree(model, held))
+        if self.body >= 0:
+            if not others[self.body]:
+                raise InvalidValueError(f"{self.name} is in the gripper. Name another body.")
+            # A cabinet's drawers and doors are places of their own.
+            geoms = geoms_of(model, self.body)
+            own = model.body_weldid[model.geom_bodyid[geoms]] == model.body_weldid[self.body]
+            geoms = geoms[own] if own.any() else geoms
+            if (planes := model.geom_rbound[geoms] == 0).all():
+                raise InvalidValueError(f"{self.name} is an endless plane. Give a point on it.")
+            shape = Shape(model, data, geoms[~planes])
+            return spots_on(shape, radius), shape
+        point = self._point if self._site < 0 else data.site_xpos[self._site]
+        geoms = np.flatnonzero(solid_geoms(model) & others[model.geom_bodyid])
+        return spot_under(model, data, geoms, point)
+
+
+class _Planner:
+    def __init__(
+        self, hand: Manipulator, space: ConfigurationSpace, held: int, target: _Target
+    ) -> None:
+        self._hand, self._space, self._held, self._target = hand, space, held, target
+        self.name = repr(space.model.body(held).name)
+        self._last: Floats | None = None
+        """The spot and the hand's axes that were last chosen, as one row."""
+
+    def plan(self, start: Floats, finder: WayFinder) -> tuple[Way, None, Visit]:
+        space, where = self._space, self._target.name
+        if held_body(space) != self._held:
+            raise MotionFailed(f"{self.name} slipped out of the fingers on the way")
+        self._gap = self._hand.gap()
+        space.tool = self._hand.pads(self._gap)
+        obstacles = Obstacles(space, self._held)
+        self._close = close = obstacles.tolerating(start)
+        close.set_margin(close.hand, None, NEAR)
+        close.set_margin(close.load, None, NEAR)
+        self._measure_load()
+        self._spots, self._surroundings = self._target.spots(self._held, self._radius)
+        self._reason = f"there is no level surface at {where}", 0
+        for visit in in_order(self._visits(start)):
+            if way := way_to(finder, obstacles, start, visit):
+                self._last = self._rows[visit.choice]
+                return way, None, visit
+            self._note(f"there is no free way to {where}", 5)
+        raise MotionFailed(self._reason[0])
+
+    def has_stayed(self, visit: Visit) -> bool:
+        """Tell whether the thing is on its spot, or within the same walls, as `space` is posed."""
+        space, spot = self._space, self._spots.points[visit.choice % len(self._spots.points)]
+        points = Shape.of_body(space.model, space.data, self._held).points
+        lowest, middle = points[:, 2].min(), (points.min(axis=0) + points.max(axis=0)) / 2
+        size = float(np.ptp(points, axis=0).max())
+        is_near = math.dist(middle[:2], spot[:2]) < max(size, 0.04)
+        is_inside = is_walled(self._surroundings, np.array([*middle[:2], lowest + 0.01]))
+        return held_body(space) is None and lowest > spot[2] - 0.02 and (is_near or is_inside)
+
+    def _measure_load(self) -> None:
+        """Find how the hand is turned when the thing is upright, and where its underside is."""
+        space, model = self._space, self._space.model
+        position, rotation = space.tool_frame()
+        shape = Shape.of_body(model, space.data, self._held)
+        mujoco.mj_comPos(model, space.data)
+        axes = space.data.xmat[self._held].reshape(3, 3).T
+        axis = axes[np.abs(axes[:, 2]).argmax()]
+        turn, righting = np.cross(axis * np.sign(axis[2]), UP), np.eye(3).ravel()
+        if 1e-6 < (sine := np.linalg.norm(turn)) < math.sin(_MAX_RIGHTING):
+            mujoco.mju_axisAngle2Quat(quat := np.empty(4), turn / sine, math.asin(sine))
+            mujoco.mju_quat2Mat(righting, quat)
+        righting = righting.reshape(3, 3)
+        points = (shape.points - position) @ righting.T
+        center = righting @ (space.data.subtree_com[self._held] - position)
+        self._upright = righting @ rotation
+        self._underside = np.array([*center[:2], points[:, 2].min()])
+        self._radius = float(np.ptp(points[:, :2], axis=0).min()) / 2
+        body = space.data.xpos[self._held], space.data.xmat[self._held].reshape(3, 3)
+        self._grip = (body[0] - position) @ rotation, rotation.T @ body[1]
+
+    def _visits(self, start: Floats) -> Iterator[Visit]:
+        """Try the best pairs of a spot and a heading. One that fails puts off those like it."""
+        space, (points, costs), where = self._space, self._spots, self._target.name
+        outward = points[:, :2] - space.data.xpos[space.robot.root, :2]
+        bearings = np.arctan2(outward[:, 1], outward[:, 0])
+        space.pose(start)
+        near = 0.5 * np.linalg.norm(points - space.tool_frame()[0], axis=1)
+        # Headings are along the surface's own axes, and between them.
+        heading, aligned = angles_of(self._upright)[0], self._surface_heading()
+        headings = aligned + _TURNS[:, None]
+        if not space.base_size:  # an arm of few joints can only point away from its base
+            headings = bearings + _TURNS[:, None]
+        headings = np.broadcast_to(headings, (len(_TURNS), len(points)))
+        costs = (costs + near + 0.3 * (1 - np.cos(headings - bearings))).ravel()
+        headings, points = headings.ravel(), np.tile(points, (len(_TURNS), 1))
+        self._rows = rows = np.column_stack([10 * points, np.cos(headings), np.sin(headings)])
+        if self._last is not None:  # the base has driven to where this one suits it
+            costs -= 2 * (np.abs(rows - self._last).max(axis=1) < 0.1)
+        ranks, solved = costs.copy(), 0
+        for _ in range(min(_MAX_POSES, len(ranks))):
+            choice = int(ranks.argmin())
+            turn, apart = about_z(headings[choice] - heading), np.abs(rows - rows[choice])
+            rotation, position = turn @ self._upright, points[choice] - turn @ self._underside
+            ranks[choice] = math.inf
+            close = self._close.tolerating()
+            under = close.below(points[choice, 2] + NEAR)
+            close.set_margin(np.append(close.hand, close.load), under, GRAZING / 2)
+            space.pose(start)
+            if (drop := self._drop(close, points[choice], position, rotation)) is None:
+                ranks += 0.3 * (apart.max(axis=1) < 0.5)
+                continue
+            ranks += 0.15 * (apart[:, 3:].max(axis=1) < 0.5) * (1 + (apart[:, :3].max(axis=1) < 2))
+            self._note(f"{where} is out of reach", 2)
+            for values in space.candidates(position + drop * UP, rotation, start):
+                if found := self._in_and_out(close, values, drop):
+                    cost = costs[choice] + COST_A_SECOND * space.effort(start, values) + 10 * drop
+                    yield Visit(*found, cost, choice)
+                    break
+            if (solved := solved + 1) == _MAX_SOLVED:
+                return
+
+    def _surface_heading(self) -> float:
+        parts = [part for part in self._surroundings.parts if len(part.points)]
+        if not parts:
+            return 0.0
+        largest = max(parts, key=lambda part: np.ptp(part.points[:, :2], axis=0).prod())
+        x, y, _ = min(largest.axes.tolist(), key=lambda axis: round(abs(axis[2]), 2))
+        return math.atan2(y, x)
+
+    def _drop(
+        self, close: Obstacles, spot: Floats, position: Floats, rotation: Floats
+    ) -> float | None:
+        """Return the least height above the spot at which the hand and the thing fit."""
+        for index, drop in enumerate(_DROPS):
+            if index > 1 and not is_walled(self._surroundings, spot + min(drop, 0.03) * UP):
+                break
+            if not (blocker := close.blocker_of_hand(position + drop * UP, rotation)):
+                return drop
+        self._note(f"there is no room at {self._target.name}, beside {blocker}", 1)
+        return None
+
+    def _in_and_out(
+        self, close: Obstacles, values: Floats, drop: float
+    ) -> tuple[Path, Path, float] | None:
+        space, where = self._space, self._target.name
+        if blocker := close.blocker(values):
+            self._note(f"the robot cannot reach {where} without hitting {blocker}", 3)
+            return None
+        back = -space.tool_frame()[1][:, 0]
+        downs = [[height * UP] for height in (0.08, 0.04)]
+        entry = straight(close, values, [*downs, [0.015 * UP, 0.1 * back * (1, 1, 0)], [0.015 * UP]])
+        leaving = entry and self._leaving(values, drop)
+        if not (entry and leaving):
+            self._note(f"the hand has no straight way in to {where} and out again", 4)
+            return None
+        return entry[::-1], *leaving
+
+    def _leaving(self, values: Floats, drop: float) -> tuple[Path, float] | None:
+        """Return the way out for the open hand, past the thing where it will then be."""
+        space, model, hand = self._space, self._space.model, self._hand
+        space.pose(values)
+        (position, rotation), kept = space.tool_frame(), space.data.qpos.copy()
+        free = space.data.joint(model.body_jntadr[self._held]).qpos
+        free[:3] = position + rotation @ self._grip[0] - drop * UP
+        free[3:] = quat_of(rotation @ self._grip[1])
+        space.pose(values)
+        shape, back = Shape.of_body(model, space.data, self._held), -rotation[:, 0]
+        offsets = shape.points - position
+        depth, height = min((offsets @ back).max() + 0.05, 0.15), offsets[:, 2].max() + 0.05
+        depth, height = max(depth, 0.04), max(height, 0.04)
+        level = back * (1, 1, 0) / max(math.hypot(*back[:2]), 0.5)
+        options = [[depth * back], [height * UP], [depth * level]]
+        obstacles = Obstacles(space, margin=2 * GRAZING)
+        obstacles.set_margin(obstacles.hand, obstacles.below(shape.points[:, 2].min() + NEAR), 0)
+        try:
+            for room in _ROOMS:
+                hand.pose_fingers(space.data, gap := min(self._gap + room, hand.widest))
+                # A jaw that does not move still touches the thing.
+                beside = obstacles.tolerating()
+                beside.set_margin(obstacles.hand, geoms_of(model, self._held), -0.003)
+                if out := straight(beside, values, options):
+                    return out, gap
+            return None
+        finally:
+            space.data.qpos[:] = kept
+
+    def _note(self, reason: str, stage: int) -> None:
+        """Keep the reason of the attempt that got farthest."""
+        if stage > self._reason[1]:
+            self._reason = reason, stage

@@ -1,0 +1,108 @@
+"""Collision shapes as convex polyhedra, so that many lines can be cut with them at once."""
+
+import math
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from robot_sim.core.bodies import subtree
+from robot_sim.planning.manipulation.collisions import Ids, solid_geoms
+from robot_sim.robots.ik import Floats
+
+_Geom = mujoco.mjtGeom
+_MAX_FACES = 256
+
+
+def _ring(count: int, height: float = 0.0) -> Floats:
+    angles, radius = np.arange(count) * math.tau / count, math.sqrt(1 - height**2)
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles), [height] * count])
+
+
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+_AROUND = np.vstack([_AXES[[2, 5]], _ring(32)])
+_EVERY_WAY = np.vstack(
+    [_AROUND, *(_ring(32 - 5 * abs(k), math.sin(k * math.pi / 12)) for k in range(-5, 6) if k)]
+)
+
+
+class Cuts(NamedTuple):
+    """Where each of L lines passes through each of P parts. One that misses leaves at -inf."""
+
+    enter: Floats
+    leave: Floats
+    """(L, P) metres along the line."""
+    enter_cos: Floats
+    leave_cos: Floats
+    """(L, P) cosines between the line and the normals there, 1 where it crosses squarely."""
+
+
+class Part(NamedTuple):
+    points: Floats
+    """(n, 3), whose hull it is."""
+    normals: Floats
+    offsets: Floats
+    """Inside it, `normals @ point <= offsets`."""
+    axes: Floats
+    """The geom's own, as rows."""
+
+
+class Shape:
+    """Some geoms as they are posed, in the world. A mesh counts as its hull, as in MuJoCo."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, geoms: Ids) -> None:
+        self.parts = [_part(model, data, geom) for geom in geoms]
+        self.points = np.vstack([np.empty((0, 3)), *(part.points for part in self.parts)])
+
+    @classmethod
+    def of_body(cls, model: mujoco.MjModel, data: mujoco.MjData, body: int) -> "Shape":
+        return cls(model, data, geoms_of(model, body))
+
+    def cut(self, origins: Floats, directions: Floats) -> Cuts:
+        """Cut with the lines through (L, 3) points along (L, 3) unit vectors."""
+        cuts, lines = np.empty((4, len(origins), len(self.parts))), np.arange(len(origins))
+        for index, (_, normals, offsets, _) in enumerate(self.parts):
+            slopes = directions @ normals.T
+            slopes[np.abs(slopes) < 1e-9] = 1e-9
+            crossings = (offsets - origins @ normals.T) / slopes
+            entering = np.where(slopes < 0, crossings, -math.inf)
+            leaving = np.where(slopes > 0, crossings, math.inf)
+            first, last = (lines, entering.argmax(axis=1)), (lines, leaving.argmin(axis=1))
+            cuts[:, :, index] = entering[first], leaving[last], -slopes[first], slopes[last]
+        misses = (cuts[0] >= cuts[1]) | (cuts[1] < -1e3)
+        cuts[0, misses], cuts[1, misses] = math.inf, -math.inf
+        return Cuts(*cuts)
+
+
+def geoms_of(model: mujoco.MjModel, body: int) -> Ids:
+    """Return the colliding geoms of a body and of those below it."""
+    return np.flatnonzero(solid_geoms(model) & subtree(model, body)[model.geom_bodyid])
+
+
+def _part(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Part:
+    kind, size = _Geom(model.geom_type[geom]), model.geom_size[geom]
+    position, rotation = data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3)
+    if kind == _Geom.mjGEOM_PLANE:
+        return Part(np.empty((0, 3)), rotation.T[2:], rotation.T[2:] @ position, rotation.T.copy())
+    normals = ways = np.vstack([_EVERY_WAY, rotation[2], -rotation[2]])  # with up and down
+    if kind == _Geom.mjGEOM_SPHERE:
+        points = size[0] * ways
+    elif kind == _Geom.mjGEOM_CAPSULE:
+        points = size[0] * ways + np.outer(np.sign(ways[:, 2]), (0, 0, size[1]))
+    elif kind == _Geom.mjGEOM_ELLIPSOID:
+        points = size**2 * ways / np.linalg.norm(size * ways, axis=1, keepdims=True)
+    elif kind == _Geom.mjGEOM_CYLINDER:
+        rim = size[0] * _ring(32)
+        points, normals = np.vstack([rim + (0, 0, size[1]), rim - (0, 0, size[1])]), _AROUND
+    elif kind in (_Geom.mjGEOM_MESH, _Geom.mjGEOM_SDF):
+        mesh = model.geom_dataid[geom]
+        points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
+        faces = model.mesh_polynormal[model.mesh_polyadr[mesh] :][: model.mesh_polynum[mesh]]
+        if 4 <= len(faces) <= _MAX_FACES:
+            normals = faces
+        points = points[np.unique((points @ np.vstack([ways, normals]).T).argmax(axis=0))]
+    else:
+        box = model.geom_aabb[geom]
+        points, normals = box[:3] + box[3:] * (2 * np.array([*np.ndindex(2, 2, 2)]) - 1), _AXES
+    points, normals = position + points @ rotation.T, normals @ rotation.T
+    return Part(points, normals, (points @ normals.T).max(axis=0), rotation.T.copy())

@@ -1,0 +1,159 @@
+"""Getting the whole robot to a configuration: the arm alone, a short move of the base, or a drive."""
+
+import itertools
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot_sim.planning.manipulation.collisions import Obstacles, held_body
+from robot_sim.planning.manipulation.following import Follower
+from robot_sim.planning.manipulation.paths import find_path, simple_path
+from robot_sim.planning.motion import Motion, MotionFailed
+from robot_sim.planning.navigation.navigate import Navigator
+from robot_sim.robots.catalog import space_of
+from robot_sim.robots.ik import Floats
+from robot_sim.robots.manipulator import Manipulator
+from robot_sim.robots.space import ConfigurationSpace, Path, about_z
+
+_SHORT_MOVE = 1.5  # m
+_MAX_DRIVES = 3
+_MAX_SEARCHES, _MAX_ROUTES = 6, 24
+_STAGING = (0.0, 0.15, 0.35)  # m short of a stance, where a drive to it may end
+
+T = TypeVar("T")
+
+
+class Way(NamedTuple):
+    path: Path
+    drive: Callable[[], Motion] | None = None
+    """What follows the path, if that only folds the arm. The rest is then planned on arrival."""
+
+
+class WayFinder:
+    """Serves one plan, and limits how many searches that may take."""
+
+    def __init__(self, hand: Manipulator, dt: float, space: ConfigurationSpace) -> None:
+        self._hand, self._dt, self._space = hand, dt, space
+        self._navigator: Navigator | None = None
+        self._searches, self._routes = _MAX_SEARCHES, _MAX_ROUTES
+
+    def find(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Way | None:
+        """Whatever is too near at either end is allowed to stay so."""
+        space, base = self._space, self._space.base_size
+        obstacles = obstacles.tolerating(start, goal)
+        if np.allclose(start[:base], goal[:base], rtol=0, atol=1e-3):
+            path = self._arm_path(obstacles, start, goal)
+            return Way(path) if path else None
+        if math.dist(start[:2], goal[:2]) < _SHORT_MOVE and space.slides_to(start, goal):
+            if path := simple_path(obstacles, start, goal):
+                return Way(path)
+            postures = [_at(start, goal), start, *self._folded(obstacles, start, goal, 2)]
+            for posture in postures:
+                ends = posture, _at(goal, posture)
+                if obstacles.allows_line(*ends) and (legs := self._legs(obstacles, start, *ends, goal)):
+                    return Way(legs[0] + legs[1])
+        return self._driving(obstacles, start, goal)
+
+    def fold(self, obstacles: Obstacles, start: Floats) -> Path | None:
+        """Return a path that brings the arm over the base, with a step back if need be."""
+        obstacles = obstacles.tolerating(start)
+        for away in self._staging(start):
+            if obstacles.allows_line(start, away):
+                for posture in self._folded(obstacles, away, away, 2):
+                    if path := self._arm_path(obstacles, away, posture):
+                        return [start, *path]
+        return None
+
+    def _driving(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Way | None:
+        for near in self._staging(goal):
+            if self._routes <= 0 or not obstacles.allows_line(near, goal):
+                return None
+            self._routes -= 1
+            self._navigator = navigator = self._navigator or Navigator(self._hand, self._dt)
+            try:
+                route = navigator.plan(*near[:3].tolist())
+            except MotionFailed:
+                continue
+            for posture in self._folded(obstacles, start, near, 2):
+                if legs := self._legs(obstacles, start, posture, _at(near, posture), near):
+                    return Way(legs[0], lambda: navigator.follow(route))  # noqa: B023
+            if not self._folded(obstacles, start, start, 1) and (
+                path := self.fold(obstacles, start)
+            ):
+                return Way(path, lambda: iter(()))
+        return None
+
+    def _staging(self, stance: Floats) -> Iterator[Floats]:
+        """Yield a configuration, and the same with the base farther and farther back."""
+        heading = stance[2] + self._hand.arm_bearing
+        for back in _STAGING if self._space.goes_sideways else (0.0,):
+            values = stance.copy()
+            values[:2] -= back * about_z(heading)[:2, 0]
+            yield values
+
+    def _folded(self, obstacles: Obstacles, start: Floats, goal: Floats, count: int) -> Path:
+        """Return the most compact postures that are free at both places."""
+        postures = self._space.driving_postures(start, goal, is_loaded=obstacles.held is not None)
+        free = (p for p in postures if obstacles.is_free(p) and obstacles.is_free(_at(goal, p)))
+        return list(itertools.islice(free, count))
+
+    def _legs(
+        self, obstacles: Obstacles, start: Floats, leaving: Floats, arriving: Floats, goal: Floats
+    ) -> tuple[Path, Path] | None:
+        """Return the arm's paths before and after a move of the base."""
+        before = self._arm_path(obstacles, start, leaving)
+        after = before and self._arm_path(obstacles, arriving, goal)
+        return (before, after) if before and after else None
+
+    def _arm_path(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Path | None:
+        if (path := simple_path(obstacles, start, goal)) or self._searches <= 0:
+            return path
+        self._searches -= 1
+        return find_path(obstacles, start, goal)
+
+
+def travel(
+    hand: Manipulator,
+    dt: float,
+    space: ConfigurationSpace,
+    plan: Callable[[Floats, WayFinder], tuple[Way, float | None, T]],
+) -> Generator[NDArray[np.float32], None, tuple[Follower, Path, T]]:
+    """Drive until only a path is left. Return that, a follower for it and what else was planned.
+
+    `plan` takes the present configuration, and returns a way, the gap to open to and a result.
+    """
+    for _ in range(_MAX_DRIVES + 1):
+        way, gap, result = plan(space.refresh(), WayFinder(hand, dt, space))
+        follower = Follower(hand, space, dt)
+        if way.drive is None:
+            if gap is not None:
+                follower.set_gap(gap)
+            return follower, way.path, result
+        yield from follower.follow(way.path)
+        yield from way.drive()
+    raise MotionFailed("the base did not get to a place to stand")
+
+
+def fold_arm(hand: Manipulator, dt: float) -> Motion:
+    """Bring the arm over the base without touching anything. What it holds stays upright."""
+    start = (space := space_of(hand.robot)).refresh()
+    if not space.base_size:
+        raise hand.cannot_drive()
+    path = WayFinder(hand, dt, space).fold(Obstacles(space, held_body(space)), start)
+    if path is None:
+        raise MotionFailed("there is no room to pull the arm in")
+    yield from Follower(hand, space, dt).follow(path)
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(itertools.islice(iterator, size)):
+        yield batch
+
+
+def _at(stance: Floats, posture: Floats) -> Floats:
+    """Return the configuration with the base of one and the arm of another."""
+    return np.concatenate([stance[:3], posture[3:]])
