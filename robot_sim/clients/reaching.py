@@ -8,11 +8,15 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.clients.motions import run_motion
 from robot_sim.clients.target import Target
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
+from robot_sim.planning.manipulation import reaching
+from robot_sim.planning.motion import MotionMaker
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.arm import ReachPlan
+from robot_sim.robots.catalog import space_of
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.family import robot_named
 from robot_sim.robots.stretch.kinematics import (
@@ -33,6 +37,7 @@ _CLOSE = (0.001, 0.01)  # an arm that is no farther off than this is not correct
 _CORRECTIONS = 6
 _LONGEST_CORRECTION = 0.25  # seconds of travel; an arm that is farther off has been stopped
 _RAMP_SECONDS = 0.25
+_POINT_SECONDS = 0.05  # between the points of a planned trajectory
 _WAYS_TO_DRIVE = (
     ("base_theta",),
     ("base_x",),
@@ -45,14 +50,28 @@ _BASE_ROUNDS = 2  # the second mends what the wheels slipped in the first
 
 
 def reach(
-    target: Target, position: object, orientation: Any, use_base: bool, timeout: float | None
+    target: Target,
+    position: object,
+    orientation: Any,
+    *,
+    use_base: bool,
+    avoid_obstacles: bool,
+    timeout: float | None,
 ) -> bool:
     """Carry out one call of `move_ee_to`."""
     target.call("get_ee_pose")  # which refuses unless there is one robot, with an end effector
-    name = target.robot or next(iter(target.session.kinds))
+    name = target.name
     if target.session.kinds[name]:
-        return _StretchReach(target, name, position, orientation, timeout).run(use_base)
-    return _ArmReach(target, name, position, orientation, timeout).run()
+        stretch = _StretchReach(target, name, position, orientation, timeout)
+        return stretch.run_planned(use_base) if avoid_obstacles else stretch.run(use_base)
+    return _ArmReach(target, name, position, orientation, timeout).run(avoid_obstacles)
+
+
+def reaching_motion(position: Floats, rotation: Floats | None, *, use_base: bool) -> MotionMaker:
+    """Return what brings a hand's end effector to a pose around obstacles."""
+    return lambda hand, dt: reaching.reach(
+        hand, dt, space_of(hand.robot), position, rotation, use_base=use_base
+    )
 
 
 class _Reach:
@@ -63,7 +82,7 @@ class _Reach:
         self._is_turned, self._goal = orientation is not None, np.eye(4)
         self._goal[:3, 3] = checks.vector(position, "position", 3)
         if self._is_turned:
-            self._goal[:3, :3] = _rotation(checks.plain(orientation))
+            self._goal[:3, :3] = checks.rotation(orientation, "orientation")
         self._timeout = timeout
         self._deadline: float | None = None
 
@@ -75,6 +94,9 @@ class _Reach:
             self._deadline = now + self._timeout if self._deadline is None else self._deadline
             left = max(self._deadline - now, 0)
         return self._robot.wait_for_rest(is_awaited, left, 0.1, 0.001)
+
+    def _pose(self) -> tuple[Floats, Floats | None]:
+        return self._goal[:3, 3], self._goal[:3, :3] if self._is_turned else None
 
     def _errors(self) -> tuple[float, float]:
         """Return the metres and radians that the end effector is off."""
@@ -96,7 +118,7 @@ class _Reach:
 class _ArmReach(_Reach):
     """All joints start and end together. What a load or friction leaves is then made up for."""
 
-    def run(self) -> bool:
+    def run(self, avoid_obstacles: bool) -> bool:
         plan = self._plan()
         fix = (
             "Choose another orientation, or none."
@@ -104,8 +126,8 @@ class _ArmReach(_Reach):
             else "Choose another position."
         )
         self._require_solved(plan, fix)
-        goals = plan.goals
-        if not self._move(plan, goals):
+        goals = self._go_around() if avoid_obstacles else plan.goals
+        if goals is None or not (avoid_obstacles or self._move(plan, goals)):
             return False
         for _ in range(_CORRECTIONS):
             if (miss := _share(self._errors(), _CLOSE)) < 1:
@@ -120,6 +142,20 @@ class _ArmReach(_Reach):
                 break
             goals = goals + plan.change
         return _share(self._errors(), _ARRIVED) < 1
+
+    def _go_around(self) -> Floats | None:
+        """Follow a path that is free of obstacles. Return its last commands, if it got there."""
+        robot = self._robot
+        found = robot.ask("plan_arm_trajectory", *self._pose(), _POINT_SECONDS)
+        if isinstance(found, str):
+            robot.session.warn(f"{robot.whose(self._name)}move_ee_to failed: {found}.")
+            return None
+        limits = robot.call("pull_joint_limits")
+        points = {name: each[1:].clip(*limits[name]) for name, each in found.items()}
+        count = len(next(iter(points.values())))
+        robot.command("follow_trajectory", _POINT_SECONDS * np.arange(2, count + 2), points)
+        has_arrived = self._wait(lambda part: part[0] == self._name and part[1] in points)
+        return np.array([each[-1] for each in points.values()]) if has_arrived else None
 
     def _plan(self) -> ReachPlan:
         mujoco.mju_mat2Quat(quat := np.empty(4), self._goal[:3, :3].flatten())
@@ -141,13 +177,13 @@ class _ArmReach(_Reach):
 class _StretchReach(_Reach):
     """The base drives first, if it has to, and then the arm moves."""
 
+    def run_planned(self, use_base: bool) -> bool:
+        self._first_solution(use_base)
+        motion = reaching_motion(*self._pose(), use_base=use_base)
+        return run_motion(self._robot, "move_ee_to", motion, self._timeout)
+
     def run(self, use_base: bool) -> bool:
-        robot, session = self._robot, self._robot.session
-        self._drive = robot_named(session.kinds[self._name]).drive
-        self._kinematics = Kinematics(session.model, self._name)
-        solution = self._solve(use_base)
-        fix = "Choose another height or orientation." if use_base else "Try use_base=True."
-        self._require_solved(solution, fix)
+        robot, solution = self._robot, self._first_solution(use_base)
         for _ in range(_BASE_ROUNDS):
             if not (legs := self._legs(solution.configuration)):
                 break
@@ -161,6 +197,16 @@ class _StretchReach(_Reach):
             solution = self._solve(use_base)
         robot.command("move_to", {name: getattr(solution.configuration, name) for name in ARM})
         return self._wait(robot.is_awaited) and _share(self._errors(), _ARRIVED) < 1
+
+    def _first_solution(self, use_base: bool) -> Solution:
+        """Raise if the pose is out of reach."""
+        session = self._robot.session
+        self._drive = robot_named(session.kinds[self._name]).drive
+        self._kinematics = Kinematics(session.model, self._name)
+        solution = self._solve(use_base)
+        fix = "Choose another height or orientation." if use_base else "Try use_base=True."
+        self._require_solved(solution, fix)
+        return solution
 
     def _solve(self, use_base: bool) -> Solution:
         """Return the solution, in the base's frame, that needs the least motion."""
@@ -213,18 +259,3 @@ def _share(errors: Sequence[float], tolerances: Sequence[float]) -> float:
 
 def _is_solved(found: Solution | ReachPlan) -> bool:
     return _share((found.position_error, found.angle_error), _SOLVED) < 1
-
-
-def _rotation(orientation: Any) -> Floats:
-    if _is_nested(orientation):
-        rows = np.array([checks.vector(row, "A row of orientation", 3) for row in orientation])
-        if not checks.is_rotation(rows):
-            raise InvalidValueError("orientation must be a rotation matrix, or a quaternion.")
-        return rows
-    matrix = np.empty(9)
-    mujoco.mju_quat2Mat(matrix, checks.quaternion(orientation, "orientation"))
-    return matrix.reshape(3, 3)
-
-
-def _is_nested(value: object) -> bool:
-    return isinstance(value, list | tuple) and len(value) == 3 and all(map(np.iterable, value))

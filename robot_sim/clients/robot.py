@@ -12,7 +12,9 @@ from robot_sim.clients.reaching import reach
 from robot_sim.clients.target import Progresses, Target
 from robot_sim.core import checks
 from robot_sim.core.bodies import Pose
-from robot_sim.errors import SimulatorTimeoutError
+from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError
+from robot_sim.planning.manipulation.picking import pick
+from robot_sim.planning.manipulation.placing import place
 from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.robots.robot import ActionSpace
@@ -104,24 +106,79 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         orientation: ArrayLike | None = None,
         *,
         use_base: bool = False,
+        avoid_obstacles: bool = False,
         timeout: float | None = 60.0,
     ) -> bool:
         """Bring the end effector to a pose in the world, and wait for that.
 
-        Stretch's is the point between its fingertips, with x where the gripper points. It does not
-        avoid obstacles. Return False if one, or the timeout, kept it from arriving.
+        Stretch's is the point between its fingertips, with x where the gripper points. Return False
+        if an obstacle, or the timeout, kept it from arriving.
 
         Args:
             position: (3,) metres.
             orientation: A quaternion (w, x, y, z) or a (3, 3) matrix. With None, the end effector
                 turns only if it has to.
             use_base: Whether Stretch's base may drive and turn, where the arm alone cannot reach.
+            avoid_obstacles: Whether to plan a path on which the robot, and what it holds, touches
+                nothing. If there is none, nothing moves and a `LimitWarning` says why.
 
         Raises:
             ValueError: The pose is out of reach. Nothing has moved.
         """
         timeout = None if timeout is None else checks.non_negative(timeout, "timeout")
-        return reach(self._delegate, position, orientation, bool(use_base), timeout)
+        return reach(
+            self._delegate,
+            position,
+            orientation,
+            use_base=bool(use_base),
+            avoid_obstacles=bool(avoid_obstacles),
+            timeout=timeout,
+        )
+
+    def solve_ik(
+        self,
+        position: ArrayLike,
+        orientation: ArrayLike | None = None,
+        *,
+        use_base: bool = False,
+        avoid_obstacles: bool = True,
+    ) -> dict[str, float] | None:
+        """Return joint positions, by name, that put the end effector at a pose. Nothing moves.
+
+        The pose is given as to `move_ee_to`. The result is near the present posture, and None if
+        there is none.
+
+        Args:
+            use_base: Whether Stretch may stand elsewhere. The result then also has "base_x",
+                "base_y" and "base_theta", in the world.
+            avoid_obstacles: Whether the result has to be free of collisions.
+        """
+        found: dict[str, float] | None = self._delegate.ask(
+            "solve_ik", position, orientation, bool(use_base), bool(avoid_obstacles)
+        )
+        return found
+
+    def is_collision_free(self, joints: Mapping[Any, float] | None = None) -> bool:
+        """Tell whether the robot and what it holds would be clear of the scene and of itself.
+
+        `joints` has positions by name, as `solve_ik` returns them. The others stay as they are
+        now. Touching does not count, but an overlap of a millimetre does. Nothing moves.
+        """
+        return bool(self._delegate.ask("is_collision_free", {} if joints is None else joints))
+
+    def pick(self, body: str, *, timeout: float | None = 600.0) -> bool:
+        """Take hold of a free body and lift it a little, and wait for that.
+
+        The grasp is found from the body's collision shape. Stretch drives to where it can reach.
+
+        Returns:
+            Whether the body is held. If not, a `LimitWarning` gives the reason. If no way was
+            found from the start, nothing has moved.
+        """
+        name, target = checks.text(checks.plain(body), "body"), self._delegate
+        is_held = run_motion(target, "pick", lambda hand, dt: pick(hand, dt, name), timeout)
+        target.session.pickers.add(target.name)
+        return is_held
 
     def navigate_to(
         self,
@@ -177,13 +234,38 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         """Move to the pose in which the robot starts, and wait for that."""
         self._go_to_pose("home")
 
-    def place(self, position: ArrayLike, heading: float | None = None) -> None:
-        """Put the base at rest at a (3,) position in the world; upright, if given a `heading`.
+    def place(
+        self,
+        position: ArrayLike | str | None = None,
+        heading: float | None = None,
+        *,
+        target: ArrayLike | str | None = None,
+        timeout: float | None = 600.0,
+    ) -> bool:
+        """Put down what the gripper holds, or put the robot itself somewhere.
 
-        The position is meant as in `RobotSpec`. Stretch is stood on the ground there, and
-        refuses a spot inside something.
+        `place(target)` sets the held thing on or in a body, or on the surface at a site or a (3,)
+        point in the world, lets go and withdraws the hand. It returns as `pick` does.
+
+        `place(position, heading)` puts the base at rest at a (3,) position at once; upright, if
+        given a `heading`. The position is meant as in `RobotSpec`. Stretch is stood on the ground
+        there, and refuses a spot inside something.
+
+        A lone point is a target from a call of `pick` until the thing has been placed, and
+        otherwise the base's position. `target=` and `heading` leave no doubt.
         """
-        self._delegate.call("place", position, heading)
+        robot = self._delegate
+        if (position is None) == (target is None) or not (target is None or heading is None):
+            raise InvalidTypeError("place takes either a target, or a position and a heading.")
+        is_picking = heading is None and robot.name in robot.session.pickers
+        if target is None and not (is_picking or isinstance(position, str)):
+            robot.call("place", position, heading)
+            return True
+        where = checks.plain(position if target is None else target)
+        is_placed = run_motion(robot, "place", lambda hand, dt: place(hand, dt, where), timeout)
+        if is_placed:
+            robot.session.pickers.discard(robot.name)
+        return is_placed
 
     def set_joint_position(self, name: Name, pos: ArrayLike) -> None:
         """Put a joint there at once, at rest. A servo that drives it then holds it there.

@@ -44,6 +44,8 @@ class Session(ABC):
         self.watched: list[str] = []
         self.commanded: set[Part] = set()
         """What this client has set in motion, and not yet seen at rest."""
+        self.pickers: set[str] = set()
+        """The robots that have been told to pick something, and have not placed it."""
         self._warned: set[str] = set()
         self._model: tuple[int, mujoco.MjModel] | None = None
         self._end: Callable[[], object] = lambda: None
@@ -88,6 +90,7 @@ class Session(ABC):
             self.timestep, self._model = description["timestep"], None
             self._warned.clear()
             self.commanded.clear()
+            self.pickers.clear()
             self.current = connection
 
     def stop(self) -> None:

@@ -22,6 +22,11 @@ class Target:
     client: Callable[[], Any] = lambda: None
     """A weak reference to the client whose `pull_status`, which may be overridden, to use."""
 
+    @property
+    def name(self) -> str:
+        """That of its robot, or for the whole simulation of the first."""
+        return self.robot or next(iter(self.session.kinds))
+
     def status(self) -> Any:
         client = self.client()
         return self.pull("status") if client is None else client.pull_status()

@@ -6,6 +6,7 @@ from enum import Enum
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
+import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
@@ -129,6 +130,18 @@ def quaternion(value: object, name: str) -> NDArray[np.float64]:
     if norm < 1e-9:
         raise InvalidValueError(f"{name} is zero. The identity (w, x, y, z) is (1, 0, 0, 0).")
     return quat / norm
+
+
+def rotation(value: Any, name: str) -> NDArray[np.float64]:
+    """Return a quaternion (w, x, y, z) or a rotation matrix as a (3, 3) matrix."""
+    value = plain(value)
+    if isinstance(value, list) and len(value) == 3 and all(map(np.iterable, value)):
+        rows = np.array([vector(row, f"A row of {name}", 3) for row in value])
+        if not is_rotation(rows):
+            raise InvalidValueError(f"{name} must be a rotation matrix, or a quaternion.")
+        return rows
+    mujoco.mju_quat2Mat(matrix := np.empty(9), quaternion(value, name))
+    return matrix.reshape(3, 3)
 
 
 def _unwrapped(value: Any) -> Any:

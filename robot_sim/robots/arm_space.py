@@ -64,6 +64,13 @@ class ArmSpace(ConfigurationSpace):
     def unwound(self, values: Floats, near: Floats) -> Floats:
         return self._arm.unwound(values, near)
 
+    def holding(self, configurations: Floats) -> Floats:
+        commands = np.empty_like(configurations)
+        for command, values in zip(commands, configurations, strict=True):
+            self._arm.place(values)
+            command[:] = self._arm.holding()
+        return commands
+
     def set_joint(self, name: str, position: float) -> None:
         self._arm.stand_as(self.data)
         self._arm.place_motor(self.robot.part_named(name), position)
@@ -77,9 +84,8 @@ class ArmSpace(ConfigurationSpace):
         if not rates.any():  # make up for what a load or friction leaves
             most = _MAX_TRIM_SECONDS * self.speeds
             self._trim = (self._trim + min(_TRIM_GAIN * dt, 0.3) * lag).clip(-most, most)
-        self._arm.place(values)
         action = np.array(self.robot.commanded(), float)
-        goals = self._arm.holding() + self._trim
+        goals = self.holding(values[None])[0] + self._trim
         for motor, goal, rate in zip(self._arm.motors, goals, rates, strict=True):
             ahead = rate * (motor.lead + motor.lag + dt / 2)
             action[self._motors.index(motor)] = motor.input_for(goal + ahead)

@@ -20,12 +20,11 @@ from robot_sim.errors import (
 from robot_sim.loading.reader import scene_file
 from robot_sim.robots import articulated_model
 from robot_sim.robots.arm_manipulator import ArmManipulator
+from robot_sim.robots.arm_space import ArmSpace
 from robot_sim.robots.articulated import AttachedRobot
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.menagerie import MENAGERIE, menagerie_spec
 from robot_sim.robots.robot import Robot
-from robot_sim.robots.arm_space import ArmSpace
-from robot_sim.robots.stretch.space import StretchSpace
 from robot_sim.robots.space import ConfigurationSpace
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch import mirrored_roll, scenes
@@ -35,6 +34,7 @@ from robot_sim.robots.stretch.manipulator import StretchManipulator
 from robot_sim.robots.stretch.physics import apply_physics_options
 from robot_sim.robots.stretch.rigs import camera_rig as camera_rig
 from robot_sim.robots.stretch.robot import Stretch
+from robot_sim.robots.stretch.space import StretchSpace
 from robot_sim.sensors.sensor import SensorNoise
 
 DATASET_LAYOUTS = {"stretch4": Stretch4Layout()}

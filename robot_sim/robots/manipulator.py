@@ -94,6 +94,10 @@ class Manipulator(ABC):
     def gap(self) -> float:
         """Return the metres between the pads."""
 
+    def held_width(self) -> float:
+        """Return the metres between the pads, also where fingers bend around what they squeeze."""
+        return self.gap()
+
     @abstractmethod
     def posture(self) -> Floats:
         """Return the posture that would hold the joints where they are."""

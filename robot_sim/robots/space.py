@@ -126,6 +126,10 @@ class ConfigurationSpace(Chain):
         """Take off the whole turns that a hinge has no need to make."""
         return values
 
+    def holding(self, configurations: Floats) -> Floats:
+        """Return what to command for (k, n) configurations, since servos sag."""
+        return configurations
+
     def may_turn_to(self, rotations: Floats) -> NDArray[np.bool_]:
         """Rule out those of the (k, 3, 3) orientations that the tool can nowhere have."""
         return np.ones(len(rotations), bool)

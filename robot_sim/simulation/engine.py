@@ -25,6 +25,7 @@ from robot_sim.robots import catalog
 from robot_sim.robots.robot import CONTROL_HZ, Floats, Receipt, Robot, require_apart
 from robot_sim.sensors.feed import Instant
 from robot_sim.simulation import composition
+from robot_sim.simulation.arm_planning import ArmPlanning
 from robot_sim.simulation.body_changes import (
     AddedBody,
     BodyChanges,
@@ -78,7 +79,7 @@ class Engine:
             lambda part: self.call(f"{part[0]}/halt", part[1]), lambda: world.data.time
         )
         self._extensions: list[object] = [self, self.logbooks, self.measuring, self.instruments]
-        self._extensions.append(MotionAccess(self, self._owners))
+        self._extensions += [MotionAccess(self, self._owners), ArmPlanning(self)]
         self._steps_per_hold = 1
         world.components |= {"seed": self._seed, "bodies": self._bodies}
         self.robots: dict[str, Robot] = {}

@@ -83,9 +83,14 @@ class MotionAccess:
         return True
 
     def _robot(self, name: str) -> Robot:
-        group = self._simulation.groups[name]
-        if group.main is None:
-            raise UnsupportedError(
-                f"That is a call of one robot. Use sim.robots[{group.robot_names[0]!r}]."
-            )
-        return group.main
+        return only_robot(self._simulation.groups, name)
+
+
+def only_robot(groups: Groups, name: str) -> Robot:
+    """Return the robot that a call is meant for."""
+    group = groups[name]
+    if group.main is None:
+        raise UnsupportedError(
+            f"That is a call of one robot. Use sim.robots[{group.robot_names[0]!r}]."
+        )
+    return group.main

@@ -9,14 +9,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
+from robot_sim.planning.manipulation.picking import pick
+from robot_sim.planning.manipulation.placing import place
+from robot_sim.planning.manipulation.reaching import reach
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.robots.angles import wrap_angle
-from robot_sim.robots.catalog import manipulator_of
+from robot_sim.robots.catalog import manipulator_of, space_of
 from robot_sim.robots.manipulator import (
     Angles,
     Manipulator,
     Stance,
+    clamp,
     rotation_of,
     turn_between,
 )
@@ -35,8 +39,8 @@ _PATIENCE = 4.0  # s without progress, after which a blocked motion ends
 class Pilot:
     """`toward` returns one action. Each other motion yields one a frame, and ends on arrival.
 
-    Motions watch the robot and blend into one another. They do not avoid obstacles, and one that
-    is blocked gives up. Positions are in metres in the world, and angles in radians.
+    Motions watch the robot and blend into one another. Only the planned ones avoid obstacles, and
+    one that is blocked gives up. Positions are in metres in the world, and angles in radians.
     """
 
     def __init__(self, simulation: Engine, kinematics: Manipulator | None, fps: float) -> None:
@@ -83,7 +87,8 @@ class Pilot:
         facing: float | None = None,
         arm: float | None = None,
         within: float = 0.005,
-    ) -> Actions:
+        avoid_obstacles: bool = False,
+    ) -> Planned:
         """Bring the middle of the finger pads to a (3,) point. What is None stays as it was.
 
         Args:
@@ -95,6 +100,8 @@ class Pilot:
             arm: A sliding arm's extension on arrival. By default the base moves as little as it
                 can.
             within: How near is near enough. A wide margin rounds the corner to the next motion.
+            avoid_obstacles: Whether to plan a path that touches nothing, and to drive if need be.
+                It ends at rest, whatever `within` is.
         """
         hand, script = self._hand, self._script
         target, within = checks.vector(point, "point", 3), checks.positive(within, "within")
@@ -103,6 +110,18 @@ class Pilot:
             turned = checks.finite(facing, "facing")
         angles = _filled((heading, pitch, roll), hand.angles_at((x, y, turned), script.goal))
         arm = None if arm is None else checks.finite(arm, "arm")
+        if avoid_obstacles:
+            stance, posture = hand.solve(target, angles, (x, y, turned), script.goal, arm)
+            space = space_of(hand.robot)
+            gap = None if grip_mm is None else checks.finite(grip_mm, "grip_mm") / 1000
+            gap = None if gap is None else clamp(gap, 0, hand.widest)
+            space.tool = hand.pads(hand.gap() if gap is None else gap)
+            is_chosen = hand.twist_size and (facing is not None or arm is not None)
+            values = np.append(stance, posture)[: len(space.names)] if is_chosen else None
+            pose = target, rotation_of(angles)
+            return self._run(
+                reach(hand, self.dt, space, *pose, use_base=True, gap=gap, wanted=values)
+            )
         self._aim(grip_mm=grip_mm)
         script.stance, script.goal = hand.solve(target, angles, (x, y, turned), script.goal, arm)
         wanted = rotation_of(hand.angles_at(script.stance, script.goal))
@@ -164,6 +183,14 @@ class Pilot:
         """Drive to a place around all obstacles, as a client's `navigate_to` does."""
         return self._run(navigate(self._hand, self.dt, x, y, theta, map))
 
+    def pick(self, body: str) -> Planned:
+        """Take hold of a free body and lift it, as a client's `pick` does."""
+        return self._run(pick(self._hand, self.dt, body))
+
+    def place(self, target: ArrayLike | str) -> Planned:
+        """Put what is held on or in a body, or at a site or a point, as a client's `place` does."""
+        return self._run(place(self._hand, self.dt, target))
+
     def wait(self, seconds: float) -> Actions:
         """Let the last motion run on."""
         for _ in range(math.ceil(checks.non_negative(seconds, "seconds") / self.dt)):
@@ -210,7 +237,7 @@ class Pilot:
         script.goal = script.goal.clip(script.low, script.high)
         return places
 
-    def _until(self, remaining: Iterator[float]) -> Actions:
+    def _until(self, remaining: Iterator[float]) -> Planned:
         """Act until what remains of the way, in tolerances, is below one or no longer shrinks."""
         least, stalled_for = math.inf, 0.0
         while (left := next(remaining)) > 1 and stalled_for < _PATIENCE:
@@ -218,6 +245,7 @@ class Pilot:
             if left < least - 0.1:
                 least, stalled_for = left, 0.0
             yield self._script.next_action()
+        return left <= 1
 
 
 class _Script:

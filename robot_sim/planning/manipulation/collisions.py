@@ -130,7 +130,8 @@ class Obstacles:
         # A sparse pass finds most obstacles sooner.
         parts = [shares[first::4] for first in (2, 0, 1, 3)] if len(shares) > 24 else [shares]
         return not any(
-            next(self._too_near(self._frames(start + part * (goal - start))), None) for part in parts
+            next(self._too_near(self._frames(start + part * (goal - start))), None)
+            for part in parts
         )
 
     def _in_hand_frame(self, geoms: Ids) -> Frames:
@@ -237,7 +238,9 @@ def _may_collide(model: mujoco.MjModel, rows: Ids, columns: Ids) -> NDArray[np.b
     parents = model.body_weldid[model.body_parentid]
     meet &= first != second
     if not model.opt.disableflags & int(mujoco.mjtDisableBit.mjDSBL_FILTERPARENT):
-        meet &= (first == 0) | (second == 0) | ((parents[first] != second) & (parents[second] != first))
+        meet &= (
+            (first == 0) | (second == 0) | ((parents[first] != second) & (parents[second] != first))
+        )
     meet &= ~np.isin((np.minimum(*bodies) << 16) + np.maximum(*bodies), model.exclude_signature)
     for ends in ((model.pair_geom1, model.pair_geom2), (model.pair_geom2, model.pair_geom1)):
         meet |= np.isin(one * model.ngeom + other, ends[0].astype(int) * model.ngeom + ends[1])

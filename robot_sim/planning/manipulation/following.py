@@ -32,7 +32,9 @@ def timed(space: ConfigurationSpace, path: Path, dt: float) -> Floats:
     jumps = space.shares(np.diff(rates, axis=0), space.accels * _CORNER_SECONDS)
     speeds = np.array([0, *1 / np.maximum(jumps, 1), 0])
     for at in range(len(lengths)):
-        speeds[at + 1] = min(speeds[at + 1], math.sqrt(speeds[at] ** 2 + 2 * accels[at] * lengths[at]))
+        speeds[at + 1] = min(
+            speeds[at + 1], math.sqrt(speeds[at] ** 2 + 2 * accels[at] * lengths[at])
+        )
     for at in reversed(range(len(lengths))):
         speeds[at] = min(speeds[at], math.sqrt(speeds[at + 1] ** 2 + 2 * accels[at] * lengths[at]))
     times, places, corners = [np.zeros(1)], [np.zeros(1)], np.cumsum([0, *lengths])
@@ -41,7 +43,9 @@ def timed(space: ConfigurationSpace, path: Path, dt: float) -> Floats:
         rising = speeds[at] ** 2 + 2 * accel * length * share
         falling = speeds[at + 1] ** 2 + 2 * accel * length * (1 - share)
         speed = np.sqrt(np.minimum(np.minimum(rising, falling), 1))
-        times.append(times[-1][-1] + np.cumsum(2 * length * np.diff(share) / (speed[1:] + speed[:-1])))
+        times.append(
+            times[-1][-1] + np.cumsum(2 * length * np.diff(share) / (speed[1:] + speed[:-1]))
+        )
         places.append(corners[at] + length * share[1:])
     frames = np.arange(math.ceil(times[-1][-1] / dt) + 1) * dt
     along = np.interp(frames, np.concatenate(times), np.concatenate(places))

@@ -107,7 +107,11 @@ def _trial_lines(shape: Shape, center: Floats) -> tuple[Floats, Floats]:
     middles = [center, *(center + _UP * (top - center[2] - below) for below in (0.02, 0.045))]
     for axis in axes:
         along = (shape.points - center) @ axis
-        middles += [center + axis * end * share for end in (along.min(), along.max()) for share in (0.4, 0.75)]
+        middles += [
+            center + axis * end * share
+            for end in (along.min(), along.max())
+            for share in (0.4, 0.75)
+        ]
     ways = [*np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]), *axes]
     # Each part's own axes and faces, levelled too for a round thing that lies on its side.
     ways += [way for way in np.cross(axes, _UP) if np.linalg.norm(way) > 0.3]

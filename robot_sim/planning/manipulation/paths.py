@@ -24,7 +24,7 @@ def simple_path(obstacles: Obstacles, start: Floats, goal: Floats) -> Path | Non
 
 
 def find_path(obstacles: Obstacles, start: Floats, goal: Floats) -> Path | None:
-    """Return a short path between two free configurations. The same question has the same answer."""
+    """Return a short path between two free configurations, the same one each time."""
     if path := simple_path(obstacles, start, goal):
         return path
     space, rng = obstacles.space, np.random.default_rng(0)

@@ -154,7 +154,9 @@ class _Planner:
             self._note(f"{self._name!r} is out of reach", 2)
             for values in space.candidates(position, rotation, start):
                 if paths := self._in_and_out(values, position, rotation, width, gap):
-                    cost += COST_A_SECOND * space.effort(start, values) + 5 * (width + _ROOMS[0] - gap)
+                    cost += COST_A_SECOND * space.effort(start, values) + 5 * (
+                        width + _ROOMS[0] - gap
+                    )
                     yield Visit(*paths, gap, cost, choice)
                     break
 

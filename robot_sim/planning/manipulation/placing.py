@@ -27,7 +27,7 @@ from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.catalog import space_of
 from robot_sim.robots.ik import Floats
-from robot_sim.robots.manipulator import Manipulator, angles_of, turn_between
+from robot_sim.robots.manipulator import Manipulator, angles_of
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z, quat_of
 
 _MAX_POSES = 500  # in which the hand and its load alone are tried
@@ -116,7 +116,7 @@ class _Planner:
         space, where = self._space, self._target.name
         if held_body(space) != self._held:
             raise MotionFailed(f"{self.name} slipped out of the fingers on the way")
-        self._gap = self._hand.gap()
+        self._gap = self._hand.held_width()
         space.tool = self._hand.pads(self._gap)
         obstacles = Obstacles(space, self._held)
         self._close = close = obstacles.tolerating(start)
@@ -233,7 +233,9 @@ class _Planner:
             return None
         back = -space.tool_frame()[1][:, 0]
         downs = [[height * UP] for height in (0.08, 0.04)]
-        entry = straight(close, values, [*downs, [0.015 * UP, 0.1 * back * (1, 1, 0)], [0.015 * UP]])
+        entry = straight(
+            close, values, [*downs, [0.015 * UP, 0.1 * back * (1, 1, 0)], [0.015 * UP]]
+        )
         leaving = entry and self._leaving(values, drop)
         if not (entry and leaving):
             self._note(f"the hand has no straight way in to {where} and out again", 4)

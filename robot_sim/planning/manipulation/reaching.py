@@ -22,19 +22,21 @@ _MAX_GOALS, _MAX_ARM_GOALS = 16, 4
 _PITCHES = (0.0, 0.9, math.pi / 2)
 
 
-class OutOfReach(MotionFailed):
-    """No configuration has the pose, even without obstacles."""
-
-
 class Goals:
-    """The free configurations that put the tool at a pose, as the simulation is now."""
+    """The free configurations that put the tool at a pose, from `start`, where `space` is posed."""
 
     def __init__(
-        self, space: ConfigurationSpace, position: Floats, rotation: Floats | None, use_base: bool
+        self,
+        space: ConfigurationSpace,
+        start: Floats,
+        position: Floats,
+        rotation: Floats | None,
+        *,
+        use_base: bool,
     ) -> None:
+        self.start = start
         self._space, self._position, self._rotation = space, position, rotation
-        self._use_base = use_base and bool(space.base_size)
-        self.start = space.refresh()
+        self.use_base = use_base and bool(space.base_size)
         self.obstacles = Obstacles(space, held_body(space))
         self._blocker: str | None = None
         self._has_any = False
@@ -69,7 +71,7 @@ class Goals:
             return MotionFailed(f"there is no free way to {where}")
         if self._blocker:
             return MotionFailed(f"at {where} the robot would hit {self._blocker}")
-        return OutOfReach(f"{where} is out of reach")
+        return MotionFailed(f"{where} is out of reach")
 
     def _standing(self) -> Iterator[Floats]:
         space, start = self._space, self.start
@@ -80,21 +82,26 @@ class Goals:
         for batch in itertools.chain([list(itertools.islice(fits, 1))], batches(fits, 7)):
             solved = [space.unwound(fit.values, start) for fit in batch if is_solved(fit)]
             for values in sorted(solved, key=lambda each: space.seconds(start, each)):
-                is_usual = ((low - 0.01 <= values) & (values <= high + 0.01))[space.base_size :].all()
+                is_usual = ((low - 0.01 <= values) & (values <= high + 0.01))[
+                    space.base_size :
+                ].all()
                 is_new = all(space.seconds(each, values) > 0.1 for each in seen)
                 if is_new and (is_usual or self._rotation is not None):
                     seen.append(values)
                     yield values
 
     def _driving(self) -> Iterator[Floats]:
-        if not self._use_base:
+        if not self.use_base:
             return
         space, start, rotations = self._space, self.start, [self._rotation]
         if self._rotation is None:
             space.pose(start)
             heading, pitch, roll = angles_of(space.tool_frame()[1])
             # What it holds keeps its attitude.
-            attitudes = [(pitch, roll), *((p, 0.0) for p in _PITCHES if self.obstacles.held is None)]
+            attitudes = [
+                (pitch, roll),
+                *((p, 0.0) for p in _PITCHES if self.obstacles.held is None),
+            ]
             turns = [eighth * math.pi / 4 for eighth in (0, 1, -1, 2, -2, 3, -3, 4)]
             rotations = [rotation_of((heading + t, *each)) for each in attitudes for t in turns]
         for batch in batches(rotations, 8):
@@ -102,26 +109,22 @@ class Goals:
             yield from sorted(found, key=lambda each: space.effort(start, each))
 
 
-def solve_ik(
-    space: ConfigurationSpace,
-    position: Floats,
-    rotation: Floats | None,
-    *,
-    use_base: bool,
-    avoid_obstacles: bool,
-) -> dict[str, float] | None:
-    goals = Goals(space, position, rotation, use_base)
+def solve_ik(goals: Goals, *, avoid_obstacles: bool) -> dict[str, float] | None:
+    """Return the best of the goals by name, with the base's place if that may change."""
     if (values := next(iter(goals) if avoid_obstacles else goals.reachable(), None)) is None:
         return None
-    first = 0 if use_base else space.base_size
+    space = goals.obstacles.space
+    first = 0 if goals.use_base else space.base_size
     return dict(zip(space.names[first:], values[first:].tolist(), strict=True))
 
 
-def is_collision_free(space: ConfigurationSpace, joints: Mapping[str, object]) -> bool:
+def is_collision_free(
+    space: ConfigurationSpace, start: Floats, joints: Mapping[str, object]
+) -> bool:
     """What is not among `joints` stays as it is."""
     if not isinstance(joints, Mapping):
         raise InvalidTypeError(f"joints must map names to positions, got {joints!r}.")
-    values, robot = space.refresh(), space.robot
+    values, robot = start.copy(), space.robot
     obstacles = Obstacles(space, held_body(space), TOUCHING)
     limits = {checks.plain(name): ends for name, ends in robot.pull_joint_limits().items()}
     base = space.names[: space.base_size]
@@ -141,9 +144,8 @@ def is_collision_free(space: ConfigurationSpace, joints: Mapping[str, object]) -
     return obstacles.is_free(values)
 
 
-def plan_arm_path(space: ConfigurationSpace, position: Floats, rotation: Floats | None) -> Path:
+def plan_arm_path(goals: Goals) -> Path:
     """Return a free path to a pose, for an arm whose base stands still."""
-    goals = Goals(space, position, rotation, use_base=False)
     for goal in itertools.islice(goals, _MAX_ARM_GOALS):
         if path := find_path(goals.obstacles.tolerating(goals.start, goal), goals.start, goal):
             return path
@@ -159,15 +161,23 @@ def reach(
     *,
     use_base: bool,
     gap: float | None = None,
+    wanted: Floats | None = None,
 ) -> Motion:
-    """Bring the tool of `space` to a pose in the world, and the fingers to a gap on the way."""
+    """Bring the tool of `space` to a pose in the world, and the fingers to a gap on the way.
+
+    `wanted` is a configuration with that pose, which is tried before any other.
+    """
+    preferred = [] if wanted is None else [wanted]
 
     def plan(start: Floats, finder: WayFinder) -> tuple[Way, float | None, None]:
-        goals = Goals(space, position, rotation, use_base)
+        goals = Goals(space, start, position, rotation, use_base=use_base)
         if gap is not None and goals.obstacles.held is None:
             hand.pose_fingers(space.data, gap)
         tried = {True: 0, False: 0}
-        for goal in goals:
+        first = [each for each in preferred if goals.obstacles.tolerating(start).is_free(each)]
+        if not space.goes_sideways:  # a drive ends a little to the side of where it was meant to
+            preferred.clear()
+        for goal in itertools.chain(first, goals):
             stays = np.array_equal(goal[: space.base_size], start[: space.base_size])
             tried[stays] += 1
             if tried[False] > _MAX_GOALS:

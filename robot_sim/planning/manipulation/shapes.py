@@ -92,8 +92,8 @@ def _part(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Part:
     elif kind == _Geom.mjGEOM_ELLIPSOID:
         points = size**2 * ways / np.linalg.norm(size * ways, axis=1, keepdims=True)
     elif kind == _Geom.mjGEOM_CYLINDER:
-        rim = size[0] * _ring(32)
-        points, normals = np.vstack([rim + (0, 0, size[1]), rim - (0, 0, size[1])]), _AROUND
+        rim, half = size[0] * _ring(32), size[1] * _AXES[2]
+        points, normals = np.vstack([rim + half, rim - half]), _AROUND
     elif kind in (_Geom.mjGEOM_MESH, _Geom.mjGEOM_SDF):
         mesh = model.geom_dataid[geom]
         points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]

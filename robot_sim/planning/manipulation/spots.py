@@ -43,7 +43,9 @@ def spots_on(shape: Shape, radius: float) -> Spots:
     while len(remaining):
         height = remaining[0]
         remaining = remaining[remaining < height - _STEP]
-        on_level = np.where((height - _STEP <= tops) & (tops <= height), tops, -math.inf).max(axis=1)
+        on_level = np.where((height - _STEP <= tops) & (tops <= height), tops, -math.inf).max(
+            axis=1
+        )
         inside = np.isfinite(on_level)
         # Outside the grid is no surface either.
         room = (np.minimum(cells + 0.5, counts - cells - 0.5) * size / counts).min(axis=1)[inside]
@@ -78,16 +80,18 @@ def spot_under(
 
 
 def is_walled(shape: Shape, point: Floats) -> bool:
-    """Tell whether a shape surrounds a point on all sides, so that nothing dropped there escapes."""
+    """Tell whether a shape surrounds a point, so that nothing dropped there escapes."""
     ways = np.array([[1, 0, 0], [0, 1, 0], [0.6, 0.8, 0], [0.8, -0.6, 0]])
     cuts = shape.cut(np.tile(point, (len(ways), 1)), ways)
-    ahead, behind = (0 < cuts.enter) & (cuts.enter < 0.6), (-0.6 < cuts.leave) & (cuts.leave < 0)
+    ahead, behind = (cuts.enter > 0) & (cuts.enter < 0.6), (cuts.leave > -0.6) & (cuts.leave < 0)
     return bool(ahead.any(axis=1).sum() + behind.any(axis=1).sum() >= 7)
 
 
 def _tops(shape: Shape, places: Floats) -> Floats:
     """Return the (n, parts) heights of the level, uncovered tops at (n, 2) places, or -inf."""
-    cuts = shape.cut(np.column_stack([places, np.zeros(len(places))]), np.tile(_UP, (len(places), 1)))
+    cuts = shape.cut(
+        np.column_stack([places, np.zeros(len(places))]), np.tile(_UP, (len(places), 1))
+    )
     tops = np.where(cuts.leave_cos > _LEVEL, cuts.leave, -math.inf)
     for part in range(tops.shape[1]):
         above = tops[:, part, None] + 0.002

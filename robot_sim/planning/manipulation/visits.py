@@ -29,7 +29,9 @@ class Visit(NamedTuple):
     """The grasp or the spot."""
 
 
-def straight(obstacles: Obstacles, start: Floats, options: Iterable[Iterable[Floats]]) -> Path | None:
+def straight(
+    obstacles: Obstacles, start: Floats, options: Iterable[Iterable[Floats]]
+) -> Path | None:
     """Return the first free path among some options, each a sequence of shifts of the tool."""
     for shifts in options:
         path: Path | None = [start]

@@ -1,5 +1,6 @@
-"""Getting the whole robot to a configuration: the arm alone, a short move of the base, or a drive."""
+"""Getting the whole robot to a configuration: by its arm, a short move of the base or a drive."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -8,12 +9,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.planning.manipulation.collisions import Obstacles, held_body
+from robot_sim.planning.manipulation.collisions import Obstacles
 from robot_sim.planning.manipulation.following import Follower
 from robot_sim.planning.manipulation.paths import find_path, simple_path
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.planning.navigation.navigate import Navigator
-from robot_sim.robots.catalog import space_of
 from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z
@@ -29,7 +29,7 @@ T = TypeVar("T")
 class Way(NamedTuple):
     path: Path
     drive: Callable[[], Motion] | None = None
-    """What follows the path, if that only folds the arm. The rest is then planned on arrival."""
+    """Navigation to a place to stand, if that is needed. The path is then planned on arrival."""
 
 
 class WayFinder:
@@ -53,37 +53,26 @@ class WayFinder:
             postures = [_at(start, goal), start, *self._folded(obstacles, start, goal, 2)]
             for posture in postures:
                 ends = posture, _at(goal, posture)
-                if obstacles.allows_line(*ends) and (legs := self._legs(obstacles, start, *ends, goal)):
+                if obstacles.allows_line(*ends) and (
+                    legs := self._legs(obstacles, start, *ends, goal)
+                ):
                     return Way(legs[0] + legs[1])
         return self._driving(obstacles, start, goal)
 
-    def fold(self, obstacles: Obstacles, start: Floats) -> Path | None:
-        """Return a path that brings the arm over the base, with a step back if need be."""
-        obstacles = obstacles.tolerating(start)
-        for away in self._staging(start):
-            if obstacles.allows_line(start, away):
-                for posture in self._folded(obstacles, away, away, 2):
-                    if path := self._arm_path(obstacles, away, posture):
-                        return [start, *path]
-        return None
-
     def _driving(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Way | None:
+        self._navigator = navigator = self._navigator or Navigator(self._hand, self._dt)
         for near in self._staging(goal):
             if self._routes <= 0 or not obstacles.allows_line(near, goal):
-                return None
+                break
             self._routes -= 1
-            self._navigator = navigator = self._navigator or Navigator(self._hand, self._dt)
             try:
                 route = navigator.plan(*near[:3].tolist())
             except MotionFailed:
                 continue
-            for posture in self._folded(obstacles, start, near, 2):
-                if legs := self._legs(obstacles, start, posture, _at(near, posture), near):
-                    return Way(legs[0], lambda: navigator.follow(route))  # noqa: B023
-            if not self._folded(obstacles, start, start, 1) and (
-                path := self.fold(obstacles, start)
-            ):
-                return Way(path, lambda: iter(()))
+            arriving = near.copy()
+            arriving[3:] = route.postures[-1][: len(near) - 3] if route.postures else start[3:]
+            if self._arm_path(obstacles.tolerating(arriving), arriving, near):
+                return Way([start], functools.partial(navigator.follow, route))
         return None
 
     def _staging(self, stance: Floats) -> Iterator[Floats]:
@@ -127,25 +116,13 @@ def travel(
     """
     for _ in range(_MAX_DRIVES + 1):
         way, gap, result = plan(space.refresh(), WayFinder(hand, dt, space))
-        follower = Follower(hand, space, dt)
         if way.drive is None:
+            follower = Follower(hand, space, dt)
             if gap is not None:
                 follower.set_gap(gap)
             return follower, way.path, result
-        yield from follower.follow(way.path)
         yield from way.drive()
     raise MotionFailed("the base did not get to a place to stand")
-
-
-def fold_arm(hand: Manipulator, dt: float) -> Motion:
-    """Bring the arm over the base without touching anything. What it holds stays upright."""
-    start = (space := space_of(hand.robot)).refresh()
-    if not space.base_size:
-        raise hand.cannot_drive()
-    path = WayFinder(hand, dt, space).fold(Obstacles(space, held_body(space)), start)
-    if path is None:
-        raise MotionFailed("there is no room to pull the arm in")
-    yield from Follower(hand, space, dt).follow(path)
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

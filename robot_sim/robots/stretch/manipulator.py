@@ -19,7 +19,7 @@ from robot_sim.robots.manipulator import (
 )
 from robot_sim.robots.robot import Floats
 from robot_sim.robots.stretch.description import HEAD
-from robot_sim.robots.stretch.features import Jaws
+from robot_sim.robots.stretch.features import Jaws, grip_mm
 from robot_sim.robots.stretch.grippers import PG4, SG4
 from robot_sim.robots.stretch.placement import set_servo
 from robot_sim.robots.stretch.robot import Stretch
@@ -112,6 +112,12 @@ class StretchManipulator(Manipulator):
 
     def gap(self) -> float:
         return float(self.robot.measured()[3 + _GRIP]) / 1000
+
+    def held_width(self) -> float:
+        tool, angles = self._tool, self.robot.data.qpos[self._finger_qpos]
+        return max(
+            grip_mm(tool, (angles.sum() / 2 - tool.fingers[0].offset) / tool.scale) / 1000, 0
+        )
 
     def posture(self) -> Floats:
         return self.robot.measured()[3:].astype(float)

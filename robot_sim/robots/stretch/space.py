@@ -55,7 +55,10 @@ class StretchSpace(ConfigurationSpace):
         for column, ids in enumerate(joints, start=_LIFT):
             self._to_dofs[model.jnt_dofadr[ids], column] = 1 / len(ids)
         flat = np.concatenate(joints)
-        self._addresses, self._shares = model.jnt_qposadr[flat], self._to_dofs[model.jnt_dofadr[flat]]
+        self._addresses, self._shares = (
+            model.jnt_qposadr[flat],
+            self._to_dofs[model.jnt_dofadr[flat]],
+        )
 
         self.pose(self._adopt() * (0, 0, 0, 1, 0, 0, 0, 0))
         out = self.data.xaxis[joints[1][0]]
