@@ -45,7 +45,8 @@ Start = Annotated[
     list[str] | None,
     typer.Option(
         metavar="[NAME=]POSE",
-        help="Where a robot starts: X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians.",
+        help="Where a robot starts: X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians. "
+        "With free, Stretch is stood where there is room.",
     ),
 ]
 Tool = Annotated[str | None, typer.Option(help="Stretch 4's gripper: sg4 (default) or pg4.")]

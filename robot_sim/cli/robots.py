@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.catalog import is_stretch, robot_spec
-from robot_sim.robots.spec import RobotSpec, heading_quat
+from robot_sim.robots.spec import FREE, RobotSpec, heading_quat
 from robot_sim.simulation.config import SCENE, checked_name
 
 
@@ -72,15 +70,19 @@ def _only_robot(robots: dict[str, RobotSpec], pose: str) -> str:
 
 def _started_at(spec: RobotSpec, pose: str) -> RobotSpec:
     """What the pose leaves out stays as the spec has it."""
+    if pose == FREE:
+        return replace(spec, position=FREE)
     try:
         x, y, *more = map(float, pose.split(","))
         if len(more) > 2:
             raise ValueError
     except ValueError:
         raise InvalidValueError(
-            f"--start is X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians; got {pose!r}."
+            "--start is X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians, or free; "
+            f"got {pose!r}."
         ) from None
-    z = more[0] if len(more) == 2 else 0.0 if spec.position is None else np.take(spec.position, 2)
+    given = spec.position if isinstance(spec.position, tuple) else (0.0, 0.0, 0.0)
+    z = more[0] if len(more) == 2 else given[2]
     spec = replace(spec, position=(x, y, z))
     if more:
         # A heading of 0 would count as none, and leave a Stretch as its scene has it.

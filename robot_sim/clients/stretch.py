@@ -15,7 +15,7 @@ from robot_sim.core import checks
 from robot_sim.core.paths import DEFAULT_SCENE, cache_folder
 from robot_sim.errors import InvalidValueError
 from robot_sim.robots.catalog import is_stretch, robot_spec
-from robot_sim.robots.spec import RobotSpec
+from robot_sim.robots.spec import RobotSpec, checked_start
 from robot_sim.robots.stretch.calibration import STRETCH4_CAMERAS
 from robot_sim.robots.stretch.description import Description
 from robot_sim.robots.stretch.enums import StretchCameras
@@ -88,6 +88,7 @@ class StretchMujocoSimulator(
             camera_hz: Frames per simulated second, or a mapping from camera to that.
             cameras_to_use: Those of `pull_camera_data`: the robot's, or the scene's by name.
             start_translation: (x, y, z) of the base in the world. The robot is stood on the ground.
+                With "free", a spot with room for it is found, indoors if there is an inside.
             start_rotation_quat: The base's orientation in the world.
             robot: Stretch 4 unless it is "stretch3", or a `RobotSpec` of either.
             tool_name: Stretch 4's "sg4" (the default) or "pg4", or the maker's full name.
@@ -99,7 +100,7 @@ class StretchMujocoSimulator(
         """
         spec = _stretch_spec(self._robot.name if robot is None else robot)
         if start_translation is not None:
-            spec = replace(spec, position=checks.vector(start_translation, "start_translation", 3))
+            spec = replace(spec, position=checked_start(start_translation, "start_translation"))
         if start_rotation_quat is not None:
             quat = checks.quaternion(start_rotation_quat, "start_rotation_quat")
             spec = replace(spec, heading=0.0, orientation=quat)

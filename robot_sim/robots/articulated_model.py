@@ -14,7 +14,7 @@ from robot_sim.loading.attaching import attach_model
 from robot_sim.loading.models import add_convex_parts, read_model, require_no_options
 from robot_sim.loading.portable import own_spec
 from robot_sim.loading.reader import compile_spec
-from robot_sim.robots.spec import RobotSpec, file_options, start_quat
+from robot_sim.robots.spec import RobotSpec, file_options, start_quat, starts_free
 
 _Joint = mujoco.mjtJoint
 _GRIP_IMPRATIO = 50.0
@@ -60,6 +60,10 @@ def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None
     """Add the robot of a file or `MjSpec`. Unless it has a free joint, its base is fixed."""
     if spec.tool is not None:
         raise InvalidValueError(f"tool is Stretch's, and the robot {name!r} is no Stretch.")
+    if starts_free(spec):
+        raise InvalidValueError(
+            f"A free spot is found only for Stretch. Give the robot {name!r} a position (x, y, z)."
+        )
     source = spec.source
     label = source if isinstance(source, Path) else f"the robot {name!r}"
     robot = read_robot(spec)

@@ -15,6 +15,8 @@ from robot_sim.loading.portable import PortableSpec, TypedModel
 from robot_sim.loading.urdf.translation import Options
 from robot_sim.sensors.sensor import Sensor
 
+FREE = "free"
+
 
 @dataclass(frozen=True)
 class RobotSpec:
@@ -23,6 +25,7 @@ class RobotSpec:
     Attributes:
         source: "stretch4", "stretch3", "panda", "so101", an MJCF or URDF file, or an `MjSpec`.
         position: (x, y, z) of its base in the world, in metres. Stretch is stood on the ground.
+            With "free", a spot with room for Stretch is found, indoors if there is an inside.
         heading: Radians counter-clockwise from +x.
         orientation: In place of `heading`, a quaternion (w, x, y, z), as for an arm on a wall.
         tool: Stretch 4's gripper, "sg4" (the default) or "pg4".
@@ -79,7 +82,8 @@ class RobotSpec:
                 checked[name] = checks.text(text, name)
         for name in ("position", "end_effector_offset"):
             if (vector := getattr(self, name)) is not None:
-                checked[name] = tuple(checks.vector(vector, name, 3).tolist())
+                check = checked_start if name == "position" else _checked_point
+                checked[name] = check(vector, name)
         if self.orientation is not None:
             if checked["heading"]:
                 raise InvalidValueError("Give a robot a heading or an orientation, not both.")
@@ -92,6 +96,22 @@ class RobotSpec:
     def __getstate__(self) -> dict[str, object]:
         is_spec = isinstance(self.source, mujoco.MjSpec)  # which does not pickle
         return vars(self) | {"source": PortableSpec(self.source) if is_spec else self.source}
+
+
+def checked_start(position: object, name: str) -> tuple[float, ...] | str:
+    if not isinstance(position, str):
+        return _checked_point(position, name)
+    if position != FREE:
+        raise InvalidTypeError(f"{name} must be 3 numbers or {FREE!r}, got {position!r}.")
+    return FREE
+
+
+def starts_free(spec: RobotSpec) -> bool:
+    return isinstance(spec.position, str)
+
+
+def _checked_point(point: object, name: str) -> tuple[float, ...]:
+    return tuple(checks.vector(point, name, 3).tolist())
 
 
 def file_options(spec: RobotSpec) -> Options:

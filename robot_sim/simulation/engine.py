@@ -44,6 +44,7 @@ from robot_sim.simulation.old_states import migrated
 from robot_sim.simulation.owners import CommandOwners, Part, caller
 from robot_sim.simulation.scene_access import SceneAccess
 from robot_sim.simulation.scene_robot import SceneRobot
+from robot_sim.simulation.starting import stand_robots
 
 SLICE = 0.2
 """A long call returns after this many seconds with what is left to do, and is made again.
@@ -371,10 +372,7 @@ class Engine:
             keyframe = None if keyframe is None else id_of(self.model, "key", str(keyframe))
         self.world.reset(keyframe)
         wake_all(self.model, self.world.data)  # what starts asleep need not be at rest
-        for robot in self.robots.values():
-            robot.take_start_pose()
-        for robot in self.robots.values():
-            robot.settle()
+        stand_robots(self.robots, self.config.robots)
         mujoco.mj_forward(self.model, self.world.data)
 
     def _change_bodies(

@@ -74,7 +74,8 @@ def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int) 
         return
     raise ModelError(
         f"At {tuple(asked.round(3).tolist())} the robot would start inside {obstacle!r}. "
-        "Choose a free spot with start_translation=(x, y, z), a RobotSpec's position, or --start."
+        "Give another (x, y, z), or have a free spot found with start_translation='free', "
+        "RobotSpec(..., position='free') or --start free."
     )
 
 

@@ -14,7 +14,7 @@ from robot_sim.core.checks import finite, one_of, positive
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidValueError, ModelError, UnknownNameError, UnsupportedError
 from robot_sim.robots.robot import ActionSpace, Floats, Receipt, Robot
-from robot_sim.robots.spec import RobotSpec, start_quat
+from robot_sim.robots.spec import RobotSpec, start_quat, starts_free
 from robot_sim.robots.stretch import features
 from robot_sim.robots.stretch.actuators import BASE_MEMBERS, Actuators, actuator_named
 from robot_sim.robots.stretch.controller import StretchController
@@ -83,7 +83,7 @@ class Stretch(Robot):
         for name, position in self._spec.home.items():
             self.set_joint_position(name, position)
         root = self.data.joint(self.model.body_jntadr[self.root]).qpos
-        if self._spec.position is not None:
+        if self._spec.position is not None and not starts_free(self._spec):
             root[:3] = self._spec.position
         if (quat := start_quat(self._spec)) is not None:
             root[3:] = quat
