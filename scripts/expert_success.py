@@ -6,15 +6,15 @@ Tune experts on seeds below 1000, so that the default seeds here stay unseen.
 import argparse
 import statistics
 
-from robot_sim.tasks.registry import BUILT_IN
+from robot_sim.tasks.registry import IN_STUDIO
 from robot_sim.tasks.rollout import TaskRollout
 
 # For each robot: its arguments, its tasks, and the share of episodes that must succeed.
 TABLETOP = ("pick_cube", "place_in_bowl")
 ROBOTS = {
-    "sg4": ({"tool_name": "sg4"}, BUILT_IN, 0.98),
-    "pg4": ({"tool_name": "pg4"}, BUILT_IN, 0.98),
-    "stretch3": ({"robot": "stretch3"}, BUILT_IN, 0.9),
+    "sg4": ({"tool_name": "sg4"}, IN_STUDIO, 0.98),
+    "pg4": ({"tool_name": "pg4"}, IN_STUDIO, 0.98),
+    "stretch3": ({"robot": "stretch3"}, IN_STUDIO, 0.9),
 }
 
 

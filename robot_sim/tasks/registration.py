@@ -8,13 +8,11 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from robot_sim.tasks.registry import BUILT_IN
+
 ENVIRONMENTS = {
-    "robot_sim/PickCube-v0": {"task": "pick_cube"},
-    "robot_sim/PlaceInBowl-v0": {"task": "place_in_bowl"},
-    "robot_sim/OpenDrawer-v0": {"task": "open_drawer"},
-    "robot_sim/Navigate-v0": {"task": "navigate"},
-    "robot_sim/Task-v0": {},
-}
+    f"robot_sim/{where.partition(':')[2]}-v0": {"task": name} for name, where in BUILT_IN.items()
+} | {"robot_sim/Task-v0": {}}
 
 
 def register_environments() -> None:

@@ -7,12 +7,21 @@ from robot_sim.core.objects import load_object
 from robot_sim.errors import InvalidTypeError, UnknownNameError
 from robot_sim.tasks.task import Task
 
-BUILT_IN = {
+IN_STUDIO = {
     "pick_cube": "robot_sim.tasks.tabletop:PickCube",
     "place_in_bowl": "robot_sim.tasks.tabletop:PlaceInBowl",
     "open_drawer": "robot_sim.tasks.drawer:OpenDrawer",
     "navigate": "robot_sim.tasks.navigation:Navigate",
 }
+IN_HOUSES = {
+    name: f"robot_sim.tasks.household.{name}:{name.title().replace('_', '')}"
+    for name in (
+        "open_door",
+        "put_in_drawer",
+        "take_from_cupboard",
+    )
+}
+BUILT_IN = IN_STUDIO | IN_HOUSES
 
 
 def load_task(name: str | Task | type[Task]) -> Task:

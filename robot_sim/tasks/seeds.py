@@ -3,6 +3,13 @@
 import numpy as np
 
 EVALUATION_SEEDS = range(1_000_000_000, 2_000_000_000)
+"""Of episodes, and of the houses that those are set in."""
+
+
+def house_seeds(episode_seed: int | None) -> range:
+    """Return those from which the episode of a seed draws its house."""
+    is_evaluated = episode_seed is not None and episode_seed in EVALUATION_SEEDS
+    return EVALUATION_SEEDS if is_evaluated else range(EVALUATION_SEEDS.start)
 
 
 def collection_seed(seed: int, attempt: int) -> int:

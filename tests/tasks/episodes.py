@@ -3,9 +3,9 @@
 import mujoco
 import numpy as np
 
-from robot_sim.tasks.registry import BUILT_IN
+from robot_sim.tasks.registry import IN_STUDIO
 
-TASKS = list(BUILT_IN)
+TASKS = list(IN_STUDIO)
 
 
 def finish(rollout, policy=None):

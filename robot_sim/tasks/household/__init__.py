@@ -1,0 +1,1 @@
+"""Tasks in houses, with another house in each episode."""

@@ -1,0 +1,61 @@
+"""Adding the things that an episode is about to a house."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from robot_sim.houses import House, things
+from robot_sim.houses.clutter import free_spot
+from robot_sim.houses.records import LooseObject, Surface
+
+_GAPS = (0.12, 0.08, 0.05)  # m between things, the widest for which there is room
+_TRIES = 40
+
+
+class Prop(NamedTuple):
+    body: str
+    words: str
+    """Such as "red mug"."""
+
+
+def clear_away(scene: mujoco.MjSpec, house: House, *supports: str) -> None:
+    """Take out the house's own things that stand on or in these pieces of furniture."""
+    for name, record in house.objects.items():
+        if record.support in supports and scene.body(name):
+            scene.delete(scene.body(name))
+
+
+def stand_things(
+    scene: mujoco.MjSpec,
+    house: House,
+    surface: Surface,
+    categories: Sequence[str],
+    count: int,
+    rng: np.random.Generator,
+) -> list[Prop]:
+    """Stand up to `count` things of different `categories` on an empty surface.
+
+    Their bodies are "item_1", "item_2" and so on. No other thing in the house has the same words.
+    """
+    taken = {(each.color, each.category) for each in house.objects.values()}
+    first = 1 + sum(body.name.startswith("item_") for body in scene.worldbody.bodies)
+    props: list[Prop] = []
+    standing: list[LooseObject] = []
+    for category in rng.permutation(categories).tolist():
+        thing = things.make_thing(category, rng)
+        x, y, z = thing.size.tolist()
+        gaps = (gap for gap in _GAPS for _ in range(_TRIES))
+        spots = (free_spot(surface, (x, y, z), standing, gap, rng) for gap in gaps)
+        if (thing.color, category) in taken or not (spot := next(filter(None, spots), None)):
+            continue
+        thing.add_to(scene, name := f"item_{first + len(props)}", *spot)
+        props.append(Prop(name, f"{thing.color} {category.replace('_', ' ')}"))
+        if len(props) == count:
+            break
+        facts = {"category": category, "color": thing.color, "room": "", "support": ""}
+        standing.append(
+            LooseObject(**facts, compartment=None, position=spot[0], heading=0, size=(x, y, z))
+        )
+    return props

@@ -1,0 +1,104 @@
+"""The task of taking one thing of two out of a shut cupboard."""
+
+import math
+from collections.abc import Sequence
+
+import mujoco
+from numpy.typing import ArrayLike
+
+from robot_sim.distributions import Draws
+from robot_sim.houses import House
+from robot_sim.tasks.grasping import nearness, ramp
+from robot_sim.tasks.household.base import HouseTask, generator, is_inside, opening, worded
+from robot_sim.tasks.household.props import clear_away, stand_things
+from robot_sim.tasks.pilot import Actions, Pilot
+from robot_sim.tasks.stage import Stage
+
+_OUT = 0.08  # m before the front
+_TALL_THINGS = (
+    *("mug", "cup", "bottle", "can", "jar", "milk_carton", "cereal_box", "candle", "vase"),
+    *("soap_dispenser", "spray_bottle", "wine_glass"),
+)
+_WORDINGS = (
+    "Take the {thing} out of the {place}.",
+    "Get the {thing} from the {place} in front of you.",
+    "Open the {place} and take out the {thing}.",
+    "There is a {thing} in this {place}. Bring it out.",
+    "I need the {thing} that is in the {place}.",
+)
+
+
+class TakeFromCupboard(HouseTask):
+    """Hold the named thing clear of the cupboard that the robot faces, and leave the other in."""
+
+    def suits(self, house: House) -> bool:
+        return bool(_cupboards(house))
+
+    def furnish(self, scene: mujoco.MjSpec, draws: Draws) -> None:
+        name = draws.choice("cupboard", _cupboards(self.house))
+        self._unit = self.house.furniture[name]
+        (self._cupboard,) = self._unit.compartments
+        clear_away(scene, self.house, name)
+        rng = generator(draws, "things")
+        props = stand_things(scene, self.house, self._cupboard.inside, _TALL_THINGS, 2, rng)
+        self._thing = props.pop(draws.choice("thing", range(len(props))))
+        self._others = [each.body for each in props]
+
+    def instruct(self, stage: Stage, draws: Draws) -> str:
+        self.stand_robot(stage, draws, self._unit.room, self._unit.position, (1.3, 1.8))
+        return worded(draws, _WORDINGS, thing=self._thing.words, place=self._cupboard.kind)
+
+    def is_success(self, stage: Stage) -> bool:
+        is_out = self._how_far_out(stage) > _OUT and stage.is_held(self._thing.body)
+        return is_out and self._others_are_in(stage)
+
+    def reward(self, stage: Stage) -> float:
+        thing, cupboard = self._thing.body, self._cupboard
+        if stage.is_held(thing):
+            return -0.3 * (1 - ramp(self._how_far_out(stage), -0.3, _OUT))
+        opened = ramp(opening(stage, cupboard.joint), 0, 1.2)
+        goal = stage.position(thing) if opened == 1 else stage.data.site(cupboard.handle).xpos
+        near = nearness(math.dist(stage.hand.position(), goal), 0.3)
+        return -1 + 0.3 * opened + 0.15 * (near + (opened == 1))
+
+    def observe(self, stage: Stage) -> ArrayLike:
+        thing, cupboard = self._thing.body, self._cupboard
+        facts = opening(stage, cupboard.joint), stage.is_held(thing)
+        return [*stage.describe(thing, cupboard.body), *facts]
+
+    def state_names(self, stage: Stage) -> Sequence[str]:
+        return [*stage.description_names("thing", "door"), "door.opening", "thing.is_held"]
+
+    def failure(self, stage: Stage) -> str:
+        if not self._others_are_in(stage):
+            return "took out another thing"
+        if opening(stage, self._cupboard.joint) < 0.8:
+            return "did not open the door"
+        return "did not bring the thing out"
+
+    def expert(self, stage: Stage, pilot: Pilot) -> Actions:
+        cupboard = self._cupboard
+        for share in (0.96, 0.85, 0.7):
+            if (yield from pilot.move_handle(cupboard.handle, share * cupboard.travel)):
+                break
+        if (yield from pilot.pick(self._thing.body)):
+            heading, further = self._unit.heading, _OUT + 0.04 - self._how_far_out(stage)
+            shift = max(further, 0) * math.cos(heading), max(further, 0) * math.sin(heading), 0
+            yield from pilot.reach(stage.hand.position() + shift, avoid_obstacles=True)
+
+    def _how_far_out(self, stage: Stage) -> float:
+        unit = self._unit
+        x, y, _ = stage.position(self._thing.body) - unit.position
+        return float(x * math.cos(unit.heading) + y * math.sin(unit.heading) - unit.size[0] / 2)
+
+    def _others_are_in(self, stage: Stage) -> bool:
+        return all(is_inside(stage, each, self._cupboard) for each in self._others)
+
+
+def _cupboards(house: House) -> list[str]:
+    """Return the furniture that has one door, a fridge included."""
+    return [
+        name
+        for name, piece in house.furniture.items()
+        if len(piece.compartments) == 1 and piece.compartments[0].kind != "drawer"
+    ]
