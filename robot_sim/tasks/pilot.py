@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
+from robot_sim.planning.manipulation.handles import move_handle
 from robot_sim.planning.manipulation.picking import pick
 from robot_sim.planning.manipulation.placing import place
 from robot_sim.planning.manipulation.reaching import reach
@@ -190,6 +191,15 @@ class Pilot:
     def place(self, target: ArrayLike | str) -> Planned:
         """Put what is held on or in a body, or at a site or a point, as a client's `place` does."""
         return self._run(place(self._hand, self.dt, target))
+
+    def move_handle(self, site: str, position: float) -> Planned:
+        """Open or shut a door or a drawer by its handle, and let go. It takes a robot that drives.
+
+        Args:
+            site: In the middle of the handle's bar, with x out of the front and z along the bar.
+            position: Of the joint that carries it, in radians or metres.
+        """
+        return self._run(move_handle(self._hand, self.dt, site, position))
 
     def wait(self, seconds: float) -> Actions:
         """Let the last motion run on."""

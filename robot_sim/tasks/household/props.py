@@ -20,6 +20,11 @@ class Prop(NamedTuple):
     """Such as "red mug"."""
 
 
+def words_for(color: str, category: str) -> str:
+    """Return what people call a thing: "red toy block", but not "orange orange"."""
+    return " ".join(dict.fromkeys((color, category))).replace("_", " ")
+
+
 def clear_away(scene: mujoco.MjSpec, house: House, *supports: str) -> None:
     """Take out the house's own things that stand on or in these pieces of furniture."""
     for name, record in house.objects.items():
@@ -51,7 +56,7 @@ def stand_things(
         if (thing.color, category) in taken or not (spot := next(filter(None, spots), None)):
             continue
         thing.add_to(scene, name := f"item_{first + len(props)}", *spot)
-        props.append(Prop(name, f"{thing.color} {category.replace('_', ' ')}"))
+        props.append(Prop(name, words_for(thing.color, category)))
         if len(props) == count:
             break
         facts = {"category": category, "color": thing.color, "room": "", "support": ""}
