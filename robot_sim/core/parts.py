@@ -9,7 +9,13 @@ from robot_sim.errors import InvalidTypeError, UnknownNameError
 MANIFEST = "/robot"
 """A robot from a file leaves a text in the model, called by its name and this."""
 
-_COUNTS = {"joint": "njnt", "camera": "ncam", "equality": "neq", "material": "nmat"}
+_COUNTS = {
+    "joint": "njnt",
+    "camera": "ncam",
+    "equality": "neq",
+    "material": "nmat",
+    "texture": "ntex",
+}
 
 
 def full_name(robot: str, name: str) -> str:

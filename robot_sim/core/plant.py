@@ -89,6 +89,10 @@ def native(model: AnyModel) -> mujoco.MjModel:
     return model
 
 
+def native_data(data: Any) -> mujoco.MjData:
+    return getattr(data, "mj_data", data)
+
+
 def control_spec_of(model: AnyModel) -> int:
     """Return which of MuJoCo's inputs a planner sets: `ctrl`, unless controllers write that."""
     return int(getattr(model, "control_spec", CTRL))

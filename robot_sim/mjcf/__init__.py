@@ -1,7 +1,7 @@
 """MJCF as typed, checked Python objects. See docs/mjcf.md."""
 
 from robot_sim.mjcf.colors import Color
-from robot_sim.mjcf.element import Element
+from robot_sim.mjcf.element import Element, SignalCategory
 from robot_sim.mjcf.generated import public as _generated
 from robot_sim.mjcf.generated.public import *  # noqa: F403
 from robot_sim.mjcf.model import Mujoco
@@ -17,7 +17,7 @@ from robot_sim.mjcf.orbit import (
     Thruster,
 )
 from robot_sim.mjcf.poses import Pose, PoseAxisAngle, PoseEuler, PoseQuat, PoseXYAxes, PoseZAxis
-from robot_sim.mjcf.values import DepPath, Mat3, Vec2, Vec3, Vec4, Vec5, Vec6, Vec7, Vec9, VecN
+from robot_sim.mjcf.values import DepPath, Mat3, Pos, Vec2, Vec3, Vec4, Vec5, Vec6, Vec7, Vec9, VecN
 from robot_sim.mjcf.variants import (
     AnyGeom,
     AnySite,
@@ -62,6 +62,7 @@ __all__ = [
     "MjOrbit",
     "Mujoco",
     "Orbit",
+    "Pos",
     "Pose",
     "PoseAxisAngle",
     "PoseEuler",
@@ -69,6 +70,7 @@ __all__ = [
     "PoseXYAxes",
     "PoseZAxis",
     "ReactionWheel",
+    "SignalCategory",
     "SiteBox",
     "SiteCapsule",
     "SiteCylinder",

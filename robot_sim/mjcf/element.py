@@ -3,11 +3,14 @@
 import typing
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from types import NoneType
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 from pydantic import Field, model_validator
 
+from robot_sim.core.parts import id_of
+from robot_sim.core.plant import AnyModel, native
 from robot_sim.errors import ModelError, UnknownNameError
 from robot_sim.loading.xml_text import MAX_DEPTH
 from robot_sim.mjcf.record import Record, flat_json, given_fields, json_kind, refuse
@@ -83,6 +86,17 @@ class Element(Record):
     """An element of MJCF."""
 
     tag: ClassVar[str]
+    object_kind: ClassVar[str | None] = None
+    """What MuJoCo calls the kind of thing that it compiles to, if that has an id."""
+
+    def get_id(self, mj_model: AnyModel) -> int:
+        """Return its index in the arrays of a compiled model. It needs a name."""
+        name = "world" if self.tag == "worldbody" else getattr(self, "name", None)
+        if self.object_kind is None:
+            raise ModelError(f"A {type(self).__name__} has no id in a compiled model.")
+        if not name:
+            raise ModelError(f"{label_of(self)} cannot be found in a model. Give it a name.")
+        return id_of(native(mj_model), self.object_kind, name)
 
     def _to_json(self) -> dict[str, Any]:
         deeper: list[Any] = []
@@ -159,6 +173,26 @@ class Element(Record):
         if not name or name not in named:
             raise UnknownNameError.among(kind.__name__, name, reversed(named))
         return named[name]
+
+
+class SignalCategory(StrEnum):
+    """The first part of a signal's name. Any other text will do for `post`."""
+
+    BODIES = "Bodies"
+    SITES = "Sites"
+    GEOMS = "Geoms"
+    JOINTS = "Joints"
+    SENSORS = "Sensors"
+    LOADS = "Loads"
+    ACTUATORS = "Actuators"
+    TENDONS = "Tendons"
+    CAMERAS = "Cameras"
+    LIGHTS = "Lights"
+    CONSTRAINTS = "Constraints"
+    PLUGINS = "Plugins"
+    DEFORMABLES = "Deformables"
+    PROXIMITIES = "Proximities"
+    CUSTOM = "Custom"
 
 
 class SignalSink(Protocol):

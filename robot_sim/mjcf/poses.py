@@ -3,11 +3,11 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, overload
 
 import mujoco
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from robot_sim.errors import InvalidValueError
@@ -74,6 +74,35 @@ class Pose(Record):
         matrix = np.empty(9)
         mujoco.mju_quat2Mat(matrix, self.as_quat())
         return matrix.reshape(3, 3)
+
+    def apply(self, vec: ArrayLike) -> NDArray[np.float64]:
+        """Take a point (3,), or points (n, 3), from this frame into the parent's."""
+        points = np.asarray(vec, float)
+        if points.shape[-1:] != (3,):
+            raise InvalidValueError(f"A point has 3 numbers, got the shape {points.shape}.")
+        return np.asarray(points @ self.as_matrix().T + self.pos)
+
+    def inv(self) -> "PoseQuat":
+        """Return the parent's pose in this frame."""
+        return PoseQuat(pos=-self.pos @ self.as_matrix(), quat=self.as_quat() * (1, -1, -1, -1))
+
+    def expressed_in(self, target: "Pose") -> "PoseQuat":
+        """Return this pose in the frame `target`, which has the same parent."""
+        return target.inv() * self
+
+    @overload
+    def __mul__(self, other: "Pose") -> "PoseQuat": ...
+
+    @overload
+    def __mul__(self, other: ArrayLike) -> NDArray[np.float64]: ...
+
+    def __mul__(self, other: Any) -> Any:
+        """Take a pose or a point from this frame into the parent's."""
+        if not isinstance(other, Pose):
+            return self.apply(other)
+        quat = np.empty(4)
+        mujoco.mju_mulQuat(quat, self.as_quat(), other.as_quat())
+        return PoseQuat(pos=self.apply(other.pos), quat=quat)
 
 
 class PoseQuat(Pose, variant=True):

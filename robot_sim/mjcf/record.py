@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, m
 from pydantic_core import PydanticCustomError
 
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.mjcf.values import Codec
+from robot_sim.mjcf.values import Codec, Pos
 
 _KIND = "kind"
 _POSE_FIELDS = {
@@ -115,6 +115,11 @@ class Record(BaseModel):
     if not TYPE_CHECKING:  # Editors must see the signature that the fields make.
 
         def __init__(self, /, **fields):
+            if (
+                isinstance(fields.get("pos"), Pos)
+                and "pose" in type(self).model_fields.keys() - fields
+            ):
+                fields["pose"] = {_KIND: "PoseQuat", "pos": fields.pop("pos")}
             try:
                 super().__init__(**fields)
             except ValidationError as error:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 from pydantic_core import core_schema
 
-from robot_sim.errors import UnknownNameError
+from robot_sim.errors import InvalidValueError, UnknownNameError
 
 if TYPE_CHECKING:
     _ConcretePath = Path
@@ -228,6 +228,23 @@ class DepPath(_ConcretePath):
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
         return _File().__get_pydantic_core_schema__(source, handler)
+
+
+class Pos(np.ndarray[Any, np.dtype[np.float64]]):
+    """Three numbers, as scripts for MuJoCo Mojo spell a position. Arithmetic gives plain arrays."""
+
+    def __new__(cls, pos: Any = (0, 0, 0)) -> "Pos":
+        try:
+            return Numbers(3, 3).check(pos).view(cls)
+        except ValueError as error:
+            raise InvalidValueError(f"A vector {error}.") from None
+
+    @property
+    def pos(self) -> NDArray[np.float64]:
+        return np.asarray(self)
+
+    def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(result)[()]
 
 
 def array(*numbers: float, whole: bool = False) -> Any:

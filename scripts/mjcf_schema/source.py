@@ -18,12 +18,20 @@ _CATEGORIES = {
     "FreeJoint": "Joints",
     "SensorBase": "Sensors",
 }
+_ACCESSORS = {"Body": "BodyAccessors", "Site": "SiteAccessors", "Geom": "GeomAccessors"}
+_WITH_IDS = (
+    "ActuatorBase Body Camera EqualityBase Exclude Flex Geom HField Joint Key Light Material Mesh "
+    "Numeric Pair SensorBase Site Skin TendonBase Text Texture Tuple"
+)
+_OBJECT_KINDS = {name: name.removesuffix("Base").lower() for name in _WITH_IDS.split()}
+_OBJECT_KINDS |= {"FreeJoint": "joint", "WorldBody": "body"}
 _FAMILIES = ("actuator", "sensor", "equality", "tendon")
 _HAND_WRITTEN = {
     "values": "Bool File Int Int2 Int3 IntN Keyword Name Real String Words array VecN "
     "Vec2 Vec3 Vec4 Vec5 Vec6 Vec7 UpTo2 UpTo3 UpTo4 UpTo5 UpTo6 UpTo10",
     "element": "MANY ONE ChildOrder Element Observable empty",
     "poses": "EulerSequence Pose origin",
+    "accessors": " ".join(_ACCESSORS.values()),
     "tree": "BodyHolder",
 }
 
@@ -105,8 +113,11 @@ class Source:
         self, module: str, name: str, bases: str, about: str, head: list[str], fields: list[str]
     ) -> None:
         if name in _CATEGORIES:
-            bases = "Observable" if bases == "Element" else f"{bases}, Observable"
+            base = _ACCESSORS.get(name, "Observable")
+            bases = base if bases == "Element" else f"{bases}, {base}"
             head = [f'signal_category = "{_CATEGORIES[name]}"', *head]
+        if name in _OBJECT_KINDS:
+            head = [f'object_kind = "{_OBJECT_KINDS[name]}"', *head]
         lines = [f'"""{about}"""', "", *head, *fields]
         self._homes[name] = module
         body = "".join(f"    {line}\n" for line in lines)

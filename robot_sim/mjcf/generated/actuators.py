@@ -44,6 +44,7 @@ from robot_sim.mjcf.values import (
 class ActuatorBase(Element):
     """Any kind of actuator."""
 
+    object_kind = "actuator"
     name: Name[ActuatorName] | None = None
     class_: Name[DefaultName] | None = None
     group: Int = 0

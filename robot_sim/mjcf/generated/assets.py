@@ -43,6 +43,7 @@ from robot_sim.mjcf.values import (
 class Mesh(Element):
     """`<mesh>` inside `<asset>`."""
 
+    object_kind = "mesh"
     tag = "mesh"
 
     name: Name[MeshName] | None = None
@@ -69,6 +70,7 @@ class Mesh(Element):
 class HField(Element):
     """`<hfield>` inside `<asset>`."""
 
+    object_kind = "hfield"
     tag = "hfield"
 
     name: Name[HFieldName] | None = None
@@ -95,6 +97,7 @@ class Bone(Element):
 class Skin(Element):
     """`<skin>` inside `<asset>`."""
 
+    object_kind = "skin"
     tag = "skin"
 
     name: Name[SkinName] | None = None
@@ -112,6 +115,7 @@ class Skin(Element):
 class Texture(Element):
     """`<texture>` inside `<asset>`."""
 
+    object_kind = "texture"
     tag = "texture"
 
     name: Name[TextureName] | None = None
@@ -154,6 +158,7 @@ class Layer(Element):
 class Material(Element):
     """`<material>` inside `<asset>`."""
 
+    object_kind = "material"
     tag = "material"
 
     name: Name[MaterialName]

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from robot_sim.mjcf.accessors import BodyAccessors, GeomAccessors, SiteAccessors
 from robot_sim.mjcf.element import MANY, ONE, ChildOrder, Element, Observable, empty
 from robot_sim.mjcf.generated.deformables import FlexComp
 from robot_sim.mjcf.generated.enums import (
@@ -57,9 +58,10 @@ from robot_sim.mjcf.values import (
 )
 
 
-class Geom(Observable):
+class Geom(GeomAccessors):
     """`<geom>` inside `<body>`."""
 
+    object_kind = "geom"
     signal_category = "Geoms"
     tag = "geom"
 
@@ -108,9 +110,10 @@ class Attach(Element):
     prefix: String
 
 
-class Site(Observable):
+class Site(SiteAccessors):
     """`<site>` inside `<body>`."""
 
+    object_kind = "site"
     signal_category = "Sites"
     tag = "site"
 
@@ -130,6 +133,7 @@ class Site(Observable):
 class Camera(Element):
     """`<camera>` inside `<body>`."""
 
+    object_kind = "camera"
     tag = "camera"
 
     name: Name[CameraName] | None = None
@@ -154,6 +158,7 @@ class Camera(Element):
 class Light(Element):
     """`<light>` inside `<body>`."""
 
+    object_kind = "light"
     tag = "light"
 
     name: Name[LightName] | None = None
@@ -193,6 +198,7 @@ class Inertial(Element):
 class Joint(Observable):
     """`<joint>` inside `<body>`."""
 
+    object_kind = "joint"
     signal_category = "Joints"
     tag = "joint"
 
@@ -226,6 +232,7 @@ class Joint(Observable):
 class FreeJoint(Observable):
     """`<freejoint>` inside `<body>`."""
 
+    object_kind = "joint"
     signal_category = "Joints"
     tag = "freejoint"
 
@@ -287,9 +294,10 @@ class Frame(BodyHolder):
     child_order: ChildOrder = empty()
 
 
-class Body(BodyHolder, Observable):
+class Body(BodyHolder, BodyAccessors):
     """`<body>`."""
 
+    object_kind = "body"
     signal_category = "Bodies"
     tag = "body"
 
@@ -321,6 +329,7 @@ class Body(BodyHolder, Observable):
 class WorldBody(BodyHolder):
     """`<worldbody>`."""
 
+    object_kind = "body"
     tag = "worldbody"
 
     geoms: Annotated[list[Geom], MANY] = empty()

@@ -39,6 +39,7 @@ from robot_sim.mjcf.values import (
 class Pair(Element):
     """`<pair>` inside `<contact>`."""
 
+    object_kind = "pair"
     tag = "pair"
 
     name: Name[PairName] | None = None
@@ -58,6 +59,7 @@ class Pair(Element):
 class Exclude(Element):
     """`<exclude>` inside `<contact>`."""
 
+    object_kind = "exclude"
     tag = "exclude"
 
     name: Name[ExcludeName] | None = None
@@ -77,6 +79,7 @@ class Contact(Element):
 class EqualityBase(Element):
     """Any kind of equality."""
 
+    object_kind = "equality"
     name: Name[EqualityName] | None = None
     class_: Name[DefaultName] | None = None
     active: Bool = True
@@ -164,6 +167,7 @@ class Equality(Element):
 class TendonBase(Element):
     """Any kind of tendon."""
 
+    object_kind = "tendon"
     name: Name[TendonName] | None = None
     class_: Name[DefaultName] | None = None
     group: Int = 0

@@ -185,6 +185,7 @@ class FlexElasticity(Element):
 class Flex(Element):
     """`<flex>` inside `<deformable>`."""
 
+    object_kind = "flex"
     tag = "flex"
 
     name: Name[FlexName] | None = None

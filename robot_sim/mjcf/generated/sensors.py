@@ -29,6 +29,7 @@ from robot_sim.mjcf.values import Bool, Int, Keyword, Name, Real, String, UpTo2,
 class SensorBase(Observable):
     """Any kind of sensor."""
 
+    object_kind = "sensor"
     signal_category = "Sensors"
     name: Name[SensorName] | None = None
     cutoff: Real = 0.0

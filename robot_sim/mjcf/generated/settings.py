@@ -196,6 +196,7 @@ class Statistic(Element):
 class Key(Element):
     """`<key>` inside `<keyframe>`."""
 
+    object_kind = "key"
     tag = "key"
 
     name: Name[KeyName] | None = None
@@ -220,6 +221,7 @@ class Keyframe(Element):
 class Numeric(Element):
     """`<numeric>` inside `<custom>`."""
 
+    object_kind = "numeric"
     tag = "numeric"
 
     name: String
@@ -230,6 +232,7 @@ class Numeric(Element):
 class Text(Element):
     """`<text>` inside `<custom>`."""
 
+    object_kind = "text"
     tag = "text"
 
     name: String
@@ -249,6 +252,7 @@ class TupleElement(Element):
 class Tuple(Element):
     """`<tuple>` inside `<custom>`."""
 
+    object_kind = "tuple"
     tag = "tuple"
 
     name: String
