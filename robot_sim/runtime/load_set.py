@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import mujoco
 import numpy as np
 
-from robot_sim.core.parts import Parts, id_of
+from robot_sim.core.parts import id_of
+from robot_sim.core.plant import native_data
 from robot_sim.core.world import World
 from robot_sim.errors import (
     InvalidTypeError,
@@ -18,11 +19,20 @@ from robot_sim.errors import (
     UnstablePhysicsError,
 )
 from robot_sim.runtime.arguments import as_float
+from robot_sim.runtime.frames import frame_index
 from robot_sim.runtime.kernels.calls import bind_loads
-from robot_sim.runtime.kernels.layout import LOAD, NONE, PUSH, WRENCH, Array
-from robot_sim.runtime.loads import Load, PointToPointForce, ScalarLoad, value_fields, watchers_of
+from robot_sim.runtime.kernels.layout import CALCULATED, LOAD, NONE, PUSH, WRENCH, Array
+from robot_sim.runtime.loads import (
+    Load,
+    PointToPointForce,
+    ScalarLoad,
+    overrides_calculate,
+    value_fields,
+    watchers_of,
+)
 from robot_sim.runtime.spring import Spring
 
+_CALCULATE = "calculate"
 _OFF = (WRENCH, False, 0, 0, NONE, NONE, NONE, [0.0] * 6, 0.0, 0.0, math.nan)
 
 
@@ -42,7 +52,7 @@ class Applied(NamedTuple):
 class _Callback(NamedTuple):
     function: Callable[..., Any]
     field: str
-    place: int
+    place: int | slice
 
 
 def check_new(load: object, names: "dict[str, Load]") -> None:
@@ -113,6 +123,11 @@ class LoadSet:
             self._table[index]["initial_length"] = before["initial_length"]
         self._note_callbacks(load)
 
+    def initial_length(self, load: Load, data: mujoco.MjData) -> float | None:
+        """Return a line's length at its first step in `data`, if it has had one there."""
+        length = float(self._table[self.index(load.name)]["initial_length"])
+        return length if native_data(data) is self._world.data and not math.isnan(length) else None
+
     def add_forces(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         if model is not self._model:
             self._follow()
@@ -171,27 +186,28 @@ class LoadSet:
             law, other_body = PUSH, bodies[other_site]
             if isinstance(spring := load.magnitude_func, Spring):
                 law, values[:4] = spring.law, spring.numbers
+        if overrides_calculate(load):  # which gives the whole wrench, in the world's axes
+            law, axes_site, values = WRENCH if law == WRENCH else CALCULATED, NONE, [0.0] * 6
         return law, load.active, site, bodies[site], other_site, other_body, axes_site, values
 
     def _find(self, load: Load, field: str) -> int:
         if (name := getattr(load, field, None)) is None:
             return NONE
-        model, kind, parts = self._model, field.rpartition("_")[2], Parts(self._model, "")
-        is_frame = kind == "site" and parts.get("site", name) is None
-        if is_frame and (body := parts.get("body", name)) is not None:
-            return int(model.nsite) + body
         try:
-            return id_of(model, kind, name)
+            is_site = field.endswith("_site")
+            return frame_index(self._model, name) if is_site else id_of(self._model, "body", name)
         except UnknownNameError as error:
             raise UnknownNameError(f"The {field} of load {load.name!r}: {error}") from None
 
     def _note_callbacks(self, load: Load) -> None:
-        if self._table[self.index(load.name)]["active"] and load.calls_python:
+        if not (self._table[self.index(load.name)]["active"] and load.calls_python):
+            self._callbacks.pop(load.name, None)
+        elif overrides_calculate(load):
+            self._callbacks[load.name] = [_Callback(load.calculate, _CALCULATE, slice(6))]
+        else:
             places = value_fields(load).items()
             values = ((getattr(load, field), field, place) for field, place in places)
             self._callbacks[load.name] = [_Callback(*each) for each in values if callable(each[0])]
-        else:
-            self._callbacks.pop(load.name, None)
 
     def _call_back(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         # A function may read anything, so nothing in `data` may be left from the last step.
@@ -202,7 +218,11 @@ class LoadSet:
         self._evaluate(False)
         # A function may also change loads, so the table is read before any runs and written after.
         calls = [
-            (name, callback, self._arguments(load, index, data))
+            (
+                name,
+                callback,
+                () if callback.field == _CALCULATE else self._arguments(load, index, data),
+            )
             for index, (name, load) in enumerate(self.loads.items())
             for callback in self._callbacks.get(name, ())
         ]
@@ -213,7 +233,9 @@ class LoadSet:
             except Exception as error:
                 error.add_note(f"In {callback.field} of load {name!r}, at t = {data.time:g} s.")
                 raise
-            if type(value) is not float:
+            if callback.field == _CALCULATE:
+                value = _as_wrench(value, name)
+            elif type(value) is not float:
                 value = as_float(value, f"What {callback.field} of load {name!r} returns")
             results.append((name, callback, value))
         values = self._table["values"]
@@ -238,6 +260,16 @@ class LoadSet:
             f"Load {list(self.loads)[index]!r} is not finite at t = {data.time:g} s, so the step "
             "was not taken. Check what its functions return, and its numbers."
         )
+
+
+def _as_wrench(returned: Any, name: str) -> Array:
+    with contextlib.suppress(TypeError, ValueError):
+        if (wrench := np.array(returned, float)).shape == (2, 3):
+            return wrench.ravel()
+    raise InvalidTypeError(
+        f"calculate of load {name!r} must return a force and a torque of three numbers each, got "
+        f"{returned!r}."
+    )
 
 
 def _memory_key(load: Load) -> str:

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnsupportedError
-from robot_sim.runtime.arguments import Named, Number, as_finite, as_flag, name_of
+from robot_sim.runtime.arguments import Named, Number, as_finite, as_flag, as_float, name_of
+from robot_sim.runtime.frames import frame_of
 from robot_sim.runtime.kernels import layout
+from robot_sim.runtime.kernels.layout import Array
 from robot_sim.runtime.spring import Spring
 
 OfTime: TypeAlias = Number | Callable[[float, mujoco.MjModel, mujoco.MjData], Number]
@@ -36,6 +38,8 @@ class _Signals(Protocol):
 class _Watcher(Protocol):
     def revise(self, load: "Load") -> None: ...
 
+    def initial_length(self, load: "Load", data: mujoco.MjData) -> float | None: ...
+
 
 @dataclass(kw_only=True, eq=False)
 class Load:
@@ -43,7 +47,7 @@ class Load:
 
     Each value is a constant or a function. Sites and bodies are kept by name, and a body's frame
     may stand for a site. All fields but `name` may be assigned at any time, and count from the
-    next step.
+    next step. For a load of your own, subclass any kind, or this class, and override `calculate`.
     """
 
     name: str
@@ -52,8 +56,31 @@ class Load:
     """A load that is off applies and logs zero."""
 
     def __post_init__(self) -> None:
-        if not value_fields(self):
-            raise InvalidTypeError("Load is only the base. Use one of its kinds, like VectorForce.")
+        if not (value_fields(self) or overrides_calculate(self)):
+            raise InvalidTypeError(
+                "Load is only the base. Use one of its kinds, like VectorForce, or override "
+                "calculate."
+            )
+
+    def __init_subclass__(cls) -> None:
+        for name in ("apply_load", "resolve_ids", "get_visuals"):  # MuJoCo Mojo would call these
+            if name in vars(cls):
+                raise InvalidTypeError(
+                    f"{cls.__name__}.{name} would never be called. Override calculate instead."
+                )
+
+    def calculate(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> tuple[Array, Array]:
+        """Return the force (3,) and the couple (3,) on the action side, in the world's axes."""
+        wrench, axes = np.zeros((2, 3)), np.eye(3)
+        arguments: tuple[Any, ...] = (mj_data.time,)
+        if isinstance(self, ScalarLoad):
+            axes = frame_of(mj_model, mj_data, self.action_site).axes
+            arguments = mj_data.time, axes[:, 0].copy()
+        elif (site := getattr(self, "rel_to_site", None)) is not None:
+            axes = frame_of(mj_model, mj_data, site).axes
+        for field, place in value_fields(self).items():
+            wrench.flat[place] = _value(self, field, *arguments, mj_model, mj_data)
+        return axes @ wrench[0], axes @ wrench[1]
 
     def register_to_rm(self, rm: _Manager) -> Self:
         """Apply this load from the manager's next step on."""
@@ -71,11 +98,14 @@ class Load:
     @property
     def calls_python(self) -> bool:
         """Whether any value is a function of the user's, and so not compiled."""
-        return any(
+        return overrides_calculate(self) or any(
             not isinstance(getattr(self, each), float | Spring) for each in value_fields(self)
         )
 
     def __setattr__(self, field: str, value: Any) -> None:
+        if field.startswith("_"):  # a subclass's own memory
+            self.__dict__[field] = value
+            return
         if field not in self.__dataclass_fields__:
             known = ", ".join(each.name for each in fields(self))
             raise AttributeError(f"{type(self).__name__} has no field {field!r}. It has: {known}.")
@@ -181,6 +211,16 @@ class PointToPointForce(Load):
             )
         return super()._checked(field, value)
 
+    def calculate(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> tuple[Array, Array]:
+        near, far = (frame_of(mj_model, mj_data, k) for k in (self.action_site, self.xtion_site))
+        length = float(np.linalg.norm(line := near.position - far.position))
+        direction = line / length if length > layout.MIN_LINE_LENGTH else np.zeros(3)
+        rate = float(direction @ (near.velocity - far.velocity))
+        measured = (each.initial_length(self, mj_data) for each in watchers_of(self))
+        initial = next((each for each in measured if each is not None), length)
+        push = _value(self, "magnitude_func", length, rate, initial, mj_model, mj_data)
+        return push * direction, np.zeros(3)
+
     @classmethod
     def ideal_spring(
         cls,
@@ -265,6 +305,16 @@ _VALUE_FIELDS: dict[type, dict[str, int]] = {
 def value_fields(load: Load) -> dict[str, int]:
     """Return each field that is a constant or a function, and its place in Fx Fy Fz Tx Ty Tz."""
     return next(_VALUE_FIELDS[kind] for kind in type(load).__mro__ if kind in _VALUE_FIELDS)
+
+
+def overrides_calculate(load: Load) -> bool:
+    return type(load).calculate not in (Load.calculate, PointToPointForce.calculate)
+
+
+def _value(load: Load, field: str, *arguments: object) -> float:
+    value = getattr(load, field)
+    number = value(*arguments) if callable(value) else value
+    return as_float(number, f"What {field} of load {load.name!r} returns")
 
 
 def watchers_of(load: Load) -> weakref.WeakSet[_Watcher]:

@@ -7,9 +7,7 @@ from robot_sim.kernels.compiler import entry_point, inline, stage
 from robot_sim.kernels.vectors import Vec, add, cross, dot, norm, read, rotate, scale, sub, write
 from robot_sim.runtime.kernels import springs
 from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
-from robot_sim.runtime.kernels.layout import NONE, PUSH, WRENCH, Array
-
-_MIN_LINE_LENGTH = 1e-9  # metres; between closer sites there is no direction
+from robot_sim.runtime.kernels.layout import CALCULATED, MIN_LINE_LENGTH, NONE, PUSH, WRENCH, Array
 
 _spring_push = stage(springs.spring_push)
 
@@ -47,7 +45,9 @@ def evaluate_loads(
                 motion_at(cvel, subtree_com, roots, load.other_body, far_point),
             )
             direction = _measure_line(load, sub(point, far_point), velocity)
-            if load.active:
+            if load.active and load.law == CALCULATED:
+                force, torque = _wrench(load, site_xmat, xmat)
+            elif load.active:
                 force = scale(_push(load), direction)
         if not apply:
             continue
@@ -85,7 +85,7 @@ def _measure_line(load: Any, line: Vec, velocity: Vec) -> Vec:
     """Note the line's length and how fast that grows, and return its direction."""
     length = norm(line)
     direction = (0.0, 0.0, 0.0)
-    if length > _MIN_LINE_LENGTH:
+    if length > MIN_LINE_LENGTH:
         direction = (line[0] / length, line[1] / length, line[2] / length)
     load.length, load.rate = length, dot(direction, velocity)
     if math.isnan(load.initial_length):

@@ -28,6 +28,9 @@ LOAD = np.dtype(
 
 # A load's law. All but the first act along a line.
 WRENCH, PUSH, IDEAL_SPRING, COMPRESSION_SPRING, TENSION_SPRING, STROKE_SPRING = range(6)
+CALCULATED = 6
+"""A wrench between two sites, whose line is only measured."""
+MIN_LINE_LENGTH = 1e-9  # metres; between closer sites there is no direction
 
 SIGNAL = np.dtype(
     [
