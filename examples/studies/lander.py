@@ -122,7 +122,7 @@ def runtime(model, manager, mj_model, mj_data):
         # A lander that has tipped over ends its trial, by leaving this `with` block.
         manager.require("does not tip over", lambda *_: tilt() < 70, stop=True, every=4)
         manager.require("legs do not bottom out", lambda *_: max(strokes) < 0.48, every=2)
-        manager.require("ends upright", lambda *_: tilt() < 30, when="end")
+        manager.require("comes to rest", lambda _, data: max(abs(data.qvel)) < 0.1, when="end")
         stroke = 0.0
         while mj_data.time < 5:
             manager.step(mj_model, mj_data)
@@ -137,7 +137,7 @@ if __name__ == "__main__":
     config = mojo.MonteCarloConfig(n_trial=129, n_proc=2, sampling="sobol", time_limit=60)
     has_failures = mojo.MojoRunner(generate, runtime, seed=0, workdir="lander", config=config).run()
     job = mojo.load_job("lander")
-    upright = job.requirements["ends upright"].to_numpy()
+    upright = job.requirements["does not tip over"].to_numpy()
     print(
         f"The slowest drift that tips it is {np.min(job.draws['drift'].filter(~upright)):.2f} m/s."
     )

@@ -1,7 +1,6 @@
-"""The commands for Monte Carlo jobs: trials run and trials report."""
+"""The commands for studies: trials run, report and watch."""
 
 import ast
-import sys
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
@@ -12,13 +11,25 @@ import typer
 from robot_sim.cli.options import Scheduler, worker_count
 from robot_sim.errors import InvalidValueError
 
-app = typer.Typer(help="Run Monte Carlo studies, and report on them.", no_args_is_help=True)
+app = typer.Typer(
+    help="Run Monte Carlo studies and optimisations, and report on them.", no_args_is_help=True
+)
 
 
 class Sampling(StrEnum):
     random = "random"
     latin_hypercube = "latin_hypercube"
     sobol = "sobol"
+
+
+class Direction(StrEnum):
+    minimize = "minimize"
+    maximize = "maximize"
+
+
+class Sampler(StrEnum):
+    tpe = "tpe"
+    random = "random"
 
 
 def _option(help: str, metavar: str | None = None, **settings: Any) -> Any:
@@ -35,7 +46,7 @@ def run(
     generator: Annotated[str | None, _option("Builds a trial's model.", _FUNCTION)] = None,
     runtime: Annotated[str | None, _option("Simulates it.", _FUNCTION)] = None,
     workdir: Annotated[Path, _option("The job's folder.")] = Path("mojo-models"),
-    n_trial: Annotated[int, _option("Trials, the nominal one included.", min=1)] = 2,
+    n_trial: Annotated[int, _option("Trials, the nominal one included; or designs.", min=1)] = 2,
     n_proc: Annotated[
         int | None, _option("Workers; by default one a core. 0 suits a debugger.", min=0)
     ] = None,
@@ -57,18 +68,35 @@ def run(
     min_share: Annotated[
         float | None, _option("The share of trials that must meet each requirement.", "0..1")
     ] = None,
+    optimize: Annotated[Direction | None, _option("Search the design variables.")] = None,
+    objective: Annotated[
+        str | None, _option("Scores a trial; by default the study's `objective`.", _FUNCTION)
+    ] = None,
+    evals_per_trial: Annotated[int | None, _option("Trials of each design (1).", min=1)] = None,
+    batch_size: Annotated[int | None, _option("Designs proposed together (4).", min=1)] = None,
+    sampler: Annotated[Sampler | None, _option("How designs are proposed (tpe).")] = None,
 ) -> None:
     """Run a study's trials. The same command resumes.
 
     The exit status is 1 if a trial failed, and else 3 if a requirement is below --min-share.
     """
-    from robot_sim.trials import MojoRunner, MonteCarloConfig
+    from robot_sim.trials import MojoRunner, MonteCarloConfig, OptimizerConfig
+    from robot_sim.trials.source import load_function
 
     if min_share is not None and not 0 <= min_share <= 1:
         raise InvalidValueError(f"--min-share must be from 0 to 1, as in 0.95; got {min_share:g}.")
     if resume and clean_workdir:
         raise InvalidValueError("Give --resume or --clean-workdir, not both.")
-    config = MonteCarloConfig(
+    given = {"evals_per_trial": evals_per_trial, "batch_size": batch_size, "sampler": sampler}
+    search: dict[str, Any] = {
+        name: getattr(each, "value", each) for name, each in given.items() if each
+    }
+    if optimize is not None:
+        search["direction"] = optimize.value
+        objective = objective or (f"{study}:objective" if study and not generator else None)
+    elif search:
+        raise InvalidValueError(f"--{min(search).replace('_', '-')} needs --optimize.")
+    config = (OptimizerConfig if search else MonteCarloConfig)(
         n_trial=n_trial,
         n_proc=0 if n_proc == 0 else worker_count(n_proc, scheduler),
         resume=resume is not False,
@@ -76,12 +104,14 @@ def run(
         retries=retries,
         time_limit=time_limit,
         scheduler=scheduler,
+        **search,
     )
     runner = MojoRunner(
         *_functions(study, generator, runtime),
         seed,
         workdir,
         config,
+        objective=load_function(objective, "objective") if objective else None,
         gen_args=[_value(each) for each in gen_arg or ()],
         gen_kwargs=_keywords(gen_kwarg, "--gen-kwarg"),
         run_args=[_value(each) for each in run_arg or ()],
@@ -109,6 +139,24 @@ def report(
     typer.echo(write_report(workdir, out, signals=signal or None))
 
 
+@app.command()
+def watch(
+    study: Annotated[Path, typer.Argument(help="A Python file with a function `generate`.")],
+    trial_num: Annotated[int, _option("The trial to show; 0 is the nominal one.", min=0)] = 0,
+    seed: Annotated[int, _option("For its draws.", min=0)] = 0,
+    overrides: Annotated[Path | None, _option("A JSON file of values in place of draws.")] = None,
+    gen_arg: Annotated[list[str] | None, _option("For the generator.", "VALUE")] = None,
+    gen_kwarg: Annotated[list[str] | None, _option("For the generator.", "NAME=VALUE")] = None,
+) -> None:
+    """Show a study's model in a window, and build it again whenever the file is saved."""
+    from robot_sim.trials.rebuild import Recipe
+    from robot_sim.trials.source import checked_file
+    from robot_sim.trials.watch import watch
+
+    args, kwargs = [_value(each) for each in gen_arg or ()], _keywords(gen_kwarg, "--gen-kwarg")
+    watch(Recipe(checked_file(study), seed, trial_num, overrides, args, kwargs))
+
+
 def _meets(workdir: Path, min_share: float | None) -> bool:
     from robot_sim.trials import load_job
 
@@ -127,41 +175,17 @@ def _meets(workdir: Path, min_share: float | None) -> bool:
 def _functions(
     study: Path | None, generator: str | None, runtime: str | None
 ) -> tuple[Callable[..., Any], Callable[..., Any] | None]:
+    from robot_sim.trials.source import load_file, load_function
+
     if generator is not None and study in (None, Path("monte-carlo")):  # as MuJoCo Mojo spells it
-        return _load(generator, "generator"), _load(runtime, "runtime") if runtime else None
+        simulate = load_function(runtime, "runtime") if runtime else None
+        return load_function(generator, "generator"), simulate
     if study is None or generator is not None or runtime is not None:
         raise InvalidValueError("Give a study's file, or else --generator and perhaps --runtime.")
-    generate = _load(f"{study}:generate", "generator")
-    found = getattr(sys.modules[study.stem], "runtime", None)
+    found = getattr(load_file(study), "runtime", None)
     if found is None:
         typer.echo(f"{study} has no function `runtime`, so models are only written.", err=True)
-    return generate, found
-
-
-def _load(reference: str, role: str) -> Any:
-    """Return the function named module.fn, module:fn or path/to/file.py:fn."""
-    from robot_sim.core.objects import load_object
-    from robot_sim.trials.study import importing
-
-    module, _, name = reference.rpartition(":" if ":" in reference else ".")
-    if ":" in reference and (module.endswith(".py") or "/" in module):
-        module = _importable(Path(module).expanduser().absolute())
-    with importing():
-        return load_object(f"{module}:{name}" if module else reference, role)
-
-
-def _importable(file: Path) -> str:
-    """Put a file's folder on the path, as running it would, and return its module's name."""
-    if not file.is_file() or file.suffix != ".py":
-        raise InvalidValueError(f"There is no Python file {file}.")
-    taken = getattr(sys.modules.get(file.stem), "__file__", None)
-    is_taken = file.stem in sys.stdlib_module_names or (taken and not file.samefile(taken))
-    if is_taken or not file.stem.isidentifier():
-        raise InvalidValueError(
-            f"Python cannot import {file} as {file.stem!r}. Give it a name such as my_study.py."
-        )
-    sys.path.insert(0, str(file.parent))
-    return file.stem
+    return load_function(f"{study}:generate", "generator"), found
 
 
 def _value(text: str) -> Any:

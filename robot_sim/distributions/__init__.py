@@ -13,6 +13,13 @@ from robot_sim.distributions.continuous import (
     UniformDistribution,
     WeibullDistribution,
 )
+from robot_sim.distributions.design import (
+    DesignBool,
+    DesignCategorical,
+    DesignFloat,
+    DesignInt,
+    ValueName,
+)
 from robot_sim.distributions.discrete import (
     BernoulliDistribution,
     BinomialDistribution,
@@ -29,6 +36,10 @@ __all__ = [
     "BetaDistribution",
     "BinomialDistribution",
     "CategoricalDistribution",
+    "DesignBool",
+    "DesignCategorical",
+    "DesignFloat",
+    "DesignInt",
     "DiscreteUniformDistribution",
     "DistName",
     "Distribution",
@@ -44,5 +55,6 @@ __all__ = [
     "TriangularDistribution",
     "TruncatedNormalDistribution",
     "UniformDistribution",
+    "ValueName",
     "WeibullDistribution",
 ]

@@ -26,19 +26,12 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
-class Distribution(BaseModel, ABC):
-    """A named random quantity. For a kind of your own, add fields and write `quantile`.
-
-    Every kind is its quantile function, so every kind works with every sampling method.
-    """
+class Parameter(BaseModel, ABC):
+    """A named input of a study, whose fields are checked when it is made."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     name: str
-    nominal: Any = None
-    """The value in the nominal trial, which draws one if this is None."""
-    unit: str = ""
-    """For tables and reports."""
 
     def __init__(self, **fields: Any) -> None:
         try:
@@ -54,31 +47,10 @@ class Distribution(BaseModel, ABC):
             ) from None
         if problem := self.problem():
             raise InvalidValueError(f"{type(self).__name__} {self.name!r}: {problem}.")
-        if self.nominal is not None:
-            self.given(self.nominal, "nominal value")
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The shape of one sample."""
-        return ()
-
-    @abstractmethod
-    def quantile(self, levels: Floats) -> NDArray[Any]:
-        """Map (size, *shape) levels, each strictly between 0 and 1, to as many values."""
 
     def problem(self) -> str | None:
         """Say what is wrong with the fields taken together, if anything."""
         return None
-
-    def given(self, value: Any, role: str) -> NDArray[Any]:
-        """Return a nominal value or override in the type of a draw. It may lie out of range."""
-        try:
-            numbers = np.array(value)
-        except ValueError:
-            numbers = np.array(None)
-        if numbers.dtype.kind not in "biuf" or not np.isfinite(numbers).all():
-            raise self._unfit(value, role, "finite numbers")
-        return numbers.astype(float)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the kind and those fields that differ from their defaults, in JSON's types."""
@@ -88,11 +60,6 @@ class Distribution(BaseModel, ABC):
             if not _is_default(value, type(self).model_fields[name].default)
         }
         return {"kind": type(self).__name__, **plain(fields)}
-
-    def _unfit(self, value: Any, role: str, wanted: str) -> InvalidValueError:
-        return InvalidValueError(
-            f"The {role} of {self.name!r} must be {wanted}, got {plain(value)!r}."
-        )
 
     @field_validator("*", mode="before")
     @classmethod
@@ -106,6 +73,47 @@ class Distribution(BaseModel, ABC):
     @classmethod
     def _check_name(cls, name: str) -> str:
         return checked_name(name)
+
+
+class Distribution(Parameter):
+    """A named random quantity. For a kind of your own, add fields and write `quantile`.
+
+    Every kind is its quantile function, so every kind works with every sampling method.
+    """
+
+    nominal: Any = None
+    """The value in the nominal trial, which draws one if this is None."""
+    unit: str = ""
+    """For tables and reports."""
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(**fields)
+        if self.nominal is not None:
+            self.given(self.nominal, "nominal value")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one sample."""
+        return ()
+
+    @abstractmethod
+    def quantile(self, levels: Floats) -> NDArray[Any]:
+        """Map (size, *shape) levels, each strictly between 0 and 1, to as many values."""
+
+    def given(self, value: Any, role: str) -> NDArray[Any]:
+        """Return a nominal value or override in the type of a draw. It may lie out of range."""
+        try:
+            numbers = np.array(value)
+        except ValueError:
+            numbers = np.array(None)
+        if numbers.dtype.kind not in "biuf" or not np.isfinite(numbers).all():
+            raise self._unfit(value, role, "finite numbers")
+        return numbers.astype(float)
+
+    def _unfit(self, value: Any, role: str, wanted: str) -> InvalidValueError:
+        return InvalidValueError(
+            f"The {role} of {self.name!r} must be {wanted}, got {plain(value)!r}."
+        )
 
 
 def _is_default(value: object, default: object) -> bool:

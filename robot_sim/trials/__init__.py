@@ -5,7 +5,7 @@ from robot_sim import mjcf as _mjcf
 from robot_sim.distributions import *  # noqa: F403
 from robot_sim.mjcf import *  # noqa: F403
 from robot_sim.trials import utils
-from robot_sim.trials.config import MonteCarloConfig
+from robot_sim.trials.config import MonteCarloConfig, OptimizerConfig
 from robot_sim.trials.model import MojoModel, UserData
 from robot_sim.trials.report.page import write_report
 from robot_sim.trials.runner import MojoRunner
@@ -16,6 +16,7 @@ __all__ = [
     "MojoModel",
     "MojoRunner",
     "MonteCarloConfig",
+    "OptimizerConfig",
     "UserData",
     "load_job",
     "utils",

@@ -1,12 +1,15 @@
 """How many trials a job has, and how they are run."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from robot_sim.core import checks
 from robot_sim.distributions.sampling import METHODS, Method
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 
 MAX_TRIALS = 2_000_000
+Direction = Literal["minimize", "maximize"]
+Sampler = Literal["tpe", "random"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +51,31 @@ class MonteCarloConfig:
                 raise InvalidValueError(
                     "Give n_proc or a scheduler, not both: a cluster has its own workers."
                 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptimizerConfig(MonteCarloConfig):
+    """A job that searches the design variables for the best value of the objective."""
+
+    n_trial: int = 100
+    """How many designs are tried. The first has each variable's `stored_value`."""
+    direction: Direction = "minimize"
+    sampler: Sampler = "tpe"
+    """Optuna's tree-structured Parzen estimator, or plain random search."""
+    evals_per_trial: int = 1
+    """The trials of each design, whose objectives are averaged. All designs get the same draws."""
+    batch_size: int = 4
+    """How many designs are proposed together, and so can run at once."""
+    storage: str | None = None
+    """The URL of an Optuna database that gets a copy of the finished study."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("evals_per_trial", "batch_size"):
+            object.__setattr__(self, name, checks.whole(getattr(self, name), name, 1))
+        checks.one_of(self.direction, "direction", get_args(Direction))
+        checks.one_of(self.sampler, "sampler", get_args(Sampler))
+        check_size(self.n_trial * self.evals_per_trial)
 
 
 def check_size(trials: int) -> None:

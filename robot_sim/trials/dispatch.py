@@ -27,11 +27,11 @@ def open_workers(config: MonteCarloConfig) -> Iterator[Runner | None]:
 
 
 def run_trials(
-    workers: Runner | None, plan: Plan, numbers: Iterable[int], retries: int
+    workers: Runner | None, trials: Iterable[tuple[Plan, int]], retries: int
 ) -> Iterator[TrialStatus]:
     """Yield the status of each trial's last try, as they finish."""
-    queue: deque[tuple[Any, ...]] = deque((plan, number, 1) for number in numbers)
-    for (_, number, attempt), result in _as_done(workers, queue):
+    queue: deque[tuple[Any, ...]] = deque((plan, number, 1) for plan, number in trials)
+    for (plan, number, attempt), result in _as_done(workers, queue):
         tries = 1 + retries
         try:
             status = result()

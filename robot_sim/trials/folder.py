@@ -16,6 +16,7 @@ from robot_sim.core.paths import write_atomically
 from robot_sim.distributions.sampling import Method, Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.runtime.requirements import Verdict
+from robot_sim.trials.config import Direction, Sampler
 from robot_sim.trials.model import Scalar
 
 FORMAT = 1
@@ -27,6 +28,22 @@ MODEL_XML = "model.xml"
 STATUS = "trial_status.json"
 TELEMETRY = "telemetry.parquet"
 TRACEBACK = "traceback.txt"
+
+
+class Optimizer(BaseModel, defer_build=True, from_attributes=True):
+    """The settings of an `OptimizerConfig` that decide its designs."""
+
+    direction: Direction
+    sampler: Sampler
+    evals_per_trial: int
+    batch_size: int
+
+
+class Command(BaseModel, defer_build=True):
+    """Where the latest run was started, and the words that name its study to `trials run`."""
+
+    folder: str
+    words: list[str]
 
 
 class JobRecord(BaseModel, defer_build=True):
@@ -41,9 +58,16 @@ class JobRecord(BaseModel, defer_build=True):
     overrides: dict[str, Any]
     study: dict[str, Any]
     versions: dict[str, str]
+    optimizer: Optimizer | None = None
+    command: Command | None = None
+
+    @property
+    def repeats(self) -> int | None:
+        """In an optimisation, the trials of each design."""
+        return self.optimizer.evals_per_trial if self.optimizer else None
 
     def spread(self) -> Sampling:
-        return Sampling(self.sampling, self.n_trial - 1, self.sobol_axes or {})
+        return Sampling(self.sampling, self.repeats or self.n_trial - 1, self.sobol_axes or {})
 
 
 class TrialStatus(BaseModel, defer_build=True):
@@ -60,6 +84,8 @@ class TrialStatus(BaseModel, defer_build=True):
     results: dict[str, Scalar] = {}
     result_units: dict[str, str] = {}
     requirements: dict[str, Verdict] = {}
+    design: dict[str, dict[str, Any]] = {}
+    """The fields of each design variable, and its "value"."""
     unused_overrides: list[str] = []
     file_sizes: dict[str, int] = {}
     """By which a file shows that it was lost or cut short, as in a power cut."""
@@ -73,6 +99,7 @@ class JobFolder:
         self.record = self.root / "job.json"
         self.summary = self.root / "job_status.json"
         self.report = self.root / "report.html"
+        self.best = self.root / "best_params.json"
         self.assets = self.root / "assets"
         self.trials = self.root / "trials"
 
@@ -137,6 +164,8 @@ class JobFolder:
             self.assets.rmdir()
         self.summary.unlink(missing_ok=True)
         self.report.unlink(missing_ok=True)
+        if self.read_record().optimizer:  # Beside a plain job, such a file is the user's.
+            self.best.unlink(missing_ok=True)
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[JobRecord | None]:

@@ -22,6 +22,7 @@ from pydantic_core import to_jsonable_python
 from robot_sim.core import checks
 from robot_sim.distributions import Distribution, Draws, NamedValue
 from robot_sim.distributions.base import AnyDistribution
+from robot_sim.distributions.design import DesignVariable, value_for
 from robot_sim.distributions.draws import NOMINAL_TRIAL
 from robot_sim.distributions.named_value import plain
 from robot_sim.distributions.overrides import Overrides, named_values
@@ -42,6 +43,8 @@ class JobContext:
 
     sampling: Sampling
     trial_dir: Path
+    draws_of: int
+    """The trial whose draws this one takes. In an optimisation, designs share theirs."""
     result_units: dict[str, str] = dataclasses.field(default_factory=dict)
 
 
@@ -68,6 +71,8 @@ class MojoModel(BaseModel):
     """The overrides, and the draws so far."""
     dists: dict[str, AnyDistribution] = Field(default_factory=dict)
     """What each draw so far was asked for as."""
+    design: dict[str, DesignVariable] = Field(default_factory=dict, exclude=True)
+    """The design variables so far. Their values are in `named`."""
     results: dict[str, Scalar] = Field(default_factory=dict)
     """What `record_result` was given."""
     requirements: dict[str, Verdict] = Field(default_factory=dict, exclude=True)
@@ -76,6 +81,7 @@ class MojoModel(BaseModel):
     _sampling: Sampling = PrivateAttr(default_factory=Sampling)
     _result_units: dict[str, str] = PrivateAttr(default_factory=dict)
     _trial_dir: Path | None = PrivateAttr(None)
+    _draws_of: int | None = PrivateAttr(None)
 
     if not TYPE_CHECKING:  # Editors must see the signature that the fields make.
 
@@ -94,6 +100,7 @@ class MojoModel(BaseModel):
     def model_post_init(self, context: Any, /) -> None:
         if isinstance(context, JobContext):
             self._sampling, self._trial_dir = context.sampling, context.trial_dir
+            self._draws_of = None if context.draws_of == self.trial_num else context.draws_of
             context.result_units = self._result_units
 
     @property
@@ -104,7 +111,8 @@ class MojoModel(BaseModel):
     @property
     def draws(self) -> Draws:
         """The source of this trial's draws, as tasks take it. What it draws lands in `named`."""
-        return Draws(self.seed, self.trial_num, self.named, self.dists, self._sampling)
+        trial = self.trial_num if self._draws_of is None else self._draws_of
+        return Draws(self.seed, trial, self.named, self.dists, self._sampling)
 
     @property
     def trial_dir(self) -> Path:
@@ -131,7 +139,9 @@ class MojoModel(BaseModel):
 
         A name that has a value keeps it, unless `force` is set.
         """
-        earlier = self.draws.dists.get(getattr(dist, "name", ""))
+        if (name := getattr(dist, "name", "")) in self.design:
+            raise InvalidValueError(f"{name!r} is a design variable. Give the draw another name.")
+        earlier = self.dists.get(name)
         if earlier is not None and not force and earlier.to_dict() != dist.to_dict():
             warnings.warn(
                 f"{dist.name!r} was drawn from another distribution, and keeps that value. Give "
@@ -139,6 +149,22 @@ class MojoModel(BaseModel):
                 stacklevel=2,
             )
         return self.draws.sample(dist, size, force)
+
+    def sample_design(self, variable: DesignVariable) -> Any:
+        """Return the override, else the optimiser's choice, else the variable's `stored_value`."""
+        if not isinstance(variable, DesignVariable):
+            raise InvalidTypeError(
+                f"Expected a design variable, such as DesignFloat(...); got {variable!r}."
+            )
+        name = variable.name
+        if name in self.dists or self.design.get(name, variable) != variable:
+            raise InvalidValueError(
+                f"{name!r} is taken by a draw or another design variable. Choose another name."
+            )
+        given = self.named[name].item() if name in self.named else variable.stored_value
+        value = value_for(variable, given)
+        self.named[name], self.design[name] = NamedValue(name, [value]), variable
+        return value
 
     def get_user_data(self, cls: type[T]) -> T:
         """Return the handoff as a `cls`, into which it is validated if it is something else."""

@@ -1,7 +1,8 @@
-"""Running a study as a Monte Carlo job."""
+"""Running a study as a Monte Carlo job or as an optimisation."""
 
 import dataclasses
 import os
+import time
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -11,10 +12,11 @@ from robot_sim.core import checks
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.jobs.progress import say
-from robot_sim.trials.config import MonteCarloConfig, check_size
+from robot_sim.trials.config import MonteCarloConfig, OptimizerConfig, check_size
 from robot_sim.trials.dispatch import open_workers, run_trials, sobol_axes
 from robot_sim.trials.folder import JobFolder
 from robot_sim.trials.identity import continued, new_record
+from robot_sim.trials.search import Search, require_optuna
 from robot_sim.trials.study import Function, Study, refuse_while_importing
 from robot_sim.trials.tables import Job
 from robot_sim.trials.tally import Tally
@@ -30,6 +32,8 @@ class MojoRunner:
         runtime: `(mojo_model, runtime_manager, mj_model, mj_data, *run_args, **run_kwargs)`.
             Without one, the models are only written.
         seed: With None, that of the job in `workdir`, or else a new one, which is recorded.
+        objective: `(mojo_model, telemetry_path, mj_model, mj_data, *run_args, **run_kwargs)`, which
+            scores a finished trial with one number. An `OptimizerConfig` needs one.
     """
 
     generator: Function
@@ -38,6 +42,7 @@ class MojoRunner:
     workdir: str | os.PathLike[str] = "mojo-models"
     config: MonteCarloConfig = field(default_factory=MonteCarloConfig)
     _: KW_ONLY
+    objective: Function | None = None
     gen_args: Sequence[Any] = ()
     gen_kwargs: Mapping[str, Any] = field(default_factory=dict)
     run_args: Sequence[Any] = ()
@@ -51,6 +56,8 @@ class MojoRunner:
         global_overrides: Overrides = None,
         clean_workdir: bool = False,
         trial_nums: Iterable[int] | None = None,
+        *,
+        cleanup_delay: float = 0,
     ) -> bool:
         """Run the trials that have not succeeded yet. Return True if any of them **failed**.
 
@@ -59,6 +66,7 @@ class MojoRunner:
                 values or the path of a JSON file.
             clean_workdir: First delete the job that is in the folder. Other files stay.
             trial_nums: Only these trials.
+            cleanup_delay: Seconds to wait before that deletion, in which Ctrl-C saves the job.
 
         Raises:
             ValueError: The folder holds a different job, or another run is writing to it.
@@ -67,20 +75,39 @@ class MojoRunner:
         (study, seed, folder), config = self._checked(), self.config
         checks.one_of(clean_workdir, "clean_workdir", (True, False))
         overrides, wanted = named_values(global_overrides), _numbers(trial_nums, config)
+        cleanup_delay = checks.non_negative(cleanup_delay, "cleanup_delay")
+        if isinstance(config, OptimizerConfig):
+            require_optuna()
         code, sendable = study.fingerprint(), study.pack() if config.n_proc else study
         n_trial = max(config.n_trial, wanted[-1] + 1)
         # Workers come first, so that a cluster that is not there costs no job its files.
         with open_workers(config) as workers, folder.claimed() as stored:
             if stored is not None and clean_workdir:
+                if cleanup_delay:
+                    say(f"Deleting the job in {folder.root} in {cleanup_delay:g} s.")
+                    time.sleep(cleanup_delay)
                 folder.clear()
                 stored = None
             seed = stored.seed if stored is not None and seed is None else seed
-            record = new_record(study, seed, n_trial, config.sampling, overrides)
+            record = new_record(study, seed, n_trial, config, overrides)
             if stored is not None:
                 record = continued(folder, stored, record)
+            elif record.optimizer and folder.best.exists():
+                raise InvalidValueError(
+                    f"The job would replace {folder.best}. Move that file away."
+                )
             folder.write_record(record)
+            if record.optimizer and not config.resume:  # Its designs are proposed anew.
+                folder.clear()
             plan = Plan(
-                sendable, code, folder, record.seed, record.spread(), overrides, config.time_limit
+                sendable,
+                code,
+                folder,
+                record.seed,
+                record.spread(),
+                overrides,
+                config.time_limit,
+                record.repeats,
             )
             if record.sampling == "sobol" and record.sobol_axes is None:
                 record.sobol_axes = sobol_axes(workers, plan)
@@ -97,20 +124,24 @@ class MojoRunner:
                     stacklevel=2,
                 )
             try:
-                statuses = run_trials(workers, plan, pending, config.retries)
+                if record.optimizer and isinstance(config, OptimizerConfig):
+                    statuses = Search(workers, plan, record.optimizer, config).run(record.n_trial)
+                else:
+                    statuses = run_trials(workers, ((plan, n) for n in pending), config.retries)
                 tally.follow(statuses, pending, len(wanted))
             finally:
                 if workers is not None:
                     workers.close()  # None may still write once the folder is free.
-        if config.progress and tally.has_requirements:
-            for name, share in Job(folder.root).shares.items():
-                say(f"{name}: met in {share}")
-        return any(tally.outcomes[number] == "failed" for number in wanted)
+        if config.progress and (tally.has_requirements or record.optimizer):
+            _conclude(Job(folder.root))
+        return any(tally.outcomes.get(number) == "failed" for number in wanted)
 
     def _checked(self) -> tuple[Study, int | None, JobFolder]:
         """Check the fields, which may have been assigned since the last time."""
         if not isinstance(self.config, MonteCarloConfig):
             raise InvalidTypeError(f"config must be a MonteCarloConfig, got {self.config!r}.")
+        if isinstance(self.config, OptimizerConfig) and self.objective is None:
+            raise InvalidValueError("An optimisation needs an objective. Give objective=...")
         for name in ("gen_args", "run_args"):
             if not isinstance(value := getattr(self, name), list | tuple):
                 raise InvalidTypeError(f"{name} must be a list, got {value!r}.")
@@ -124,13 +155,29 @@ class MojoRunner:
             dict(self.gen_kwargs),
             tuple(self.run_args),
             dict(self.run_kwargs),
+            self.objective,
         )
         study.check()
         seed = None if self.seed is None else checks.whole(self.seed, "seed")
         return study, seed, JobFolder(self.workdir)
 
 
+def _conclude(job: Job) -> None:
+    for best in job.files.ranking[:1]:
+        say(f"Design {best.number} is the best, with an objective of {best.objective:.6g}:")
+        say("\n".join(f"  {name} = {value!r}" for name, value in best.values.items()))
+    for name, share in job.shares.items():
+        say(f"{name}: met in {share}")
+
+
 def _numbers(trial_nums: Iterable[int] | None, config: MonteCarloConfig) -> Sequence[int]:
+    if isinstance(config, OptimizerConfig):
+        if trial_nums is not None:
+            raise InvalidValueError(
+                "An optimisation cannot run chosen trials, since each design follows from those "
+                "before it. Run a plain job with that trial's named_values.json as overrides."
+            )
+        return range(config.n_trial * config.evals_per_trial)
     if trial_nums is None:
         return range(config.n_trial)
     if isinstance(trial_nums, str) or not isinstance(trial_nums, Iterable):

@@ -31,6 +31,10 @@ _MAX_ARRAY = 64
 _CACHED_FUNCTION = type(functools.cache(abs))
 
 
+class JobAtImportError(InvalidValueError):
+    """A study's module has started a job while it was being imported."""
+
+
 @dataclass(frozen=True)
 class Study:
     generator: Function
@@ -39,6 +43,7 @@ class Study:
     gen_kwargs: dict[str, Any]
     run_args: tuple[Any, ...]
     run_kwargs: dict[str, Any]
+    objective: Function | None
 
     def check(self) -> None:
         """Refuse now what would fail in every trial."""
@@ -46,13 +51,18 @@ class Study:
         if self.runtime is not None:
             given = ["mojo_model", "runtime_manager", "mj_model", "mj_data"]
             _check_call("runtime", self.runtime, given, self.run_args, self.run_kwargs)
+        if self.objective is not None:
+            if self.runtime is None:
+                raise InvalidValueError("An objective scores a simulation. Give a runtime too.")
+            given = ["mojo_model", "telemetry", "mj_model", "mj_data"]
+            _check_call("objective", self.objective, given, self.run_args, self.run_kwargs)
 
     def describe(self) -> dict[str, Any]:
         """Return what tells this study from another, in the types of JSON."""
         return {name: _described(value) for name, value in vars(self).items()}
 
     def fingerprint(self) -> str:
-        """Return a digest of the two functions, and of what they use from their own modules."""
+        """Return a digest of the study's functions, and of what they use from their own modules."""
         functions = self._functions()
         parts = _code_of(functions, {each.__module__ for each in functions}, {})
         return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()[:16]
@@ -83,7 +93,7 @@ class Study:
 
     def _functions(self) -> list[Any]:
         found = []
-        for function in filter(None, (self.generator, self.runtime)):
+        for function in filter(None, (self.generator, self.runtime, self.objective)):
             while isinstance(function, functools.partial):
                 function = function.func
             function = inspect.unwrap(getattr(function, "__func__", function))
@@ -131,7 +141,7 @@ def importing() -> Iterator[None]:
 
 def refuse_while_importing() -> None:
     if _is_importing.get():
-        raise InvalidValueError(
+        raise JobAtImportError(
             "The study's module starts a job when it is imported. Run it with python, or put that "
             'call under `if __name__ == "__main__":`.'
         )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.trials.designs import Design, designs_of, ranked
 from robot_sim.trials.folder import DRAWS, TELEMETRY, JobFolder, TrialStatus
 from robot_sim.trials.shares import Share, counted, shares_of, verdicts_of
 
@@ -54,6 +55,19 @@ class JobFiles:
             {} if each.outcome == "incomplete" else _read_draws(self.folder.trial(each.trial_num))
             for each in self.statuses
         ]
+
+    @functools.cached_property
+    def designs(self) -> list[Design]:
+        return designs_of(self.statuses, repeats) if (repeats := self.record.repeats) else []
+
+    @functools.cached_property
+    def ranking(self) -> list[Design]:
+        optimizer = self.record.optimizer
+        return ranked(self.designs, optimizer) if optimizer else []
+
+    def judged(self) -> list[TrialStatus]:
+        """Return the trials by which the requirements are judged: the best design's, if any."""
+        return self.ranking[0].trials if self.ranking else counted(self.statuses)
 
     def telemetry_files(self) -> list[tuple[int, Path]]:
         return [
@@ -139,8 +153,28 @@ class Job:
 
     @functools.cached_property
     def shares(self) -> dict[str, Share]:
-        """For each requirement: `met`, `count`, their ratio `share` and its 95% `interval`."""
-        return shares_of(counted(self.files.statuses))
+        """For each requirement: `met`, `count`, their ratio `share` and its 95% `interval`.
+
+        In an optimisation these are of the best design's trials.
+        """
+        return shares_of(self.files.judged())
+
+    @functools.cached_property
+    def designs(self) -> "pa.Table":
+        """A row for each design: its first trial, `objective`, `standard_error` and variables."""
+        designs, own = self.files.designs, ("objective", "standard_error")
+        rows = [
+            {name: getattr(each, name) for name in own}
+            | {f"{k} (own)" if k in own else k: value for k, value in each.values.items()}
+            for each in designs
+        ]
+        units = {k: each.get("unit", "") for d in designs for k, each in d.variables.items()}
+        return _table([each.number * each.repeats for each in designs], rows, units)
+
+    @property
+    def best_design(self) -> dict[str, Any] | None:
+        """The values of the best design so far, which also serve as overrides."""
+        return self.files.ranking[0].values if self.files.ranking else None
 
     @functools.cached_property
     def telemetry(self) -> "pa.Table":
@@ -172,15 +206,7 @@ class Job:
         )
 
     def _table(self, rows: Sequence[Mapping[str, Any]], units: Mapping[str, str]) -> "pa.Table":
-        import pyarrow as pa
-
-        arrays = [pa.array([each.trial_num for each in self.files.statuses], pa.int64())]
-        fields = [pa.field(KEY, pa.int64())]
-        for name in dict.fromkeys(name for row in rows for name in row):
-            arrays.append(_column([row.get(name) for row in rows]))
-            label = f"{KEY} (own)" if name == KEY else name
-            fields.append(pa.field(label, arrays[-1].type, metadata={"unit": units.get(name, "")}))
-        return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+        return _table([each.trial_num for each in self.files.statuses], rows, units)
 
 
 def load_job(
@@ -196,6 +222,19 @@ def load_job(
         trial_nums: Only these trials. The telemetry of a failed trial is read only if it is named.
     """
     return Job(workdir, signals, trial_nums)
+
+
+def _table(
+    trials: list[int], rows: Sequence[Mapping[str, Any]], units: Mapping[str, str]
+) -> "pa.Table":
+    import pyarrow as pa
+
+    arrays, fields = [pa.array(trials, pa.int64())], [pa.field(KEY, pa.int64())]
+    for name in dict.fromkeys(name for row in rows for name in row):
+        arrays.append(_column([row.get(name) for row in rows]))
+        label = f"{KEY} (own)" if name == KEY else name
+        fields.append(pa.field(label, arrays[-1].type, metadata={"unit": units.get(name, "")}))
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 
 
 def _matches(name: str, pattern: str) -> bool:

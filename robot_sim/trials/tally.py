@@ -41,7 +41,7 @@ class Tally:
             cleanup.callback(self._write_summary)
             is_shown = self._is_shown and pending
             show = cleanup.enter_context(progress(total, done, "trials")) if is_shown else None
-            written = 0.0
+            written, count = 0.0, 0
             for count, status in enumerate(statuses, 1):
                 self._note(status)
                 if status.outcome == "failed" and (failed := failed + 1) <= _MAX_FAILURES_SHOWN:
@@ -57,9 +57,9 @@ class Tally:
         self._doubt_overrides()
         if pending:
             self._say(
-                f"{total - failed} of {total} trials succeeded"
+                f"{done + count - failed} of {total} trials succeeded"
                 + (f" and {failed} failed; the same run tries those again" if failed else "")
-                + f". {len(pending)} ran in {time.monotonic() - began:.1f} s."
+                + f". {count} ran in {time.monotonic() - began:.1f} s."
             )
 
     def _note(self, status: TrialStatus) -> None:

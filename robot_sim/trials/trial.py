@@ -8,7 +8,7 @@ import socket
 import time
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,10 @@ from robot_sim.distributions import NamedValue
 from robot_sim.distributions.sampling import Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.runtime import RuntimeManager, SignalManager
+from robot_sim.runtime.arguments import as_finite
 from robot_sim.runtime.kernels.calls import warm_up
 from robot_sim.trials import assets
+from robot_sim.trials.designs import OBJECTIVE, draws_of
 from robot_sim.trials.folder import (
     DRAWS,
     MODEL_DUMP,
@@ -48,6 +50,9 @@ class Plan:
     sampling: Sampling
     overrides: dict[str, NamedValue]
     time_limit: float | None
+    repeats: int | None = None
+    """In an optimisation, the trials of each design."""
+    design: dict[str, NamedValue] = field(default_factory=dict)
 
 
 def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
@@ -70,7 +75,11 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
         write_atomically(trial.dir / TRACEBACK, story.encode(errors="backslashreplace"))
     trial.write_draws()
     status.seconds, status.requirements = trial.seconds, trial.model.requirements
-    status.unused_overrides = [name for name in plan.overrides if name not in trial.model.dists]
+    named, design = trial.model.named, trial.model.design
+    status.design = {k: each.to_dict() | {"value": named[k].item()} for k, each in design.items()}
+    status.unused_overrides = sorted(
+        plan.overrides.keys() - trial.model.dists.keys() - design.keys()
+    )
     if (telemetry := trial.dir / TELEMETRY).is_file():
         status.file_sizes[TELEMETRY] = telemetry.stat().st_size
     plan.folder.write_status(status)
@@ -104,8 +113,8 @@ class _Trial:
         self.dir = plan.folder.trial(number)
         plan.folder.clear_trial(number)
         self.dir.mkdir(parents=True)
-        self.model = MojoModel(seed=plan.seed, trial_num=number, named=plan.overrides)
-        self.context = JobContext(plan.sampling, self.dir)
+        self.model = MojoModel(seed=plan.seed, trial_num=number, named=plan.design | plan.overrides)
+        self.context = JobContext(plan.sampling, self.dir, draws_of(number, plan.repeats))
         self.model.model_post_init(self.context)
         self.seconds: dict[str, float] = {}
         self._written: list[NamedValue] | None = None
@@ -161,15 +170,25 @@ class _Trial:
             self.model.record_requirement(name, verdict is not None and verdict.met)
             if verdict is not None:
                 self.model.requirements[name] = verdict
+        if (objective := self._study.objective) is not None:
+            with self._timed("objective"):
+                score = objective(
+                    self.model, self.dir / TELEMETRY, mj_model, mj_data, *args, **kwargs
+                )
+            if OBJECTIVE in self.model.results:
+                raise InvalidValueError(
+                    f"The result {OBJECTIVE!r} is the objective's. Rename yours."
+                )
+            self.model.record_result(OBJECTIVE, as_finite(score, "What the objective returns"))
 
     @property
     def _noise_seed(self) -> int:
         """Gives the sensors of a model in orbit other biases and noise in each trial."""
-        return self._plan.seed << 64 | self.model.trial_num
+        return self._plan.seed << 64 | self.context.draws_of
 
     def write_draws(self) -> None:
         """Write the draws so far, unless the file has them. It serves as overrides, too."""
-        named, dists = self.model.named, self.model.dists
+        named, dists = self.model.named, {**self.model.dists, **self.model.design}
         if self._written is not None and [*map(id, self._written)] == [*map(id, named.values())]:
             return
         entries = {name: value.to_dict() for name, value in named.items()}

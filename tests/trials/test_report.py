@@ -10,9 +10,10 @@ import pytest
 from scipy import stats
 
 import robot_sim.trials as mojo
+from robot_sim.trials.folder import JobFolder
 from robot_sim.trials.report.drivers import drivers_of, quantity
 from robot_sim.trials.report.envelopes import envelopes
-from robot_sim.trials.report.results import wilson_interval
+from robot_sim.trials.shares import Share
 from tests.trials import throw
 from tests.trials.throw import run
 
@@ -89,7 +90,7 @@ def test_noise_is_seldom_taken_for_a_driver(count):
 @pytest.mark.parametrize(("hits", "count"), [(0, 5), (72, 128), (9, 9)])
 def test_the_confidence_interval_is_scipys(hits, count):
     expected = stats.binomtest(hits, count).proportion_ci(method="wilson")
-    assert wilson_interval(hits, count) == pytest.approx(tuple(expected), abs=1e-6)
+    assert Share(hits, count).interval == pytest.approx(tuple(expected), abs=1e-6)
 
 
 def test_an_envelope_holds_every_spike_and_ends_with_its_trials(tmp_path):
@@ -100,9 +101,10 @@ def test_an_envelope_holds_every_spike_and_ends_with_its_trials(tmp_path):
         columns = {"time": time, "y": value, "early": np.where(time <= 0.5, 1.0, np.inf)}
         pq.write_table(pa.table(columns), tmp_path / f"{trial}.parquet")
         files.append((trial, tmp_path / f"{trial}.parquet"))
-    (slope, early), _ = envelopes(files, lambda name: True)
+    (slope, early), _, curves = envelopes(files, lambda name: True)
     assert slope.percentiles == pytest.approx(np.outer([1, 10, 19], slope.times))
     assert slope.nominal == pytest.approx(7 * slope.times)
+    assert curves.blocks[0]["signals"][0][1] * 254 == pytest.approx(503, abs=1)
     assert slope.highest.max() == pytest.approx(502, abs=0.01)
     assert (np.isfinite(early.highest) == (early.times <= 0.5)).all()
 
@@ -112,7 +114,9 @@ def test_the_page_names_the_true_drivers_and_the_failures(job, tmp_path):
         (tmp_path / f"{trial}.mishap").write_text(f"no luck in {trial}")
     run(job, n_trial=40)
     page = Page(mojo.write_report(job))
-    assert {"38 succeeded ", "2 failed ", "2 × ZeroDivisionError: no luck in 3"} <= set(page.texts)
+    assert {"38 ran to the end ", "2 failed ", "2 × ZeroDivisionError: no luck in 3"} <= set(
+        page.texts
+    )
     assert page.after("range")[4:8] == ["speed", "100%", "rises with it", "By speed"]
     assert page.after("deep")[4] == "gravity"
     assert page.after("Bodies/ball/xpos:z")[0] == "Last value: gravity 100%"
@@ -128,6 +132,21 @@ def test_without_results_the_last_values_of_signals_stand_in(job):
     assert "speed" in page.after("Bodies/ball/xpos:x")[:5]
 
 
+def test_trials_that_vanish_or_have_not_begun_do_not_stop_the_page(job, monkeypatch):
+    run(job, n_trial=10**6, trial_nums=[1, 2, 3])
+    read_status = JobFolder.read_status
+
+    def read_and_lose(folder, number):  # as when the job runs it again
+        status = read_status(folder, number)
+        if number == 2:
+            folder.clear_trial(number)
+        return status
+
+    monkeypatch.setattr(JobFolder, "read_status", read_and_lose)
+    texts = Page(mojo.write_report(job)).texts
+    assert {"3 ran to the end ", "999997 not finished ", "Bodies/ball/xpos:z"} <= set(texts)
+
+
 def test_names_stay_text_and_the_page_needs_nothing_else(tmp_path):
     def generate(model):
         choice = mojo.CategoricalDistribution(name=HOSTILE, choices=[HOSTILE, "\0"], unit=HOSTILE)
@@ -141,7 +160,8 @@ def test_names_stay_text_and_the_page_needs_nothing_else(tmp_path):
     job = tmp_path / "<b>job"
     run(job, generator=generate, runtime=runtime, n_trial=12, run_args=[HOSTILE])
     page = Page(mojo.write_report(job, "new/page.html"))
-    assert not page.tags & {"script", "img", "b", "link", "iframe"}
+    assert (tmp_path / "new/page.html").read_text().count("<script") == 2  # the data, and ours
+    assert not page.tags & {"img", "b", "link", "iframe"}
     assert not {name for name, _ in page.attributes} & {"src", "href"}
     assert page.texts.count(HOSTILE) >= 4
     assert "<b>job" in page.texts
@@ -158,7 +178,7 @@ def test_extreme_values_make_a_page(job, values):
         manager.step(mj_model, mj_data)
 
     run(job, runtime=runtime, n_trial=8)
-    assert "8 succeeded " in Page(mojo.write_report(job)).texts
+    assert "8 ran to the end " in Page(mojo.write_report(job)).texts
 
 
 def test_a_job_of_one_failed_trial_makes_a_page_but_not_over_other_files(job):

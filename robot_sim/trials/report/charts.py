@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.trials.report.curves import packed
 from robot_sim.trials.report.drivers import Floats, Quantity, bins_of
 from robot_sim.trials.report.envelopes import Envelope
 from robot_sim.trials.report.markup import Content, Markup, tag
 
 _WIDTH, _HEIGHT = 340, 200
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 326, 8, 164
-_MAX_DOTS = 600
+PLOT = _TOP, _BOTTOM
+_MANY_DOTS = 600
 _MAX_LABELS = 8
 _SHADES = 5
 
@@ -83,7 +85,8 @@ class _Axis:
         return [(value, f"{value:.{digits}g}") for value in values]
 
 
-def envelope_chart(envelope: Envelope) -> Markup:
+def envelope_chart(envelope: Envelope, signal: int) -> Markup:
+    """`signal` is its place among the curves."""
     times, (low, median, high) = envelope.times, envelope.percentiles
     x = _Axis.around(times, _LEFT, _RIGHT, pad=0)
     y = _Axis.around(np.append(envelope.lowest, envelope.highest), _BOTTOM, _TOP)
@@ -102,7 +105,8 @@ def envelope_chart(envelope: Envelope) -> Markup:
 
     marks = [band(envelope.lowest, envelope.highest, "range"), band(low, high, "band")]
     marks += [line(median, "median"), line(envelope.nominal, "nominal")]
-    return _chart(x, y, "time (s)", envelope.unit, marks)
+    scale = f"{y.low!r} {y.high!r} {x.place(times[0])} {x.place(times[-1])}"
+    return _chart(x, y, "time (s)", envelope.unit, marks, data_signal=signal, data_scale=scale)
 
 
 def histogram(result: Quantity, nominal: float) -> Markup:
@@ -120,22 +124,33 @@ def histogram(result: Quantity, nominal: float) -> Markup:
     marks = [tag("path", d=outline, class_="bars")]
     if math.isfinite(nominal):
         marks.append(tag("path", d=f"M{x.place(nominal):.1f} {_TOP}V{_BOTTOM}", class_="nominal"))
-    return _chart(x, y, _title(result), "trials", marks)
+    places = _places(np.isfinite(result.values), x.place(values), np.full(len(values), _BOTTOM))
+    return _chart(x, y, _title(result), "trials", marks, data_places=places)
 
 
 def scatter(draw: Quantity, result: Quantity) -> Markup:
     """Plot each trial, and the result's mean in bins of the draw."""
     known = np.isfinite(draw.values) & np.isfinite(result.values)
     x, y, xs, ys = _dots(draw, result, known)
-    marks = [tag("path", d=_dot_path(xs, ys), class_="dots")]
+    marks = [_dot_marks(xs, ys)]
     if result.is_ordered:
         groups = bins_of(draw.values[known], draw.is_ordered)
         means = [np.bincount(groups, q.values[known]) / np.bincount(groups) for q in (draw, result)]
-        places = x.place(means[0]), y.place(means[1])
-        marks.append(tag("path", d=_dot_path(*places), class_="means"))
+        centers = x.place(means[0]), y.place(means[1])
+        marks.append(tag("path", d=_dot_path(*centers), class_="means"))
         if draw.is_ordered:
-            marks.append(tag("path", d=_points(*places), class_="median"))
-    return _chart(x, y, _title(draw), _title(result), marks)
+            marks.append(tag("path", d=_points(*centers), class_="median"))
+    return _chart(x, y, _title(draw), _title(result), marks, data_places=_places(known, xs, ys))
+
+
+def progress(numbers: Quantity, objective: Quantity, *, is_maximized: bool) -> Markup:
+    """Plot each design's objective, and the best so far as steps."""
+    known = np.isfinite(objective.values)
+    x, y, xs, ys = _dots(numbers, objective, known)
+    best = (np.minimum if is_maximized else np.maximum).accumulate(ys)  # y runs down the page
+    steps = _points(np.repeat(xs, 2)[1:], np.repeat(best, 2)[:-1])
+    marks = [_dot_marks(xs, ys), tag("path", d=steps, class_="median")]
+    return _chart(x, y, numbers.name, objective.name, marks, data_places=_places(known, xs, ys))
 
 
 def pair_map(first: Quantity, second: Quantity, result: Quantity) -> tuple[Markup, Content]:
@@ -144,24 +159,52 @@ def pair_map(first: Quantity, second: Quantity, result: Quantity) -> tuple[Marku
     if not known.any():
         return Markup(), None
     x, y, xs, ys = _dots(first, second, known)
-    values = result.values[known][:_MAX_DOTS]
+    values = result.values[known]
     if result.labels:
         shades = values * (_SHADES - 1)
         legend = list(zip((0, _SHADES - 1), result.labels, strict=False))
     else:
         shades = np.minimum((values - values.min()) / (np.ptp(values) or 1) * _SHADES, _SHADES - 1)
         legend = [(0, number(values.min())), (_SHADES - 1, number(values.max()))]
+    is_crowded = len(values) > _MANY_DOTS
+    shown = _spaced(xs, ys, 3 if is_crowded else 1)
+    look = "shade small" if is_crowded else "shade"
     marks = [
-        tag("path", d=_dot_path(xs[chosen], ys[chosen]), class_=f"shade shade{shade}")
+        tag("path", d=_dot_path(xs[chosen], ys[chosen]), class_=f"{look} shade{shade}")
         for shade in range(_SHADES)
-        if (chosen := shades.astype(int) == shade).any()
+        if len(chosen := shown[shades[shown].astype(int) == shade])
     ]
     keys = [(tag("i", class_=f"key shade{shade}"), f"{label} ") for shade, label in legend]
-    return _chart(x, y, _title(first), _title(second), marks), keys
+    places = _places(known, xs, ys)
+    return _chart(x, y, _title(first), _title(second), marks, data_places=places), keys
 
 
-def number(value: float) -> str:
-    return f"{value:.0f}" if 1e4 <= abs(value) < 1e7 else f"{value:.4g}"
+def number(value: float, digits: int = 4) -> str:
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e7 else f"{value:.{digits}g}"
+
+
+def brief(value: object, digits: int = 4) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(brief(k, digits) for k in value[:6])}{', …' * (len(value) > 6)}]"
+    return number(value, digits) if isinstance(value, float) else str(value)
+
+
+def _dot_marks(xs: Floats, ys: Floats) -> Markup:
+    is_crowded = len(xs) > _MANY_DOTS
+    shown = _spaced(xs, ys, 2 if is_crowded else 1)
+    return tag("path", d=_dot_path(xs[shown], ys[shown]), class_="dots" + " small" * is_crowded)
+
+
+def _spaced(xs: Floats, ys: Floats, gap: int) -> NDArray[np.intp]:
+    """Return the first dot in each cell of a grid. No outlier is lost, and a crowd stays light."""
+    return np.unique(xs // gap * _HEIGHT + ys // gap, return_index=True)[1]
+
+
+def _places(known: NDArray[np.bool_], xs: Floats, ys: Floats) -> str:
+    """Pack where each trial is, in tenths, with zero for those that are not in the chart."""
+    places = np.zeros((len(known), 2), "<u2")
+    places[known] = np.rint(10 * np.column_stack([xs, ys]))
+    return packed(places)
 
 
 def _dots(
@@ -171,14 +214,14 @@ def _dots(
     y = _Axis.of(up, up.values[known], _BOTTOM, _TOP)
     places = []
     for axis, each, stride in ((x, across, 0.618034), (y, up, 0.754878)):
-        values = each.values[known][:_MAX_DOTS]
+        values = each.values[known]
         # Dots of one label would hide each other, so they are spread, the same way every time.
         spread = (np.arange(len(values)) * stride % 1 - 0.5) * (0.3 if each.labels else 0)
         places.append(axis.place(values + spread))
     return x, y, places[0], places[1]
 
 
-def _chart(x: _Axis, y: _Axis, across: str, up: str, marks: list[Markup]) -> Markup:
+def _chart(x: _Axis, y: _Axis, across: str, up: str, marks: list[Markup], **data: object) -> Markup:
     grid, words = "", []
     for value, label in x.ticks():
         grid += f"M{x.place(value):.1f} {_TOP}V{_BOTTOM}"
@@ -191,7 +234,8 @@ def _chart(x: _Axis, y: _Axis, across: str, up: str, marks: list[Markup]) -> Mar
     words.append(tag("text", _cut(up, 28), transform=turn))
     box = f"0 0 {_WIDTH} {_HEIGHT}"
     lines = tag("path", d=grid, class_="grid")
-    return tag("svg", lines, marks, words, viewBox=box, role="img", aria_label=f"{up} by {across}")
+    content = lines, marks, tag("path", class_="pick"), words
+    return tag("svg", content, viewBox=box, role="img", aria_label=f"{up} by {across}", **data)
 
 
 def _runs(curve: Floats) -> Iterator[slice]:

@@ -14,7 +14,7 @@ FEWEST_TRIALS = 6
 FALSE_ALARM_RATE = 0.05
 _TRIALS_IN_A_BIN, _MAX_BINS = 12, 10
 _MIN_SHARE = 0.005
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Quantity:
     labels: tuple[str, ...] = ()
     """If it is no number: what the values 0, 1, 2... stand for."""
 
+    def of_random_trials(self) -> "Quantity":
+        """Return it without the nominal trial, which comes first."""
+        return dataclasses.replace(self, values=self.values[1:])
+
     @property
     def is_ordered(self) -> bool:
         return len(self.labels) <= 2
@@ -34,7 +38,7 @@ class Quantity:
     @property
     def varies(self) -> bool:
         known = self.values[np.isfinite(self.values)]
-        return len(known) > 1 and bool(known.max() - known.min() > _ROUNDING * np.abs(known).max())
+        return len(known) > 1 and bool(known.max() - known.min() > ROUNDING * np.abs(known).max())
 
 
 @dataclass(frozen=True)

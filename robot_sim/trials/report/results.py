@@ -9,9 +9,9 @@ from robot_sim.trials.report import charts
 from robot_sim.trials.report.charts import number
 from robot_sim.trials.report.drivers import FEWEST_TRIALS, Driver, Quantity, drivers_of
 from robot_sim.trials.report.markup import Content, Markup, table, tag
+from robot_sim.trials.shares import Share
 
 _MAX_PLOTTED, _MAX_COUNTED = 4, 8
-_Z = 1.959964  # 95%
 _DIRECTIONS = {1: "rises with it", -1: "falls with it", 0: ""}
 
 
@@ -61,9 +61,7 @@ def _shown(quantity: Quantity, value: float) -> str:
 def _description(quantity: Quantity, values: np.ndarray) -> Iterator[str]:
     count = len(values)
     if quantity.labels == ("no", "yes"):
-        low, high = wilson_interval(hits := int(values.sum()), count)
-        yield f"yes in {hits} of {count} trials: {hits / count:.1%}"
-        yield f"95% confidence interval {low:.1%} to {high:.1%}"
+        yield f"yes in {Share(int(values.sum()), count)}"
     elif quantity.labels:
         counts = np.bincount(values.astype(int))
         common = [k for k in np.argsort(-counts, kind="stable") if counts[k]]
@@ -78,12 +76,6 @@ def _description(quantity: Quantity, values: np.ndarray) -> Iterator[str]:
         yield f"median {number(median)}"
         yield f"90% lie in {number(low)} to {number(high)}"
         yield f"range {number(least)} to {number(most)}"
-
-
-def wilson_interval(hits: int, count: int) -> tuple[float, float]:
-    middle = hits + _Z**2 / 2
-    reach = _Z * math.sqrt(hits * (count - hits) / count + _Z**2 / 4)
-    return max(middle - reach, 0) / (count + _Z**2), (middle + reach) / (count + _Z**2)
 
 
 def _row(driver: Driver) -> list[Content]:
