@@ -19,6 +19,9 @@ IN_HOUSES = {
         "open_door",
         "put_in_drawer",
         "take_from_cupboard",
+        "pick_from_floor",
+        "pick_named",
+        "stack_blocks",
     )
 }
 BUILT_IN = IN_STUDIO | IN_HOUSES

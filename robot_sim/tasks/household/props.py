@@ -13,6 +13,9 @@ from robot_sim.houses.records import LooseObject, Surface
 _GAPS = (0.12, 0.08, 0.05)  # m between things, the widest for which there is room
 _TRIES = 40
 
+Kind = tuple[str, str | None]
+"""A category of thing, and its colour or None for any."""
+
 
 class Prop(NamedTuple):
     body: str
@@ -23,6 +26,17 @@ class Prop(NamedTuple):
 def words_for(color: str, category: str) -> str:
     """Return what people call a thing: "red toy block", but not "orange orange"."""
     return " ".join(dict.fromkeys((color, category))).replace("_", " ")
+
+
+def worktops(house: House) -> list[str]:
+    """Return the tables, desks and counters: furniture with a large top and room above it."""
+    return [
+        name
+        for name, piece in house.furniture.items()
+        for top in piece.surfaces[:1]
+        if top.size[0] > 0.25 and top.size[1] > 0.5 and top.headroom > 0.45
+        if 0.3 < top.center[2] < 1 and piece.category not in ("bed", "sofa")
+    ]
 
 
 def clear_away(scene: mujoco.MjSpec, house: House, *supports: str) -> None:
@@ -44,15 +58,29 @@ def stand_things(
 
     Their bodies are "item_1", "item_2" and so on. No other thing in the house has the same words.
     """
+    kinds = [(category, None) for category in rng.permutation(categories).tolist()]
+    return stand_kinds(scene, house, surface, kinds, count, rng)
+
+
+def stand_kinds(
+    scene: mujoco.MjSpec,
+    house: House,
+    surface: Surface,
+    kinds: Sequence[Kind],
+    count: int,
+    rng: np.random.Generator,
+    gaps: Sequence[float] = _GAPS,
+) -> list[Prop]:
+    """Do as `stand_things` with the first `kinds` that fit, each with the first gap that does."""
     taken = {(each.color, each.category) for each in house.objects.values()}
     first = 1 + sum(body.name.startswith("item_") for body in scene.worldbody.bodies)
     props: list[Prop] = []
     standing: list[LooseObject] = []
-    for category in rng.permutation(categories).tolist():
-        thing = things.make_thing(category, rng)
+    for category, color in kinds:
+        thing = things.make_thing(category, rng, color)
         x, y, z = thing.size.tolist()
-        gaps = (gap for gap in _GAPS for _ in range(_TRIES))
-        spots = (free_spot(surface, (x, y, z), standing, gap, rng) for gap in gaps)
+        tries = (gap for gap in gaps for _ in range(_TRIES))
+        spots = (free_spot(surface, (x, y, z), standing, gap, rng) for gap in tries)
         if (thing.color, category) in taken or not (spot := next(filter(None, spots), None)):
             continue
         thing.add_to(scene, name := f"item_{first + len(props)}", *spot)
