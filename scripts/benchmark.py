@@ -18,6 +18,7 @@ PARTS = (
     "trials",
     "orbit",
     "loading",
+    "houses",
 )
 
 
