@@ -30,7 +30,7 @@ _PLAIN = {
     "gloss": {"specular": 0.4},
     "metal": {"specular": 0.7, "shininess": 0.3},
     "glow": {"specular": 0.0, "emission": 0.55},
-    "ceiling": {"specular": 0.0, "emission": 0.3},  # for the light that the floor would return
+    "ceiling": {"specular": 0.0, "emission": 0.32},  # for the light that the floor would return
 }
 # Density in kg/m³, then damping and dry friction in N or N m. Friction holds each where it is left.
 _MOTION = {
@@ -39,6 +39,7 @@ _MOTION = {
     "fridge": (80, 1.5, 1.0),
     "door": (80, 4.0, 1.5),
 }
+_SLIM = 0.029
 _FLOOR_GRID = 0.5  # m between the vertices at which a floor is lit
 
 
@@ -93,7 +94,8 @@ class Assembler:
         geom = body.add_geom()  # setting its attributes is twice as fast as passing them
         geom.pos, geom.quat, geom.density = _minus(part.center, origin), quat, density
         geom.contype = geom.conaffinity = int(part.collides)
-        geom.castshadow = casts_shadow
+        # The sun is overhead, and each shadow costs. Those of thin, upright parts would not show.
+        geom.castshadow = casts_shadow and (min(part.half[:2]) > _SLIM or part.half[2] > 0.95)
         if part.shape in _PRIMITIVES:
             geom.type, geom.size = _PRIMITIVES[part.shape], size
         else:

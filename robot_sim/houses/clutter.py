@@ -1,12 +1,11 @@
 """Standing loose things on the surfaces and in the compartments of a house."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from robot_sim.errors import InvalidValueError
 from robot_sim.houses import things
 from robot_sim.houses.assets import Assets
 from robot_sim.houses.geometry import Pose
@@ -16,6 +15,7 @@ from robot_sim.houses.things import Thing
 # Between things: room for a gripper's fingers while there is any, and then less.
 _GAPS = (0.1, 0.06, 0.03, 0.01)
 _TRIES = 12  # things and places, with each gap
+_IN_SIGHT = 3
 _CHILLED = ("apple", "orange", "lemon", "pear", "tomato", "can", "bottle", "milk_carton", "jar")
 
 
@@ -32,7 +32,7 @@ class _Place(NamedTuple):
 def free_spot(
     surface: Surface,
     size: Sequence[float],
-    others: Sequence[LooseObject],
+    others: Collection[LooseObject],
     gap: float,
     rng: np.random.Generator,
 ) -> tuple[Vector, float] | None:
@@ -58,20 +58,16 @@ def scatter(
     assets: Assets,
     rng: np.random.Generator,
 ) -> list[tuple[Thing, LooseObject]]:
-    """Draw things that suit each room. They are shared out in turn, and differ while they can."""
+    """Draw up to `count` things that suit their rooms, and that differ while they can."""
     places = _places(rooms, furniture, things.categories(assets))
     placed: list[tuple[Thing, LooseObject]] = []
     for index in range(count):
-        # The first thing of each room is in plain sight.
+        # Each room in turn gets its first few, in plain sight.
         room = list(rooms)[index % len(rooms)]
-        preferred = [p for p in places if p.room == room and not p.compartment]
-        choices = preferred if preferred and index < 2 * len(rooms) else places
-        found = _draw(choices, placed, assets, rng) or _draw(places, placed, assets, rng)
-        if found is None:
-            raise InvalidValueError(
-                f"This house has room for about {index} loose things, not {count}. Ask for fewer "
-                "objects or more rooms."
-            )
+        tops = [each for each in places if each.room == room and not each.compartment]
+        found = _draw(tops, placed, assets, rng) if index < _IN_SIGHT * len(rooms) else None
+        if not (found := found or _draw(places, placed, assets, rng)):
+            break
         placed.append(found)
     return placed
 
@@ -91,7 +87,7 @@ def _places(
             held = [c for c in suits if c in _CHILLED] if each.kind == "fridge" else suits
             weight = {"fridge": 0.3, "cupboard": 0.1, "drawer": 0.04}[each.kind]
             places.append(_Place(name, piece.room, each.name, each.inside, held, weight))
-    return places
+    return [each for each in places if each.suits]
 
 
 def _draw(
@@ -108,7 +104,8 @@ def _draw(
             category = min(place.suits, key=lambda each: used.count(each) + 1.3 * rng.random())
             thing = things.make_thing(category, rng, assets=assets)
             x, y, z = thing.size.tolist()
-            spots = (free_spot(place.surface, (x, y, z), others, gap, rng) for _ in range(10))
+            near = [each for each in others if each.room == place.room]
+            spots = (free_spot(place.surface, (x, y, z), near, gap, rng) for _ in range(10))
             if spot := next(filter(None, spots), None):
                 return thing, LooseObject(
                     category=category,

@@ -1,26 +1,28 @@
 """A drawing of a house from above."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.errors import InvalidValueError
-from robot_sim.houses.geometry import Pose
+from robot_sim.houses.geometry import QUARTER, Box, Pose, centered, inset, length
+from robot_sim.houses.naming import Body
 from robot_sim.houses.plan import WALL
-from robot_sim.houses.records import Door, Doorway, Furniture, LooseObject, Point, Room
+from robot_sim.houses.records import Door, LooseObject, Point, Room
 
 _BORDER = 0.5  # m
 _MAX_SIDE = 8192
 _INK, _PAPER, _FLOOR, _RUG = "#33312e", "#ffffff", "#f4efe6", "#e9dccb"
-_FURNITURE, _STORAGE, _GLASS, _THING = "#d9d9d6", "#c5d3c0", "#8ec3e6", "#d1492e"
+_FURNITURE, _STORAGE, _THING = "#d9d9d6", "#c5d3c0", "#d1492e"
+_OPENINGS = {"window": "#8ec3e6", "front_door": _FURNITURE, "doorway": _FLOOR}
 
 
 def draw_floor_plan(
     rooms: Mapping[str, Room],
-    doorways: tuple[Doorway, ...],
-    furniture: Mapping[str, Furniture],
+    doors: Mapping[str, Door],
+    bodies: Sequence[Body],
     objects: Mapping[str, LooseObject],
     resolution: float,
 ) -> NDArray[np.uint8]:
@@ -38,50 +40,44 @@ def draw_floor_plan(
     def pixel(x: float, y: float, *_: float) -> Point:
         return (x - left) / resolution, (top - y) / resolution
 
-    def rectangle(
-        pose: Pose, depth: float, width: float, fill: str, edge: str | None = None
-    ) -> None:
-        corners = ((-1, -1), (1, -1), (1, 1), (-1, 1))
-        pen.polygon(
-            [pixel(*pose.point(x * depth / 2, y * width / 2)) for x, y in corners], fill, edge
-        )
+    def rectangle(pose: Pose, box: Box, fill: str, edge: str | None = None) -> None:
+        corners = zip((0, 1, 1, 0), (0, 0, 1, 1), strict=True)
+        pen.polygon([pixel(*pose.point(box.x[i], box.y[j])) for i, j in corners], fill, edge)
 
     def label(at: Point, text: str, height: float) -> None:
         font = ImageFont.load_default(max(height / resolution, 1))
         pen.text(pixel(*at), text.replace("_", " "), _INK, font, anchor="mm")
 
-    for grown, fill in ((4 * WALL, _INK), (0, _FLOOR)):
+    for grown, fill in ((2 * WALL, _INK), (0, _FLOOR)):
         for x0, y0, x1, y1 in bounds:
-            rectangle(Pose((x0 + x1) / 2, (y0 + y1) / 2), x1 - x0 + grown, y1 - y0 + grown, fill)
-    for piece in sorted(furniture.values(), key=lambda each: each.position[2] + each.size[2]):
-        pose, (depth, width, _) = Pose(*piece.position, piece.heading), piece.size
-        if piece.category in ("window", "front_door"):
-            fill = _GLASS if piece.category == "window" else _FURNITURE
-            rectangle(pose.at(WALL - depth / 2), 2 * WALL, width, fill, _INK)
-        elif piece.category == "rug":
-            rectangle(pose, depth, width, _RUG)
-        elif pose.z < 0.1 and piece.category != "doorway":
-            rectangle(pose, depth, width, _STORAGE if piece.compartments else _FURNITURE, _INK)
-    for way in doorways:
-        rectangle(pose := Pose(*way.center, 0, way.heading), 2.4 * WALL, way.width, _FLOOR)
-        if isinstance(way, Door):
-            hinge = Pose(*way.hinge, 0, way.heading)
-            side = math.copysign(
-                1,
-                np.dot(
-                    np.subtract(pose.point(0, 1), pose[:3])[:2], np.subtract(way.center, way.hinge)
-                ),
-            )
-            arc = [
-                hinge.at(turn=side * turn).point(way.width, 0)
-                for turn in np.linspace(0, math.pi / 2, 13)
-            ]
-            pen.line([pixel(*each) for each in (hinge[:3], *arc)], _INK)
+            rectangle(Pose(), Box(inset((x0, x1), -grown), inset((y0, y1), -grown), (0, 0)), fill)
+    standing = [
+        body
+        for body in bodies
+        if body.piece.bounds.z[0] < 0.1 and body.piece.category not in ("floor", "wall")
+    ]
+    for body in sorted(standing, key=lambda each: each.piece.bounds.z[1]):
+        if not body.piece.opening:
+            is_rug = body.piece.category == "rug"
+            fill = _RUG if is_rug else _STORAGE if body.movers else _FURNITURE
+            rectangle(body.pose, body.piece.bounds, fill, None if is_rug else _INK)
+    for _, piece, pose, _ in bodies:
+        if piece.opening:
+            fill = _OPENINGS[piece.category]
+            hole = piece.opening._replace(x=(-2 * WALL - 0.01, 0.01))
+            rectangle(pose, hole, fill, None if fill == _FLOOR else _INK)
+    for door in doors.values():
+        hinge = Pose(*door.hinge, 0, door.heading)
+        turns = np.linspace(0, hinge.side_of(*door.center) * QUARTER, 13)
+        arc = [hinge.at(turn=turn).point(door.width, 0) for turn in turns]
+        pen.line([pixel(*each) for each in (hinge[:3], *arc)], _INK)
     for thing in objects.values():
-        rectangle(Pose(*thing.position, thing.heading), *thing.size[:2], _THING)
-    for piece in furniture.values():
-        if piece.position[2] < 0.1 and min(piece.size) > 0.4 and max(piece.size[:2]) > 0.59:
-            label(piece.position[:2], piece.category.replace("_", "\n"), 0.13)
+        x, y, z = map(centered, thing.size)
+        rectangle(Pose(*thing.position, thing.heading), Box(x, y, z), _THING)
+    for body in standing:
+        sizes = [length(span) for span in body.piece.bounds]
+        if min(sizes) > 0.4 and max(sizes[:2]) > 0.59 and not body.piece.opening:
+            label(body.pose.point(*body.origin())[:2], body.piece.category.replace("_", "\n"), 0.13)
     for name, room in rooms.items():
         label(room.center, name, 0.24)
     return np.array(image)

@@ -79,6 +79,11 @@ class Pose(NamedTuple):
         """Return a pose of this frame in the outer one."""
         return Pose(*self.point(x, y, z), math.remainder(self.heading + turn, math.tau))
 
+    def side_of(self, x: float, y: float) -> int:
+        """Return 1 if a point of the outer frame lies towards this one's +y, and otherwise -1."""
+        offset = math.cos(self.heading) * (y - self.y) - math.sin(self.heading) * (x - self.x)
+        return 1 if offset > 0 else -1
+
     def box(self, box: Box) -> Box:
         """Return the bounds, in the outer frame, of a box of this one."""
         cos, sin = abs(math.cos(self.heading)), abs(math.sin(self.heading))

@@ -92,7 +92,7 @@ class House:
             resolution: Metres for each pixel. The drawing reaches 0.5 m beyond the rooms.
         """
         resolution = checks.positive(resolution, "resolution")
-        return draw_floor_plan(self.rooms, self.doorways, self.furniture, self.objects, resolution)
+        return draw_floor_plan(self.rooms, self.doors, self._bodies, self.objects, resolution)
 
     def occupancy_map(self, resolution: float = 0.025) -> OccupancyMap:
         """Return where a robot of Stretch's height would meet something, with the doors open.
@@ -156,6 +156,11 @@ def make_house(
         bodies += [Body(f"{room.name}_{each.category}", each, frame) for each in shell]
 
     loose = scatter(count, room_records, furniture, own, np.random.default_rng([seed, 1]))
+    if objects is not None and len(loose) < count:
+        raise InvalidValueError(
+            f"This house has room for {len(loose)} loose things, not {count}. Ask for fewer "
+            "objects or more rooms."
+        )
     records = {names.next(record.category): record for _, record in loose}
     kinds = {body.name: body.piece.category for body in bodies}
     kinds |= {name: name.rpartition("_")[0] for body in bodies for name in body.movers}

@@ -5,14 +5,14 @@ Large pieces go in first, then the windows, and then whatever still fits.
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
+from robot_sim.houses.fitted_kitchen import fit_units, fit_wall_units
 from robot_sim.houses.furniture import bathroom, decor, kitchen, openings, seating, storage, tables
 from robot_sim.houses.geometry import QUARTER, Box, Pose, centered, length, middle, ordered
-from robot_sim.houses.layout import Layout
+from robot_sim.houses.layout import Layout, Preference
 from robot_sim.houses.pieces import ROBOT_HEIGHT, RUG_HEIGHT, Piece, Placed
 from robot_sim.houses.plan import WALL, DoorwayPlan, RoomPlan
-from robot_sim.houses.style import LAMPLIGHT, Style
+from robot_sim.houses.style import Style
 
 _ATTEMPTS = 6
 _APPROACH = 1.0  # of free floor before a doorway
@@ -49,93 +49,25 @@ def _reserve(layout: Layout, doorway: DoorwayPlan) -> bool:
 
 
 def _kitchen(layout: Layout, style: Style) -> bool:
-    units = _kitchen_units(layout, style)
-    if not units:
+    if not (units := fit_units(layout, style)):
         return False
-    if not any(each.piece.category == "fridge" for each in units) and not any(
-        layout.against_wall(kitchen.fridge(style, swing), "corner") for swing in (1, -1)
-    ):
-        return False
-    is_free = style.chance(0.4) and _dining_table(layout, style, has_rug=False)
-    table, chairs = tables.wall_table(style)
-    if not is_free and not layout.against_wall(table, "middle", company=chairs):
+    is_free = style.chance(0.6) and _dining_table(layout, style, has_rug=False)
+    if not (is_free or _at_wall(layout, tables.wall_table(style), "middle")):
         return False
     sink = next(each for each in units if each.piece.category == "sink")
     above = openings.window(style, 0.74, kitchen.WINDOW_SILL, "blind")
     has_window = layout.against_wall(above, sink.pose[:2], within=0.1) is not None
     if not (_windows(layout, style, kitchen.WINDOW_SILL) or has_window):
         return False
-    for unit in units:
-        _above_unit(layout, style, unit)
+    fit_wall_units(layout, style, units)
+    if not is_free:
+        layout.standing_free(kitchen.island(style), within=1.0)
+    if style.chance(0.5):
+        _with_picture(layout, style, storage.sideboard(style))
     layout.against_wall(decor.waste_bin(style), units[-1].pose[:2])
+    _in_corners(layout, decor.plant(style))
     _finish(layout, style, decor.clock(style), decor.wall_shelf(style), decor.picture(style))
     return True
-
-
-def _kitchen_units(layout: Layout, style: Style) -> list[Placed]:
-    """Build a row of units out of a corner, or two. Return none if something essential is left."""
-    corner = layout.against_wall(kitchen.corner_unit(style), "corner")
-    if corner is None:
-        return []
-    x, y, _ = layout.room.inside
-    ends = [math.dist(corner.pose.point(0, end)[:2], (middle(x), middle(y))) for end in (-1, 1)]
-    side = -1 if ends[0] < ends[1] else 1
-    drawers = partial(kitchen.drawer_unit, style)
-    first, second = [kitchen.sink(style), kitchen.stove(style)][:: style.pick((-1, 1))]
-    turned = corner.pose.at(
-        kitchen.DEPTH - second.bounds.y[0], -side * kitchen.DEPTH / 2, 0, side * QUARTER
-    )
-    other = Placed(second, turned)
-    units = [corner]
-
-    def extend(last: Placed, side: int, pieces: list[Piece]) -> list[Piece]:
-        """Return those that did not fit."""
-        left = []
-        for piece in pieces:
-            if placed := layout.beside(last, piece, side):
-                units.append(last := placed)
-            else:
-                left.append(piece)
-        return left
-
-    if style.chance(0.75) and layout.put(other):
-        units.append(other)
-        rows = [
-            (other, -side, [drawers()]),
-            (corner, side, [first, kitchen.cupboard_unit(style, -side)]),
-        ]
-    else:
-        rows = [(corner, side, [first, kitchen.cupboard_unit(style, -side), second, drawers()])]
-    tips = []
-    for last, way, pieces in rows:
-        if extend(last, way, pieces):
-            return []
-        tips.append((units[-1], way))
-    has_fridge = False
-    for last, way in tips:
-        count = len(units)
-        extras = [kitchen.dishwasher(style), kitchen.cupboard_unit(style, -way), drawers()]
-        extend(last, way, [each for each in extras if style.chance(0.4)])
-        if not has_fridge:
-            last = units[-1] if len(units) > count else last
-            has_fridge = not extend(last, way, [kitchen.fridge(style, way)])
-    return units
-
-
-def _above_unit(layout: Layout, style: Style, unit: Placed) -> None:
-    category, y = unit.piece.category, unit.piece.bounds.y
-    if category == "fridge":
-        return
-    hung = [unit]
-    if not (unit.piece.stands or unit.piece.movers):  # in the corner, it has two walls
-        half = kitchen.DEPTH / 2
-        hung += [unit._replace(pose=unit.pose.at(half, s * half, 0, -s * QUARTER)) for s in (-1, 1)]
-    for each in filter(layout.is_at_wall, hung):
-        for is_low in (False, True):
-            layout.hang(each, kitchen.backsplash(style, y, is_low=is_low))
-    layout.hang(
-        unit, kitchen.hood(style) if category == "stove" else kitchen.wall_cabinet(style, y)
-    )
 
 
 def _dining_table(layout: Layout, style: Style, *, has_rug: bool) -> bool:
@@ -172,7 +104,7 @@ def _living_room(layout: Layout, style: Style) -> bool:
     ]
     if not layout.against_wall(storage.tv_stand(style), placed.pose[:2], walls=facing):
         return False
-    for side in [-1, 1][:: style.pick((-1, 1))]:
+    for side in style.shuffled([-1, 1]):
         out = side * (rug.piece.bounds.y[1] + 0.95)
         pose = placed.pose.at(front + 0.75, out, 0, -side * (QUARTER + 0.2))
         if layout.put(Placed(seating.sofa(style, 1), pose)):
@@ -180,13 +112,16 @@ def _living_room(layout: Layout, style: Style) -> bool:
     if not _windows(layout, style):
         return False
     layout.hang(placed, decor.picture(style, (0.9, 1.3), 1.25))
-    side = style.pick((-1, 1))
-    layout.beside(placed, tables.side_table(style), side, 0.06)
-    layout.beside(placed, decor.floor_lamp(style), -side, 0.06)
-    for _ in range(style.pick((1, 1, 2))):
-        layout.against_wall(storage.bookcase(style), "corner")
-    if style.chance(0.6):
+    left, right = style.shuffled([-1, 1])
+    layout.beside(placed, left, tables.side_table(style), gap=0.06)
+    layout.beside(placed, right, decor.floor_lamp(style), gap=0.06)
+    if style.chance(0.7):
         _with_picture(layout, style, storage.sideboard(style))
+    layout.against_wall(storage.bookcase(style), "corner")
+    if style.chance(0.5):
+        _at_wall(layout, style.pick([tables.desk, tables.wall_table])(style), "corner")
+    if style.chance(0.5):
+        layout.against_wall(storage.bookcase(style), "corner")
     _in_corners(layout, decor.plant(style), decor.plant(style))
     _finish(layout, style, *(decor.picture(style) for _ in range(2)))
     return True
@@ -200,8 +135,11 @@ def _bedroom(layout: Layout, style: Style) -> bool:
     if bed is None:
         return False
     finish = style.casework()
-    stands = [storage.nightstand(style, finish, LAMPLIGHT, side) for side in (-1, 1)]
-    if not any([layout.beside(bed, stands[side > 0], side, 0.03) for side in (-1, 1)]):  # noqa: C419
+    stands = [
+        layout.beside(bed, side, storage.nightstand(style, finish, side), gap=0.03)
+        for side in (-1, 1)
+    ]
+    if not any(stands):
         return False
     wardrobe = layout.against_wall(storage.wardrobe(style), "corner")
     if not _windows(layout, style):
@@ -212,9 +150,8 @@ def _bedroom(layout: Layout, style: Style) -> bool:
         layout.hang(dresser, decor.mirror(style))
     elif not wardrobe:
         return False
-    if not is_double:
-        desk, chair = tables.desk(style)
-        layout.against_wall(desk, "corner", company=chair)
+    if not is_double or style.chance(0.4):
+        _at_wall(layout, tables.desk(style), "corner")
     foot, width = bed.piece.bounds.x[1], length(bed.piece.bounds.y)
     if style.chance(0.4):
         layout.put(Placed(seating.bench(style), bed.pose.at(foot + 0.04)))
@@ -227,8 +164,7 @@ def _bedroom(layout: Layout, style: Style) -> bool:
 
 
 def _office(layout: Layout, style: Style) -> bool:
-    desk, chair = tables.desk(style)
-    placed = layout.against_wall(desk, style.pick(["middle", "corner"]), company=chair)
+    placed = _at_wall(layout, tables.desk(style), "middle" if style.chance(0.5) else "corner")
     if not (placed and _windows(layout, style)):
         return False
     layout.hang(placed, decor.wall_shelf(style))
@@ -260,13 +196,16 @@ def _bathroom(layout: Layout, style: Style) -> bool:
 
 
 def _hall(layout: Layout, style: Style) -> bool:
-    if console := layout.against_wall(tables.console_table(style)):
-        layout.hang(console, decor.mirror(style))
+    if not (console := layout.against_wall(tables.console_table(style))):
+        return False
+    layout.hang(console, decor.mirror(style))
     if bench := layout.against_wall(seating.bench(style)):
         layout.hang(bench, decor.coat_rack(style))
     _windows(layout, style)
-    _in_corners(layout, decor.plant(style))
-    layout.standing_free(decor.rug(style, 0.8, 2.0))
+    if style.chance(0.5):
+        layout.against_wall(storage.bookcase(style))
+    _in_corners(layout, decor.plant(style), decor.plant(style))
+    layout.standing_free(decor.rug(style, 0.75, style.between(1.6, 2.4)), within=3.0)
     _finish(layout, style, *(decor.picture(style) for _ in range(4)))
     return True
 
@@ -276,7 +215,7 @@ def _windows(layout: Layout, style: Style, sill: float = 0.95) -> bool:
     walls = [wall for wall in layout.room.walls if any(length(each) > 1.8 for each in wall.outer)]
     dressings: list[openings.Dressing] = ["long curtains", "short curtains", "blind"]
     count = 0
-    for wall in sorted(walls, key=lambda _: style.rng.random()):
+    for wall in style.shuffled(walls):
         if count >= 2 or (count and style.chance(0.25)):
             break
         for dressing in dressings[2 if sill > 1 else style.pick((0, 0, 0, 1)) :]:
@@ -287,6 +226,12 @@ def _windows(layout: Layout, style: Style, sill: float = 0.95) -> bool:
                 count += 1
                 break
     return count > 0 or not walls
+
+
+def _at_wall(
+    layout: Layout, table_and_chairs: tuple[Piece, list[Placed]], prefer: Preference
+) -> Placed | None:
+    return layout.against_wall(table_and_chairs[0], prefer, company=table_and_chairs[1])
 
 
 def _with_picture(layout: Layout, style: Style, piece: Piece) -> None:

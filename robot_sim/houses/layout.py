@@ -9,7 +9,7 @@ import numpy as np
 import scipy  # which loads its parts on first use
 from numpy.typing import NDArray
 
-from robot_sim.houses.geometry import Box, Pose, Span, inset, length, middle
+from robot_sim.houses.geometry import QUARTER, Box, Pose, Span, inset, length, middle
 from robot_sim.houses.pieces import ROBOT_HEIGHT, RUG_HEIGHT, Piece, Placed
 from robot_sim.houses.plan import RoomPlan, Wall
 from robot_sim.houses.records import Point
@@ -22,7 +22,7 @@ _TURNING_ROOM = 0.7  # in its home pose Stretch 4 reaches 0.59 m
 _WHEELBASE = 0.4
 _CELL = 0.05
 _STEP = 0.15
-_MAX_SEARCHES = 10  # of the floor, for one piece
+_MAX_SEARCHES = 14  # of the floor, for one piece
 
 Preference = Literal["middle", "corner", "anywhere"] | Point
 
@@ -65,7 +65,7 @@ class Layout:
             # What is built into the wall counts only as far as it stands out.
             taken.append(box := pose.box(Box((0, x[1]) if piece.opening else x, y, z)))
             has_gap = z[0] < 0.1 and piece.opening is None
-            if not inside.holds(box, 0.015 * has_gap) or _meets(box, self._taken):
+            if not inside.holds(box, 0.015 * has_gap) or self._is_taken(box):
                 return False
         clear = [pose.box(box) for piece, pose in group for box in piece.clear]
         stands = [pose.box(box) for piece, pose in group for box in piece.stands]
@@ -113,33 +113,34 @@ class Layout:
                     else:
                         cost = math.dist(pose[:2], prefer)
                     options.append((cost, pose))
-        options = [(cost, pose) for cost, pose in options if cost <= within]
-        if margin:
-            wide = piece.bounds._replace(y=ends)
-            options = [each for each in options if not _meets(each[1].box(wide), self._taken)]
-        return self._first_fit(piece, company, options)
+        wide = piece.bounds._replace(y=ends)
+        poses = (p for p in _best(options, within) if not (margin and self._is_taken(p.box(wide))))
+        return self._first_fit(piece, company, poses)
 
-    def standing_free(self, piece: Piece, company: Sequence[Placed] = ()) -> Placed | None:
-        """Put a piece as near to the middle of the room as it fits."""
+    def standing_free(
+        self, piece: Piece, company: Sequence[Placed] = (), *, within: float = 1.2
+    ) -> Placed | None:
+        """Put a piece as near to the middle of the room as it fits, and no farther than that."""
         x, y, _ = self.room.inside
-        back = -middle(piece.bounds.x)
+        margin, back = length(piece.bounds.x) / 2 + 0.4, -middle(piece.bounds.x)
         options = [
             (
                 math.hypot(a - middle(x), b - middle(y)) + 0.2 * self._rng.random(),
-                Pose(a, b, 0, quarter * math.pi / 2).at(back),
+                Pose(a, b, 0, turn),
             )
-            for a in _steps(inset(x, 1.1), 0.3)
-            for b in _steps(inset(y, 1.1), 0.3)
-            for quarter in range(-1, 3)
+            for a in _steps(inset(x, margin), 2 * _STEP)
+            for b in _steps(inset(y, margin), 2 * _STEP)
+            for turn in (-QUARTER, 0, QUARTER, 2 * QUARTER)
         ]
-        return self._first_fit(piece, company, options)
+        return self._first_fit(piece, company, (pose.at(back) for pose in _best(options, within)))
 
-    def beside(self, other: Placed, piece: Piece, side: int, gap: float = 0.0) -> Placed | None:
-        """Put a piece in line with another, towards +y or -y of that."""
-        end = side > 0
-        y = other.piece.bounds.y[end] + side * gap - piece.bounds.y[not end]
-        placed = Placed(piece, other.pose.at(y=y))
-        return placed if self.put(placed) else None
+    def beside(self, other: Placed, side: int, *pieces: Piece, gap: float = 0.0) -> list[Placed]:
+        """Put all of these or none in line with another piece, towards its +y or its -y."""
+        row, end = [other], side > 0
+        for piece in pieces:
+            y = row[-1].piece.bounds.y[end] + side * gap - piece.bounds.y[not end]
+            row.append(Placed(piece, row[-1].pose.at(y=y)))
+        return row[1:] if self.put(*row[1:]) else []
 
     def hang(self, above: Placed, piece: Piece) -> bool:
         """Put a piece on the wall behind one that stands against it."""
@@ -157,13 +158,16 @@ class Layout:
         )
         return float(self._x[row, 0]), float(self._y[0, column])
 
+    def _is_taken(self, box: Box) -> bool:
+        return _meets(box, self._taken)
+
     def _first_fit(
-        self, piece: Piece, company: Sequence[Placed], options: list[tuple[float, Pose]]
+        self, piece: Piece, company: Sequence[Placed], poses: Iterable[Pose]
     ) -> Placed | None:
         # On a rug that comes with it, the piece stands as high as the rug.
         has_rug = any(each.piece.category == "rug" and _lies_under(each, piece) for each in company)
         limit = self._searches + _MAX_SEARCHES
-        for _, pose in sorted(options, key=lambda option: round(option[0], 6)):
+        for pose in poses:
             placed = Placed(piece, pose.at(z=RUG_HEIGHT * has_rug))
             if self.put(placed, *(each.within(pose) for each in company)):
                 return placed
@@ -174,7 +178,7 @@ class Layout:
     def _commit(self, taken: Sequence[Box], clear: Sequence[Box], stands: Sequence[Box]) -> bool:
         if any(_meets(box, self._clear) for box in taken):
             return False
-        if any(_meets(box, self._taken) or not self.room.inside.holds(box) for box in clear):
+        if any(self._is_taken(box) or not self.room.inside.holds(box) for box in clear):
             return False
         clearance, is_bare = self._clearance, self._is_bare
         for box in taken:
@@ -212,6 +216,13 @@ class Layout:
         x = np.maximum(np.abs(self._x - middle(box.x)) - length(box.x) / 2, 0)
         y = np.maximum(np.abs(self._y - middle(box.y)) - length(box.y) / 2, 0)
         return np.sqrt(x * x + y * y).round(6)
+
+
+def _best(options: list[tuple[float, Pose]], limit: float) -> list[Pose]:
+    """Return the poses that cost no more than a limit, the cheapest first."""
+    # Rounded, so that the last bits of a machine's sines decide no tie.
+    ranked = sorted(options, key=lambda option: round(option[0], 6))
+    return [pose for cost, pose in ranked if cost <= limit]
 
 
 def _meets(box: Box, others: list[Box]) -> bool:

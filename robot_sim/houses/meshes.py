@@ -135,6 +135,7 @@ _MESHES: dict[str, Callable[[], list[_Sheet]]] = {
     "upright_pillow": lambda: _pillow(0),
     "shade": lambda: _lathe([(0, -1), (1, -1)], [(1, -1), (0.65, 1)], [(0.65, 1), (0, 1)]),
     "dome": lambda: _lathe([(0, -1), (1, -1)], [(1, -1), (0.9, -0.2), (0.55, 0.6), (0, 1)]),
+    "lamp_glass": lambda: _lathe([(0, -1), (0.55, -0.6), (0.9, 0.2), (1, 1)]),  # unseen from above
     "pot": lambda: _lathe([(0.7, -1), (1, 1)], [(1, 1), (0.88, 1)], [(0.88, 1), (0.7, 0), (0, 0)]),
     "vase": lambda: _lathe([(0.5, -1), (0.95, -0.5), (1, -0.1), (0.4, 0.6), (0.5, 1), (0, 0.9)]),
     "bowl": lambda: _lathe(

@@ -132,7 +132,7 @@ def _outlines(style: Style, categories: Sequence[str], scale: float) -> list[_Ou
         depths.append(depth := max(sizes[room][1] for room in row))
         start = 0.0
         for room in row:
-            own = sizes[room][1] if sizes[room][1] < depth - 0.7 else depth
+            own = sizes[room][1] if sizes[room][1] < depth - 0.5 else depth
             reach = max(reach, start + _LEAST_SHARED_WALL + 0.3)
             along = start, (start := start + stretch * sizes[room][0])
             outlines[room] = along, ordered(side * gap / 2, side * (gap / 2 + own))
@@ -165,17 +165,21 @@ def _doorways(style: Style, rooms: list[RoomPlan]) -> list[DoorwayPlan] | None:
     # A door swings into the more private room.
     ranked = sorted(rooms, key=lambda room: -_privacy(room))
     borders = [border for a, b in itertools.combinations(ranked, 2) if (border := _border(a, b))]
-    borders.sort(key=lambda border: _oddness(*border.rooms) + style.rng.random())
+    borders.sort(key=lambda border: _oddness(*border.rooms) + 0.9 * style.rng.random())
     groups, doorways = {room.name: room.name for room in rooms}, []
+    shared = [room for room in rooms if room.category in _SHARED]
     for border in borders:
         a, b = (groups[room.name] for room in border.rooms)
         is_shared = all(room.category in _SHARED for room in border.rooms)
-        if a == b and not (is_shared and style.chance(0.4)):
+        if a == b and not (is_shared and style.chance(0.35)):
             continue
-        if a != b and _oddness(*border.rooms) > 5 and style.chance(0.9):
+        is_odd = _oddness(*border.rooms) > 4
+        is_odd |= not is_shared and len({groups[each.name] for each in shared}) > 1
+        # Some lists of rooms have no usual plan, so an odd one is let through now and then.
+        if a != b and is_odd and style.chance(0.98):
             return None
         groups = {name: a if group == b else group for name, group in groups.items()}
-        has_another_door = any(each.swing for each in doorways) or _privacy(ranked[0]) > 3
+        has_another_door = any(each.swing for each in doorways) or len(shared) < len(rooms)
         doorways.append(_doorway(style, border, is_shared and has_another_door))
     return doorways if len(set(groups.values())) == 1 else None
 
@@ -186,13 +190,13 @@ def _privacy(room: RoomPlan) -> int:
 
 def _oddness(private: RoomPlan, other: RoomPlan) -> int:
     """Return how unusual a doorway between these rooms is."""
-    if other.category == "hall":
-        return 0
     if private.category in _SHARED:
-        return 1
+        return 0 if other.category == "hall" else 1
+    if other.category == "hall":
+        return 2
     if other.category in _SHARED:
-        return 2 if other.category != "kitchen" else 6 if private.category == "bathroom" else 4
-    return 3 if (private.category, other.category) == ("bathroom", "bedroom") else 7
+        return 3 if other.category != "kitchen" else 6 if private.category == "bathroom" else 4
+    return 4 if (private.category, other.category) == ("bathroom", "bedroom") else 7
 
 
 def _border(a: RoomPlan, b: RoomPlan) -> _Border | None:
@@ -214,6 +218,5 @@ def _doorway(style: Style, border: _Border, may_be_open: bool) -> DoorwayPlan:
     along = style.pick((span[0] + offset, span[1] - offset))
     pose = wall.pose(along)
     corner = wall.pose(min(wall.span, key=lambda end: abs(end - along)))
-    to_left = [a - b for a, b in zip(pose.point(0, 1), pose, strict=False)]
-    swing = 1 if to_left[0] * (corner.x - pose.x) + to_left[1] * (corner.y - pose.y) > 0 else -1
+    swing = pose.side_of(corner.x, corner.y)
     return DoorwayPlan((a.name, b.name), pose, width, 0 if is_open else swing)

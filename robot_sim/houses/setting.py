@@ -46,7 +46,7 @@ def empty_site(name: str, rooms: Collection[Room], ceiling: float) -> mujoco.MjS
         type=plane,
         pos=(*center, GROUND_LEVEL),
         size=(40, 40, 40),
-        rgba=(0.62, 0.7, 0.56, 1),
+        rgba=(0.66, 0.72, 0.62, 1),
         contype=0,
         conaffinity=0,
         castshadow=False,
@@ -58,26 +58,30 @@ def empty_site(name: str, rooms: Collection[Room], ceiling: float) -> mujoco.MjS
 
 def _add_lights(spec: mujoco.MjSpec, rooms: Collection[Room], ceiling: float) -> None:
     headlight = spec.visual.headlight
-    headlight.ambient, headlight.diffuse, headlight.specular = [0.42] * 3, [0.16] * 3, [0] * 3
-    # Walls cast no shadows. From a slant, furniture would cast its own into the next room.
+    headlight.ambient, headlight.diffuse, headlight.specular = (
+        (0.54, 0.53, 0.51),
+        [0.17] * 3,
+        [0] * 3,
+    )
+    # The one light with shadows shines through the ceilings, and from overhead past the walls.
     spec.worldbody.add_light(
         name="sun",
         type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-        pos=(*spec.stat.center[:2], 4.0),
+        pos=(*spec.stat.center[:2], 8.0),
         dir=(0.03, 0.035, -1),
-        diffuse=(0.24, 0.24, 0.23),
+        diffuse=(0.2, 0.2, 0.19),
         specular=(0.1, 0.1, 0.1),
     )
     for room in rooms:
         x0, y0, x1, y1 = room.bounds
         # Light is computed at vertices. From above the ceiling it varies little between them.
         spec.worldbody.add_light(
-            pos=((x0 + x1) / 2, (y0 + y1) / 2, ceiling + 0.5),
+            pos=((x0 + x1) / 2, (y0 + y1) / 2, ceiling + 0.3),
             dir=(0, 0, -1),
             cutoff=90,
             exponent=0.3,
-            attenuation=(1, 0, 0.22),
-            diffuse=(0.8, 0.76, 0.68),
+            attenuation=(1, 0, 0.2),
+            diffuse=(0.56, 0.53, 0.47),
             specular=(0, 0, 0),
             castshadow=False,
         )

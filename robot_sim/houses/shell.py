@@ -15,9 +15,8 @@ _CEILING = Finish("ceiling", (0.96, 0.95, 0.93))
 
 def room_shell(room: RoomPlan, holes: Sequence[Box], style: Style) -> list[Piece]:
     """Return its floor, walls and ceiling, in the frame of the house."""
-    floor, walls, ceiling = (
-        Piece(each, casts_shadow=False) for each in ("floor", "wall", "ceiling")
-    )
+    floor, ceiling = Piece("floor", casts_shadow=False), Piece("ceiling", casts_shadow=False)
+    walls = Piece("wall")
     x, y, (_, top) = room.inside
     floor.add("plane", inset(x, -WALL), inset(y, -WALL), (0, 0), style.floor(room.category))
     ceiling.add("ceiling", x, y, (top, top + 0.002), _CEILING)

@@ -76,6 +76,9 @@ class Style:
     def pick(self, choices: Sequence[T]) -> T:
         return choices[int(self.rng.random() * len(choices))]
 
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return sorted(items, key=lambda _: self.rng.random())
+
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 

@@ -95,4 +95,6 @@ def drawing() -> Figure:
     turns = itertools.cycle(visits)
     ours, usual = side_by_side(lambda: seconds(*next(turns)), lambda: seconds(table, [(0, 0)]))
     detail = f"{ours * 1e3:.1f} ms, {usual * 1e3:.1f} ms"
-    return Figure("default cameras in a house, beside pick_cube", ours / usual, "x", None, 2, detail)
+    return Figure(
+        "default cameras in a house, beside pick_cube", ours / usual, "x", None, 2, detail
+    )

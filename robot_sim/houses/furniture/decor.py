@@ -35,8 +35,7 @@ def ceiling_lamp(style: Style, *, hangs: bool) -> Piece:
     """It is centred on its pose, and stays above the doors."""
     piece, top = Piece("ceiling_lamp", casts_shadow=False), style.ceiling_height
     if not hangs:
-        piece.post(0, 0, (top - 0.03, top - 0.005), 0.17, style.metal)
-        piece.add("ellipsoid", centered(0.32), centered(0.32), (top - 0.11, top - 0.005), LAMPLIGHT)
+        piece.post(0, 0, (top - 0.1, top - 0.005), 0.18, LAMPLIGHT, "lamp_glass")
         return piece
     shade = style.pick([LAMPLIGHT, LAMPLIGHT, style.accent()])
     piece.post(0, 0, (2.25, top - 0.005), 0.006, CHARCOAL)

@@ -88,6 +88,7 @@ def sink(style: Style) -> Piece:
     piece.trim(x, y, (bottom, bottom + 0.001), STEEL.shaded(0.8))
     piece.post(0.33, 0, (bottom, bottom + 0.003), 0.035, CHARCOAL)
     add_tap(piece, 0.07, TOP, 0.25, style.metal)
+    piece.trim((_BODY, _FRONT[1] - 0.002), centered(2 * GAP), _FRONTS, CHARCOAL)
     for half in ((-width / 2, 0.0), (0.0, width / 2)):
         add_front(piece, style, _FRONT, inset(half, GAP), inset(_FRONTS, GAP), style.cabinets)
     piece.keep_free(Pose(DEPTH), width)
@@ -146,6 +147,21 @@ def fridge(style: Style, swing: int) -> Piece:
     return piece
 
 
+def island(style: Style) -> Piece:
+    """It has a stool or two under the back of its worktop."""
+    piece, width, top = Piece("island"), style.between(1.0, 1.3), (_FRONTS[1], TOP)
+    piece.solid((0.12, 0.9), centered(width), top, style.worktop)
+    piece.solid((0.38, 0.87), centered(width - 0.06), (0, top[0]), style.cabinets)
+    seat = style.pick([style.wood, style.upholstery()])
+    for y in centered(width / 2):
+        piece.add("cushion", (0, 0.33), centered(0.33, y), (0.6, 0.66), seat)
+        piece.post(0.165, y, (0, 0.6), 0.022, style.metal)
+        piece.post(0.165, y, (0, 0.03), 0.165, style.metal, "dome")
+        piece.solid((0, 0.33), centered(0.33, y), (0, 0.66))
+    piece.add_surface(Pose(0.9, 0, TOP), 0.45, width)
+    return piece
+
+
 def backsplash(style: Style, y: Span, *, is_low: bool) -> Piece:
     piece = Piece("backsplash", casts_shadow=False)
     top = WINDOW_SILL - 0.06 if is_low else _WALL_UNITS[0]
@@ -158,6 +174,7 @@ def wall_cabinet(style: Style, y: Span) -> Piece:
     piece = Piece("wall_cabinet")
     finish = WHITE if style.worktop.color[0] < 0.5 else style.cabinets
     piece.solid((0, 0.32), y, _WALL_UNITS, finish.shaded(0.88))
+    piece.trim((0.32, 0.336), centered(2 * GAP), _WALL_UNITS, finish.shaded(0.4))
     for half in ((y[0], 0.0), (0.0, y[1])):
         add_front(piece, style, (0.32, 0.338), inset(half, GAP), _WALL_UNITS, finish)
     for side in centered(0.05):

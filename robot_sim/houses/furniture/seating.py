@@ -1,7 +1,7 @@
 """Sofas, benches and beds."""
 
 from robot_sim.houses.furniture.tables import add_legs
-from robot_sim.houses.geometry import QUARTER, Pose, centered, inset
+from robot_sim.houses.geometry import QUARTER, Box, Pose, centered, inset
 from robot_sim.houses.pieces import Piece
 from robot_sim.houses.style import CHARCOAL, Style
 
@@ -30,6 +30,7 @@ def sofa(style: Style, seats: int) -> Piece:
         y = (within[0] + index * seat, within[0] + (index + 1) * seat)
         piece.add("cushion", (0.16, depth), y, (0.29, 0.44), fabric)
         piece.add("cushion", (0.14, 0.32), y, (0.42, 0.85), fabric, pitch=-0.17)
+    piece.clear.append(Box((depth, depth + 0.25), within, (0.1, 1.0)))
     bright = style.bright_fabric()
     for side in (-1, 1) if seats > 1 else (0,):
         y, turn = centered(0.38, side * (within[1] - 0.2)), -side * style.between(0.1, 0.4)

@@ -6,7 +6,7 @@ from robot_sim.houses.furniture import ornaments
 from robot_sim.houses.geometry import Box, Pose, Span, centered, inset, length, middle
 from robot_sim.houses.pieces import ROBOT_HEIGHT, Finish, Mover, Piece, Shapes
 from robot_sim.houses.records import Surface
-from robot_sim.houses.style import BLACK, CHARCOAL, WHITE, Style
+from robot_sim.houses.style import BLACK, CHARCOAL, LAMPLIGHT, WHITE, Style
 
 BOARD = 0.018
 GAP = 0.003
@@ -40,6 +40,8 @@ def add_drawers(
         # Only the part that comes out of the carcass is of use.
         usable = (x[1] - travel + 0.04, x[1] - 0.02)
         inside = _shelf(usable, inset(sides, 0.02), floor, low + height - 0.01)
+        # Without shadows there, the gap between two fronts would not show.
+        piece.trim((depth - 0.004, depth), inset(y, BOARD), centered(0.012, low + height), CHARCOAL)
         drawer = Mover(kind="drawer", origin=inside.center, travel=travel, inside=inside)
         heights = inset((low, low + height), GAP)
         add_front(drawer, style, (x[1], face), inset(y, GAP), heights, finish)
@@ -106,7 +108,7 @@ def _chest(category: str, depth: float, width: float, z: Span, finish: Finish) -
 def _add_two_cupboards(
     piece: Piece, style: Style, depth: float, width: float, z: Span, finish: Finish, *shelves: float
 ) -> None:
-    piece.solid((BOARD, depth), centered(2 * BOARD), z, finish)
+    piece.solid((BOARD, depth), centered(2 * BOARD), z, finish.shaded(0.6))
     x = (depth + GAP, depth + GAP + BOARD)
     for swing, y in ((-1, (-width / 2, 0.0)), (1, (0.0, width / 2))):
         add_cupboard(piece, style, x, y, z, finish, swing=swing, shelves=shelves)
@@ -179,11 +181,11 @@ def tv_stand(style: Style) -> Piece:
     return piece
 
 
-def nightstand(style: Style, finish: Finish, shade: Finish, side: int) -> Piece:
+def nightstand(style: Style, finish: Finish, side: int) -> Piece:
     """Its lamp stands towards the bed, which lies towards -`side`."""
     depth, width, z = 0.42, 0.48, (0.14, 0.52)
     piece, top = _chest("nightstand", depth, width, z, finish), 0.545
     piece.trim((0.12, 0.36), centered(0.2), (z[0], z[0] + 0.07), style.accent())
-    ornaments.add_table_lamp(piece, 0.13, -side * 0.11, top, shade, style.metal, 0.115)
+    ornaments.add_table_lamp(piece, 0.13, -side * 0.11, top, LAMPLIGHT, style.metal, 0.115)
     piece.add_surface(Pose(depth + 0.02, side * 0.13, top), 0.3, 0.24)
     return piece
