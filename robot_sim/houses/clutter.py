@@ -16,7 +16,7 @@ from robot_sim.houses.things import Thing
 _GAPS = (0.1, 0.06, 0.03, 0.01)
 _TRIES = 12  # things and places, with each gap
 _IN_SIGHT = 3
-_CHILLED = ("apple", "orange", "lemon", "pear", "tomato", "can", "bottle", "milk_carton", "jar")
+_CHILLED = ("apple", "orange", "lemon", "pear", "carrot", "can", "bottle", "milk_carton", "jar")
 
 
 class _Place(NamedTuple):

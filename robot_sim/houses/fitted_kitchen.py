@@ -45,7 +45,7 @@ def fit_units(layout: Layout, style: Style) -> list[Placed]:
         ending = next(filter(None, (layout.beside(row[-1], way, *each) for each in endings)), [])
         has_fridge |= any(each.piece.category == "fridge" for each in ending)
         units += row + ending
-    apart = (layout.against_wall(kitchen.fridge(style, s), units[-1].pose[:2]) for s in (1, -1))
+    apart = (layout.against_wall(kitchen.fridge(style, s), "corner", within=0.8) for s in (1, -1))
     return units if has_fridge or any(apart) else []
 
 

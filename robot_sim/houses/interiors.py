@@ -94,9 +94,11 @@ def _dining_room(layout: Layout, style: Style) -> bool:
 def _living_room(layout: Layout, style: Style) -> bool:
     sofa, table = seating.sofa(style, style.pick((2, 3, 3))), tables.coffee_table(style)
     front, width = sofa.bounds.x[1], length(sofa.bounds.y)
-    rug = Placed(decor.rug(style, 1.3, max(width - 0.1, 1.7)), Pose(front + 0.04))
+    rug = Placed(decor.rug(style, style.between(1.3, 1.6), max(width, 1.8)), Pose(front + 0.04))
     company = [rug, Placed(table, Pose(front + 0.38, 0, RUG_HEIGHT))]
-    placed = layout.against_wall(sofa, "middle", company=company)
+    # Across the shorter side of the room, the television is not too far away.
+    walls = [wall for wall in layout.room.walls if length(layout.room.inside[wall.axis]) < 5.0]
+    placed = layout.against_wall(sofa, "middle", company=company, walls=walls or None)
     if placed is None:
         return False
     facing = [
@@ -114,16 +116,16 @@ def _living_room(layout: Layout, style: Style) -> bool:
     layout.hang(placed, decor.picture(style, (0.9, 1.3), 1.25))
     left, right = style.shuffled([-1, 1])
     layout.beside(placed, left, tables.side_table(style), gap=0.06)
-    layout.beside(placed, right, decor.floor_lamp(style), gap=0.06)
+    layout.beside(placed, right, style.pick([decor.floor_lamp, decor.plant])(style), gap=0.06)
     if style.chance(0.7):
         _with_picture(layout, style, storage.sideboard(style))
     layout.against_wall(storage.bookcase(style), "corner")
-    if style.chance(0.5):
+    if style.chance(0.5) or length(layout.room.inside.x) * length(layout.room.inside.y) > 24:
         _at_wall(layout, style.pick([tables.desk, tables.wall_table])(style), "corner")
     if style.chance(0.5):
         layout.against_wall(storage.bookcase(style), "corner")
-    _in_corners(layout, decor.plant(style), decor.plant(style))
-    _finish(layout, style, *(decor.picture(style) for _ in range(2)))
+    _in_corners(layout, decor.plant(style), decor.floor_lamp(style), decor.plant(style))
+    _finish(layout, style, *(decor.picture(style) for _ in range(3)))
     return True
 
 

@@ -18,9 +18,9 @@ MAX_ROOMS = 6
 
 # The ranges of each room's width along its row, and of its depth.
 _SIZES = {
-    "kitchen": ((4.0, 4.9), (3.8, 4.4)),
-    "living_room": ((4.4, 5.6), (4.1, 4.8)),
-    "bedroom": ((3.9, 4.7), (3.8, 4.4)),
+    "kitchen": ((3.8, 4.8), (3.6, 4.3)),
+    "living_room": ((4.3, 5.2), (3.9, 4.5)),
+    "bedroom": ((3.8, 4.6), (3.6, 4.3)),
     "dining_room": ((3.9, 4.6), (3.8, 4.3)),
     "office": ((3.0, 3.7), (3.2, 4.0)),
     "bathroom": ((2.6, 3.0), (3.0, 3.5)),

@@ -46,7 +46,7 @@ def empty_site(name: str, rooms: Collection[Room], ceiling: float) -> mujoco.MjS
         type=plane,
         pos=(*center, GROUND_LEVEL),
         size=(40, 40, 40),
-        rgba=(0.66, 0.72, 0.62, 1),
+        rgba=(0.58, 0.65, 0.54, 1),
         contype=0,
         conaffinity=0,
         castshadow=False,

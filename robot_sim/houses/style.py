@@ -67,7 +67,7 @@ class Style:
         self.appliances = self.pick([STEEL, STEEL, CERAMIC])
         self.doors = self.pick([WHITE, self.wood, self._other_wood])
         self.window_frames = self.pick([WHITE, WHITE, CHARCOAL, self.wood])
-        self.backsplash = self._textured("tile", self.pick([WHITE.color, self._soft]))
+        self.backsplash = self._textured("wall_tile", self.pick([WHITE.color, self._soft]))
         self.facade = self._textured(self.pick(["paint", "brick"]), self.pick(_FACADES))
         self.view = self._textured("outdoors", (1.0, 1.0, 1.0))
         self.is_panelled = self.chance(0.5)
@@ -115,16 +115,16 @@ class Style:
 
     def floor(self, room: str) -> Finish:
         if room == "bathroom" or (room in ("kitchen", "hall") and self.chance(0.55)):
-            return self._textured("tile", self.pick(_TILES))
+            return self._textured("tile", self.pick(_TILES)).shaded(0.9)
         if room in ("bedroom", "office") and self.chance(0.3):
-            return self._textured("carpet", self.pick(_NEUTRAL_FABRICS[:3]))
+            return self._textured("carpet", self.pick(_NEUTRAL_FABRICS[:3])).shaded(0.9)
         return self._planks
 
     def walls(self, room: str) -> list[Finish]:
         """Return the finishes of a room's four walls, of which one may stand out."""
         usual = self._paint._replace(color=self.pick([self._pale, self._pale, self._soft]))
         if room == "bathroom" and self.chance(0.6):
-            usual = self._textured("tile", usual.color)
+            usual = self._textured("wall_tile", usual.color)
         walls = [usual] * 4
         if room not in ("kitchen", "bathroom", "hall") and self.chance(0.45):
             painted = usual._replace(color=self.pick([self._soft, self._strong[0]]))

@@ -27,6 +27,7 @@ KINDS = {
     "wood": Kind(patterns.wood, 3, 0.6, 0.12, _WOODS),
     "floorboards": Kind(patterns.floorboards, 3, 1.6, 0.1, _WOODS),
     "tile": Kind(patterns.tile, 4, 0.6, 0.3, "f4f3ee e6dfd0 cfdde0 c3c7c9 d5e2d3 d9b99b"),
+    "wall_tile": Kind(patterns.tile, 3, 0.45, 0.3, "f4f3ee e6dfd0 cfdde0 d5e2d3"),  # no checks
     "brick": Kind(patterns.brick, 2, 0.65, 0.0, "c9785a b8705c f0ebe2 d9b48c"),
     "stone": Kind(patterns.stone, 3, 0.7, 0.3, "f3f1ec dcd6ca b4b4b2 cbbba3 63656a"),
     "fabric": Kind(patterns.fabric, 4, 0.3, 0.0, _CLOTHS),
