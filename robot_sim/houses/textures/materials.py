@@ -41,7 +41,7 @@ def add_material(
     if images := assets.textures.get(kind) if assets else None:
         file, color = images[int(choice * len(images))], (1.0, 1.0, 1.0)
     else:
-        file = _pattern_file(kind, int(choice * look.variants))
+        file = pattern_file(kind, int(choice * look.variants))
     material = spec.add_material(
         name=f"{kind}_{len(spec.materials)}",
         rgba=[*(drawn if color is None else color[:3]), 1.0],
@@ -67,7 +67,8 @@ def pattern_pixels(kind: str, variant: int) -> NDArray[np.uint8]:
     return np.rint(255 * KINDS[kind].pattern(variant, rng).clip(0, 1)).astype(np.uint8)
 
 
-def _pattern_file(kind: str, variant: int) -> str:
+def pattern_file(kind: str, variant: int) -> str:
+    """Return the path of a pattern's PNG file in the cache."""
     cache = Cache()
 
     def make() -> str:

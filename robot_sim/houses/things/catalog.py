@@ -62,6 +62,7 @@ def make_thing(
         raise UnknownNameError.among("color", color, COLORS)
     design, cache = DESIGNS[category], Cache()
     meshes, solids, (low, high) = _built(category)
+    specular = 0.5 if design.is_glossy else 0.05
     tint = tuple(round(min(shade * level, 1.0), 3) for level in COLORS[color])
     return Thing(
         category=category,
@@ -70,7 +71,7 @@ def make_thing(
         mass=design.grams * size**3 / 1000,
         rooms=CATEGORIES[category],
         parts=[
-            Part(cache.store(mesh, ".msh"), (*(rgb or tint), 1.0), is_glossy=design.is_glossy)
+            Part(cache.store(mesh, ".msh"), (*(rgb or tint), 1.0), specular=specular)
             for rgb, mesh in meshes.items()
         ],
         solids=solids,

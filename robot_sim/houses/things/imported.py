@@ -2,6 +2,8 @@
 
 import colorsys
 import warnings
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,8 +11,8 @@ import mujoco
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from robot_sim.errors import ModelError
-from robot_sim.houses.things.design import COLORS, Solid
+from robot_sim.errors import ModelError, UnknownNameError
+from robot_sim.houses.things.design import COLORS, Solid, box
 from robot_sim.houses.things.surfaces import Floats, Surface
 from robot_sim.houses.things.thing import Part, Thing
 from robot_sim.loading.cache import Cache, code_version
@@ -22,7 +24,8 @@ _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 _SMALLEST, _LARGEST = 0.01, 0.6  # metres along the longest side
 _USUAL = (0.04, 0.4)  # a factor of ten, so that at most one metric unit fits
 _DENSITY = 500  # kg/m^3 of the hull, since most things are partly hollow
-_FOOT = 0.04  # the share of its height that is flattened for it to stand on
+_FOOT = 0.04  # the share of its height that counts as what it stands on
+_COLOR_SAMPLES = 500
 _HULL_DIRECTIONS = 96
 _HUES = {15: "red", 42: "orange", 68: "yellow", 170: "green", 255: "blue", 300: "purple"}
 
@@ -39,13 +42,15 @@ class Settings(BaseModel):
     """Metres along its longest side. It overrides `unit`."""
     up: Literal["x", "y", "z"] | None = None
     mass: Positive | None = None
-    color: Annotated[str, Field(min_length=1)] | None = None
+    color: str | None = None
     rooms: list[str] | None = None
 
 
 def read_thing(
     file: Path, category: str, rooms: tuple[str, ...], settings: Settings, cache: Cache
 ) -> Thing:
+    if settings.color not in (None, *COLORS):
+        raise UnknownNameError.among(f"color for {file}:", settings.color, COLORS)
     mesh = converted(file, cache)
     if mesh["missing"]:
         warnings.warn(f"{file} is drawn without {', '.join(mesh['missing'])}.", stacklevel=2)
@@ -61,11 +66,11 @@ def read_thing(
     if min(high - low) * scale < 0.001:
         raise ModelError(f"{file} is less than a millimetre thick, so it cannot be a loose thing.")
     key = ["thing", code_version(__file__), mesh["whole"], mesh["parts"], turn.tolist()]
-    files, hull, volume, seen = cache.remembered(key, lambda: _prepared(mesh, turn, cache))
-    plain = COLORS.get(settings.color or "", COLORS["gray"])
+    files, hull, volume, foot, seen = cache.remembered(key, lambda: _prepared(mesh, turn, cache))
+    plain = COLORS[settings.color or "gray"]
     return Thing(
         category=category,
-        color=settings.color or color_name(seen or plain),
+        color=settings.color or seen or "gray",
         size=(high - low) * scale,
         mass=settings.mass or _DENSITY * volume * scale**3,
         rooms=rooms,
@@ -73,7 +78,10 @@ def read_thing(
             Part(turned, tuple(part["rgba"] or (*plain, 1.0)), part["texture"])
             for turned, part in zip(files, mesh["parts"], strict=True)
         ],
-        solids=[Solid(mujoco.mjtGeom.mjGEOM_MESH, (1, 1, 1), (0, 0, 0), file=hull)],
+        solids=[
+            Solid(mujoco.mjtGeom.mjGEOM_MESH, tuple((high - low) / 2), (0, 0, 0), file=hull),
+            box(*foot),
+        ],
         scale=scale,
         origin=np.array([*(low + high)[:2] / 2, low[2]]),
     )
@@ -108,8 +116,8 @@ def _scale(file: Path, longest: float, settings: Settings) -> float:
 
 def _prepared(
     mesh: Mesh, turn: Floats, cache: Cache
-) -> tuple[list[str], str, float, list[float] | None]:
-    """Return the turned parts, the hull, its volume, and the mean colour if there is any."""
+) -> tuple[list[str], str, float, list[float], str | None]:
+    """Return the turned parts, the hull, its volume, its foot, and the main colour if any."""
     files, colors, areas = [], [], []
     for part in mesh["parts"]:
         points, faces = from_msh(content := Path(part["file"]).read_bytes())
@@ -120,9 +128,9 @@ def _prepared(
             texels = _texels(part["texture"], uv[faces].mean(axis=1)) if part["texture"] else 1.0
             colors.append(np.broadcast_to(np.multiply(part["rgba"][:3], texels), a.shape))
             areas.append(np.linalg.norm(np.cross(b - a, c - a), axis=1))
-    seen = np.average(np.vstack(colors), 0, np.concatenate(areas)).tolist() if colors else None
-    hull, volume = _standing_hull(from_msh(Path(mesh["whole"]).read_bytes())[0] @ turn.T)
-    return files, cache.store(to_msh(hull.points, hull.faces), ".msh"), volume, seen
+    seen = _main_color(np.vstack(colors), np.concatenate(areas)) if colors else None
+    hull, volume, foot = _standing_hull(from_msh(Path(mesh["whole"]).read_bytes())[0] @ turn.T)
+    return files, cache.store(to_msh(hull.points, hull.faces), ".msh"), volume, foot, seen
 
 
 def _texels(file: str, uv: Floats) -> Floats:
@@ -134,8 +142,11 @@ def _texels(file: str, uv: Floats) -> Floats:
     return np.asarray(pixels[rows, columns] / 255)
 
 
-def _standing_hull(points: Floats) -> tuple[Surface, float]:
-    """Return a coarse convex hull with a flat foot under its middle, and its volume."""
+def _standing_hull(points: Floats) -> tuple[Surface, float, list[float]]:
+    """Return a coarse convex hull, its volume, and the arguments of a `box` to stand it on.
+
+    On the hull alone, a round thing would roll, a leaning one fall, and a thin one tremble.
+    """
     from scipy.spatial import ConvexHull
 
     low, high = points.min(axis=0), points.max(axis=0)
@@ -143,25 +154,35 @@ def _standing_hull(points: Floats) -> tuple[Surface, float]:
     shares = shares[ConvexHull(shares, qhull_options="QJ").vertices]
     directions = np.random.default_rng(0).standard_normal((3, _HULL_DIRECTIONS))
     corners = shares[np.unique((shares @ np.hstack([directions, np.eye(3), -np.eye(3)])).argmax(0))]
-    corners[corners[:, 2] < _FOOT, 2] = 0
-    # Without a foot under its centre of mass, a round or leaning thing would fall over.
-    outer = ConvexHull(corners, qhull_options="QJ")
-    tetrahedra = corners[outer.simplices] - (inside := corners.mean(axis=0))
-    centre = inside + np.average(tetrahedra.sum(1) / 4, 0, abs(np.linalg.det(tetrahedra)))
-    foot = [(centre[0] + x, centre[1] + y, 0) for x in (-0.15, 0.15) for y in (-0.15, 0.15)]
-    hull = ConvexHull(low + np.vstack([corners, np.clip(foot, 0, 1)]) * (high - low))
-    a, b, c = hull.points[hull.simplices].transpose(1, 0, 2)
+    sole = shares[shares[:, 2] < _FOOT, :2]
+    corners[:, 2] = corners[:, 2].clip(_FOOT / 4)  # so that only the foot touches
+    hull = ConvexHull(low + corners * (high - low))
+    a, b, c = (triangles := hull.points[hull.simplices]).transpose(1, 0, 2)
     is_outward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) > 0
     faces = np.where(is_outward[:, None], hull.simplices, hull.simplices[:, ::-1])
-    return Surface(hull.points, faces), float(hull.volume)
+    tetrahedra = triangles - (inside := hull.points.mean(axis=0))
+    centre = inside + np.average(tetrahedra.sum(axis=1) / 4, 0, abs(np.linalg.det(tetrahedra)))
+    size = high - low
+    # 0.7 of a round sole's width is the side of the square within it.
+    sides = np.maximum(np.maximum(0.7 * np.ptp(sole, axis=0), 0.3) * size[:2], 0.15 * size[2])
+    foot = [*sides, low[2], low[2] + max(_FOOT * size[2], min(size) / 4), *centre[:2]]
+    return Surface(hull.points, faces), float(hull.volume), [float(each) for each in foot]
 
 
-def color_name(rgb: Floats | tuple[float, ...] | list[float]) -> str:
+def _main_color(colors: Floats, areas: Floats) -> str:
+    """Return the name of the colour that covers the most."""
+    places = np.linspace(0, areas.sum(), _COLOR_SAMPLES, endpoint=False)
+    samples = colors[np.searchsorted(areas.cumsum(), places)]
+    return Counter(map(color_name, samples.tolist())).most_common(1)[0][0]
+
+
+def color_name(rgb: Sequence[float]) -> str:
     """Return the one of `COLORS` that a person would call a colour."""
     hue, saturation, value = colorsys.rgb_to_hsv(*rgb)
     if value < 0.2 or saturation < 0.2:
         return "black" if value < 0.25 else "gray" if value < 0.75 else "white"
     name = next((name for limit, name in _HUES.items() if 360 * hue < limit), "red")
-    if name == "orange" and value < 0.7:
+    if name == "orange" and value < 0.62:
         return "brown"
-    return "pink" if name == "red" and saturation < 0.55 and value > 0.7 else name
+    is_pink = name == "red" and value > 0.7 and (saturation < 0.55 or 300 <= 360 * hue < 340)
+    return "pink" if is_pink else name

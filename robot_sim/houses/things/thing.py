@@ -21,7 +21,7 @@ class Part(NamedTuple):
     file: str
     rgba: tuple[float, ...]
     texture: str | None = None
-    is_glossy: bool = False
+    specular: float = 0.05
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -92,10 +92,10 @@ class Thing:
 
 def _material(spec: mujoco.MjSpec, part: Part) -> str:
     """The colour is the geom's own, so that things share their materials."""
-    name = "thing_glossy" if part.is_glossy else "thing_matte"
+    name = f"thing_{part.specular}"
     name += f"_{Path(part.texture).stem[:12]}" if part.texture else ""
     if spec.material(name) is None:
-        material = spec.add_material(name=name, specular=0.5 if part.is_glossy else 0.05)
+        material = spec.add_material(name=name, specular=part.specular)
         if part.texture:
             set_texture(spec, material, part.texture)
     return name
