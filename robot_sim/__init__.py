@@ -11,6 +11,7 @@ from robot_sim.core.paths import MODELS as _MODELS
 from robot_sim.errors import LimitWarning, RobotSimError, UnstablePhysicsError
 from robot_sim.loading.models import load_model
 from robot_sim.moved import keep_old_paths as _keep_old_paths
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.robots.joint_status import JointStatus, StatusJoints
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.robots.stretch.actuators import Actuators
@@ -34,6 +35,7 @@ models_path = str(_MODELS)
 __all__ = [
     "Actuators",
     "BaseStatus",
+    "CameraEffects",
     "Connection",
     "GamepadTeleop",
     "JointStatus",

@@ -95,6 +95,7 @@ def serve(
     viewer: options.Viewer = options.ViewerChoice.none,
     real_time_factor: options.RealTimeFactor = 1.0,
     lockstep: Annotated[bool, typer.Option("--lockstep", help="Clients move time on.")] = False,
+    effects: options.Effects = None,
 ) -> None:
     """Run a simulator that any number of your programs can share, until Ctrl-C."""
     wanted = Wanted(
@@ -108,6 +109,7 @@ def serve(
         cameras=cameras,
         size=size,
         renderer=renderer,
+        effects=effects,
     )
     arguments = {"real_time_factor": real_time_factor or None, "lockstep": lockstep}
     address = None if listen is None else parse_host_port(listen)

@@ -74,6 +74,7 @@ def collect(
     action_noise: Annotated[float, typer.Option(min=0, metavar="X", help=_NOISE_HELP)] = 0,
     labels: Annotated[bool, typer.Option("--labels", help=_LABELS_HELP)] = False,
     layout: Annotated[Layouts, typer.Option(help=_LAYOUT_HELP)] = Layouts.default,
+    effects: options.Effects = None,
 ) -> None:
     """Write a LeRobot dataset of a task's demonstrations."""
     from robot_sim.datasets.collect import CollectConfig, collect
@@ -92,6 +93,7 @@ def collect(
         depth=depth,
         lidar=lidar,
         shadows=shadows,
+        effects=options.camera_effects(effects),
         actions=actions.value,
     )
     config = CollectConfig(
@@ -140,6 +142,7 @@ def replay(
     no_state: Annotated[bool, typer.Option("--no-state", help="Drop the task's state.")] = False,
     labels: Annotated[bool | None, typer.Option(help=_LABELS_HELP)] = None,
     layout: Annotated[Layouts | None, typer.Option(help=_LAYOUT_HELP)] = None,
+    effects: options.Effects = None,
 ) -> None:
     """Verify a dataset, or draw it again. What is not given stays as it is in FOLDER."""
     from robot_sim.datasets import replay
@@ -154,6 +157,7 @@ def replay(
         shadows,
         brightness,
         relight,
+        effects,
         actions,
         no_state or None,
         labels,
@@ -190,6 +194,7 @@ def replay(
             "shadows": shadows,
             "brightness": brightness,
             "relight": relight,
+            "effects": options.camera_effects(effects),
             "actions": actions and actions.value,
             "environment_names": () if no_state else None,
         }

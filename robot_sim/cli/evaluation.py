@@ -57,6 +57,7 @@ def evaluate(
     ] = None,
     workers: data.Workers = None,
     scheduler: options.Scheduler = None,
+    effects: options.Effects = None,
 ) -> None:
     """Measure how often a policy succeeds at a task, on seeds that no collection uses."""
     from robot_sim.evaluation.conditions import conditions_for
@@ -78,6 +79,7 @@ def evaluate(
         layout=layout and layout.value,
         cameras=names if cameras else None,
         size=options.frame_size(size),
+        effects=options.camera_effects(effects),
     )
     if json_file is not None and json_file.is_dir():
         raise InvalidValueError(f"--json names a file, but {json_file} is a folder.")

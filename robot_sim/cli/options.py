@@ -9,6 +9,7 @@ import typer
 
 from robot_sim.core.processes import usable_cores
 from robot_sim.errors import InvalidValueError
+from robot_sim.render.effects.config import CameraEffects
 
 
 class ViewerChoice(StrEnum):
@@ -65,6 +66,13 @@ Cameras = Annotated[
 ]
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="The size of the cameras' frames.")]
 Renderer = Annotated[RendererChoice, typer.Option(help="What draws the cameras.")]
+Effects = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PRESET,NAME=X",
+        help="Camera effects: plain, clean, realistic or randomized, and settings such as noise=2.",
+    ),
+]
 Viewer = Annotated[ViewerChoice, typer.Option(help="Show the scene in a window or a browser.")]
 RealTimeFactor = Annotated[float, typer.Option(help="0 runs flat out.")]
 Connect = Annotated[
@@ -92,6 +100,11 @@ def frame_size(size: str | None) -> tuple[int, int] | None:
     except ValueError:
         raise InvalidValueError(f"--size is WIDTHxHEIGHT, such as 640x400; got {size!r}.") from None
     return width, height
+
+
+def camera_effects(effects: str | None) -> CameraEffects | None:
+    """Return None only if the option is not given, so that "plain" overrides a dataset's."""
+    return None if effects is None else CameraEffects.parse(effects)
 
 
 def viewer_arguments(viewer: ViewerChoice) -> dict[str, Any]:

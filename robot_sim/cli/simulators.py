@@ -43,6 +43,7 @@ class Wanted:
     cameras: Sequence[str] | None = None
     size: str | None = None
     renderer: RendererChoice = RendererChoice.auto
+    effects: str | None = None
     base: BaseChoice | None = None
     args: Sequence[str] | None = None
 
@@ -89,6 +90,7 @@ class Wanted:
             camera_size=size,
             keyframe=self.keyframe or ("home" if has_home else None),
             renderer=self.renderer.value,
+            effects=self.effects,
         )
 
     @contextlib.contextmanager
@@ -103,8 +105,8 @@ class Wanted:
             return
         if self != Wanted(robots=self.robots) or viewer != "none":
             raise InvalidValueError(
-                "With --connect, the scene, start, tool, cameras, size, renderer and viewer are "
-                "the server's. Give those options to `robot-sim serve`."
+                "With --connect, the scene, start, tool, cameras, size, renderer, effects and "
+                "viewer are the server's. Give those options to `robot-sim serve`."
             )
         if len(self.robots or ()) > 1:
             raise InvalidValueError("With --connect, give one --robot, or none for all of them.")

@@ -120,6 +120,7 @@ def cameras(
     viewer: options.Viewer = options.ViewerChoice.none,
     connect: options.Connect = None,
     key_file: options.KeyFile = None,
+    effects: options.Effects = None,
 ) -> None:
     """Show the cameras in an OpenCV window, depth in colour. Q closes it."""
     require_opencv_window()
@@ -134,6 +135,7 @@ def cameras(
         cameras=cameras,
         size=size,
         renderer=renderer,
+        effects=effects,
     )
     with wanted.running(connect, key_file, viewer) as sim:
         show_cameras(sim, overview=not cameras)

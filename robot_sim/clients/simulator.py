@@ -9,6 +9,7 @@ from robot_sim.clients.robot import Name
 from robot_sim.clients.served import ServedClient
 from robot_sim.clients.session import LocalSession, OwnSession, Session
 from robot_sim.errors import UnsupportedError
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.robots.spec import RobotSpec
 from robot_sim.sensors.cameras import Size
 from robot_sim.sensors.sensor import SensorNoise
@@ -29,6 +30,7 @@ class _AnyScene(Client[Any, Any, Any]):
         renderer: Literal["auto", "cpu", "gl"] = "auto",
         keyframe: str | int | None = None,
         noise: SensorNoise | None = None,
+        effects: CameraEffects | str | None = None,
         seed: int = 0,
     ) -> None:
         """Describe the simulation.
@@ -47,7 +49,8 @@ class _AnyScene(Client[Any, Any, Any]):
             renderer: "auto" takes OpenGL where it is hardware, and otherwise our CPU renderer.
             keyframe: The name or index of the scene's keyframe to start from.
             noise: Of Stretch's sensors and of depth; none by default.
-            seed: Of the noise, also of a satellite's sensors.
+            effects: Of the cameras, or a preset such as "realistic"; none by default.
+            seed: Of the noise and the effects, and also of a satellite's sensors.
         """
         config = Config.checked(
             scene_xml_path=scene_xml_path,
@@ -59,6 +62,7 @@ class _AnyScene(Client[Any, Any, Any]):
             renderer=renderer,
             keyframe=keyframe,
             noise=noise,
+            effects=effects,
             seed=seed,
         )
         super().__init__(self._session_for(config))

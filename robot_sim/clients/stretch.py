@@ -14,6 +14,7 @@ from robot_sim.clients.stretch_robot import StretchClient
 from robot_sim.core import checks
 from robot_sim.core.paths import DEFAULT_SCENE, cache_folder
 from robot_sim.errors import InvalidValueError
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.robots.catalog import is_stretch, robot_spec
 from robot_sim.robots.spec import RobotSpec, checked_start
 from robot_sim.robots.stretch.calibration import STRETCH4_CAMERAS
@@ -76,6 +77,7 @@ class StretchMujocoSimulator(
         camera_size: Size | Mapping[Any, Size] | None = None,
         renderer: Literal["auto", "cpu", "gl"] = "auto",
         noise: SensorNoise | None = None,
+        effects: CameraEffects | str | None = None,
         seed: int = 0,
         sensor_hz: Mapping[str, float] | None = None,
     ) -> None:
@@ -95,7 +97,8 @@ class StretchMujocoSimulator(
             camera_size: (width, height) of the raw frames, or a mapping from camera to that.
             renderer: "auto" takes OpenGL where it is hardware, and otherwise our CPU renderer.
             noise: Noise of the IMU, lidars and depth; none by default.
-            seed: Of the noise.
+            effects: Of the cameras, or a preset such as "realistic"; none by default.
+            seed: Of the noise and the effects.
             sensor_hz: Measurements per simulated second by sensor, such as `{"imu": 200}`.
         """
         spec = _stretch_spec(self._robot.name if robot is None else robot)
@@ -116,6 +119,7 @@ class StretchMujocoSimulator(
             sensor_hz=sensor_hz,
             renderer=renderer,
             noise=noise,
+            effects=effects,
             seed=seed,
         )
         for camera in (*config.cameras, *config.camera_sizes, *config.camera_rates):

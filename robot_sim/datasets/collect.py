@@ -183,6 +183,7 @@ class _EpisodeRunner:
             camera_size=spec.size,
             renderer="cpu",
             shadows=spec.shadows,
+            effects=spec.effects,
         )
         self._renderer: FrameRenderer | None = None
         self._mimic = config.demonstrations and Mimic(config.demonstrations, self.rollout)

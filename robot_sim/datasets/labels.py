@@ -21,7 +21,7 @@ from robot_sim.render.video import png_bytes
 from robot_sim.render.views import View
 from robot_sim.robots.catalog import make_robot, robots_in
 from robot_sim.sensors.cameras import Cameras
-from robot_sim.sensors.feed import Instant, Poser
+from robot_sim.sensors.feed import Instant
 from robot_sim.sensors.sensor import SensorNoise
 
 Floats = NDArray[np.float64]
@@ -54,7 +54,6 @@ def _objects_in(model: mujoco.MjModel) -> dict[str, int]:
 class Labeller:
     def __init__(self, model: mujoco.MjModel, spec: DatasetSpec, cameras: Cameras) -> None:
         self._spec, self._cameras, found = spec, cameras, _objects_in(model)
-        self._poser = Poser(model)
         self._bodies = np.array([found.get(name, -1) for name in spec.objects or ()], int)
         of_body = np.zeros(model.nbody, np.uint16)
         of_body[self._bodies[self._bodies > 0]] = np.flatnonzero(self._bodies > 0) + 1
@@ -69,7 +68,7 @@ class Labeller:
 
     def labels(self, now: Instant, views: Mapping[str, View]) -> dict[str, Any]:
         """`views` are by their pictures' keys. A camera that is not among them sees nothing."""
-        data, spec = self._poser.at(now), self._spec
+        data, spec = self._cameras.posed(now), self._spec
         poses = np.hstack([data.xpos[self._bodies], data.xquat[self._bodies]])
         poses[self._bodies < 0] = 0
         labels: dict[str, Any] = {OBJECT_POSES: poses.ravel()}

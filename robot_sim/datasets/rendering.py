@@ -3,6 +3,7 @@
 import contextlib
 import os
 import tempfile
+import zlib
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -31,6 +32,7 @@ from robot_sim.sensors.cameras import Cameras
 from robot_sim.sensors.feed import Instant, Poser
 from robot_sim.sensors.sensor import MountedSensor, SensorNoise
 from robot_sim.simulation.logbook import POSE_FIELDS
+from robot_sim.simulation.variation.episode import EpisodeStart, Hindsight, episode_effects
 
 ROWS_AT_A_TIME = 100
 # A key frame at every other frame lets a trainer seek cheaply. One thread keeps the bytes the same
@@ -79,11 +81,19 @@ class FrameRenderer:
                 self._scanners[key] = MountedSensor(sensor, model, name, (self._poser, self._now()))
 
     def frames(
-        self, episode: Episode, span: range, seen: SeenPictures | None = None
+        self,
+        episode: Episode,
+        span: range,
+        seen: SeenPictures | None = None,
+        hindsight: Hindsight | None = None,
     ) -> Generator[Arrays, None, None]:
-        """Yield raw pictures, scans and labels by their keys. Each frame overwrites the last."""
+        """Yield raw pictures, scans and labels by their keys. Each frame overwrites the last.
+
+        `hindsight` is that of the whole episode, if `span` is only a part of it.
+        """
         with self._lit(episode):
             self._cameras.refresh()
+            self._start_effects(episode, span, hindsight)
             views, made = {}, {}
             for key, camera, turns in (*self._spec.videos, *self._spec.depths):
                 try:
@@ -98,15 +108,34 @@ class FrameRenderer:
             for frame in span:
                 if seen:
                     seen.fill(frame, made)
-                # Poses alone, since their meaning outlasts versions of MuJoCo.
-                for name in POSE_FIELDS:
-                    values = getattr(self._world.data, name)
-                    values.flat = episode.log.frames[name][frame, : values.size]
-                now = self._now()
+                now = self._instant(episode, frame)
                 self._cameras.draw(now, [*drawn.values()], [made[key] for key in drawn])
                 for key, scanner in self._scanners.items():
                     scanner.fill(self._poser, now, [made[key]])
                 yield made | (self._labeller.labels(now, views) if self._labeller else {})
+
+    def look_back(self, episode: Episode, span: range, hindsight: Hindsight) -> None:
+        """Note the space that things take up in these frames."""
+        for frame in span:
+            hindsight.sweep.add(self._model, self._poser.at(self._instant(episode, frame)))
+
+    def _start_effects(self, episode: Episode, span: range, hindsight: Hindsight | None) -> None:
+        if not (effects := self._spec.effects):
+            return
+        if effects.distractors and hindsight is None:
+            self.look_back(episode, span, hindsight := Hindsight())
+        # A recording has no seed. Its poses tell it from the others, which may all start alike.
+        poses = episode.log.frames["qpos"]
+        seed = zlib.crc32(poses.tobytes()) if episode.seed is None else episode.seed
+        start = EpisodeStart(seed, self._instant(episode, span.start), episode.instruction)
+        self._cameras.effects = episode_effects(self._model, effects, start, hindsight)
+
+    def _instant(self, episode: Episode, frame: int) -> Instant:
+        # Poses alone, since their meaning outlasts versions of MuJoCo.
+        for name in POSE_FIELDS:
+            values = getattr(self._world.data, name)
+            values.flat = episode.log.frames[name][frame, : values.size]
+        return self._now(int(episode.log.frames["step"][frame, 0]))
 
     def _view(self, camera: str, kind: Kind, turns: int) -> View:
         view = self._cameras.view(camera, kind, self._robot)
@@ -115,8 +144,8 @@ class FrameRenderer:
         raw_size = self._spec.size[::-1] if turns % 2 else self._spec.size
         return replace(view, intrinsics=cropped(view.intrinsics, *raw_size))
 
-    def _now(self) -> Instant:
-        return Instant(0.0, 0, 0, self._world.physics_state())
+    def _now(self, step: int = 0) -> Instant:
+        return Instant(0.0, step, 0, self._world.physics_state())
 
     @contextlib.contextmanager
     def _lit(self, episode: Episode) -> Iterator[None]:

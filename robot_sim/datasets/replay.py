@@ -33,10 +33,12 @@ from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.statistics import Arrays
 from robot_sim.errors import DatasetError, RobotSimError, UnstablePhysicsError
 from robot_sim.jobs.runner import open_runner
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.robots.catalog import robots_in
 from robot_sim.simulation.composition import stored_model
 from robot_sim.simulation.config import SCENE, Config
 from robot_sim.simulation.engine import Engine
+from robot_sim.simulation.variation.episode import Hindsight
 
 
 @dataclass(frozen=True)
@@ -117,20 +119,34 @@ def render_stored(layout: Layout, log: Stored, spec: DatasetSpec, scratch: Path)
 
 
 def _frames(layout: Layout, episode: Episode, spec: DatasetSpec) -> Generator[Arrays, None, None]:
+    hindsight = Hindsight()
+    if spec.effects and spec.effects.distractors:
+        with contextlib.closing(_spans(layout, episode, spec)) as spans:
+            for renderer, span in spans:
+                renderer.look_back(episode, span, hindsight)
+    with contextlib.closing(_spans(layout, episode, spec)) as spans:
+        for renderer, span in spans:
+            yield from renderer.frames(episode, span, hindsight=hindsight)
+
+
+def _spans(
+    layout: Layout, episode: Episode, spec: DatasetSpec
+) -> Generator[tuple[FrameRenderer, range], None, None]:
+    """Yield the frames of each of an episode's models, while its renderer has their edits."""
     versions = episode.versions()
     ends = [*(each.frame for each in versions[1:]), len(episode)]
     for version, end in zip(versions, ends, strict=True):
         if span := range(version.frame, end):
             model, renderer = _renderer(*_source_of(layout, version), spec)
             with _edited(model, episode, version):
-                yield from renderer.frames(episode, span)
+                yield renderer, span
 
 
 def _models(layout: Layout, episodes: int) -> Iterator[mujoco.MjModel]:
     """Yield each model that any episode has, without its edits."""
     versions = (v for index in range(episodes) for v in Episode.read(layout.log(index)).versions())
     for source in dict.fromkeys(_source_of(layout, each) for each in versions):
-        yield _model_of(*source)
+        yield _model_of(*source, None)
 
 
 def _source_of(layout: Layout, version: Version) -> tuple[Path, str]:
@@ -145,13 +161,13 @@ def _edited(model: mujoco.MjModel, episode: Episode, version: Version) -> Any:
 
 
 @functools.lru_cache(maxsize=2)
-def _model_of(scene: Path, bodies: str) -> mujoco.MjModel:
-    return stored_model(read_scene(scene), json.loads(bodies))
+def _model_of(scene: Path, bodies: str, effects: CameraEffects | None) -> mujoco.MjModel:
+    return stored_model(read_scene(scene), json.loads(bodies), effects)
 
 
 @functools.lru_cache(maxsize=1)
 def _renderer(scene: Path, bodies: str, spec: DatasetSpec) -> tuple[mujoco.MjModel, FrameRenderer]:
-    model = copy.copy(_model_of(scene, bodies))
+    model = copy.copy(_model_of(scene, bodies, spec.effects))
     return model, FrameRenderer(model, spec)
 
 
@@ -160,7 +176,7 @@ def _simulation(layout: Layout, episode: Episode, kind: str) -> Engine:
 
     def build_model(bodies: object) -> mujoco.MjModel:
         version = next(each for each in episode.versions() if each.bodies == bodies)
-        with _edited(model := _model_of(*_source_of(layout, version)), episode, version):
+        with _edited(model := _model_of(*_source_of(layout, version), None), episode, version):
             return copy.copy(model)
 
     model = build_model(None)

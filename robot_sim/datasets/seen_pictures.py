@@ -20,6 +20,8 @@ class SeenPictures:
 
     def __init__(self, spec: DatasetSpec, scratch: Path) -> None:
         is_alike = spec.brightness == 1 and spec.relight is None and not spec.convention
+        # Distractors are placed again once it is known what moved.
+        is_alike &= not (spec.effects and spec.effects.distractors)
         self._turns = {key: turns for key, _, turns in spec.videos if is_alike}
         self._file = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115
         self.keys: list[str] = []

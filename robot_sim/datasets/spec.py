@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.render.effects.config import CameraEffects, checked_effects
 from robot_sim.simulation.config import checked_cameras, checked_size
 from robot_sim.tasks.task import DEFAULT_SIZE
 
@@ -66,6 +67,7 @@ class DatasetSpec:
     brightness: float = 1.0
     relight: int | None = None
     """A seed from which each episode gets other directions and colours of light."""
+    effects: CameraEffects | None = None
 
     robot: str = ""
     """Its kind."""
@@ -95,6 +97,7 @@ class DatasetSpec:
             "actions": checks.one_of(self.actions, "actions", ("command", "measured")),
             "brightness": checks.non_negative(self.brightness, "brightness"),
             "relight": None if self.relight is None else checks.whole(self.relight, "relight"),
+            "effects": checked_effects(self.effects),
             **{flag: bool(getattr(self, flag)) for flag in ("depth", "lidar", "shadows")},
             **{name: tuple(getattr(self, name)) for name in _NAME_LISTS},
             **{n: tuple(Picture(*p) for p in getattr(self, n)) for n in ("videos", "depths")},

@@ -10,6 +10,7 @@ from typing import Any, Self
 from robot_sim.datasets.conventions import OWN_LAYOUT
 from robot_sim.datasets.layout import Layout
 from robot_sim.errors import DatasetError, InvalidValueError
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.robots.catalog import DATASET_LAYOUTS
 from robot_sim.robots.menagerie import MENAGERIE
 from robot_sim.robots.stretch.family import MAKES
@@ -28,6 +29,7 @@ class Conditions:
     size: tuple[int, int] | None = None
     """(width, height) of raw frames. By default what `features` come to, or else a task's usual."""
     shadows: bool = True
+    effects: CameraEffects | None = None
     layout: str = OWN_LAYOUT
     features: Shapes | None = None
     """The observations and the action of the training data, with pictures as (H, W, C)."""
@@ -95,6 +97,7 @@ def _of_dataset(root: Path) -> Conditions:
         tool=settings.source.get("tool"),
         size=settings.spec.size,
         shadows=settings.spec.shadows,
+        effects=settings.spec.effects,
         action_names=tuple(settings.spec.action_names),
         environment_names=tuple(settings.spec.environment_names),
     )

@@ -159,4 +159,5 @@ def _rollout(task: str, conditions: Conditions, size: tuple[int, int]) -> TaskRo
         camera_size=size,
         renderer="cpu",  # as for datasets, and the same on every worker
         shadows=conditions.shadows,
+        effects=conditions.effects,
     )

@@ -26,6 +26,8 @@ _FIELDS = {
         "texrepeat": "2f4",
         "castshadow": "u1",
     },
+    # Apart from the rest, whose layout is part of the compiled renderer.
+    "geoms materials": {"type": "i4", "matid": "i4", "pos": "3f4"},
     "lights": {
         "id": "i4",
         "type": "i4",
@@ -42,13 +44,23 @@ def geoms_of(scene: mujoco.MjvScene) -> NDArray[Any]:
     return _view(scene, "geoms")
 
 
+def materials_of(scene: mujoco.MjvScene) -> NDArray[np.int32]:
+    """Return a view of the `matid` of all the scene's geoms."""
+    return _view(scene, "geoms materials")["matid"]
+
+
 def lights_of(scene: mujoco.MjvScene) -> NDArray[Any]:
     """Return a view of all the scene's lights, in use or not, which keeps the scene alive."""
     return _view(scene, "lights")
 
 
+def bytes_of(geoms: NDArray[Any]) -> NDArray[np.uint8]:
+    """Return a row for each of `geoms_of`. Copying these also copies the fields that it omits."""
+    return geoms.view(np.uint8).reshape(len(geoms), -1)
+
+
 def _view(scene: mujoco.MjvScene, member: str) -> NDArray[Any]:
-    items, dtype = getattr(scene, member), _dtype(member)
+    items, dtype = getattr(scene, member.split()[0]), _dtype(member)
     assert dtype.fields is not None
     start = items[0].pos.ctypes.data - dtype.fields["pos"][1]
     memory: Any = (ctypes.c_byte * (len(items) * dtype.itemsize)).from_address(start)
@@ -60,7 +72,7 @@ def _view(scene: mujoco.MjvScene, member: str) -> NDArray[Any]:
 def _dtype(member: str) -> np.dtype[np.void]:
     """Find each field by seeing which bytes change with it, since releases move them about."""
     scene = mujoco.MjvScene(empty_model(), maxgeom=3)
-    before, item, after = (getattr(scene, member)[index] for index in range(3))
+    before, item, after = (getattr(scene, member.split()[0])[index] for index in range(3))
     start, end = before.pos.ctypes.data, after.pos.ctypes.data
     memory = np.frombuffer((ctypes.c_byte * (end - start)).from_address(start), np.uint8)
     fields, offsets = _FIELDS[member], []

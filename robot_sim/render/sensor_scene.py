@@ -3,6 +3,8 @@
 import mujoco
 import numpy as np
 
+from robot_sim.render.scene_arrays import geoms_of, lights_of, materials_of
+from robot_sim.render.scene_changes import MAX_ADDED_GEOMS, SPARE_PREFIX
 from robot_sim.render.views import Eye, View
 
 _SEEN = mujoco.mjtCatBit.mjCAT_STATIC.value | mujoco.mjtCatBit.mjCAT_DYNAMIC.value
@@ -18,6 +20,7 @@ class SensorScene:
         self.scene = mujoco.MjvScene(model, maxgeom=_most_geoms(model))
         self.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
         self.scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = False
+        self._arrays = geoms_of(self.scene), materials_of(self.scene), lights_of(self.scene)
         self._option = mujoco.MjvOption()
         self._option.sitegroup[:] = 0
         self._camera = mujoco.MjvCamera()
@@ -29,6 +32,8 @@ class SensorScene:
         self._camera.fixedcamid = camera
         seen_by = view.viewpoint.camera() if view.viewpoint else self._camera
         mujoco.mjv_updateScene(model, data, self._option, None, seen_by, _SEEN, self.scene)
+        if view.changes:
+            view.changes.apply(self.scene, *self._arrays)
         if view.viewpoint:
             eye = view.viewpoint.eye()
             return eye._replace(near=view.near or eye.near)
@@ -46,4 +51,5 @@ def _most_geoms(model: mujoco.MjModel) -> int:
     has_paths = (model.wrap_type != mujoco.mjtWrap.mjWRAP_JOINT).any()
     has_more = has_paths or model.nflex or model.nskin or model.nplugin
     cranks = 2 * model.nu
-    return int(model.ngeom + cranks + (_SPARE_GEOMS if has_more else 1))
+    added = MAX_ADDED_GEOMS if SPARE_PREFIX.encode() in model.names else 0
+    return int(model.ngeom + cranks + added + (_SPARE_GEOMS if has_more else 1))

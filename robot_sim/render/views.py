@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.render.lens import CameraIntrinsics
+from robot_sim.render.scene_changes import SceneChanges
 
 Kind = Literal["rgb", "depth", "segmentation"]
 
@@ -78,6 +79,7 @@ class View:
         max_depth: Metres past which depth reads 0.
         near: Metres within which nothing is drawn; by default the model's near plane.
         viewpoint: The pose, in place of a camera's.
+        changes: What differs from the model. Views that are drawn together have the same.
     """
 
     camera_id: int
@@ -86,6 +88,7 @@ class View:
     max_depth: float = math.inf
     near: float | None = None
     viewpoint: Viewpoint | None = None
+    changes: SceneChanges | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):

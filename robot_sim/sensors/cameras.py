@@ -1,7 +1,7 @@
 """The cameras of a model, drawn by one renderer."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import mujoco
@@ -15,6 +15,7 @@ from robot_sim.render.lens import intrinsics_of
 from robot_sim.render.overview import OVERVIEW, Overview, overview_lens
 from robot_sim.render.views import Kind, View, ViewRenderer
 from robot_sim.sensors.calibration import CameraRig
+from robot_sim.sensors.effects import EpisodeEffects
 from robot_sim.sensors.feed import Arrays, Instant, Poser
 from robot_sim.sensors.frames import Image
 from robot_sim.sensors.lens_edits import LensEdits
@@ -55,6 +56,8 @@ class Cameras:
         self.threads = threads
         """Of the CPU renderer, which is opened for the first picture."""
         self._renderer: ViewRenderer | None = None
+        self.effects: EpisodeEffects | None = None
+        """Those of the present episode. They may change the lenses, so make new views."""
 
     def matches(self, name: object, robot: str = "") -> list[str]:
         """Return the full name of the scene's camera of that name, or of each robot's.
@@ -84,21 +87,15 @@ class Cameras:
 
     def view(self, name: object, kind: Kind | None = None, robot: str = "") -> View:
         """Return how a camera is drawn, by default as its own kind of image."""
-        name = self.full_name(name, robot)
-        size, mount = self._sizes.get(name, self._size), self.rig.mounts.get(name)
-        if name in self.supplied:
-            return View(_SUPPLIED, overview_lens(size), kind or "rgb")
-        if mount is None:
-            camera = self._in_model.index(name)
-            mount = next((each for each in self.rig.mounts.values() if each[0] == camera), None)
-        if mount is None:
-            is_depth = self.model.cam_output[camera] == int(mujoco.mjtCamOutBit.mjCAMOUT_DEPTH)
-            own_kind: Kind = "depth" if is_depth else "rgb"
-            return View(camera, intrinsics_of(self.model, camera, size), kind or own_kind)
-        camera, known = mount
-        lens = known.intrinsics.scaled(*size) if size else known.default_intrinsics()
-        lens = self.lens_edits.applied_to(lens, camera)
-        return View(camera, lens, kind or known.kind, known.max_depth, known.near)
+        view = self._nominal_view(self.full_name(name, robot), kind)
+        return self.effects.with_lens_jitter(view) if self.effects else view
+
+    def posed(self, instant: Instant) -> mujoco.MjData:
+        """Return private data in which the cameras are where they draw from, with any jitter."""
+        data = self._poser.at(instant)
+        if self.effects:
+            self.effects.jitter_poses(data)
+        return data
 
     def upright_turns(self, full_name: str) -> int:
         """Return the quarter turns counter-clockwise that make a raw frame upright."""
@@ -127,7 +124,7 @@ class Cameras:
             points = rays * depth[hit, None] / (rays[:, 2:] if lens.model == "pinhole" else 1)
         if body is None:
             return points
-        data = self._poser.at(instant)
+        data = self.posed(instant)
         position, optical = self.optical_frame(data, view)
         relative = points @ optical.T + position - data.xpos[body]
         return np.asarray(relative @ data.xmat[body].reshape(3, 3))
@@ -148,14 +145,17 @@ class Cameras:
             return
         if self._renderer is None:
             self._renderer = self._open(threads=self.threads)
-        data, pairs = self._poser.at(instant), list(zip(views, out, strict=True))
+        data, pairs = self.posed(instant), list(zip(views, out, strict=True))
+        render: Callable[..., None] = self._renderer.render
+        if self.effects:
+            render = functools.partial(self.effects.render, self._renderer, step=instant.step_count)
         if own := [(view, image) for view, image in pairs if view.camera_id != _SUPPLIED]:
-            self._renderer.render(data, *zip(*own, strict=True))
+            render(data, *zip(*own, strict=True))
         for view, image in pairs:
             # Drawn apart, since views that are drawn together share their shadows.
             if view.camera_id == _SUPPLIED:
                 with self._overview().cut_away(data) as viewpoint:
-                    self._renderer.render(data, [replace(view, viewpoint=viewpoint)], [image])
+                    render(data, [replace(view, viewpoint=viewpoint)], [image])
             if view.kind == "depth" and self._depth_noise:
                 error = instant.noise(f"depth {view.camera_id}", image.shape) * self._depth_noise
                 np.maximum(image + error * image * image, 0, out=image)
@@ -167,3 +167,19 @@ class Cameras:
             return position, np.column_stack([np.cross(down, ahead), down, ahead])
         rotation = data.cam_xmat[view.camera_id].reshape(3, 3)
         return data.cam_xpos[view.camera_id], rotation * (1, -1, -1)
+
+    def _nominal_view(self, name: str, kind: Kind | None) -> View:
+        size, mount = self._sizes.get(name, self._size), self.rig.mounts.get(name)
+        if name in self.supplied:
+            return View(_SUPPLIED, overview_lens(size), kind or "rgb")
+        if mount is None:
+            camera = self._in_model.index(name)
+            mount = next((each for each in self.rig.mounts.values() if each[0] == camera), None)
+        if mount is None:
+            is_depth = self.model.cam_output[camera] == int(mujoco.mjtCamOutBit.mjCAMOUT_DEPTH)
+            own_kind: Kind = "depth" if is_depth else "rgb"
+            return View(camera, intrinsics_of(self.model, camera, size), kind or own_kind)
+        camera, known = mount
+        lens = known.intrinsics.scaled(*size) if size else known.default_intrinsics()
+        lens = self.lens_edits.applied_to(lens, camera)
+        return View(camera, lens, kind or known.kind, known.max_depth, known.near)

@@ -18,10 +18,12 @@ from robot_sim.core.world import require_timestep
 from robot_sim.errors import ModelError, UnavailableError, UnsupportedError
 from robot_sim.loading.portable import PortableSpec
 from robot_sim.loading.reader import compile_spec
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.robots import catalog
 from robot_sim.simulation.body_changes import BodyChanges, apply_changes
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.orbiting import read_scene
+from robot_sim.simulation.variation.spares import add_spares, needs_spares
 
 
 class ModelBuilder:
@@ -69,6 +71,7 @@ class ModelBuilder:
         spec = read_scene(scene)
         require_timestep(spec.option.timestep)
         catalog.add_robots(spec, robots)
+        add_spares(spec, self._config.effects)
         return spec
 
     def _require_same_meshes(self, model: mujoco.MjModel, *, is_first: bool) -> None:
@@ -129,9 +132,14 @@ def stored_scenes(
     return stored
 
 
-def stored_model(archive: bytes, changes: BodyChanges | None) -> mujoco.MjModel:
+def stored_model(
+    archive: bytes, changes: BodyChanges | None, effects: CameraEffects | None = None
+) -> mujoco.MjModel:
     """Compile a stored scene with these changes, which one stored as a binary has already."""
-    if not changes or is_binary(archive):
+    if not (changes or needs_spares(effects)) or is_binary(archive):
         return unpack_scene(archive)
-    apply_changes(spec := unpack_spec(archive), changes)
+    spec = unpack_spec(archive)
+    if changes:
+        apply_changes(spec, changes)
+    add_spares(spec, effects)
     return compile_spec(spec, "the stored scene")

@@ -24,6 +24,7 @@ from robot_sim.loading.urdf.translation import Options
 from robot_sim.orbit.block import require_own_block
 from robot_sim.orbit.model import MjoModel
 from robot_sim.render.backends import Choice
+from robot_sim.render.effects.config import CameraEffects, checked_effects
 from robot_sim.render.lens import check_image_size
 from robot_sim.robots.catalog import robot_spec
 from robot_sim.robots.spec import RobotSpec, file_options
@@ -54,6 +55,7 @@ class Config:
     noise: SensorNoise = field(default_factory=SensorNoise)
     seed: int = 0
     shadows: bool = True
+    effects: CameraEffects | None = None
     keyframe: str | int | None = None
     model: mujoco.MjModel | SharedModel | None = None
     """The scene with its robots, if it is compiled already. It is used as it is."""
@@ -73,6 +75,7 @@ class Config:
         noise: Any = None,
         seed: Any = 0,
         shadows: bool = True,
+        effects: Any = None,
         keyframe: Any = None,
     ) -> Self:
         """Check a client's arguments, as far as needs no compiled model."""
@@ -95,6 +98,7 @@ class Config:
             noise=noise or SensorNoise(),
             seed=checks.whole(seed, "seed"),
             shadows=shadows,
+            effects=checked_effects(effects),
             keyframe=checks.whole(keyframe, "keyframe") if is_index else checks.plain(keyframe),
         )
         announce(config.scene, Options())

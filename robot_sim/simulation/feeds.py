@@ -27,6 +27,7 @@ from robot_sim.sensors.sensor import (
 from robot_sim.simulation.config import SCENE, Config
 from robot_sim.simulation.group import RobotGroup
 from robot_sim.simulation.status import StatusRow
+from robot_sim.simulation.variation.episode import EpisodeStart, episode_effects
 
 STATUS, CAMERAS = "status", "cameras"
 
@@ -59,6 +60,9 @@ class Feeds:
             depth_noise=config.noise.depth,
             shadows=config.shadows,
         )
+        if config.effects:
+            start = EpisodeStart(config.seed, now)
+            self.cameras.effects = episode_effects(model, config.effects, start)
         matches = functools.partial(self.cameras.matches, robot=main)
         self._camera_rates = {c: hz for n, hz in config.camera_rates.items() for c in matches(n)}
         self._cameras_on = list(dict.fromkeys(c for n in config.cameras for c in matches(n)))

@@ -13,6 +13,7 @@ from robot_sim.render.views import Kind
 from robot_sim.simulation.config import checked_cameras
 from robot_sim.simulation.engine import Engine
 from robot_sim.simulation.features import camera_feature
+from robot_sim.simulation.variation.episode import EpisodeStart, episode_effects
 from robot_sim.tasks.stage import Stage
 
 _DEPTH = "_depth"
@@ -57,6 +58,12 @@ class TaskCameras:
             warnings.warn(f"An edit to a lens has no effect: the camera {problem}.", stacklevel=2)
         self._drawn.refresh()
         self._make_views()
+
+    def start_episode(self, start: EpisodeStart | None) -> None:
+        """Draw the effects, if there are any, for an episode."""
+        if start and (effects := self._simulation.config.effects):
+            self._drawn.effects = episode_effects(self._simulation.model, effects, start)
+            self._make_views()
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         views = zip(self._chosen.values(), self._views, strict=True)

@@ -13,6 +13,7 @@ from robot_sim.core import checks
 from robot_sim.core.parts import names_of
 from robot_sim.distributions import NamedValue
 from robot_sim.errors import InvalidValueError, UnknownNameError
+from robot_sim.render.effects.config import CameraEffects
 from robot_sim.tasks.cameras import usual_cameras
 from robot_sim.tasks.control import CONTROLS
 from robot_sim.tasks.rollout import SEED_LIMIT, TaskRollout
@@ -36,6 +37,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         cameras: Those of these two kinds of observation. `render` shows the first in colour.
         camera_size: (width, height) of the raw frames. The head's are then turned upright.
         fps: Steps in a simulated second.
+        effects: Of the cameras, or a preset such as "realistic". Each episode draws its own.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -54,6 +56,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         tool_name: str | None = None,
         renderer: str = "auto",
         shadows: bool = True,
+        effects: CameraEffects | str | None = None,
         render_mode: str | None = None,
     ) -> None:
         if task is None:
@@ -71,6 +74,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
             camera_size=camera_size,
             renderer=renderer,
             shadows=shadows,
+            effects=effects,
         )
         self.metadata = self.metadata | {"render_fps": fps}
         shapes = rollout.image_shapes

@@ -19,8 +19,10 @@ from robot_sim.core.sleep import wake_all
 from robot_sim.distributions import Draws
 from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnknownNameError
+from robot_sim.render.effects.config import CameraEffects, checked_effects
 from robot_sim.robots.obstacles import SUNK, obstacle_in_the_way
 from robot_sim.robots.robot import Robot
+from robot_sim.simulation.variation.episode import EpisodeStart
 from robot_sim.tasks.actions import checked_action
 from robot_sim.tasks.building import build_stage, steps_per_frame
 from robot_sim.tasks.cameras import TaskCameras, usual_cameras
@@ -31,7 +33,7 @@ from robot_sim.tasks.task import DEFAULT_SIZE, Task, builds_scenes, owner_of
 
 SEED_LIMIT = 2**63
 
-_EPISODE = ("_episode", "instruction", "draws", "frame", "_good_frames")
+_EPISODE = ("_episode", "instruction", "draws", "frame", "_good_frames", "_start")
 _AT_REST = 2e-3  # m/s or rad/s
 _SETTLE_ROUND, _MOST_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
 
@@ -53,6 +55,7 @@ class TaskRollout:
         camera_size: tuple[int, int] | None = None,
         renderer: str = "auto",
         shadows: bool = True,
+        effects: CameraEffects | str | None = None,
         model: SharedModel | None = None,
         draws: Draws | None = None,
     ) -> None:
@@ -62,6 +65,7 @@ class TaskRollout:
             robot: A name, a file, a `RobotSpec` or "module:name". By default the task's.
             cameras: None stands for the robot's usual two.
             camera_size: (width, height) of raw frames, before they are turned upright.
+            effects: Of the cameras, or a preset such as "realistic". Each episode draws its own.
             model: What these arguments compile to, if that is at hand.
             draws: Those of the scene to begin with, if the task builds its scenes.
         """
@@ -79,6 +83,7 @@ class TaskRollout:
             "camera_size": camera_size,
             "renderer": renderer,
             "shadows": shadows,
+            "effects": checked_effects(effects),
         }
         self._build(copy.copy(task), draws or Draws(0), model)
         self._action_size = len(self.robot.action_space.names)
@@ -89,6 +94,7 @@ class TaskRollout:
         self.frame = 0
         """Steps since the last reset."""
         self._good_frames = 0
+        self._start: EpisodeStart | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -125,6 +131,7 @@ class TaskRollout:
         self.simulation.set_state(state["world"])
         self.cameras.refresh()
         vars(self).update(state["episode"])
+        self.cameras.start_episode(self._start)
 
     @property
     def success(self) -> bool:
@@ -205,6 +212,9 @@ class TaskRollout:
         self._settle()
         self._episode, self.instruction, self.draws = episode, instruction, draws
         self.frame = self._good_frames = 0
+        if self._arguments["effects"]:
+            self._start = EpisodeStart(draws.seed or 0, self.simulation.instant(), instruction)
+            self.cameras.start_episode(self._start)
 
     def step(self, action: ArrayLike) -> None:
         """Give the robot an action, as float32, and let one frame pass."""

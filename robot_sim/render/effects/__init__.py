@@ -1,0 +1,1 @@
+"""What makes a plain rendering look like the picture of a real camera."""
