@@ -1,0 +1,108 @@
+"""Measure how often `navigate_to` gets from one room of a house to another, touching nothing.
+
+Start and goal are random stances in two rooms. Tune on seeds below 1000, so that the default seeds
+here stay unseen.
+"""
+
+import argparse
+import math
+import statistics
+import time
+
+import numpy as np
+from scipy import ndimage
+
+from robot_sim import RobotSpec
+from robot_sim.clients.motions import FRAME_SECONDS, motion_steps
+from robot_sim.houses import make_house
+from robot_sim.planning.motion import MotionFailed
+from robot_sim.planning.navigation.navigate import navigate
+from robot_sim.simulation.config import Config
+from robot_sim.simulation.connection import LocalConnection
+from robot_sim.simulation.engine import Engine
+
+ROOM_TO_START, ROOM_TO_END = 0.65, 0.38  # m from anything; the robot starts with its hand out
+GROUND = 0.012  # m; a wheel's contact with something fixed below this is with the floor or a rug
+TOLERANCE = 0.03, 0.05  # m and rad
+
+
+def draw_trip(house, rng):
+    """Return two stances in different rooms, between which a disc of the goal's room fits."""
+    grid = house.occupancy_map(0.05)
+    cells = np.stack(np.indices(grid.occupied.shape)[::-1], axis=-1)
+    points = grid.origin + (cells + 0.5) * grid.resolution
+    clearance = grid.clearance(points)
+    regions, _ = ndimage.label(clearance > ROOM_TO_END)
+    is_joined = regions == regions.flat[np.hypot(*points.T).T.argmin()]
+    rooms = rng.permutation(list(house.rooms.values()))
+    for room, needed in zip(rooms, (ROOM_TO_START, ROOM_TO_END), strict=False):
+        is_inside = ((points > room.bounds[:2]) & (points < room.bounds[2:])).all(axis=-1)
+        choices = np.vstack([points[is_inside & is_joined & (clearance > needed)], room.center])
+        yield (*rng.choice(choices).tolist(), rng.uniform(-math.pi, math.pi))
+
+
+def touched(engine):
+    """Return the name of a body that the robot touches, but for the ground under its wheels."""
+    model, contact = engine.model, engine.world.data.contact
+    bodies = model.geom_bodyid[contact.geom]
+    is_robot = engine.robot.bodies[bodies]
+    for at in np.flatnonzero(is_robot.sum(axis=1) == 1):
+        other = model.body(bodies[at][~is_robot[at]][0])
+        if contact.pos[at, 2] > GROUND or model.body_dofnum[other.weldid[0]]:
+            return other.name
+    return None
+
+
+def drive(seed, robot, known):
+    """Return the simulated seconds of one trip, or else the reason for its failure."""
+    house = make_house(seed)
+    (x, y, heading), goal = draw_trip(house, np.random.default_rng(seed))
+    spec = RobotSpec(robot, position=(x, y, 0), heading=heading)
+    engine = Engine(Config.checked(scene_xml_path=house, robots={robot: spec}))
+    try:
+        for _ in motion_steps(
+            LocalConnection(engine), robot, lambda hand, dt: navigate(hand, dt, *goal, known)
+        ):
+            engine.call("step", FRAME_SECONDS)
+            if body := touched(engine):
+                return f"touched {body}"
+    except MotionFailed as failure:
+        return str(failure)
+    base = engine.call("pull", "status").base
+    turn = abs(math.remainder(base.theta - goal[2], math.tau))
+    if math.dist((base.x, base.y), goal[:2]) > TOLERANCE[0] or turn > TOLERANCE[1]:
+        return "missed the goal"
+    return float(engine.world.data.time)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--robots", nargs="+", default=["stretch4", "stretch3"])
+    parser.add_argument("--maps", nargs="+", default=["true"], choices=["true", "lidar"])
+    parser.add_argument("--first-seed", type=int, default=1_000_000)
+    parser.add_argument("--houses", type=int, default=100)
+    options = parser.parse_args()
+    if options.houses < 1:
+        parser.error("--houses must be at least 1")
+    seeds = range(options.first_seed, options.first_seed + options.houses)
+
+    print("| Robot | Map | Successes | Median s | Longest s | CPU s each | Failed seeds |")
+    print("|---|---|---|---|---|---|---|")
+    enough = True
+    for robot in options.robots:
+        for known in options.maps:
+            began = time.process_time()
+            results = {seed: drive(seed, robot, known) for seed in seeds}
+            cost = (time.process_time() - began) / len(seeds)
+            times = [each for each in results.values() if isinstance(each, float)]
+            failed = "; ".join(f"{s} {why}" for s, why in results.items() if isinstance(why, str))
+            spread = f"{statistics.median(times):.1f} | {max(times):.1f}" if times else "- | -"
+            count = f"{len(times)} of {len(seeds)}"
+            row = f"| {robot} | {known} | {count} | {spread} | {cost:.1f} | {failed or 'none'} |"
+            print(row, flush=True)
+            enough &= known == "lidar" or len(times) >= 0.97 * len(seeds)
+    return 0 if enough else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
