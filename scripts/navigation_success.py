@@ -12,9 +12,9 @@ import time
 import numpy as np
 from scipy import ndimage
 
-from robot_sim import RobotSpec
 from robot_sim.clients.motions import FRAME_SECONDS, motion_steps
 from robot_sim.houses import make_house
+from robot_sim.planning import OccupancyMap
 from robot_sim.planning.motion import MotionFailed
 from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.simulation.config import Config
@@ -26,9 +26,10 @@ GROUND = 0.012  # m; a wheel's contact with something fixed below this is with t
 TOLERANCE = 0.03, 0.05  # m and rad
 
 
-def draw_trip(house, rng):
+def draw_trip(house, engine, rng):
     """Return two stances in different rooms, between which a disc of the goal's room fits."""
-    grid = house.occupancy_map(0.05)
+    robot = engine.model.body(engine.robot.root).name
+    grid = OccupancyMap.from_model(engine.model, resolution=0.05, ignore=[robot])
     cells = np.stack(np.indices(grid.occupied.shape)[::-1], axis=-1)
     points = grid.origin + (cells + 0.5) * grid.resolution
     clearance = grid.clearance(points)
@@ -46,19 +47,18 @@ def touched(engine):
     model, contact = engine.model, engine.world.data.contact
     bodies = model.geom_bodyid[contact.geom]
     is_robot = engine.robot.bodies[bodies]
-    for at in np.flatnonzero(is_robot.sum(axis=1) == 1):
-        other = model.body(bodies[at][~is_robot[at]][0])
-        if contact.pos[at, 2] > GROUND or model.body_dofnum[other.weldid[0]]:
-            return other.name
-    return None
+    others = np.where(is_robot[:, 0], bodies[:, 1], bodies[:, 0])
+    counts = (contact.pos[:, 2] > GROUND) | (model.body_dofnum[model.body_weldid[others]] > 0)
+    met = others[counts & (is_robot[:, 0] != is_robot[:, 1])]
+    return model.body(met[0]).name if len(met) else None
 
 
 def drive(seed, robot, known):
     """Return the simulated seconds of one trip, or else the reason for its failure."""
     house = make_house(seed)
-    (x, y, heading), goal = draw_trip(house, np.random.default_rng(seed))
-    spec = RobotSpec(robot, position=(x, y, 0), heading=heading)
-    engine = Engine(Config.checked(scene_xml_path=house, robots={robot: spec}))
+    engine = Engine(Config.checked(scene_xml_path=house, robots={robot: robot}))
+    (x, y, heading), goal = draw_trip(house, engine, np.random.default_rng(seed))
+    engine.call("place", [x, y, 0], heading)
     try:
         for _ in motion_steps(
             LocalConnection(engine), robot, lambda hand, dt: navigate(hand, dt, *goal, known)

@@ -78,6 +78,7 @@ def motion_steps(
         while action is not None:
             if not send(last := action):
                 raise MotionFailed("another command took the robot over")
+            mirror.hand.robot.act(action.tolist())  # so that it knows the commands in force
             yield seconds
             before, state = mirror.step_count, connection.call("get_motion_state", ticket.robot)
             if state.step_count < before:
@@ -115,7 +116,7 @@ class _Mirror:
     def __init__(self, connection: Connection, ticket: Ticket) -> None:
         while True:
             self.generation, model = _model_of(connection)
-            state: MotionState = connection.call("get_motion_state", ticket.robot)
+            state: MotionState = connection.call("get_motion_state", ticket.robot, True)
             if state.generation == self.generation:
                 break
         if (spec := catalog.robots_in(model).get(ticket.robot)) is None:
@@ -140,8 +141,9 @@ class _Mirror:
         for name, memory in state.components.items():
             if memory is not None:
                 self._robot.components[name].set_state(memory)
-        mujoco.mj_fwdPosition(model, data)
-        mujoco.mj_fwdVelocity(model, data)
+        mujoco.mj_fwdKinematics(model, data)
+        mujoco.mj_collision(model, data)
+        mujoco.mj_comVel(model, data)
 
     def stopping(self, last: NDArray[np.float32]) -> NDArray[np.float32]:
         """Return the action that stops everything where it is, but keeps the grip."""

@@ -43,7 +43,7 @@ class MotionState(NamedTuple):
     step_count: int
     physics: NDArray[np.float64]
     components: dict[str, Any]
-    """The memory of the robot's own."""
+    """The memory of the robot's own, if that was asked for."""
 
 
 class MotionAccess:
@@ -59,8 +59,9 @@ class MotionAccess:
         return Ticket(name, number, config.noise, config.seed)
 
     @query
-    def get_motion_state(self, robot: str) -> MotionState:
-        world, components = self._simulation.world, self._robot(robot).components
+    def get_motion_state(self, robot: str, with_memory: bool = False) -> MotionState:
+        world = self._simulation.world
+        components = self._robot(robot).components if with_memory else {}
         memory = {name: each.get_state() for name, each in components.items()}
         return MotionState(
             self._simulation.generation, world.step_count, world.physics_state(), memory
