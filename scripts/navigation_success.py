@@ -7,6 +7,7 @@ here stay unseen.
 import argparse
 import math
 import statistics
+import sys
 import time
 
 import numpy as np
@@ -92,7 +93,10 @@ def main() -> int:
     for robot in options.robots:
         for known in options.maps:
             began = time.process_time()
-            results = {seed: drive(seed, robot, known) for seed in seeds}
+            results = {}
+            for seed in seeds:
+                results[seed] = drive(seed, robot, known)
+                print(robot, known, seed, results[seed], file=sys.stderr, flush=True)
             cost = (time.process_time() - began) / len(seeds)
             times = [each for each in results.values() if isinstance(each, float)]
             failed = "; ".join(f"{s} {why}" for s, why in results.items() if isinstance(why, str))

@@ -10,7 +10,7 @@ from robot_sim.cli import options
 from robot_sim.cli.files import FileChoices, export_robot
 from robot_sim.cli.simulators import Wanted
 from robot_sim.clients import sharing
-from robot_sim.demo import STAGES, run_demo
+from robot_sim.demo.cube import STAGES, run_demo
 from robot_sim.doctor import examine
 from robot_sim.service.sockets import parse_host_port
 from robot_sim.teleop.ending import until_stopped
@@ -21,20 +21,28 @@ def demo(
     tool: options.Tool = None,
     scene: Annotated[
         Path | None,
-        typer.Option(help="A scene with the bodies 'cube' and 'mat' and the camera 'overview'."),
+        typer.Option(
+            help="house:SEED, in which it fetches something from another room, or a scene with "
+            "the bodies 'cube' and 'mat' and the camera 'overview'."
+        ),
     ] = None,
 ) -> None:
     """Have Stretch 4 move a cube across a table, and film it. Needs no display."""
+    from robot_sim.demo.fetch import run_fetch
+    from robot_sim.houses import House
+    from robot_sim.houses.scenes import resolve_house
+
     began = time.monotonic()
 
     def show(stage: str) -> None:
         typer.echo(f"[{STAGES.index(stage) + 1}/{len(STAGES)}] {stage}")
 
-    outcome = run_demo(video, show, tool, scene)
-    verdict = "arrived" if outcome.arrived else "did NOT arrive"
+    if isinstance(house := resolve_house(scene), House):
+        outcome = run_fetch(video, typer.echo, tool, house)
+    else:
+        outcome = run_demo(video, show, tool, scene)
     typer.echo(
-        f"The cube {verdict}: it lies {outcome.miss * 1000:.0f} mm from the middle of the mat.\n"
-        f"Simulated and filmed {outcome.simulated_seconds:.0f} s in "
+        f"{outcome.summary}\nSimulated and filmed {outcome.simulated_seconds:.0f} s in "
         f"{time.monotonic() - began:.0f} s: {video}"
     )
     raise typer.Exit(0 if outcome.arrived else 1)

@@ -16,6 +16,8 @@ IN_STUDIO = {
 IN_HOUSES = {
     name: f"robot_sim.tasks.household.{name}:{name.title().replace('_', '')}"
     for name in (
+        "fetch_object",
+        "clear_table",
         "open_door",
         "put_in_drawer",
         "take_from_cupboard",

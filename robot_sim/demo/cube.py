@@ -32,8 +32,7 @@ _MOST_FRAMES_A_MOVE = 20 * _FPS
 
 @dataclass(frozen=True)
 class Outcome:
-    miss: float
-    """Metres from the middle of the mat to the cube, along the table."""
+    summary: str
     arrived: bool
     simulated_seconds: float
 
@@ -105,7 +104,9 @@ def run_demo(
         end = sim.get_body_pose("cube")[0]
         miss = math.dist(end[:2], mat[:2])
         arrived = miss < _MAT_RADIUS and abs(end[2] - cube[2]) < 0.005
-        return Outcome(miss, bool(arrived), sim.pull_status().time)
+        verdict = "arrived" if arrived else "did NOT arrive"
+        summary = f"The cube {verdict}: it lies {miss * 1000:.0f} mm from the middle of the mat."
+        return Outcome(summary, bool(arrived), sim.pull_status().time)
 
 
 def _grasp_offset(sim: StretchMujocoSimulator) -> NDArray[np.float64]:

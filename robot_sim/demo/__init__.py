@@ -1,0 +1,1 @@
+"""The demonstrations that `robot-sim demo` films."""
