@@ -51,5 +51,7 @@ def running_task(
             source = {"task": task, "robot": robot}
             if named is None:  # those of `collect`
                 named = list(DatasetSpec().fitted(rollout.simulation.call).cameras or usual)
-            recorder = stack.enter_context(TaskRecorder(sim, record, source, cameras=named))
+            recorder = stack.enter_context(
+                TaskRecorder(sim, record, source, rollout, cameras=named)
+            )
         yield sim, TaskEpisodes(rollout, sim.connection, seed, recorder)

@@ -19,7 +19,7 @@ from robot_sim.core.parts import names_of
 from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.labels import require_objects
-from robot_sim.datasets.layout import Layout, Settings
+from robot_sim.datasets.layout import Layout, Settings, has_task_state
 from robot_sim.datasets.mimic.source import FIRST_ATTEMPT, Mimic, Source
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.rendering import (
@@ -157,10 +157,7 @@ def _with_defaults(
     if spec.cameras is None and not usual["cameras"]:
         known = {name.rpartition("/")[2] for name in names_of(rollout.simulation.model, "camera")}
         spec = replace(spec, cameras=tuple(each for each in _ARM_CAMERAS if each in known))
-    if state is None and layout.settings.exists() and layout.has_episodes():
-        state = bool(layout.read_settings().spec.environment_names)
-    elif state is None:
-        state = spec.cameras == ()
+    state = has_task_state(layout, spec.cameras) if state is None else state
     return replace(spec, environment_names=rollout.environment_names if state else ())
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -252,3 +253,10 @@ class Layout:
 
 
 _SETTINGS = "robot_sim/dataset.json"
+
+
+def has_task_state(layout: Layout, cameras: Sequence[str] | None) -> bool:
+    """Tell whether a dataset gets its task's state: as before, or if new, without cameras."""
+    if layout.settings.exists() and layout.has_episodes():
+        return bool(layout.read_settings().spec.environment_names)
+    return cameras is not None and not cameras

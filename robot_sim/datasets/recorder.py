@@ -39,6 +39,7 @@ class Recorder:
 
     _source: Mapping[str, Any] = {}
     """What else must be the same to add to the dataset."""
+    _environment_names: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -86,6 +87,7 @@ class Recorder:
             lidar=lidar,
             actions=actions,
             sensors=sensor_columns(found),
+            environment_names=self._environment_names,
         ).fitted(call)
         served = sim.connection.description
         checked_fps(fps, served["timestep"])

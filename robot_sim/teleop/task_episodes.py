@@ -82,7 +82,7 @@ class TaskEpisodes:
             edits, other = ModelEdits.between(self._plain, simulation.model), None
         self._connection.call("start_over", edits, simulation.get_state(), other)
         if self.recorder is not None:
-            self.recorder.prepare(rollout, self._attempt)
+            self.recorder.prepare(self._attempt)
         self._is_set_up = True
 
 

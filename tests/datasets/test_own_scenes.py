@@ -132,7 +132,7 @@ def test_teleop_takes_the_simulator_from_scene_to_scene(tmp_path):
     ):
         sim.start(headless=True, lockstep=True)
         options = {"cameras": ["front"], "camera_size": (32, 32)}
-        with TaskRecorder(sim, tmp_path, {"task": TASK}, **options) as recorder:
+        with TaskRecorder(sim, tmp_path, {"task": TASK}, rollout, **options) as recorder:
             episodes = TaskEpisodes(rollout, sim.connection, 0, recorder)
             for _ in range(3):
                 check_poster(

@@ -9,6 +9,7 @@ from robot_sim import cli
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.replay import _verify_episode
+from robot_sim.datasets.spec import ENVIRONMENT
 from robot_sim.datasets.task_recorder import _attempts_in
 from robot_sim.tasks.rollout import TaskRollout
 from tests.support import eventually
@@ -54,6 +55,12 @@ def test_successes_are_kept_with_their_seeds_and_replay_exactly(tmp_path):
             assert episode.instruction == instruction == rollout.instruction
             assert episode.log.frames["qpos"][0] == pytest.approx(rollout.stage.data.qpos, abs=0.01)
             assert rollout.stage.model.body("ball").mass in episode.edits.fields["body_mass"][1]
+            assert layout.read_settings().spec.environment_names == rollout.environment_names
+            states, frames = episode.log.frames[ENVIRONMENT], episode.log.frames
+            lift = frames["state"][:, layout.read_settings().spec.state_names.index("lift")]
+            height = states[:, rollout.environment_names.index("gripper.z")]
+            assert height - height[0] == pytest.approx(lift - lift[0], abs=0.003)
+            assert height[-1] > height[0] + 0.025
             assert _verify_episode(layout, "stretch3", index).outcome == "same"
 
 
