@@ -19,6 +19,7 @@ PARTS = (
     "orbit",
     "loading",
     "houses",
+    "web",
 )
 
 

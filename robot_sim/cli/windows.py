@@ -1,6 +1,7 @@
 """The commands for a person at the controls: teleop and cameras."""
 
 import contextlib
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, cast
@@ -14,6 +15,7 @@ from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidValueError
 from robot_sim.teleop.camera_window import require_opencv_window, show_cameras
 from robot_sim.teleop.devices.choice import KeySource
+from robot_sim.teleop.devices.remote import Remote
 from robot_sim.teleop.driver import reset_and_hold
 from robot_sim.teleop.teleops import drive_with_all_devices
 
@@ -56,8 +58,11 @@ def teleop(
     viewer: options.Viewer = options.ViewerChoice.none,
     connect: options.Connect = None,
     key_file: options.KeyFile = None,
+    web: Annotated[
+        bool, typer.Option("--web", help="Drive from a page in a browser, also through SSH.")
+    ] = False,
 ) -> None:
-    """Drive robots with the keyboard or a gamepad, from a window or the terminal.
+    """Drive robots with the keyboard or a gamepad, from a window, the terminal or a browser.
 
     Without --robot, that is the scene's own if it has actuators, and otherwise Stretch 4.
     """
@@ -74,6 +79,7 @@ def teleop(
         renderer=renderer,
     )
     source = None if keys == "none" else cast(KeySource, keys.value)
+    open_page = _page_opener(keys, instruction) if web else None
     with contextlib.ExitStack() as stack:
         recorder: Recorder | None = None
         if task is not None:
@@ -97,13 +103,23 @@ def teleop(
                     typer.echo("This dataset has no pictures. For some, give --cameras overview.")
         try:
             overview = not cameras or task is not None
-            drive_with_all_devices(sim, source, recorder, overview=overview, task=episodes)
+            drive_with_all_devices(
+                sim, source, recorder, overview=overview, task=episodes, open_remote=open_page
+            )
         finally:
             if recorder is not None:
                 with contextlib.suppress(OSError):  # the terminal may have hung up
                     typer.echo("Drawing the episodes that were kept.")
     if recorder is not None:
         typer.echo(f"{record} has {recorder.episodes} episodes.")
+
+
+def _page_opener(keys: KeysChoice, instruction: str) -> Callable[[], Remote]:
+    from robot_sim.bridges.web.remote import WebRemote  # only this command needs a web server
+
+    if keys != "auto":
+        raise InvalidValueError("With --web, the keys come from the browser. Leave out --keys.")
+    return lambda: WebRemote(None if instruction == _NO_INSTRUCTION else instruction)
 
 
 def cameras(

@@ -14,9 +14,10 @@ from robot_sim.core import checks
 from robot_sim.core.calls import query, unlocked
 from robot_sim.core.parts import full_name
 from robot_sim.core.world import World
-from robot_sim.errors import UnsupportedError
+from robot_sim.errors import InvalidValueError, UnsupportedError
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.sensors.feed import Arrays, Instant, empty_arrays
+from robot_sim.sensors.picking import SurfacePoint, surface_at
 from robot_sim.simulation.features import camera_features, sensor_features
 from robot_sim.simulation.feeds import CAMERAS, Feeds, Source
 from robot_sim.simulation.group import Groups, RobotGroup
@@ -123,6 +124,19 @@ class Measuring:
             body = None if frame is None else self._simulation.body_id(frame, robot)
         view = cameras.view(camera, "depth", self._main(robot))
         return self.submit(CAMERAS, lambda: cameras.point_cloud(instant, view, body)).result()
+
+    @unlocked
+    def pull_surface_point(
+        self, camera: object, across: object, down: object, robot: str = ""
+    ) -> SurfacePoint | None:
+        """Return what a camera sees at these shares of its upright picture, if anything."""
+        shares = checks.non_negative(across, "across"), checks.non_negative(down, "down")
+        if max(shares) > 1:
+            raise InvalidValueError(f"across and down go from 0 to 1, got {shares}.")
+        with self._world.lock:
+            instant, cameras = self._instant(), self._simulation.feeds.cameras
+        name = cameras.full_name(camera, self._main(robot))
+        return self.submit(CAMERAS, lambda: surface_at(cameras, instant, name, *shares)).result()
 
     @query
     def subscribe(self, feed: object) -> str:

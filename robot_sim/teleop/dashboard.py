@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from robot_sim.teleop.devices.sdl import pygame
 from robot_sim.teleop.feeds import Picture, Senses, aspects_of
 from robot_sim.teleop.mosaic import arrange
-from robot_sim.teleop.readout import Gauge, Readout, fixed, short_name
+from robot_sim.teleop.readout import LIDAR_RANGE, Gauge, Readout, fixed, short_name
 
 Color = tuple[int, int, int]
 
@@ -23,7 +23,7 @@ _RED = (255, 110, 110)
 _FONTS = "inter,helveticaneue,notosans,liberationsans,dejavusans"
 _GAP, _PAD, _HEADER, _SIDE, _ROW = 10, 14, 50, 340, 27
 _SMALLEST = (1100, 680)
-_LIDAR_RANGE, _LIDAR_SHOWN, _BASE_RADIUS = 10.0, 4.0, 0.23  # m
+_LIDAR_SHOWN, _BASE_RADIUS = 4.0, 0.23  # m
 
 
 class Dashboard:
@@ -123,7 +123,7 @@ class Dashboard:
             offsets = np.column_stack([np.sin(bearings), np.cos(bearings)]) * ranges[:, None]
             points = offsets * scale + area.center
             pygame.draw.polygon(screen, _SWEPT, points.tolist())
-            hits = points[ranges < _LIDAR_RANGE].tolist()
+            hits = points[ranges < LIDAR_RANGE].tolist()
         for metres in range(1, int(_LIDAR_SHOWN) + 1):
             pygame.draw.circle(screen, _RAISED, area.center, metres * scale, 1)
         for x, y in hits:
@@ -147,21 +147,13 @@ class Dashboard:
             row = pygame.Rect(left, y - _ROW // 2, right - left, _ROW)
             self._gauge(row, gauge, 88 if robot.base else 136)
             y += _ROW
-        if (base := robot.base) is None:
-            return
-        pose = f"x {fixed(base.x)} m    y {fixed(base.y)} m    {math.degrees(base.theta):z.0f}°"
-        speed = f"{fixed(math.hypot(base.x_vel, base.y_vel))} of {readout.base_speed:.2f} m/s"
-        for label, value in (("base", pose), ("speed", speed)):
+        for label, value in readout.base_rows():
             self._text(label, 14, _MUTED, midleft=(left, y))
             self._text(value, 14, _TEXT, midright=(right, y))
             y += _ROW
 
     def _gauge(self, row: pygame.Rect, gauge: Gauge, label_width: int) -> None:
-        (low, high), y = gauge.ends, row.centery
-        if math.isfinite(high - low) and high > low:
-            share = min(max((gauge.position - low) / (high - low), 0), 1)
-        else:
-            share = (gauge.position / math.tau + 0.5) % 1
+        share, y = gauge.share, row.centery
         if gauge.is_chosen:
             pygame.draw.rect(self._screen, _SWEPT, row.inflate(14, 0), border_radius=5)
         color = _AMBER if gauge.is_blocked else _MINT if gauge.is_moving else _VIOLET

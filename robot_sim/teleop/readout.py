@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from robot_sim.robots.stretch.status import BaseStatus
 from robot_sim.teleop.bindings import Bindings
+from robot_sim.teleop.request import Purpose
+
+LIDAR_RANGE = 10.0
+"""In metres. A ray that reads this has hit nothing."""
 
 _SHORT_NAMES = {"gripper": "grip", "head_pan": "pan", "head_tilt": "tilt"}
 _SIDES = ("left", "right")
@@ -24,6 +28,14 @@ class Gauge(NamedTuple):
     is_moving: bool
     is_blocked: bool = False
     is_chosen: bool = False
+
+    @property
+    def share(self) -> float:
+        """Where it is between its ends, or else within a turn, from 0 to 1."""
+        low, high = self.ends
+        if math.isfinite(high - low) and high > low:
+            return min(max((self.position - low) / (high - low), 0), 1)
+        return (self.position / math.tau + 0.5) % 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +68,20 @@ class Readout:
     is_recording: bool = False
     instruction: str | None = None
     """What a task asks for."""
+    episodes: int | None = None
+    """How many the dataset has, if one is being recorded."""
+    purposes: Sequence[Purpose] = ()
+    """What a click in a picture can make this robot do."""
+    errand: str | None = None
+    """What it is doing after such a click."""
+
+    def base_rows(self) -> list[tuple[str, str]]:
+        """Return labels and values for the pose and the speed of a mobile base."""
+        if (base := self.robot.base) is None:
+            return []
+        pose = f"x {fixed(base.x)} m    y {fixed(base.y)} m    {math.degrees(base.theta):z.0f}°"
+        speed = f"{fixed(math.hypot(base.x_vel, base.y_vel))} of {self.base_speed:.2f} m/s"
+        return [("base", pose), ("speed", speed)]
 
 
 def fixed(value: float, digits: int = 2) -> str:

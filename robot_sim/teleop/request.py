@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Literal
 
 from robot_sim.robots.stretch.led_ring import LedRingAnimation
 
@@ -55,6 +56,19 @@ class Light:
     animation: LedRingAnimation
 
 
+Purpose = Literal["drive", "reach"]
+
+
+@dataclass(frozen=True)
+class Click:
+    """A point in a camera's upright picture, in shares of its size from the top left corner."""
+
+    purpose: Purpose
+    camera: str
+    across: float
+    down: float
+
+
 @dataclass
 class Request:
     """The result of reading one device once."""
@@ -63,3 +77,6 @@ class Request:
     actions: list[Action | Light] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     """For the person to read."""
+    click: Click | None = None
+    was_away: bool = False
+    """Whether the person has been out of touch at any time since the last reading."""

@@ -14,7 +14,9 @@ from robot_sim.teleop import readout
 from robot_sim.teleop.bindings import SWITCH_ROBOT, Bindings, without_quitting_on_q
 from robot_sim.teleop.devices.choice import KeySource, open_keyboard
 from robot_sim.teleop.devices.keyboard import Keyboard
+from robot_sim.teleop.devices.remote import Remote
 from robot_sim.teleop.driver import Driver, reset_and_hold
+from robot_sim.teleop.errand import Errand, purposes_of
 from robot_sim.teleop.feeds import View
 from robot_sim.teleop.key_controls import KeyControls
 from robot_sim.teleop.pad_controls import PadControls
@@ -27,7 +29,9 @@ if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait fo
 
 _STANDSTILL = 1.0  # s
 _PATIENCE = 0.5  # s beyond a tick, after which the loop counts as stalled
+_REMOTE_PATIENCE = 0.3  # as short as a remote's own wait for its driver
 _ENDINGS = (Action.QUIT, Action.KEYS_CLOSED)
+_HARMLESS = (Action.PRINT_STATUS, Action.START_EPISODE)  # to a motion that a click has begun
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +39,8 @@ class SessionConfig:
     rate_hz: float
     keys: KeySource | None = None
     gamepad: bool = False
+    open_remote: Callable[[], Remote] | None = None
+    """Opens the place to drive from, instead of `keys` and `gamepad`."""
     print_pad_map: bool = False
     recorder: Recorder | None = None
     task: "TaskEpisodes | None" = None
@@ -48,7 +54,8 @@ class Session:
     def __init__(self, sim: AnyRobot, config: SessionConfig, *, owns_terminal: bool) -> None:
         """Open the devices. Without `owns_terminal`, the user's program may be printing too."""
         self._connection, self._config = sim.connection, config
-        self._drivers = _drivers_of(sim, 1 / config.rate_hz + _PATIENCE)
+        patience = _REMOTE_PATIENCE if config.open_remote else _PATIENCE
+        self._drivers = _drivers_of(sim, 1 / config.rate_hz + patience)
         """The first is the one that the person has."""
         self._bound = self._driver, (bindings := self._bindings())
         self._key_controls, self._pad_controls = KeyControls(bindings), PadControls(bindings)
@@ -57,9 +64,13 @@ class Session:
         self._must_let_go = {"pad"}
         self._condition, self._changed_at = self._driver.condition(), time.monotonic()
         self._is_stalled = False
+        self._errand: Errand | None = None
         with contextlib.ExitStack() as stack:
-            if config.keys is not None:
+            if config.open_remote is not None:
+                self._keyboard = config.open_remote()
+            elif config.keys is not None:
                 self._keyboard = open_keyboard(config.keys, owns_terminal)
+            if self._keyboard is not None:
                 stack.callback(self._keyboard.close)
                 self._say = self._keyboard.say
             self._gamepad = None
@@ -76,6 +87,7 @@ class Session:
             # Entered last, so that the robots brake before anything that might hang is closed.
             for driver in self._drivers:
                 stack.enter_context(driver)
+            stack.callback(lambda: self._errand and self._errand.cancel())
             self.close = stack.pop_all().close
 
     def run(self, stopping: threading.Event) -> Action | None:
@@ -105,6 +117,9 @@ class Session:
             requests["keys"] = self._key_controls.read(self._keyboard.read())
         if self._gamepad is not None:
             requests["pad"] = self._pad_controls.read(self._gamepad.read(), time.monotonic())
+        if isinstance(remote := self._keyboard, Remote):
+            requests["pad"] = self._pad_controls.read(remote.read_pad(), time.monotonic())
+            requests["pointer"] = remote.read_pointer()
         return requests
 
     def _tick(self, requests: dict[str, Request]) -> None:
@@ -113,6 +128,8 @@ class Session:
                 for action in request.actions:
                     if action in (Action.STOP, Action.RESET_SCENE):
                         self._must_let_go.update(requests)
+                    if action not in _HARMLESS:
+                        self._cancel_errand()
                     if outcome := self._perform(action):
                         self._say(outcome)
                     if self._rebind():
@@ -121,7 +138,8 @@ class Session:
                         self._driver.move({})
                         return
             task, velocities = self._config.task, self._velocities(requests)
-            if task and velocities and (news := task.before_moving()):
+            is_on_errand = self._follow_pointer(requests.get("pointer", Request()), velocities)
+            if task and (velocities or is_on_errand) and (news := task.before_moving()):
                 self._say(news)
             self._driver.move(velocities)
             if task and task.has_succeeded():
@@ -152,9 +170,32 @@ class Session:
         return self._driver.perform(action)
 
     def _end_task_episode(self, task: "TaskEpisodes", action: Action | None) -> str:
+        self._cancel_errand()
         self._driver.halt()
         self._must_let_go.update(("keys", "pad"))  # or the next episode would begin unasked
         return task.end(action)
+
+    def _follow_pointer(self, pointer: Request, velocities: Velocities) -> bool:
+        """Begin or end what a click in a picture asks for. Return whether that moves the robot."""
+        if self._errand and (outcome := self._errand.outcome()):
+            self._errand = None
+            self._say(outcome)
+        # An errand that is still planning outlasts a short stall, which it may itself have caused.
+        if velocities or (pointer.was_away and self._errand and self._errand.is_moving):
+            self._cancel_errand()
+        if pointer.was_away or pointer.click:
+            self._driver.halt()
+        if pointer.click and not velocities:
+            if self._errand:
+                self._errand.cancel()
+            self._errand = Errand(self._connection, self._driver.name, pointer.click)
+        return self._errand is not None and self._errand.is_moving
+
+    def _cancel_errand(self) -> None:
+        errand, self._errand = self._errand, None
+        if errand is not None:
+            errand.cancel()
+            self._say("Stopped on the way.")
 
     def _velocities(self, requests: dict[str, Request]) -> Velocities:
         velocities: Velocities = {}
@@ -225,6 +266,9 @@ class Session:
                 prompt=keys.prompt,
                 is_recording=recorder is not None and recorder.is_recording,
                 instruction=self._config.task.instruction if self._config.task else None,
+                episodes=recorder.episodes if recorder else None,
+                purposes=purposes_of(self._driver.description),
+                errand=self._errand.doing if self._errand else None,
             )
         )
 

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Self, get_args
 
@@ -12,6 +13,7 @@ from robot_sim.core import checks
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidTypeError, NotRunningError, UnsupportedError
 from robot_sim.teleop.devices.choice import KeySource
+from robot_sim.teleop.devices.remote import Remote
 from robot_sim.teleop.ending import until_stopped
 from robot_sim.teleop.recording import end_episode
 from robot_sim.teleop.request import Action
@@ -154,15 +156,18 @@ def drive_with_all_devices(
     *,
     overview: bool,
     task: "TaskEpisodes | None" = None,
+    open_remote: Callable[[], Remote] | None = None,
 ) -> None:
     """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits.
 
-    However else it ends, the episode under way is kept.
+    With `open_remote`, only its devices drive. However else than by quitting this ends, the episode
+    under way is kept.
     """
     config = SessionConfig(
         rate_hz=_PAD_HZ,
         keys=keys,
-        gamepad=True,
+        gamepad=open_remote is None,
+        open_remote=open_remote,
         print_pad_map=keys is None,
         recorder=recorder,
         overview=overview,

@@ -20,19 +20,20 @@ _FLAGS = [
     *("--headless", "--disable-quic", "--no-first-run", "--disable-background-networking"),
     *("--disable-component-update", "--disable-sync", "--no-proxy-server"),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    *("--use-angle=swiftshader", "--enable-unsafe-swiftshader"),  # WebGL without a GPU
     "--remote-debugging-port=0",
 ]
+_WEBGL = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]  # without a GPU, which is slow
 
 
 @contextlib.contextmanager
-def open_page(url, profile, size=(640, 400)):
+def open_page(url, profile, size=(640, 400), webgl=True):
     """Give a Page that shows `url`, in a browser that keeps its files in the folder `profile`."""
     program = shutil.which("chromium") or shutil.which("google-chrome")
     require(program, "needs Chromium")
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    drawing = _WEBGL if webgl else ["--disable-gpu"]
     with subprocess.Popen(
-        [program, *_FLAGS, *as_root, f"--user-data-dir={profile}", "about:blank"],
+        [program, *_FLAGS, *drawing, *as_root, f"--user-data-dir={profile}", "about:blank"],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
@@ -53,8 +54,7 @@ class Page:
         self._socket, self._ids, self._session = socket, itertools.count(), {}
         target = self.call("Target.createTarget", url="about:blank")
         self._session = self.call("Target.attachToTarget", flatten=True, **target)
-        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
-        self.call("Emulation.setDeviceMetricsOverride", **metrics)
+        self.resize(size)
         self.call("Page.enable")
         self.call("Page.navigate", url=url)
         while json.loads(socket.recv(120)).get("method") != "Page.loadEventFired":
@@ -67,6 +67,16 @@ class Page:
             pass
         assert "result" in reply, reply
         return reply["result"]
+
+    def resize(self, size, is_phone=False):
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": is_phone}
+        self.call("Emulation.setDeviceMetricsOverride", **metrics)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=is_phone, maxTouchPoints=5)
+
+    def value(self, expression):
+        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        assert "exceptionDetails" not in answer, answer
+        return answer["result"].get("value")
 
     def screenshot(self):
         png = base64.b64decode(self.call("Page.captureScreenshot")["data"])

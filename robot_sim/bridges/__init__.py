@@ -1,0 +1,1 @@
+"""Ways into a simulation for other software, each built on a `Connection`."""

@@ -1,0 +1,1 @@
+"""The page of `robot-sim teleop --web`, and its server."""
