@@ -20,6 +20,7 @@ from robot_sim.planning.manipulation.collisions import Obstacles, held_body
 from robot_sim.planning.manipulation.visits import GRAZING, NEAR, Visit, straight, way_to
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
+from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.catalog import space_of
 from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator, angles_of
@@ -33,13 +34,15 @@ _BAR, _GAP = 0.02, 0.06  # m between the fingers, on the bar and around it
 _STANDOFFS = (0.09, 0.06)
 _BEARINGS = (0.0, 0.35, -0.35, 0.7, -0.7, 1.1, -1.1)  # of the arm, from the hand's mean heading
 _EXTENSIONS = (0.46, 0.3, 0.14)  # m, at the start
-_SHARES = (1.0, 0.6)  # of a door's turn that the hand follows; the bar turns in the fingers
+# An upright bar can turn in the fingers. At the start and the end, the hand is so many radians
+# behind the door's turn.
+_SLIPS = ((0.0, 0.0), (-0.3, 0.3), (0.0, 0.5), (0.3, 0.6), (-0.5, 0.0))
 
 
 class _Style(NamedTuple):
     bearing: float
     extension: float
-    share: float
+    slips: tuple[float, float]
     side: int
     """Which way up the hand takes a level bar."""
 
@@ -100,6 +103,7 @@ class _Planner:
         self._obstacles = functools.cache(self._new_obstacles)
         self._handles = [self._handle_at(stop) for stop in range(count + 1)]
         space.tool = hand.pads(_BAR)
+        self._grasp = functools.cache(self._find_grasp)
         self._blocker: str | None = None
         for style, visit, swing in itertools.islice(self._options(), _MAX_WAYS):
             self._pose(0, _GAP)
@@ -113,8 +117,8 @@ class _Planner:
     def _options(self) -> Iterator[tuple[_Style, Visit, Path]]:
         """Yield those that are free, the one that the base has driven to first, or the shortest."""
         space, is_upright = self._space, abs(self._handles[0][1][2, 2]) > 0.7
-        shares, sides = _SHARES if self._is_hinge else (1.0,), (1,) if is_upright else (1, -1)
-        styles = itertools.starmap(_Style, itertools.product(_BEARINGS, _EXTENSIONS, shares, sides))
+        slips, sides = _SLIPS if self._is_hinge else _SLIPS[:1], (1,) if is_upright else (1, -1)
+        styles = itertools.starmap(_Style, itertools.product(_BEARINGS, _EXTENSIONS, slips, sides))
         rough = [(style, path) for style in styles if (path := self._swing(style))]
         rough.sort(key=lambda each: (each[0] != self._last, self._cost(*each)))
         for style, path in rough:
@@ -126,26 +130,26 @@ class _Planner:
 
     def _cost(self, style: _Style, path: Path) -> float:
         seconds = sum(map(self._space.seconds, path, path[1:]))
-        return seconds + 2 * abs(style.bearing) + 5 * (1 - style.share) + (style.side < 0)
+        return seconds + 2 * abs(style.bearing) + 2 * max(map(abs, style.slips)) + (style.side < 0)
 
-    def _grasp(self, stop: int, style: _Style) -> tuple[Floats, Floats]:
+    def _find_grasp(
+        self, stop: int, slips: tuple[float, float], side: int
+    ) -> tuple[Floats, Floats]:
         """Return the tool's position and axes."""
         position, axes = self._handles[stop]
-        ahead, bar = -axes[:, 0], axes[:, 2] * (style.side if axes[2, 2] > -0.7 else -1)
+        ahead, bar = -axes[:, 0], axes[:, 2] * (side if axes[2, 2] > -0.7 else -1)
         if self._is_hinge and abs(bar[2]) > 0.7:
-            middle = -self._handles[len(self._handles) // 2][1][:, 0]
-            behind = math.atan2(np.cross(ahead, middle)[2], ahead @ middle)
-            ahead = about_z((1 - style.share) * behind) @ ahead
+            turn = np.cross(self._handles[0][1][:, 0], self._handles[-1][1][:, 0])[2]
+            slip = np.interp(stop, (0, len(self._handles) - 1), slips)
+            ahead = about_z(-math.copysign(1, turn) * float(slip)) @ ahead
         return position, np.column_stack([ahead, np.cross(bar, ahead), bar])
 
     def _swing(self, style: _Style) -> Path | None:
         """Return a configuration for each stop, from the lengths of the links alone."""
         hand, space, posture = self._hand, self._space, self._hand.posture()
-        grasps = [self._grasp(stop, style) for stop in range(len(self._stops))]
+        grasps = [self._grasp(stop, style.slips, style.side) for stop in range(len(self._stops))]
         bearing = angles_of(grasps[len(grasps) // 2][1])[0] + style.bearing
-        facing = self._start[2] + math.remainder(
-            bearing - hand.arm_bearing - self._start[2], math.tau
-        )
+        facing = self._start[2] + wrap_angle(bearing - hand.arm_bearing - self._start[2])
         out, path = about_z(bearing)[:2, 0], list[Floats]()
         for position, rotation in grasps:
             angles, stance = angles_of(rotation), (0.0, 0.0, facing)
@@ -154,7 +158,7 @@ class _Planner:
                 arm = style.extension + float((np.array(place[:2]) - path[0][:2]) @ out)
                 place, joints = hand.solve(position, angles, stance, posture, max(arm, 0.02))
             reached = hand.angles_at(place, joints)[0]
-            if abs(math.remainder(reached - angles[0], math.tau)) > 0.01:
+            if abs(wrap_angle(reached - angles[0])) > 0.01:
                 return None
             path.append(np.array([*place, *joints[: len(space.names) - 3]]))
         return path
@@ -163,7 +167,7 @@ class _Planner:
         """Make up for the lean of the base."""
         space, refined = self._space, []
         for stop, values in enumerate(path):
-            position, rotation = self._grasp(stop, style)
+            position, _ = self._grasp(stop, style.slips, style.side)
             space.pose(values)
             if not (line := space.line(values, position - space.tool_frame()[0])):
                 return None
@@ -181,7 +185,7 @@ class _Planner:
 
     def _withdrawal(self, stop: int, values: Floats, style: _Style) -> Path | None:
         self._pose(stop, _GAP)
-        back = -self._grasp(stop, style)[1][:, 0]
+        back = -self._grasp(stop, style.slips, style.side)[1][:, 0]
         return straight(self._obstacles(stop), values, ([far * back] for far in _STANDOFFS))
 
     def _new_obstacles(self, stop: int) -> Obstacles:
