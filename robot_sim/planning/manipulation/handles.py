@@ -17,6 +17,7 @@ from robot_sim.core.bodies import require_within
 from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidValueError
 from robot_sim.planning.manipulation.collisions import Obstacles, held_body
+from robot_sim.planning.manipulation.following import Follower
 from robot_sim.planning.manipulation.visits import GRAZING, NEAR, Visit, straight, way_to
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
@@ -28,9 +29,11 @@ from robot_sim.robots.space import ConfigurationSpace, Path, about_z
 
 _ATTEMPTS = 3
 _MAX_WAYS = 6
+_CARE = 0.55  # of the usual speeds, at which the base can keep up even on a sill
 _HINGE_STEP, _SLIDE_STEP = 0.12, 0.1  # rad and m between the points of a path
 _ARRIVED = 0.04  # of the joint's range
 _BAR, _GAP = 0.02, 0.06  # m between the fingers, on the bar and around it
+_LOOSE = 0.035
 _STANDOFFS = (0.09, 0.06)
 _BEARINGS = (0.0, 0.35, -0.35, 0.7, -0.7, 1.1, -1.1)  # of the arm, from the hand's mean heading
 _EXTENSIONS = (0.46, 0.3, 0.14)  # m, at the start
@@ -65,12 +68,20 @@ def move_handle(hand: Manipulator, dt: float, site: str, position: float) -> Mot
         yield from follower.follow(path[: len(path) - len(visit.entry) + 1], settle=False)
         yield from follower.grip(_GAP)
         yield from follower.follow(visit.entry)
-        yield from follower.grip(0)
-        yield from follower.follow(swing)
+        # A door that is pushed open is not gripped, since the base may rock on its sill.
+        yield from follower.grip(_LOOSE if planner.pushes_open() else 0)
+        usual, space.speeds = space.speeds, space.speeds * _CARE
+        try:
+            yield from follower.follow(swing)
+        except MotionFailed:  # it lets go where it is, and plans again from there
+            yield from Follower(hand, space, dt).grip(_GAP)
+            continue
+        finally:
+            space.speeds = usual
         yield from follower.grip(_GAP)
         yield from follower.follow(visit.exit, settle=False)
     if not planner.has_arrived():
-        raise MotionFailed(f"{site!r} slipped out of the fingers {_ATTEMPTS} times")
+        raise MotionFailed(f"{site!r} did not follow the hand in {_ATTEMPTS} tries")
 
 
 class _Planner:
@@ -94,6 +105,12 @@ class _Planner:
     def has_arrived(self) -> bool:
         now = self._hand.robot.data.qpos[self._joint.qposadr].item()
         return bool(abs(now - self._goal) < _ARRIVED * np.ptp(self._joint.range))
+
+    def pushes_open(self) -> bool:
+        """Tell it of the last plan."""
+        (here, axes), (next_stop, _) = self._handles[:2]
+        is_opening = abs(self._goal) > abs(self._stops[0])
+        return bool(self._is_hinge and is_opening and (next_stop - here) @ axes[:, 0] < 0)
 
     def plan(self, start: Floats, finder: WayFinder) -> tuple[Way, float, tuple[Visit, Path]]:
         hand, space = self._hand, self._space

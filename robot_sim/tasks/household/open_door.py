@@ -26,7 +26,6 @@ _WORDINGS = (
 class OpenDoor(HouseTask):
     """All doors of the robot's room are shut. Swing the named one open by 1 rad, and no other."""
 
-    time_limit = 60.0
     rooms = 5
 
     def suits(self, house: House) -> bool:
@@ -43,7 +42,7 @@ class OpenDoor(HouseTask):
     def instruct(self, stage: Stage, draws: Draws) -> str:
         for joint in (self._door.joint, *self._others):
             stage.data.joint(joint).qpos = 0
-        self.stand_robot(stage, draws, self._room)
+        self.stand_robot(stage, draws, self._room, self.house.rooms[self._room].center, (0.0, 1.5))
         return worded(draws, _WORDINGS, room=self.house.rooms[self._beyond].category)
 
     def is_success(self, stage: Stage) -> bool:
