@@ -13,7 +13,7 @@ from robot_sim.houses.records import Furniture, LooseObject, Room, Surface, Vect
 from robot_sim.houses.things import Thing
 
 # Between things: room for a gripper's fingers while there is any, and then less.
-_GAPS = (0.1, 0.06, 0.03, 0.01)
+_GAPS = (0.1, 0.06, 0.03, *[0.01] * 5)
 _TRIES = 12  # things and places, with each gap
 _IN_SIGHT = 3
 _CHILLED = ("apple", "orange", "lemon", "pear", "carrot", "can", "bottle", "milk_carton", "jar")

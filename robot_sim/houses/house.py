@@ -200,8 +200,6 @@ def _lay_out(style: Style, categories: list[str]) -> tuple[Plan, dict[str, Layou
     scale = 1.0
     while True:
         plan = draw_plan(style, categories, scale)
-        if plan is None:
-            continue
         found = (
             furnish(r, plan.doorways, style, has_entrance=r.name == entrance) for r in plan.rooms
         )

@@ -28,6 +28,7 @@ _SIZES = {
 }
 ROOM_CATEGORIES = tuple(_SIZES)
 _SHARED = ("hall", "living_room", "dining_room", "kitchen")
+_TRIES_FOR_USUAL_PLAN = 40
 _DOOR_WIDTH = 1.0
 _BESIDE_DOORWAY = 0.3  # from a corner: an open door and its handle need 0.2 m
 _LEAST_SHARED_WALL = _DOOR_WIDTH + 2 * _BESIDE_DOORWAY
@@ -95,8 +96,18 @@ def choose_rooms(style: Style, count: int) -> list[str]:
     return rooms
 
 
-def draw_plan(style: Style, categories: Sequence[str], scale: float) -> Plan | None:
-    """Return a plan, or None if these draws leave a room without a way in."""
+def draw_plan(style: Style, categories: Sequence[str], scale: float) -> Plan:
+    """Return a plan in which every room has a way in. `scale` enlarges the rooms."""
+    for attempt in itertools.count():
+        rooms = _rooms(style, categories, scale)
+        # Some lists of rooms, such as six bedrooms, have no usual plan.
+        doorways = _doorways(style, rooms, allow_odd=attempt >= _TRIES_FOR_USUAL_PLAN)
+        if doorways is not None:
+            break
+    return Plan(rooms, doorways or [])
+
+
+def _rooms(style: Style, categories: Sequence[str], scale: float) -> list[RoomPlan]:
     outlines = _outlines(style, categories, scale)
     signs, axes = [style.pick((-1, 1)) for _ in "xy"], style.pick(((0, 1), (1, 0)))
     for index, outline in enumerate(outlines):
@@ -108,8 +119,7 @@ def draw_plan(style: Style, categories: Sequence[str], scale: float) -> Plan | N
         name = category if number == 1 else f"{category}_{number}"
         inside = Box(inset(x, WALL), inset(y, WALL), (0.0, style.ceiling_height))
         rooms.append(RoomPlan(name, category, inside, _walls((x, y), outlines)))
-    doorways = _doorways(style, rooms)
-    return None if doorways is None else Plan(rooms, doorways)
+    return rooms
 
 
 def _outlines(style: Style, categories: Sequence[str], scale: float) -> list[_Outline]:
@@ -160,8 +170,11 @@ class _Border(NamedTuple):
     span: Span
 
 
-def _doorways(style: Style, rooms: list[RoomPlan]) -> list[DoorwayPlan] | None:
-    """Join the rooms by the likeliest ways, and perhaps add a way round between shared rooms."""
+def _doorways(style: Style, rooms: list[RoomPlan], *, allow_odd: bool) -> list[DoorwayPlan] | None:
+    """Join the rooms by the likeliest ways, and perhaps add a way round between shared rooms.
+
+    Return None if that fails, or if it takes an odd way, such as to a kitchen through a bedroom.
+    """
     # A door swings into the more private room.
     ranked = sorted(rooms, key=lambda room: -_privacy(room))
     borders = [border for a, b in itertools.combinations(ranked, 2) if (border := _border(a, b))]
@@ -175,8 +188,7 @@ def _doorways(style: Style, rooms: list[RoomPlan]) -> list[DoorwayPlan] | None:
             continue
         is_odd = _oddness(*border.rooms) > 4
         is_odd |= not is_shared and len({groups[each.name] for each in shared}) > 1
-        # Some lists of rooms have no usual plan, so an odd one is let through now and then.
-        if a != b and is_odd and style.chance(0.98):
+        if a != b and is_odd and not allow_odd:
             return None
         groups = {name: a if group == b else group for name, group in groups.items()}
         has_another_door = any(each.swing for each in doorways) or len(shared) < len(rooms)

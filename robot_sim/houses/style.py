@@ -41,7 +41,7 @@ _SCHEMES = [
         "d9c2c0 8f4a55 6b7f8f c9a46b",
         "e6d49a c99a2e 44566b 7d8f69",
         "bfc2c7 3d4350 b3452f 7fa0b5",
-        "c3bad0 5f5485 7d9b8a d1a77a",
+        "c6c1cf 66688a 7d9b8a d1a77a",
         "cdbfa6 8a5a3a 62703f b9483a",
     )
 ]

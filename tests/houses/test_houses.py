@@ -88,6 +88,11 @@ def test_houses_differ_and_each_has_what_tasks_need():
         assert {"rug", "window", "front_door"} <= set(house.categories.values())
 
 
+def test_any_list_of_rooms_has_a_plan():
+    house = make_house(1, rooms=["bathroom"] * 6, objects=0)
+    assert (len(house.rooms), len(house.doors)) == (6, 5)
+
+
 def test_a_light_pull_opens_everything_and_it_stays_where_it_is_left(small):
     inspection = Inspection(small)
     model, data = inspection.model, inspection.start()

@@ -140,10 +140,12 @@ def fridge(style: Style, swing: int) -> Piece:
         piece, style, (0.56 + GAP, 0.61), y, (z[0], z[1] + 0.03), style.appliances,
         swing=swing, shelves=(0.62, 1.1, 1.38), kind="fridge",
     )  # fmt: skip
-    for _ in range(style.pick((0, 2, 3))):
-        index = len(piece.movers[0].parts)
-        note = centered(0.08, style.between(-0.12, 0.2) * swing), centered(0.1, 0.7 + 0.11 * index)
-        piece.movers[0].trim((0.61, 0.611), *note, style.accent())
+    (door,) = piece.movers
+    for index in range(style.pick((0, 2, 3))):
+        note = centered(0.08, style.between(-0.12, 0.2) * swing), centered(0.1, 1.14 + 0.11 * index)
+        door.trim((0.61, 0.611), *note, style.accent())
+    door.trim((0.61, 0.611), centered(0.14, -0.16 * swing), (z[1] - 0.2, z[1] - 0.15), CHARCOAL)
+    piece.trim((0.55, 0.58), inset(y, BOARD), (0, z[0]), CHARCOAL)
     return piece
 
 
