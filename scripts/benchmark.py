@@ -20,6 +20,7 @@ PARTS = (
     "loading",
     "houses",
     "web",
+    "ros",
 )
 
 

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from robot_sim.cli import basics, data, evaluation, trials, windows
+from robot_sim.cli import basics, data, evaluation, ros, trials, windows
 from robot_sim.cli.help import PlainFlags
 from robot_sim.errors import RobotSimError
 
@@ -33,6 +33,7 @@ for _command in (
     basics.doctor,
 ):
     app.command()(_command)
+app.command(context_settings=ros.TAKES_ROS_ARGS)(ros.ros2)
 app.command("eval")(evaluation.evaluate)
 app.add_typer(trials.app, name="trials")
 

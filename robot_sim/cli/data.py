@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from robot_sim.cli import options
+from robot_sim.cli import options, ros
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import InvalidValueError
@@ -143,12 +143,20 @@ def replay(
     labels: Annotated[bool | None, typer.Option(help=_LABELS_HELP)] = None,
     layout: Annotated[Layouts | None, typer.Option(help=_LAYOUT_HELP)] = None,
     effects: options.Effects = None,
+    mcap: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the episodes as a ROS 2 bag.")
+    ] = None,
+    episodes: Annotated[
+        str | None, typer.Option(metavar="LIST", help="Those for --mcap, such as 0,5-9.")
+    ] = None,
 ) -> None:
-    """Verify a dataset, or draw it again. What is not given stays as it is in FOLDER."""
+    """Verify a dataset, draw it again, or write a bag. Options default to those of FOLDER."""
     from robot_sim.datasets import replay
 
-    if not verify and out is None:
-        raise InvalidValueError("Say what to do: --verify, --out NEW, or both.")
+    if not verify and out is None and mcap is None:
+        raise InvalidValueError("Say what to do: --verify, --out NEW, --mcap FILE, or several.")
+    if episodes is not None and mcap is None:
+        raise InvalidValueError("--episodes chooses those of a bag. Name it with --mcap FILE.")
     looks = (
         cameras,
         size,
@@ -185,6 +193,8 @@ def replay(
         typer.echo(f"{outcomes['same']} of {total} episodes replay to the same bits.")
         if outcomes["same"] != total:
             raise typer.Exit(1)
+    if mcap is not None:
+        ros.write_mcap(folder, mcap, episodes, total)
     if out is not None:
         given: dict[str, Any] = {
             "cameras": _cameras(cameras, old.cameras),

@@ -94,13 +94,11 @@ class FrameRenderer:
         with self._lit(episode):
             self._cameras.refresh()
             self._start_effects(episode, span, hindsight)
-            views, made = {}, {}
-            for key, camera, turns in (*self._spec.videos, *self._spec.depths):
-                try:
-                    kind: Kind = "depth" if key in self._spec.depth_keys else "rgb"
-                    views[key] = self._view(camera, kind, turns)
+            views, made = self.views(), {}
+            for key in (*self._spec.video_keys, *self._spec.depth_keys):
+                if key in views:
                     made[key] = views[key].empty()
-                except UnknownNameError:  # its body is not in this model
+                else:
                     shape, is_depth = self._spec.size[::-1], key in self._spec.depth_keys
                     made[key] = np.zeros(shape) if is_depth else np.zeros((*shape, 3), np.uint8)
             made |= {key: np.empty(width, np.float32) for key, width, _ in self._spec.scans}
@@ -113,6 +111,10 @@ class FrameRenderer:
                 for key, scanner in self._scanners.items():
                     scanner.fill(self._poser, now, [made[key]])
                 yield made | (self._labeller.labels(now, views) if self._labeller else {})
+
+    @property
+    def model(self) -> mujoco.MjModel:
+        return self._model
 
     def look_back(self, episode: Episode, span: range, hindsight: Hindsight) -> None:
         """Note the space that things take up in these frames."""
@@ -136,6 +138,15 @@ class FrameRenderer:
             values = getattr(self._world.data, name)
             values.flat = episode.log.frames[name][frame, : values.size]
         return self._now(int(episode.log.frames["step"][frame, 0]))
+
+    def views(self) -> dict[str, View]:
+        """Return how each picture is drawn, by its key, if its camera's body is in this model."""
+        views = {}
+        for key, camera, turns in (*self._spec.videos, *self._spec.depths):
+            with contextlib.suppress(UnknownNameError):
+                kind: Kind = "depth" if key in self._spec.depth_keys else "rgb"
+                views[key] = self._view(camera, kind, turns)
+        return views
 
     def _view(self, camera: str, kind: Kind, turns: int) -> View:
         view = self._cameras.view(camera, kind, self._robot)

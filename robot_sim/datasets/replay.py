@@ -119,6 +119,19 @@ def render_stored(layout: Layout, log: Stored, spec: DatasetSpec, scratch: Path)
 
 
 def _frames(layout: Layout, episode: Episode, spec: DatasetSpec) -> Generator[Arrays, None, None]:
+    with contextlib.closing(stored_frames(layout, episode, spec)) as frames:
+        yield from (made for _, made in frames)
+
+
+def first_model(layout: Layout, episode: Episode) -> mujoco.MjModel:
+    """Return it without the episode's edits. It is shared, and must not be changed."""
+    return _model_of(*_source_of(layout, episode.versions()[0]), None)
+
+
+def stored_frames(
+    layout: Layout, episode: Episode, spec: DatasetSpec
+) -> Generator[tuple[FrameRenderer, Arrays], None, None]:
+    """Yield each frame with its renderer, whose model has the episode's edits meanwhile."""
     hindsight = Hindsight()
     if spec.effects and spec.effects.distractors:
         with contextlib.closing(_spans(layout, episode, spec)) as spans:
@@ -126,7 +139,8 @@ def _frames(layout: Layout, episode: Episode, spec: DatasetSpec) -> Generator[Ar
                 renderer.look_back(episode, span, hindsight)
     with contextlib.closing(_spans(layout, episode, spec)) as spans:
         for renderer, span in spans:
-            yield from renderer.frames(episode, span, hindsight=hindsight)
+            with contextlib.closing(renderer.frames(episode, span, hindsight=hindsight)) as frames:
+                yield from ((renderer, made) for made in frames)
 
 
 def _spans(

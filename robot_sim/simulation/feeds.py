@@ -26,6 +26,7 @@ from robot_sim.sensors.sensor import (
 )
 from robot_sim.simulation.config import SCENE, Config
 from robot_sim.simulation.group import RobotGroup
+from robot_sim.simulation.model_state import MODEL_STATE
 from robot_sim.simulation.status import StatusRow
 from robot_sim.simulation.variation.episode import EpisodeStart, episode_effects
 
@@ -40,6 +41,8 @@ class Source(NamedTuple):
     rate_hz: float
     is_status: bool = False
     """If so, it reads the status row and no channel."""
+    is_model_state: bool = False
+    """If so, its one array is a `ModelState`."""
 
 
 class Feeds:
@@ -102,6 +105,8 @@ class Feeds:
         try:
             camera = self.cameras.full_name(own, group.main.name if group.main else "")
         except UnknownNameError:
+            if name == MODEL_STATE:  # last, since a scene may call anything so
+                return Source({}, lambda _time, _fps, own: own[0], CONTROL_HZ, is_model_state=True)
             names = [*self._sources, *self.own_names(self.sensors, group), *self.cameras_on(group)]
             raise UnknownNameError.among("feed, sensor or camera", name, names) from None
         rate = self._camera_rates.get(camera, self._config.camera_hz)

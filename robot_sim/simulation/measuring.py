@@ -21,6 +21,7 @@ from robot_sim.sensors.picking import SurfacePoint, surface_at
 from robot_sim.simulation.features import camera_features, sensor_features
 from robot_sim.simulation.feeds import CAMERAS, Feeds, Source
 from robot_sim.simulation.group import Groups, RobotGroup
+from robot_sim.simulation.model_state import model_state
 from robot_sim.simulation.observation import Observation
 from robot_sim.simulation.owners import caller
 from robot_sim.simulation.subscriptions import Subscription
@@ -37,6 +38,7 @@ class Measured(Protocol):
     world: World
     feeds: Feeds
     groups: Groups
+    generation: int
 
     def instant(self) -> Instant: ...
 
@@ -48,7 +50,7 @@ class Capture(NamedTuple):
 
     source: Source
     instant: Instant
-    status: Arrays
+    status: Sequence[Any]
 
 
 def run_here(thread: str, job: Callable[[], Any]) -> "Future[Any]":
@@ -68,6 +70,11 @@ class Measuring:
     @unlocked
     def pull(self, feed: object) -> Any:
         return self._measure(self._capture([feed]))[0]
+
+    @unlocked
+    def pull_together(self, feeds: Sequence[object]) -> list[Any]:
+        """Return what `pull` does for each of the feeds, all of the present instant."""
+        return self._measure(self._capture(feeds))
 
     @unlocked
     def pull_observation(self, robot: str = "") -> Observation[Any, Any, Any]:
@@ -209,7 +216,16 @@ class Measuring:
         row = empty_arrays(status.layout) if any(each.is_status for each in sources) else []
         if row:
             status.write(row[0])
-        return [Capture(each, instant, row if each.is_status else []) for each in sources]
+        return [
+            Capture(each, instant, row if each.is_status else self._model_state(each))
+            for each in sources
+        ]
+
+    def _model_state(self, source: Source) -> list[Any]:
+        if not source.is_model_state:
+            return []
+        now = self._simulation
+        return [model_state(self._world.data, now.generation, now.groups[""].robots)]
 
     def _measure(self, captures: Sequence[Capture]) -> list[Any]:
         jobs = [
