@@ -10,6 +10,7 @@ import sys
 PARTS = (
     "service",
     "rendering",
+    "effects",
     "vector",
     "senses",
     "scene",
