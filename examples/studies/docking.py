@@ -25,7 +25,7 @@ SCENE = """
   <option timestep="0.1"/>
   <default><geom mass="0"/></default>
   <worldbody>
-    <camera name="chase" pos="5.6 -2.2 -6.4" xyaxes="0 -1 0 0.98 0 0.2" fovy="42"/>
+    <camera name="chase" pos="7 -2.4 -4.9" xyaxes="0 1 0 0.574 0 0.819" fovy="42"/>
     <body name="servicer" pos="-0.8 -6 0.6" euler="0 0 80">
       <freejoint/>
       <geom name="bus" type="box" size="0.45 0.4 0.4" rgba="0.92 0.92 0.95 1"/>

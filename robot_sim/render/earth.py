@@ -69,14 +69,15 @@ def earth_cube(size: int) -> NDArray[np.uint8]:
 def _flat_map() -> NDArray[np.uint8]:
     """Return the whole surface, with longitude and latitude in even steps."""
     rng = np.random.default_rng(0)
-    relief, weather = _noise(rng, 24, 0.7), _noise(rng, 16, 0.72)
+    relief, weather = _noise(rng, 48, 0.8), _noise(rng, 48, 0.85)
     latitude = np.abs(np.linspace(90, -90, _HEIGHT, dtype=np.float32))[:, None]
-    height = _filled(_LAND, 1.5) - 0.5 + 0.13 * relief
+    height = _filled(_LAND, 1.0) - 0.5 + 0.12 * relief
     ground = _blend(_plain(_FOREST), _plain(_GRASS), 0.45 + 0.3 * relief)
-    ground = _blend(ground, _plain(_SAND), 1.2 * _filled(_DESERTS, 4) + 0.15 * relief - 0.2)
+    dryness = _filled(_DESERTS, 3)
+    ground = _blend(ground, _plain(_SAND), 1.1 * dryness + 0.15 * relief - 0.2)
     image = _blend(_blend(_plain(_DEEP), _plain(_SHALLOW), 1 + 3 * height), ground, 40 * height)
     ice = (latitude - 76 + 12 * (height > 0) + 2 * relief) / 2
-    clouds = (0.9 * weather - 0.35).clip(0, 0.92)
+    clouds = (0.9 * weather - 0.45 - 1.2 * dryness).clip(0, 0.92)
     return _blend(image, _plain(_WHITE), np.maximum(ice, clouds))
 
 

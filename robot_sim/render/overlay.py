@@ -28,8 +28,8 @@ _MAX_PATHS, _MAX_SEGMENTS = 100, 900  # the browser viewer takes 1,024 markers i
 _FIRST_PATH, _OTHER_PATHS = (1.0, 0.85, 0.1, 1.0), (0.2, 0.85, 1.0, 0.45)
 # The Earth is a miniature at the same angular size. These are in extents of the model.
 _HORIZON, _FAR = 600.0, 1000.0
-_AIR = 1.008  # radii
-_AIR_COLOUR = 0.45, 0.68, 1.0, 0.22
+_AIR = 1.002, 1.004, 1.007  # radii of veils, which together fade towards space
+_AIR_COLOUR = 0.35, 0.6, 1.0, 0.07
 
 
 class Overlay(NamedTuple):
@@ -80,8 +80,8 @@ class Scenery:
             look, quality = model.vis.map, model.vis.quality
             look.zfar = max(look.zfar, _FAR)
             # With fewer, the horizon has corners.
-            quality.numslices = max(quality.numslices, 96)
-            quality.numstacks = max(quality.numstacks, 48)
+            quality.numslices = max(quality.numslices, 192)
+            quality.numstacks = max(quality.numstacks, 96)
         if self._light is not None:
             lamp = model.vis.headlight
             lamp.ambient, lamp.diffuse, lamp.specular = [0.16] * 3, [0.14] * 3, [0.0] * 3
@@ -118,9 +118,8 @@ class Scenery:
             return []
         radius = _HORIZON * self._extent / math.sqrt(square - 1.0)
         ball = functools.partial(self._ball, eye - radius * sky.position, sky.rotation)
-        ground = functools.partial(ball, radius, None)
-        air = functools.partial(ball, _AIR * radius, _AIR_COLOUR)
-        return [ground, air] if square > _AIR**2 else [ground]
+        air = [functools.partial(ball, k * radius, _AIR_COLOUR) for k in _AIR if k * k < square]
+        return [functools.partial(ball, radius, None), *air]
 
     def _ball(
         self,
