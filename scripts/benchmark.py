@@ -18,6 +18,7 @@ PARTS = (
     "runtime",
     "trials",
     "orbit",
+    "orbit_trials",
     "loading",
     "houses",
     "web",

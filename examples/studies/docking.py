@@ -47,8 +47,8 @@ SCENE = """
     <framexaxis name="pointing" objtype="site" objname="probe" reftype="site" refname="port"/>
     <frameangvel name="turning" objtype="site" objname="probe" reftype="site" refname="port"/>
   </sensor>
-  <mjorbit show_earth="true" show_sunlight="true" show_frame="true">
-    <orbit R_eci="5870 0 3389" V_eci="0 7.669 0" t="827276000"/>
+  <mjorbit show_sunlight="true" show_frame="true">
+    <orbit R_eci="5870 0 3389" V_eci="0 7.669 0" t="827278600"/>
   </mjorbit>
 </mujoco>"""
 
@@ -83,6 +83,7 @@ def generate(model):
         mojo.UniformDistribution(name="spin", low=0.5, high=7, nominal=2, unit="deg/s")
     )
     model.mjcf = build(mass, thrust)
+    model.mjcf.mjorbit.show_earth = model.is_nominal  # which alone has a video
     model.user_data = np.radians(float(spin)) * np.array([0.36, 0.48, 0.8])  # about no one axis
     return model
 

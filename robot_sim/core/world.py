@@ -53,6 +53,11 @@ class World:
         """Their forces add up, on top of those that the user has put into `data`."""
         self.coupling: WorldCoupling | None = None
         """The orbit, without which a model that has one is not stepped."""
+        self.stepping_observer: tuple[Observer, Callable[[Callable[[], None]], int]] | None = None
+        """One that has a quicker way to look at a step in orbit, for when it alone is due.
+
+        It takes the step that it is given and returns the wait, or does neither and returns 0.
+        """
         self.paths: NDArray[np.float64] | None = None
         """(paths, points, 3), for videos and viewers to draw. It is replaced, never edited."""
         self.lock = FairLock()
@@ -356,14 +361,34 @@ class World:
 
     def _step_attended(self) -> None:
         """Take one step with the loads, in view of the observers that are due."""
+        if not self.loads and self.coupling and self._step_in_view(self.coupling):
+            return
         self.loaded_steps += bool(self.loads)
         try:
             self._apply()
+            if self.loads and self.coupling and self._step_in_view(self.coupling):
+                return
             if self._steps_taken == self._next_look:
                 self._show_observers()
             self._advance(1)
         finally:
             self._lift_loads()
+
+    def _step_in_view(self, coupling: WorldCoupling) -> bool:
+        """Leave the step to `stepping_observer`, and return whether that has taken it."""
+        if self.stepping_observer is None or self._is_compiled:
+            return False
+        (observer, look_and_step), looks, now = (
+            self.stepping_observer,
+            self._looks,
+            self._steps_taken,
+        )
+        if looks.get(observer) != now or [*looks.values()].count(now) > 1:
+            return False
+        if wait := look_and_step(coupling.advance):
+            looks[observer] = now + wait
+            self._next_look = min(looks.values())
+        return wait > 0
 
     def _apply(self) -> None:
         model, data = self.model, self.data

@@ -1,12 +1,15 @@
 """Named tuples in memory, which a routine reads by value and so keeps in registers."""
 
+import ctypes
 import functools
+from collections.abc import Callable
 from typing import Any, NoReturn, get_args, get_origin
 
 import mujoco
 import numpy as np
 
 from robot_sim.kernels.engine import address_of
+from robot_sim.kernels.routines import Routine
 
 
 @functools.cache
@@ -41,6 +44,12 @@ class Block:
             elif isinstance(value, mujoco.MjModel | mujoco.MjData):
                 value = address_of(value)
             self.fields[name] = value
+
+    def call_of(self, routine: Routine) -> Callable[[], None]:
+        """Return `Routine.bound` for this block, which the call keeps alive."""
+        memory: Any = ctypes.c_char.from_address(self.address)
+        vars(call := routine.bound(memory))["block"] = self
+        return call
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("A block holds addresses in memory, so it cannot be copied or pickled.")

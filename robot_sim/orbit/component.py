@@ -1,6 +1,5 @@
 """The orbit of one `MjData`: the coupling of its world and of its rollouts."""
 
-import ctypes
 import math
 import warnings
 from collections.abc import Callable
@@ -93,7 +92,7 @@ class Orbit:
         self.reset(data)
 
         self.conditions = np.zeros(8)
-        """The Sun, the field, the light and the density, as of the last call of `observe`."""
+        """The Sun, the field, the light and the density, as of the last observation."""
         self._own_wrenches, self._lent = np.zeros((model.nbody, 6)), np.zeros(1, np.int64)
         self._divergences = data.warning.number[DIVERGENCE]
         self._no_divergences = bytes(self._divergences.nbytes)
@@ -102,8 +101,14 @@ class Orbit:
         self._scene = self._lay_out()
         self._calls = [Block(layout.Call, phase=each, scene=self._scene) for each in layout.PHASES]
         self._routine, self._guard = run_phase.address, Guard()
-        self.observe = _direct_call(self._calls[layout.OBSERVE])
-        self.env = Environment(self.observe, self.conditions, np.array(spec.central_body.omega))
+        self.observation = self._routine, self._calls[layout.OBSERVE].address
+        """The routine and the block that bring `conditions` up to date."""
+        # With no guard, which is in use while a callback runs.
+        self.env = Environment(
+            self._calls[layout.OBSERVE].call_of(run_phase),
+            self.conditions,
+            np.array(spec.central_body.omega),
+        )
 
     def join(self, world: World) -> None:
         """Act in every step of the world that owns our data."""
@@ -290,14 +295,3 @@ class Orbit:
             clock=np.zeros(1),
             sun_segment=np.full(7, math.nan),
         )
-
-
-def _direct_call(call: Block) -> Callable[[], None]:
-    """Return a phase in which MuJoCo has no part. With no guard, it also works in a callback."""
-    memory: Any = ctypes.c_char.from_address(call.address)
-    run = run_phase.bound(memory)
-
-    def keeping_the_block(_block: Block = call) -> None:
-        run()
-
-    return keeping_the_block

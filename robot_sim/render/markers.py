@@ -44,9 +44,6 @@ def axis_arrows(origin: Floats, axes: Floats, length: float, width: float) -> li
 
 def add_markers(scene: mujoco.MjvScene, markers: Iterable[Marker]) -> None:
     """Append as many as the scene has room for."""
-    if not (wanted := list(markers)):
-        return
-    geoms = scene.geoms  # which is slow, as it makes an object for each
-    for index, marker in zip(range(scene.ngeom, scene.maxgeom), wanted, strict=False):
-        marker(geoms[index])
+    for index, marker in zip(range(scene.ngeom, scene.maxgeom), markers, strict=False):
+        marker(scene.geoms[index])
         scene.ngeom = index + 1

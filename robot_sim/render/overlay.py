@@ -132,7 +132,8 @@ class Scenery:
         """Make a sphere of a colour, or without one of the Earth's texture."""
         kind, colour = mujoco.mjtGeom.mjGEOM_SPHERE, np.array(rgba or (1, 1, 1, 1), np.float32)
         mujoco.mjv_initGeom(geom, kind, np.full(3, radius), centre, rotation.ravel(), colour)
-        geom.category, geom.castshadow, geom.specular = mujoco.mjtCatBit.mjCAT_DECOR, False, 0.0
+        # The browser gives a decoration neither texture nor light.
+        geom.category, geom.castshadow, geom.specular = mujoco.mjtCatBit.mjCAT_STATIC, False, 0.0
         geom.emission = 0.5 * (self._light is None)
         if rgba is None:
             geom.matid, geom.texid = self._material, self._texture

@@ -24,7 +24,7 @@ class Column(NamedTuple):
 
 
 class Signal(NamedTuple):
-    """One signal of one object. Its first five fields are those of `layout.SIGNAL`."""
+    """One signal of one object. `offset` is into the array of `layout.SOURCES[source]`."""
 
     formula: int
     source: int

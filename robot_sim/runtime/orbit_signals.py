@@ -2,18 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from robot_sim.errors import UnknownNameError
 from robot_sim.runtime.catalogue import Column, Request, Signal
-from robot_sim.runtime.kernels.layout import ALTITUDE, COPY, SOURCES, VECTOR, Array
+from robot_sim.runtime.kernels.layout import ALTITUDE, COPY, SOURCES, VECTOR
 
 if TYPE_CHECKING:
     from robot_sim.orbit.component import Orbit
 
 CHIEF = "chief"
 CONDITIONS = SOURCES.index("orbit_conditions")
-"""The source that is current only after `Orbit.observe`."""
+"""The source that is current only after `Orbit.observation`."""
 
 _STATE, _COMMANDS = SOURCES.index("orbit_state"), SOURCES.index("orbit_commands")
 _OF_THE_CHIEF = {
@@ -37,12 +35,6 @@ CATEGORIES = ("Orbit", *_DEVICES)
 
 def needs_orbit(request: Request) -> bool:
     return request.category in CATEGORIES or any("lvlh" in each for each in request.signals)
-
-
-def sources_of(orbit: "Orbit") -> tuple[Array, ...]:
-    """Return the arrays of `layout.ORBIT_SOURCES`."""
-    radius = np.array([orbit.tables.description.central_body.radius])
-    return orbit.state, orbit.commands, orbit.conditions, radius
 
 
 def orbit_signals(orbit: "Orbit", request: Request) -> list[Signal]:

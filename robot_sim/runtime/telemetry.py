@@ -119,6 +119,8 @@ class SignalManager(Recorder):
         sampler = Sampler(world, loads, self._table)
         self._look_up_waiting(sampler)
         self._sampler = sampler
+        if not self.session.in_background:
+            world.stepping_observer = self, self._record_with_step
 
     def _look_up_waiting(self, sampler: Sampler) -> None:
         for request, signals in [(each, sampler.look_up(each)) for each in self._waiting]:
@@ -141,11 +143,21 @@ class SignalManager(Recorder):
                     raise InvalidValueError(f"The column {name} is both requested and posted.")
                 self._posted[name] = table.add_columns([Column(name, unit)])
         row = table.next_row()
-        table.cells[row] = data.time
         sampler.sample(row)
         for name, column in self._posted.items():
             table.cells[row + column] = self._pending.pop(name, (math.nan,))[0]
         table.keep_row()
+        return self._decimation
+
+    def _record_with_step(self, step: Callable[[], None]) -> int:
+        """Record a row and take the step, or return 0 if the row is more than compiled signals."""
+        sampler = self._sampler
+        assert sampler is not None
+        needs_python = self._functions or self._waiting or self._pending or self._posted
+        if needs_python or sampler.needs_forces:
+            return 0
+        sampler.sample_with_step(self._table.next_row(), step)
+        self._table.keep_row()
         return self._decimation
 
     def _finish(self) -> None:

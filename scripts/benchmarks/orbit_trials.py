@@ -26,6 +26,7 @@ def runtime(model, manager, mj_model, mj_data, decimation):
     signals.request("Orbit", "chief")
     signals.request("Bodies", "bus", ["lvlh_pos", "lvlh_vel", "quat", "xvelr"])
     signals.request("Joints", "elbow")
+    signals.request("Sensors", mj_model.sensors.descriptors[0].name)
     for _ in range(STEPS):
         manager.step(mj_model, mj_data)
 
@@ -40,7 +41,7 @@ def measure() -> Iterator[Figure]:
             100 * statistics.median(b / a for a, b in rounds),
             "%",
             at_least=50,
-            detail=f"{ours:.0f}k against {bare:.0f}k steps/s of CPU time; 29 columns",
+            detail=f"{ours:.0f}k against {bare:.0f}k steps/s of CPU time",
         )
 
 

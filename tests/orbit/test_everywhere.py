@@ -311,6 +311,15 @@ def test_stretch_works_its_lift_at_any_tilt_and_feels_only_thrust():
         assert not model.opt.gravity.any()
 
 
+def test_a_recorded_episode_in_orbit_replays_to_the_bit(file, tmp_path):
+    with Simulation(file) as sim, Recorder(sim, tmp_path / "data", fps=10) as recorder:
+        recorder.start_episode("burn")
+        sim.set_control("jet", 3)
+        sim.step(0.5)
+        recorder.stop_episode()
+    assert [each.outcome for each in verify(tmp_path / "data")] == ["identical"]
+
+
 def test_a_kept_frame_and_environment_follow_the_chief_and_a_copy_does_not():
     _, data = everything(option='timestep="0.05"')
     frame, env = data.frame, data.env

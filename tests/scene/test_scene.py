@@ -1,5 +1,6 @@
 """The threaded scene without windows."""
 
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -308,3 +309,25 @@ def test_a_script_may_end_with_it_running_and_loads_no_toolkit(file):
     said = script.communicate()[0]
     assert script.returncode == 0
     assert [line.split()[1] for line in said.splitlines()] == ["started", "stopped"]
+
+
+def test_messages_follow_the_verbosity_and_may_go_to_logging(capsys, caplog):
+    with mujoco_scene(model=mujoco.MjModel.from_xml_string("<mujoco/>"), headless=True) as scene:
+        pass
+    assert (scene.Name, scene.GetLogLevel()) == ("pyMuJoCo", 0)
+    scene.Name = "cell"
+    scene.Message("unseen", 1)
+    scene.DebugMessage("unseen")
+    scene.WarningMessage("hot")
+    scene.SetLogLevel("debug")
+    scene.DebugMessage("seen")
+    out, err = capsys.readouterr()
+    assert re.fullmatch(r"\[RBS_DEBUG\] \[\d\d:\d\d:\d\d\] \[cell\]: seen\n", out)
+    assert re.fullmatch(r"\[RBS_WARN\] \S+ \[cell\]: hot\n", err)
+    scene.SetLogLevel("ERROR", logger="python")
+    scene.WarningMessage("unseen")
+    scene.ErrorMessage("broken")
+    assert [each.message[-6:] for each in caplog.records] == ["broken"]
+    assert scene.GetLogLevel() == "ERROR"
+    with pytest.raises(ValueError, match="level"):
+        scene.SetLogLevel("loud")

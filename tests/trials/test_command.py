@@ -128,6 +128,7 @@ def test_mistakes_are_named(trials, tmp_path, words, message):
     [
         ("lander", "does not tip over", "drift", 0.2, 4.0),
         ("grasp", "picked up", "cube_mass", 0.06, 30),
+        ("docking", "docks within 90 s", "spin", 1.0, 25.0),
     ],
 )
 def test_the_examples_find_their_limits(trials, tmp_path, study, result, name, good, bad):

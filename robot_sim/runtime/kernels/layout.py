@@ -1,9 +1,11 @@
 """The tables through which Python tells the kernels what to compute."""
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from robot_sim.kernels.structs import Pointer
 
 Array: TypeAlias = NDArray[Any]
 
@@ -32,16 +34,46 @@ CALCULATED = 6
 """A wrench between two sites, whose line is only measured."""
 MIN_LINE_LENGTH = 1e-9  # metres; between closer sites there is no direction
 
-SIGNAL = np.dtype(
-    [
-        ("formula", "i8"),
-        ("source", "i8"),  # an index into SOURCES
-        ("offset", "i8"),  # where in it the values, the point or the local quaternion start
-        ("count", "i8"),
-        ("body", "i8"),
-        ("column", "i8"),
-    ]
-)
+
+class Cell(NamedTuple):
+    """One signal's place in a row, and how it is computed."""
+
+    formula: int
+    values: Pointer[float]
+    """Those to copy, or the point, or the local quaternion."""
+    width: int
+    body: int
+    column: int
+    is_sensor: int
+
+
+class Sampling(NamedTuple):
+    """All that a row is computed from, and where it goes."""
+
+    model: int
+    data: int
+    cells: Pointer[Cell]
+    cell_count: int
+    out: Pointer[float]
+    order: Pointer[int]
+    """Where the row starts in `out`, whether gravity is on, and one of the jobs below."""
+    observe: tuple[int, int]
+    """The orbit's routine and block for its conditions, or zeros if no signal needs them."""
+    chief: Pointer[float]
+    planet_radius: float
+    xquat: Pointer[float]
+    ximat: Pointer[float]
+    cvel: Pointer[float]
+    cacc: Pointer[float]
+    subtree_com: Pointer[float]
+    body_rootid: Pointer[np.int32]
+    body_mass: Pointer[float]
+    body_inertia: Pointer[float]
+    gravity: Pointer[float]
+
+
+# A job: the whole row; the same after computing the bodies' poses and velocities; or its sensors.
+WHOLE_ROW, POSES_AND_ROW, SENSORS_ONLY = range(3)
 
 # A signal's formula. Those from VECTOR to LVLH_VELOCITY give x, y, z and the norm.
 MISSING, ZERO, COPY, QUATERNION = range(-1, 3)
@@ -55,5 +87,5 @@ DATA_SOURCES = (
     "sensordata",
 )
 MODEL_SOURCES = ("body_iquat", "site_quat", "geom_quat")
-ORBIT_SOURCES = ("orbit_state", "orbit_commands", "orbit_conditions", "planet_radius")
+ORBIT_SOURCES = ("orbit_state", "orbit_commands", "orbit_conditions")
 SOURCES = (*DATA_SOURCES, *MODEL_SOURCES, "load_wrenches", *ORBIT_SOURCES)

@@ -1,9 +1,13 @@
 """Computing every requested signal of a row in one call."""
 
 import math
-from typing import NamedTuple
 
-from robot_sim.kernels.compiler import entry_point, stage
+import mujoco
+import numpy as np
+
+from robot_sim.kernels.compiler import inline, stage
+from robot_sim.kernels.routines import routine
+from robot_sim.kernels.structs import Pointer, native
 from robot_sim.kernels.vectors import (
     Vec,
     add,
@@ -24,75 +28,73 @@ from robot_sim.runtime.kernels.arrays import motion_at, read_matrix
 from robot_sim.runtime.kernels.layout import (
     ACCELERATION,
     ALTITUDE,
-    ANGULAR_MOMENTUM,
     COPY,
     KE_ROT,
     KE_TOTAL,
     KE_TRANS,
+    LVLH_POSITION,
     LVLH_VELOCITY,
     MISSING,
     MOMENTUM,
+    POSES_AND_ROW,
     POTENTIAL,
     QUATERNION,
-    SOURCES,
+    SENSORS_ONLY,
     SPIN,
     SPIN_RATE,
     VECTOR,
     VELOCITY,
-    Array,
+    Sampling,
 )
 
-_CHIEF, _RADIUS = SOURCES.index("orbit_state"), SOURCES.index("planet_radius")
+_TIME = int(mujoco.mjtState.mjSTATE_TIME)
 
 
-class Bodies(NamedTuple):
-    """Flattened arrays of the model and its data."""
+@routine("the telemetry")
+def sample_signals(_model: int, _data: int, _index: int, block: Pointer[Sampling]) -> None:
+    work = block[0]
+    row, falls, job = native.offset(work.out, work.order[0]), work.order[1], work.order[2]
+    if job == POSES_AND_ROW:
+        native.mj_kinematics(work.model, work.data)
+        native.mj_comPos(work.model, work.data)
+        native.mj_comVel(work.model, work.data)
+    if job != SENSORS_ONLY:
+        native.mj_getState(work.model, work.data, row, np.int32(_TIME))
+        if work.observe[0]:
+            native.call(work.observe[0], work.observe[1])
+    gravity = scale(1.0 if falls else 0.0, read(work.gravity, 0))
+    for index in range(work.cell_count):
+        if job != SENSORS_ONLY or work.cells[index].is_sensor:
+            _fill(block, index, row, gravity)
 
-    xquat: Array
-    ximat: Array
-    cvel: Array
-    cacc: Array
-    subtree_com: Array
-    roots: Array
-    mass: Array
-    inertia: Array
-    gravity: Array
 
-
-@entry_point
-def sample_signals(
-    signals: Array, sources: tuple[Array, ...], bodies: Bodies, out: Array, row: int, falls: bool
-) -> None:
-    """Write the signals into `out`, where their row starts at `row`. `falls`: gravity is on."""
-    gravity = scale(1.0 if falls else 0.0, read(bodies.gravity, 0))
-    for index in range(len(signals)):
-        signal = signals[index]
-        formula, body, start = signal.formula, signal.body, signal.offset
-        source, column = sources[signal.source], row + signal.column
-        if formula <= COPY:
-            blank = math.nan if formula == MISSING else 0.0
-            for each in range(signal["count"]):
-                out[column + each] = source[start + each] if formula == COPY else blank
-        elif formula == QUATERNION:
-            # Unlike a quaternion taken from a matrix, this one never flips its sign.
-            turn = quat_product(read_quat(bodies.xquat, 4 * body), read_quat(source, start))
-            write_quat(out, column, turn)
-        elif formula <= ANGULAR_MOMENTUM:
-            vector = _vector(formula, bodies, body, read(source, start), gravity)
-            write(out, column, vector)
-            out[column + 3] = norm(vector)
-        elif formula <= LVLH_VELOCITY:
-            vector = _in_lvlh(formula, bodies, body, read(source, start), sources[_CHIEF])
-            write(out, column, vector)
-            out[column + 3] = norm(vector)
-        elif formula == ALTITUDE:
-            out[column] = norm(read(source, start)) - sources[_RADIUS][0]
+@inline
+def _fill(block: Pointer[Sampling], index: int, row: Pointer[float], gravity: Vec) -> None:
+    formula, values, width, body, column, _ = block[0].cells[index]
+    if formula <= COPY:
+        blank = math.nan if formula == MISSING else 0.0
+        for each in range(width):
+            row[column + each] = values[each] if formula == COPY else blank
+    elif formula == QUATERNION:
+        # Unlike a quaternion taken from a matrix, this one never flips its sign.
+        turn = quat_product(read_quat(block[0].xquat, 4 * body), read_quat(values, 0))
+        write_quat(row, column, turn)
+    elif formula <= LVLH_VELOCITY:
+        if formula < LVLH_POSITION:
+            vector = _vector(formula, block, body, read(values, 0), gravity)
         else:
-            out[column] = _energy(formula, bodies, body, read(source, start), gravity)
+            vector = _in_lvlh(formula, block, body, read(values, 0))
+        write(row, column, vector)
+        row[column + 3] = norm(vector)
+    elif formula == ALTITUDE:
+        row[column] = norm(read(values, 0)) - block[0].planet_radius
+    else:
+        row[column] = _energy(formula, block, body, read(values, 0), gravity)
 
 
 @stage
-def _vector(formula: int, bodies: Bodies, body: int, point: Vec, gravity: Vec) -> Vec:
+def _vector(formula: int, block: Pointer[Sampling], body: int, point: Vec, gravity: Vec) -> Vec:
+    bodies = block[0]
     if formula == VECTOR:
         return point
     spin = read(bodies.cvel, 6 * body)
@@ -100,25 +102,26 @@ def _vector(formula: int, bodies: Bodies, body: int, point: Vec, gravity: Vec) -
         return spin
     if formula == SPIN_RATE:
         return read(bodies.cacc, 6 * body)
-    velocity = motion_at(bodies.cvel, bodies.subtree_com, bodies.roots, body, point)
+    velocity = motion_at(bodies.cvel, bodies.subtree_com, bodies.body_rootid, body, point)
     if formula == VELOCITY:
         return velocity
     if formula == MOMENTUM:
-        return scale(bodies.mass[body], velocity)
+        return scale(bodies.body_mass[body], velocity)
     if formula == ACCELERATION:
         # MuJoCo stands in for gravity by accelerating the world upward.
-        felt = motion_at(bodies.cacc, bodies.subtree_com, bodies.roots, body, point)
+        felt = motion_at(bodies.cacc, bodies.subtree_com, bodies.body_rootid, body, point)
         return add(add(felt, cross(spin, velocity)), gravity)
-    return _angular_momentum(bodies, body)
+    return _angular_momentum(block, body)
 
 
 @stage
-def _in_lvlh(formula: int, bodies: Bodies, body: int, point: Vec, chief: Array) -> Vec:
+def _in_lvlh(formula: int, block: Pointer[Sampling], body: int, point: Vec) -> Vec:
     """Return a point's position or velocity in the chief's turning frame."""
-    r, v = read(chief, 0), read(chief, 3)
+    bodies = block[0]
+    r, v = read(bodies.chief, 0), read(bodies.chief, 3)
     normal, vector = cross(r, v), point
     if formula == LVLH_VELOCITY:
-        vector = motion_at(bodies.cvel, bodies.subtree_com, bodies.roots, body, point)
+        vector = motion_at(bodies.cvel, bodies.subtree_com, bodies.body_rootid, body, point)
     if dot(r, r) == 0.0:  # without a planet, the frame is the world's
         return vector
     if dot(normal, normal) == 0.0:  # a straight fall lies in no one plane
@@ -130,19 +133,21 @@ def _in_lvlh(formula: int, bodies: Bodies, body: int, point: Vec, chief: Array) 
 
 
 @stage
-def _angular_momentum(bodies: Bodies, body: int) -> Vec:
+def _angular_momentum(block: Pointer[Sampling], body: int) -> Vec:
+    bodies = block[0]
     axes = read_matrix(bodies.ximat, body)
     x, y, z = unrotate(axes, read(bodies.cvel, 6 * body))
-    inertia = read(bodies.inertia, 3 * body)
+    inertia = read(bodies.body_inertia, 3 * body)
     return rotate(axes, (inertia[0] * x, inertia[1] * y, inertia[2] * z))
 
 
 @stage
-def _energy(formula: int, bodies: Bodies, body: int, centre: Vec, gravity: Vec) -> float:
-    mass: float = bodies.mass[body]
-    velocity = motion_at(bodies.cvel, bodies.subtree_com, bodies.roots, body, centre)
+def _energy(formula: int, block: Pointer[Sampling], body: int, centre: Vec, gravity: Vec) -> float:
+    bodies = block[0]
+    mass: float = bodies.body_mass[body]
+    velocity = motion_at(bodies.cvel, bodies.subtree_com, bodies.body_rootid, body, centre)
     moving = 0.5 * mass * dot(velocity, velocity)
-    turning = 0.5 * dot(read(bodies.cvel, 6 * body), _angular_momentum(bodies, body))
+    turning = 0.5 * dot(read(bodies.cvel, 6 * body), _angular_momentum(block, body))
     potential = 0.0 - mass * dot(gravity, centre)
     if formula == KE_TRANS:
         return moving
