@@ -48,7 +48,7 @@ SCENE = """
     <frameangvel name="turning" objtype="site" objname="probe" reftype="site" refname="port"/>
   </sensor>
   <mjorbit show_sunlight="true" show_frame="true">
-    <orbit R_eci="5870 0 3389" V_eci="0 7.669 0" t="827278600"/>
+    <orbit R_eci="5870 0 3389" V_eci="0 7.669 0" t="827276000"/>
   </mjorbit>
 </mujoco>"""
 

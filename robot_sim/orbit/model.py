@@ -139,6 +139,13 @@ class MjoModel:
         return self._of, (self.mj_model, self.tables.description)
 
 
+def load_dynamics() -> None:
+    """Load the kernel now, or compile it, which otherwise happens when the first data is made."""
+    from robot_sim.orbit.kernel.step import run_phase
+
+    _ = run_phase.address
+
+
 def start_in_orbit(model: MjoModel, seed: int | None = None) -> MjoData:
     """Return new data that has a planet, also where the block gives no `<orbit>`."""
     return MjoData(model, orbit=start_of(model.tables.description), rng_seed=seed)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 Image = NDArray[np.float32]
 
 _WIDTH, _HEIGHT = 3072, 1536
@@ -66,6 +67,30 @@ def earth_cube(size: int) -> NDArray[np.uint8]:
     return np.array(faces, np.uint8)
 
 
+@functools.lru_cache(maxsize=2)
+def earth_tiles(rows: int) -> tuple[Floats, Floats, Floats]:
+    """Return the surface as n nearly square tiles, in that many rows from pole to pole.
+
+    These are (n, 3, 3) axes whose columns are east, north and up, (n, 2) half sides in radii, and
+    (n, 3) colours from 0 to 1.
+    """
+    step = np.pi / rows
+    latitudes = np.pi / 2 - (np.arange(rows) + 0.5) * step
+    counts = np.ceil(2 * rows * np.cos(latitudes)).astype(int)
+    row = np.repeat(np.arange(rows), counts)
+    share = np.concatenate([(np.arange(count) + 0.5) / count for count in counts])
+    latitude, longitude = latitudes[row], 2 * np.pi * (share - 0.5)
+    east = np.column_stack([-np.sin(longitude), np.cos(longitude), 0 * share])
+    up = np.cos(latitude)[:, None] * np.cross(east, (0, 0, 1))
+    up[:, 2] = np.sin(latitude)
+    widest = np.cos((np.abs(latitude) - step / 2).clip(0))
+    sides = np.column_stack([np.pi * widest / counts[row], np.full(len(row), step / 2)])
+    small = cv2.resize(_flat_map(), (2 * rows, rows), interpolation=cv2.INTER_AREA)
+    colours = small[row, (share * 2 * rows).astype(int)] / 255
+    return np.stack([east, np.cross(up, east), up], axis=2), sides, colours
+
+
+@functools.cache
 def _flat_map() -> NDArray[np.uint8]:
     """Return the whole surface, with longitude and latitude in even steps."""
     rng = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""Arrows and lines that are added to a scene, and belong to no model."""
+"""Arrows, lines and shapes that are added to a scene, and belong to no model."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -32,6 +32,26 @@ class Connector(NamedTuple):
         mujoco.mjv_initGeom(geom, self.kind, np.zeros(3), self.tail, _UNTURNED, rgba)
         mujoco.mjv_connector(geom, self.kind, self.width, self.tail, self.tip)
         geom.category, geom.emission = mujoco.mjtCatBit.mjCAT_DECOR, self.emission
+
+
+class Solid(NamedTuple):
+    """A marker such as a box or a sphere, which casts no shadow and does not shine."""
+
+    kind: mujoco.mjtGeom
+    size: Floats
+    position: Floats
+    axes: Floats
+    """(3, 3), as columns."""
+    rgba: ArrayLike
+    emission: float = 0.0
+    material: int = -1
+    texture: int = -1
+
+    def __call__(self, geom: mujoco.MjvGeom) -> None:
+        rgba = np.asarray(self.rgba, np.float32)
+        mujoco.mjv_initGeom(geom, self.kind, self.size, self.position, self.axes.ravel(), rgba)
+        geom.category, geom.castshadow, geom.specular = mujoco.mjtCatBit.mjCAT_DECOR, False, 0.0
+        geom.emission, geom.matid, geom.texid = self.emission, self.material, self.texture
 
 
 def axis_arrows(origin: Floats, axes: Floats, length: float, width: float) -> list[Marker]:

@@ -1,6 +1,5 @@
 """What videos and viewers show besides the model: planned paths, and an orbit's surroundings."""
 
-import functools
 import itertools
 import math
 from typing import NamedTuple, Self
@@ -13,7 +12,7 @@ from robot_sim.core.orbits import EARTH, SUN, Sky
 from robot_sim.core.parts import Parts
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidValueError
-from robot_sim.render.markers import LINE, Connector, Floats, Marker, axis_arrows
+from robot_sim.render.markers import LINE, Connector, Floats, Marker, Solid, axis_arrows
 
 LOOKS = (
     *("body_pos", "body_quat", "cam_pos", "cam_quat", "cam_fovy"),
@@ -24,12 +23,15 @@ LOOKS = (
 )
 """The model's arrays that programs change on the fly, and that alter the picture."""
 
-_MAX_PATHS, _MAX_SEGMENTS = 100, 900  # the browser viewer takes 1,024 markers in all
+_MAX_PATHS, _MAX_SEGMENTS = 100, 480
+_TILES = 500  # at most. The browser viewer takes 1,024 markers in all
 _FIRST_PATH, _OTHER_PATHS = (1.0, 0.85, 0.1, 1.0), (0.2, 0.85, 1.0, 0.45)
 # The Earth is a miniature at the same angular size. These are in extents of the model.
 _HORIZON, _FAR = 600.0, 1000.0
-_AIR = 1.002, 1.004, 1.007  # radii of veils, which together fade towards space
-_AIR_COLOUR = 0.35, 0.6, 1.0, 0.07
+_AIR = 0.002, 0.004, 0.007  # radii: the heights of veils, which together fade towards space
+_AIR_COLOUR = 0.35, 0.6, 1.0, 0.3
+_NIGHT = 0.2  # of the brightness of noon
+_Shape = mujoco.mjtGeom
 
 
 class Overlay(NamedTuple):
@@ -67,7 +69,8 @@ class Scenery:
         self._material, self._light = parts.get("material", EARTH), parts.get("light", SUN)
         self._texture = parts.get("texture", EARTH)
         self._extent = model.stat.extent
-        self.edits_model = self._material is not None or self._light is not None
+        self.has_sunlight = self._light is not None
+        self.edits_model = self._material is not None or self.has_sunlight
         """Whether `prepare` and `light` change a model, which must then be a copy."""
 
     def prepare(self, model: mujoco.MjModel) -> None:
@@ -98,12 +101,15 @@ class Scenery:
         place = model.stat.center + 3 * self._extent * sky.sun  # where its shadows begin
         model.light_pos[light] = data.light_xpos[light] = place
 
-    def markers(self, overlay: Overlay, eye: Floats) -> list[Marker]:
-        """Return what to add to a scene that is seen from `eye`."""
+    def markers(self, overlay: Overlay, eye: Floats, *, textured: bool = True) -> list[Marker]:
+        """Return what to add to a scene that is seen from `eye`.
+
+        Where markers cannot be `textured` or lit, the Earth is a mosaic.
+        """
         markers: list[Marker] = []
         if (sky := overlay.sky) is not None:
             if self._material is not None:
-                markers += self._earth(sky, eye)
+                markers += self._earth(sky, eye, textured)
             if sky.frame is not None:
                 size = self._extent
                 markers += axis_arrows(np.zeros(3), sky.frame, 0.3 * size, 0.003 * size)
@@ -113,27 +119,44 @@ class Scenery:
             markers += [Connector(LINE, *ends, width, colour, emission=1.0) for ends in steps]
         return markers
 
-    def _earth(self, sky: Sky, eye: Floats) -> list[Marker]:
-        if (square := float(sky.position @ sky.position)) <= 1.0:
+    def _earth(self, sky: Sky, eye: Floats, textured: bool) -> list[Marker]:
+        if (distance := math.hypot(*sky.position)) <= 1.0:
             return []
-        radius = _HORIZON * self._extent / math.sqrt(square - 1.0)
-        ball = functools.partial(self._ball, eye - radius * sky.position, sky.rotation)
-        air = [functools.partial(ball, k * radius, _AIR_COLOUR) for k in _AIR if k * k < square]
-        return [functools.partial(ball, radius, None), *air]
+        across = math.sqrt(1.0 - distance**-2)  # the radius of the horizon's circle
+        radius = _HORIZON * self._extent / (distance * across)
+        centre, up = eye - radius * sky.position, sky.position / distance
+        glow = 0.5 * (self._light is None)
 
-    def _ball(
-        self,
-        centre: Floats,
-        rotation: Floats,
-        radius: float,
-        rgba: tuple[float, ...] | None,
-        geom: mujoco.MjvGeom,
-    ) -> None:
-        """Make a sphere of a colour, or without one of the Earth's texture."""
-        kind, colour = mujoco.mjtGeom.mjGEOM_SPHERE, np.array(rgba or (1, 1, 1, 1), np.float32)
-        mujoco.mjv_initGeom(geom, kind, np.full(3, radius), centre, rotation.ravel(), colour)
-        # The browser gives a decoration neither texture nor light.
-        geom.category, geom.castshadow, geom.specular = mujoco.mjtCatBit.mjCAT_STATIC, False, 0.0
-        geom.emission = 0.5 * (self._light is None)
-        if rgba is None:
-            geom.matid, geom.texid = self._material, self._texture
+        # The air is discs in the plane of the horizon, of which only the rims show.
+        turn, axes = np.empty(4), np.empty((3, 3))
+        mujoco.mju_quatZ2Vec(turn, up)
+        mujoco.mju_quat2Mat(axes.reshape(9), turn)
+        markers: list[Marker] = []
+        for height in _AIR:
+            size = radius * np.array([across + height / across, 0.01 * height, 0.0])
+            middle = centre + radius * up / distance
+            markers.append(Solid(_Shape.mjGEOM_CYLINDER, size, middle, axes, _AIR_COLOUR, glow))
+        if not textured:
+            return markers + self._mosaic(sky, centre, radius)
+        assert self._material is not None
+        assert self._texture is not None
+        ball = np.full(3, radius), centre, sky.rotation, (1, 1, 1, 1), glow
+        return [*markers, Solid(_Shape.mjGEOM_SPHERE, *ball, self._material, self._texture)]
+
+    def _mosaic(self, sky: Sky, centre: Floats, radius: float) -> list[Marker]:
+        from robot_sim.render.earth import earth_tiles
+
+        # In steps of ten rows, so that the tiles stay as they are while the height wavers.
+        seen = (1.0 - 1.0 / math.hypot(*sky.position)) / 2  # of the whole surface
+        rows = min(int(math.sqrt(0.9 * _TILES * math.pi / 4 / seen)) // 10 * 10, 180)
+        axes, sides, colours = earth_tiles(rows)
+        shown = np.flatnonzero(axes[:, :, 2] @ (sky.position @ sky.rotation) > 1.0)[:_TILES]
+        axes, sides, colours = sky.rotation @ axes[shown], sides[shown], colours[shown]
+        if self._light is not None:
+            colours = colours * (_NIGHT + (1 - _NIGHT) * (axes[:, :, 2] @ sky.sun).clip(0))[:, None]
+        sizes = radius * np.column_stack([sides, np.full(len(shown), 1e-5)])
+        tiles = zip(sizes, centre + radius * axes[:, :, 2], axes, colours.tolist(), strict=True)
+        # A ball of their mean colour fills in the horizon.
+        ball = np.full(3, radius), centre, sky.rotation, (*colours.sum(0) / max(len(shown), 1), 1)
+        boxes = (Solid(_Shape.mjGEOM_BOX, *pose, (*colour, 1)) for *pose, colour in tiles)
+        return [Solid(_Shape.mjGEOM_SPHERE, *ball), *boxes]

@@ -3,11 +3,12 @@
 import contextlib
 import copy
 import faulthandler
+import functools
 import math
 import socket
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from robot_sim.core.paths import write_atomically
 from robot_sim.distributions import NamedValue
 from robot_sim.distributions.sampling import Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.orbit.model import load_dynamics
 from robot_sim.runtime import RuntimeManager, SignalManager
 from robot_sim.runtime.arguments import as_finite
 from robot_sim.runtime.kernels.calls import warm_up
@@ -116,6 +118,7 @@ class _Trial:
         self.model = MojoModel(seed=plan.seed, trial_num=number, named=plan.design | plan.overrides)
         self.context = JobContext(plan.sampling, self.dir, draws_of(number, plan.repeats))
         self.model.model_post_init(self.context)
+        self._start_watchdog: Callable[[], None] | None = None
         self.seconds: dict[str, float] = {}
         self._written: list[NamedValue] | None = None
 
@@ -134,8 +137,9 @@ class _Trial:
         with (self.dir / TRACEBACK).open("w") as file:
             faulthandler.enable(file)
             if limit is not None:
-                seconds = min(limit, _MAX_TIME_LIMIT)
-                faulthandler.dump_traceback_later(seconds, exit=True, file=file)
+                seconds, watch = min(limit, _MAX_TIME_LIMIT), faulthandler.dump_traceback_later
+                self._start_watchdog = functools.partial(watch, seconds, exit=True, file=file)
+                self._start_watchdog()
             try:
                 yield
             finally:
@@ -160,6 +164,10 @@ class _Trial:
     def simulate(self) -> None:
         if (runtime := self._study.runtime) is None:
             return
+        if self.model.mjcf.mjorbit is not None and self._start_watchdog:
+            faulthandler.cancel_dump_traceback_later()  # a machine's first orbit compiles for long
+            load_dynamics()
+            self._start_watchdog()
         with self._timed("compile"):
             mj_model, mj_data = self.model.mjcf.prep_for_sim(rng_seed=self._noise_seed)
         args, kwargs = self._fresh(self._study.run_args, self._study.run_kwargs)

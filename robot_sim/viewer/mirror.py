@@ -7,7 +7,7 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.world import World
-from robot_sim.render.markers import Marker
+from robot_sim.render.markers import Floats, Marker
 from robot_sim.render.overlay import LOOKS, Overlay, Scenery
 from robot_sim.viewer.renumbering import perturb_in
 
@@ -75,12 +75,20 @@ class Mirror:
         mujoco.mj_kinematics(model, data)
         self._scenery.light(model, data, self._overlay)
 
-    def markers(self, data: mujoco.MjData, camera: mujoco.MjvCamera) -> list[Marker]:
+    def markers(
+        self, data: mujoco.MjData, camera: mujoco.MjvCamera, *, textured: bool = True
+    ) -> list[Marker]:
         """Return the buffered paths and an orbit's surroundings, for a viewer's data and camera."""
         eye = np.zeros(3)
         if self._overlay.sky is not None and camera.type != mujoco.mjtCamera.mjCAMERA_USER:
             mujoco.mjv_cameraFrame(eye, *np.empty((3, 3)), data, camera)
-        return self._scenery.markers(self._overlay, eye)
+        return self._scenery.markers(self._overlay, eye, textured=textured)
+
+    @property
+    def sunlight(self) -> Floats:
+        """The buffered direction of the Sun; zeros in the shadow, or if its light is not shown."""
+        sky = self._overlay.sky
+        return sky.sun * sky.is_lit if sky and self._scenery.has_sunlight else np.zeros(3)
 
     def drag(self, perturb: mujoco.MjvPerturb | None) -> None:
         """Pull on the world as the mouse does, until the next call. None lets go."""

@@ -27,6 +27,7 @@ from robot_sim.viewer.studio_guard import guarding_studio
 
 # A browser that goes away in the middle of a drag never says that the button is up.
 _LET_GO_SECONDS = 2.0
+_RELIGHT_SECONDS = 10.0
 _RUNNING = "{:.1f} s  ·  Space pauses  ·  Backspace resets"
 _PAUSED = "Paused at {:.2f} s  ·  Space resumes"
 
@@ -40,6 +41,7 @@ class WebViewer:
         self._arrows: deque[mujoco.MjvGeom] = deque(maxlen=state_payload.MAX_EXTRA_GEOMS // 3 * 3)
         self._mirror = Mirror(world)
         model, data = self._mirror.duplicate()
+        self._sunlight, self._lit_at = self._mirror.sunlight, time.monotonic()
         camera = first_camera(model, data, config)
         panels = dict.fromkeys(("show_options", "show_inspector", "show_toolbar"), config.show_ui)
         self._app = app.App(app.Config(**panels))
@@ -66,7 +68,7 @@ class WebViewer:
         try:
             while studio.is_running() and not until.is_set():
                 has_input = studio.prepare_next_frame()  # which waits, and so sets the pace
-                if mirror.fetch():
+                if mirror.fetch() or self._needs_new_sunlight():
                     self._change_model()
                 mirror.show(studio.model, studio.data)
                 self._draw_markers()
@@ -103,7 +105,13 @@ class WebViewer:
         # What matters in these was read off the data. The rest, such as loading a model, is unmet.
         self._requests.get_viewer_events()
 
+    def _needs_new_sunlight(self) -> bool:
+        """A browser learns of lights only with a whole model, which is slow to send."""
+        has_changed = np.linalg.norm(self._mirror.sunlight - self._sunlight) > 0.05
+        return bool(has_changed) and time.monotonic() - self._lit_at > _RELIGHT_SECONDS
+
     def _change_model(self) -> None:
+        self._sunlight, self._lit_at = self._mirror.sunlight, time.monotonic()
         studio, (model, _) = self._studio, self._mirror.duplicate()
         camera = camera_in(model, studio.camera, studio.model)
         perturb = perturb_in(model, studio.perturb, studio.model)
@@ -127,7 +135,8 @@ class WebViewer:
         """Where there is no room for all, the oldest frames are left out."""
         studio = self._studio
         self._arrows += map(_geom_of, self._frames.take_arrows())
-        geoms = [*self._arrows, *map(_geom_of, self._mirror.markers(studio.data, studio.camera))]
+        markers = self._mirror.markers(studio.data, studio.camera, textured=False)
+        geoms = [*self._arrows, *map(_geom_of, markers)]
         studio.extra_geoms[:] = geoms[-state_payload.MAX_EXTRA_GEOMS :]
 
 

@@ -15,6 +15,8 @@ import robot_sim.trials as mojo
 from robot_sim import RobotSimError, Simulation, load_model, mjcf
 from robot_sim.core.archive import pack_scene, unpack_scene
 from robot_sim.core.world import World
+from robot_sim.datasets import Recorder
+from robot_sim.datasets.replay import verify
 from robot_sim.loading.export import write_mjcf
 from robot_sim.loading.portable import PortableSpec
 from robot_sim.orbit import CentralBodySpec, MjoModel, MjoSpec, mjo_forward, mjo_get_state, rollout
@@ -312,12 +314,12 @@ def test_stretch_works_its_lift_at_any_tilt_and_feels_only_thrust():
 
 
 def test_a_recorded_episode_in_orbit_replays_to_the_bit(file, tmp_path):
-    with Simulation(file) as sim, Recorder(sim, tmp_path / "data", fps=10) as recorder:
-        recorder.start_episode("burn")
+    with Simulation(file) as sim, Recorder(sim, tmp_path / "data", "Burn", fps=10) as recorder:
+        recorder.start()
         sim.set_control("jet", 3)
         sim.step(0.5)
-        recorder.stop_episode()
-    assert [each.outcome for each in verify(tmp_path / "data")] == ["identical"]
+        recorder.keep()
+    assert [each.outcome for each in verify(tmp_path / "data")] == ["same"]
 
 
 def test_a_kept_frame_and_environment_follow_the_chief_and_a_copy_does_not():

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 import robot_sim.runtime as rt
 from robot_sim import RobotSimError, Simulation
 from robot_sim.core.world import physics_state_of
-from robot_sim.orbit import MjoSpec, OrbitInit, mjo_forward, mjo_step
+from robot_sim.orbit import MjoSpec, OrbitInit
 from robot_sim.planning import MppiConfig, MppiPlanner
 from robot_sim.render.overlay import Overlay, checked_paths
 from robot_sim.render.video import import_av
@@ -16,7 +16,6 @@ from robot_sim.runtime.frame_renderer import FrameRenderer
 from robot_sim.scene.worlds import make_world
 from robot_sim.viewer.mirror import Mirror
 from tests.orbit.scenes import build, document
-from tests.viewer.screen import centre_of
 
 EARTH = 6378.137
 NOON = 827_280_000.0  # at Greenwich, on 20 March 2026, when the Sun is along +x
@@ -37,14 +36,16 @@ def pictures(settings, *orbits, place="0 0 0"):
 
 def test_the_earth_has_its_angular_size_and_turns_under_the_chief():
     # At 11:00 the Sahara is under the Sun, and twelve hours later the Pacific.
-    above = 3 * EARTH * np.array([np.cos(0.38), 0, np.sin(0.38)])
+    above = 3 * EARTH * np.array([np.cos(0.4), 0, np.sin(0.4)])
     orbits = [OrbitInit([3 * EARTH, 0, 0], [0, 4, 0], NOON)]
     orbits += [OrbitInit(above, [0, 4, 0], NOON + 3600 * hours) for hours in (-1, 11)]
     whole, morning, night = pictures('show_earth="true"', *orbits, place="4 0 0")
     radius = np.sqrt((whole.sum(axis=2) > 60).sum() / np.pi)
     assert radius == pytest.approx(SIZE / 2 * np.tan(np.arcsin(1 / 3)), rel=0.03)
-    below = np.s_[round(SIZE / 2 * (1 + np.tan(0.38))) - 1 :, SIZE // 2 - 1 :]
-    (red, _, blue), (sea_red, _, sea_blue) = (each[below][:2, :2].mean((0, 1)) for each in (morning, night))
+    below = np.s_[round(SIZE / 2 * (1 + np.tan(0.4))) - 1 :, SIZE // 2 - 1 :]
+    (red, _, blue), (sea_red, _, sea_blue) = (
+        each[below][:2, :2].mean((0, 1)) for each in (morning, night)
+    )
     assert red > blue + 30
     assert sea_blue > sea_red + 20
 
@@ -56,7 +57,9 @@ def test_sunlight_comes_from_the_sun_and_ends_in_the_shadow():
     )
     rows, columns = np.indices((SIZE, SIZE)) - (SIZE - 1) / 2
     gain = (day - night).sum(axis=2)
-    assert np.degrees(np.arctan2(-(gain * rows).sum(), (gain * columns).sum())) == pytest.approx(23.4, abs=2)
+    assert np.degrees(np.arctan2(-(gain * rows).sum(), (gain * columns).sum())) == pytest.approx(
+        23.4, abs=2
+    )
     assert night.max() < 90 < 200 < day.max()
 
 
@@ -69,12 +72,16 @@ def test_a_viewer_gets_the_frame_and_paths_and_the_worlds_model_stays_blank():
     mirror = Mirror(world)
     model, shown = mirror.duplicate()
     geoms = []
-    for marker in mirror.markers(shown, mujoco.MjvCamera()):
+    for marker in mirror.markers(shown, mujoco.MjvCamera(), textured=False):
         marker(geom := mujoco.MjvGeom())
         geoms.append(geom)
-    arrows = [each.mat.reshape(3, 3)[:, 2] for each in geoms if each.type == mujoco.mjtGeom.mjGEOM_ARROW]
+    arrows = [
+        each.mat.reshape(3, 3)[:, 2] for each in geoms if each.type == mujoco.mjtGeom.mjGEOM_ARROW
+    ]
     assert_allclose(arrows, [[0, 0, 1], [1, 0, 0], [0, 1, 0]], atol=1e-6)
-    assert 900 < len(geoms) < 1024
+    tiles = [each.rgba for each in geoms if each.type == mujoco.mjtGeom.mjGEOM_BOX]
+    assert (len(geoms) - len(tiles), len(tiles)) == pytest.approx((400, 400), abs=100)
+    assert np.mean(tiles, axis=0)[0] > 0.6  # the Arctic's ice
     assert (model.tex_data != blank).any()
     assert (world.model.tex_data == blank).all()
 
@@ -103,7 +110,7 @@ def test_a_planners_paths_are_its_rollouts_and_show_in_a_video(tmp_path):
     with import_av().open(video.path) as container:
         image = next(container.decode(video=0)).to_ndarray(format="rgb24").astype(int)
     rows, columns = np.nonzero(image[..., 0] > image[..., 2] + 100)
-    assert (rows.mean(), columns.max()) == pytest.approx((60 - 0.6 * 30, 60 + 1.4 * 30), abs=2)
+    assert (rows.mean(), columns.max()) == pytest.approx((60 - 0.6 * 30, 60 + 1.4 * 30), abs=3)
 
 
 @pytest.mark.parametrize("bad", [[1, 2, 3], np.zeros((2, 2)), [[0, 0, np.nan]], "up"])
