@@ -126,11 +126,7 @@ def test_mistakes_are_named(trials, tmp_path, words, message):
 @pytest.mark.parametrize(
     ("study", "result", "name", "good", "bad"),
     [
-    [
         ("lander", "does not tip over", "drift", 0.2, 4.0),
-        ("grasp", "picked up", "cube_mass", 0.06, 30),
-        ("docking", "docks within 90 s", "spin", 1.0, 25.0),
-    ],
         ("grasp", "picked up", "cube_mass", 0.06, 30),
         ("docking", "docks within 90 s", "spin", 1.0, 25.0),
     ],
