@@ -34,4 +34,4 @@ def _compiled(model: mujoco.MjModel, element: Element) -> Any:
     return _tuple_type(type(element).__name__.removesuffix("Spec"), tuple(fields))(*values)
 
 
-_tuple_type = functools.cache(collections.namedtuple)
+_tuple_type: Any = functools.cache(collections.namedtuple)

@@ -1,13 +1,14 @@
 """A picture of the Earth, made from rough outlines and noise. It is scenery, and no map."""
 
 import functools
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Image = NDArray[np.float32]
+Image = NDArray[Any]
 
 _WIDTH, _HEIGHT = 3072, 1536
 # Longitude and latitude in degrees, in turn.
@@ -108,7 +109,8 @@ def _flat_map() -> NDArray[np.uint8]:
 
 def _noise(rng: np.random.Generator, cells: int, roughness: float) -> Image:
     """Return fractal noise of unit variance, whose left and right edges meet."""
-    total, weight = rng.standard_normal((cells // 2, cells), np.float32), 1.0
+    total: Image = rng.standard_normal((cells // 2, cells), np.float32)
+    weight = 1.0
     while total.shape[1] < _WIDTH:
         wrapped = np.pad(total, ((0, 0), (2, 2)), "wrap")
         total, weight = cv2.pyrUp(wrapped)[:, 4:-4], weight * roughness

@@ -1,6 +1,6 @@
 """Arrows, lines and shapes that are added to a scene, and belong to no model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import mujoco
@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
-Marker = Callable[[mujoco.MjvGeom], None]
-"""Makes a geom into itself."""
 
 ARROW, LINE = mujoco.mjtGeom.mjGEOM_ARROW, mujoco.mjtGeom.mjGEOM_LINE
 _AXIS_COLOURS = (0.9, 0.1, 0.1, 1), (0.1, 0.75, 0.15, 1), (0.15, 0.3, 1, 1)
@@ -52,6 +50,10 @@ class Solid(NamedTuple):
         mujoco.mjv_initGeom(geom, self.kind, self.size, self.position, self.axes.ravel(), rgba)
         geom.category, geom.castshadow, geom.specular = mujoco.mjtCatBit.mjCAT_DECOR, False, 0.0
         geom.emission, geom.matid, geom.texid = self.emission, self.material, self.texture
+
+
+Marker = Connector | Solid
+"""Called with a geom, it makes that into itself."""
 
 
 def axis_arrows(origin: Floats, axes: Floats, length: float, width: float) -> list[Marker]:

@@ -155,8 +155,11 @@ class Scenery:
         if self._light is not None:
             colours = colours * (_NIGHT + (1 - _NIGHT) * (axes[:, :, 2] @ sky.sun).clip(0))[:, None]
         sizes = radius * np.column_stack([sides, np.full(len(shown), 1e-5)])
-        tiles = zip(sizes, centre + radius * axes[:, :, 2], axes, colours.tolist(), strict=True)
+        places = centre + radius * axes[:, :, 2]
         # A ball of their mean colour fills in the horizon.
         ball = np.full(3, radius), centre, sky.rotation, (*colours.sum(0) / max(len(shown), 1), 1)
-        boxes = (Solid(_Shape.mjGEOM_BOX, *pose, (*colour, 1)) for *pose, colour in tiles)
+        boxes = (
+            Solid(_Shape.mjGEOM_BOX, sizes[index], places[index], axes[index], (*colour, 1))
+            for index, colour in enumerate(colours.tolist())
+        )
         return [Solid(_Shape.mjGEOM_SPHERE, *ball), *boxes]
