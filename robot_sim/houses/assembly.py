@@ -39,7 +39,7 @@ _MOTION = {
     "fridge": (80, 1.5, 1.0),
     "door": (80, 4.0, 1.5),
 }
-_SLIM = 0.029
+_SLIM, _TALL = 0.029, 0.95  # half sizes; doors are slim but tall
 _FLOOR_GRID = 0.5  # m between the vertices at which a floor is lit
 
 
@@ -91,11 +91,11 @@ class Assembler:
         if part.pitch or part.yaw:
             pitch = math.cos(part.pitch / 2), 0.0, math.sin(part.pitch / 2), 0.0
             quat = _product(_about_z(part.yaw), _product(pitch, quat))
-        geom = body.add_geom()  # setting its attributes is twice as fast as passing them
+        geom = body.add_geom()
         geom.pos, geom.quat, geom.density = _minus(part.center, origin), quat, density
         geom.contype = geom.conaffinity = int(part.collides)
         # The sun is overhead, and each shadow costs. Those of thin, upright parts would not show.
-        geom.castshadow = casts_shadow and (min(part.half[:2]) > _SLIM or part.half[2] > 0.95)
+        geom.castshadow = casts_shadow and (min(part.half[:2]) > _SLIM or part.half[2] > _TALL)
         if part.shape in _PRIMITIVES:
             geom.type, geom.size = _PRIMITIVES[part.shape], size
         else:

@@ -24,6 +24,7 @@ _CELL = 0.05
 _STEP = 0.15
 _MAX_SEARCHES = 14  # of the floor, for one piece
 
+Mask = NDArray[np.bool_]
 Preference = Literal["middle", "corner", "anywhere"] | Point
 
 
@@ -148,9 +149,7 @@ class Layout:
 
     def center(self) -> Point:
         """Return the point of bare floor, with room to turn, that is nearest to the middle."""
-        labels, _ = scipy.ndimage.label(self._clearance >= PASSAGE)
-        spots = self._turning_spots(self._clearance, self._is_bare)
-        spots &= labels == labels.flat[np.argmax(self._clearance * spots)]
+        _, spots = _reached(self._clearance, self._is_bare)
         x, y, _ = self.room.inside
         costs = np.hypot(self._x - middle(x), self._y - middle(y)) - 2 * self._clearance
         row, column = np.unravel_index(
@@ -195,27 +194,27 @@ class Layout:
         return True
 
     def _is_connected(
-        self, clearance: NDArray[np.float64], is_bare: NDArray[np.bool_], stands: list[Box]
+        self, clearance: NDArray[np.float64], is_bare: Mask, stands: list[Box]
     ) -> bool:
         """Tell whether a robot has room to turn somewhere, and a way from there to every stand."""
-        spots = self._turning_spots(clearance, is_bare)
-        if not spots.any():
-            return False
-        labels, _ = scipy.ndimage.label(clearance >= PASSAGE)
-        reached = labels == labels.flat[np.argmax(clearance * spots)]
-        x, y, _ = self.room.inside
-        return all(reached[_cells(box.x, x[0]), _cells(box.y, y[0])].any() for box in stands)
-
-    @staticmethod
-    def _turning_spots(
-        clearance: NDArray[np.float64], is_bare: NDArray[np.bool_]
-    ) -> NDArray[np.bool_]:
-        return (clearance >= _TURNING_ROOM) & is_bare
+        reached, (x, y) = _reached(clearance, is_bare)[0], self.room.inside[:2]
+        cells = (reached[_cells(box.x, x[0]), _cells(box.y, y[0])] for box in stands)
+        return bool(reached.any()) and all(each.any() for each in cells)
 
     def _distances(self, box: Box) -> NDArray[np.float64]:
         x = np.maximum(np.abs(self._x - middle(box.x)) - length(box.x) / 2, 0)
         y = np.maximum(np.abs(self._y - middle(box.y)) - length(box.y) / 2, 0)
-        return np.sqrt(x * x + y * y).round(6)
+        return np.asarray(np.sqrt(x * x + y * y).round(6))
+
+
+def _reached(clearance: NDArray[np.float64], is_bare: Mask) -> tuple[Mask, Mask]:
+    """Return the cells that a robot reaches from the roomiest, and those where it can turn."""
+    spots = (clearance >= _TURNING_ROOM) & is_bare
+    if not spots.any():
+        return spots, spots
+    labels, _ = scipy.ndimage.label(clearance >= PASSAGE)
+    reached = labels == labels.flat[np.argmax(clearance * spots)]
+    return reached, reached & spots
 
 
 def _best(options: list[tuple[float, Pose]], limit: float) -> list[Pose]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from robot_sim.houses.geometry import Pose, length, middle
-from robot_sim.houses.pieces import Piece
-from robot_sim.houses.records import Compartment, Furniture, Surface, Vector
+from robot_sim.houses.pieces import Mover, Piece
+from robot_sim.houses.plan import WALL, DoorwayPlan
+from robot_sim.houses.records import Compartment, Door, Doorway, Furniture, Surface, Vector
 
 
 class Names:
@@ -57,16 +58,41 @@ class Body(NamedTuple):
             ),
         )
 
+    def doorway(self, plan: DoorwayPlan) -> Doorway:
+        center, heading = self.pose.point(-WALL, 0)[:2], self.pose.heading
+        if not plan.swing:
+            return Doorway(rooms=plan.rooms, center=center, heading=heading, width=plan.width)
+        (name,), (mover,) = self.movers, self.piece.movers
+        front, back = handle_names(name, 2)
+        return Door(
+            rooms=plan.rooms,
+            center=center,
+            heading=heading,
+            width=plan.width,
+            joint=name,
+            body=name,
+            handles=(front, back),
+            hinge=self.pose.point(*mover.origin)[:2],
+            travel=mover.travel,
+        )
+
+    def categories(self) -> list[tuple[str, str]]:
+        """Return the name and the category of its body and of each that moves on it."""
+        moving = zip(self.movers, map(_category, self.piece.movers), strict=True)
+        return [(self.name, self.piece.category), *moving]
+
     def _in_world(self, surface: Surface) -> Surface:
         x, y, z, heading = self.pose.at(*surface.center, surface.heading)
         return replace(surface, center=(x, y, z), heading=heading)
 
 
 def named(piece: Piece, pose: Pose, names: Names) -> Body:
-    kinds = (
-        mover.kind + "_door" * (mover.kind in ("cupboard", "fridge")) for mover in piece.movers
-    )
-    return Body(names.next(piece.category), piece, pose, tuple(map(names.next, kinds)))
+    movers = tuple(names.next(_category(mover)) for mover in piece.movers)
+    return Body(names.next(piece.category), piece, pose, movers)
+
+
+def _category(mover: Mover) -> str:
+    return f"{mover.kind}_door" if mover.kind in ("cupboard", "fridge") else mover.kind
 
 
 def handle_names(mover: str, count: int) -> list[str]:

@@ -21,7 +21,7 @@ _OPEN_SKY = 0.45
 
 
 class Finish(NamedTuple):
-    """A kind of texture, or "matte", "gloss", "metal" or "glow", and what picks its pattern."""
+    """A kind of texture or a plain look such as "matte", with a seed that picks the pattern."""
 
     kind: str
     color: Vector
@@ -39,7 +39,7 @@ class Part(NamedTuple):
     """"box", "plane", "ellipsoid", "cylinder", "capsule" or the name of a mesh."""
     center: Vector
     half: Vector
-    """Along x, y and z before it is turned. The longest is the axis of a capsule."""
+    """Along x, y and z before it is turned."""
     finish: Finish | None
     collides: bool
     axis: int = 2

@@ -98,13 +98,13 @@ def choose_rooms(style: Style, count: int) -> list[str]:
 
 def draw_plan(style: Style, categories: Sequence[str], scale: float) -> Plan:
     """Return a plan in which every room has a way in. `scale` enlarges the rooms."""
-    for attempt in itertools.count():
+    attempts = itertools.count()
+    while True:
         rooms = _rooms(style, categories, scale)
         # Some lists of rooms, such as six bedrooms, have no usual plan.
-        doorways = _doorways(style, rooms, allow_odd=attempt >= _TRIES_FOR_USUAL_PLAN)
+        doorways = _doorways(style, rooms, allow_odd=next(attempts) >= _TRIES_FOR_USUAL_PLAN)
         if doorways is not None:
-            break
-    return Plan(rooms, doorways or [])
+            return Plan(rooms, doorways)
 
 
 def _rooms(style: Style, categories: Sequence[str], scale: float) -> list[RoomPlan]:
@@ -179,7 +179,8 @@ def _doorways(style: Style, rooms: list[RoomPlan], *, allow_odd: bool) -> list[D
     ranked = sorted(rooms, key=lambda room: -_privacy(room))
     borders = [border for a, b in itertools.combinations(ranked, 2) if (border := _border(a, b))]
     borders.sort(key=lambda border: _oddness(*border.rooms) + 0.9 * style.rng.random())
-    groups, doorways = {room.name: room.name for room in rooms}, []
+    groups = {room.name: room.name for room in rooms}
+    doorways: list[DoorwayPlan] = []
     shared = [room for room in rooms if room.category in _SHARED]
     for border in borders:
         a, b = (groups[room.name] for room in border.rooms)

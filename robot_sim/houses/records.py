@@ -101,6 +101,7 @@ class Door(Doorway):
     Attributes:
         handles: A site for each of its `rooms`, on the side of the door that faces the room when
             shut. Each is in the middle of the bar, with x out of the door and z up.
+        hinge: Where its axis meets the floor.
         travel: The joint is 0 when shut, and this when fully open.
     """
 

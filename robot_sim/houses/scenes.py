@@ -4,7 +4,8 @@ import os
 from typing import TypeVar
 
 from robot_sim.errors import InvalidValueError
-from robot_sim.houses.house import House, make_house
+from robot_sim.houses.generation import make_house
+from robot_sim.houses.house import House
 
 T = TypeVar("T")
 

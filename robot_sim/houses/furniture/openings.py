@@ -83,9 +83,9 @@ def window(style: Style, width: float, sill: float, dressing: Dressing) -> Piece
         return piece
     fabric = style.pick([style.bright_fabric(), style.linen(), style.upholstery()])
     drop = (0.12 if dressing == "long curtains" else sill - 0.03, 2.26)
-    for side in centered(width + 0.1):
-        piece.add("curtain", (0.05, 0.11), centered(0.4, side), drop, fabric)
-        piece.solid((0.05, 0.11), centered(0.4, side), drop)
+    for end in centered(width + 0.1):
+        piece.add("curtain", (0.05, 0.11), centered(0.4, end), drop, fabric)
+        piece.solid((0.05, 0.11), centered(0.4, end), drop)
     piece.add("capsule", (0.068, 0.092), inset(y, -0.28), (2.25, 2.274), style.metal, axis=1)
     if dressing == "long curtains":
         _add_radiator(piece, centered(width - 0.4), (0.18, sill - 0.15))

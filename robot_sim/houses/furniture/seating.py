@@ -19,8 +19,8 @@ def sofa(style: Style, seats: int) -> Piece:
     piece.solid((0, depth), centered(width), (0, 0.44))
     piece.solid((0, 0.32), centered(width), (0.44, 0.84))
     for x in (0.08, depth - 0.08):
-        for y in centered(width - 0.16):
-            piece.post(x, y, (0, 0.12), 0.03, style.wood, "pot")
+        for foot in centered(width - 0.16):
+            piece.post(x, foot, (0, 0.12), 0.03, style.wood, "pot")
     piece.add("cushion", (0.02, depth - 0.03), centered(width - 0.06), (0.1, 0.31), frame)
     piece.add("cushion", (0, 0.18), centered(width - 0.02), (0.1, 0.78), frame)
     for y in ((-width / 2, within[0]), (within[1], width / 2)):
