@@ -46,6 +46,7 @@ def run_fetch(
         sim = Simulation(
             _with_cameras(house, sights),
             robots={"stretch4": RobotSpec("stretch4", tool=tool_name)},
+            effects="clean",
             camera_size=dict.fromkeys(map(_camera_of, house.rooms), _MAIN_SIZE) | _INSET_SIZES,
         )
         with sim:

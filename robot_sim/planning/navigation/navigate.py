@@ -129,9 +129,11 @@ class Navigator:
                 raise MotionFailed(f"it dropped {name_of(self._hand.robot.model, body)}")
 
     def _stop(self) -> Motion:
+        still_for = 0.0  # one look is not enough, since the base rocks as it stops
         for action in self._wait(3.0):
             yield action
-            if np.abs(self._hand.robot.measured()[:3]).max() < 0.005:
+            is_still = np.abs(self._hand.robot.measured()[:3]).max() < 0.005
+            if (still_for := (still_for + self._dt) * is_still) > 0.09:
                 return
 
     def _wait(self, seconds: float) -> Iterator[NDArray[np.float32]]:
