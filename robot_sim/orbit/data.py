@@ -43,9 +43,6 @@ class MjoData:
     qvel: Floats
     ctrl: Floats
     orbit: OrbitState
-    frame: Frame
-    """The chief's LVLH frame. Like `orbit` and `env`, it stays current when it is kept."""
-    env: Environment
     actuators: Actuators
     sensors: Sensors
     wrench_buffer: Floats
@@ -70,7 +67,7 @@ class MjoData:
         own.join(world)
         vars(self).update(model=model, mj_data=world.data, _world=world, component=own)
         vars(self).update(orbit=own.chief, actuators=own.actuators, sensors=own.sensors)
-        vars(self).update(frame=own.frame, env=own.env, wrench_buffer=own.wrenches, lanes=[])
+        vars(self).update(wrench_buffer=own.wrenches, lanes=[])
         vars(self).update(qpos=world.data.qpos, qvel=world.data.qvel, ctrl=world.data.ctrl)
         claim(world.data, self)
         own.forward()
@@ -81,6 +78,16 @@ class MjoData:
             self.component.start_at(orbit)
         self._world.reset()
         self.component.forward()
+
+    @property
+    def frame(self) -> Frame:
+        """The chief's LVLH frame. Like `orbit`, it stays current when it is kept."""
+        return self.component.frame
+
+    @property
+    def env(self) -> Environment:
+        """The environment at the chief. It also stays current."""
+        return self.component.env
 
     def eci_position_from_world(self, position_world_m: ArrayLike) -> Floats:
         """Return metres from the planet's centre."""

@@ -266,7 +266,7 @@ def burn(model, manager, mj_model, mj_data):
 
 
 def test_trials_draw_a_thrust_and_gain_its_speed(tmp_path):
-    config = mojo.MonteCarloConfig(n_trial=3, n_proc=0)
+    config = mojo.MonteCarloConfig(n_trial=3, n_proc=1, time_limit=60)
     assert not mojo.MojoRunner(
         generate, burn, seed=0, workdir=tmp_path / "job", config=config
     ).run()

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import robot_sim.runtime as rt
-from robot_sim import LimitWarning, Simulator
+from robot_sim import LimitWarning, Simulator, StretchMujocoSimulator, load_model
 from robot_sim.orbit import MjoSpec, mjo_step
 from tests.orbit.scenes import JOINTED, VACUUM, document, invariants
 
@@ -85,6 +85,17 @@ def test_telemetry_has_what_the_sensors_feel(sim, tmp_path):
         sim.step(0.1)
     felt = pq.read_table(tmp_path / "burn.parquet").column(1).to_pylist()
     assert felt == pytest.approx([10 / 50] * 10, abs=1e-4)
+
+
+def test_a_stretch_client_floats_beside_a_satellite_that_is_given_as_a_spec():
+    with StretchMujocoSimulator(load_model(SATELLITE), start_translation=(0, 5, 0)) as sim:
+        sim.start(headless=True, lockstep=True)
+        sim.set_control("yaw", 0.1)
+        sim.step(1)
+        orbit, (place, _) = sim.pull_orbit(), sim.get_body_pose("stretch4")
+    assert orbit["R_eci"][1] == pytest.approx(7.6126, rel=1e-5)
+    assert orbit["rw_speed"]["yaw"] == pytest.approx(0.1 / 0.02)
+    assert place == pytest.approx([0, 5, 0], abs=0.01)
 
 
 def test_a_served_craft_that_tumbles_keeps_its_momentum(tmp_path):
