@@ -64,7 +64,7 @@ class TaskRecorder(Recorder):
         super()._add(header, log, success, models)
 
 
-def _task_states(rollout: TaskRollout, seed: int, log: Log) -> NDArray[np.float32]:
+def _task_states(rollout: TaskRollout, seed: int, log: Log) -> NDArray[Any]:
     """Show the task every logged frame. While the person drove, it may have skipped some."""
     rollout.reset(seed)
     rollout.simulation.set_state(log.first_state)

@@ -143,7 +143,9 @@ class Measuring:
         with self._world.lock:
             instant, cameras = self._instant(), self._simulation.feeds.cameras
         name = cameras.full_name(camera, self._main(robot))
-        return self.submit(CAMERAS, lambda: surface_at(cameras, instant, name, *shares)).result()
+        job: Future[SurfacePoint | None]
+        job = self.submit(CAMERAS, lambda: surface_at(cameras, instant, name, *shares))
+        return job.result()
 
     @query
     def subscribe(self, feed: object) -> str:

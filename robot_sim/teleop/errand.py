@@ -12,10 +12,8 @@ from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.sensors.picking import SurfacePoint
 from robot_sim.simulation.connection import Connection
-from robot_sim.teleop.click_motions import drive_to, reach_for
 from robot_sim.teleop.request import Click, Purpose
 
-_MOTIONS = {"drive": drive_to, "reach": reach_for}
 _DOING = {"drive": "driving there", "reach": "reaching"}
 _STOPPING = 0.1  # s; one that takes longer is planning, and so is not moving the robot
 _one_at_a_time = threading.Lock()  # one that was cancelled may still be planning
@@ -23,8 +21,11 @@ _one_at_a_time = threading.Lock()  # one that was cancelled may still be plannin
 
 def purposes_of(robot: Mapping[str, Any]) -> list[Purpose]:
     """Return what a click can make a robot of this description do."""
-    needs: dict[Purpose, str] = {"drive": "base", "reach": "end_effector"}
-    return [purpose for purpose, part in needs.items() if robot[part]]
+    can: dict[Purpose, object] = {
+        "drive": robot["base"],
+        "reach": robot["end_effector"] and robot["gripper"],
+    }
+    return [purpose for purpose, is_able in can.items() if is_able]
 
 
 class Errand:
@@ -65,8 +66,11 @@ class Errand:
             self._outcome = error
 
     def _carry_out(self) -> str:
+        from robot_sim.teleop.click_motions import drive_to, reach_for  # loads SciPy
+
         self._raise_if_cancelled()
         click = self._click
+        make = drive_to if click.purpose == "drive" else reach_for
         target: SurfacePoint | None = self._connection.call(
             "pull_surface_point", click.camera, click.across, click.down, self._robot
         )
@@ -74,7 +78,7 @@ class Errand:
             return "There is nothing at that point of the picture."
 
         def motion(hand: Manipulator, dt: float) -> Motion:
-            for action in _MOTIONS[click.purpose](hand, dt, target):
+            for action in make(hand, dt, target):
                 self._raise_if_cancelled()  # which may have happened while it planned
                 yield action
 

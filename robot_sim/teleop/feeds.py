@@ -18,7 +18,6 @@ from robot_sim.simulation.connection import Connection
 Picture = NDArray[np.uint8]
 
 _INTERVAL = 1 / 40
-_OVERVIEW_INTERVAL = 1 / 20  # s; it is drawn only for us, in time that the other cameras need
 
 
 @dataclass(frozen=True)
@@ -39,12 +38,15 @@ class View:
         """With `overview`, that camera is drawn on demand if it is not in `cameras_to_use`."""
         self._connection, self._robot, self._bgr = connection, robot, bgr
         self._wants_overview = overview
+        self.overview_hz = 20.0
+        """It is drawn only for us, in time that the other cameras need."""
         self._has_lidar: bool | None = None
         self._time: float | None = None
         self._pictures: dict[str, Picture] = {}
         self._own: dict[str, Picture] = {}
         self._overview: dict[str, Picture] = {}
-        self._overview_at, self._overview_period = -math.inf, _OVERVIEW_INTERVAL
+        self._overview_at = self._overview_due = -math.inf
+        self._overview_period = 1 / self.overview_hz
 
     def pull(self) -> Senses:
         cameras = self._connection.pull("camera_data", self._robot)
@@ -61,10 +63,11 @@ class View:
         return self._connection.pull("sensor_data", self._robot).lidar if self._has_lidar else None
 
     def _renew_overview(self) -> bool:
-        since = time.monotonic() - self._overview_at
-        if not self._wants_overview or OVERVIEW in self._own or since < _OVERVIEW_INTERVAL:
+        now = time.monotonic()
+        if not self._wants_overview or OVERVIEW in self._own or now < self._overview_due:
             return False
-        self._overview_at = time.monotonic()
+        since, self._overview_at = now - self._overview_at, now
+        self._overview_due = max(self._overview_due, now - _INTERVAL) + 1 / self.overview_hz
         self._overview_period += (min(since, 1) - self._overview_period) * 0.1
         self._overview = self._pictures_of(self._connection.pull(OVERVIEW, self._robot))
         return True
@@ -111,7 +114,9 @@ class Feeds:
 
     def _fetch(self) -> None:
         try:
-            while not self._done.wait(_INTERVAL):
+            began = time.monotonic()
+            while not self._done.wait(max(began + _INTERVAL - time.monotonic(), _INTERVAL / 2)):
+                began = time.monotonic()
                 if view := self.view:
                     with contextlib.suppress(SimulatorTimeoutError):  # the session tells of it
                         self._latest = view, replace(view.pull(), lidar=view.pull_lidar())

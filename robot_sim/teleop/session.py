@@ -87,7 +87,7 @@ class Session:
             # Entered last, so that the robots brake before anything that might hang is closed.
             for driver in self._drivers:
                 stack.enter_context(driver)
-            stack.callback(lambda: self._errand and self._errand.cancel())
+            stack.callback(self._cancel_errand, quietly=True)
             self.close = stack.pop_all().close
 
     def run(self, stopping: threading.Event) -> Action | None:
@@ -186,16 +186,16 @@ class Session:
         if pointer.was_away or pointer.click:
             self._driver.halt()
         if pointer.click and not velocities:
-            if self._errand:
-                self._errand.cancel()
+            self._cancel_errand(quietly=True)
             self._errand = Errand(self._connection, self._driver.name, pointer.click)
         return self._errand is not None and self._errand.is_moving
 
-    def _cancel_errand(self) -> None:
+    def _cancel_errand(self, *, quietly: bool = False) -> None:
         errand, self._errand = self._errand, None
         if errand is not None:
             errand.cancel()
-            self._say("Stopped on the way.")
+            if not quietly:
+                self._say("Stopped on the way.")
 
     def _velocities(self, requests: dict[str, Request]) -> Velocities:
         velocities: Velocities = {}

@@ -57,9 +57,10 @@ class Guard:
             request.path = request.path.removeprefix(f"/{self._token}")
             return process_request(connection, request)
 
+        options |= {"max_size": MAX_MESSAGE_BYTES, "compression": None, "close_timeout": 1}
         return await serve(
             handler,
-            **options | {"max_size": MAX_MESSAGE_BYTES, "compression": None, "close_timeout": 1},
+            **options,
             process_request=admit,
             process_response=_keep_private,
             create_connection=_LimitedConnection,

@@ -1,6 +1,7 @@
 """`robot-sim teleop --web` in headless Chromium, on loopback. It uses the tests' browser."""
 
 import contextlib
+import io
 import os
 import statistics
 import sys
@@ -41,7 +42,12 @@ def seconds_until(condition: Callable[[], object], after: Callable[[], object]) 
     return time.perf_counter() - start
 
 
-def measure() -> Iterator[Figure]:
+def measure() -> list[Figure]:
+    with contextlib.redirect_stdout(io.StringIO()):  # the programs' own output
+        return list(figures())
+
+
+def figures() -> Iterator[Figure]:
     name = f"benchmark-{os.getpid()}"
     options = "--name", name, "--cameras", ",".join(CAMERAS), "--size", "384x240"
     with contextlib.ExitStack() as stack:

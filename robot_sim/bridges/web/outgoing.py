@@ -71,7 +71,7 @@ def state(readout: Readout, instruction: str | None, notes: list[str]) -> str:
         "state",
         title=f"{readout.name} · {robot.title}" if readout.name else robot.title,
         time=round(robot.time, 2),
-        mode=robot.mode,
+        mode=": ".join([robot.mode, *(gauge.name for gauge in robot.gauges if gauge.is_chosen)]),
         alerts=[*robot.alerts, *["keys are off"] * (not readout.keys_are_on)],
         joints=[_joint(gauge) for gauge in robot.gauges],
         base=readout.base_rows(),

@@ -18,6 +18,7 @@ from robot_sim.teleop.request import Action, Request
 
 _STATE_INTERVAL, _LIDAR_INTERVAL = 0.045, 0.1  # s
 _NOTE_SECONDS = 6.0
+_OVERVIEW_HZ = 30.0
 
 
 class WebRemote(Remote):
@@ -53,7 +54,7 @@ class WebRemote(Remote):
         return request
 
     def present(self, view: View, bindings: Bindings) -> None:
-        self._view = view
+        self._view, view.overview_hz = view, _OVERVIEW_HZ
         self._actions = {key: action for key, action, _ in bindings.key_actions}
         self._texts["bindings"] = outgoing.bindings(bindings)
 
