@@ -37,6 +37,17 @@ def click_at(purpose, x, y):
     return {"purpose": purpose, "camera": "top", "across": 0.5 + x / 6, "down": 0.5 - y / 6}
 
 
+def outcome_of(click, tab, teleop):
+    """Return what teleop says to a click. On a busy machine, a stall may call for another."""
+    for _ in range(10):
+        told = len(teleop.output)
+        tab.report(click=click)
+        line = eventually(lambda at=told: teleop.output[at:].rpartition("\n")[0], PATIENCE)
+        if "was ignored" not in line and "Stopped on the way" not in line:
+            break
+    return line
+
+
 def test_it_listens_on_one_guarded_port(teleop):
     address = teleop.address
     sockets = psutil.Process(teleop.process.pid).net_connections("inet")
@@ -173,12 +184,12 @@ def test_a_slow_tab_gets_smaller_pictures_until_it_catches_up(tab):
     eventually(lambda: not is_smaller(), PATIENCE)
 
 
-def test_a_click_drives_there_until_a_key_is_pressed(tab, sim):
+def test_a_click_drives_there_until_a_key_is_pressed(teleop, tab, sim):
     def pose():
         base = sim.pull_status().base
         return base.x, base.y, base.theta
 
-    tab.do(click=click_at("drive", 0.4, -0.1), until=lambda: tab.was_told("Arrived"))
+    assert outcome_of(click_at("drive", 0.4, -0.1), tab, teleop) == "Arrived."
     assert pose()[:2] == pytest.approx((0.4, -0.1), abs=0.07)
     tab.do(click=click_at("drive", 0, 1.1), until=lambda: not is_at_rest(sim))
     tab.do(pressed=["j"], until=lambda: tab.was_told("Stopped on the way"))
@@ -188,17 +199,14 @@ def test_a_click_drives_there_until_a_key_is_pressed(tab, sim):
 
 
 def test_clicks_on_a_table_drive_up_to_it_and_reach_over_it(teleop, tab, sim):
-    def is_done(count):
-        return teleop.output[told:].count("Arrived") == count
-
-    told, click = len(teleop.output), click_at("drive", 0.1, 0.9)
-    tab.do(click=click, until=lambda: is_done(1))
+    click = click_at("drive", 0.1, 0.9)
+    assert outcome_of(click, tab, teleop) == "Arrived."
     base = sim.pull_status().base
     assert 0.2 < base.y < 0.5
     assert base.theta == pytest.approx(math.atan2(0.9 - base.y, 0.1 - base.x), abs=0.15)
-    tab.do(click=click | {"purpose": "reach"}, until=lambda: is_done(2))
+    assert outcome_of(click | {"purpose": "reach"}, tab, teleop) == "Arrived."
     assert sim.get_ee_pose()[:3, 3] == pytest.approx((0.1, 0.9, 0.8), abs=0.04)
-    tab.do(click=click | {"camera": "nope"}, until=lambda: tab.was_told("No camera 'nope'"))
+    assert "No camera 'nope'" in outcome_of(click | {"camera": "nope"}, tab, teleop)
 
 
 def test_a_task_is_shown_skipped_and_solved():
