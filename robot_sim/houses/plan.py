@@ -189,12 +189,17 @@ def _doorways(style: Style, rooms: list[RoomPlan], *, allow_odd: bool) -> list[D
             continue
         is_odd = _oddness(*border.rooms) > 4
         is_odd |= not is_shared and len({groups[each.name] for each in shared}) > 1
+        is_odd |= any(_is_bathroom_with_door(room, doorways) for room in border.rooms)
         if a != b and is_odd and not allow_odd:
             return None
         groups = {name: a if group == b else group for name, group in groups.items()}
         has_another_door = any(each.swing for each in doorways) or len(shared) < len(rooms)
         doorways.append(_doorway(style, border, is_shared and has_another_door))
     return doorways if len(set(groups.values())) == 1 else None
+
+
+def _is_bathroom_with_door(room: RoomPlan, doorways: list[DoorwayPlan]) -> bool:
+    return room.category == "bathroom" and any(room.name in each.rooms for each in doorways)
 
 
 def _privacy(room: RoomPlan) -> int:

@@ -27,7 +27,7 @@ def empty_site(name: str, rooms: Collection[Room], ceiling: float) -> mujoco.MjS
     spec.stat.center, spec.stat.extent = (*center, 1.0), 2 * half.max()
     spec.visual.map.znear, spec.visual.map.shadowclip = _NEAR_CLIP / spec.stat.extent, 0.52
     view = spec.visual.global_
-    view.azimuth, view.elevation, view.offwidth, view.offheight = 90, -65, 1280, 960
+    view.azimuth, view.elevation, view.offwidth, view.offheight = 90, -75, 1280, 960
     spec.add_texture(
         type=mujoco.mjtTexture.mjTEXTURE_SKYBOX,
         builtin=mujoco.mjtBuiltin.mjBUILTIN_GRADIENT,

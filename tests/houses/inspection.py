@@ -82,6 +82,9 @@ class Inspection:
         for name, room in self.house.rooms.items():
             if not reached[cell(room.center)] or clearance[cell(room.center)] < 0.66:
                 yield f"there is no way to the {name}, or no room to turn there"
+            ways_in = sum(name in each.rooms for each in self.house.doorways)
+            if room.category == "bathroom" and ways_in > 1:
+                yield f"the way to another room leads through the {name}"
         data = self.start()
         for each in self.compartments:
             site = data.site(each.handle)
