@@ -115,7 +115,7 @@ def _noise(rng: np.random.Generator, cells: int, roughness: float) -> Image:
         wrapped = np.pad(total, ((0, 0), (2, 2)), "wrap")
         total, weight = cv2.pyrUp(wrapped)[:, 4:-4], weight * roughness
         if total.shape[1] < _WIDTH:
-            total += weight * rng.standard_normal(total.shape, np.float32)
+            total = total + weight * rng.standard_normal(total.shape, np.float32)
     fitted = cv2.resize(total, (_WIDTH, _HEIGHT))
     return np.asarray(fitted / fitted.std(), np.float32)
 
