@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import robot_sim
+from robot_sim.render import CpuRenderer
+from robot_sim.render.cpu.kernel import draw_tiles
+from tests.render.scenes import SCENES, load
 
 STATE = """
 import sys; sys.path.insert(0, sys.argv[1])
@@ -24,7 +27,8 @@ with CpuRenderer(model) as renderer:
     print(renderer.render().sum(), len(draw_tiles.stats.cache_hits))
 """
 )
-UNCACHEABLE = """
+KEPT = "render/cpu/__pycache__"
+SMALL = """
 from robot_sim.kernels.compiler import entry_point
 
 @entry_point
@@ -35,19 +39,34 @@ print(double(21), double.stats.cache_path)
 """
 
 
-def test_processes_share_a_cold_cache_and_an_edit_outdates_it(python, tmp_path):
+def test_processes_share_a_cold_cache(python, tmp_path):
+    (script := tmp_path / "script.py").write_text(SMALL + "print(len(double.stats.cache_hits))")
+
+    def run(_):
+        return python(str(script), PYTHONPATH=".", NUMBA_CACHE_DIR=str(tmp_path / "cache")).split()
+
+    with ThreadPoolExecutor(3) as pool:
+        rivals = list(pool.map(run, range(3)))
+    assert {each[0] for each in rivals} == {"42"}
+    assert "0" in {each[-1] for each in rivals}
+    assert run(None)[::2] == ["42", "1"]
+    assert len(list(tmp_path.glob("cache/*/*"))) == 1
+
+
+def test_the_renderer_comes_from_the_cache_until_an_edit_outdates_it(python, tmp_path):
+    """Compiling it takes a minute, so the copy of the package has what this process compiled."""
+    model, data = load(SCENES["transparency"])
+    with CpuRenderer(model) as renderer:
+        renderer.update_scene(data)
+        total = str(renderer.render().sum())
     package = tmp_path / "robot_sim"
-    shutil.copytree(
-        Path(robot_sim.__file__).parent, package, ignore=shutil.ignore_patterns("__py*")
-    )
+    shutil.copytree(Path(robot_sim.__file__).parent, package)
+    shutil.copytree(draw_tiles.stats.cache_path, package / KEPT, dirs_exist_ok=True)
 
-    def run(code):
-        return python("-c", code, str(tmp_path), NUMBA_CACHE_DIR=str(tmp_path / "cache")).split()
+    def run(code, cache=""):
+        return python("-c", code, str(tmp_path), NUMBA_CACHE_DIR=cache).split()
 
-    assert run(STATE) == ["False"]
-    with ThreadPoolExecutor(2) as pool:
-        (_, total, _), (_, same_total, _) = pool.map(run, [DRAW] * 2)
-    assert total == same_total != "0"
+    assert run(STATE, str(tmp_path / "empty")) == ["False"]
     assert run(DRAW) == ["True", total, "1"]
 
     with (package / "render/cpu/texturing.py").open("a") as stage:
@@ -57,12 +76,12 @@ def test_processes_share_a_cold_cache_and_an_edit_outdates_it(python, tmp_path):
     )
     compiled, name = run(STATE + hidden)
     assert compiled == "False"
-    assert not list(tmp_path.glob(f"cache/*/*{name}*"))
+    assert not list((package / KEPT).glob(f"*{name}*"))
 
 
 def test_kernels_compile_where_nothing_can_be_written(python, tmp_path):
     # Files in the way of the cache's folders stop even root.
     (blocked := tmp_path / "__pycache__").touch()
-    (script := tmp_path / "script.py").write_text(UNCACHEABLE)
+    (script := tmp_path / "script.py").write_text(SMALL)
     places = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
     assert python(str(script), PYTHONPATH=".", **places) == "42 None"
