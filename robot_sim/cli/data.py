@@ -51,7 +51,7 @@ def collect(
     out: Annotated[Path, typer.Option(help="The dataset's folder. The same command resumes it.")],
     task: Annotated[
         str | None,
-        typer.Option(help="pick_cube, place_in_bowl, open_drawer, navigate or module:Class."),
+        typer.Option(help=options.TASK_HELP),
     ] = None,
     source: Annotated[Path | None, typer.Option("--from", metavar="DIR", help=_FROM_HELP)] = None,
     seed: int = 0,

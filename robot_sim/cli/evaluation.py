@@ -16,9 +16,7 @@ from robot_sim.jobs.progress import progress, say
 
 
 def evaluate(
-    task: Annotated[
-        str, typer.Option(help="pick_cube, place_in_bowl, open_drawer, navigate or module:Class.")
-    ],
+    task: Annotated[str, typer.Option(help=options.TASK_HELP)],
     policy: Annotated[
         str, typer.Option(help="'expert', module:function, or a LeRobot checkpoint's folder.")
     ],

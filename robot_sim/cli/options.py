@@ -10,6 +10,9 @@ import typer
 from robot_sim.core.processes import usable_cores
 from robot_sim.errors import InvalidValueError
 from robot_sim.render.effects.config import CameraEffects
+from robot_sim.tasks.registry import BUILT_IN
+
+TASK_HELP = f"{', '.join(BUILT_IN)} or module:Class."
 
 
 class ViewerChoice(StrEnum):

@@ -1,8 +1,6 @@
 """The object that the Manager serves: a simulation, with a clock and published measurements."""
 
-import ctypes
 import functools
-import gc
 import os
 import threading
 import time
@@ -14,6 +12,7 @@ from typing import Any
 
 from robot_sim.core import checks
 from robot_sim.core.calls import unlocked
+from robot_sim.core.memory import return_freed_memory
 from robot_sim.core.pacing import PacedThread
 from robot_sim.errors import UnsupportedError
 from robot_sim.sensors.feed import Instant
@@ -157,7 +156,7 @@ class Service:
         if self._memory is not None:
             self._shared.retire()
             os.close(self._memory)
-            self._submit(CAMERAS, _return_freed_memory)  # once the old renderer has closed
+            self._submit(CAMERAS, return_freed_memory)  # once the old renderer has closed
         feeds = self._feeds = self.engine.feeds
         channels = {name: (each.layout, each.rate_hz) for name, each in feeds.channels.items()}
         index = Index({STATUS: (feeds.status.layout, 0.0)} | channels, feeds.table)
@@ -231,10 +230,3 @@ def _in_a_worker(job: Callable[[], Any]) -> Any:
 
     with open_runner() as runner:
         return runner.submit(job).result()
-
-
-def _return_freed_memory() -> None:
-    """Python's collector cannot see how large an old model is, and glibc would keep its room."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import gc
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.core.memory import return_freed_memory
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.shared_model import SharedModel
 from robot_sim.core.sleep import wake_all
@@ -334,7 +334,7 @@ class TaskRollout:
         self.simulation.feeds.cameras.threads = earlier.feeds.cameras.threads
         earlier.close()
         del earlier
-        gc.collect()  # a simulation has cycles, and holds far more memory than the collector sees
+        return_freed_memory()
         if self._columns() != columns:
             raise InvalidValueError(
                 f"{type(episode).__name__}.build_scene must leave the robot's state and action the "

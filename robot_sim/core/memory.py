@@ -1,0 +1,11 @@
+"""Giving the memory of a replaced model back to the system."""
+
+import ctypes
+import gc
+
+
+def return_freed_memory() -> None:
+    """Python's collector cannot see how large an old model is, and glibc would keep its room."""
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
