@@ -196,6 +196,8 @@ class _Planner:
                 continue
             ranks += 0.15 * (apart[:, 3:].max(axis=1) < 0.5) * (1 + (apart[:, :3].max(axis=1) < 2))
             self._note(f"{where} is out of reach", 2)
+            # So that a top which is too high does not use up all the tries.
+            ranks += 0.25 * (apart[:, 2] < 0.1)
             for values in space.candidates(position + drop * UP, rotation, start):
                 if found := self._in_and_out(close, values, drop):
                     cost = costs[choice] + COST_A_SECOND * space.effort(start, values) + 10 * drop
