@@ -141,21 +141,34 @@ class _ArmReach(_Reach):
                 self._move(plan, goals)  # something is in the way, so push no harder
                 break
             goals = goals + plan.change
-        return _share(self._errors(), _ARRIVED) < 1
+        has_arrived = _share(errors := self._errors(), _ARRIVED) < 1
+        if avoid_obstacles and not has_arrived:
+            self._fail(
+                f"it stopped {errors[0]:.3f} m short. Something has moved into the way, or a motor "
+                "is too weak to hold the arm there"
+            )
+        return has_arrived
+
+    def _fail(self, reason: str) -> None:
+        self._robot.session.warn(f"{self._robot.whose(self._name)}move_ee_to failed: {reason}.")
 
     def _go_around(self) -> Floats | None:
         """Follow a path that is free of obstacles. Return its last commands, if it got there."""
         robot = self._robot
         found = robot.ask("plan_arm_trajectory", *self._pose(), _POINT_SECONDS)
         if isinstance(found, str):
-            robot.session.warn(f"{robot.whose(self._name)}move_ee_to failed: {found}.")
+            self._fail(found)
             return None
         limits = robot.call("pull_joint_limits")
         points = {name: each[1:].clip(*limits[name]) for name, each in found.items()}
         count = len(next(iter(points.values())))
         robot.command("follow_trajectory", _POINT_SECONDS * np.arange(2, count + 2), points)
-        has_arrived = self._wait(lambda part: part[0] == self._name and part[1] in points)
-        return np.array([each[-1] for each in points.values()]) if has_arrived else None
+        if not self._wait(lambda part: part[0] == self._name and part[1] in points):
+            for name in points:
+                robot.command("set_velocity", name, 0)
+            self._fail(f"it timed out after {self._timeout:g} s")
+            return None
+        return np.array([each[-1] for each in points.values()])
 
     def _plan(self) -> ReachPlan:
         mujoco.mju_mat2Quat(quat := np.empty(4), self._goal[:3, :3].flatten())

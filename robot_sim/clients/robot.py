@@ -162,7 +162,7 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         """Tell whether the robot and what it holds would be clear of the scene and of itself.
 
         `joints` has positions by name, as `solve_ik` returns them. The others stay as they are
-        now. Touching does not count, but an overlap of a millimetre does. Nothing moves.
+        now. The wheels may touch the ground, and what is held may rest on it. Nothing moves.
         """
         return bool(self._delegate.ask("is_collision_free", {} if joints is None else joints))
 

@@ -23,7 +23,7 @@ Frames = tuple[Floats, Floats]
 MARGIN = 0.012
 """The metres that the arm and its load keep from everything, on the way."""
 TOUCHING = -0.001
-"""The distance below which two geoms are in each other, and not just in contact."""
+"""The distance down to which a thing that rests on another sinks in."""
 _BASE_MARGIN = 0.03
 _RESOLUTION = 0.02  # m that any point moves between two checks, under twice the margin
 _FIRST_CHECKS = np.linspace(0, 1, 5)[:, None]
@@ -98,7 +98,9 @@ class Obstacles:
         """Name something that is too near in a configuration."""
         return self._name(next(self._too_near(self._frames([values])), None))
 
-    def blocker_of_hand(self, position: Floats, rotation: Floats) -> str | None:
+    def blocker_of_hand(
+        self, position: Floats, rotation: Floats, *, only_load: bool = False
+    ) -> str | None:
         """Name something that is too near the hand or its load, with the tool at this pose.
 
         The fingers are as `space` was last posed.
@@ -108,7 +110,7 @@ class Obstacles:
         positions, rotations = self._in_hand_frame(self._ours)
         positions[self._carried], rotations[self._carried] = self._grip
         frames = (origin + positions @ frame.T)[None], (frame @ rotations)[None]
-        rows = np.isin(self._ours, np.concatenate([self.hand, self.load]))
+        rows = np.isin(self._ours, self.load if only_load else np.append(self.hand, self.load))
         return self._name(next(self._too_near(frames, rows), None))
 
     def allows(self, path: Path) -> bool:
@@ -195,6 +197,13 @@ class Obstacles:
             return "the robot itself"
         name = (body and model.body(body).name) or model.geom(geom).name
         return repr(name) if name else f"geom {geom}"
+
+
+def without_margins(space: ConfigurationSpace, held: int | None) -> Obstacles:
+    """Return what counts any contact as a collision, but lets what is held rest on something."""
+    obstacles = Obstacles(space, held, 0.0)
+    obstacles.set_margin(obstacles.load, None, TOUCHING)
+    return obstacles
 
 
 def held_body(space: ConfigurationSpace) -> int | None:

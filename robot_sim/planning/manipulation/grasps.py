@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_sim.planning.manipulation.shapes import Cuts, Shape
 from robot_sim.robots.ik import Floats
@@ -127,7 +128,7 @@ def _trial_lines(shape: Shape, center: Floats) -> tuple[Floats, Floats]:
     return origins, _unit(directions)
 
 
-def _span(cuts: Cuts, among: np.ndarray) -> Floats:
+def _span(cuts: Cuts, among: NDArray[np.bool_]) -> Floats:
     """Return, as rows, where each line enters and leaves some parts, and its worse slant."""
     enter, leave = np.where(among, cuts.enter, math.inf), np.where(among, cuts.leave, -math.inf)
     lines = np.arange(len(enter))

@@ -1,5 +1,6 @@
 """Picking a loose thing up."""
 
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -14,10 +15,11 @@ from robot_sim.planning.manipulation.shapes import Shape, geoms_of
 from robot_sim.planning.manipulation.visits import (
     COST_A_SECOND,
     GRAZING,
+    MAX_STANCES,
     NEAR,
     UP,
+    Search,
     Visit,
-    in_order,
     straight,
     way_to,
 )
@@ -34,7 +36,7 @@ _MAX_SOLVED = 48  # for which the whole robot is
 _ROOMS = (0.045, 0.02, 0.008)  # m by which the fingers open wider than the thing
 _STANDOFF = 0.03  # m between the fingertips and the thing, where the way in begins
 _LIFTS = (0.1, 0.05)
-_UNSTICK = 0.015  # m that a thing is lifted before it is drawn out sideways
+_UNSTICK = (0.015, 0.004)  # m that a thing is lifted before it is drawn out sideways
 
 
 def pick(hand: Manipulator, dt: float, name: str) -> Motion:
@@ -100,14 +102,16 @@ class _Planner:
         self._closed = close.tolerating()
         self._closed.set_margin(close.hand, self._geoms, -math.inf)
         grasps = self._grasps(start)
-        self._reason = f"no part of {self._name!r} fits between the fingers", 0
-        for visit in in_order(self._visits(grasps, start)):
+        self._search = Search(f"no part of {self._name!r} fits between the fingers")
+        for visit in Search.in_order(
+            self._visits(grasps, start), is_settled=self._last is not None
+        ):
             self._hand.pose_fingers(space.data, visit.gap)
             if way := way_to(finder, obstacles, start, visit):
                 self._last = _rows(grasps)[visit.choice]
                 return way, visit.gap, visit
-            self._note(f"there is no free way to {self._name!r}", 5)
-        raise MotionFailed(self._reason[0])
+            self._search.note(f"there is no free way to {self._name!r}", 5)
+        raise self._search.failure()
 
     def _grasps(self, start: Floats) -> Grasps:
         hand, space, model = self._hand, self._space, self._space.model
@@ -117,7 +121,7 @@ class _Planner:
         mujoco.mj_comPos(model, space.data)
         origin, axes = space.tool_frame()
         sides = np.intersect1d(np.concatenate(hand.fingers), self._close.hand)
-        self._fingers = _tips((Shape(model, space.data, sides).points - origin) @ axes)
+        self._fingers = (Shape(model, space.data, sides).points - origin) @ axes * (1, 0, 1)
         center, mass = space.data.subtree_com[self._body], model.body_subtreemass[self._body]
         grasps = find_grasps(hand, self._fingers, self._shape, center, mass)
         # The hand most easily comes from where the robot is.
@@ -132,7 +136,7 @@ class _Planner:
             costs -= 2 * (np.abs(rows - self._last).max(axis=1) < 0.05)
         return grasps._replace(costs=costs)
 
-    def _visits(self, grasps: Grasps, start: Floats) -> Iterator[Visit]:
+    def _visits(self, grasps: Grasps, start: Floats) -> Iterator[Visit | None]:
         """Yield ways in and out for the best grasps. One that fails puts off those like it."""
         space, hand = self._space, self._hand
         ranks, rows, solved = grasps.costs.copy(), _rows(grasps), 0
@@ -151,14 +155,15 @@ class _Planner:
                 continue
             solved += 1
             ranks += 0.15 * (apart[:, 3:].max(axis=1) < 0.5)
-            self._note(f"{self._name!r} is out of reach", 2)
-            for values in space.candidates(position, rotation, start):
-                if paths := self._in_and_out(values, position, rotation, width, gap):
-                    cost += COST_A_SECOND * space.effort(start, values) + 5 * (
-                        width + _ROOMS[0] - gap
-                    )
-                    yield Visit(*paths, gap, cost, choice)
+            self._search.note(f"{self._name!r} is out of reach", 2)
+            visit = None
+            stances = (q for q in space.candidates(position, rotation, start) if self._fits(q, gap))
+            for values in itertools.islice(stances, MAX_STANCES):
+                if paths := self._in_and_out(values, position, rotation, width):
+                    cost += COST_A_SECOND * space.effort(start, values)
+                    visit = Visit(*paths, gap, cost + 5 * (width + _ROOMS[0] - gap), choice)
                     break
+            yield visit
 
     def _opening(
         self, position: Floats, rotation: Floats, width: float, start: Floats
@@ -170,7 +175,7 @@ class _Planner:
             if not (blocker := self._blocker_at(self._close, gap, position, rotation, start)):
                 return gap
         if blocker != repr(self._space.model.body(self._body).name):
-            self._note(f"the hand does not fit between {self._name!r} and {blocker}", 1)
+            self._search.note(f"the hand does not fit between {self._name!r} and {blocker}", 1)
         return None
 
     def _blocker_at(
@@ -180,42 +185,35 @@ class _Planner:
         self._space.pose(start)
         return obstacles.blocker_of_hand(position, rotation)
 
+    def _fits(self, values: Floats, gap: float) -> bool:
+        self._hand.pose_fingers(self._space.data, gap)
+        if blocker := self._close.blocker(values):
+            self._search.note(f"the robot cannot reach {self._name!r} without hitting {blocker}", 3)
+        return not blocker
+
     def _in_and_out(
-        self, values: Floats, position: Floats, rotation: Floats, width: float, gap: float
+        self, values: Floats, position: Floats, rotation: Floats, width: float
     ) -> tuple[Path, Path] | None:
         space, back = self._space, -rotation[:, 0]
-        self._hand.pose_fingers(space.data, gap)
-        if blocker := self._close.blocker(values):
-            self._note(f"the robot cannot reach {self._name!r} without hitting {blocker}", 3)
-            return None
         offsets = self._shape.points - position
         depth = max((offsets @ back).max(), 0) + self._fingers[:, 0].max() + _STANDOFF
         height = offsets[:, 2].max() - (self._fingers @ rotation[2]).min() + _STANDOFF
         depth = min(depth, 0.15)
         entry = straight(self._close, values, [[depth * back], [height * UP], [depth / 2 * back]])
         if entry is None:
-            self._note(f"the hand has no straight way in to {self._name!r}", 4)
+            self._search.note(f"the hand has no straight way in to {self._name!r}", 4)
             return None
         self._hand.pose_fingers(space.data, width)
         space.pose(values)
         loaded = Obstacles(space, self._body, NEAR).tolerating(values)
         level = back * (1, 1, 0)
+        drawn_out = [[height * UP, depth * level] for height in _UNSTICK]
         lifts = [[lift * UP] for lift in _LIFTS]
-        out = straight(loaded, values, [*lifts, [_UNSTICK * UP, depth * level], [_UNSTICK * UP]])
+        out = straight(loaded, values, [*lifts, *drawn_out, [_UNSTICK[0] * UP]])
         if out is None:
-            self._note(f"something is in the way of lifting {self._name!r}", 4)
+            self._search.note(f"something is in the way of lifting {self._name!r}", 4)
             return None
         return entry[::-1], out
-
-    def _note(self, reason: str, stage: int) -> None:
-        """Keep the reason of the attempt that got farthest."""
-        if stage > self._reason[1]:
-            self._reason = reason, stage
-
-
-def _tips(points: Floats) -> Floats:
-    """Return the fingers' points with their spread to the sides taken out."""
-    return points * (1, 0, 1)
 
 
 def _rows(grasps: Grasps) -> Floats:

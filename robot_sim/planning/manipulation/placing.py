@@ -1,5 +1,7 @@
 """Putting down what the gripper holds."""
 
+import functools
+import itertools
 import math
 from collections.abc import Iterator
 
@@ -16,10 +18,11 @@ from robot_sim.planning.manipulation.spots import Spots, is_walled, spot_under, 
 from robot_sim.planning.manipulation.visits import (
     COST_A_SECOND,
     GRAZING,
+    MAX_STANCES,
     NEAR,
     UP,
+    Search,
     Visit,
-    in_order,
     straight,
     way_to,
 )
@@ -38,6 +41,7 @@ _DROPS = (0.002, 0.008, 0.02, 0.04, 0.07, 0.11)
 _ROOMS = (0.035, 0.014)  # m by which the fingers open
 _MAX_RIGHTING = 0.5  # rad by which a thing that hangs askew is turned upright
 _SETTLING_SECONDS = 0.3
+_OVER_HAND = 0.03  # m from the middle of the hand's highest part to its top
 
 
 def place(hand: Manipulator, dt: float, target: object) -> Motion:
@@ -56,7 +60,7 @@ def place(hand: Manipulator, dt: float, target: object) -> Motion:
     yield from follower.wait(_SETTLING_SECONDS)
     yield from follower.follow(visit.exit)
     space.refresh()
-    if not planner.has_stayed(visit):
+    if not planner.has_stayed():
         raise MotionFailed(f"{planner.name} did not stay where it was put")
 
 
@@ -109,8 +113,8 @@ class _Planner:
     ) -> None:
         self._hand, self._space, self._held, self._target = hand, space, held, target
         self.name = repr(space.model.body(held).name)
-        self._last: Floats | None = None
-        """The spot and the hand's axes that were last chosen, as one row."""
+        self._last: tuple[Floats, float] | None = None
+        """The spot and the hand's heading that were last chosen."""
 
     def plan(self, start: Floats, finder: WayFinder) -> tuple[Way, None, Visit]:
         space, where = self._space, self._target.name
@@ -124,17 +128,19 @@ class _Planner:
         close.set_margin(close.load, None, NEAR)
         self._measure_load()
         self._spots, self._surroundings = self._target.spots(self._held, self._radius)
-        self._reason = f"there is no level surface at {where}", 0
-        for visit in in_order(self._visits(start)):
+        self._search = Search(f"there is no level surface at {where}")
+        for visit in Search.in_order(self._visits(start), is_settled=self._last is not None):
             if way := way_to(finder, obstacles, start, visit):
-                self._last = self._rows[visit.choice]
+                spot = self._spots.points[visit.choice % len(self._spots.points)]
+                self._last = spot, self._headings.flat[visit.choice]
                 return way, None, visit
-            self._note(f"there is no free way to {where}", 5)
-        raise MotionFailed(self._reason[0])
+            self._search.note(f"there is no free way to {where}", 5)
+        raise self._search.failure()
 
-    def has_stayed(self, visit: Visit) -> bool:
+    def has_stayed(self) -> bool:
         """Tell whether the thing is on its spot, or within the same walls, as `space` is posed."""
-        space, spot = self._space, self._spots.points[visit.choice % len(self._spots.points)]
+        assert self._last is not None
+        space, spot = self._space, self._last[0]
         points = Shape.of_body(space.model, space.data, self._held).points
         lowest, middle = points[:, 2].min(), (points.min(axis=0) + points.max(axis=0)) / 2
         size = float(np.ptp(points, axis=0).max())
@@ -163,84 +169,114 @@ class _Planner:
         body = space.data.xpos[self._held], space.data.xmat[self._held].reshape(3, 3)
         self._grip = (body[0] - position) @ rotation, rotation.T @ body[1]
 
-    def _visits(self, start: Floats) -> Iterator[Visit]:
-        """Try the best pairs of a spot and a heading. One that fails puts off those like it."""
-        space, (points, costs), where = self._space, self._spots, self._target.name
-        outward = points[:, :2] - space.data.xpos[space.robot.root, :2]
-        bearings = np.arctan2(outward[:, 1], outward[:, 0])
-        space.pose(start)
-        near = 0.5 * np.linalg.norm(points - space.tool_frame()[0], axis=1)
-        # Headings are along the surface's own axes, and between them.
-        heading, aligned = angles_of(self._upright)[0], self._surface_heading()
-        headings = aligned + _TURNS[:, None]
-        if not space.base_size:  # an arm of few joints can only point away from its base
-            headings = bearings + _TURNS[:, None]
-        headings = np.broadcast_to(headings, (len(_TURNS), len(points)))
-        costs = (costs + near + 0.3 * (1 - np.cos(headings - bearings))).ravel()
-        headings, points = headings.ravel(), np.tile(points, (len(_TURNS), 1))
-        self._rows = rows = np.column_stack([10 * points, np.cos(headings), np.sin(headings)])
-        if self._last is not None:  # the base has driven to where this one suits it
-            costs -= 2 * (np.abs(rows - self._last).max(axis=1) < 0.1)
-        ranks, solved = costs.copy(), 0
-        for _ in range(min(_MAX_POSES, len(ranks))):
-            choice = int(ranks.argmin())
-            turn, apart = about_z(headings[choice] - heading), np.abs(rows - rows[choice])
-            rotation, position = turn @ self._upright, points[choice] - turn @ self._underside
-            ranks[choice] = math.inf
-            close = self._close.tolerating()
-            under = close.below(points[choice, 2] + NEAR)
-            close.set_margin(np.append(close.hand, close.load), under, GRAZING / 2)
+    def _visits(self, start: Floats) -> Iterator[Visit | None]:
+        """Try the best pairs of a heading and a spot. One that fails puts off those like it."""
+        space, points, where = self._space, self._spots.points, self._target.name
+        turns, costs = self._poses(start)
+        ranks, solved, levels = costs.copy(), 0, functools.cache(self._resting_on)
+        for _ in range(min(_MAX_POSES, ranks.size)):
+            heading, spot = divmod(choice := int(ranks.argmin()), len(points))
+            turn, point = about_z(turns[heading, spot]), points[spot]
+            rotation, position = turn @ self._upright, point - turn @ self._underside
+            ranks[heading, spot], close = math.inf, levels(round(point[2], 3))
+            is_alike = np.cos(_TURNS - _TURNS[heading])[:, None] > 0.9
+            apart = np.linalg.norm(points - point, axis=1)
             space.pose(start)
-            if (drop := self._drop(close, points[choice], position, rotation)) is None:
-                ranks += 0.3 * (apart.max(axis=1) < 0.5)
+            if (drop := self._drop(close, point, position, rotation)) is None:
+                ranks += (0.1 + 0.3 * is_alike) * (apart < 0.07)
                 continue
-            ranks += 0.15 * (apart[:, 3:].max(axis=1) < 0.5) * (1 + (apart[:, :3].max(axis=1) < 2))
-            self._note(f"{where} is out of reach", 2)
+            ranks += 0.15 * is_alike * (1 + (apart < 0.2))
             # So that a top which is too high does not use up all the tries.
-            ranks += 0.25 * (apart[:, 2] < 0.1)
-            for values in space.candidates(position + drop * UP, rotation, start):
+            ranks += 0.25 * (np.abs(points[:, 2] - point[2]) < 0.01)
+            self._search.note(f"{where} is out of reach", 2)
+            visit, candidates = None, space.candidates(position + drop * UP, rotation, start)
+            stances = filter(functools.partial(self._fits, close), candidates)
+            for values in itertools.islice(stances, MAX_STANCES):
                 if found := self._in_and_out(close, values, drop):
-                    cost = costs[choice] + COST_A_SECOND * space.effort(start, values) + 10 * drop
-                    yield Visit(*found, cost, choice)
+                    cost = costs[heading, spot] + COST_A_SECOND * space.effort(start, values)
+                    visit = Visit(*found, cost + 10 * drop, choice)
                     break
+            yield visit
             if (solved := solved + 1) == _MAX_SOLVED:
                 return
 
-    def _surface_heading(self) -> float:
-        parts = [part for part in self._surroundings.parts if len(part.points)]
-        if not parts:
-            return 0.0
-        largest = max(parts, key=lambda part: np.ptp(part.points[:, :2], axis=0).prod())
-        x, y, _ = min(largest.axes.tolist(), key=lambda axis: round(abs(axis[2]), 2))
-        return math.atan2(y, x)
+    def _poses(self, start: Floats) -> tuple[Floats, Floats]:
+        """Return, for each heading and each spot, the hand's turn about z and a cost."""
+        space, (points, costs) = self._space, self._spots
+        outward = points[:, :2] - space.data.xpos[space.robot.root, :2]
+        bearings = np.arctan2(outward[:, 1], outward[:, 0])
+        # A base can square up to the surface. An arm of few joints points away from its base.
+        first = np.full(len(points), self._surroundings.heading()) if space.base_size else bearings
+        headings = first + _TURNS[:, None]
+        self._headings, turns = headings, headings - angles_of(self._upright)[0]
+        space.pose(start)
+        position, rotation = space.tool_frame()
+        near = 0.5 * np.linalg.norm(points - position, axis=1)
+        costs = costs + near + 0.3 * (1 - np.cos(headings - bearings))
+        # Under a shelf or in a corner, most poses have a board between the pads and the wrist.
+        parts = (space.data.geom_xpos[self._close.hand] - position) @ rotation @ self._upright.T
+        x, y, z = parts[parts[:, 2].argmax()] + _OVER_HAND * UP - self._underside
+        cos, sin = np.cos(turns), np.sin(turns)
+        to_wrist = np.stack([cos * x - sin * y, sin * x + cos * y, np.full_like(cos, z)], axis=-1)
+        pads = np.broadcast_to(points - self._underside[2] * UP, to_wrist.shape)
+        costs += 3 * self._surroundings.crosses(pads, points + to_wrist)
+        if self._last is not None:  # the base has driven to where this one suits it
+            is_there = np.linalg.norm(points - self._last[0], axis=1) < 0.01
+            is_there = is_there & (np.cos(headings - self._last[1]) > 0.99)
+            costs[is_there] = costs.min(initial=0) - 1
+        return turns, costs
+
+    def _resting_on(self, height: float) -> Obstacles:
+        close = self._close.tolerating()
+        under = close.below(height + NEAR)
+        close.set_margin(np.append(close.hand, close.load), under, GRAZING / 2)
+        return close
 
     def _drop(
         self, close: Obstacles, spot: Floats, position: Floats, rotation: Floats
     ) -> float | None:
         """Return the least height above the spot at which the hand and the thing fit."""
         for index, drop in enumerate(_DROPS):
-            if index > 1 and not is_walled(self._surroundings, spot + min(drop, 0.03) * UP):
+            if index == 2 and not self._is_walled(spot, 0.01):
                 break
+            if index > 1 and not self._lands_inside(close, spot, position, rotation, drop):
+                continue
             if not (blocker := close.blocker_of_hand(position + drop * UP, rotation)):
                 return drop
-        self._note(f"there is no room at {self._target.name}, beside {blocker}", 1)
+        self._search.note(f"there is no room at {self._target.name}, beside {blocker}", 1)
         return None
+
+    def _lands_inside(
+        self, close: Obstacles, spot: Floats, position: Floats, rotation: Floats, drop: float
+    ) -> bool:
+        """Tell whether the thing falls freely from that height until it has walls around it."""
+        for height in _DROPS[_DROPS.index(drop) :: -1]:
+            if close.blocker_of_hand(position + height * UP, rotation, only_load=True):
+                return False
+            if self._is_walled(spot, height + 0.01):
+                return True
+        return False
+
+    def _is_walled(self, spot: Floats, height: float) -> bool:
+        return is_walled(self._surroundings, spot + height * UP)
+
+    def _fits(self, close: Obstacles, values: Floats) -> bool:
+        if blocker := close.blocker(values):
+            where = self._target.name
+            self._search.note(f"the robot cannot reach {where} without hitting {blocker}", 3)
+        return not blocker
 
     def _in_and_out(
         self, close: Obstacles, values: Floats, drop: float
     ) -> tuple[Path, Path, float] | None:
-        space, where = self._space, self._target.name
-        if blocker := close.blocker(values):
-            self._note(f"the robot cannot reach {where} without hitting {blocker}", 3)
-            return None
-        back = -space.tool_frame()[1][:, 0]
-        downs = [[height * UP] for height in (0.08, 0.04)]
-        entry = straight(
-            close, values, [*downs, [0.015 * UP, 0.1 * back * (1, 1, 0)], [0.015 * UP]]
-        )
+        self._space.pose(values)
+        back, where = -self._space.tool_frame()[1][:, 0], self._target.name
+        level = 0.12 * back * (1, 1, 0)
+        from_side = [[height * UP, level] for height in (0.015, 0.004)]
+        entry = straight(close, values, [[0.08 * UP], [0.04 * UP], *from_side, [0.015 * UP]])
         leaving = entry and self._leaving(values, drop)
         if not (entry and leaving):
-            self._note(f"the hand has no straight way in to {where} and out again", 4)
+            self._search.note(f"the hand has no straight way in to {where} and out again", 4)
             return None
         return entry[::-1], *leaving
 
@@ -272,8 +308,3 @@ class _Planner:
             return None
         finally:
             space.data.qpos[:] = kept
-
-    def _note(self, reason: str, stage: int) -> None:
-        """Keep the reason of the attempt that got farthest."""
-        if stage > self._reason[1]:
-            self._reason = reason, stage

@@ -2,16 +2,22 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeVar
 
 import numpy as np
 
 from robot_sim.core import checks
 from robot_sim.core.bodies import require_within
 from robot_sim.errors import InvalidTypeError, UnknownNameError
-from robot_sim.planning.manipulation.collisions import TOUCHING, Obstacles, held_body
+from robot_sim.planning.manipulation.collisions import (
+    TOUCHING,
+    Obstacles,
+    held_body,
+    without_margins,
+)
 from robot_sim.planning.manipulation.paths import find_path
-from robot_sim.planning.manipulation.ways import Way, WayFinder, batches, travel
+from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator, angles_of, rotation_of, turn_between
@@ -20,6 +26,8 @@ from robot_sim.robots.space import ConfigurationSpace, Path, is_solved
 _ARRIVED = 0.01, 0.05  # m and rad
 _MAX_GOALS, _MAX_ARM_GOALS = 16, 4
 _PITCHES = (0.0, 0.9, math.pi / 2)
+
+T = TypeVar("T")
 
 
 class Goals:
@@ -43,18 +51,20 @@ class Goals:
 
     def __iter__(self) -> Iterator[Floats]:
         """Those for which the base stays come first."""
+        self._space.pose(self.start)
+        exact = without_margins(self._space, self.obstacles.held)
         roomy = self.obstacles.tolerating(self.start)
         tight = roomy.tolerating()
         tight.set_margin(tight.arm, None, 0.002)
-        tight.set_margin(np.append(tight.hand, tight.load), None, TOUCHING / 2)
+        tight.set_margin(np.append(tight.hand, tight.load), None, TOUCHING)
         for solutions in (self._standing(), self._driving()):
             cramped: Path = []
             for values in solutions:
-                if roomy.is_free(values):
+                if blocker := exact.blocker(values) or tight.blocker(values):
+                    self._blocker = self._blocker or blocker
+                elif roomy.is_free(values):
                     self._has_any = True
                     yield values
-                elif blocker := tight.blocker(values):
-                    self._blocker = self._blocker or blocker
                 else:
                     cramped.append(values)
             self._has_any |= bool(cramped)
@@ -79,7 +89,7 @@ class Goals:
         low, high = np.minimum(space.usual[0], start), np.maximum(space.usual[1], start)
         seen: Path = []
         # The first attempts start from the present posture, and are usually enough.
-        for batch in itertools.chain([list(itertools.islice(fits, 1))], batches(fits, 7)):
+        for batch in itertools.chain([list(itertools.islice(fits, 1))], _batches(fits, 7)):
             solved = [space.unwound(fit.values, start) for fit in batch if is_solved(fit)]
             for values in sorted(solved, key=lambda each: space.seconds(start, each)):
                 is_usual = ((low - 0.01 <= values) & (values <= high + 0.01))[
@@ -104,7 +114,7 @@ class Goals:
             ]
             turns = [eighth * math.pi / 4 for eighth in (0, 1, -1, 2, -2, 3, -3, 4)]
             rotations = [rotation_of((heading + t, *each)) for each in attitudes for t in turns]
-        for batch in batches(rotations, 8):
+        for batch in _batches(rotations, 8):
             found = [q for each in batch for q in space.candidates(self._position, each, start)]
             yield from sorted(found, key=lambda each: space.effort(start, each))
 
@@ -125,7 +135,7 @@ def is_collision_free(
     if not isinstance(joints, Mapping):
         raise InvalidTypeError(f"joints must map names to positions, got {joints!r}.")
     values, robot = start.copy(), space.robot
-    obstacles = Obstacles(space, held_body(space), TOUCHING)
+    obstacles = without_margins(space, held_body(space))
     limits = {checks.plain(name): ends for name, ends in robot.pull_joint_limits().items()}
     base = space.names[: space.base_size]
     for key, given in joints.items():
@@ -196,3 +206,9 @@ def reach(
     askew = 0 if rotation is None else np.linalg.norm(turn_between(facing, rotation))
     if (miss := math.dist(here, position)) > _ARRIVED[0] or askew > _ARRIVED[1]:
         raise MotionFailed(f"the gripper stopped {miss:.3f} m and {askew:.2f} rad from its goal")
+
+
+def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(itertools.islice(iterator, size)):
+        yield batch

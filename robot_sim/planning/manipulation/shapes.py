@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_sim.core.bodies import subtree
 from robot_sim.planning.manipulation.collisions import Ids, solid_geoms
@@ -57,6 +58,22 @@ class Shape:
     @classmethod
     def of_body(cls, model: mujoco.MjModel, data: mujoco.MjData, body: int) -> "Shape":
         return cls(model, data, geoms_of(model, body))
+
+    def heading(self) -> float:
+        """Return the direction, seen from above, of a level axis of the widest part."""
+        parts = [part for part in self.parts if len(part.points)]
+        if not parts:
+            return 0.0
+        widest = max(parts, key=lambda part: np.ptp(part.points[:, :2], axis=0).prod())
+        x, y, _ = min(widest.axes.tolist(), key=lambda axis: round(abs(axis[2]), 2))
+        return math.atan2(y, x)
+
+    def crosses(self, starts: Floats, ends: Floats) -> NDArray[np.bool_]:
+        """Tell which of the segments between (..., 3) points pass through it."""
+        spans = (ends - starts).reshape(-1, 3)
+        lengths = np.maximum(np.linalg.norm(spans, axis=1, keepdims=True), 1e-9)
+        cuts = self.cut(starts.reshape(-1, 3), spans / lengths)
+        return ((cuts.enter < lengths) & (cuts.leave > 0)).any(axis=1).reshape(starts.shape[:-1])
 
     def cut(self, origins: Floats, directions: Floats) -> Cuts:
         """Cut with the lines through (L, 3) points along (L, 3) unit vectors."""

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
+from robot_sim.planning.manipulation.collisions import Ids
 from robot_sim.planning.manipulation.shapes import Shape
 from robot_sim.robots.ik import Floats
+from robot_sim.robots.space import about_z
 
 _UP = np.array([0.0, 0.0, 1.0])
 _LEVEL = 0.9  # the cosine of the steepest slope on which a thing is put
 _STEP = 0.012  # m between surfaces that count as different levels
-_SPACING, _GRID = 0.04, (15, 41)
+_SPACING, _GRID = 0.04, (11, 31)  # m, and the fewest and most places along a side
 _EDGE = 0.08  # m from an edge that is far enough
 _ABOVE, _BELOW = 0.03, 0.3  # m from a point, within which a surface is looked for
 
@@ -29,9 +31,7 @@ def spots_on(shape: Shape, radius: float) -> Spots:
     The highest of the large surfaces is best, which is a table's top and a bowl's bottom, and on
     it the places that are well away from the edges.
     """
-    largest = max(shape.parts, key=lambda part: np.ptp(part.points[:, :2], axis=0).prod())
-    x, y, _ = min(largest.axes.tolist(), key=lambda axis: round(abs(axis[2]), 2))
-    axes = np.array([[x, y], [-y, x]]) / math.hypot(x, y)
+    axes = about_z(shape.heading())[:2, :2].T
     flat = shape.points[:, :2] @ axes.T
     low, size = flat.min(axis=0), np.ptp(flat, axis=0)
     counts = np.clip(size / _SPACING, *_GRID).astype(int) | 1  # odd, so that one is in the middle
@@ -67,7 +67,7 @@ def spots_on(shape: Shape, radius: float) -> Spots:
 
 
 def spot_under(
-    model: mujoco.MjModel, data: mujoco.MjData, geoms: np.ndarray, point: Floats
+    model: mujoco.MjModel, data: mujoco.MjData, geoms: Ids, point: Floats
 ) -> tuple[Spots, Shape]:
     """Return the place on the highest surface just under a point, and the shapes around it."""
     reach = model.geom_rbound[geoms]

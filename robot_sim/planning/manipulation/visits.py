@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from robot_sim.planning.manipulation.collisions import Obstacles
-from robot_sim.planning.manipulation.ways import Way, WayFinder, batches
+from robot_sim.planning.manipulation.ways import Way, WayFinder
+from robot_sim.planning.motion import MotionFailed
 from robot_sim.robots.ik import Floats
 from robot_sim.robots.space import Path
 
@@ -15,7 +16,9 @@ UP = np.array([0.0, 0.0, 1.0])
 NEAR, GRAZING = 0.005, 0.001
 """The metres that the hand keeps at its goal from other things, and from what lies under it."""
 COST_A_SECOND = 0.04
-_BATCH, _MAX_VISITS = 4, 16
+MAX_STANCES = 3
+"""The free configurations for one pose, from which a way in and out is looked for."""
+_MAX_BATCHES, _COMPARED = 6, 3
 
 
 class Visit(NamedTuple):
@@ -43,10 +46,30 @@ def straight(
     return None
 
 
-def in_order(visits: Iterator[Visit]) -> Iterator[Visit]:
-    """Compare a few at a time, since each has a price in planning."""
-    for batch in batches(itertools.islice(visits, _MAX_VISITS), _BATCH):
-        yield from sorted(batch, key=lambda visit: visit.cost)
+class Search:
+    """Goes through the visits of one plan, and keeps the reason of the try that got farthest."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason, self._stage = reason, 0
+
+    def note(self, reason: str, stage: int) -> None:
+        if stage > self._stage:
+            self._reason, self._stage = reason, stage
+
+    def failure(self) -> MotionFailed:
+        return MotionFailed(self._reason)
+
+    @staticmethod
+    def in_order(tries: Iterator[Visit | None], *, is_settled: bool) -> Iterator[Visit]:
+        """Compare a few at a time, since each takes planning. A try that has failed is None.
+
+        If it `is_settled`, the base has driven to suit the first, and no other is looked for.
+        """
+        for batch in range(_MAX_BATCHES):
+            if (first := next(filter(None, tries), None)) is None:
+                return
+            more = itertools.islice(tries, 0 if is_settled and not batch else _COMPARED)
+            yield from sorted([first, *filter(None, more)], key=lambda visit: visit.cost)
 
 
 def way_to(finder: WayFinder, obstacles: Obstacles, start: Floats, visit: Visit) -> Way | None:
