@@ -23,7 +23,7 @@ from robot_sim.robots import catalog
 from robot_sim.simulation.body_changes import BodyChanges, apply_changes
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.orbiting import read_scene
-from robot_sim.simulation.variation.spares import add_spares, needs_spares
+from robot_sim.simulation.variation.spares import add_spares, needs_spares, remove_spares
 
 
 class ModelBuilder:
@@ -142,4 +142,13 @@ def stored_model(
     if changes:
         apply_changes(spec, changes)
     add_spares(spec, effects)
+    return compile_spec(spec, "the stored scene")
+
+
+def stored_model_like(archive: bytes, config: Config) -> mujoco.MjModel:
+    """Compile a stored scene with the spare assets of `config`'s effects in place of its own."""
+    if is_binary(archive):
+        return unpack_scene(archive)
+    remove_spares(spec := unpack_spec(archive))
+    add_spares(spec, config.effects)
     return compile_spec(spec, "the stored scene")

@@ -1,5 +1,6 @@
 """Camera effects in collected, redrawn and old datasets, and in evaluation."""
 
+import contextlib
 import json
 from dataclasses import replace
 
@@ -10,12 +11,15 @@ from typer.testing import CliRunner
 
 from robot_sim import CameraEffects, Simulation
 from robot_sim.cli import app
+from robot_sim.core.model_edits import ModelEdits
 from robot_sim.datasets import Recorder, replay
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Layout
 from robot_sim.evaluation.conditions import Conditions, conditions_for
 from robot_sim.evaluation.observer import Observer
+from robot_sim.simulation.composition import stored_model_like
 from robot_sim.simulation.variation import distractors
+from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets.reader import Dataset, contents_of
 from tests.datasets.stored import stored_dataset
 from tests.datasets.test_labels import masks_of, project
@@ -103,12 +107,33 @@ def test_evaluation_shows_a_policy_its_datasets_pictures(varied, tmp_path):
     assert json.loads(report.read_text())["effects"]["noise"] == 3
 
 
+def test_demonstrations_serve_a_collection_with_other_effects(varied, plain):
+    for source, effects in ((varied, None), (plain, "distractors=1")):
+        with TaskRollout(TASK, fps=5, effects=effects) as rollout:
+            model, layout = rollout.simulation.model, Layout(source)
+            episode = Episode.read(layout.log(0))
+            archive = layout.scene(episode.scene).read_bytes()
+            episode.edits.apply(stored := stored_model_like(archive, rollout.simulation.config))
+            rollout.reset(episode.seed)
+            assert ModelEdits.between(stored, model).fields == {}
+
+
 def test_a_dataset_of_format_1_takes_every_effect(tmp_path):
     old = stored_dataset("format_1", tmp_path / "old")
-    run("replay", old, "--effects", "randomized,textures=1", "--out", tmp_path / "new")
-    before, after = Dataset(old), Dataset(tmp_path / "new")
-    key = before.videos[0]
-    assert abs(after.frames(key, 0).astype(int) - before.frames(key, 0)).mean() > 8
+    run("replay", old, "--effects", "randomized", "--out", tmp_path / "new")
+    layout, new = Layout(old), Layout(tmp_path / "new")
+    assert len(Dataset(new.root).rows) == len(Dataset(old).rows)
+    spec, episode = new.read_settings().spec, Episode.read(layout.log(0))
+    spec = replace(spec, videos=[("seen", "overview")], depths=[("far", "overview")], scans=())
+    seen, far = [], []
+    for effects in (None, "textures=1,distractors=20"):
+        with contextlib.closing(
+            replay._frames(layout, episode, replace(spec, effects=effects))
+        ) as frames:
+            first = next(frames)
+            seen.append(first["seen"].astype(int)), far.append(first["far"].copy())
+    assert (far[1] < far[0]).any(), "distractors"
+    assert abs(seen[1] - seen[0])[far[1] == far[0]].mean() > 3, "textures"
 
 
 SWEEPER = """<mujoco><worldbody>

@@ -9,7 +9,6 @@ from pathlib import Path
 import mujoco
 import numpy as np
 
-from robot_sim.core.archive import unpack_scene
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.parts import names_of
 from robot_sim.datasets.episode import Episode
@@ -19,6 +18,7 @@ from robot_sim.datasets.mimic.following import follow
 from robot_sim.datasets.rendering import require_visible
 from robot_sim.datasets.scenes import read_scene
 from robot_sim.errors import DatasetError, ModelError
+from robot_sim.simulation.composition import stored_model_like
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.stage import Floats
 from robot_sim.tasks.task import builds_scenes
@@ -127,7 +127,7 @@ def _cut_all(
                 f"{layout.root} has episodes of the first release, whose Stretch 4 was another "
                 "model. Record or collect new ones to start from."
             )
-        stored = unpack_scene(read_scene(layout.scene(scene)))
+        stored = stored_model_like(read_scene(layout.scene(scene)), rollout.simulation.config)
         if not _have_same_parts(stored, model):
             raise DatasetError(
                 f"The episodes of {layout.root}, with the robot {spec.robot}, have other parts "

@@ -75,7 +75,7 @@ def make_thing(
             for rgb, mesh in meshes.items()
         ],
         solids=solids,
-        scale=size / 1000,
+        scale=round(size / 1000, 6),  # which MJCF then holds exactly
         origin=(low + high) / 2 * (1, 1, 0),
     )
 

@@ -52,6 +52,12 @@ def add_spares(spec: mujoco.MjSpec, effects: CameraEffects | None) -> None:
                 spec.add_mesh(name=name, file=part.file, scale=[thing.scale] * 3, inertia=shell)
 
 
+def remove_spares(spec: mujoco.MjSpec) -> None:
+    for asset in (*spec.textures, *spec.meshes):
+        if asset.name.startswith(SPARE_PREFIX):
+            spec.delete(asset)
+
+
 def require_spares(model: mujoco.MjModel, effects: CameraEffects | None) -> None:
     if not (effects and needs_spares(effects)):
         return
