@@ -64,7 +64,7 @@ def set_texture(spec: mujoco.MjSpec, material: mujoco.MjsMaterial, file: str) ->
 def pattern_pixels(kind: str, variant: int) -> NDArray[np.uint8]:
     """Return a pattern as (rows, columns) brightnesses, or as (rows, columns, 3) colours."""
     rng = np.random.default_rng([zlib.crc32(kind.encode()), variant])
-    return np.rint(255 * KINDS[kind].pattern(variant, rng).clip(0, 1)).astype(np.uint8)
+    return np.asarray(np.rint(255 * KINDS[kind].pattern(variant, rng).clip(0, 1)), np.uint8)
 
 
 def pattern_file(kind: str, variant: int) -> str:

@@ -38,7 +38,7 @@ def _step(value: Image, width: float) -> Image:
 
 
 def _wave(turns: Image) -> Image:
-    return np.cos(2 * np.pi * turns)
+    return np.asarray(np.cos(2 * np.pi * turns))
 
 
 def _courses(
@@ -64,7 +64,7 @@ def wood(variant: int, rng: Generator, side: int = 128) -> Image:
     rings = _grid(side)[1] * (9, 14, 6)[variant] + 0.55 * noise(rng, side, 1.2, 3.5)
     late_wood = (0.5 + 0.5 * _wave(rings)) ** 3
     fibres = noise(rng, side, 3, side / 2)
-    return 0.93 - 0.09 * late_wood + 0.022 * fibres + 0.02 * noise(rng, side, 1.5, 6)
+    return np.asarray(0.93 - 0.09 * late_wood + 0.022 * fibres + 0.02 * noise(rng, side, 1.5, 6))
 
 
 def floorboards(variant: int, rng: Generator) -> Image:
@@ -84,13 +84,13 @@ def tile(variant: int, rng: Generator) -> Image:
     if variant == 3:
         x, y = _grid(128)
         glaze *= np.where((x < 0.5) == (y < 0.5), 1, 0.55)
-    return glaze * face + 0.66 * (1 - face)
+    return np.asarray(glaze * face + 0.66 * (1 - face))
 
 
 def brick(variant: int, rng: Generator) -> Image:
     shades, face = _courses(rng, 128, 3, 8, np.arange(8) * 0.5, 2.0)
     clay = 0.8 + 0.1 * shades + 0.03 * noise(rng, 128, 40)
-    return clay * face + (1.0, 0.5)[variant] * (1 - face)
+    return np.asarray(clay * face + (1.0, 0.5)[variant] * (1 - face))
 
 
 def stone(variant: int, rng: Generator) -> Image:
@@ -99,8 +99,8 @@ def stone(variant: int, rng: Generator) -> Image:
         veins = np.exp(-5 * abs(_wave(x + y + 0.2 * clouds(rng, 128, 2.5))))
         return 0.96 - 0.2 * veins + 0.015 * clouds(rng, 128, 4)
     if variant == 1:  # granite
-        return 0.85 + 0.075 * noise(rng, 128, 60) + 0.025 * noise(rng, 128, 14)
-    return 0.9 + 0.028 * clouds(rng, 128, 4) + 0.015 * noise(rng, 128, 60)  # concrete
+        return np.asarray(0.85 + 0.075 * noise(rng, 128, 60) + 0.025 * noise(rng, 128, 14))
+    return np.asarray(0.9 + 0.028 * clouds(rng, 128, 4) + 0.015 * noise(rng, 128, 60))  # concrete
 
 
 def fabric(variant: int, rng: Generator) -> Image:
@@ -113,7 +113,7 @@ def fabric(variant: int, rng: Generator) -> Image:
 
 def carpet(variant: int, rng: Generator) -> Image:
     ribs = 0.03 * variant * _wave(32 * _grid(128)[0])
-    return 0.9 + 0.04 * noise(rng, 128, 64) + 0.012 * noise(rng, 128, 5) + ribs
+    return np.asarray(0.9 + 0.04 * noise(rng, 128, 64) + 0.012 * noise(rng, 128, 5) + ribs)
 
 
 def paint(variant: int, rng: Generator) -> Image:
@@ -128,7 +128,7 @@ def wallpaper(variant: int, rng: Generator) -> Image:
         _step(0.18 - abs(lattice), 0.15),
         _step(_wave(2 * (x + y)) + _wave(2 * (x - y)) - 1.6, 0.15),
     )[variant]
-    return 0.98 - 0.11 * ink + 0.005 * noise(rng, 128, 40)
+    return np.asarray(0.98 - 0.11 * ink + 0.005 * noise(rng, 128, 40))
 
 
 def metal(variant: int, rng: Generator) -> Image:

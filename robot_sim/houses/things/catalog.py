@@ -8,7 +8,7 @@ import numpy as np
 from robot_sim.errors import UnknownNameError
 from robot_sim.houses.things import household, kitchen
 from robot_sim.houses.things.design import COLORS, Rgb, Solid
-from robot_sim.houses.things.surfaces import Floats
+from robot_sim.houses.things.surfaces import Floats, Surface
 from robot_sim.houses.things.thing import Part, Thing
 from robot_sim.loading.cache import Cache
 from robot_sim.loading.meshes.msh import to_msh
@@ -84,7 +84,8 @@ def make_thing(
 def _built(category: str) -> tuple[dict[Rgb | None, bytes], list[Solid], Floats]:
     """Return the mesh of each colour, the solids, and the (2, 3) bounds of the meshes."""
     main, details, solids = DESIGNS[category].shape()
-    surfaces = {None: main, **details}
+    surfaces: dict[Rgb | None, Surface] = {None: main}
+    surfaces.update(details.items())
     points = np.vstack([each.points for each in surfaces.values()])
     # Rounded, so that the last bits of a machine's sines do not make another file of it.
     meshes = {rgb: to_msh(s.points.round(3) + 0.0, s.faces) for rgb, s in surfaces.items()}

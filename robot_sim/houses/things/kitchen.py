@@ -42,8 +42,9 @@ def bowl() -> Shape:
     for turn in np.arange(8) * math.pi / 4:
         quat = np.empty(4)
         mujoco.mju_euler2Quat(quat, np.array([turn, 0.42, 0]), "zyx")
+        w, x, y, z = quat
         place = 52 * math.cos(turn), 52 * math.sin(turn), 33
-        walls.append(Solid(mujoco.mjtGeom.mjGEOM_BOX, (2.5, 20, 24), place, tuple(quat)))
+        walls.append(Solid(mujoco.mjtGeom.mjGEOM_BOX, (2.5, 20, 24), place, (w, x, y, z)))
     return Shape(lathe(*outside, *inside, sides=24), {}, [cylinder(42, 0, 10), *walls])
 
 

@@ -56,12 +56,12 @@ class _ColourImager:
             self.views = [fine, replace(view, kind="depth", max_depth=math.inf)]
         stops = exposure + warmth * np.array([1, 0, -1])
         light = (1 - vignetting * _squared_radii(lens)).clip(0)[..., None] * 2**stops
-        self._gains = np.float32(light ** (1 / _GAMMA)).reshape(lens.height, -1)
-        self._noise = np.float32(noise * NORMALS)
+        self._gains = (light ** (1 / _GAMMA)).astype(np.float32).reshape(lens.height, -1)
+        self._noise = np.float32(noise) * NORMALS
         # The discrete Gaussian, whose variance is right even when it is narrower than a pixel.
         reach = math.ceil(3.5 * blur)
         taps = ive(np.arange(-reach, reach + 1), blur**2)
-        self._taps = np.float32(taps / taps.sum())
+        self._taps = (taps / taps.sum()).astype(np.float32)
 
     def develop(self, images: Sequence[Array], key: int, out: Array) -> None:
         samples, image = images[0], np.empty_like(self._gains)
@@ -88,7 +88,7 @@ class _ContactShading:
         self._lens, self._strength = lens, strength
         columns, rows = np.arange(0, lens.width, 2), np.arange(0, lens.height, 2)
         rays, _ = trace_pixels(lens, columns, rows)
-        self._rays = np.float32(rays / rays[..., 2:] if lens.model == "pinhole" else rays)
+        self._rays = (rays / rays[..., 2:] if lens.model == "pinhole" else rays).astype(np.float32)
         self._origins = np.zeros_like(self._rays)
         if lens.model == "orthographic":
             self._origins[..., 0], self._origins[..., 1] = (

@@ -32,7 +32,8 @@ class Sweep:
         """Note a frame whose kinematics have run. The model may differ from the last frame's."""
         poses = np.hstack([data.geom_xpos, data.geom_xmat])
         is_moving = model.body_treeid[model.geom_bodyid] >= 0
-        if is_same := model is self._model:
+        is_same = self._model is not None and self._model is model
+        if is_same:
             change = abs(poses - self._noted)
             travel = change[:, :3].max(axis=1) + model.geom_rbound * change[:, 3:].max(axis=1)
             is_new = is_moving = travel > _STEP

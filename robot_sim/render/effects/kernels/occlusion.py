@@ -14,9 +14,9 @@ _SAMPLES, _PATTERN = 8, 3
 _TURNS = np.arange(_SAMPLES * _PATTERN**2)
 # A spiral that is densest at its centre. Each pixel of a 3 x 3 square takes every ninth point.
 _SPIRAL = ((_TURNS + 0.5) / len(_TURNS)) ** 2 * np.exp(1j * _TURNS * math.pi * (3 - 5**0.5))
-OFFSETS = np.float32([_SPIRAL.real, _SPIRAL.imag]).T.reshape(_SAMPLES, -1, 2).round(4)
+OFFSETS = np.array([_SPIRAL.real, _SPIRAL.imag], np.float32).T.reshape(_SAMPLES, -1, 2).round(4)
 
-_ZERO, _ONE, _TINY = np.float32([0, 1, 1e-30])
+_ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-30)
 _FLAT = np.float32(0.1)  # the sine of the angle above a surface within which a point is part of it
 _GAIN = 3.5  # with which the inside of a right angle comes to about a half
 _SAME_SURFACE = 0.06  # the share by which neighbours on one surface may differ in depth

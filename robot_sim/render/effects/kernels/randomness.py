@@ -12,7 +12,9 @@ Array = NDArray[Any]
 
 FIELD_BITS = 12
 FIELD = 2**FIELD_BITS
-NORMALS = np.float32([statistics.NormalDist().inv_cdf((n + 0.5) / FIELD) for n in range(FIELD)])
+NORMALS = np.array(
+    [statistics.NormalDist().inv_cdf((n + 0.5) / FIELD) for n in range(FIELD)], np.float32
+)
 """Indexed by a `field`, it gives a standard normal value."""
 
 
