@@ -1,6 +1,7 @@
 """A dataset's episodes as a ROS 2 bag in one MCAP file, with the topics of the live bridge."""
 
 import contextlib
+import copy
 import json
 import os
 import tempfile
@@ -16,6 +17,8 @@ from robot_sim.bridges.ros2.cameras import Camera
 from robot_sim.bridges.ros2.catalog import CLOCK, SCENE_CAMERAS, outputs_of
 from robot_sim.bridges.ros2.outputs import Settings
 from robot_sim.bridges.ros2.topics import EVERY_INSTANT, Readings, Stream, Topic, namespaces
+from robot_sim.core.parts import Parts
+from robot_sim.datasets.columns import robot_columns
 from robot_sim.datasets.episode import Episode
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.rendering import FrameRenderer
@@ -23,6 +26,7 @@ from robot_sim.datasets.replay import first_model, stored_frames
 from robot_sim.datasets.spec import Column, DatasetSpec
 from robot_sim.errors import DatasetError, InvalidValueError
 from robot_sim.robots.catalog import robots_in
+from robot_sim.robots.stretch import mirrored_roll
 from robot_sim.robots.stretch.family import stretches_in
 from robot_sim.robots.stretch.readings import StatusStretchSensors
 from robot_sim.robots.stretch.sensors import SCAN_RAYS
@@ -109,18 +113,21 @@ def _write_episode(
     scans = [Column(f"{n}/lidar", SCAN_RAYS, n) for n in stretches_in(first) if n in robots]
     spec = replace(spec, scans=tuple(scans), objects=None)
     new_models = {version.frame for version in episode.versions()}
+    actions = robot_columns(episode, spec)["action"]
+    action_names = spec.features()["action"]["names"]
     with contextlib.closing(stored_frames(layout, episode, spec)) as frames:
         for frame, (time, (renderer, made)) in enumerate(zip(times, frames, strict=True)):
             if frame in new_models:
-                streams = _lay_out(bag, renderer.model, _cameras(renderer, spec), spaces, time)
-            state = _state(renderer.model, episode, frame, time)
+                model, is_mirrored = _todays_model(renderer.model)
+                streams = _lay_out(bag, model, _cameras(renderer, spec), spaces, time)
+            state = _state(model, episode, frame, time, is_mirrored=is_mirrored)
             ranges = {each.key: StatusStretchSensors(lidar=made[each.key]) for each in scans}
             readings = Readings(time, {**made, **ranges, MODEL_STATE: state})
             for space, stream in streams:
                 for topic in stream.topics if stream.is_due(time) else ():
                     if not topic.is_derived and readings.feeds.keys() >= set(topic.feeds):
                         _write(bag, space, topic, readings)
-            action = messages.joint_state(time, spec.action_names, episode.actions[frame], ())
+            action = messages.joint_state(time, action_names, actions[frame], ())
             bag.write(ACTION_TOPIC, time, action)
     return float(times[-1])
 
@@ -151,9 +158,23 @@ def _cameras(renderer: FrameRenderer, spec: DatasetSpec) -> list[Camera]:
     ]
 
 
-def _state(model: mujoco.MjModel, episode: Episode, frame: int, time: float) -> ModelState:
+def _todays_model(stored: mujoco.MjModel) -> tuple[mujoco.MjModel, bool]:
+    """Also return whether the stored one is of the first release, whose wrist rolled backwards."""
+    if not mirrored_roll.has_mirrored_roll(stored):
+        return stored, False
+    mirrored_roll.correct_model(model := copy.copy(stored))
+    return model, True
+
+
+def _state(
+    model: mujoco.MjModel, episode: Episode, frame: int, time: float, *, is_mirrored: bool
+) -> ModelState:
     row = {name: values[frame] for name, values in episode.log.frames.items()}
     mocap_pos = row["mocap_pos"][: 3 * model.nmocap].reshape(-1, 3)
     mocap_quat = row["mocap_quat"][: 4 * model.nmocap].reshape(-1, 4)
-    qpos, qvel = row["qpos"][: model.nq], row["qvel"][: model.nv]
+    qpos, qvel = row["qpos"][: model.nq].copy(), row["qvel"][: model.nv].copy()
+    if is_mirrored:
+        roll = Parts(model, "stretch4").find("joint", "wrist_roll_joint")
+        qpos[roll.qposadr] *= -1
+        qvel[roll.dofadr] *= -1
     return ModelState(time, 0, qpos, qvel, None, mocap_pos, mocap_quat, {})

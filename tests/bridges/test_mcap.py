@@ -14,6 +14,7 @@ from robot_sim.cli import app
 from robot_sim.datasets import Recorder
 from robot_sim.errors import RobotSimError
 from tests.bridges import ros_reading as read
+from tests.datasets.stored import stored_dataset
 
 BALL = np.array([0.95, 0.1, 0.85])
 BOX = "<mujoco><worldbody><body><freejoint/><geom size='.05'/></body></worldbody></mujoco>"
@@ -106,6 +107,16 @@ def test_chosen_episodes_and_refusals(dataset, tmp_path):
         with pytest.raises(RobotSimError, match=message):
             replay(dataset, *arguments)
     assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], content)
+
+
+def test_the_first_release_gets_todays_sign_of_the_roll(tmp_path):
+    old = stored_dataset("format_1_recorded", tmp_path / "old")
+    replay(old, "--mcap", tmp_path / "old.mcap")
+    states = read_bag(tmp_path / "old.mcap")[0]["/joint_states"]
+    rolls = [each.position[each.name.index("wrist_roll_joint")] for each in states]
+    stored = np.array(pq.read_table(old / "data")["observation.state"].to_pylist())[:, 7]
+    assert np.abs(stored).max() > 0.01
+    assert rolls == pytest.approx(-stored, abs=1e-6)
 
 
 def test_several_robots_have_namespaces(tmp_path):
