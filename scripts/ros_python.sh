@@ -11,6 +11,7 @@ fi
 export PATH="$PATH:/usr/sbin:/sbin" PYTHONPATH="$root"
 export ROS_AUTOMATIC_DISCOVERY_RANGE=SYSTEM_DEFAULT RMW_IMPLEMENTATION=rmw_fastrtps_cpp
 export FASTDDS_DEFAULT_PROFILES_FILE="$root/tests/bridges/loopback.xml"
+export FASTRTPS_DEFAULT_PROFILES_FILE="$FASTDDS_DEFAULT_PROFILES_FILE"  # its name in Jazzy
 exec unshare --map-root-user --net --mount bash -ec '
   ip link set lo multicast on up
   mount -t tmpfs ros /dev/shm

@@ -58,7 +58,7 @@ def initialized(ros_args: Sequence[str]) -> Iterator[None]:
     try:
         rclpy.init(args=["robot-sim", *ros_args], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        raise InvalidValueError(f"ROS could not start: {error}") from None
+        raise InvalidValueError(f"ROS could not start. Check --ros-args: {error}") from None
     try:
         yield
     finally:
