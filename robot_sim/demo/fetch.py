@@ -25,7 +25,7 @@ from robot_sim.tasks.household.props import words_for
 SPEED_UP = 5
 """The video shows every so many frames."""
 _GRIPPER = "cam_gripper_rgb"
-_MAIN_SIZE, _INSET_SIZES = (800, 600), {"overview": (400, 350), _GRIPPER: (400, 250)}
+_MAIN_SIZE, _INSET_SIZES = (800, 550), {"overview": (400, 300), _GRIPPER: (400, 250)}
 _CAMERA_DISTANCE, _CAMERA_INSET, _CAMERA_HEIGHT = 2.6, 0.45, 2.15  # m
 _MAX_THINGS = 3  # that are tried
 
