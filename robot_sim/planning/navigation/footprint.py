@@ -45,7 +45,7 @@ class Footprint:
         x, y, heading = hand.stance()
         cos, sin = math.cos(heading), math.sin(heading)
         axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-        shapes = [(points_of(model, data, geom) - (x, y, self.floor)) @ axes for geom in geoms]
+        shapes = [(points_of(model, data, int(geom)) - (x, y, self.floor)) @ axes for geom in geoms]
         lows, highs = np.array([(each[:, 2].min(), each[:, 2].max()) for each in shapes]).T
         is_arm = (arm_bodies(hand) | is_carried)[model.geom_bodyid[geoms]]
         deck = highs[~is_arm & (lows < 0.05)].max()

@@ -3,8 +3,10 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from robot_sim.planning.navigation.footprint import Footprint, floor_under
 from robot_sim.planning.navigation.grid import RESOLUTION, Floats, Grid
@@ -111,10 +113,12 @@ class LidarMap(Map):
             edge = front + 1j * np.arange(-footprint.radius, footprint.radius, RESOLUTION / 2)
             self._add(complex(x, y) + edge * way * np.exp(1j * heading))
 
-    def _add(self, hits: Floats) -> bool:
+    def _add(self, hits: NDArray[Any]) -> bool:
+        """Take in points, given as the complex numbers x + iy. Return whether any cell is new."""
         cells = np.floor(hits.real / RESOLUTION) + 1j * np.floor(hits.imag / RESOLUTION)
         count, self._cells = len(self._cells), np.union1d(self._cells, cells)
         return len(self._cells) > count
 
     def _points(self) -> Floats:
-        return (np.column_stack([self._cells.real, self._cells.imag]) + 0.5) * RESOLUTION
+        cells = np.column_stack([self._cells.real, self._cells.imag])
+        return np.asarray((cells + 0.5) * RESOLUTION)

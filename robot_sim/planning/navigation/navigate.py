@@ -1,5 +1,6 @@
 """Driving to a place: planning, following, and planning again when the world is not as planned."""
 
+import contextlib
 import math
 from collections.abc import Generator, Iterator
 
@@ -19,7 +20,7 @@ from robot_sim.planning.navigation.planner import Planner, Route
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.manipulator import Manipulator
 
-_MAX_PLANS, _MAX_STALLS, _MAX_WAITS = 60, 4, 8
+_MAX_PLANS, _MAX_STALLS, _MAX_WAITS = 60, 4, 7
 _LOOK_SECONDS = 0.4
 _LOOK_AHEAD = 1.5  # m
 _SAFE = 0.07  # m of clearance, above which a change in the map is no reason to stop
@@ -86,14 +87,11 @@ class Navigator:
 
     def _plan_again(self, goal: Floats) -> Generator[NDArray[np.float32], None, Route]:
         """What has just got in the way, such as another robot, may be about to leave."""
-        for waits_left in reversed(range(_MAX_WAITS)):
-            try:
+        for _ in range(_MAX_WAITS if isinstance(self._map, TrueMap) else 0):
+            with contextlib.suppress(MotionFailed):
                 return self._new_planner().route_to(goal)
-            except MotionFailed:
-                if not (waits_left and isinstance(self._map, TrueMap)):
-                    raise
             yield from self._wait(1.0)
-        raise AssertionError
+        return self._new_planner().route_to(goal)
 
     def _drive(self, route: Route) -> Motion:
         hand, action = self._hand, standing_still(self._hand)

@@ -112,5 +112,7 @@ def _checked(bounds: ArrayLike) -> tuple[Floats, Floats]:
         or not np.isfinite(corners).all()
         or (corners[0] >= corners[1]).any()
     ):
-        raise InvalidValueError(f"bounds must be ((low x, low y), (high x, high y)), got {bounds}.")
+        raise InvalidValueError(
+            f"bounds must be ((low x, low y), (high x, high y)), got {bounds!r}."
+        )
     return corners[0], corners[1]

@@ -86,7 +86,7 @@ class Planner:
         space = self._space(self._present, goal[None], 0)
         for legs in direct_ways(self._start, goal, self._hand.goes_sideways):
             assert legs[-1].headings is not None
-            first, last = space.at([self._start, (*goal[:2], legs[-1].headings[1])])
+            first, last = space.at(np.array([self._start, (*goal[:2], legs[-1].headings[1])]))
             is_there = sum(leg.length + abs(leg.turn) / 3 for leg in legs) < 0.008
             needed = max(min(first, last, _AMPLE) - 0.006, TIGHT)
             if is_there or least_clearances(space, [legs], _AMPLE)[0] >= needed:

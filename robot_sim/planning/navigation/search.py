@@ -70,7 +70,9 @@ class Search:
         options = [
             (node, legs)
             for node, there in zip(nodes.tolist(), lattice.stances[nodes], strict=True)
-            for legs in direct_ways(*(stance, there)[:: 1 if is_start else -1], self._goes_sideways)
+            for legs in direct_ways(
+                stance if is_start else there, there if is_start else stance, self._goes_sideways
+            )
         ]
         if not options:
             return {}
