@@ -8,7 +8,7 @@ unset PYTHONDONTWRITEBYTECODE
 lowest="$(mktemp -d)"
 trap 'rm -rf "$lowest"' EXIT
 uv venv --quiet --python .venv/bin/python "$lowest"
-uv pip install --quiet --python "$lowest" --resolution lowest-direct -e ".[cluster,frames]" \
+uv pip install --quiet --python "$lowest" --resolution lowest-direct -e ".[cluster,frames,optimize]" \
   "hypothesis>=6.100" "pytest>=8" "pytest-timeout>=2.3" "pytest-xdist>=3.6"
 
 share=(
@@ -18,6 +18,7 @@ share=(
   tests/mjcf/test_fields.py tests/mjcf/test_model.py tests/trials/test_model.py          # pydantic
   tests/distributions tests/planning tests/orbit/test_frames.py                    # SciPy, Astropy
   tests/core/test_state.py tests/sensors/test_ranging.py tests/orbit/test_sensors.py        # NumPy
+  tests/trials/test_optimize.py                                                            # Optuna
   tests/teleop/test_gamepad.py                                                             # pygame
   tests/loading/test_meshes.py tests/loading/test_urdf_models.py  # trimesh, pycollada, Pillow, xacro
   tests/test_public_api.py                                      # every import, a served simulator

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import re
 import textwrap
 import time
 
@@ -16,7 +17,7 @@ from robot_sim.viewer.window import Window
 
 _POLL_SECONDS = 0.05
 _VIEW = ("lookat", "distance", "azimuth", "elevation")
-_MAX_LINES, _MAX_COLUMNS = 5, 80
+_MAX_LINES, _MAX_COLUMNS = 5, 60
 _ADVICE = "On macOS, start it as `mjpython -m robot_sim trials watch`."
 
 
@@ -33,8 +34,7 @@ def watch(recipe: Recipe) -> None:
         while window.handle.is_running():
             if isinstance(built := rebuilder.poll(), str):
                 say(f"{built.rstrip()}\nThe model was not built. Mend the file and save it again.")
-                lines = [part for line in built.splitlines() for part in _wrapped(line)]
-                _write(window, "\n".join(["Not built:", *lines[-_MAX_LINES:]]))
+                _write(window, _in_short(built))
             elif built is not None:
                 model, data = built, mujoco.MjData(built)
                 _show(window, model, data, keep_view=has_model)
@@ -63,8 +63,13 @@ def _pose(model: mujoco.MjModel, data: mujoco.MjData) -> None:
         getattr(mujoco, f"mj_{stage}")(model, data)
 
 
-def _wrapped(line: str) -> list[str]:
-    return textwrap.wrap(line.encode("ascii", "replace").decode(), _MAX_COLUMNS)
+def _in_short(problem: str) -> str:
+    """Return a traceback's last place and the start of its message, in the window's ASCII."""
+    places = re.findall(r'([^/"]+)", (line \d+)', problem)
+    message = problem.rpartition("\n  ")[2].partition("\n")[2] if places else problem
+    text = message.encode("ascii", "replace").decode()
+    heading = f"Not built: {', '.join(places[-1])}" if places else "Not built:"
+    return "\n".join([heading, *textwrap.wrap(text, _MAX_COLUMNS, max_lines=_MAX_LINES)])
 
 
 def _write(window: Window, text: str) -> None:

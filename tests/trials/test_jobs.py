@@ -283,3 +283,15 @@ def test_litter_blocks_no_job(tmp_path):
         (tmp_path / name).touch()
     run(tmp_path, n_trial=1)
     assert (tmp_path / "trials/trial_00000/trial_status.json").exists()
+
+
+def test_ctrl_c_during_the_cleanup_delay_saves_the_job(job, monkeypatch):
+    def interrupted(seconds):
+        raise KeyboardInterrupt
+
+    run(job, n_trial=1)
+    before = files_of(job)
+    monkeypatch.setattr("time.sleep", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run(job, clean_workdir=True, cleanup_delay=10)
+    assert files_of(job) == before

@@ -12,7 +12,7 @@ import pytest
 
 import robot_sim.trials as mojo
 from robot_sim import RobotSimError
-from tests.trials import cannon
+from tests.trials import cannon, throw
 from tests.trials.cannon import optimize
 
 REPEATED = {"evals_per_trial": 2, "n_trial": 18}
@@ -129,6 +129,16 @@ def test_another_search_is_refused_and_the_job_is_kept(job, monkeypatch):
 def test_mistakes_are_named(job, options, message):
     with pytest.raises(RobotSimError, match=message):
         optimize(job, **options)
+
+
+def test_a_best_params_file_of_the_users_is_kept(job):
+    job.mkdir()
+    (job / "best_params.json").write_text("mine")
+    with pytest.raises(RobotSimError, match="Move that file away"):
+        optimize(job)
+    for _ in range(2):
+        throw.run(job, n_trial=1, clean_workdir=True)
+    assert (job / "best_params.json").read_text() == "mine"
 
 
 def test_an_objective_that_is_no_number_fails_its_trial(job):

@@ -11,7 +11,7 @@ let latestPick = 0;
 
 async function unpack(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).arrayBuffer();
 }
 
@@ -62,6 +62,7 @@ async function nearestTrial(chart, x, y) {
 }
 
 async function outline(chart, number) {
+  if (!rows.has(number)) return "";
   if (chart.dataset.places) {
     const place = (await placesOf(chart))(rows.get(number));
     return place ? `M${place}h0` : "";
