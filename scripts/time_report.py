@@ -10,6 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 import robot_sim.trials as mojo
 from tests.viewer.browser import open_page
 
@@ -40,8 +42,8 @@ def runtime(model, manager, mj_model, mj_data):
 
 def timed(page, what, action):
     def seconds():
-        metrics = page.call("Performance.getMetrics")["metrics"]
-        return time.monotonic(), next(k["value"] for k in metrics if k["name"] == "ProcessTime")
+        browser = psutil.Process().children(recursive=True)
+        return time.monotonic(), sum(sum(each.cpu_times()[:4]) for each in browser)
 
     def run(script):
         return page.call("Runtime.evaluate", expression=script)["result"].get("value")
@@ -52,9 +54,9 @@ def timed(page, what, action):
     page.call("Page.navigate", url=action) if action.startswith("file:") else run(action)
     while run(drawn) is None:
         time.sleep(0.05)
-    page.call("Page.captureScreenshot")
+    page.screenshot()
     wall, cpu = (now - then for now, then in zip(seconds(), before, strict=True))
-    print(f"{what}: {wall:.2f} s, with {cpu:.2f} s of CPU in the page's process")
+    print(f"{what}: {wall:.2f} s, with {cpu:.2f} s of CPU in all of Chromium")
 
 
 def main(folder):
@@ -72,10 +74,12 @@ def main(folder):
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
         open_page((folder / "job.json").as_uri(), Path(profile), (1400, 900)) as page,
     ):
-        page.call("Performance.enable")
+        page.screenshot()
+        time.sleep(10)  # The browser goes on starting for a while, which must not count.
         timed(page, "Opening", report.as_uri())
         timed(page, "Picking a dot", click % "places")
         timed(page, "Picking a curve", click % "signal")
+        timed(page, "Clearing the pick, for comparison", "document.getElementById('clear').click()")
 
 
 if __name__ == "__main__":

@@ -147,6 +147,18 @@ def test_trials_that_vanish_or_have_not_begun_do_not_stop_the_page(job, monkeypa
     assert {"3 ran to the end ", "999997 not finished ", "Bodies/ball/xpos:z"} <= set(texts)
 
 
+def test_a_full_page_keeps_the_curves_of_trials_that_missed_a_requirement(job, monkeypatch):
+    def runtime(model, *rest):
+        throw.runtime(model, *rest).record_requirement("lucky", model.trial_num != 4)
+
+    monkeypatch.setattr("robot_sim.trials.report.curves._TRIALS_IN_A_BLOCK", 2)
+    monkeypatch.setattr("robot_sim.trials.report.curves._MAX_BYTES", 1)
+    run(job, runtime=runtime, n_trial=6)
+    page = mojo.write_report(job).read_text()
+    assert re.findall(r'"trials":(\[.*?\])', page) == ["[0,4]"]
+    assert "no room for the curves of 4 trials" in page
+
+
 def test_names_stay_text_and_the_page_needs_nothing_else(tmp_path):
     def generate(model):
         choice = mojo.CategoricalDistribution(name=HOSTILE, choices=[HOSTILE, "\0"], unit=HOSTILE)

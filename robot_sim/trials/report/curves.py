@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot_sim.trials.report.drivers import ROUNDING, Floats
 
-MAX_BYTES = 40 * 2**20
+_MAX_BYTES = 40 * 2**20
 _TRIALS_IN_A_BLOCK = 256
 _HUGE = 1e300
 
@@ -26,11 +26,15 @@ class Curves:
 
     def __init__(self) -> None:
         self.blocks: list[dict[str, Any]] = []
-        self.size = 0
+        self.left_out = 0
+        self._size = 0
         self._pending: dict[int, Floats] = {}
 
-    def add(self, trial: int, curves: Floats) -> None:
-        """Take a trial's (signals, points) curves, which are NaN where it has no value."""
+    def add(self, trial: int, curves: Floats, room: float = 1.0) -> None:
+        """Take a trial's (signals, points) curves, unless the share `room` of the page is full."""
+        if self._size >= room * _MAX_BYTES:
+            self.left_out += 1
+            return
         self._pending[trial] = curves
         if len(self._pending) == _TRIALS_IN_A_BLOCK:
             self.end_block()
@@ -39,7 +43,7 @@ class Curves:
         if self._pending:
             signals = [_signal(each) for each in np.stack(list(self._pending.values()), axis=1)]
             self.blocks.append({"trials": list(self._pending), "signals": signals})
-            self.size += sum(len(each[2]) for each in signals if each)
+            self._size += sum(len(each[2]) for each in signals if each)
             self._pending = {}
 
 

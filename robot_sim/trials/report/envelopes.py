@@ -11,7 +11,7 @@ import numpy as np
 
 from robot_sim.distributions.draws import NOMINAL_TRIAL
 from robot_sim.errors import InvalidValueError
-from robot_sim.trials.report.curves import MAX_BYTES, Curves
+from robot_sim.trials.report.curves import Curves
 from robot_sim.trials.report.drivers import ROUNDING, Floats
 from robot_sim.trials.tables import open_telemetry
 
@@ -90,12 +90,11 @@ def envelopes(
             nominal = trace.curve
         elif number in sampled:
             samples[:, sampled[number]] = trace.curve
-        if curves.size < 0.8 * MAX_BYTES:
-            curves.add(number, trace.with_spikes())
+        curves.add(number, trace.with_spikes(), room=0.8 if failed else 1)
     curves.end_block()
     low, high = np.fmin.reduce(lowest, 1)[:, None], np.fmax.reduce(highest, 1)[:, None]
     for number, path in failed:
-        if curves.size < MAX_BYTES and (trace := _trace(path, names, times)) is not None:
+        if (trace := _trace(path, names, times)) is not None:
             # What is off the chart would only take precision from the rest of its block.
             curves.add(
                 number, trace.with_spikes().clip(1.1 * low - high / 10, 1.1 * high - low / 10)

@@ -35,7 +35,6 @@ class Signals:
             for kind in ("success", "failed")
         )
         self._envelopes, self._names, self.curves = envelopes(good, files.wants, failed)
-        self._left_out = len(good) - sum(len(each["trials"]) for each in self.curves.blocks)
         files.check_signals(self._names)
 
     def stand_ins(self) -> list[Quantity]:
@@ -68,9 +67,9 @@ class Signals:
         if (wanted := sum(map(self._files.wants, self._names))) > MAX_SIGNALS:
             note = f"These are the first {MAX_SIGNALS} of {wanted} signals. Choose with --signal."
             yield tag("p", note, class_="warning")
-        if self._left_out > 0:
-            note = f"The page has no room for the curves of {self._left_out} trials. They are in "
-            yield tag("p", note, "the envelopes. Choose fewer with --signal.", class_="warning")
+        if left_out := self.curves.left_out:
+            note = f"The page has no room for the curves of {left_out} trials."
+            yield tag("p", note, " Choose fewer with --signal.", class_="warning")
         groups: dict[str, dict[int, Envelope]] = defaultdict(dict)
         for place, envelope in enumerate(self._envelopes):
             groups["/".join(envelope.name.partition(":")[0].split("/")[:2])][place] = envelope
