@@ -72,14 +72,13 @@ def main(folder):
         new MouseEvent('click', {bubbles: true, clientX: 200, clientY: 200}))"""
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
-        open_page((folder / "job.json").as_uri(), Path(profile), (1400, 900)) as page,
+        open_page((folder / "job.json").as_uri(), Path(profile), (1400, 900), webgl=False) as page,
     ):
         page.screenshot()
         time.sleep(10)  # The browser goes on starting for a while, which must not count.
         timed(page, "Opening", report.as_uri())
         timed(page, "Picking a dot", click % "places")
         timed(page, "Picking a curve", click % "signal")
-        timed(page, "Clearing the pick, for comparison", "document.getElementById('clear').click()")
 
 
 if __name__ == "__main__":

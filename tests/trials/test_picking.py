@@ -64,7 +64,9 @@ class Report:
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    with open_page("about:blank", tmp_path_factory.mktemp("profile"), (1000, 500)) as page:
+    with open_page(
+        "about:blank", tmp_path_factory.mktemp("profile"), (1000, 500), webgl=False
+    ) as page:
         yield Report(page)
 
 
