@@ -16,7 +16,7 @@ class Room:
 
     Attributes:
         bounds: (x_min, y_min, x_max, y_max) of the floor between its walls.
-        center: A point of bare floor near the middle, at least 0.7 m from everything.
+        center: A point of bare floor near the middle, 0.7 m or more from walls and furniture.
     """
 
     category: str
