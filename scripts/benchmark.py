@@ -21,6 +21,7 @@ PARTS = (
     "orbit_trials",
     "loading",
     "houses",
+    "manipulation",
     "web",
     "ros",
 )

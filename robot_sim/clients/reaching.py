@@ -12,7 +12,6 @@ from robot_sim.clients.motions import run_motion
 from robot_sim.clients.target import Target
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
-from robot_sim.planning.manipulation import reaching
 from robot_sim.planning.motion import MotionMaker
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.arm import ReachPlan
@@ -69,6 +68,8 @@ def reach(
 
 def reaching_motion(position: Floats, rotation: Floats | None, *, use_base: bool) -> MotionMaker:
     """Return what brings a hand's end effector to a pose around obstacles."""
+    from robot_sim.planning.manipulation import reaching  # `import robot_sim` need not wait
+
     return lambda hand, dt: reaching.reach(
         hand, dt, space_of(hand.robot), position, rotation, use_base=use_base
     )

@@ -13,8 +13,6 @@ from robot_sim.clients.target import Progresses, Target
 from robot_sim.core import checks
 from robot_sim.core.bodies import Pose
 from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError
-from robot_sim.planning.manipulation.picking import pick
-from robot_sim.planning.manipulation.placing import place
 from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.robots.robot import ActionSpace
@@ -175,6 +173,8 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
             Whether the body is held. If not, a `LimitWarning` gives the reason. If no way was
             found from the start, nothing has moved.
         """
+        from robot_sim.planning.manipulation.picking import pick
+
         name, target = checks.text(checks.plain(body), "body"), self._delegate
         is_held = run_motion(target, "pick", lambda hand, dt: pick(hand, dt, name), timeout)
         target.session.pickers.add(target.name)
@@ -254,6 +254,8 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
         A lone point is a target from a call of `pick` until the thing has been placed, and
         otherwise the base's position. `target=` and `heading` leave no doubt.
         """
+        from robot_sim.planning.manipulation.placing import place
+
         robot = self._delegate
         if (position is None) == (target is None) or not (target is None or heading is None):
             raise InvalidTypeError("place takes either a target, or a position and a heading.")

@@ -1,12 +1,13 @@
-"""The calls that plan for a robot's arm and move nothing. They work on a copy, off the lock."""
+"""The calls that plan for a robot's arm and move nothing. They work on a copy, off the lock.
+
+The planners are imported on first use, so that `import robot_sim` need not wait for them.
+"""
 
 from collections.abc import Mapping
 
 from robot_sim.core import checks
 from robot_sim.core.bodies import checked_position
 from robot_sim.core.calls import unlocked
-from robot_sim.planning.manipulation import reaching
-from robot_sim.planning.manipulation.following import timed
 from robot_sim.planning.motion import MotionFailed
 from robot_sim.robots.catalog import space_of
 from robot_sim.robots.robot import Floats
@@ -27,12 +28,16 @@ class ArmPlanning:
         avoid_obstacles: bool = True,
         robot: str = "",
     ) -> dict[str, float] | None:
+        from robot_sim.planning.manipulation import reaching
+
         pose = _checked_pose(position, orientation)
         goals = reaching.Goals(*self._snapshot(robot), *pose, use_base=use_base)
         return reaching.solve_ik(goals, avoid_obstacles=avoid_obstacles)
 
     @unlocked
     def is_collision_free(self, joints: Mapping[str, object], robot: str = "") -> bool:
+        from robot_sim.planning.manipulation import reaching
+
         return reaching.is_collision_free(*self._snapshot(robot), joints)
 
     @unlocked
@@ -40,12 +45,14 @@ class ArmPlanning:
         self, position: object, orientation: object, dt: object, robot: str = ""
     ) -> dict[str, Floats] | str:
         """Return each motor's commands every `dt` seconds on a free path, or why there is none."""
+        from robot_sim.planning.manipulation import following, reaching
+
         pose, (space, start) = _checked_pose(position, orientation), self._snapshot(robot)
         try:
             path = reaching.plan_arm_path(reaching.Goals(space, start, *pose, use_base=False))
         except MotionFailed as failure:
             return str(failure)
-        commands = space.holding(timed(space, path, checks.positive(dt, "dt")))
+        commands = space.holding(following.timed(space, path, checks.positive(dt, "dt")))
         return dict(zip(space.names, commands.T, strict=True))
 
     def _snapshot(self, name: str) -> tuple[ConfigurationSpace, Floats]:

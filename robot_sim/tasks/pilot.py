@@ -9,12 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
 from robot_sim.errors import UnknownNameError
-from robot_sim.planning.manipulation.handles import move_handle
-from robot_sim.planning.manipulation.picking import pick
-from robot_sim.planning.manipulation.placing import place
-from robot_sim.planning.manipulation.reaching import reach
 from robot_sim.planning.motion import Motion, MotionFailed
-from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.catalog import manipulator_of, space_of
 from robot_sim.robots.manipulator import (
@@ -113,16 +108,9 @@ class Pilot:
         arm = None if arm is None else checks.finite(arm, "arm")
         if avoid_obstacles:
             stance, posture = hand.solve(target, angles, (x, y, turned), script.goal, arm)
-            space = space_of(hand.robot)
-            gap = None if grip_mm is None else checks.finite(grip_mm, "grip_mm") / 1000
-            gap = None if gap is None else clamp(gap, 0, hand.widest)
-            space.tool = hand.pads(hand.gap() if gap is None else gap)
             is_chosen = hand.twist_size and (facing is not None or arm is not None)
-            values = np.append(stance, posture)[: len(space.names)] if is_chosen else None
-            pose = target, rotation_of(angles)
-            return self._run(
-                reach(hand, self.dt, space, *pose, use_base=True, gap=gap, wanted=values)
-            )
+            chosen = np.append(stance, posture[: hand.grip]) if is_chosen else None
+            return self._reach_around(target, angles, grip_mm, chosen)
         self._aim(grip_mm=grip_mm)
         script.stance, script.goal = hand.solve(target, angles, (x, y, turned), script.goal, arm)
         wanted = rotation_of(hand.angles_at(script.stance, script.goal))
@@ -182,14 +170,20 @@ class Pilot:
         self, x: float, y: float, theta: float | None = None, *, map: str = "true"
     ) -> Planned:
         """Drive to a place around all obstacles, as a client's `navigate_to` does."""
+        from robot_sim.planning.navigation.navigate import navigate
+
         return self._run(navigate(self._hand, self.dt, x, y, theta, map))
 
     def pick(self, body: str) -> Planned:
         """Take hold of a free body and lift it, as a client's `pick` does."""
+        from robot_sim.planning.manipulation.picking import pick
+
         return self._run(pick(self._hand, self.dt, body))
 
     def place(self, target: ArrayLike | str) -> Planned:
         """Put what is held on or in a body, or at a site or a point, as a client's `place` does."""
+        from robot_sim.planning.manipulation.placing import place
+
         return self._run(place(self._hand, self.dt, target))
 
     def move_handle(self, site: str, position: float) -> Planned:
@@ -199,6 +193,8 @@ class Pilot:
             site: In the middle of the handle's bar, with x out of the front and z along the bar.
             position: Of the joint that carries it, in radians or metres.
         """
+        from robot_sim.planning.manipulation.handles import move_handle
+
         return self._run(move_handle(self._hand, self.dt, site, position))
 
     def wait(self, seconds: float) -> Actions:
@@ -214,6 +210,19 @@ class Pilot:
     @functools.cached_property
     def _script(self) -> "_Script":
         return _Script(self._hand, self.dt, self._advised_gap)
+
+    def _reach_around(
+        self, point: Floats, angles: Angles, grip_mm: float | None, chosen: Floats | None
+    ) -> Planned:
+        """`chosen` is the base's stance and the arm's joints, if the caller has a preference."""
+        from robot_sim.planning.manipulation.reaching import reach
+
+        hand, space, gap = self._hand, space_of(self._robot), None
+        if grip_mm is not None:
+            gap = clamp(checks.finite(grip_mm, "grip_mm") / 1000, 0, hand.widest)
+        space.tool = hand.pads(hand.gap() if gap is None else gap)
+        pose = point, rotation_of(angles)
+        return self._run(reach(hand, self.dt, space, *pose, use_base=True, gap=gap, wanted=chosen))
 
     def _run(self, motion: Motion) -> Planned:
         """Pass on a planned motion's actions, and return whether it succeeded."""

@@ -163,6 +163,43 @@ def test_an_arm_without_a_gripper_goes_over_a_wall_the_same_way_each_time():
         sim.pick("wall")
 
 
+def test_a_torque_driven_arm_with_a_curved_coupling_goes_round_a_post():
+    link = '<geom type="capsule" size=".015" fromto="0 0 0 .2 0 0" mass=".2"/>'
+    bodies = '<site name="tip" pos=".2 0 0"/>'
+    for index in (2, 1, 0):
+        joint = f'<joint name="j{index}" range="-2 2" damping=".5" armature=".02"/>'
+        bodies = f'<body pos="{0.2 * bool(index)} 0 0">{joint}{link}{bodies}</body>'
+    robot = mujoco.MjSpec.from_string(
+        f'<mujoco><compiler angle="radian"/><worldbody>{bodies}</worldbody><actuator>'
+        '<motor name="a" joint="j0"/><motor name="b" joint="j1"/></actuator><equality>'
+        '<joint joint1="j2" joint2="j1" polycoef="0 .5 .1 0 0"/></equality></mujoco>'
+    )
+    post = fixed("post", (0.42, 0.36, 1), box((0.03, 0.03, 0.2)))
+    spec = RobotSpec(robot, position=(0, 0, 1), end_effector="tip")
+    seen = touches(sim := Simulation(scene(post), robots={"arm": spec}))
+    assert sim.move_ee_to((0.05, 0.58, 1), avoid_obstacles=True)
+    assert not seen
+
+
+def test_a_posture_may_name_the_gripper():
+    sim = stretch(fixed("post", (0.72, -0.03, 0.78), box((0.01, 0.01, 0.1))))
+    opened = [sim.is_collision_free({"gripper": each}) for each in np.linspace(0, 1, 11)]
+    assert opened[0]
+    assert not all(opened)
+
+
+def test_stretch_gives_up_when_something_gets_in_its_way():
+    wall = fixed("wall", (3, 0, 0.8), box((0.02, 0.5, 0.5))).replace(">", ' mocap="true">', 1)
+    engine = engine_of(sim := stretch(wall))
+
+    def intrude(_):
+        engine.world.data.mocap_pos[0, 0] = 0.85 if engine.world.data.time > 0.1 else 3
+
+    engine.on_change = intrude
+    with pytest.warns(LimitWarning, match="something stopped the robot"):
+        assert not sim.move_ee_to((1.05, -0.087, 0.78), avoid_obstacles=True)
+
+
 def test_is_collision_free_agrees_with_mujoco():
     ball = '<geom size=".1" pos="-.3 .1 .4"/><geom type="cylinder" size=".05 .3" pos="0 -.3 .3"/>'
     ghost = '<geom size=".2" pos="0 .3 .4" contype="0" conaffinity="0"/>'
@@ -287,7 +324,7 @@ def test_where_there_is_no_way_nothing_moves():
 
 def test_a_thing_that_is_too_heavy_is_reported():
     sim = arm(cube("lead", 0.35, 0).replace("<geom", '<geom mass="8"'))
-    with pytest.warns(LimitWarning, match="pick failed"):
+    with pytest.warns(LimitWarning, match=r"slipped .* weighs 8 kg"):
         assert not sim.pick("lead")
     assert position(sim, "lead")[2] < 0.03
 

@@ -171,7 +171,8 @@ class Obstacles:
         if only is None:
             one, other = self._own_pairs
             own = _overlap(low[:, one], high[:, one], low[:, other], high[:, other])
-            close, rows, columns = np.hstack([close, own]), [*rows, *one], [*columns, *other]
+            close = np.hstack([close, own])
+            rows, columns = np.append(rows, one), np.append(columns, other)
         kept = data.geom_xpos[self._ours], data.geom_xmat[self._ours]
         geoms = self._all
         for pose in np.flatnonzero(close.any(axis=1)):

@@ -20,6 +20,7 @@ from robot_sim.planning.manipulation.visits import (
     UP,
     Search,
     Visit,
+    slipped,
     straight,
     way_to,
 )
@@ -58,7 +59,7 @@ def pick(hand: Manipulator, dt: float, name: str) -> Motion:
             follower, path, visit = yield from travel(hand, dt, space, planner.plan)
         except MotionFailed as failure:
             if attempt:
-                raise MotionFailed(f"{name!r} slipped out of the fingers, and {failure}") from None
+                raise slipped(hand, body, f"at first, and then {failure}") from None
             raise
         lead_in = len(path) - len(visit.entry) + 1
         if abs(hand.gap() - visit.gap) > 0.02 and space.seconds(path[0], path[lead_in - 1]) < 1:
@@ -75,7 +76,7 @@ def pick(hand: Manipulator, dt: float, name: str) -> Motion:
             yield from follower.follow(visit.entry[::-1], settle=False)
         yield from follower.wait(0.5)  # for it to come to rest
         planner.avoid_last()
-    raise MotionFailed(f"{name!r} slipped out of the fingers {_ATTEMPTS} times")
+    raise slipped(hand, body, f"{_ATTEMPTS} times")
 
 
 class _Planner:

@@ -23,6 +23,7 @@ from robot_sim.planning.manipulation.visits import (
     UP,
     Search,
     Visit,
+    slipped,
     straight,
     way_to,
 )
@@ -55,13 +56,13 @@ def place(hand: Manipulator, dt: float, target: object) -> Motion:
     yield from follower.follow(path)
     space.refresh()
     if held_body(space) != held:
-        raise MotionFailed(f"{planner.name} slipped out of the fingers on the way")
+        raise slipped(hand, held, "on the way")
     yield from follower.grip(visit.gap)
     yield from follower.wait(_SETTLING_SECONDS)
     yield from follower.follow(visit.exit)
     space.refresh()
     if not planner.has_stayed():
-        raise MotionFailed(f"{planner.name} did not stay where it was put")
+        raise MotionFailed(f"{space.model.body(held).name!r} did not stay where it was put")
 
 
 class _Target:
@@ -112,14 +113,13 @@ class _Planner:
         self, hand: Manipulator, space: ConfigurationSpace, held: int, target: _Target
     ) -> None:
         self._hand, self._space, self._held, self._target = hand, space, held, target
-        self.name = repr(space.model.body(held).name)
         self._last: tuple[Floats, float] | None = None
         """The spot and the hand's heading that were last chosen."""
 
     def plan(self, start: Floats, finder: WayFinder) -> tuple[Way, None, Visit]:
         space, where = self._space, self._target.name
         if held_body(space) != self._held:
-            raise MotionFailed(f"{self.name} slipped out of the fingers on the way")
+            raise slipped(self._hand, self._held, "on the way")
         self._gap = self._hand.held_width()
         space.tool = self._hand.pads(self._gap)
         obstacles = Obstacles(space, self._held)
@@ -156,11 +156,10 @@ class _Planner:
         mujoco.mj_comPos(model, space.data)
         axes = space.data.xmat[self._held].reshape(3, 3).T
         axis = axes[np.abs(axes[:, 2]).argmax()]
-        turn, righting = np.cross(axis * np.sign(axis[2]), UP), np.eye(3).ravel()
+        turn, righting = np.cross(axis * np.sign(axis[2]), UP), np.eye(3)
         if 1e-6 < (sine := np.linalg.norm(turn)) < math.sin(_MAX_RIGHTING):
             mujoco.mju_axisAngle2Quat(quat := np.empty(4), turn / sine, math.asin(sine))
-            mujoco.mju_quat2Mat(righting, quat)
-        righting = righting.reshape(3, 3)
+            mujoco.mju_quat2Mat(righting.ravel(), quat)
         points = (shape.points - position) @ righting.T
         center = righting @ (space.data.subtree_com[self._held] - position)
         self._upright = righting @ rotation

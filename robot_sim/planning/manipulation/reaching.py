@@ -103,8 +103,10 @@ class Goals:
     def _driving(self) -> Iterator[Floats]:
         if not self.use_base:
             return
-        space, start, rotations = self._space, self.start, [self._rotation]
-        if self._rotation is None:
+        space, start, rotations = self._space, self.start, []
+        if self._rotation is not None:
+            rotations = [self._rotation]
+        else:
             space.pose(start)
             heading, pitch, roll = angles_of(space.tool_frame()[1])
             # What it holds keeps its attitude.

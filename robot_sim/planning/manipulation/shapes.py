@@ -73,7 +73,8 @@ class Shape:
         spans = (ends - starts).reshape(-1, 3)
         lengths = np.maximum(np.linalg.norm(spans, axis=1, keepdims=True), 1e-9)
         cuts = self.cut(starts.reshape(-1, 3), spans / lengths)
-        return ((cuts.enter < lengths) & (cuts.leave > 0)).any(axis=1).reshape(starts.shape[:-1])
+        hits = ((cuts.enter < lengths) & (cuts.leave > 0)).any(axis=1)
+        return np.reshape(hits, starts.shape[:-1])
 
     def cut(self, origins: Floats, directions: Floats) -> Cuts:
         """Cut with the lines through (L, 3) points along (L, 3) unit vectors."""

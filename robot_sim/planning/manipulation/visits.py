@@ -10,6 +10,7 @@ from robot_sim.planning.manipulation.collisions import Obstacles
 from robot_sim.planning.manipulation.ways import Way, WayFinder
 from robot_sim.planning.motion import MotionFailed
 from robot_sim.robots.ik import Floats
+from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import Path
 
 UP = np.array([0.0, 0.0, 1.0])
@@ -70,6 +71,15 @@ class Search:
                 return
             more = itertools.islice(tries, 0 if is_settled and not batch else _COMPARED)
             yield from sorted([first, *filter(None, more)], key=lambda visit: visit.cost)
+
+
+def slipped(hand: Manipulator, body: int, when: str) -> MotionFailed:
+    """Say that a body has slipped, and if it is too heavy for the gripper, that too."""
+    model = hand.robot.model
+    reason = f"{model.body(body).name!r} slipped out of the fingers {when}"
+    if (mass := model.body_subtreemass[body]) > hand.payload:
+        reason += f". It weighs {mass:.2g} kg, and this gripper is sure of {hand.payload:.2g} kg"
+    return MotionFailed(reason)
 
 
 def way_to(finder: WayFinder, obstacles: Obstacles, start: Floats, visit: Visit) -> Way | None:

@@ -107,7 +107,7 @@ class StretchSpace(ConfigurationSpace):
     def slides_to(self, start: Floats, goal: Floats) -> bool:
         change = goal - start
         aside = change[_PLACE] @ self._axes(start)[0][_PLACE]
-        return self.goes_sideways or (abs(aside) < _IN_LINE and abs(change[_THETA]) < 1e-3)
+        return self.goes_sideways or bool(abs(aside) < _IN_LINE and abs(change[_THETA]) < 1e-3)
 
     def driving_postures(self, start: Floats, goal: Floats, *, is_loaded: bool) -> Iterator[Floats]:
         wrists = [(yaw, *start[_PITCH:]) for yaw in _FOLDED_YAWS]
