@@ -1,6 +1,6 @@
 import pytest
 
-from robot_sim import StretchMujocoSimulator
+from robot_sim import Simulator, StretchMujocoSimulator
 from tests.support import FLOOR, write_scene
 
 # A ball that floats, well away from the robot. Viewers aimed at it look along +y, through the
@@ -29,6 +29,12 @@ def ball_scene(tmp_path):
 
 @pytest.fixture
 def sim(ball_scene):
-    """Give a simulator of that scene, not yet started."""
+    """Give a simulator of that scene, not yet started. Without a robot it is quick to draw."""
+    with Simulator(str(ball_scene)) as sim:
+        yield sim
+
+
+@pytest.fixture
+def stretch(ball_scene):
     with StretchMujocoSimulator(str(ball_scene)) as sim:
         yield sim

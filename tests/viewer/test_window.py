@@ -92,7 +92,9 @@ def test_bodies_come_and_go_in_a_window_that_keeps_its_view_and_frames(sim, scre
     assert capfd.readouterr().err == ""
 
 
-def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(sim, screen):
+def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(stretch, screen):
+    sim = stretch
+
     def run():
         sim.move_to(Actuators.lift, 0.8)
         sim.step(0.5)
