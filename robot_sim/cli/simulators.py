@@ -17,8 +17,8 @@ from robot_sim.clients.sharing import AnySimulator, client_of, connect
 from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.core.orbits import block_text
 from robot_sim.errors import InvalidValueError
-from robot_sim.houses import House
 from robot_sim.houses.scenes import resolve_house
+from robot_sim.loading.portable import TypedModel
 from robot_sim.loading.reader import scene_file
 from robot_sim.render.overview import OVERVIEW
 from robot_sim.robots.articulated_model import read_robot
@@ -54,7 +54,7 @@ class Wanted:
     def config(self, *, for_a_window: bool = False) -> Config:
         """For a window, a Stretch gets more cameras by default, and frames are smaller."""
         choices, given = FileChoices(self.base, self.args), resolve_house(self.scene)
-        file = None if given is None or isinstance(given, House) else scene_file(given)
+        file = None if given is None or isinstance(given, TypedModel) else scene_file(given)
         robots = chosen_robots(self.robots, self.starts or (), self.tool) if self.robots else {}
         if any(is_urdf(spec.source) for spec in robots.values()):
             robots = {name: choices.applied(spec) for name, spec in robots.items()}
@@ -65,8 +65,8 @@ class Wanted:
         else:
             choices.require_none()
             scene = read_scene(file) if file else mujoco.MjSpec()
-        if isinstance(given, House):
-            source = scene = given.spec()
+        if isinstance(given, TypedModel):
+            source = scene = given.to_mj_spec()
         if not self.robots:
             usual = robot_held(scene) or (
                 SCENE if scene.actuators or block_text(scene) else "stretch4"

@@ -1,18 +1,19 @@
 """The scene name "house:SEED"."""
 
 import os
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from robot_sim.errors import InvalidValueError
-from robot_sim.houses.generation import make_house
-from robot_sim.houses.house import House
+
+if TYPE_CHECKING:
+    from robot_sim.houses.house import House
 
 T = TypeVar("T")
 
 _PREFIX = "house:"
 
 
-def resolve_house(scene: T) -> T | House:
+def resolve_house(scene: T) -> "T | House":
     """Return the house that a scene names. Any other scene, or a file of that name, is left."""
     if not isinstance(scene, str | os.PathLike):
         return scene
@@ -24,4 +25,6 @@ def resolve_house(scene: T) -> T | House:
         raise InvalidValueError(
             f"A house is named by a whole number from 0, as in 'house:7'; got {name!r}."
         )
+    from robot_sim.houses.generation import make_house
+
     return make_house(int(seed))

@@ -3,6 +3,18 @@
 from tests.support import python
 
 
+def test_a_plain_simulation_imports_no_houses_and_nothing_heavy():
+    code = """
+        import sys, robot_sim.cli
+
+        robot_sim.Simulation(robots={"robot": "stretch4"}).step(0.01)
+        heavy = "pydantic", "numba", "cv2", "scipy", "robot_sim.houses.generation"
+        print([name for name in heavy if name in sys.modules])
+    """
+    with python(code) as script:
+        assert script.stdout.read() == "[]\n"
+
+
 def test_validators_are_built_only_for_the_classes_in_use():
     code = """
         import sys
