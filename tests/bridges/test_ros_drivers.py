@@ -8,10 +8,10 @@ import pytest
 
 from robot_sim import Simulation
 from robot_sim.bridges.ros2 import commander
-from robot_sim.bridges.ros2.goals import Point
+from robot_sim.bridges.ros2.goals import Goal, Point
 from robot_sim.errors import InvalidValueError
 from tests.bridges.ros_reading import CRANE, YARD
-from tests.bridges.ros_rig import Rig, twist
+from tests.bridges.ros_rig import Client, Rig, twist
 
 
 @pytest.fixture(scope="module")
@@ -386,3 +386,36 @@ def test_any_robot_holds_goals_to_their_tolerances(crane):
     assert crane.result(client)[:2] == ("aborted", -4)
     tight = {"goal_tolerance": {"slew": 1e-9}, "goal_time_tolerance": 0.1}
     assert crane.result(crane.send(["slew"], (1, [1.0]), **tight))[:2] == ("aborted", -5)
+
+
+def test_a_runstop_ends_a_goal_that_was_accepted_just_before(crane):
+    goal, client = Goal(["slew"], [Point(0, [1.0])]), Client()
+    assert crane.driver.rejection(goal) is None
+    crane.call("runstop_the_robot", True)
+    with crane.driver.handling():
+        crane.driver.follow(goal, client)
+    assert crane.result(client)[:2] == ("aborted", -1)
+
+
+def test_a_scene_gains_and_loses_joints_with_its_bodies():
+    fan = """<mujoco><worldbody><body><joint name="spin" damping="1"/><geom size=".1"/></body>
+    </worldbody><actuator><position name="motor" joint="spin" kp="50"/></actuator></mujoco>"""
+    with Simulation(CRANE) as sim:
+        rig = Rig(sim)
+        sim.add_body("fan", fan, (2, 2, 1))
+        assert rig.result(rig.send(["fan/spin"], (0.2, [0.5]))).code == 0
+        rig.publish("joint_velocity_cmd", name=["fan/spin"], velocity=[1.0])
+        rig.run(0.1)
+        sim.remove_body("fan")
+        rig.run(0.6)
+        assert not rig.driver.is_busy
+
+        sim.add_body("fan", fan, (2, 2, 1))
+        client = rig.send(["luff", "fan/spin"], (1, [0.8, 0.5]))
+        rig.run(0.2)
+        sim.remove_body("fan")
+        rig.run(1)
+        assert client.result[:2] == ("aborted", -2)
+        assert at(rig, "luff") < 0.3
+        assert "No joint 'fan/spin'" in rig.send(["fan/spin"], (1, [0.5]))
+        assert rig.call("stop_the_robot")[0]

@@ -28,26 +28,24 @@ class AnyDriver(Driver):
 
     def __init__(self, connection: Connection, robot: str, model: mujoco.MjModel) -> None:
         super().__init__(connection, robot)
-        controls, parts = connection.description["robots"][robot], Parts(model, robot)
-        joint_names = names_of(model, "joint", numbered=True)
-        self._gripper = controls["gripper"]
-        by_joint: dict[str, Joint] = {}
-        for part, known in controls["joints"].items():
-            low = -math.inf if known["low"] is None else known["low"]
-            high = math.inf if known["high"] is None else known["high"]
-            self.joints[part] = joint = Actuator(self.commander, part, low, high, 0.0)
-            actuator = parts.get("actuator", part)
-            if actuator is not None and model.actuator_trntype[actuator] in _ON_JOINT:
-                name = joint_names[model.actuator_trnid[actuator, 0]].removeprefix(f"{robot}/")
-                by_joint.setdefault(name, joint)
-        self.joints |= by_joint
-        if self._gripper:
-            self.joints.setdefault("gripper", self.joints[self._gripper])
+        self._connection = connection
+        self._read_joints(model)
         self.declared |= {
             "velocity_timeout": positive(0.5),
             "goal_tolerance": positive(0.05),
             "goal_time_tolerance": positive(5.0),
         }
+
+    def refresh(self) -> None:
+        """A scene's own robot gains and loses actuators with the bodies that come and go."""
+        before = self.commander.status.actuators.keys()
+        super().refresh()
+        if (now := self.commander.status.actuators.keys()) != before:
+            self._read_joints(self._connection.call("get_model"))
+            self.commander.halt(gone := before - now)
+            if self._run is not None and (lost := sorted(gone & self._run.parts)):
+                text = f"The body of {', '.join(lost)} was removed."
+                self.end(goals.aborted(goals.INVALID_JOINTS, text))
 
     def inputs(self) -> dict[str, Input]:
         kind = "sensor_msgs/msg/JointState"
@@ -78,9 +76,32 @@ class AnyDriver(Driver):
         return None
 
     def follow(self, goal: Goal, client: Client) -> None:
+        if rejection := self.rejection(goal):  # a runstop may have come since it was accepted
+            client.finish(goals.aborted(goals.INVALID_GOAL, rejection))
+            return
         if goal.stamp > self.commander.time:  # the goal before it must not go on meanwhile
             self.supersede()
         self.begin(self._steps(goal), [self.joints[name].part for name in goal.names], client)
+
+    def _read_joints(self, model: mujoco.MjModel) -> None:
+        robot = self.commander.robot
+        controls, parts = self._connection.description["robots"][robot], Parts(model, robot)
+        joint_names = names_of(model, "joint", numbered=True)
+        self._gripper, self.joints = controls["gripper"], {}
+        by_joint: dict[str, Joint] = {}
+        for part, known in controls["joints"].items():
+            if part not in self.commander.status.actuators:  # added since; `refresh` will see it
+                continue
+            low = -math.inf if known["low"] is None else known["low"]
+            high = math.inf if known["high"] is None else known["high"]
+            self.joints[part] = joint = Actuator(self.commander, part, low, high, 0.0)
+            actuator = parts.get("actuator", part)
+            if actuator is not None and model.actuator_trntype[actuator] in _ON_JOINT:
+                name = joint_names[model.actuator_trnid[actuator, 0]].removeprefix(f"{robot}/")
+                by_joint.setdefault(name, joint)
+        self.joints |= by_joint
+        if self._gripper:
+            self.joints.setdefault("gripper", self.joints[self._gripper])
 
     def _steps(self, goal: Goal) -> Steps:
         while self.commander.time < goal.stamp:

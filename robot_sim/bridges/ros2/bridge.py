@@ -1,5 +1,6 @@
 """A simulation's drivers and topics, and the loop that keeps them up with simulated time."""
 
+import contextlib
 import math
 import threading
 import time
@@ -18,6 +19,7 @@ from robot_sim.bridges.ros2.stretch3_driver import Stretch3Driver
 from robot_sim.bridges.ros2.stretch4_driver import Stretch4Driver
 from robot_sim.bridges.ros2.topics import EVERY_INSTANT, Readings, Stream
 from robot_sim.core.parts import Parts, names_of
+from robot_sim.errors import UnknownNameError
 from robot_sim.render.overview import OVERVIEW
 from robot_sim.robots.robot import CONTROL_HZ
 from robot_sim.robots.stretch.family import robot_in
@@ -174,4 +176,6 @@ class Bridge:
                 at = Parts(model, robot).id("camera", known.mjcf_name)
                 feeds[at] = f"{robot}/{name}", known.kind == "depth"
         for at, (feed, is_depth) in feeds.items():
-            yield Camera(feed, at, self._connection.call("get_camera_intrinsics", feed), is_depth)
+            with contextlib.suppress(UnknownNameError):  # its body has just been removed
+                lens = self._connection.call("get_camera_intrinsics", feed)
+                yield Camera(feed, at, lens, is_depth)

@@ -1,10 +1,12 @@
 """One robot's commands, with the time-outs that stop it when its commander is gone."""
 
+import contextlib
 import math
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from robot_sim.errors import UnknownNameError
 from robot_sim.simulation.connection import Connection
 
 BASE = "base"
@@ -54,14 +56,17 @@ class Commander:
 
     def halt(self, parts: Iterable[str]) -> None:
         for part in list(parts):
-            self.command("halt", part)
+            self.deadlines.pop(part, None)
+            with contextlib.suppress(UnknownNameError):  # its body has been removed
+                self.command("halt", part)
 
     def watch(self) -> None:
         """Stop what has timed out, and renew the lease on the rest."""
         self.halt(part for part, deadline in self.deadlines.items() if self.time > deadline)
         if self.deadlines and time.monotonic() > self._renew_at:
-            self._connection.lease(self.deadlines, _LEASE, self.robot)
-            self._renew_at = time.monotonic() + _RENEWAL
+            with contextlib.suppress(UnknownNameError):  # a body has just been removed
+                self._connection.lease(self.deadlines, _LEASE, self.robot)
+                self._renew_at = time.monotonic() + _RENEWAL
 
     def _expire(self, part: str, timeout: float) -> None:
         self.deadlines[part] = self.time + timeout

@@ -105,16 +105,20 @@ class Driver(ABC):
     def handling(self) -> Iterator[None]:
         """Keep other threads out. A bad command is logged, as there is nobody to raise it for."""
         with self._lock:
-            before = self.commander.time
-            self.commander.refresh()
-            if self.commander.time < before:
-                self.end(goals.aborted(goals.INVALID_GOAL, "The simulation was reset."))
-                self.commander.halt(self.commander.deadlines)
+            self.refresh()
             try:
                 yield
             except (InvalidValueError, UnknownNameError) as error:
                 self.outlet.warn(str(error))
             self.commander.watch()
+
+    def refresh(self) -> None:
+        """Read the status, and take note of what others have done to the simulation."""
+        before = self.commander.time
+        self.commander.refresh()
+        if self.commander.time < before:
+            self.end(goals.aborted(goals.INVALID_GOAL, "The simulation was reset."))
+            self.commander.halt(self.commander.deadlines)
 
     @property
     def is_busy(self) -> bool:
