@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections import deque
 from dataclasses import dataclass, field, replace
 
 from robot_sim.bridges.web.incoming import Input
@@ -13,7 +14,7 @@ from robot_sim.teleop.request import Click
 SILENCE = 0.3
 """Seconds without a word from the driver after which the robot is stopped."""
 _RESERVED = 2.0  # s for which a driver who lost the connection may come back
-_MAX_WAITING = 64
+_MAX_WAITING = _MAX_NAMES = 64
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Reading:
     was_away: bool = False
     """Whether there was any time at which nobody was at the controls."""
     ignored: list[Input] = field(default_factory=list)
-    """Input that came too late to count."""
+    """Keys, buttons and clicks that came too late to count."""
 
 
 @dataclass(eq=False)
@@ -50,10 +51,13 @@ class Seat:
         self.epoch = 0
         self._lock = threading.Lock()
         self._reading, self._heard_at, self._is_live = Reading(), -math.inf, False
+        self._names: deque[str] = deque(maxlen=_MAX_NAMES)
 
     def arrive(self, visitor: Visitor) -> None:
-        driver = self.driver
-        if driver is None or driver.name == visitor.name or driver.left_at < math.inf:
+        """A new tab may be the driver's, reloaded. A watcher that reconnects stays a watcher."""
+        driver, is_new = self.driver, visitor.name not in self._names
+        self._names.append(visitor.name)
+        if driver is None or driver.name == visitor.name or (is_new and driver.left_at < math.inf):
             self.take(visitor)
 
     def take(self, visitor: Visitor) -> None:
@@ -83,7 +87,8 @@ class Seat:
                 self._note(message)
             else:
                 self._let_go()
-                self._reading.ignored = [*self._reading.ignored, message][-_MAX_WAITING:]
+                if message.pressed or message.buttons or message.click:
+                    self._reading.ignored = [*self._reading.ignored, message][-_MAX_WAITING:]
 
     def read(self) -> Reading:
         with self._lock:

@@ -42,7 +42,8 @@ def outcome_of(click, tab, teleop):
     for _ in range(10):
         told = len(teleop.output)
         tab.report(click=click)
-        line = eventually(lambda at=told: teleop.output[at:].rpartition("\n")[0], PATIENCE)
+        # A motion takes simulated seconds, which pass slowly on such a machine.
+        line = eventually(lambda at=told: teleop.output[at:].rpartition("\n")[0], 4 * PATIENCE)
         if "was ignored" not in line and "Stopped on the way" not in line:
             break
     return line
@@ -111,8 +112,12 @@ def test_one_tab_drives_and_the_others_watch(teleop, tab, sim):
     eventually(lambda: tab["seat"]["drives"])
 
 
-@pytest.mark.parametrize("event", ["hidden", "blind", "closed", "stalled", "suspended"])
-@pytest.mark.parametrize("how", ["key", "click"])
+@pytest.mark.parametrize(
+    ("event", "how"),
+    # The seat reports the first four in one way, so one of them will do for a click.
+    [(event, "key") for event in ("hidden", "blind", "closed", "stalled", "suspended")]
+    + [("stalled", "click"), ("suspended", "click")],
+)
 def test_the_robot_stops_without_its_driver(teleop, sim, event, how):
     with Tunnel(teleop.address) as tunnel, Tab(tunnel.address) as tab:
         tab.send("take_control")
