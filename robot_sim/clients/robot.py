@@ -13,7 +13,6 @@ from robot_sim.clients.target import Progresses, Target
 from robot_sim.core import checks
 from robot_sim.core.bodies import Pose
 from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError
-from robot_sim.planning.navigation.navigate import navigate
 from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.robots.robot import ActionSpace
 from robot_sim.simulation.connection import Connection, Measurements
@@ -204,6 +203,8 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
             Whether it arrived. If not, a `LimitWarning` gives the reason. If the map shows no way
             from the start, nothing has moved.
         """
+        from robot_sim.planning.navigation.navigate import navigate
+
         return run_motion(
             self._delegate,
             "navigate_to",

@@ -6,7 +6,6 @@ import mujoco
 import numpy as np
 
 from robot_sim.core.bodies import place_body
-from robot_sim.planning.navigation.free_spot import free_spot
 from robot_sim.robots.catalog import manipulator_of
 from robot_sim.robots.robot import Robot
 from robot_sim.robots.spec import RobotSpec, heading_quat, start_quat, starts_free
@@ -18,6 +17,8 @@ def stand_robots(robots: Mapping[str, Robot], specs: Mapping[str, RobotSpec]) ->
         robot.take_start_pose()
     waiting = [robot for name, robot in robots.items() if starts_free(specs[name])]
     for at, robot in enumerate(waiting):
+        from robot_sim.planning.navigation.free_spot import free_spot  # slow to import
+
         mujoco.mj_fwdKinematics(robot.model, robot.data)
         absent = np.any([each.bodies for each in waiting[at:]], axis=0)
         may_turn = start_quat(specs[robot.name]) is None
