@@ -178,8 +178,8 @@ def test_goals_give_feedback_and_can_be_canceled_or_taken_over(peer, sim, step):
 
 
 def test_modes_services_and_joint_commands(peer, sim, step):
-    def set_mode(mode):
-        wanted = [Parameter("mode", value=mode).to_parameter_msg()]
+    def set_to(name, value):
+        wanted = [Parameter(name, value=value).to_parameter_msg()]
         answer = peer.call(SetParameters, "/stretch_driver/set_parameters", parameters=wanted)
         return answer.results[0].successful
 
@@ -190,8 +190,10 @@ def test_modes_services_and_joint_commands(peer, sim, step):
         True,
         100,
     ]
-    assert not set_mode("fast")
-    assert set_mode("navigation")
+    for topic in ("/joint_states", ""):  # one of another type is only warned of
+        assert set_to("puppet.odom_topic", topic)
+    assert not set_to("mode", "fast")
+    assert set_to("mode", "navigation")
     peer.until(lambda: mode() == "active")
     assert peer.call(SetBool, "/runstop_the_robot", data=True).success
     assert peer.first(Bool, "/is_runstopped", LATCHED).data

@@ -197,8 +197,8 @@ class DriverNode(Publishers):
             )
             try:
                 self._subscriptions[topic] = node.create_subscription(kind, topic, callback, 10)
-            except InvalidTopicNameException as error:
-                self.warn(str(error))
+            except (InvalidTopicNameException, RuntimeError) as error:  # or it has another type
+                self.warn(f"Cannot subscribe to {topic}: {error}")
 
     def _set_parameters(self, parameters: Sequence[Any]) -> Any:
         driver, refusals = self._driver, []
