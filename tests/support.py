@@ -22,12 +22,12 @@ def require(condition, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-def eventually(condition, seconds=20):
+def eventually(condition, seconds=20, pause=0.01):
     """Return the first true value of `condition()`; fail if there is none in time."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.01)
+        time.sleep(pause)
     return value
 
 

@@ -1,13 +1,17 @@
 """The page of `teleop --web`, in headless Chromium, through a tunnel."""
 
+import functools
+
 import pytest
 
+from tests import support
 from tests.bridges.web.rig import MARKUP, PATIENCE, Tunnel, is_at_rest, is_driving
-from tests.support import eventually
 from tests.viewer.browser import open_page
 
 DESKTOP, PHONE = (1100, 700), (390, 800)
 W = "w", "KeyW", 87
+
+eventually = functools.partial(support.eventually, pause=0.05)  # asking the page is costly
 
 
 @pytest.fixture(scope="module")
