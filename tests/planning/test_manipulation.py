@@ -146,6 +146,19 @@ def test_stretch_drives_round_a_table_to_reach_its_far_side():
     assert not seen
 
 
+@pytest.mark.parametrize("kind", ["stretch4", "stretch3"])
+@pytest.mark.parametrize("quat", [(1, 0, 1, 0), (0, 1, 0, 0)], ids=["down", "upside down"])
+def test_solve_ik_finds_stretch_a_stance_for_a_whole_pose(kind, quat):
+    sim, goal = stretch(kind=kind), (-1, 1, 0.5)
+    found = sim.solve_ik(goal, quat, use_base=True)
+    sim.place((found.pop("base_x"), found.pop("base_y"), 0), found.pop("base_theta"))
+    for name, value in found.items():
+        sim.set_joint_position(name, value)
+    mujoco.mju_quat2Mat(rotation := np.empty(9), quat / np.linalg.norm(quat))
+    assert_allclose(sim.get_ee_pose()[:3, 3], goal, atol=0.004)
+    assert_allclose(sim.get_ee_pose()[:3, :3].ravel(), rotation, atol=0.02)
+
+
 def test_an_arm_without_a_gripper_goes_over_a_wall_the_same_way_each_time():
     spec = RobotSpec(ARM, end_effector="tool0", home={"waist": -0.6, "shoulder": 0.3})
     sim, goal, ends = Simulation(scene(WALL), robots={"arm": spec}), (0.4, 0.25, 0.1), []

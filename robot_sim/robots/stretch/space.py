@@ -16,13 +16,14 @@ from robot_sim.robots.stretch.placement import set_servo
 from robot_sim.robots.stretch.robot import Stretch
 
 _X, _Y, _THETA, _LIFT, _ARM, _YAW, _PITCH, _ROLL = range(8)
-_PLACE, _JOINTS, _WRIST = slice(0, 2), slice(3, 8), slice(5, 8)
+_PLACE, _JOINTS = slice(0, 2), slice(3, 8)
 _TURN, _WRIST_TURN = (0.9, 1.0), (1.5, 3.0)  # rad/s and rad/s²
 _RESERVE = 0.85  # the share of its acceleration that a path uses; the rest corrects errors
 _GAIN = 3.0  # 1/s
 _IN_LINE = 0.002  # m to the side, which a base that cannot go sideways lets be
 # Beyond these the hand would pass through the arm, or hang upside down.
 _PITCHES, _MAX_ROLL = (-0.6, 1.75), 1.75
+_SLACK = 0.01  # rad beyond a wrist's stop; Stretch 3's is just short of straight down
 _YAWS = (0.0, 0.4, -0.4, 0.9, -0.9, math.pi / 2)
 _EXTENSIONS = (0.32, 0.2, 0.43, 0.5)
 _FOLDED_YAWS = (2.9, 2.3, 1.6, 0.0)
@@ -72,13 +73,15 @@ class StretchSpace(ConfigurationSpace):
 
     def candidates(self, position: Floats, rotation: Floats, near: Floats) -> Iterator[Floats]:
         heading, pitch, roll = angles_of(rotation)
+        wanted = np.array([self._down * pitch, roll + math.tau * (roll < self.low[_ROLL] - _SLACK)])
+        attitude = wanted.clip(self.low[_PITCH:], self.high[_PITCH:])
+        if np.abs(attitude - wanted).max() > _SLACK:
+            return iter(())
         found = []
         unturned = wrap_angle(heading - self._bearing - near[_THETA] - 1) + 1
         for yaw in (unturned, *_YAWS):
             turn = wrap_angle(heading - self._bearing - yaw - near[_THETA])
-            values = np.array([0, 0, near[_THETA] + turn, 0, 0, yaw, self._down * pitch, roll])
-            if not self._is_usual(values, _WRIST):
-                continue
+            values = np.array([0, 0, near[_THETA] + turn, 0, 0, yaw, *attitude])
             self.pose(values)
             shift, (out, up) = position - self.tool_frame()[0], self._axes(values)
             staying = (shift[_PLACE] - near[_PLACE]) @ out[_PLACE] - shift[2] * (up @ out)
@@ -89,7 +92,7 @@ class StretchSpace(ConfigurationSpace):
                     aside = (values[_PLACE] - near[_PLACE]) @ out[_PLACE]
                     values[_PLACE] -= aside * out[_PLACE]
                     values[_ARM] += aside
-                if self._is_usual(values, _JOINTS):
+                if ((self.usual[0] <= values) & (values <= self.usual[1]))[_LIFT:_PITCH].all():
                     found.append((self.effort(near, values), values.copy()))
         return (values for _, values in sorted(found, key=lambda each: each[0]))
 
@@ -172,9 +175,6 @@ class StretchSpace(ConfigurationSpace):
         turning = abs(goal[_THETA] - start[_THETA]) / self.speeds[_THETA]
         awkward = 1.5 * abs(goal[_YAW]) + 6 * abs(goal[_ARM] - _EXTENSIONS[0])
         return float(driving + turning + awkward + 10 * (not self.slides_to(start, goal)))
-
-    def _is_usual(self, values: Floats, part: slice) -> bool:
-        return bool(((self.usual[0] <= values) & (values <= self.usual[1]))[part].all())
 
     def _axes(self, values: Floats) -> tuple[Floats, Floats]:
         """Return the directions in the world in which the arm and the lift move."""
