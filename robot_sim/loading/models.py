@@ -8,7 +8,8 @@ from typing import Any
 
 import mujoco
 
-from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.core.orbits import block_text
+from robot_sim.errors import InvalidTypeError, InvalidValueError, ModelError
 from robot_sim.loading.meshes.convex import split_concave
 from robot_sim.loading.meshes.records import SUFFIXES
 from robot_sim.loading.reader import (
@@ -52,6 +53,11 @@ def load_model(
     options = Options(base=base, actuated=bool(actuated), xacro_args=checked_args(xacro_args))
     file = scene_file(source)
     spec = read_model(file, options, warns=True)
+    if block_text(spec) is not None:
+        raise ModelError(
+            f"{file} has an <mjorbit> block, which MuJoCo would ignore if it stepped this model. "
+            "Give the file itself to a simulator, or read it with robot_sim.orbit.MjoSpec."
+        )
     add_convex_parts(spec, checked_parts(convex_parts), file)
     return spec
 

@@ -19,6 +19,7 @@ from robot_sim.datasets import Recorder
 from robot_sim.datasets.replay import verify
 from robot_sim.loading.export import write_mjcf
 from robot_sim.loading.portable import PortableSpec
+from robot_sim.loading.reader import read_spec
 from robot_sim.orbit import CentralBodySpec, MjoModel, MjoSpec, mjo_forward, mjo_get_state, rollout
 from robot_sim.orbit.description import FLAGS, LISTS
 from robot_sim.orbit.elements import FIELDS
@@ -69,7 +70,7 @@ def saved(file, name, write):
 
 
 def binary(file):
-    path = saved(file, "m.mjb", lambda to: mujoco.mj_saveModel(load_model(file).compile(), str(to)))
+    path = saved(file, "m.mjb", lambda to: mujoco.mj_saveModel(read_spec(file).compile(), str(to)))
     return mujoco.MjModel.from_binary_path(str(path))
 
 
@@ -79,17 +80,17 @@ def typed(file):
 
 SCENES = {
     "file": lambda file: file,
-    "MjSpec": load_model,
+    "MjSpec": read_spec,
     "MjoSpec": MjoSpec.from_xml_path,
-    "MjoSpec of an MjSpec": lambda file: MjoSpec(load_model(file)),
-    "MjoSpec as XML": lambda file: MjoSpec.from_xml_string(MjoSpec(load_model(file)).to_xml()),
+    "MjoSpec of an MjSpec": lambda file: MjoSpec(read_spec(file)),
+    "MjoSpec as XML": lambda file: MjoSpec.from_xml_string(MjoSpec(read_spec(file)).to_xml()),
     "MjoModel": lambda file: pickle.loads(pickle.dumps(MjoModel.from_xml_path(file))),
     "mj_model": lambda file: copy.copy(MjoModel.from_xml_path(file).mj_model),
     "MJB": binary,
-    "archive": lambda file: unpack_scene(pack_scene(load_model(file))),
-    "for another process": lambda file: PortableSpec(load_model(file)),
-    "export": lambda file: saved(file, "out.xml", lambda to: write_mjcf(load_model(file), to)),
-    "MuJoCo's XML": lambda file: mjcf.Mujoco.from_xml_string(load_model(file).to_xml()),
+    "archive": lambda file: unpack_scene(pack_scene(read_spec(file))),
+    "for another process": lambda file: PortableSpec(read_spec(file)),
+    "export": lambda file: saved(file, "out.xml", lambda to: write_mjcf(read_spec(file), to)),
+    "MuJoCo's XML": lambda file: mjcf.Mujoco.from_xml_string(read_spec(file).to_xml()),
     "typed": typed,
     "typed as XML": lambda file: saved(file, "typed.xml", typed(file).write_xml),
     "typed as JSON": lambda file: mjcf.Mujoco.model_validate_json(typed(file).model_dump_json()),
@@ -113,7 +114,9 @@ def test_an_exported_file_is_refused_by_plain_mujoco(file):
 
 
 def test_stepping_mujocos_own_model_alone_is_refused(file):
-    plain = load_model(file).compile()
+    with pytest.raises(RobotSimError, match="MuJoCo would ignore"):
+        load_model(file)
+    plain = read_spec(file).compile()
     bare = MjoModel(
         mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{BUS}</worldbody></mujoco>")
     )
@@ -139,8 +142,8 @@ def test_a_block_in_a_robot_a_body_or_an_attached_model_is_refused(file):
         Simulation(file, robots={"arm": arm})
     with Simulation(file) as sim, pytest.raises(RobotSimError, match="only a scene can have one"):
         sim.add_body("more", arm, (9, 0, 0))
-    (outer := mujoco.MjSpec()).option = load_model(arm).option
-    outer.attach(load_model(arm), frame=outer.worldbody.add_frame(), prefix="a/")
+    (outer := mujoco.MjSpec()).option = read_spec(arm).option
+    outer.attach(read_spec(arm), frame=outer.worldbody.add_frame(), prefix="a/")
     for scene in (outer, outer.compile()):
         with pytest.raises(RobotSimError, match="Move the block to the outer model"):
             Simulation(scene)

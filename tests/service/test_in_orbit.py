@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import robot_sim.runtime as rt
-from robot_sim import LimitWarning, Simulator, StretchMujocoSimulator, load_model
+from robot_sim import LimitWarning, Simulator, StretchMujocoSimulator
 from robot_sim.orbit import MjoSpec, mjo_step
 from tests.orbit.scenes import JOINTED, VACUUM, document, invariants
 
@@ -88,7 +88,8 @@ def test_telemetry_has_what_the_sensors_feel(sim, tmp_path):
 
 
 def test_a_stretch_client_floats_beside_a_satellite_that_is_given_as_a_spec():
-    with StretchMujocoSimulator(load_model(SATELLITE), start_translation=(0, 5, 0)) as sim:
+    spec = MjoSpec.from_xml_path(SATELLITE).to_mj_spec()
+    with StretchMujocoSimulator(spec, start_translation=(0, 5, 0)) as sim:
         sim.start(headless=True, lockstep=True)
         sim.set_control("yaw", 0.1)
         sim.step(1)
