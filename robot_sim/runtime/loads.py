@@ -62,7 +62,8 @@ class Load:
                 "calculate."
             )
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         for name in ("apply_load", "resolve_ids", "get_visuals"):  # MuJoCo Mojo would call these
             if name in vars(cls):
                 raise InvalidTypeError(

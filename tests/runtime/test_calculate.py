@@ -1,5 +1,7 @@
 """Loads whose class overrides `calculate`."""
 
+import typing
+
 import mujoco
 import numpy as np
 import pytest
@@ -36,6 +38,13 @@ def test_an_override_of_the_base_acts_and_may_remember():
 
     assert_allclose(motion_under(Burn(name="burn", action_site="b"))[6:9], (0.2, 0, 0))
     assert not motion_under(Burn(name="burn", action_site="b", active=False)).any()
+
+
+def test_a_subclass_may_have_other_bases():
+    class Tagged(rt.VectorForce, typing.Generic[typing.AnyStr]):
+        pass
+
+    assert motion_under(Tagged[str](name="push", action_site="b", fx=2))[6] == pytest.approx(0.1)
 
 
 @pytest.mark.parametrize(
