@@ -84,6 +84,8 @@ class TrialStatus(BaseModel, defer_build=True):
     results: dict[str, Scalar] = {}
     result_units: dict[str, str] = {}
     requirements: dict[str, Verdict] = {}
+    cut_short: bool = False
+    """Whether a requirement's stop ended `runtime` itself, so that its last lines never ran."""
     design: dict[str, dict[str, Any]] = {}
     """The fields of each design variable, and its "value"."""
     unused_overrides: list[str] = []

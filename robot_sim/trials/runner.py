@@ -17,6 +17,7 @@ from robot_sim.trials.dispatch import open_workers, run_trials, sobol_axes
 from robot_sim.trials.folder import JobFolder
 from robot_sim.trials.identity import continued, new_record
 from robot_sim.trials.search import Search, require_optuna
+from robot_sim.trials.shares import warning_of_stops
 from robot_sim.trials.study import Function, Study, refuse_while_importing
 from robot_sim.trials.tables import Job
 from robot_sim.trials.tally import Tally
@@ -65,7 +66,8 @@ class MojoRunner:
             global_overrides: Values in place of draws, in every trial: `{name: value}`, named
                 values or the path of a JSON file.
             clean_workdir: First delete the job that is in the folder. Other files stay.
-            trial_nums: Only these trials.
+            trial_nums: Only these trials. Of an optimisation they run without a search, in a new
+                folder, and take their design from the overrides.
             cleanup_delay: Seconds to wait before that deletion, in which Ctrl-C saves the job.
 
         Raises:
@@ -79,9 +81,16 @@ class MojoRunner:
         if isinstance(config, OptimizerConfig):
             require_optuna()
         code, sendable = study.fingerprint(), study.pack() if config.n_proc else study
+        is_replay = isinstance(config, OptimizerConfig) and trial_nums is not None
         n_trial = max(config.n_trial, wanted[-1] + 1)
         # Workers come first, so that a cluster that is not there costs no job its files.
         with open_workers(config) as workers, folder.claimed() as stored:
+            if is_replay and not (overrides and (stored is None or clean_workdir)):
+                raise InvalidValueError(
+                    "An optimisation cannot go on with chosen trials, since each design follows "
+                    "from those before it. To run one trial again, give its named_values.json as "
+                    "overrides, and a new folder."
+                )
             if stored is not None and clean_workdir:
                 if cleanup_delay:
                     say(f"Deleting the job in {folder.root} in {cleanup_delay:g} s.")
@@ -124,7 +133,7 @@ class MojoRunner:
                     stacklevel=2,
                 )
             try:
-                if record.optimizer and isinstance(config, OptimizerConfig):
+                if record.optimizer and isinstance(config, OptimizerConfig) and not is_replay:
                     statuses = Search(workers, plan, record.optimizer, config).run(record.n_trial)
                 else:
                     statuses = run_trials(workers, ((plan, n) for n in pending), config.retries)
@@ -132,7 +141,7 @@ class MojoRunner:
             finally:
                 if workers is not None:
                     workers.close()  # None may still write once the folder is free.
-        if config.progress and (tally.has_requirements or record.optimizer):
+        if config.progress and (tally.has_requirements or record.optimizer) and not is_replay:
             _conclude(Job(folder.root))
         return any(tally.outcomes.get(number) == "failed" for number in wanted)
 
@@ -168,24 +177,22 @@ def _conclude(job: Job) -> None:
         say("\n".join(f"  {name} = {value!r}" for name, value in best.values.items()))
     for name, share in job.shares.items():
         say(f"{name}: met in {share}")
+    if warning := warning_of_stops(job.files.statuses):
+        say(warning)
 
 
 def _numbers(trial_nums: Iterable[int] | None, config: MonteCarloConfig) -> Sequence[int]:
-    if isinstance(config, OptimizerConfig):
-        if trial_nums is not None:
-            raise InvalidValueError(
-                "An optimisation cannot run chosen trials, since each design follows from those "
-                "before it. Run a plain job with that trial's named_values.json as overrides."
-            )
-        return range(config.n_trial * config.evals_per_trial)
     if trial_nums is None:
-        return range(config.n_trial)
+        repeats = config.evals_per_trial if isinstance(config, OptimizerConfig) else 1
+        return range(config.n_trial * repeats)
     if isinstance(trial_nums, str) or not isinstance(trial_nums, Iterable):
         raise InvalidTypeError(f"trial_nums must be a list, such as [{trial_nums}].")
     numbers = sorted({checks.whole(each, "A trial's number") for each in trial_nums})
     if not numbers:
         raise InvalidValueError("trial_nums is empty. Leave it out to run every trial.")
     check_size(numbers[-1] + 1)
+    if isinstance(config, OptimizerConfig):  # whose hypercube is of one design's repeats
+        return numbers
     if config.sampling == "latin_hypercube" and numbers[-1] >= config.n_trial:
         raise InvalidValueError(
             f"A Latin hypercube of {config.n_trial} trials has no trial {numbers[-1]}."

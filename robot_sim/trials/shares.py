@@ -1,7 +1,7 @@
 """The share of a job's trials that met each requirement."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from robot_sim.distributions.draws import NOMINAL_TRIAL
@@ -44,15 +44,41 @@ def percent(share: float) -> str:
 
 
 def verdicts_of(statuses: Iterable[TrialStatus]) -> list[dict[str, bool]]:
-    """Return what each trial met. One that failed met nothing, so errors cannot raise a share."""
+    """Return what each trial met. Neither an error nor a stop can raise a share.
+
+    A trial that failed met nothing. One that was cut short missed what it had yet to record.
+    """
     statuses = list(statuses)
-    none_met = {name: False for each in statuses for name in each.requirements}
+    stated = [pair for each in statuses for pair in each.requirements.items()]
+    none_met = {name: False for name, _ in stated}
+    none_recorded = {name: False for name, verdict in stated if verdict.time is None}
     return [
         none_met
         if each.outcome == "failed"
-        else {name: verdict.met for name, verdict in each.requirements.items()}
+        else (none_recorded if each.cut_short else {})
+        | {name: verdict.met for name, verdict in each.requirements.items()}
         for each in statuses
     ]
+
+
+def warning_of_stops(statuses: Sequence[TrialStatus]) -> str | None:
+    """Say so if stops have kept trials from recording what others did, which biases a summary."""
+    results = {name for each in statuses for name in each.results}
+    verdicts = {k for each in statuses for k, v in each.requirements.items() if v.time is None}
+    missing = [
+        names
+        for each in statuses
+        if each.cut_short
+        and (names := (results - each.results.keys()) | (verdicts - each.requirements.keys()))
+    ]
+    if not missing:
+        return None
+    return (
+        f"A requirement stopped {len(missing)} of the trials before they recorded "
+        f"{', '.join(map(repr, sorted(set().union(*missing))))}. Their results are left out, and "
+        "their missing verdicts count as not met. In runtime, put the loop in a `with manager:` "
+        "block and record after it."
+    )
 
 
 def counted(statuses: Iterable[TrialStatus]) -> list[TrialStatus]:

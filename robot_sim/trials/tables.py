@@ -66,8 +66,10 @@ class JobFiles:
         return ranked(self.designs, optimizer) if optimizer else []
 
     def judged(self) -> list[TrialStatus]:
-        """Return the trials by which the requirements are judged: the best design's, if any."""
-        return self.ranking[0].trials if self.ranking else counted(self.statuses)
+        """Return the trials that the shares count: in an optimisation, the best design's."""
+        if self.record.optimizer is None:
+            return counted(self.statuses)
+        return self.ranking[0].trials if self.ranking else []
 
     def telemetry_files(self) -> list[tuple[int, Path]]:
         return [

@@ -68,6 +68,7 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
             trial.simulate()
             results = {name: as_result(name, each) for name, each in trial.model.results.items()}
             status.results, status.result_units = results, trial.context.result_units
+            status.cut_short = trial.is_cut_short
         except BaseException as error:
             if isinstance(error, KeyboardInterrupt) and not trial.is_in_worker:
                 raise
@@ -120,6 +121,7 @@ class _Trial:
         self.model.model_post_init(self.context)
         self._start_watchdog: Callable[[], None] | None = None
         self.seconds: dict[str, float] = {}
+        self.is_cut_short = False
         self._written: list[NamedValue] | None = None
 
     @contextlib.contextmanager
@@ -172,7 +174,9 @@ class _Trial:
             mj_model, mj_data = self.model.mjcf.prep_for_sim(rng_seed=self._noise_seed)
         args, kwargs = self._fresh(self._study.run_args, self._study.run_kwargs)
         with self._timed("runtime"), RuntimeManager(SignalManager(self.dir / TELEMETRY)) as manager:
+            self.is_cut_short = True  # until it returns, since the manager swallows a stop
             self._adopt(runtime(self.model, manager, mj_model, mj_data, *args, **kwargs), "runtime")
+            self.is_cut_short = False
         for name, verdict in manager.requirements.items():
             # One is left open if the study caught an error that ended the simulation.
             self.model.record_requirement(name, verdict is not None and verdict.met)

@@ -109,6 +109,12 @@ def test_another_search_is_refused_and_the_job_is_kept(job, monkeypatch):
     before = designs(job)
     with pytest.raises(RobotSimError, match="direction is 'maximize' there"):
         optimize(job, direction="minimize")
+    config = mojo.OptimizerConfig(n_proc=0, direction="maximize")
+    runner = mojo.MojoRunner(
+        cannon.generate, cannon.runtime, 3, job, config, objective=cannon.objective
+    )
+    with pytest.raises(RobotSimError, match="cannot go on with chosen trials"):
+        runner.run(trial_nums=[1])
     monkeypatch.setattr(cannon.generate, "__defaults__", (60,))
     with pytest.raises(RobotSimError, match="same range"), pytest.warns(match="code has changed"):
         optimize(job, n_trial=5)
@@ -146,6 +152,7 @@ def test_an_objective_that_is_no_number_fails_its_trial(job):
     tables = mojo.load_job(job)
     assert "objective returns" in tables.trials["error"][1].as_py()
     assert tables.best_design is None
+    assert tables.shares == {}  # rather than those of all designs together
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,11 @@ def runtime(model, manager, mj_model, mj_data, limit):
     throw.runtime(model, manager, mj_model, mj_data)
 
 
+def objective(model, *rest):
+    """A study may depend on its trial's number, as when it seeds a planner with it."""
+    return cannon.objective(model, *rest) + model.trial_num
+
+
 class Report:
     def __init__(self, page):
         self._page = page
@@ -99,7 +104,8 @@ def test_a_click_in_any_plot_picks_the_trial_that_is_there(report, job):
 
 
 def test_a_design_is_picked_and_runs_again(report, job):
-    cannon.optimize(job, n_trial=4, evals_per_trial=2, sampling="latin_hypercube")
+    options = {"n_trial": 4, "evals_per_trial": 2, "sampling": "latin_hypercube"}
+    cannon.optimize(job, objective=objective, **options)
     report.open(job)
     trial = report.click("svg[aria-label='objective by design']", 0.95)
     assert trial == 6

@@ -1,5 +1,6 @@
 """The report: its statistics against known answers, and its page as a parser reads it."""
 
+import contextlib
 import re
 from html.parser import HTMLParser
 
@@ -157,6 +158,25 @@ def test_a_full_page_keeps_the_curves_of_trials_that_missed_a_requirement(job, m
     page = mojo.write_report(job).read_text()
     assert re.findall(r'"trials":(\[.*?\])', page) == ["[0,4]"]
     assert "no room for the curves of 4 trials" in page
+
+
+@pytest.mark.parametrize("has_block", [False, True])
+def test_a_stop_that_skips_the_end_of_runtime_raises_no_share_and_is_told(job, has_block):
+    def runtime(model, manager, mj_model, mj_data):
+        manager.require("safe", lambda *_: model.trial_num < 3, stop=True)
+        if model.trial_num == 1:
+            manager.require("only here", lambda *_: True)
+        with manager if has_block else contextlib.nullcontext():
+            manager.step(mj_model, mj_data)
+        model.record_requirement("arrives", True)
+        model.record_result("time", mj_data.time)
+
+    run(job, runtime=runtime, n_trial=5)
+    arrives = Share(4 if has_block else 2, 4)
+    wanted = {"safe": Share(2, 4), "only here": Share(1, 1), "arrives": arrives}
+    assert mojo.load_job(job).shares == wanted
+    text = " ".join(Page(mojo.write_report(job)).texts)
+    assert ("2 of the trials before they recorded 'arrives', 'time'" in text) != has_block
 
 
 def test_names_stay_text_and_the_page_needs_nothing_else(tmp_path):

@@ -61,7 +61,7 @@ def outcomes(job: Job) -> Iterator[Content]:
     parts = (tag("i", class_=name, style=f"flex:{counts[name]}") for name in words)
     yield tag("div", parts, class_="outcomes")
     yield tag("div", ((tag("i", class_=f"key {k}"), f"{counts[k]} {words[k]} ") for k in words))
-    if not job.shares and not record.optimizer:
+    if counts["success"] and not (record.optimizer or any(k.requirements for k in statuses)):
         yield tag("p", "The study states no requirement, so this does not say that a goal was met.")
     good = [each for each in statuses if each.outcome == "success"]
     if len({each.code for each in good}) > 1:

@@ -100,7 +100,7 @@ function describe(number) {
     add(panel, "p", "Its signals are not in this page.");
   }
   add(panel, "h3", "Run it again");
-  const command = job.command.replaceAll("\0n", number).replaceAll("\0d", job.drawsOf[row]);
+  const command = job.command.replaceAll("\0n", number);
   add(panel, "pre", command.replaceAll("\0p", String(number).padStart(5, "0")));
 }
 

@@ -22,6 +22,7 @@ from robot_sim.trials.report.outcomes import outcomes, requirements
 from robot_sim.trials.report.picker import SCRIPT, picker
 from robot_sim.trials.report.results import result_card
 from robot_sim.trials.report.signals import Signals
+from robot_sim.trials.shares import warning_of_stops
 from robot_sim.trials.tables import Job
 
 # Even if text did turn into markup, it could fetch nothing, and run no script but ours.
@@ -86,6 +87,8 @@ class _Report:
         if (done := sum(each.outcome != "incomplete" for each in self._statuses)) < record.n_trial:
             note = f"Only {done} of them had finished when this page was made."
             yield tag("p", note, class_="warning")
+        if warning := warning_of_stops(self._statuses):
+            yield tag("p", warning, class_="warning")
         for title, content in (
             ("Requirements", requirements(job) if job.shares else None),
             (
@@ -111,8 +114,15 @@ class _Report:
             "trials, and blue lines join means. The nominal trial is dashed, and takes no part in "
             "statistics.",
         )
+        if self._record.optimizer:
+            yield tag(
+                "p",
+                "These are the trials of all designs, and the first stands for the nominal one. "
+                "They are no random sample, so read their shares and intervals as a guide only.",
+                class_="warning",
+            )
         if not results and (results := self._signals.stand_ins()):
-            yield tag("p", "The study calls no record_result, so signals' last values stand in.")
+            yield tag("p", "No trial recorded a result, so signals' last values stand in.")
         elif not results and not verdicts:
             yield tag("p", "There are none. Call mojo_model.record_result(name, value) in a trial.")
         failed = [{"success": False, "failed": True}.get(each.outcome) for each in self._statuses]

@@ -5,7 +5,6 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from robot_sim.trials.designs import draws_of
 from robot_sim.trials.folder import DRAWS, TrialStatus
 from robot_sim.trials.report import charts
 from robot_sim.trials.report.curves import Curves
@@ -16,7 +15,7 @@ from robot_sim.trials.tables import Job
 SCRIPT = Markup(Path(__file__).with_name("page.js").read_text())
 
 # No path or argument can hold a NUL, so these cannot be mistaken for a user's text.
-_NUMBER, _PADDED, _DRAWS_OF = "\0n", "\0p", "\0d"
+_NUMBER, _PADDED = "\0n", "\0p"
 
 
 def picker(job: Job, curves: Curves) -> Content:
@@ -25,7 +24,6 @@ def picker(job: Job, curves: Curves) -> Content:
     verdicts = [[name, "", [_verdict(each, name) for each in statuses]] for name in names]
     content = {
         "numbers": [each.trial_num for each in statuses],
-        "drawsOf": [draws_of(each.trial_num, job.files.record.repeats) for each in statuses],
         "outcomes": [_outcome(job, each) for each in statuses],
         "tables": {
             "Requirements": verdicts,
@@ -79,17 +77,22 @@ def _command(job: Job) -> str:
     record, root = job.files.record, job.workdir
     draws, again = f"{root}/trials/trial_{_PADDED}/{DRAWS}", f"{root}-trial-{_NUMBER}"
     if record.command is None:
+        config = "MonteCarloConfig(n_proc=0)"
+        if record.optimizer:
+            config = f"OptimizerConfig(n_proc=0, evals_per_trial={record.repeats})"
         return (
             "# No command line can name this study's functions and arguments. In its script:\n"
             f"runner.seed, runner.workdir = {record.seed}, {again!r}\n"
-            "runner.config = mojo.MonteCarloConfig(n_proc=0)\n"
-            f"runner.run({draws!r}, clean_workdir=True, trial_nums=[{_DRAWS_OF}])"
+            f"runner.config = mojo.{config}\n"
+            f"runner.run({draws!r}, clean_workdir=True, trial_nums=[{_NUMBER}])"
         ).replace("\\x00", "\0")
     words = ["robot-sim", "trials", "run", *record.command.words, f"--seed={record.seed}"]
     if record.sampling != "random":
         words += [f"--sampling={record.sampling}", f"--n-trial={record.spread().strata + 1}"]
+    if search := record.optimizer:  # so that it has both its own number and its design's draws
+        words += [f"--optimize={search.direction}", f"--evals-per-trial={search.evals_per_trial}"]
     # Otherwise the seed will do, which is better: a crash in `generate` leaves no draws.
     if record.overrides or record.optimizer:
         words += ["--overrides", draws]
     words += ["--n-proc=0", "--clean-workdir", "--workdir", again]
-    return f"cd {shlex.quote(record.command.folder)} && {shlex.join(words)} --trial-num={_DRAWS_OF}"
+    return f"cd {shlex.quote(record.command.folder)} && {shlex.join(words)} --trial-num={_NUMBER}"
