@@ -17,7 +17,7 @@ from robot_sim.kernels.engine import address_of, address_of_symbol
 
 SLEEP = int(mujoco.mjtEnableBit.mjENBL_SLEEP)
 
-_AWAKE = -(1 + mujoco.mjMINAWAKE)  # a tree counts up from here while it is at rest
+AWAKE = -(1 + mujoco.mjMINAWAKE)  # a tree counts up from here while it is at rest
 _MAY_SLEEP = (
     int(mujoco.mjtSleepPolicy.mjSLEEP_ALLOWED),
     int(mujoco.mjtSleepPolicy.mjSLEEP_INIT),
@@ -36,7 +36,7 @@ def is_safe(model: mujoco.MjModel) -> bool:
 def wake_all(model: mujoco.MjModel, data: mujoco.MjData) -> None:
     """Have MuJoCo compute everything again, also the fixed bodies, which it otherwise does once."""
     if model.opt.enableflags & SLEEP:
-        data.tree_asleep[:] = _AWAKE
+        data.tree_asleep[:] = AWAKE
         _update()(address_of(model), address_of(data))
         data.body_awake[:] = int(mujoco.mjtSleepState.mjS_AWAKE)
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from robot_sim.core.components import NEVER, Controller
 from robot_sim.core.contacts import TurningContacts, centripetal
+from robot_sim.core.sleep import AWAKE, SLEEP
 from robot_sim.kernels.engine import Guard
 from robot_sim.kernels.routines import routine
 from robot_sim.kernels.structs import Pointer, Struct, native, struct
@@ -18,6 +19,8 @@ from robot_sim.kernels.structs import Pointer, Struct, native, struct
 _FIRST_DIVERGENCE = int(mujoco.mjtWarning.mjWARN_BADQPOS)
 _LAST_DIVERGENCE = int(mujoco.mjtWarning.mjWARN_BADQACC)
 DIVERGENCE = slice(_FIRST_DIVERGENCE, _LAST_DIVERGENCE + 1)
+_DRIVEN = int(mujoco.mjtSleepPolicy.mjSLEEP_AUTO_NEVER)
+_NEVER_SLEEPS = int(mujoco.mjtSleepPolicy.mjSLEEP_NEVER)
 _IDLE_PERIODS = 8  # between checks of the contacts while nothing is held
 
 
@@ -78,6 +81,8 @@ class Stepper(Struct):
             contacts.step(self.carried)
         else:
             native.mj_step(contacts.m, contacts.d)
+        if contacts.m.opt.enableflags & SLEEP:
+            self.keep_held_awake()
         self.count += 1
         period = self.contact_period
         if self.count % period == 0 and not (self.idle and self.count // period % _IDLE_PERIODS):
@@ -85,6 +90,23 @@ class Stepper(Struct):
             if contacts.turning and not self.correcting:
                 native.mju_zero(self.carried, contacts.m.nv)
             self.correcting, self.idle = contacts.turning, not contacts.touching
+
+    def keep_held_awake(self) -> None:
+        """Restart the countdown to sleep of whatever touches a tree that never sleeps.
+
+        Otherwise a thing that is held still is ready to sleep, and does so in mid-air in the very
+        step in which the fingers let go.
+        """
+        m, d = self.contacts.m, self.contacts.d
+        for index in range(d.ncon):
+            geoms = d.contact[index].geom
+            for side in range(2 if min(geoms[0], geoms[1]) >= 0 else 0):
+                holder = m.body_treeid[m.geom_bodyid[geoms[side]]]
+                held = m.body_treeid[m.geom_bodyid[geoms[1 - side]]]
+                if holder >= 0 and held >= 0 and d.tree_asleep[held] < 0:
+                    policy = m.tree_sleep_policy[holder]
+                    if policy in (_DRIVEN, _NEVER_SLEEPS):
+                        d.tree_asleep[held] = AWAKE
 
     def update_controllers(self) -> None:
         for index in range(self.hook_count):

@@ -85,3 +85,25 @@ def test_nothing_sleeps_where_that_would_change_the_result(scene):
         sim.step(0.5)
         assert asleep(sim) == 0
         assert sim.get_body_pose("plough")[0][0] == pytest.approx(0.05, abs=0.005)
+
+
+def test_a_thing_that_was_held_still_falls_when_it_is_let_go():
+    jaws = "".join(
+        f'<body pos="{side * 0.04} 0 1"><joint name="j{side}" type="slide" axis="{side} 0 0"'
+        ' armature="1"/><geom type="box" size=".01 .05 .05" friction="2"/></body>'
+        for side in (1, -1)
+    )
+    servos = "".join(f'<position name="j{s}" joint="j{s}" kp="20000" kv="300"/>' for s in (1, -1))
+    scene = mujoco.MjSpec.from_string(
+        '<mujoco><option cone="elliptic" impratio="20" integrator="implicitfast"'
+        f' sleep_tolerance=".005"><flag sleep="enable"/></option><worldbody>{jaws}'
+        '<body name="thing" pos="0 0 1"><freejoint/><geom type="box" size=".031 .03 .03"'
+        f' mass=".05"/></body></worldbody><actuator>{servos}</actuator></mujoco>'
+    )
+    with Simulation(scene) as sim:
+        sim.step(0.5)
+        assert sim.get_body_pose("thing")[0][2] > 0.99
+        for jaw in ("j1", "j-1"):
+            sim.set_joint_position(jaw, 0.02)
+        sim.step(0.5)
+        assert sim.get_body_pose("thing")[0][2] < 0.5
