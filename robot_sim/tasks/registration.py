@@ -10,7 +10,7 @@ from typing import Any
 
 from robot_sim.tasks.registry import BUILT_IN
 
-ENVIRONMENTS = {
+ENVIRONMENTS: dict[str, dict[str, str]] = {
     f"robot_sim/{where.partition(':')[2]}-v0": {"task": name} for name, where in BUILT_IN.items()
 } | {"robot_sim/Task-v0": {}}
 

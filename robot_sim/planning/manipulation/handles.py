@@ -16,9 +16,9 @@ from robot_sim.core import checks
 from robot_sim.core.bodies import require_within
 from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidValueError
-from robot_sim.planning.manipulation.collisions import Obstacles, held_body
+from robot_sim.planning.manipulation.collisions import Ids, Obstacles, free_bodies, held_body
 from robot_sim.planning.manipulation.following import Follower
-from robot_sim.planning.manipulation.visits import GRAZING, NEAR, Visit, straight, way_to
+from robot_sim.planning.manipulation.visits import GRAZING, NEAR, UP, Visit, straight, way_to
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.angles import wrap_angle
@@ -43,7 +43,8 @@ _SLIPS = ((0.0, 0.0), (-0.3, 0.3), (0.0, 0.5), (0.3, 0.6), (-0.5, 0.0))
 
 
 class _Style(NamedTuple):
-    bearing: float
+    bearing: float | None
+    """None keeps the base on its present line, which is all that some can drive along."""
     extension: float
     slips: tuple[float, float]
     side: int
@@ -100,6 +101,7 @@ class _Planner:
             )
         require_within(joint.name or site, goal, *joint.range)
         self._is_hinge = joint.type == mujoco.mjtJoint.mjJNT_HINGE
+        self._own = np.flatnonzero(model.body_weldid[model.geom_bodyid] == body)
         self._last: _Style | None = None
 
     def has_arrived(self) -> bool:
@@ -117,6 +119,7 @@ class _Planner:
         now = space.data.qpos[self._joint.qposadr].item()
         count = math.ceil(abs(self._goal - now) / (_HINGE_STEP if self._is_hinge else _SLIDE_STEP))
         self._stops, self._start = np.linspace(now, self._goal, count + 1), start
+        self._contents = self._find_contents()
         self._obstacles = functools.cache(self._new_obstacles)
         self._handles = [self._handle_at(stop) for stop in range(count + 1)]
         space.tool = hand.pads(_BAR)
@@ -135,9 +138,15 @@ class _Planner:
         """Yield those that are free, the one that the base has driven to first, or the shortest."""
         space, is_upright = self._space, abs(self._handles[0][1][2, 2]) > 0.7
         slips, sides = _SLIPS if self._is_hinge else _SLIPS[:1], (1,) if is_upright else (1, -1)
-        styles = itertools.starmap(_Style, itertools.product(_BEARINGS, _EXTENSIONS, slips, sides))
+        stances: list[tuple[float | None, float]] = [(None, _EXTENSIONS[1])] * (
+            not space.goes_sideways
+        )
+        stances += itertools.product(_BEARINGS, _EXTENSIONS)
+        styles = (_Style(*a, b, c) for a, b, c in itertools.product(stances, slips, sides))
         rough = [(style, path) for style in styles if (path := self._swing(style))]
-        rough.sort(key=lambda each: (each[0] != self._last, self._cost(*each)))
+        rough.sort(
+            key=lambda each: (each[0].bearing is not None, each[0] != self._last, self._cost(*each))
+        )
         for style, path in rough:
             if self._is_free(path) and (swing := self._refined(path, style)):
                 entry = self._withdrawal(0, swing[0], style)
@@ -147,7 +156,12 @@ class _Planner:
 
     def _cost(self, style: _Style, path: Path) -> float:
         seconds = sum(map(self._space.seconds, path, path[1:]))
-        return seconds + 2 * abs(style.bearing) + 2 * max(map(abs, style.slips)) + (style.side < 0)
+        return (
+            seconds
+            + 2 * abs(style.bearing or 0)
+            + 2 * max(map(abs, style.slips))
+            + (style.side < 0)
+        )
 
     def _find_grasp(
         self, stop: int, slips: tuple[float, float], side: int
@@ -165,15 +179,20 @@ class _Planner:
         """Return a configuration for each stop, from the lengths of the links alone."""
         hand, space, posture = self._hand, self._space, self._hand.posture()
         grasps = [self._grasp(stop, style.slips, style.side) for stop in range(len(self._stops))]
-        bearing = angles_of(grasps[len(grasps) // 2][1])[0] + style.bearing
+        bearing, line = self._start[2] + hand.arm_bearing, self._start[:2]
+        if style.bearing is not None:
+            bearing = angles_of(grasps[len(grasps) // 2][1])[0] + style.bearing
         facing = self._start[2] + wrap_angle(bearing - hand.arm_bearing - self._start[2])
         out, path = about_z(bearing)[:2, 0], list[Floats]()
         for position, rotation in grasps:
             angles, stance = angles_of(rotation), (0.0, 0.0, facing)
             place, joints = hand.solve(position, angles, stance, posture, style.extension)
-            if path:  # the arm does what it can
-                arm = style.extension + float((np.array(place[:2]) - path[0][:2]) @ out)
-                place, joints = hand.solve(position, angles, stance, posture, max(arm, 0.02))
+            if not path and style.bearing is not None:
+                line = np.array(place[:2])
+            arm = style.extension + float((place[:2] - line) @ out)  # which does what it can
+            place, joints = hand.solve(position, angles, stance, posture, max(arm, 0.02))
+            if style.bearing is None and abs((place[:2] - line) @ out) > 0.001:
+                return None
             reached = hand.angles_at(place, joints)[0]
             if abs(wrap_angle(reached - angles[0])) > 0.01:
                 return None
@@ -205,14 +224,23 @@ class _Planner:
         back = -self._grasp(stop, style.slips, style.side)[1][:, 0]
         return straight(self._obstacles(stop), values, ([far * back] for far in _STANDOFFS))
 
+    def _find_contents(self) -> Ids:
+        """Return the geoms of what lies in a drawer, and so will not stay where it is now."""
+        model, data, hit = self._space.model, self._space.data, np.zeros(1, np.int32)
+        is_near = np.linalg.norm(data.xipos - data.xipos[self._body], axis=1) < 1
+        borne = []
+        for body in np.flatnonzero(free_bodies(model) & is_near).tolist():
+            mujoco.mj_ray(model, data, data.xipos[body], -UP, None, True, body, hit)
+            borne += [body] * (hit[0] in self._own)
+        return np.flatnonzero(np.isin(model.body_rootid[model.geom_bodyid], borne))
+
     def _new_obstacles(self, stop: int) -> Obstacles:
-        model, data = self._space.model, self._space.data
-        obstacles = Obstacles(self._space)
-        own = np.flatnonzero(model.body_weldid[model.geom_bodyid] == self._body)
+        data, own, obstacles = self._space.data, self._own, Obstacles(self._space)
         apart = np.linalg.norm(data.geom_xpos[own] - self._handles[stop][0], axis=1)
         obstacles.set_margin(obstacles.hand, None, NEAR)
         obstacles.set_margin(obstacles.hand, own, GRAZING)
         obstacles.set_margin(obstacles.hand, own[apart < _BAR], -math.inf)
+        obstacles.set_margin(obstacles.arm, self._contents, -math.inf)
         return obstacles
 
     def _handle_at(self, stop: int) -> tuple[Floats, Floats]:
