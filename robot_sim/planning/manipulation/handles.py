@@ -142,7 +142,7 @@ class _Planner:
             not space.goes_sideways
         )
         stances += itertools.product(_BEARINGS, _EXTENSIONS)
-        styles = (_Style(*a, b, c) for a, b, c in itertools.product(stances, slips, sides))
+        styles = (_Style(a, b, c, d) for (a, b), c, d in itertools.product(stances, slips, sides))
         rough = [(style, path) for style in styles if (path := self._swing(style))]
         rough.sort(
             key=lambda each: (each[0].bearing is not None, each[0] != self._last, self._cost(*each))
