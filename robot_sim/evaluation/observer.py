@@ -13,7 +13,7 @@ from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec, Picture
 from robot_sim.errors import InvalidValueError
 from robot_sim.evaluation.conditions import IMAGES, Conditions
 from robot_sim.render.views import View
-from robot_sim.simulation.features import sensor_features
+from robot_sim.simulation.features import renamed_cameras, sensor_features
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.task import DEFAULT_SIZE
 
@@ -125,7 +125,9 @@ def _check_names(task: str, stored: Sequence[str], given: Sequence[str]) -> None
 
 
 def _fitted(conditions: Conditions, size: tuple[int, int], rollout: TaskRollout) -> DatasetSpec:
-    spec = DatasetSpec(fps=conditions.fps, cameras=conditions.cameras, size=size)
+    renamed = renamed_cameras(rollout.simulation.feeds, rollout.simulation.groups[""])
+    cameras = tuple(renamed.get(IMAGES + each, each) for each in conditions.cameras)
+    spec = DatasetSpec(fps=conditions.fps, cameras=cameras, size=size)
     return fitted_to(conditions.layout, spec, rollout.simulation.call)
 
 

@@ -16,7 +16,7 @@ from robot_sim.simulation.group import RobotGroup
 
 Feature = dict[str, Any]
 
-_DEPTH = "_depth"
+_IMAGES, _DEPTH = "observation.images.", "_depth"
 
 
 def sensor_features(
@@ -29,7 +29,7 @@ def sensor_features(
         prefix = f"observation.{owner.name}." if group.prefix(owner) else "observation."
         for column, values in feeds.sensors[key].columns(arrays).items():
             name = column.replace("observation.", prefix, 1).replace("/", ".")
-            if name in (*features, "observation.state") or name.startswith("observation.images."):
+            if name in (*features, "observation.state") or name.startswith(_IMAGES):
                 raise InvalidValueError(f"The sensor {key} would replace {name}. Rename it.")
             features[name] = values
     return features
@@ -49,12 +49,21 @@ def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> Feature:
     # A key is also the name of a folder, and a scene may call its camera anything.
     key = ".".join(re.sub(r"[^\w-]", "_", part) for part in (robot, short) if part)
     return {
-        "key": f"observation.images.{key}",
+        "key": _IMAGES + key,
         "name": full_name(robot, short),
         "camera": own,
         "turns": feeds.cameras.upright_turns(camera),
         "kind": feeds.cameras.view(camera).kind,
     }
+
+
+def renamed_cameras(feeds: Feeds, group: RobotGroup) -> dict[str, str]:
+    """Return the camera for each key that names none, such as "side/view" for "side_view"."""
+    cameras = filter(None, names_of(feeds.cameras.model, "camera"))
+    found = [camera_feature(feeds, each, group) for each in cameras]
+    found += map(_depth_of, tuple(found))
+    unchanged = {_IMAGES + each["name"] for each in found}
+    return {each["key"]: each["name"] for each in found if each["key"] not in unchanged}
 
 
 def recorded_cameras(

@@ -94,14 +94,15 @@ def test_evaluation_shows_a_policy_its_datasets_pictures(varied, tmp_path):
     # Without the whole episode to go by, distractors stand elsewhere.
     effects, episode = replace(conditions.effects, distractors=0), Episode.read(layout.log(1))
     frames = replay._frames(layout, episode, replace(layout.read_settings().spec, effects=effects))
-    with Observer(
-        TASK, Conditions(fps=5, cameras=("side/view",), size=(128, 80), effects=effects)
-    ) as observer:
+    with Observer(TASK, replace(conditions, effects=effects)) as observer:
         observer.rollout.reset(episode.seed)
         for stored, action in zip(frames, episode.actions, strict=True):
-            key = "observation.images.side_view"
+            key = "observation.images.side_view"  # whose camera is "side/view"
             assert np.array_equal(observer.pictures()[key], stored[key])
             observer.step(action)
+    key = "observation.images.side_view_depth"
+    with Observer(TASK, Conditions(fps=5).with_features({key: (40, 64, 1)})) as observer:
+        assert observer.observe()[key].any()
     report = tmp_path / "report.json"
     run(f"eval --task {TASK} --policy expert --episodes 1 --effects noise=3 --json", report)
     assert json.loads(report.read_text())["effects"]["noise"] == 3
