@@ -23,7 +23,7 @@ _WORDINGS = (
     "Take the {thing} out of the {place}.",
     "Get the {thing} from the {place} in front of you.",
     "Open the {place} and take out the {thing}.",
-    "There is a {thing} in this {place}. Bring it out.",
+    "The {thing} is in this {place}. Bring it out.",
     "I need the {thing} that is in the {place}.",
 )
 
