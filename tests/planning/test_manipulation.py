@@ -407,6 +407,30 @@ def test_an_expert_reaches_around_obstacles_and_learns_why_not():
         assert rollout.stage.hand.gap() == pytest.approx(0.06, abs=0.003)
 
 
+def test_stretch_3_opens_a_drawer_from_where_its_drive_has_ended():
+    class Drawer(Task):
+        def randomize(self, stage, draws):
+            stage.place_robot(0, 0, -0.4, lift=0.7, arm=0.0)
+            return "Open the drawer."
+
+        def is_success(self, stage):
+            return stage.data.joint("rail").qpos[0] > 0.1
+
+        def expert(self, stage, pilot):
+            assert (yield from pilot.move_handle("bar", 0.15)), pilot.failure
+
+    Drawer.scene = scene(
+        '<body pos=".3 -1 .7" euler="0 0 90">'
+        '<joint name="rail" type="slide" axis="1 0 0" range="0 .3" frictionloss="1"/>'
+        '<geom type="box" size=".01 .2 .08" pos="-.06 0 0" mass="1"/>'
+        '<geom type="box" size=".009 .08 .009"/><site name="bar" zaxis="0 1 0"/></body>'
+    )
+    with TaskRollout(Drawer, robot="stretch3") as rollout:
+        rollout.reset(0)
+        list(rollout.play())
+        assert rollout.success
+
+
 @pytest.mark.parametrize("kind", ["sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh"])
 def test_shapes_are_cut_where_mujocos_rays_hit(kind):
     geom = 'mesh="wedge"' if kind == "mesh" else 'size=".03 .05 .02"'
