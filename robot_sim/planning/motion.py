@@ -22,7 +22,10 @@ class MotionFailed(Exception):
 
 
 def standing_still(hand: Manipulator) -> NDArray[np.float32]:
-    """Return the action that stops the base and leaves each joint's command as it is."""
+    """Return the action that stops the base and leaves each joint's command as it is.
+
+    Ask once for a stretch of frames. If noise is added to each action, it would otherwise add up.
+    """
     action = np.array(hand.robot.commanded(), np.float32)
     action[: hand.twist_size] = 0
     return action

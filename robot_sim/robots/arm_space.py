@@ -80,11 +80,11 @@ class ArmSpace(ConfigurationSpace):
         self._arm.stand_as(self.robot.data)
         return values - self._arm.values()
 
-    def action(self, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
+    def action(self, held: Floats, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
         if not rates.any():  # make up for what a load or friction leaves
             most = _MAX_TRIM_SECONDS * self.speeds
             self._trim = (self._trim + min(_TRIM_GAIN * dt, 0.3) * lag).clip(-most, most)
-        action = np.array(self.robot.commanded(), float)
+        action = held.copy()
         goals = self.holding(values[None])[0] + self._trim
         for motor, goal, rate in zip(self._arm.motors, goals, rates, strict=True):
             ahead = rate * (motor.lead + motor.lag + dt / 2)

@@ -169,10 +169,10 @@ class ConfigurationSpace(Chain):
         """Return the change that the simulated robot needs in order to be at a configuration."""
 
     @abstractmethod
-    def action(self, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
+    def action(self, held: Floats, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
         """Return the action that passes through a configuration at these rates, `lag` behind it.
 
-        Joints that are no coordinates keep their commands.
+        Joints that are no coordinates get their commands from the action `held`.
         """
 
     @abstractmethod

@@ -46,6 +46,8 @@ class Pilot:
         self._advised_gap: float | None = None
         self.failure: str | None = None
         """Why the last planned motion, such as `navigate_to`, failed; None if it succeeded."""
+        self.is_on_planned_path = False
+        """Whether the last action was one of such a motion."""
 
     def toward(
         self,
@@ -226,11 +228,13 @@ class Pilot:
 
     def _run(self, motion: Motion) -> Planned:
         """Pass on a planned motion's actions, and return whether it succeeded."""
-        self.failure = None
+        self.failure, self.is_on_planned_path = None, True
         try:
             yield from motion
         except MotionFailed as failure:
             self.failure = str(failure)
+        finally:
+            self.is_on_planned_path = False
         # A later motion starts from where this one has left the robot, and with its grip.
         hand, script = self._hand, _Script(self._hand, self.dt, None)
         grip = float(np.asarray(self._robot.commanded())[hand.twist_size + hand.grip])

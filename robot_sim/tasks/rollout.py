@@ -27,7 +27,7 @@ from robot_sim.tasks.actions import checked_action
 from robot_sim.tasks.building import build_stage, steps_per_frame
 from robot_sim.tasks.cameras import TaskCameras, usual_cameras
 from robot_sim.tasks.expert import Expert
-from robot_sim.tasks.noise import drifting_noise, spread_for
+from robot_sim.tasks.noise import PLANNED_SHARE, drifting_noise, spread_for
 from robot_sim.tasks.registry import load_task
 from robot_sim.tasks.task import DEFAULT_SIZE, Task, builds_scenes, owner_of
 
@@ -252,7 +252,8 @@ class TaskRollout:
         _, _, low, high = self.robot.action_space
         while not (self.success or self.timed_out):
             action = self.expert_action() if policy is None else self.policy_action(policy)
-            self.step(action if noise is None else (action + next(noise)).clip(low, high))
+            share = PLANNED_SHARE if self.expert.pilot.is_on_planned_path else 1.0
+            self.step(action if noise is None else (action + share * next(noise)).clip(low, high))
             yield action
 
     def expert_action(self) -> NDArray[np.float32]:

@@ -3,9 +3,11 @@
 import itertools
 import math
 
+import mujoco
 import numpy as np
 import pytest
 
+from robot_sim.tasks import Task
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.tabletop import PickCube
 from tests.tasks.episodes import TASKS, finish, idle
@@ -154,3 +156,36 @@ def test_a_script_goes_on_from_where_advice_has_left_the_robot():
         finish(rollout)
         assert rollout.stage.is_held("cube")
         assert rollout.stage.position("cube") == pytest.approx(goals[0], abs=0.03)
+
+
+def test_noise_neither_holds_up_planned_motions_nor_adds_up_in_their_labels():
+    arrived = []
+
+    class Errand(Task):
+        scene = mujoco.MjSpec.from_string(
+            '<mujoco><worldbody><geom type="plane" size="5 5 1"/></worldbody></mujoco>'
+        )
+        time_limit = 60
+
+        def randomize(self, stage, draws):
+            stage.place_robot(0, 0, lift=0.5)
+            return "Drive on, and reach up."
+
+        def is_success(self, stage):
+            return len(arrived) == 2
+
+        def expert(self, stage, pilot):
+            arrived.append((yield from pilot.navigate_to(0.4, 0, 0)))
+            goal = stage.hand.position() + np.array([0, -0.2, 0.3])
+            arrived.append((yield from pilot.reach(goal, avoid_obstacles=True)))
+
+    with TaskRollout(Errand, robot="stretch3", fps=10) as rollout:
+        rollout.reset(0)
+        plain = list(rollout.play())
+        arrived.clear()
+        rollout.reset(0)
+        labels = np.array(list(rollout.play(action_noise=1)))
+        head = labels[:, rollout.robot.action_space.names.index("head_pan")]
+    assert arrived == [True, True]
+    assert len(labels) < 1.6 * len(plain)
+    assert len(set(head)) < 8

@@ -58,7 +58,8 @@ class Follower:
     def __init__(self, hand: Manipulator, space: ConfigurationSpace, dt: float) -> None:
         self._hand, self._space, self._dt = hand, space, dt
         self._place = hand.twist_size + hand.grip
-        self._grip = self._grip_goal = float(standing_still(hand)[self._place])
+        self._held = standing_still(hand).astype(float)
+        self._grip = self._grip_goal = float(self._held[self._place])
         self._grip_rate = 0.0
         self._at = space.refresh()
 
@@ -109,7 +110,7 @@ class Follower:
 
     def _action(self, lag: Floats, rates: Floats | None = None) -> NDArray[np.float32]:
         rates = np.zeros(len(lag)) if rates is None else rates
-        action = self._space.action(self._at, lag, rates, self._dt)
+        action = self._space.action(self._held, self._at, lag, rates, self._dt)
         speed, accel, _ = self._hand.paces[self._hand.grip]
         self._grip, self._grip_rate = advance(
             self._grip, self._grip_rate, self._grip_goal, speed, accel, self._dt

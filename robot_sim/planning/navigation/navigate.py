@@ -135,7 +135,8 @@ class Navigator:
                 return
 
     def _wait(self, seconds: float) -> Iterator[NDArray[np.float32]]:
-        return (standing_still(self._hand) for _ in range(math.ceil(seconds / self._dt)))
+        action = standing_still(self._hand)
+        return (action.copy() for _ in range(math.ceil(seconds / self._dt)))
 
     def _has_arrived(self, goal: Floats) -> bool:
         *place, heading = self._hand.stance()

@@ -160,8 +160,8 @@ class StretchSpace(ConfigurationSpace):
         lag[_LIFT] -= surprise[2]
         return np.asarray(lag.clip(self.low - now, self.high - now))
 
-    def action(self, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
-        now, action = self._read(self.robot.data), np.array(self.robot.commanded(), float)
+    def action(self, held: Floats, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
+        now, action = self._read(self.robot.data), held.copy()
         twist = (rates + min(_GAIN, 0.5 / dt) * lag)[:_LIFT]
         action[:_LIFT] = twist @ about_z(now[_THETA])
         action[_Y] *= self.goes_sideways
