@@ -14,7 +14,7 @@ from robot_sim.planning.motion import Motion, MotionFailed, standing_still
 from robot_sim.planning.navigation.carrying import arm_bodies
 from robot_sim.planning.navigation.footprint import Footprint
 from robot_sim.planning.navigation.grid import Floats
-from robot_sim.planning.navigation.shapes import bounding_boxes, points_of, solid_geoms
+from robot_sim.planning.navigation.shapes import bounding_boxes, obstacle_geoms, points_of
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.profile import advance
 
@@ -77,7 +77,7 @@ class _Trial:
             )
             for body in held
         ]
-        solid, of_geom = solid_geoms(model), model.geom_bodyid
+        solid, of_geom = obstacle_geoms(model), model.geom_bodyid
         is_held, is_arm = np.isin(model.body_rootid, held)[of_geom], arm_bodies(hand)[of_geom]
         is_hand = subtree(model, hand.hand_body)[of_geom] | is_held
         is_robot = hand.robot.bodies[of_geom]

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.planning.navigation.carrying import arm_bodies
 from robot_sim.planning.navigation.grid import Floats
-from robot_sim.planning.navigation.shapes import points_of, solid_geoms
+from robot_sim.planning.navigation.shapes import obstacle_geoms, points_of
 from robot_sim.planning.navigation.voxels import Voxels
 from robot_sim.robots.manipulator import Manipulator
 
@@ -41,7 +41,9 @@ class Footprint:
         robot, model = hand.robot, hand.robot.model
         self.floor = floor_under(hand)
         is_carried = np.isin(model.body_rootid, carried)
-        geoms = np.flatnonzero(solid_geoms(model) & (robot.bodies | is_carried)[model.geom_bodyid])
+        geoms = np.flatnonzero(
+            obstacle_geoms(model) & (robot.bodies | is_carried)[model.geom_bodyid]
+        )
         x, y, heading = hand.stance()
         cos, sin = math.cos(heading), math.sin(heading)
         axes = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

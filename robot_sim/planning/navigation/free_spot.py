@@ -12,7 +12,7 @@ from robot_sim.errors import ModelError
 from robot_sim.planning.navigation.footprint import Footprint, FreeSpace
 from robot_sim.planning.navigation.grid import Floats, Grid
 from robot_sim.planning.navigation.lattice import HEADINGS, TIGHT
-from robot_sim.planning.navigation.shapes import HFIELD, PLANE, bounding_boxes, solid_geoms
+from robot_sim.planning.navigation.shapes import HFIELD, PLANE, bounding_boxes, obstacle_geoms
 from robot_sim.planning.navigation.voxels import voxelize
 from robot_sim.robots.manipulator import Manipulator
 
@@ -36,7 +36,7 @@ def free_spot(hand: Manipulator, absent: NDArray[np.bool_], *, may_turn: bool) -
     `absent` are the bodies to leave out, the robot's own among them.
     """
     model, data = hand.robot.model, hand.robot.data
-    geoms = solid_geoms(model) & ~absent[model.geom_bodyid]
+    geoms = obstacle_geoms(model) & ~absent[model.geom_bodyid]
     footprint, best = Footprint(hand, data, []), None
     for floor in _floors(model, data, geoms, hand.highest_step):
         grid = _grid(model, data, geoms, floor + hand.highest_step)

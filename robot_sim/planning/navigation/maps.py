@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from robot_sim.planning.navigation.footprint import Footprint, floor_under
 from robot_sim.planning.navigation.grid import RESOLUTION, Floats, Grid
 from robot_sim.planning.navigation.occupancy import extent_of
-from robot_sim.planning.navigation.shapes import solid_geoms
+from robot_sim.planning.navigation.shapes import obstacle_geoms
 from robot_sim.planning.navigation.voxels import Voxels, voxelize
 from robot_sim.robots.manipulator import Manipulator, Twist
 
@@ -46,7 +46,7 @@ class TrueMap(Map):
         super().__init__(hand)
         self._model, self._data = model, _ = hand.robot.model, hand.robot.data
         ours = hand.robot.bodies | np.isin(model.body_rootid, carried)
-        self._geoms = solid_geoms(model) & ~ours[model.geom_bodyid]
+        self._geoms = obstacle_geoms(model) & ~ours[model.geom_bodyid]
         self._poses = self._present_poses()
 
     def voxels(self, grid: Grid) -> Voxels:

@@ -13,7 +13,7 @@ from robot_sim.core.bodies import subtree
 from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.planning.navigation.grid import MAX_CELLS, RESOLUTION, Floats, Grid
-from robot_sim.planning.navigation.shapes import PLANE, bounding_boxes, solid_geoms
+from robot_sim.planning.navigation.shapes import PLANE, bounding_boxes, obstacle_geoms
 from robot_sim.planning.navigation.voxels import MAX_HEIGHT, voxelize
 
 _BORDER = 0.5  # m around the scene
@@ -65,7 +65,7 @@ class OccupancyMap:
             raise InvalidValueError(f"heights must rise from above 0 to at most {MAX_HEIGHT:g} m.")
         if data is None:
             mujoco.mj_fwdKinematics(model, data := mujoco.MjData(model))
-        geoms = solid_geoms(model)
+        geoms = obstacle_geoms(model)
         for name in [ignore] if isinstance(ignore, str) else ignore:
             geoms &= ~subtree(model, id_of(model, "body", name))[model.geom_bodyid]
         corners = extent_of(model, data, geoms, _BORDER) if bounds is None else _checked(bounds)

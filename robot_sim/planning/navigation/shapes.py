@@ -26,7 +26,7 @@ def _directions(*elevations: float) -> Floats:
 _PRISM, _BALL = _directions(0), _directions(-1.05, -0.52, 0, 0.52, 1.05)
 
 
-def solid_geoms(model: mujoco.MjModel) -> NDArray[np.bool_]:
+def obstacle_geoms(model: mujoco.MjModel) -> NDArray[np.bool_]:
     """Return which geoms a robot collides with. Robots have the first bit of both masks."""
     solid: NDArray[np.bool_] = (model.geom_contype | model.geom_conaffinity) & 1 == 1
     return solid
