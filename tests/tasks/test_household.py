@@ -3,6 +3,7 @@
 import pickle
 
 import gymnasium as gym
+import mujoco
 import numpy as np
 import pytest
 
@@ -80,3 +81,12 @@ def test_what_cannot_do_a_task_is_refused():
         rollout.task.rooms = ["hall"]
         with pytest.raises(InvalidValueError, match="cannot be set in house 3"):
             rollout.reset(0, {"house": 3})
+
+
+def test_stretch_3_finds_a_place_to_stand_at_an_open_drawer():
+    with TaskRollout("put_in_drawer", robot="stretch3") as rollout:
+        rollout.reset(2)
+        stage, pilot, drawer = rollout.stage, rollout.expert.pilot, rollout._episode._drawer
+        stage.data.joint(drawer.joint).qpos = 0.95 * drawer.travel
+        mujoco.mj_forward(stage.model, stage.data)
+        assert next(pilot.pick(rollout._episode._thing.body), None) is not None, pilot.failure

@@ -105,7 +105,7 @@ class _Planner:
         grasps = self._grasps(start)
         self._search = Search(f"no part of {self._name!r} fits between the fingers")
         for visit in Search.in_order(
-            self._visits(grasps, start), is_settled=self._last is not None
+            self._visits(grasps, start, finder), is_settled=self._last is not None
         ):
             self._hand.pose_fingers(space.data, visit.gap)
             if way := way_to(finder, obstacles, start, visit):
@@ -137,7 +137,7 @@ class _Planner:
             costs -= 2 * (np.abs(rows - self._last).max(axis=1) < 0.05)
         return grasps._replace(costs=costs)
 
-    def _visits(self, grasps: Grasps, start: Floats) -> Iterator[Visit | None]:
+    def _visits(self, grasps: Grasps, start: Floats, finder: WayFinder) -> Iterator[Visit | None]:
         """Yield ways in and out for the best grasps. One that fails puts off those like it."""
         space, hand = self._space, self._hand
         ranks, rows, solved = grasps.costs.copy(), _rows(grasps), 0
@@ -159,6 +159,7 @@ class _Planner:
             self._search.note(f"{self._name!r} is out of reach", 2)
             visit = None
             stances = (q for q in space.candidates(position, rotation, start) if self._fits(q, gap))
+            stances = (q for q in stances if finder.can_park(start, q))
             for values in itertools.islice(stances, MAX_STANCES):
                 if paths := self._in_and_out(values, position, rotation, width):
                     cost += COST_A_SECOND * space.effort(start, values)

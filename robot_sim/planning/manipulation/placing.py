@@ -129,7 +129,9 @@ class _Planner:
         self._measure_load()
         self._spots, self._surroundings = self._target.spots(self._held, self._radius)
         self._search = Search(f"there is no level surface at {where}")
-        for visit in Search.in_order(self._visits(start), is_settled=self._last is not None):
+        for visit in Search.in_order(
+            self._visits(start, finder), is_settled=self._last is not None
+        ):
             if way := way_to(finder, obstacles, start, visit):
                 spot = self._spots.points[visit.choice % len(self._spots.points)]
                 self._last = spot, self._headings.flat[visit.choice]
@@ -168,7 +170,7 @@ class _Planner:
         body = space.data.xpos[self._held], space.data.xmat[self._held].reshape(3, 3)
         self._grip = (body[0] - position) @ rotation, rotation.T @ body[1]
 
-    def _visits(self, start: Floats) -> Iterator[Visit | None]:
+    def _visits(self, start: Floats, finder: WayFinder) -> Iterator[Visit | None]:
         """Try the best pairs of a heading and a spot. One that fails puts off those like it."""
         space, points, where = self._space, self._spots.points, self._target.name
         turns, costs = self._poses(start)
@@ -190,6 +192,7 @@ class _Planner:
             self._search.note(f"{where} is out of reach", 2)
             visit, candidates = None, space.candidates(position + drop * UP, rotation, start)
             stances = filter(functools.partial(self._fits, close), candidates)
+            stances = filter(functools.partial(finder.can_park, start), stances)
             for values in itertools.islice(stances, MAX_STANCES):
                 if found := self._in_and_out(close, values, drop):
                     cost = costs[heading, spot] + COST_A_SECOND * space.effort(start, values)

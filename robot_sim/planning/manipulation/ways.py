@@ -14,6 +14,7 @@ from robot_sim.planning.manipulation.following import Follower
 from robot_sim.planning.manipulation.paths import find_path, simple_path
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.planning.navigation.navigate import Navigator
+from robot_sim.planning.navigation.search import AT_GOAL
 from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z
@@ -37,7 +38,6 @@ class WayFinder:
 
     def __init__(self, hand: Manipulator, dt: float, space: ConfigurationSpace) -> None:
         self._hand, self._dt, self._space = hand, dt, space
-        self._navigator: Navigator | None = None
         self._searches, self._routes = _MAX_SEARCHES, _MAX_ROUTES
 
     def find(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Way | None:
@@ -59,8 +59,17 @@ class WayFinder:
                     return Way(legs[0] + legs[1])
         return self._driving(obstacles, start, goal)
 
+    def can_park(self, start: Floats, goal: Floats) -> bool:
+        """Tell whether the base slides there, or else has the room with which a drive can end."""
+        slides = self._space.slides_to(start, goal)
+        return slides or bool(self._navigator.clearance(goal[:3])[0] >= AT_GOAL)
+
+    @functools.cached_property
+    def _navigator(self) -> Navigator:
+        return Navigator(self._hand, self._dt)
+
     def _driving(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Way | None:
-        self._navigator = navigator = self._navigator or Navigator(self._hand, self._dt)
+        navigator = self._navigator
         for near in self._staging(goal):
             if self._routes <= 0 or not obstacles.allows_line(near, goal):
                 break
