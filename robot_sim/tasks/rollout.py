@@ -85,7 +85,8 @@ class TaskRollout:
             "shadows": shadows,
             "effects": checked_effects(effects),
         }
-        self._build(copy.copy(task), draws or Draws(0), model)
+        self._build(copy.copy(task) if builds_scenes(task) else task, draws or Draws(0), model)
+        self._first_columns = self._columns()
         self._action_size = len(self.robot.action_space.names)
         self._episode: Task | None = None
         self.instruction = ""
@@ -330,13 +331,13 @@ class TaskRollout:
         self.expert = Expert(simulation, stage, self.fps)
 
     def _rebuild(self, episode: Task, draws: Draws) -> None:
-        earlier, columns = self.simulation, self._columns()
+        earlier = self.simulation
         self._build(episode, draws, None)
         self.simulation.feeds.cameras.threads = earlier.feeds.cameras.threads
         earlier.close()
         del earlier
         return_freed_memory()
-        if self._columns() != columns:
+        if self._columns() != self._first_columns:
             raise InvalidValueError(
                 f"{type(episode).__name__}.build_scene must leave the robot's state and action the "
                 "same in every episode. A robot that is the scene's own has all the scene's "
