@@ -96,6 +96,7 @@ class Client(RobotClient[Status, Sensors, Cameras]):
     def reset(self, keyframe: str | int | None = None) -> None:
         """Return to exactly the state in which the simulation started, or to a keyframe."""
         self._delegate.call("reset", keyframe)
+        self._delegate.session.pickers.clear()
 
     def get_state(self) -> WorldState:
         """Return an exact snapshot: physics, motions under way, guards and the noise seed."""

@@ -365,6 +365,11 @@ def test_a_lone_point_is_a_target_only_between_pick_and_place():
     assert_allclose(position(sim, "cube"), (0.3, 0.2, 0.02), atol=0.003)
     sim.place((1, 1, 0))
     assert_allclose(sim.get_link_pose("foot")[:2, 3], (1, 1))
+    sim.reset()
+    assert sim.pick("cube")
+    sim.reset()
+    sim.place((2, 1, 0))
+    assert_allclose(sim.get_link_pose("foot")[:2, 3], (2, 1))
 
 
 def test_one_of_two_robots_picks_and_places_in_real_time():

@@ -46,7 +46,8 @@ class PutInDrawer(HouseTask):
         clear_away(scene, self.house, name)
         rng = generator(draws, "things")
         props = stand_things(scene, self.house, chest.surfaces[0], _LOW_THINGS, 3, rng)
-        self._thing = props[draws.choice("thing", range(len(props)))]
+        self._thing = props.pop(draws.choice("thing", range(len(props))))
+        self._others = [each.body for each in props]
         self._level, self._shut = draws.choice("drawer", _LEVELS), draws.choice("shut", [0, 1]) == 1
         self._drawer = chest.compartments[_LEVELS.index(self._level)]
 
@@ -56,7 +57,8 @@ class PutInDrawer(HouseTask):
 
     def is_success(self, stage: Stage) -> bool:
         out = opening(stage, self._drawer.joint)
-        return (out < _SHUT if self._shut else out > _OPEN) and self._is_put_away(stage)
+        is_as_told = out < _SHUT if self._shut else out > _OPEN
+        return is_as_told and self._is_put_away(stage) and not self._holds_another(stage)
 
     def reward(self, stage: Stage) -> float:
         thing, drawer, here = self._thing.body, self._drawer, stage.hand.position()
@@ -80,6 +82,8 @@ class PutInDrawer(HouseTask):
         return [*stage.description_names("thing", "drawer"), *facts]
 
     def failure(self, stage: Stage) -> str:
+        if self._holds_another(stage):
+            return "put another thing in the drawer"
         if self._is_put_away(stage):
             return "left the drawer open" if self._shut else "shut the drawer"
         if opening(stage, self._drawer.joint) < _OPEN:
@@ -96,6 +100,9 @@ class PutInDrawer(HouseTask):
                 yield from pilot.place(drawer.body)
         if self._shut:
             yield from pilot.move_handle(drawer.handle, 0.0)
+
+    def _holds_another(self, stage: Stage) -> bool:
+        return any(is_inside(stage, each, self._drawer) for each in self._others)
 
     def _is_put_away(self, stage: Stage) -> bool:
         thing = self._thing.body
