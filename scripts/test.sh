@@ -3,4 +3,6 @@
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh" "[dev]"
 cd "$root"
 unset PYTHONDONTWRITEBYTECODE  # the tests start hundreds of interpreters
-exec python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"
+# One more than there are cores, since many tests wait for a simulator that runs in real time.
+workers="$(($(getconf _NPROCESSORS_ONLN) + 1))"
+exec python -m pytest --numprocesses "$workers" --maxprocesses 4 --dist worksteal "$@"

@@ -16,7 +16,8 @@ share=(
   tests/datasets/test_statistics.py tests/runtime/test_telemetry.py                       # pyarrow
   tests/render/test_video.py tests/render/test_lens.py                               # PyAV, OpenCV
   tests/mjcf/test_fields.py tests/mjcf/test_model.py tests/trials/test_model.py          # pydantic
-  tests/distributions tests/planning tests/orbit/test_frames.py                    # SciPy, Astropy
+  tests/distributions tests/planning/test_{mppi,through_controllers,occupancy}.py           # SciPy
+  tests/orbit/test_frames.py                                                              # Astropy
   tests/core/test_state.py tests/sensors/test_ranging.py tests/orbit/test_sensors.py        # NumPy
   tests/trials/test_optimize.py                                                            # Optuna
   tests/teleop/test_gamepad.py                                                             # pygame

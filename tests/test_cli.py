@@ -45,12 +45,15 @@ def test_the_demo_films_the_cube_arriving(tmp_path):
     assert columns[-1].mean() < columns[0].mean() - 60, "the cube ends further to the left"
 
 
-def test_the_demo_fails_if_the_cube_does_not_arrive(tmp_path):
+def test_the_demo_fails_if_the_cube_does_not_arrive(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("robot_sim.demo.cube._MAIN_SIZE", (64, 48))  # nobody watches this one
+    monkeypatch.setattr("robot_sim.demo.cube._INSET_SIZE", (24, 16))
     room = shutil.copytree(models_path, tmp_path / "models") / "room.xml"
     icy = 'mass="0.08" priority="2" friction="0.001"'
     room.write_text(room.read_text().replace('mass="0.08"', icy))
-    result = robot_sim("demo", "--scene", room, "--tool", "pg4", cwd=tmp_path)
-    assert (result.returncode, "did NOT arrive" in result.stdout) == (1, True)
+    result = CliRunner().invoke(cli.app, ["demo", "--scene", str(room), "--tool", "pg4"])
+    assert (result.exit_code, "did NOT arrive" in result.stdout) == (1, True)
 
 
 def test_export_writes_a_model(tmp_path):
