@@ -17,7 +17,7 @@ import robot_sim
 
 sys.path.append(str(Path(__file__).parents[2]))
 
-from tests.bridges.web.rig import Teleop, Tunnel
+from tests.bridges.web.rig import Tab, Teleop, Tunnel
 from tests.support import eventually
 from tests.teleop.rig import ROBOT_SIM, Program
 from tests.viewer.browser import open_page
@@ -56,6 +56,13 @@ def figures() -> Iterator[Figure]:
         server.says("Serving")
         teleop = stack.enter_context(Teleop("--connect", name))
         sim = stack.enter_context(robot_sim.connect(name))
+        with Tab(teleop.address) as tab:
+            eventually(lambda: len(tab.jpegs) == len(CAMERAS), 60)
+            time.sleep(2)
+            counted = tab.counts.copy()
+            time.sleep(SECONDS)
+            sent = min((tab.counts - counted)[f"camera {name}"] for name in CAMERAS)
+        yield Figure("Three cameras sent to a client that draws nothing", sent / SECONDS, "fps", 25)
         tunnel = stack.enter_context(Tunnel(teleop.address))
         profile = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         page = stack.enter_context(open_page(tunnel.address, profile, (1280, 800), webgl=False))
