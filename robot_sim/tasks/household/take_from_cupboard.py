@@ -20,11 +20,11 @@ _TALL_THINGS = (
     *("soap_dispenser", "spray_bottle", "wine_glass"),
 )
 _WORDINGS = (
-    "Take the {thing} out of the {place}.",
-    "Get the {thing} from the {place} in front of you.",
-    "Open the {place} and take out the {thing}.",
-    "The {thing} is in this {place}. Bring it out.",
-    "I need the {thing} that is in the {place}.",
+    "Take the {thing} out of the cupboard.",
+    "Get the {thing} from the cupboard in front of you.",
+    "Open the cupboard and take out the {thing}.",
+    "The {thing} is in this cupboard. Bring it out.",
+    "I need the {thing} that is in the cupboard.",
 )
 
 
@@ -46,7 +46,7 @@ class TakeFromCupboard(HouseTask):
 
     def instruct(self, stage: Stage, draws: Draws) -> str:
         self.stand_robot(stage, draws, self._unit.room, self._unit.position, (1.3, 1.8))
-        return worded(draws, _WORDINGS, thing=self._thing.words, place=self._cupboard.kind)
+        return worded(draws, _WORDINGS, thing=self._thing.words)
 
     def is_success(self, stage: Stage) -> bool:
         is_out = self._how_far_out(stage) > _OUT and stage.is_held(self._thing.body)
@@ -81,10 +81,14 @@ class TakeFromCupboard(HouseTask):
         for share in (0.96, 0.85, 0.7):
             if (yield from pilot.move_handle(cupboard.handle, share * cupboard.travel)):
                 break
-        if (yield from pilot.pick(self._thing.body)):
-            heading, further = self._unit.heading, _OUT + 0.04 - self._how_far_out(stage)
-            shift = max(further, 0) * math.cos(heading), max(further, 0) * math.sin(heading), 0
-            yield from pilot.reach(stage.hand.position() + shift, avoid_obstacles=True)
+        if not (yield from pilot.pick(self._thing.body)):
+            return
+        further = max(_OUT + 0.04 - self._how_far_out(stage), 0)
+        for turn in (0.0, 0.6, -0.6):  # the door may be in the way of the straight one
+            heading, distance = self._unit.heading + turn, further / math.cos(turn)
+            shift = distance * math.cos(heading), distance * math.sin(heading), 0
+            if (yield from pilot.reach(stage.hand.position() + shift, avoid_obstacles=True)):
+                return
 
     def _how_far_out(self, stage: Stage) -> float:
         unit = self._unit
@@ -96,9 +100,9 @@ class TakeFromCupboard(HouseTask):
 
 
 def _cupboards(house: House) -> list[str]:
-    """Return the furniture that has one door, a fridge included."""
+    """Return the furniture that is one cupboard."""
     return [
         name
         for name, piece in house.furniture.items()
-        if len(piece.compartments) == 1 and piece.compartments[0].kind != "drawer"
+        if [each.kind for each in piece.compartments] == ["cupboard"]
     ]
