@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from robot_sim import cli, connect, models_path
-from robot_sim.cli.simulators import Wanted
+from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.errors import RobotSimError
 from robot_sim.render.video import VideoWriter, import_av
 from tests.clients.scenes import ARM, KITCHEN
@@ -118,7 +118,7 @@ def test_a_mistake_gets_one_line_and_no_traceback(tmp_path, args, words):
 )
 def test_a_mistaken_robot_or_start_is_named(options, words):
     with pytest.raises(RobotSimError, match=words):
-        Wanted(**options).config()
+        SimulatorOptions(**options).config()
 
 
 def test_robots_of_each_source_are_served_at_their_starts_and_driven_by_name(tmp_path, monkeypatch):

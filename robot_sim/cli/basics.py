@@ -8,7 +8,7 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.cli.files import FileChoices, export_robot
-from robot_sim.cli.simulators import Wanted
+from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.clients import sharing
 from robot_sim.demo.cube import STAGES, run_demo
 from robot_sim.doctor import examine
@@ -52,25 +52,17 @@ def run(
     scene: Annotated[
         Path, typer.Argument(help="An MJCF, URDF, xacro or mesh file, or house:SEED.")
     ],
-    robot: options.Robot = ["scene"],  # noqa: B006
-    start: options.Start = None,
+    robots: options.Robots = ["scene"],  # noqa: B006
+    starts: options.Starts = None,
     keyframe: options.Keyframe = None,
     base: options.Base = None,
-    arg: options.Arg = None,
+    args: options.XacroArgs = None,
     viewer: options.Viewer = options.ViewerChoice.native,
     real_time_factor: options.RealTimeFactor = 1.0,
     seconds: Annotated[float | None, typer.Option(min=0, help="Of simulated time to run.")] = None,
 ) -> None:
     """Open any model in a viewer, until that is closed or Ctrl-C."""
-    wanted = Wanted(
-        scene=scene,
-        robots=robot,
-        starts=start,
-        keyframe=keyframe,
-        base=base,
-        args=arg,
-        cameras=[""],
-    )
+    wanted = SimulatorOptions.from_arguments(locals() | {"cameras": [""]})
     with wanted.simulator() as sim:
         sim.start(real_time_factor=real_time_factor or None, **options.viewer_arguments(viewer))
         model = sim.model
@@ -91,12 +83,12 @@ def serve(
         typer.Option(metavar="[HOST:]PORT", help="Also listen on TCP; on loopback without HOST."),
     ] = None,
     scene: options.Scene = None,
-    robot: options.Robot = None,
-    start: options.Start = None,
+    robots: options.Robots = None,
+    starts: options.Starts = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     base: options.Base = None,
-    arg: options.Arg = None,
+    args: options.XacroArgs = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -106,19 +98,7 @@ def serve(
     effects: options.Effects = None,
 ) -> None:
     """Run a simulator that any number of your programs can share, until Ctrl-C."""
-    wanted = Wanted(
-        scene=scene,
-        robots=robot,
-        starts=start,
-        tool=tool,
-        keyframe=keyframe,
-        base=base,
-        args=arg,
-        cameras=cameras,
-        size=size,
-        renderer=renderer,
-        effects=effects,
-    )
+    wanted = SimulatorOptions.from_arguments(locals())
     arguments = {"real_time_factor": real_time_factor or None, "lockstep": lockstep}
     address = None if listen is None else parse_host_port(listen)
     arguments |= options.viewer_arguments(viewer)
@@ -132,13 +112,13 @@ def export(
     ] = "stretch4",
     tool: options.Tool = None,
     base: options.Base = None,
-    arg: options.Arg = None,
+    args: options.XacroArgs = None,
     convex_parts: Annotated[
         bool, typer.Option("--convex-parts", help="Split concave meshes into convex parts.")
     ] = False,
 ) -> None:
     """Write a robot's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
-    typer.echo(export_robot(robot, tool, FileChoices(base, arg), convex_parts, folder))
+    typer.echo(export_robot(robot, tool, FileChoices(base, args), convex_parts, folder))
 
 
 def doctor() -> None:

@@ -36,18 +36,20 @@ Scene = Annotated[
     Path | None,
     typer.Option(help="An MJCF, URDF or xacro file, or house:SEED, in place of the default room."),
 ]
-Robot = Annotated[
+Robots = Annotated[
     list[str] | None,
     typer.Option(
+        "--robot",
         metavar="[NAME=]SOURCE",
         help="stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name of a "
         "RobotSpec; repeat it for several. 'scene' adds none. With --connect, a served robot's "
         "name.",
     ),
 ]
-Start = Annotated[
+Starts = Annotated[
     list[str] | None,
     typer.Option(
+        "--start",
         metavar="[NAME=]POSE",
         help="Where a robot starts: X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians. "
         "With free, Stretch is stood where there is room.",
@@ -60,8 +62,9 @@ Keyframe = Annotated[
 Base = Annotated[
     BaseChoice | None, typer.Option(help="Of a URDF; by default free if it has wheels or legs.")
 ]
-Arg = Annotated[
-    list[str] | None, typer.Option(metavar="NAME=VALUE", help="An argument of a xacro file.")
+XacroArgs = Annotated[
+    list[str] | None,
+    typer.Option("--arg", metavar="NAME=VALUE", help="An argument of a xacro file."),
 ]
 Cameras = Annotated[
     list[str] | None,

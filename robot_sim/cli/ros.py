@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from robot_sim.cli import options
-from robot_sim.cli.simulators import Wanted
+from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.clients.session import OwnSession
 from robot_sim.clients.sharing import client_of
 from robot_sim.clients.sharing import connect as connect_to
@@ -24,12 +24,12 @@ TAKES_ROS_ARGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 def ros2(
     context: typer.Context,
     scene: options.Scene = None,
-    robot: options.Robot = None,
-    start: options.Start = None,
+    robots: options.Robots = None,
+    starts: options.Starts = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     base: options.Base = None,
-    arg: options.Arg = None,
+    args: options.XacroArgs = None,
     size: options.Size = None,
     camera_hz: Annotated[float, typer.Option(help="Frames per simulated second.")] = CAMERA_HZ,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -45,19 +45,10 @@ def ros2(
             f"ros2 has no option {context.args[0]}. See --help. ROS's own follow --ros-args."
         )
     checks.positive(camera_hz, "--camera-hz")
-    wanted = Wanted(
-        scene=scene,
-        robots=robot,
-        starts=start,
-        tool=tool,
-        keyframe=keyframe,
-        base=base,
-        args=arg,
-        size=size,
-        renderer=renderer,
-        effects=effects,
-    )
-    if connect is not None and (wanted != Wanted() or viewer != "none" or real_time_factor != 1):
+    wanted = SimulatorOptions.from_arguments(locals())
+    if connect is not None and (
+        wanted != SimulatorOptions() or viewer != "none" or real_time_factor != 1
+    ):
         raise InvalidValueError(
             "With --connect, the scene, robots, images, viewer and speed are the server's. "
             "Give those options to `robot-sim serve`."

@@ -1,9 +1,10 @@
 """The simulator that a command's options describe."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any, Self
 
 import mujoco
 
@@ -34,7 +35,9 @@ _MAX_SHOWN, SHOWN_SIZE = 4, (640, 400)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wanted:
+class SimulatorOptions:
+    """The options that describe a simulator, as they were typed."""
+
     scene: Path | None = None
     robots: Sequence[str] | None = None
     starts: Sequence[str] | None = None
@@ -47,8 +50,13 @@ class Wanted:
     base: BaseChoice | None = None
     args: Sequence[str] | None = None
 
+    @classmethod
+    def from_arguments(cls, arguments: Mapping[str, Any]) -> Self:
+        """Pick these options out of a command's arguments, which have the same names."""
+        return cls(**{f.name: arguments[f.name] for f in fields(cls) if f.name in arguments})
+
     def simulator(self, *, for_a_window: bool = False) -> AnySimulator:
-        """Return it unstarted."""
+        """Return the simulator, which has not been started."""
         return client_of(OwnSession(self.config(for_a_window=for_a_window)))
 
     def config(self, *, for_a_window: bool = False) -> Config:
@@ -103,7 +111,7 @@ class Wanted:
                 sim.start(**options.viewer_arguments(viewer))
                 yield sim
             return
-        if self != Wanted(robots=self.robots) or viewer != "none":
+        if self != SimulatorOptions(robots=self.robots) or viewer != "none":
             raise InvalidValueError(
                 "With --connect, the scene, start, tool, cameras, size, renderer, effects and "
                 "viewer are the server's. Give those options to `robot-sim serve`."

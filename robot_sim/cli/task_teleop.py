@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from robot_sim.cli import options
-from robot_sim.cli.simulators import SHOWN_SIZE, Wanted
+from robot_sim.cli.simulators import SHOWN_SIZE, SimulatorOptions
 from robot_sim.clients.client import AnyRobot
 from robot_sim.clients.session import OwnSession
 from robot_sim.clients.sharing import client_of
@@ -21,7 +21,11 @@ from robot_sim.teleop.task_episodes import TaskEpisodes
 
 @contextlib.contextmanager
 def running_task(
-    task: str, seed: int, wanted: Wanted, viewer: options.ViewerChoice, record: Path | None
+    task: str,
+    seed: int,
+    wanted: SimulatorOptions,
+    viewer: options.ViewerChoice,
+    record: Path | None,
 ) -> Iterator[tuple[AnyRobot, TaskEpisodes]]:
     """Start a simulator of the task's scene, with its first episode set up."""
     robot = wanted.robots[0] if wanted.robots else None

@@ -9,7 +9,7 @@ from typing import Annotated, cast
 import typer
 
 from robot_sim.cli import options
-from robot_sim.cli.simulators import Wanted
+from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import InvalidValueError
@@ -46,12 +46,12 @@ def teleop(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Decides the episodes of --task.")] = 0,
     scene: options.Scene = None,
-    robot: options.Robot = None,
-    start: options.Start = None,
+    robots: options.Robots = None,
+    starts: options.Starts = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     base: options.Base = None,
-    arg: options.Arg = None,
+    args: options.XacroArgs = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -66,18 +66,7 @@ def teleop(
 
     Without --robot, that is the scene's own if it has actuators, and otherwise Stretch 4.
     """
-    wanted = Wanted(
-        scene=scene,
-        robots=robot,
-        starts=start,
-        tool=tool,
-        keyframe=keyframe,
-        base=base,
-        args=arg,
-        cameras=cameras,
-        size=size,
-        renderer=renderer,
-    )
+    wanted = SimulatorOptions.from_arguments(locals())
     source = None if keys == "none" else cast(KeySource, keys.value)
     open_page = _page_opener(keys, instruction) if web else None
     with contextlib.ExitStack() as stack:
@@ -124,12 +113,12 @@ def _page_opener(keys: KeysChoice, instruction: str) -> Callable[[], Remote]:
 
 def cameras(
     scene: options.Scene = None,
-    robot: options.Robot = None,
-    start: options.Start = None,
+    robots: options.Robots = None,
+    starts: options.Starts = None,
     tool: options.Tool = None,
     keyframe: options.Keyframe = None,
     base: options.Base = None,
-    arg: options.Arg = None,
+    args: options.XacroArgs = None,
     cameras: options.Cameras = None,
     size: options.Size = None,
     renderer: options.Renderer = options.RendererChoice.auto,
@@ -140,18 +129,6 @@ def cameras(
 ) -> None:
     """Show the cameras in an OpenCV window, depth in colour. Q closes it."""
     require_opencv_window()
-    wanted = Wanted(
-        scene=scene,
-        robots=robot,
-        starts=start,
-        tool=tool,
-        keyframe=keyframe,
-        base=base,
-        args=arg,
-        cameras=cameras,
-        size=size,
-        renderer=renderer,
-        effects=effects,
-    )
+    wanted = SimulatorOptions.from_arguments(locals())
     with wanted.running(connect, key_file, viewer) as sim:
         show_cameras(sim, overview=not cameras)

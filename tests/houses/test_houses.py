@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from robot_sim import RobotSimError, Simulation, Simulator
-from robot_sim.cli.simulators import Wanted
+from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.core.archive import pack_scene, unpack_scene, unzip_bytes
 from robot_sim.houses import make_house
 from robot_sim.render import CpuRenderer
@@ -222,7 +222,7 @@ def test_a_house_is_a_scene_by_name():
         assert tuple(scene.model.body(name).pos) == place
     with TaskRollout(Visit()) as rollout:
         assert tuple(rollout.stage.model.body(name).pos) == place
-    config = Wanted(scene="house:0").config()
+    config = SimulatorOptions(scene="house:0").config()
     assert (list(config.robots), tuple(config.scene.body(name).pos)) == (["stretch4"], place)
 
 

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from robot_sim import LimitWarning, RobotSpec, Simulation, Simulator, load_model
 from robot_sim.cli import app
 from robot_sim.cli.options import BaseChoice
-from robot_sim.cli.simulators import Wanted
+from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.core.archive import pack_scene, unpack_scene
 from robot_sim.errors import InvalidValueError, ModelError
 from robot_sim.loading.reader import read_spec
@@ -353,7 +353,7 @@ def test_xacro_follows_its_arguments_files_and_variables(tmp_path, monkeypatch):
     assert place() == [0, 2, 1.5]
     monkeypatch.setenv("REACH", "1")
     assert place() == [1, 2, 1.5]
-    config = Wanted(robots=[str(file)], args=["y:=2"], base=BaseChoice.fixed).config()
+    config = SimulatorOptions(robots=[str(file)], args=["y:=2"], base=BaseChoice.fixed).config()
     assert (config.robots["arm"].xacro_args, config.robots["arm"].fixed_base) == ({"y": "2"}, True)
     with pytest.raises(ModelError, match=r"no argument 'z'\. Choose from: y"):
         load_model(file, xacro_args={"z": 1})
@@ -369,7 +369,7 @@ def test_without_servos_a_joint_swings(tmp_path):
 
 
 def test_the_command_line_opens_the_urdf_and_starts_a_model_from_home(tmp_path):
-    config = Wanted(scene=cart(tmp_path)).config(for_a_window=True)
+    config = SimulatorOptions(scene=cart(tmp_path)).config(for_a_window=True)
     assert not config.robots
     with Simulation(config.scene) as sim:
         sim.step(0.3)
@@ -379,9 +379,11 @@ def test_the_command_line_opens_the_urdf_and_starts_a_model_from_home(tmp_path):
         <keyframe><key name="other"/><key name="home" qpos="1"/></keyframe></mujoco>"""
     file = write(tmp_path / "a.xml", text)
     for given, used in ((None, "home"), ("other", "other")):
-        assert Wanted(scene=file, robots=["scene"], keyframe=given).config().keyframe == used
+        assert (
+            SimulatorOptions(scene=file, robots=["scene"], keyframe=given).config().keyframe == used
+        )
     with pytest.raises(InvalidValueError, match="--base"):
-        Wanted(scene=file, base=BaseChoice.free).config()
+        SimulatorOptions(scene=file, base=BaseChoice.free).config()
 
 
 def test_an_export_moves_in_plain_mujoco_wherever_it_is_put(tmp_path):
