@@ -18,11 +18,24 @@ from robot_sim.kernels.cache import SUFFIX, read_sealed, write_sealed
 def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
     """Give a cache to a numba function that is not compiled yet, in numba's usual folders."""
     try:
-        cache = FunctionCache(function)
+        cache = _KernelCache(function)
     except RuntimeError:
         return  # no folder is writable, so each process compiles for itself
-    cache._cache_file = _SealedFiles(Path(cache.cache_path), cache._impl.filename_base)
     compiled._cache = cache
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _SealedFiles(Path(self.cache_path), self._impl.filename_base)
+
+    def load_overload(self, signature: object, context: object) -> Any:
+        """Load a kernel without first importing all that numba needs to compile one.
+
+        Those imports take ten times as long as the loading. A kernel does not allocate, so it
+        needs nothing of numba's runtime either.
+        """
+        return self._load_overload(signature, context)
 
 
 class _SealedFiles:

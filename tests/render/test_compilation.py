@@ -79,6 +79,29 @@ def test_the_renderer_comes_from_the_cache_until_an_edit_outdates_it(python, tmp
     assert not list((package / KEPT).glob(f"*{name}*"))
 
 
+EVERY_KERNEL = """
+import sys, zlib
+import numpy as np
+from robot_sim import Simulation
+from robot_sim.render.cpu.conversions import yuv420
+
+cameras = ["cam_gripper_rgb", "cam_gripper_depth"]
+options = {"robots": {"r": "stretch4"}, "camera_size": (64, 48), "effects": "realistic"}
+with Simulation(None, cameras, **options) as sim:
+    images, lidar = sim.pull_camera_data().get_all(), sim.pull_sensor_data().lidar
+    rgb = next(each for each in images.values() if each.ndim == 3)
+    print([zlib.crc32(np.array(a)) for a in (*images.values(), lidar, yuv420(rgb, 1))])
+print("numba.np.arraymath" in sys.modules)
+"""
+
+
+def test_cached_kernels_load_and_run_without_numbas_compiler(python):
+    with_compiler = "import numba; numba.njit(lambda: 0)()\n" + EVERY_KERNEL
+    expected, was_loaded = python("-c", with_compiler).splitlines()
+    assert was_loaded == "True"
+    assert python("-c", EVERY_KERNEL).splitlines() == [expected, "False"]
+
+
 def test_kernels_compile_where_nothing_can_be_written(python, tmp_path):
     # Files in the way of the cache's folders stop even root.
     (blocked := tmp_path / "__pycache__").touch()
