@@ -27,16 +27,17 @@ class _UnknownCameraError(UnknownNameError, InvalidValueError):
 class CpuRenderer:
     """Renders MuJoCo scenes on the CPU, with the interface of `mujoco.Renderer`.
 
+    Use a renderer from one thread at a time. Separate renderers run in parallel, without the GIL.
+
     Args:
         model: The model to draw. Its offscreen buffer size does not limit the image.
-        height, width: The size of the images, in pixels.
-        max_geom: The most geoms that the scene can hold.
+        height: The height of the images, in pixels.
+        width: The width of the images, in pixels.
+        max_geom: The largest number of geoms that the scene can hold.
         font_scale: Accepted and ignored, as no text is drawn.
         antialias: Average 2 x 2 samples in each pixel of a colour image.
         threads: How many threads draw; by default one for each core, up to 8. The images do not
             depend on it.
-
-    One renderer serves one caller at a time. Separate renderers run in parallel, off the GIL.
     """
 
     def __init__(
@@ -112,7 +113,16 @@ class CpuRenderer:
         camera: int | str | mujoco.MjvCamera = -1,
         scene_option: mujoco.MjvOption | None = None,
     ) -> None:
-        """Pose the scene from `data`, for a camera's name or id (-1 for the free camera)."""
+        """Update the scene from the poses in `data`, as a camera sees it.
+
+        Args:
+            data: The state to draw, after `mj_forward` or `mj_step`.
+            camera: A camera's name or id, -1 for the model's free camera, or an `MjvCamera`.
+            scene_option: What to show, such as groups of geoms. By default, MuJoCo's defaults.
+
+        Raises:
+            ValueError: If the model has no such camera.
+        """
         if not isinstance(data, mujoco.MjData):
             raise InvalidTypeError(f"data must be a mujoco.MjData, got {type(data).__name__}.")
         if not isinstance(camera, mujoco.MjvCamera):

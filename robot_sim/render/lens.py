@@ -43,9 +43,12 @@ class CameraIntrinsics:
     """The size and lens of an image. Pixel centres lie at integers, as in OpenCV.
 
     Attributes:
-        width, height: Size in pixels.
-        fx, fy: Focal lengths in pixels; pixels per metre for an orthographic camera.
-        cx, cy: Principal point in pixels.
+        width: The image's width in pixels.
+        height: The image's height in pixels.
+        fx: The focal length along x, in pixels. For an orthographic camera, pixels per metre.
+        fy: The same along y.
+        cx: The column of the principal point, in pixels.
+        cy: The row of the principal point, in pixels.
         model: "pinhole", "kannala_brandt" (OpenCV's fisheye) or "orthographic".
         coefficients: `k1 k2 k3 k4` for a fisheye, `k1 k2 p1 p2 [k3 [k4 k5 k6]]` for a pinhole.
         image_circle: Radius, in pixels along x, outside which the image is black.

@@ -17,7 +17,7 @@ class SensorScene:
 
     def __init__(self, model: mujoco.MjModel, *, shadows: bool) -> None:
         self._model, self._scales, self._statistic = model, model.vis.map, model.stat
-        self.scene = mujoco.MjvScene(model, maxgeom=_most_geoms(model))
+        self.scene = mujoco.MjvScene(model, maxgeom=_max_geoms(model))
         self.scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = shadows
         self.scene.flags[mujoco.mjtRndFlag.mjRND_REFLECTION] = False
         self._arrays = geoms_of(self.scene), materials_of(self.scene), lights_of(self.scene)
@@ -46,7 +46,7 @@ class SensorScene:
         )
 
 
-def _most_geoms(model: mujoco.MjModel) -> int:
+def _max_geoms(model: mujoco.MjModel) -> int:
     """Leave no more room than may be needed, since each place takes a kilobyte."""
     has_paths = (model.wrap_type != mujoco.mjtWrap.mjWRAP_JOINT).any()
     has_more = has_paths or model.nflex or model.nskin or model.nplugin

@@ -42,7 +42,7 @@ def list_instances(
     """Return the instances of a scene's geoms, making any shape or texture that is new.
 
     Poses, sizes and colours are not copied, since the kernel reads them from the geoms. So the
-    table holds for as long as the scene's make-up does.
+    table holds for as long as the scene's composition does.
     """
     rows: list[tuple[object, ...]] = []
     firsts, shapes = [0], []

@@ -3,6 +3,7 @@
 Work comes in sixteens. A *cluster* is 16 neighbouring triangles of a shape, and a *packet* is a
 cluster of one instance of that shape. A *block* is 4 x 4 pixels, a *patch* is 4 x 4 blocks, and a
 *tile* is the part of an image that one thread draws from start to finish, within its L2 cache.
+A *sighting* is the bounding rectangle of one instance in one image.
 
 Depth is kept as *nearness*, which is linear in a pixel's ray and greater for nearer things: one
 over the distance, or minus the distance for an orthographic camera.

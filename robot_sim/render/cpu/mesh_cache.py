@@ -17,7 +17,9 @@ from robot_sim.render.cpu.layout import Array
 MAX_BYTES = 256 * 2**20
 
 
-def remembered(make: Callable[..., Iterable[Array]], *inputs: Array, is_slow: bool) -> list[Array]:
+def cached_on_disk(
+    make: Callable[..., Iterable[Array]], *inputs: Array, is_slow: bool
+) -> list[Array]:
     """Return what `make`, a function of this folder, yields for these arrays."""
     if not is_slow:
         return list(make(*inputs))

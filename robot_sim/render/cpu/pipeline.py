@@ -42,7 +42,7 @@ _SCALES = operator.attrgetter(
 
 
 class Shot:
-    """A camera, and the scene as it last stood for it. It serves one pipeline, for many frames."""
+    """A camera with its own copy of the scene. One pipeline reuses it for many frames."""
 
     def __init__(
         self, intrinsics: CameraIntrinsics, kinds: Collection[Kind], **fields: float
@@ -80,23 +80,23 @@ class Pipeline:
         self._shadow_maps = functools.cache(functools.partial(ShadowMaps, model))
         self._casting: dict[int, tuple[Listing, int, list[Job]]] = {}
         self._read_options, self._options = _options_reader(model, scene), object()
-        self._make_up, self._listing = UNKNOWN, Listing(*NOTHING)
+        self._composition, self._listing = UNKNOWN, Listing(*NOTHING)
         _announce_compilation()
 
     def refresh(self) -> None:
         """Forget the shapes or the textures if any of them has been edited in the model."""
         if self._shape_edits.has_changed():
             self._catalogue = Catalogue(self._model, self._shape_edits.checksums)
-            self._make_up = UNKNOWN
+            self._composition = UNKNOWN
         if self._texture_edits.has_changed():
             self._textures, self._sky = TextureStore(self._model), _sky_of(self._model)
-            self._make_up = UNKNOWN
+            self._composition = UNKNOWN
 
     def begin(self) -> None:
         """Start an instant, whose captures share the scene's flags and any deforming shapes."""
         options = self._read_options()
-        if options != self._options or self._make_up & DEFORMS:
-            self._options, self._make_up = options, UNKNOWN
+        if options != self._options or self._composition & DEFORMS:
+            self._options, self._composition = options, UNKNOWN
 
     def capture(self, shot: Shot, eye: Eye) -> None:
         """Take note of the scene for one camera, so that it can be updated for the next."""
@@ -108,13 +108,13 @@ class Pipeline:
                 room = np.empty(len(self._listing.instances.of_geom) - 1, geoms.dtype)
                 shot.scene = self._listing.new_scene(room, self._settings(shot.kinds))
                 shot.listing = self._listing
-            make_up, shot.lighting = _survey(
-                geoms, lights, self._make_up, shot.camera, shot.scene, self._queue
+            composition, shot.lighting = _survey(
+                geoms, lights, self._composition, shot.camera, shot.scene, self._queue
             )
-            if make_up == self._make_up:
+            if composition == self._composition:
                 return
             self._listing = list_instances(self._scene, geoms, self._catalogue, self._textures)
-            self._make_up = make_up
+            self._composition = composition
 
     def draw(self, shots: Sequence[Shot], images: Sequence[Images]) -> None:
         """Fill the images of the instant's shots. Those with maps of one size share them."""

@@ -141,9 +141,7 @@ def find_shadows(canvas: Record, job: Job, count: int) -> None:
                 store(vec3(x - floor(x), y - floor(y), where(under, place.z, math.inf)), tap.blend)
                 tap.target, doubtful = slot, doubtful + 1
         for item in range(doubtful):
-            blocked, slot = (
-                _blocked_share(shadows.maps, canvas.taps[item]),
-                canvas.taps[item].target,
-            )
+            slot = canvas.taps[item].target
+            blocked = _blocked_share(shadows.maps, canvas.taps[item])
             store(blocked, canvas.blocked, shadow, slot)
             canvas.shadows[slot] |= (bits(blocked > 0.0) != 0) << shadow

@@ -26,11 +26,8 @@ class Shape:
             boxes=aligned_zeros((room // 16, 2, 3, 16), np.float32),
         )
         self.record = record = np.zeros(1, SHAPE)[0]
-        record["clusters"], record["is_line"], record["has_texcoords"] = (
-            room,
-            is_line,
-            has_texcoords,
-        )
+        record["clusters"], record["is_line"] = room, is_line
+        record["has_texcoords"] = has_texcoords
         record["addresses"] = [array.ctypes.data for array in self._arrays]
         for index, level in enumerate(levels):
             first, clusters = sum(rooms[:index]), -(-len(level.triangles.positions) // 16)

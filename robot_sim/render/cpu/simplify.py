@@ -14,7 +14,7 @@ import numpy as np
 from robot_sim.kernels.compiler import entry_point, inline
 from robot_sim.kernels.vectors import Vec, dot
 from robot_sim.render.cpu.layout import Array
-from robot_sim.render.cpu.mesh_cache import remembered
+from robot_sim.render.cpu.mesh_cache import cached_on_disk
 from robot_sim.render.cpu.tessellate import Triangles, unit
 
 _TURN_COST = 1.5  # turning the normal by a radian over a square counts as moving by 1.5 sides
@@ -32,7 +32,7 @@ def simplified(
     """Yield a mesh at each of some rising tolerances. `normals` are those of its (m, 3) corners."""
     normals = np.ascontiguousarray(normals, np.float32).reshape(-1, 3)
     inputs = vertices, faces, normals, np.array(tolerances)
-    for corners in remembered(_collapse, *inputs, is_slow=len(faces) > _SLOW_TRIANGLES):
+    for corners in cached_on_disk(_collapse, *inputs, is_slow=len(faces) > _SLOW_TRIANGLES):
         yield Triangles(vertices.take(corners[0], 0), normals.take(corners[1], 0))
 
 

@@ -1,4 +1,4 @@
-"""Stage 0, once for each camera or light: take down an `MjvScene`, and list what it may see.
+"""Stage 0, once for each camera or light: copy an `MjvScene`, and list what may be in view.
 
 It is a second, small entry point, because a frame leaves Python's own code and data out of
 cache, and the same work in numpy would then take as long as drawing a small image.
@@ -25,8 +25,8 @@ _ALPHA_FROM_BEHIND = 0.3  # of a plane
 _AMBIENT_WITHOUT_LIGHTS = 0.3
 _FLUSH = 1e-3  # metres by which a geom's centre may be behind a plane and still count as on it
 
-DEFORMS = 2  # a bit of the make-up, set if the shapes change from frame to frame
-UNKNOWN = 0  # no scene's make-up
+DEFORMS = 2  # a bit of the composition, set if the shapes change from frame to frame
+UNKNOWN = 0  # no scene's composition
 
 
 @inline
@@ -86,7 +86,7 @@ def _shades_anything(plane: Record, geoms: Array, lights: Array) -> bool:
 
 
 @inline
-def _make_up(geoms: Array) -> int:
+def _composition(geoms: Array) -> int:
     """Return a hash of all that decides which shapes and textures the geoms need."""
     digest, deforms = len(geoms), False
     for index in range(len(geoms)):
@@ -169,17 +169,17 @@ def _list_sightings(scene: Scene, camera: Record, queue: Array) -> None:
 
 @entry_point
 def survey(
-    originals: Array, sources: Array, make_up: int, cameras: Array, scene: Scene, queue: Array
+    originals: Array, sources: Array, composition: int, cameras: Array, scene: Scene, queue: Array
 ) -> tuple[int, int]:
     """Fill in a scene for a camera from the geoms and lights of an `MjvScene`.
 
-    For a light, the geoms are those of a camera's scene. Return their make-up, and a hash of the
-    lights that cast shadows or else 0. If the make-up is not that of the scene's instances, nothing
-    is filled in.
+    For a light, the geoms are those of a camera's scene. Return their composition, and a hash of
+    the lights that cast shadows or else 0. If the composition is not that of the scene's instances,
+    nothing is filled in.
     """
     camera, settings, lighting = cameras[0], scene.settings[0], 0
-    found = make_up if camera.is_light else _make_up(originals)
-    if found != make_up:
+    found = composition if camera.is_light else _composition(originals)
+    if found != composition:
         return found, lighting
     settings.geoms = len(originals)
     for index in range(len(originals)):
@@ -189,4 +189,4 @@ def survey(
         settings.ambient = 0.0 if settings.lights else _AMBIENT_WITHOUT_LIGHTS
         _adjust(scene, camera, lighting != 0)
     _list_sightings(scene, camera, queue)
-    return make_up, lighting
+    return composition, lighting

@@ -19,8 +19,8 @@ from robot_sim.render.cpu.layout import (
     aligned_zeros,
 )
 
-_MOST_BY_DEFAULT = 8
-_MOST = 256
+_MAX_DEFAULT_THREADS = 8
+_MAX_THREADS = 256
 _PIXELS_PER_THREAD = TILE_WIDTH * TILE_HEIGHT  # with fewer, waking it takes as long as they do
 
 _draw_tiles = direct(draw_tiles)
@@ -33,11 +33,11 @@ class Workers:
 
     def __init__(self, threads: int | None) -> None:
         if threads is None:
-            threads = min(usable_cores(), _MOST_BY_DEFAULT)
+            threads = min(usable_cores(), _MAX_DEFAULT_THREADS)
         if isinstance(threads, bool) or not isinstance(threads, int | np.integer):
             raise InvalidTypeError(f"threads must be a whole number or None, got {threads!r}.")
-        if not 1 <= threads <= _MOST:
-            raise InvalidValueError(f"threads must be from 1 to {_MOST}, got {threads}.")
+        if not 1 <= threads <= _MAX_THREADS:
+            raise InvalidValueError(f"threads must be from 1 to {_MAX_THREADS}, got {threads}.")
         self._threads = threads
         self._pool = ThreadPoolExecutor(max(threads - 1, 1), thread_name_prefix="render")
 
@@ -47,9 +47,8 @@ class Workers:
         helpers = []
         try:
             for _ in range(1, min(self._threads, pixels // _PIXELS_PER_THREAD)):
-                with contextlib.suppress(
-                    RuntimeError
-                ):  # no thread can start once Python is exiting
+                # No thread can start once Python is exiting.
+                with contextlib.suppress(RuntimeError):
                     helpers.append(self._pool.submit(_work, jobs, counters))
             _work(jobs, counters)
         finally:

@@ -34,10 +34,10 @@ _LARGEST = {
 
 @dataclass(frozen=True, kw_only=True)
 class CameraEffects:
-    """How pictures differ from a plain rendering. No effect changes the physics.
+    """How camera images differ from a plain rendering. No effect changes the physics.
 
     `exposure`, `white_balance`, `noise`, `blur` and `vignetting` each take a number, or a pair
-    (low, high) from which each camera draws its own for each episode.
+    (low, high). With a pair, each camera gets a random value in that range for each episode.
     """
 
     antialias: bool = False
@@ -45,9 +45,9 @@ class CameraEffects:
     contact_shading: float = 0.0
     """Ambient occlusion, up to 2. At 1, the inside of a right angle loses half of its light."""
     exposure: Amount = 0.0
-    """Stops: 1 doubles the light."""
+    """The change in brightness, in stops. One stop doubles the light."""
     white_balance: Amount = 0.0
-    """Stops that red gains and blue loses. Positive is warmer."""
+    """How many stops red gains and blue loses. A positive value makes the image warmer."""
     noise: Amount = 0.0
     """The standard deviation of each channel of each pixel, in levels out of 255."""
     blur: Amount = 0.0
@@ -55,21 +55,21 @@ class CameraEffects:
     vignetting: Amount = 0.0
     """The share of the light that is lost in the corners."""
     stereo_baseline: float = 0.0
-    """Metres between the lenses of a stereo pair, whose holes and edges depth then has."""
+    """The distance between a stereo pair's lenses, in metres. Depth gets that pair's artefacts."""
     position_jitter: float = 0.0
-    """The most metres by which a camera is moved along each axis, for a whole episode."""
+    """The largest offset of a camera along each axis, in metres. It lasts for an episode."""
     rotation_jitter: float = 0.0
-    """The most radians by which it is turned about each axis."""
+    """The largest rotation of a camera about each axis, in radians."""
     lens_jitter: float = 0.0
-    """The largest share by which its focal length changes. Its centre moves too."""
+    """The largest relative change of the focal length. The principal point moves too."""
     textures: float = 0.0
     """The share of the scenery's materials that get a random texture."""
     lights: float = 0.0
     """From 0 to 1, how much the direction, brightness and colour of the lights vary."""
     distractors: int = 0
-    """How many small things to stand in view, as far as there is room."""
+    """How many small objects to add to the view, as far as there is room."""
     seed: int = 0
-    """With the episode's own seed, it decides all that is random here."""
+    """Together with the episode's seed, this determines every random effect."""
 
     def __post_init__(self) -> None:
         checked: dict[str, Any] = {

@@ -91,10 +91,8 @@ class _ContactShading:
         self._rays = (rays / rays[..., 2:] if lens.model == "pinhole" else rays).astype(np.float32)
         self._origins = np.zeros_like(self._rays)
         if lens.model == "orthographic":
-            self._origins[..., 0], self._origins[..., 1] = (
-                columns / lens.fx,
-                rows[:, None] / lens.fy,
-            )
+            self._origins[..., 0] = columns / lens.fx
+            self._origins[..., 1] = rows[:, None] / lens.fy
 
     def darken(self, image: Array, depth: Array) -> None:
         lens, coarse = self._lens, np.ascontiguousarray(depth[::2, ::2])

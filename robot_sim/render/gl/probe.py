@@ -17,7 +17,7 @@ PLATFORMS = {"linux": ("egl", "osmesa", "glfw"), "darwin": ("cgl", "glfw")}.get(
     sys.platform, ("glfw",)
 )
 
-_TRIAL = Path(__file__).with_name("trial.py")
+_SCRIPT = Path(__file__).with_name("probe_script.py")
 _SOFTWARE = ("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render", "generic")
 _GPU_DEVICES = ("dri/renderD*", "nvidia[0-9]*", "dxg")
 _FIXES = {
@@ -97,7 +97,7 @@ def _probe(platform: str, timeout: float) -> GlStatus:
     environment = os.environ | {"MUJOCO_GL": platform}
     environment.pop("PYOPENGL_PLATFORM", None)
     try:
-        done = run_python(_TRIAL, env=environment, timeout=timeout)
+        done = run_python(_SCRIPT, env=environment, timeout=timeout)
     except subprocess.TimeoutExpired:
         report = {"problem": f"the driver did not answer within {timeout:g} s"}
     except OSError as error:
@@ -116,5 +116,5 @@ def _read(done: subprocess.CompletedProcess[str]) -> dict[str, str]:
     for line in done.stdout.splitlines():
         if line.startswith(('{"renderer"', '{"problem"')):
             return dict(json.loads(line))
-    last_words = "".join((done.stderr or done.stdout).strip().splitlines()[-1:])
-    return {"problem": f"the driver crashed with status {done.returncode}. {last_words}"}
+    last_line = "".join((done.stderr or done.stdout).strip().splitlines()[-1:])
+    return {"problem": f"the driver crashed with status {done.returncode}. {last_line}"}

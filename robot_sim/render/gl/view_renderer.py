@@ -130,9 +130,8 @@ class GlViewRenderer:
         geoms = self._geoms[: self._scene.scene.ngeom]
         shown = geoms["segid"] >= 0
         table = np.full((len(geoms) + 1, 2), -1, np.int32)
-        table[geoms["segid"][shown] + 1] = np.column_stack([geoms["objid"], geoms["objtype"]])[
-            shown
-        ]
+        objects = np.column_stack([geoms["objid"], geoms["objtype"]])
+        table[geoms["segid"][shown] + 1] = objects[shown]
         red, green, blue = colours.astype(np.int32).transpose(2, 0, 1)
         return np.asarray(table.take(red | green << 8 | blue << 16, axis=0, mode="clip"))
 

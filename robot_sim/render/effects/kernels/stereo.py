@@ -6,7 +6,7 @@ from robot_sim.kernels.compiler import entry_point, inline
 from robot_sim.render.effects.kernels.randomness import FIELD, Array, field, hashed
 
 # In shares of the image's width, as for a matcher that works on 640 columns.
-_MOST_DISPARITY, _STEP, _NOISE = 96 / 640, 1 / 8 / 640, 0.08 / 640
+_MAX_DISPARITY, _STEP, _NOISE = 96 / 640, 1 / 8 / 640, 0.08 / 640
 _STEEP = 8.0  # the tangent of the slant beyond which a surface counts as an edge
 # Of the pixels at an edge, the shares that are lost, join the nearer side, or float between.
 _LOST, _JOINED, _FLOATING = 0.35, 0.3, 0.1
@@ -53,5 +53,5 @@ def match(
                     own += (other - own) * field(bits, 1) / FIELD
             disparity = focal * baseline / own / width + _NOISE * normals[field(bits, 2)]
             disparity = _STEP * math.floor(disparity / _STEP + 0.5)
-            if 0 < disparity <= _MOST_DISPARITY:
+            if 0 < disparity <= _MAX_DISPARITY:
                 result[y, x] = focal * baseline / (disparity * width)
