@@ -219,6 +219,10 @@ def test_results_that_the_first_release_pickled_still_load():
         "service.simulator:Simulator",
         "robots.scenes:export_mjcf",
         "runtime.film:VideoRecorder",
+        "tasks.tabletop:PickCube",
+        "tasks.tabletop:PlaceInBowl",
+        "tasks.drawer:OpenDrawer",
+        "tasks.navigation:Navigate",
         "core.world:WorldState",
     ],
 )

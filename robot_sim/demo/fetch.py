@@ -19,8 +19,8 @@ from robot_sim.planning.manipulation.placing import place
 from robot_sim.planning.motion import MotionFailed, MotionMaker
 from robot_sim.render.video import VideoWriter
 from robot_sim.robots.spec import RobotSpec
-from robot_sim.tasks.household.carrying import tops_in
-from robot_sim.tasks.household.props import words_for
+from robot_sim.tasks.household.common.carrying import tops_in
+from robot_sim.tasks.household.common.props import words_for
 
 SPEED_UP = 5
 """The video shows every so many frames."""

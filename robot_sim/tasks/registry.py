@@ -1,31 +1,29 @@
-"""Finding tasks, and other things of the user's, by name."""
+"""Finding the built-in tasks and the user's own by name."""
 
 import inspect
+import pkgutil
+from pathlib import Path
 from typing import Any
 
 from robot_sim.core.objects import load_object
 from robot_sim.errors import InvalidTypeError, UnknownNameError
 from robot_sim.tasks.task import Task
 
-IN_STUDIO = {
-    "pick_cube": "robot_sim.tasks.tabletop:PickCube",
-    "place_in_bowl": "robot_sim.tasks.tabletop:PlaceInBowl",
-    "open_drawer": "robot_sim.tasks.drawer:OpenDrawer",
-    "navigate": "robot_sim.tasks.navigation:Navigate",
-}
-IN_HOUSES = {
-    name: f"robot_sim.tasks.household.{name}:{name.title().replace('_', '')}"
-    for name in (
-        "fetch_object",
-        "clear_table",
-        "open_door",
-        "put_in_drawer",
-        "take_from_cupboard",
-        "pick_from_floor",
-        "pick_named",
-        "stack_blocks",
-    )
-}
+
+def _tasks_in(package: str) -> dict[str, str]:
+    """Return "module:Class" by name for each module of a package, without importing any.
+
+    The module `pick_cube` is the task "pick_cube", and its class is `PickCube`.
+    """
+    modules = pkgutil.iter_modules([str(Path(__file__).with_name(package))])
+    return {
+        name: f"robot_sim.tasks.{package}.{name}:{name.title().replace('_', '')}"
+        for _, name, is_package in modules
+        if not is_package
+    }
+
+
+IN_STUDIO, IN_HOUSES = _tasks_in("studio"), _tasks_in("household")
 BUILT_IN = IN_STUDIO | IN_HOUSES
 
 

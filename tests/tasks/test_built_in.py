@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from robot_sim.robots.stretch.features import action_bounds
-from robot_sim.tasks.drawer import OpenDrawer
 from robot_sim.tasks.rollout import TaskRollout
+from robot_sim.tasks.studio.open_drawer import OpenDrawer
 from robot_sim.tasks.variety import COLORS
 from tests.tasks.episodes import TASKS, finish, idle, model_bytes
 
@@ -144,7 +144,12 @@ def test_the_robot_must_reach_the_named_mat_past_the_boxes(
 
 @pytest.mark.parametrize(
     ("task", "body"),
-    list(zip(TASKS, ["cube", "bowl", "top_drawer", "box_a"], strict=True)),
+    [
+        ("pick_cube", "cube"),
+        ("place_in_bowl", "bowl"),
+        ("open_drawer", "top_drawer"),
+        ("navigate", "box_a"),
+    ],
 )
 def test_every_kind_of_randomisation_varies(rollout_of, task, body):
     rollout = rollout_of(task)

@@ -7,7 +7,7 @@ from gymnasium.utils.env_checker import check_env
 
 from robot_sim import RobotSimError
 from robot_sim.render.cpu.view_renderer import CpuViewRenderer
-from robot_sim.tasks.tabletop import PickCube
+from robot_sim.tasks.studio.pick_cube import PickCube
 from tests.support import python
 
 IDS = [f"robot_sim/{name}-v0" for name in ("PickCube", "PlaceInBowl", "OpenDrawer", "Navigate")]

@@ -9,7 +9,7 @@ import pytest
 
 from robot_sim.tasks import Task
 from robot_sim.tasks.rollout import TaskRollout
-from robot_sim.tasks.tabletop import PickCube
+from robot_sim.tasks.studio.pick_cube import PickCube
 from tests.tasks.episodes import TASKS, finish, idle
 
 

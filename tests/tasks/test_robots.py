@@ -11,7 +11,7 @@ from robot_sim import RobotSimError, RobotSpec
 from robot_sim.distributions import Draws
 from robot_sim.tasks import Task, run_episode
 from robot_sim.tasks.rollout import TaskRollout
-from robot_sim.tasks.tabletop import PickCube
+from robot_sim.tasks.studio.pick_cube import PickCube
 from tests.tasks.arms import CRANE, MJCF, crane
 from tests.tasks.episodes import TASKS, finish
 
@@ -29,7 +29,8 @@ HINGED = (
 
 
 @pytest.mark.parametrize(
-    ("task", "robot"), [*((task, "stretch3") for task in TASKS), *((t, ARM) for t in TASKS[:2])]
+    ("task", "robot"),
+    [*((task, "stretch3") for task in TASKS), *((t, ARM) for t in ("pick_cube", "place_in_bowl"))],
 )
 def test_the_expert_succeeds(rollout_of, task, robot):
     rollout = rollout_of(task, robot=robot)

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from robot_sim import RobotSimError
-from robot_sim.tasks.tabletop import PickCube
+from robot_sim.tasks.studio.pick_cube import PickCube
 from tests.tasks.arms import CRANE
 
 TASK = "robot_sim/Task-v0"

@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from robot_sim.distributions import Draws
 from robot_sim.houses import House
-from robot_sim.tasks.household.base import HouseTask, generator, worded
-from robot_sim.tasks.household.carrying import (
+from robot_sim.tasks.household.common.base import HouseTask, generator, worded
+from robot_sim.tasks.household.common.carrying import (
     Destination,
     has_fallen,
     is_named_by_category,
     things_for,
     tops_in,
 )
-from robot_sim.tasks.household.props import clear_away, stand_things
+from robot_sim.tasks.household.common.props import clear_away, stand_things
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from robot_sim.distributions import Draws
 from robot_sim.houses import House
 from robot_sim.tasks.grasping import nearness, ramp
-from robot_sim.tasks.household.base import HouseTask, opening, worded
+from robot_sim.tasks.household.common.base import HouseTask, opening, worded
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 

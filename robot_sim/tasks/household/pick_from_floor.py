@@ -9,9 +9,9 @@ from robot_sim.distributions import Draws
 from robot_sim.houses import House
 from robot_sim.houses.records import Surface
 from robot_sim.robots.space import about_z
-from robot_sim.tasks.household.base import generator, worded
-from robot_sim.tasks.household.lifting import LiftNamed
-from robot_sim.tasks.household.props import stand_things
+from robot_sim.tasks.household.common.base import generator, worded
+from robot_sim.tasks.household.common.lifting import LiftNamed
+from robot_sim.tasks.household.common.props import stand_things
 from robot_sim.tasks.stage import Floats, Stage
 
 _DROPPED_THINGS = (

@@ -7,9 +7,9 @@ import numpy as np
 
 from robot_sim.distributions import Draws
 from robot_sim.houses import House, things
-from robot_sim.tasks.household.base import generator, worded
-from robot_sim.tasks.household.lifting import LiftNamed
-from robot_sim.tasks.household.props import Kind, clear_away, stand_kinds, worktops
+from robot_sim.tasks.household.common.base import generator, worded
+from robot_sim.tasks.household.common.lifting import LiftNamed
+from robot_sim.tasks.household.common.props import Kind, clear_away, stand_kinds, worktops
 from robot_sim.tasks.stage import Stage
 
 _WORDINGS = (

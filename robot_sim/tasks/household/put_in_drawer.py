@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from robot_sim.distributions import Draws
 from robot_sim.houses import House
 from robot_sim.tasks.grasping import nearness, ramp
-from robot_sim.tasks.household.base import HouseTask, generator, is_inside, opening, worded
-from robot_sim.tasks.household.props import clear_away, stand_things
+from robot_sim.tasks.household.common.base import HouseTask, generator, is_inside, opening, worded
+from robot_sim.tasks.household.common.props import clear_away, stand_things
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from robot_sim.distributions import Draws
 from robot_sim.houses import House, things
 from robot_sim.tasks.grasping import UP, nearness
-from robot_sim.tasks.household.base import HouseTask, generator, worded
-from robot_sim.tasks.household.props import clear_away, stand_kinds, worktops
+from robot_sim.tasks.household.common.base import HouseTask, generator, worded
+from robot_sim.tasks.household.common.props import clear_away, stand_kinds, worktops
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Floats, Stage
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from numpy.typing import ArrayLike
 
 from robot_sim.tasks.grasping import UP, nearness, ramp
-from robot_sim.tasks.household.base import HouseTask
-from robot_sim.tasks.household.props import Prop
+from robot_sim.tasks.household.common.base import HouseTask
+from robot_sim.tasks.household.common.props import Prop
 from robot_sim.tasks.pilot import Actions, Pilot
 from robot_sim.tasks.stage import Stage
 

@@ -1,0 +1,1 @@
+"""What several tasks in houses share: base classes, and placing and carrying objects."""
