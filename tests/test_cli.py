@@ -8,6 +8,7 @@ from pathlib import Path
 import mujoco
 import numpy as np
 import pytest
+import typer
 from typer.testing import CliRunner
 
 from robot_sim import cli, connect, models_path
@@ -66,6 +67,15 @@ def test_help_shows_no_flag_as_taking_a_value():
     for words in ([], ["serve"], ["collect"], ["trials"], ["trials", "run"]):
         shown = CliRunner().invoke(cli.app, [*words, "--help"]).output
         assert ("--help" in shown, "bool" in shown.lower()) == (True, False)
+
+
+def test_every_option_and_argument_has_help():
+    commands, bare = [typer.main.get_command(cli.app)], []
+    for command in commands:
+        commands += getattr(command, "commands", {}).values()
+        bare += [(command.name, each.name) for each in command.params if not each.help]
+    assert len(commands) > 15
+    assert bare == []
 
 
 def test_the_doctor_says_what_will_be_used(tmp_path, monkeypatch):

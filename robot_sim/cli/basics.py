@@ -8,6 +8,7 @@ import typer
 
 from robot_sim.cli import options
 from robot_sim.cli.files import FileChoices, export_robot
+from robot_sim.cli.options import flag, option
 from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.clients import sharing
 from robot_sim.demo.cube import STAGES, run_demo
@@ -17,17 +18,18 @@ from robot_sim.teleop.ending import until_stopped
 
 
 def demo(
-    video: Annotated[Path, typer.Option(help="Where to write the video.")] = Path("demo.mp4"),
+    video: Annotated[Path, option("Where to write the video.", "FILE")] = Path("demo.mp4"),
     tool: options.Tool = None,
     scene: Annotated[
         Path | None,
-        typer.Option(
-            help="house:SEED, in which it fetches something from another room, or a scene with "
-            "the bodies 'cube' and 'mat' and the camera 'overview'."
+        option(
+            "With house:SEED, the robot fetches an object from another room of that house. A "
+            "scene file needs the bodies 'cube' and 'mat' and the camera 'overview'.",
+            "FILE",
         ),
     ] = None,
 ) -> None:
-    """Have Stretch 4 move a cube across a table, and film it. Needs no display."""
+    """Make a video of Stretch 4 moving a cube across a table. It needs no display."""
     from robot_sim.demo.fetch import run_fetch
     from robot_sim.houses import House
     from robot_sim.houses.scenes import resolve_house
@@ -59,9 +61,11 @@ def run(
     args: options.XacroArgs = None,
     viewer: options.Viewer = options.ViewerChoice.native,
     real_time_factor: options.RealTimeFactor = 1.0,
-    seconds: Annotated[float | None, typer.Option(min=0, help="Of simulated time to run.")] = None,
+    seconds: Annotated[
+        float | None, option("Stop after this many simulated seconds.", "X", min=0)
+    ] = None,
 ) -> None:
-    """Open any model in a viewer, until that is closed or Ctrl-C."""
+    """Simulate any model and show it, until you close the viewer or press Ctrl-C."""
     wanted = SimulatorOptions.from_arguments(locals() | {"cameras": [""]})
     with wanted.simulator() as sim:
         sim.start(real_time_factor=real_time_factor or None, **options.viewer_arguments(viewer))
@@ -77,10 +81,14 @@ def run(
 
 
 def serve(
-    name: Annotated[str, typer.Option(help="What clients connect to.")],
+    name: Annotated[
+        str, option("The name by which clients connect to this simulator.", "NAME", "--name")
+    ],
     listen: Annotated[
         str | None,
-        typer.Option(metavar="[HOST:]PORT", help="Also listen on TCP; on loopback without HOST."),
+        option(
+            "Also accept clients over TCP. Without HOST, only from this machine.", "[HOST:]PORT"
+        ),
     ] = None,
     scene: options.Scene = None,
     robots: options.Robots = None,
@@ -94,10 +102,12 @@ def serve(
     renderer: options.Renderer = options.RendererChoice.auto,
     viewer: options.Viewer = options.ViewerChoice.none,
     real_time_factor: options.RealTimeFactor = 1.0,
-    lockstep: Annotated[bool, typer.Option("--lockstep", help="Clients move time on.")] = False,
+    lockstep: Annotated[
+        bool, flag("--lockstep", "Let time pass only when a client steps or waits.")
+    ] = False,
     effects: options.Effects = None,
 ) -> None:
-    """Run a simulator that any number of your programs can share, until Ctrl-C."""
+    """Run a simulator that several programs can share, until you press Ctrl-C."""
     wanted = SimulatorOptions.from_arguments(locals())
     arguments = {"real_time_factor": real_time_factor or None, "lockstep": lockstep}
     address = None if listen is None else parse_host_port(listen)
@@ -106,15 +116,15 @@ def serve(
 
 
 def export(
-    folder: Path,
+    folder: Annotated[Path, typer.Argument(help="Where to write the files.")],
     robot: Annotated[
-        str, typer.Option(help="stretch4, stretch3, a URDF or xacro file, or any other robot.")
+        str, option(f"The robot to export: {options.ROBOT_SOURCES}.", "SOURCE")
     ] = "stretch4",
     tool: options.Tool = None,
     base: options.Base = None,
     args: options.XacroArgs = None,
     convex_parts: Annotated[
-        bool, typer.Option("--convex-parts", help="Split concave meshes into convex parts.")
+        bool, flag("--convex-parts", "Split concave collision meshes into convex parts.")
     ] = False,
 ) -> None:
     """Write a robot's MJCF and meshes into FOLDER, for use in plain MuJoCo."""
@@ -122,7 +132,7 @@ def export(
 
 
 def doctor() -> None:
-    """Say what this machine offers, what will be used, and how to fix what is missing."""
+    """Check the installation, rendering and display, and say how to fix any problem."""
     healthy = True
     for finding in examine():
         typer.echo(f"{finding.subject:17}{finding.text}")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from robot_sim.cli import options, ros
+from robot_sim.cli.options import flag, option
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import InvalidValueError
@@ -34,49 +35,82 @@ class Layouts(StrEnum):
     stretch4 = "stretch4"
 
 
-_LABELS_HELP = "Add masks, boxes, poses and intrinsics, which no policy takes as inputs."
-_LAYOUT_HELP = "stretch4 has the features, cameras, units and codec of Hello Robot's datasets."
-_FROM_HELP = "Adapt this dataset's episodes to new layouts, in place of the task's expert."
-_ACTIONS_HELP = "Store the command given, or the state measured three frames later."
-_CAMERAS_HELP = "The robot's or the scene's, such as head_left or wrist; NAME_depth; or 'none'."
-_ROBOT_HELP = "stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name."
-_STATE_HELP = "Store the task's state, such as where objects are; by default without cameras."
-_NOISE_HELP = "Disturb what the robot does, and store the clean action. 1 is the usual amount."
-Cameras = Annotated[list[str] | None, typer.Option(metavar="NAMES", help=_CAMERAS_HELP)]
-Workers = Annotated[int | None, typer.Option(min=1, help="Local processes; by default one a core.")]
+_LABELS_HELP = "Add segmentation masks, bounding boxes, object and camera poses, and intrinsics."
+_LAYOUT_HELP = "'stretch4' matches the features, units and codec of Hello Robot's own datasets."
+_ACTIONS_HELP = "Store as the action the command given, or the state measured three frames later."
+_DEPTH_HELP = "Add the robot's depth cameras, or if it has none, the depth seen by --cameras."
+_LIDAR_HELP = "Add Stretch's 2D lidar."
+_SHADOWS_HELP = "Whether to render shadows, which takes longer."
+Cameras = Annotated[
+    list[str] | None,
+    option(
+        "The cameras to record, separated by commas, as in head_left,gripper. NAME_depth is a "
+        "camera's depth image, and 'none' records no images.",
+        "NAMES",
+    ),
+]
+Dataset = Annotated[Path, typer.Argument(help="The dataset's folder.")]
 
 
 def collect(
-    episodes: Annotated[int, typer.Option(min=1, help="How many the dataset should have.")],
-    out: Annotated[Path, typer.Option(help="The dataset's folder. The same command resumes it.")],
-    task: Annotated[
-        str | None,
-        typer.Option(help=options.TASK_HELP),
+    episodes: Annotated[int, option("How many episodes the dataset should have.", "N", min=1)],
+    out: Annotated[Path, option("The dataset's folder.", "DIR")],
+    task: Annotated[str | None, option(f"The task: {options.TASKS}.", "NAME")] = None,
+    source: Annotated[
+        Path | None,
+        option(
+            "Generate the episodes from the demonstrations in this dataset, instead of running "
+            "the task's expert.",
+            "DIR",
+            "--from",
+        ),
     ] = None,
-    source: Annotated[Path | None, typer.Option("--from", metavar="DIR", help=_FROM_HELP)] = None,
-    seed: int = 0,
-    workers: Workers = None,
+    seed: Annotated[int, option("The same seed gives the same episodes.", "N")] = 0,
+    workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     cameras: Cameras = None,
     size: options.Size = None,
-    fps: int = 30,
-    depth: Annotated[bool, typer.Option("--depth", help="Add the robot's depth.")] = False,
-    lidar: Annotated[bool, typer.Option("--lidar", help="Add the 2D lidar.")] = False,
-    shadows: bool = True,
-    actions: Annotated[Actions, typer.Option(help=_ACTIONS_HELP)] = Actions.command,
+    fps: Annotated[int, option("Frames per simulated second.", "N")] = 30,
+    depth: Annotated[bool, flag("--depth", _DEPTH_HELP)] = False,
+    lidar: Annotated[bool, flag("--lidar", _LIDAR_HELP)] = False,
+    shadows: Annotated[bool, option(_SHADOWS_HELP)] = True,
+    actions: Annotated[Actions, option(_ACTIONS_HELP)] = Actions.command,
     policy: Annotated[
-        str | None, typer.Option(metavar="MODULE:FN", help="Acts in place of the task's expert.")
+        str | None,
+        option("A function from observation to action, to replace the expert.", "MODULE:FN"),
     ] = None,
-    keep_failures: Annotated[bool, typer.Option("--keep-failures")] = False,
+    keep_failures: Annotated[
+        bool, flag("--keep-failures", "Store failed episodes too, instead of leaving them out.")
+    ] = False,
     tool: options.Tool = None,
-    robot: Annotated[str | None, typer.Option(metavar="SOURCE", help=_ROBOT_HELP)] = None,
-    state: Annotated[bool | None, typer.Option(help=_STATE_HELP)] = None,
-    action_noise: Annotated[float, typer.Option(min=0, metavar="X", help=_NOISE_HELP)] = 0,
-    labels: Annotated[bool, typer.Option("--labels", help=_LABELS_HELP)] = False,
-    layout: Annotated[Layouts, typer.Option(help=_LAYOUT_HELP)] = Layouts.default,
+    robot: Annotated[
+        str | None,
+        option(f"The robot, if not the task's own: {options.ROBOT_SOURCES}.", "SOURCE"),
+    ] = None,
+    state: Annotated[
+        bool | None,
+        option(
+            "Store the task's state, such as the objects' positions. By default it is stored "
+            "only if there are no cameras."
+        ),
+    ] = None,
+    action_noise: Annotated[
+        float,
+        option(
+            "Add noise to the actions that the robot executes, but store them without it. The "
+            "recommended amount is 1.",
+            "X",
+            min=0,
+        ),
+    ] = 0,
+    labels: Annotated[bool, flag("--labels", _LABELS_HELP)] = False,
+    layout: Annotated[Layouts, option(_LAYOUT_HELP)] = Layouts.default,
     effects: options.Effects = None,
 ) -> None:
-    """Write a LeRobot dataset of a task's demonstrations."""
+    """Collect demonstrations of a task into a LeRobot dataset.
+
+    To resume an interrupted run, or to add episodes, run the same command again.
+    """
     from robot_sim.datasets.collect import CollectConfig, collect
     from robot_sim.datasets.mimic.source import Source
 
@@ -122,56 +156,47 @@ def collect(
 
 
 def replay(
-    folder: Path,
+    folder: Dataset,
     verify: Annotated[
-        bool, typer.Option("--verify", help="Run each episode again, and require the same bits.")
+        bool, flag("--verify", "Simulate each episode again, and check that it is bit-identical.")
     ] = False,
-    out: Annotated[Path | None, typer.Option(help="Draw the episodes into a new dataset.")] = None,
+    out: Annotated[
+        Path | None, option("Render the episodes into a new dataset in this folder.", "DIR")
+    ] = None,
     cameras: Cameras = None,
     size: options.Size = None,
-    depth: bool | None = None,
-    lidar: bool | None = None,
-    shadows: bool | None = None,
-    brightness: Annotated[float | None, typer.Option(help="A factor on all lights.")] = None,
+    depth: Annotated[bool | None, option(_DEPTH_HELP)] = None,
+    lidar: Annotated[bool | None, option(_LIDAR_HELP)] = None,
+    shadows: Annotated[bool | None, option(_SHADOWS_HELP)] = None,
+    brightness: Annotated[float | None, option("Multiply all lights by this factor.", "X")] = None,
     relight: Annotated[
-        int | None, typer.Option(metavar="SEED", help="Turn and tint each episode's lights.")
+        int | None, option("Give each episode's lights a random direction and colour.", "SEED")
     ] = None,
-    actions: Annotated[Actions | None, typer.Option(help=_ACTIONS_HELP)] = None,
-    workers: Workers = None,
+    actions: Annotated[Actions | None, option(_ACTIONS_HELP)] = None,
+    workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    no_state: Annotated[bool, typer.Option("--no-state", help="Drop the task's state.")] = False,
-    labels: Annotated[bool | None, typer.Option(help=_LABELS_HELP)] = None,
-    layout: Annotated[Layouts | None, typer.Option(help=_LAYOUT_HELP)] = None,
+    no_state: Annotated[bool, flag("--no-state", "Leave out the task's state.")] = False,
+    labels: Annotated[bool | None, option(_LABELS_HELP)] = None,
+    layout: Annotated[Layouts | None, option(_LAYOUT_HELP)] = None,
     effects: options.Effects = None,
-    mcap: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the episodes as a ROS 2 bag.")
-    ] = None,
+    mcap: Annotated[Path | None, option("Write the episodes as a ROS 2 bag.", "FILE")] = None,
     episodes: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Those for --mcap, such as 0,5-9.")
+        str | None, option("The episodes for --mcap, as in 0,5-9. The default is all.", "LIST")
     ] = None,
 ) -> None:
-    """Verify a dataset, draw it again, or write a bag. Options default to those of FOLDER."""
+    """Verify a dataset, render it again with other settings, or export it as a ROS 2 bag.
+
+    With --out, each setting that you do not give stays as it is in FOLDER.
+    """
     from robot_sim.datasets import replay
 
     if not verify and out is None and mcap is None:
         raise InvalidValueError("Say what to do: --verify, --out NEW, --mcap FILE, or several.")
     if episodes is not None and mcap is None:
-        raise InvalidValueError("--episodes chooses those of a bag. Name it with --mcap FILE.")
-    looks = (
-        cameras,
-        size,
-        depth,
-        lidar,
-        shadows,
-        brightness,
-        relight,
-        effects,
-        actions,
-        no_state or None,
-        labels,
-        layout,
-    )
-    if out is None and any(each is not None for each in looks):
+        raise InvalidValueError("--episodes applies only to a bag. Give --mcap FILE too.")
+    images = (cameras, size, depth, shadows, brightness, relight, effects)
+    columns = (lidar, actions, no_state or None, labels, layout)
+    if out is None and any(each is not None for each in (*images, *columns)):
         raise InvalidValueError("Those options describe a new dataset. Name it with --out NEW.")
     source = Layout(folder)
     old, total = source.read_settings().spec, source.read_info()["total_episodes"]
@@ -223,12 +248,17 @@ def replay(
 
 
 def inspect(
-    folder: Path,
+    folder: Dataset,
     sheet: Annotated[
-        Path | None, typer.Option(help="The contact sheet; by default FOLDER's name plus .png.")
+        Path | None,
+        option(
+            "Where to write the contact sheet, a picture of sample frames. The default is "
+            "FOLDER-sheet.png in the current folder.",
+            "FILE",
+        ),
     ] = None,
 ) -> None:
-    """Check every file of a dataset, summarise it and draw a contact sheet."""
+    """Check every file of a dataset, print a summary, and save a picture of sample frames."""
     from robot_sim.datasets.inspection import inspect
 
     layout = Layout(folder)
@@ -249,8 +279,13 @@ def inspect(
     raise typer.Exit(1 if report.problems else 0)
 
 
-def upgrade(folder: Path, workers: Workers = None, scheduler: options.Scheduler = None) -> None:
-    """Bring a dataset of an earlier robot_sim up to date, in place. The same command resumes."""
+def upgrade(
+    folder: Dataset, workers: options.Workers = None, scheduler: options.Scheduler = None
+) -> None:
+    """Convert a dataset from an earlier version of robot_sim to the current format, in place.
+
+    To resume an interrupted upgrade, run the same command again.
+    """
     from robot_sim.datasets.upgrade import upgrade
 
     layout, count = Layout(folder), options.worker_count(workers, scheduler)

@@ -10,54 +10,80 @@ from typing import Annotated
 import typer
 
 from robot_sim.cli import data, options
+from robot_sim.cli.options import option
 from robot_sim.core.paths import write_atomically
 from robot_sim.errors import InvalidValueError
 from robot_sim.jobs.progress import progress, say
 
 
 def evaluate(
-    task: Annotated[str, typer.Option(help=options.TASK_HELP)],
+    task: Annotated[str, option(f"The task: {options.TASKS}.", "NAME")],
     policy: Annotated[
-        str, typer.Option(help="'expert', module:function, or a LeRobot checkpoint's folder.")
+        str,
+        option(
+            "The policy: 'expert', module:function, or the folder of a LeRobot checkpoint.",
+            "SOURCE",
+        ),
     ],
-    episodes: Annotated[int, typer.Option(min=1, help="How many to play.")] = 100,
+    episodes: Annotated[int, option("How many episodes to run.", "N", min=1)] = 100,
     json_file: Annotated[
-        Path | None, typer.Option("--json", help="Write the result, with every episode, here.")
+        Path | None,
+        option("Write the result, with each episode's outcome, to this file.", "FILE", "--json"),
     ] = None,
     videos: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a video of each episode here.")
+        Path | None, option("Write a video of each episode into this folder.", "DIR")
     ] = None,
     dataset: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Take the robot, cameras and fps from this dataset."),
+        option("The policy's training data, which sets the robot, cameras and frame rate.", "DIR"),
     ] = None,
     weights: Annotated[
-        Path | None, typer.Option(help="Call the function with this path to get the policy.")
+        Path | None,
+        option(
+            "Treat the function of --policy as a loader, which is given this path and returns "
+            "the policy.",
+            "PATH",
+        ),
     ] = None,
     action_steps: Annotated[
-        int | None, typer.Option(min=1, help="How many actions of each chunk to take.")
+        int | None,
+        option(
+            "If the policy predicts a chunk of actions, execute only this many before it is "
+            "called again.",
+            "N",
+            min=1,
+        ),
     ] = None,
     seed: Annotated[
-        int, typer.Option(min=0, help="Where to start among the seeds that no collection uses.")
+        int, option("The number of the first evaluation episode to run.", "N", min=0)
     ] = 0,
     robot: Annotated[
-        str | None, typer.Option(help="As for collect. By default the dataset's, or the task's.")
+        str | None,
+        option(
+            f"The robot, if not the dataset's or the task's own: {options.ROBOT_SOURCES}.", "SOURCE"
+        ),
     ] = None,
     tool: options.Tool = None,
     cameras: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAMES", help="Those that a policy without a dataset sees."),
+        option(
+            "Without a dataset, the cameras that the policy sees, separated by commas.", "NAMES"
+        ),
     ] = None,
     size: options.Size = None,
-    fps: Annotated[int | None, typer.Option(help="By default the dataset's, or 30.")] = None,
-    layout: Annotated[
-        data.Layouts | None, typer.Option(help="As for collect. By default the dataset's.")
+    fps: Annotated[
+        int | None,
+        option("Frames per simulated second. The default is the dataset's, or else 30.", "N"),
     ] = None,
-    workers: data.Workers = None,
+    layout: Annotated[
+        data.Layouts | None,
+        option("The --layout that the policy was trained on. The default is the dataset's."),
+    ] = None,
+    workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     effects: options.Effects = None,
 ) -> None:
-    """Measure how often a policy succeeds at a task, on seeds that no collection uses."""
+    """Measure how often a policy succeeds at a task, in episodes that `collect` never uses."""
     from robot_sim.evaluation.conditions import conditions_for
     from robot_sim.evaluation.episodes import Evaluation, Outcome, evaluate, evaluation_seeds
     from robot_sim.evaluation.policies import PolicySource

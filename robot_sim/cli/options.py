@@ -12,7 +12,10 @@ from robot_sim.errors import InvalidValueError
 from robot_sim.render.effects.config import CameraEffects
 from robot_sim.tasks.registry import BUILT_IN
 
-TASK_HELP = f"{', '.join(BUILT_IN)} or module:Class."
+TASKS = f"{', '.join(BUILT_IN)}, or module:Class for one of your own"
+ROBOT_SOURCES = (
+    "stretch4, stretch3, panda, so101, an MJCF or URDF file, or the module:name of a RobotSpec"
+)
 
 
 class ViewerChoice(StrEnum):
@@ -32,61 +35,101 @@ class BaseChoice(StrEnum):
     free = "free"
 
 
+def option(help: str, metavar: str | None = None, *flags: str, **settings: Any) -> Any:
+    """Declare an option. Without `flags`, it is named after the function's parameter."""
+    return typer.Option(*flags, help=help, metavar=metavar, **settings)
+
+
+def flag(name: str, help: str) -> Any:
+    """Declare a flag that has no negative form."""
+    return typer.Option(name, help=help)
+
+
 Scene = Annotated[
     Path | None,
-    typer.Option(help="An MJCF, URDF or xacro file, or house:SEED, in place of the default room."),
+    option(
+        "The scene: an MJCF, URDF or xacro file, or house:SEED for a generated house. The default "
+        "is a room with a table.",
+        "FILE",
+    ),
 ]
 Robots = Annotated[
     list[str] | None,
-    typer.Option(
+    option(
+        f"A robot to add: {ROBOT_SOURCES}. Repeat the option for several robots. 'scene' adds "
+        "none, for a scene that has its own. With --connect, give the name of a served robot.",
+        "[NAME=]SOURCE",
         "--robot",
-        metavar="[NAME=]SOURCE",
-        help="stretch4, stretch3, panda, so101, an MJCF or URDF file, or module:name of a "
-        "RobotSpec; repeat it for several. 'scene' adds none. With --connect, a served robot's "
-        "name.",
     ),
 ]
 Starts = Annotated[
     list[str] | None,
-    typer.Option(
+    option(
+        "Where a robot starts: X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians. For "
+        "Stretch, 'free' finds a free spot on the floor.",
+        "[NAME=]POSE",
         "--start",
-        metavar="[NAME=]POSE",
-        help="Where a robot starts: X,Y or X,Y,HEADING or X,Y,Z,HEADING, in metres and radians. "
-        "With free, Stretch is stood where there is room.",
     ),
 ]
-Tool = Annotated[str | None, typer.Option(help="Stretch 4's gripper: sg4 (default) or pg4.")]
+Tool = Annotated[str | None, option("Stretch 4's gripper: sg4 (the default) or pg4.", "NAME")]
 Keyframe = Annotated[
-    str | None, typer.Option(help="The scene's keyframe to start from; by default 'home'.")
+    str | None,
+    option(
+        "The scene's keyframe to start from. Without a Stretch, the default is 'home' if the "
+        "scene has it.",
+        "NAME",
+    ),
 ]
 Base = Annotated[
-    BaseChoice | None, typer.Option(help="Of a URDF; by default free if it has wheels or legs.")
+    BaseChoice | None,
+    option(
+        "Whether a URDF's base is fixed to the world or free to move. By default it is free if "
+        "the robot has wheels or legs."
+    ),
 ]
 XacroArgs = Annotated[
     list[str] | None,
-    typer.Option("--arg", metavar="NAME=VALUE", help="An argument of a xacro file."),
+    option("An argument for a xacro file. Repeat the option for several.", "NAME=VALUE", "--arg"),
 ]
 Cameras = Annotated[
-    list[str] | None,
-    typer.Option("--cameras", metavar="NAMES", help="Camera names, separated by commas, or 'all'."),
+    list[str] | None, option("The cameras to turn on, separated by commas, or 'all'.", "NAMES")
 ]
-Size = Annotated[str | None, typer.Option(metavar="WxH", help="The size of the cameras' frames.")]
-Renderer = Annotated[RendererChoice, typer.Option(help="What draws the cameras.")]
+Size = Annotated[str | None, option("The size of camera images in pixels, as in 640x400.", "WxH")]
+Renderer = Annotated[
+    RendererChoice,
+    option("What renders the cameras. 'auto' uses OpenGL if there is a GPU, and otherwise 'cpu'."),
+]
 Effects = Annotated[
     str | None,
-    typer.Option(
-        metavar="PRESET,NAME=X",
-        help="Camera effects: plain, clean, realistic or randomized, and settings such as noise=2.",
+    option(
+        "Camera effects: the preset plain, clean, realistic or randomized, followed by any "
+        "settings, as in realistic,noise=2.",
+        "PRESET,NAME=X",
     ),
 ]
-Viewer = Annotated[ViewerChoice, typer.Option(help="Show the scene in a window or a browser.")]
-RealTimeFactor = Annotated[float, typer.Option(help="0 runs flat out.")]
+Viewer = Annotated[
+    ViewerChoice, option("Show the 3D scene in MuJoCo's window (native) or in a browser (web).")
+]
+RealTimeFactor = Annotated[
+    float, option("Simulated seconds per real second. 0 runs as fast as possible.", "X")
+]
 Connect = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="Use the simulator of `robot-sim serve`: NAME or HOST:PORT."),
+    option(
+        "Use a simulator that `robot-sim serve` runs, instead of starting one. Give its name, or "
+        "HOST:PORT.",
+        "NAME",
+    ),
 ]
-KeyFile = Annotated[Path | None, typer.Option(help="With --connect HOST:PORT, a copy of its key.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
+KeyFile = Annotated[
+    Path | None, option("With --connect HOST:PORT, a copy of the server's key file.", "FILE")
+]
+Workers = Annotated[
+    int | None, option("The number of worker processes. The default is one per core.", "N", min=1)
+]
+Scheduler = Annotated[
+    str | None, option("Run on the Dask cluster whose scheduler has this address.", "ADDRESS")
+]
 
 
 def worker_count(workers: int | None, scheduler: str | None) -> int:

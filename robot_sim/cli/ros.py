@@ -31,7 +31,9 @@ def ros2(
     base: options.Base = None,
     args: options.XacroArgs = None,
     size: options.Size = None,
-    camera_hz: Annotated[float, typer.Option(help="Frames per simulated second.")] = CAMERA_HZ,
+    camera_hz: Annotated[
+        float, options.option("Camera frames per simulated second.", "X")
+    ] = CAMERA_HZ,
     renderer: options.Renderer = options.RendererChoice.auto,
     effects: options.Effects = None,
     viewer: options.Viewer = options.ViewerChoice.none,
@@ -39,10 +41,13 @@ def ros2(
     connect: options.Connect = None,
     key_file: options.KeyFile = None,
 ) -> None:
-    """Be the robots' drivers in ROS 2, until Ctrl-C. ROS's own arguments follow --ros-args."""
+    """Run a simulator with a ROS 2 driver for each robot, until you press Ctrl-C.
+
+    Put ROS's own arguments, such as parameters and remappings, after --ros-args.
+    """
     if context.args and context.args[0] != "--ros-args":
         raise InvalidValueError(
-            f"ros2 has no option {context.args[0]}. See --help. ROS's own follow --ros-args."
+            f"ros2 has no option {context.args[0]}. See --help. Put ROS's after --ros-args."
         )
     checks.positive(camera_hz, "--camera-hz")
     wanted = SimulatorOptions.from_arguments(locals())

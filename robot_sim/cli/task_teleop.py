@@ -34,6 +34,11 @@ def running_task(
             "A task has its own scene, and places one robot in it. Leave out --scene, --start "
             "and --keyframe, and give at most one --robot."
         )
+    if wanted.base or wanted.args:
+        raise InvalidValueError(
+            "--base and --arg cannot go with --task. Set fixed_base and xacro_args in a RobotSpec, "
+            "and give that as --robot module:name."
+        )
     with contextlib.ExitStack() as stack:
         rollout = stack.enter_context(TaskRollout(task, robot=robot, tool_name=wanted.tool))
         usual = rollout.stage.hand.cameras if rollout.stage.has_hand else ()

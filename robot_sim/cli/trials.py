@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from robot_sim.cli.options import Scheduler, worker_count
+from robot_sim.cli.options import Scheduler, flag, option, worker_count
 from robot_sim.errors import InvalidValueError
 
 app = typer.Typer(
@@ -32,53 +32,103 @@ class Sampler(StrEnum):
     random = "random"
 
 
-def _option(help: str, metavar: str | None = None, **settings: Any) -> Any:
-    return typer.Option(help=help, metavar=metavar, **settings)
-
-
 _FUNCTION = "MODULE.FN"
-_STUDY_HELP = "A Python file with a function `generate`, and usually `runtime`."
+_STUDY_HELP = "A Python file with a function `generate`, and usually a function `runtime`."
+
+
+def _arguments_for(function: str) -> Any:
+    return option(f"A positional argument for `{function}`. Repeat it for several.", "VALUE")
+
+
+def _keywords_for(function: str) -> Any:
+    return option(f"A keyword argument for `{function}`. Repeat it for several.", "NAME=VALUE")
+
+
+Overrides = Annotated[
+    Path | None, option("A JSON file of fixed values that replace random parameters.", "FILE")
+]
 
 
 @app.command()
 def run(
     study: Annotated[Path | None, typer.Argument(help=_STUDY_HELP)] = None,
-    generator: Annotated[str | None, _option("Builds a trial's model.", _FUNCTION)] = None,
-    runtime: Annotated[str | None, _option("Simulates it.", _FUNCTION)] = None,
-    workdir: Annotated[Path, _option("The job's folder.")] = Path("mojo-models"),
-    n_trial: Annotated[int, _option("Trials, the nominal one included; or designs.", min=1)] = 2,
+    generator: Annotated[
+        str | None, option("Instead of STUDY, the function that builds a trial's model.", _FUNCTION)
+    ] = None,
+    runtime: Annotated[
+        str | None, option("With --generator, the function that simulates a trial.", _FUNCTION)
+    ] = None,
+    workdir: Annotated[Path, option("The folder for the job's results.", "DIR")] = Path(
+        "mojo-models"
+    ),
+    n_trial: Annotated[
+        int,
+        option(
+            "The number of trials, including the nominal trial 0. With --optimize, the number "
+            "of designs.",
+            "N",
+            min=1,
+        ),
+    ] = 2,
     n_proc: Annotated[
-        int | None, _option("Workers; by default one a core. 0 suits a debugger.", min=0)
+        int | None,
+        option(
+            "The number of worker processes. The default is one per core. With 0, trials run in "
+            "this process, where a debugger works.",
+            "N",
+            min=0,
+        ),
     ] = None,
     scheduler: Scheduler = None,
-    seed: Annotated[int | None, _option("By default the folder's, or a new one.", min=0)] = None,
-    sampling: Annotated[Sampling, _option("How trials spread their draws.")] = Sampling.random,
-    overrides: Annotated[Path | None, _option("A JSON file of values in place of draws.")] = None,
-    trial_num: Annotated[list[int] | None, _option("Only this trial. Repeatable.")] = None,
-    retries: Annotated[int, _option("Further tries of a trial that fails.", min=0)] = 0,
-    time_limit: Annotated[float | None, _option("For each trial.", "SECONDS")] = None,
-    resume: Annotated[bool | None, _option("Keep trials that succeeded (default).")] = None,
+    seed: Annotated[
+        int | None,
+        option("The random seed. By default a job keeps its seed, or gets a new one.", "N", min=0),
+    ] = None,
+    sampling: Annotated[
+        Sampling, option("How the random parameters are sampled across the trials.")
+    ] = Sampling.random,
+    overrides: Overrides = None,
+    trial_num: Annotated[
+        list[int] | None, option("Run only this trial. Repeat it for several.", "N")
+    ] = None,
+    retries: Annotated[int, option("How often to try a failed trial again.", "N", min=0)] = 0,
+    time_limit: Annotated[
+        float | None, option("Fail a trial that takes longer, in wall-clock time.", "SECONDS")
+    ] = None,
+    resume: Annotated[
+        bool | None, option("Skip the trials that have already succeeded. This is the default.")
+    ] = None,
     clean_workdir: Annotated[
-        bool, typer.Option("--clean-workdir", help="First delete the job in the folder.")
+        bool, flag("--clean-workdir", "First delete the job that is in the folder.")
     ] = False,
-    gen_arg: Annotated[list[str] | None, _option("For the generator.", "VALUE")] = None,
-    gen_kwarg: Annotated[list[str] | None, _option("For the generator.", "NAME=VALUE")] = None,
-    run_arg: Annotated[list[str] | None, _option("For the runtime.", "VALUE")] = None,
-    run_kwarg: Annotated[list[str] | None, _option("For the runtime.", "NAME=VALUE")] = None,
+    gen_arg: Annotated[list[str] | None, _arguments_for("generate")] = None,
+    gen_kwarg: Annotated[list[str] | None, _keywords_for("generate")] = None,
+    run_arg: Annotated[list[str] | None, _arguments_for("runtime")] = None,
+    run_kwarg: Annotated[list[str] | None, _keywords_for("runtime")] = None,
     min_share: Annotated[
-        float | None, _option("The share of trials that must meet each requirement.", "0..1")
+        float | None, option("The fraction of trials that must meet each requirement.", "0..1")
     ] = None,
-    optimize: Annotated[Direction | None, _option("Search the design variables.")] = None,
+    optimize: Annotated[
+        Direction | None, option("Search for the design variables with the best objective.")
+    ] = None,
     objective: Annotated[
-        str | None, _option("Scores a trial; by default the study's `objective`.", _FUNCTION)
+        str | None,
+        option("The function that scores a trial, if not the study's `objective`.", _FUNCTION),
     ] = None,
-    evals_per_trial: Annotated[int | None, _option("Trials of each design (1).", min=1)] = None,
-    batch_size: Annotated[int | None, _option("Designs proposed together (4).", min=1)] = None,
-    sampler: Annotated[Sampler | None, _option("How designs are proposed (tpe).")] = None,
+    evals_per_trial: Annotated[
+        int | None,
+        option("How many trials to average for each design. The default is 1.", "N", min=1),
+    ] = None,
+    batch_size: Annotated[
+        int | None, option("How many designs to propose at a time. The default is 4.", "N", min=1)
+    ] = None,
+    sampler: Annotated[
+        Sampler | None, option("How designs are proposed. The default is Optuna's TPE.")
+    ] = None,
 ) -> None:
-    """Run a study's trials. The same command resumes.
+    """Run a study's trials. To resume an interrupted job, run the same command again.
 
-    The exit status is 1 if a trial failed, and else 3 if a requirement is below --min-share.
+    The exit status is 1 if a trial failed, or else 3 if a requirement misses --min-share.
     """
     from robot_sim.trials import MojoRunner, MonteCarloConfig, OptimizerConfig
     from robot_sim.trials.source import load_function
@@ -127,13 +177,18 @@ def run(
 
 @app.command()
 def report(
-    workdir: Path,
-    out: Annotated[Path | None, _option("The page; by default report.html in WORKDIR.")] = None,
+    workdir: Annotated[Path, typer.Argument(help="The job's folder.")],
+    out: Annotated[
+        Path | None, option("Where to write the page. The default is WORKDIR/report.html.", "FILE")
+    ] = None,
     signal: Annotated[
-        list[str] | None, _option("Plot only these, such as 'Bodies/*'. Repeatable.", "PATTERN")
+        list[str] | None,
+        option(
+            "Plot only the matching signals, as in 'Bodies/*'. Repeat it for several.", "PATTERN"
+        ),
     ] = None,
 ) -> None:
-    """Write one HTML page with a job's outcomes, its signals and what drives its results."""
+    """Write an HTML report of a job's results, signals and most influential parameters."""
     from robot_sim.trials import write_report
 
     typer.echo(write_report(workdir, out, signals=signal or None))
@@ -142,11 +197,11 @@ def report(
 @app.command()
 def watch(
     study: Annotated[Path, typer.Argument(help="A Python file with a function `generate`.")],
-    trial_num: Annotated[int, _option("The trial to show; 0 is the nominal one.", min=0)] = 0,
-    seed: Annotated[int, _option("For its draws.", min=0)] = 0,
-    overrides: Annotated[Path | None, _option("A JSON file of values in place of draws.")] = None,
-    gen_arg: Annotated[list[str] | None, _option("For the generator.", "VALUE")] = None,
-    gen_kwarg: Annotated[list[str] | None, _option("For the generator.", "NAME=VALUE")] = None,
+    trial_num: Annotated[int, option("The trial to show. 0 is the nominal one.", "N", min=0)] = 0,
+    seed: Annotated[int, option("The random seed.", "N", min=0)] = 0,
+    overrides: Overrides = None,
+    gen_arg: Annotated[list[str] | None, _arguments_for("generate")] = None,
+    gen_kwarg: Annotated[list[str] | None, _keywords_for("generate")] = None,
 ) -> None:
     """Show a study's model in a window, and build it again whenever the file is saved."""
     from robot_sim.trials.rebuild import Recipe

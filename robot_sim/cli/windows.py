@@ -9,6 +9,7 @@ from typing import Annotated, cast
 import typer
 
 from robot_sim.cli import options
+from robot_sim.cli.options import flag, option
 from robot_sim.cli.simulators import SimulatorOptions
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.recorder import Recorder
@@ -32,19 +33,25 @@ class KeysChoice(StrEnum):
 
 def teleop(
     keys: Annotated[
-        KeysChoice, typer.Option(help="Where keys come from; none leaves only the gamepad.")
+        KeysChoice,
+        option(
+            "Where to read the keyboard: in teleop's window, in the terminal, or in any window "
+            "(pynput). 'auto' opens the window if it can, and 'none' leaves only the gamepad."
+        ),
     ] = KeysChoice.auto,
     record: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Record episodes into a LeRobot dataset.")
+        Path | None, option("Record episodes into a LeRobot dataset in this folder.", "DIR")
     ] = None,
     instruction: Annotated[
-        str, typer.Option(help="What the recorded episodes show, in words.")
+        str, option("The language instruction to store with the recorded episodes.", "TEXT")
     ] = _NO_INSTRUCTION,
     task: Annotated[
         str | None,
-        typer.Option(help="Demonstrate a task's episodes in turn: pick_cube, module:Class, ..."),
+        option(f"A task to demonstrate, one episode after another: {options.TASKS}.", "NAME"),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="Decides the episodes of --task.")] = 0,
+    seed: Annotated[
+        int, option("With --task, the same seed gives the same episodes.", "N", min=0)
+    ] = 0,
     scene: options.Scene = None,
     robots: options.Robots = None,
     starts: options.Starts = None,
@@ -59,12 +66,12 @@ def teleop(
     connect: options.Connect = None,
     key_file: options.KeyFile = None,
     web: Annotated[
-        bool, typer.Option("--web", help="Drive from a page in a browser, also through SSH.")
+        bool, flag("--web", "Drive from a web page, which also works through an SSH tunnel.")
     ] = False,
 ) -> None:
     """Drive robots with the keyboard or a gamepad, from a window, the terminal or a browser.
 
-    Without --robot, that is the scene's own if it has actuators, and otherwise Stretch 4.
+    Without --robot, you drive the scene's own actuators if it has any, and otherwise Stretch 4.
     """
     wanted = SimulatorOptions.from_arguments(locals())
     source = None if keys == "none" else cast(KeySource, keys.value)
@@ -89,7 +96,7 @@ def teleop(
                 typer.echo(f"Storing the scene in {record}.")
                 recorder = stack.enter_context(Recorder(sim, record, instruction))
                 if not Layout(record).read_settings().spec.videos:
-                    typer.echo("This dataset has no pictures. For some, give --cameras overview.")
+                    typer.echo("This dataset has no images. To add some, give --cameras overview.")
         try:
             overview = not cameras or task is not None
             drive_with_all_devices(
@@ -98,7 +105,7 @@ def teleop(
         finally:
             if recorder is not None:
                 with contextlib.suppress(OSError):  # the terminal may have hung up
-                    typer.echo("Drawing the episodes that were kept.")
+                    typer.echo("Rendering the episodes that were kept.")
     if recorder is not None:
         typer.echo(f"{record} has {recorder.episodes} episodes.")
 
@@ -127,7 +134,7 @@ def cameras(
     key_file: options.KeyFile = None,
     effects: options.Effects = None,
 ) -> None:
-    """Show the cameras in an OpenCV window, depth in colour. Q closes it."""
+    """Show the live camera feeds in a window, with depth in colour. Press Q to close it."""
     require_opencv_window()
     wanted = SimulatorOptions.from_arguments(locals())
     with wanted.running(connect, key_file, viewer) as sim:

@@ -64,7 +64,9 @@ def test_successes_are_kept_with_their_seeds_and_replay_exactly(tmp_path):
             assert _verify_episode(layout, "stretch3", index).outcome == "same"
 
 
-@pytest.mark.parametrize("option", ["--scene=a.xml", "--connect=lab", "--instruction=Do"])
+@pytest.mark.parametrize(
+    "option", ["--scene=a.xml", "--connect=lab", "--instruction=Do", "--base=free", "--arg=a=1"]
+)
 def test_what_a_task_decides_cannot_be_given(option):
     result = CliRunner().invoke(cli.app, ["teleop", "--task", TASK, option])
     assert option.split("=")[0] in str(result.exception)
