@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets everything up and runs the tests, passing any arguments on to pytest.
+# Sets everything up and runs the quick tests, or with --all every test. Arguments go to pytest.
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh" "[dev]"
 cd "$root"
 unset PYTHONDONTWRITEBYTECODE  # the tests start hundreds of interpreters

@@ -24,4 +24,4 @@ share=(
   tests/loading/test_meshes.py tests/loading/test_urdf_models.py  # trimesh, pycollada, Pillow, xacro
   tests/test_public_api.py                                      # every import, a served simulator
 )
-"$lowest/bin/python" -m pytest --quiet --numprocesses auto --maxprocesses 4 "${@:-${share[@]}}"
+"$lowest/bin/python" -m pytest --all --quiet --numprocesses auto --maxprocesses 4 "${@:-${share[@]}}"

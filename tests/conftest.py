@@ -1,4 +1,4 @@
-"""Fixtures that several test folders share."""
+"""The choice of tests, and fixtures that several test folders share."""
 
 import os
 import shutil
@@ -8,6 +8,25 @@ import pytest
 
 from robot_sim import Simulation
 from tests.support import require
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --all, or if it is named")
+
+
+def pytest_collection_modifyitems(config, items):
+    is_named = config.option.keyword or config.option.markexpr or "::" in "".join(config.args)
+    if not (config.option.all or is_named):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+def pytest_report_header(config):
+    return None if config.option.all else "Slow tests run only with --all, or if you name them."
 
 
 def pytest_sessionstart(session):
