@@ -10,11 +10,12 @@ import typer
 from robot_sim.core.processes import usable_cores
 from robot_sim.errors import InvalidValueError
 from robot_sim.render.effects.config import CameraEffects
+from robot_sim.robots.catalog import BUILT_IN_ROBOTS
 from robot_sim.tasks.registry import BUILT_IN
 
 TASKS = f"{', '.join(BUILT_IN)}, or module:Class for one of your own"
 ROBOT_SOURCES = (
-    "stretch4, stretch3, panda, so101, an MJCF or URDF file, or the module:name of a RobotSpec"
+    f"{', '.join(BUILT_IN_ROBOTS)}, an MJCF or URDF file, or the module:name of a RobotSpec"
 )
 
 

@@ -11,9 +11,7 @@ from robot_sim.datasets.conventions import OWN_LAYOUT
 from robot_sim.datasets.layout import Layout
 from robot_sim.errors import DatasetError, InvalidValueError
 from robot_sim.render.effects.config import CameraEffects
-from robot_sim.robots.catalog import DATASET_LAYOUTS
-from robot_sim.robots.menagerie import MENAGERIE
-from robot_sim.robots.stretch.family import MAKES
+from robot_sim.robots.catalog import BUILT_IN_ROBOTS, DATASET_LAYOUTS
 
 IMAGES = "observation.images."
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
@@ -80,7 +78,7 @@ def _of_dataset(root: Path) -> Conditions:
     with _reading(layout.info) as info:
         shapes = {key: tuple(each["shape"]) for key, each in info["features"].items()}
         kind = info.get("robot_type")
-        found = Conditions(robot=kind if kind in (*MAKES, *MENAGERIE) else None, fps=info["fps"])
+        found = Conditions(robot=kind if kind in BUILT_IN_ROBOTS else None, fps=info["fps"])
         found = found.with_features(shapes)
     for name in DATASET_LAYOUTS:
         if layout.info.with_name(f"{name}.json").exists():  # a real robot's datasets have it too

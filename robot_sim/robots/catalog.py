@@ -37,6 +37,7 @@ from robot_sim.robots.stretch.robot import Stretch
 from robot_sim.robots.stretch.space import StretchSpace
 from robot_sim.sensors.sensor import SensorNoise
 
+BUILT_IN_ROBOTS = (*MAKES, *MENAGERIE)
 DATASET_LAYOUTS = {"stretch4": Stretch4Layout()}
 """The conventions of real robots' datasets, by name."""
 _HELD = "held by the model"
@@ -66,7 +67,7 @@ def robot_spec(choice: object) -> RobotSpec:
         if ":" in source:
             return _based_on(robot_spec(load_object(source, "robot")), spec)
         if not {".", os.sep} & set(source):
-            raise UnknownNameError.among("robot or file", source, [*MAKES, *MENAGERIE])
+            raise UnknownNameError.among("robot or file", source, BUILT_IN_ROBOTS)
     return replace(spec, source=scene_file(source))
 
 
