@@ -1,11 +1,11 @@
-"""One exception family. Each error is also the built-in that a caller would expect."""
+"""The exception classes. Each is also the built-in exception that a caller would expect."""
 
 import difflib
 from collections.abc import Iterable
 
 
 class RobotSimError(Exception):
-    """Base of every error that robot_sim raises."""
+    """The base class of every error that robot_sim raises."""
 
 
 class InvalidValueError(RobotSimError, ValueError):
@@ -50,7 +50,7 @@ class SimulatorTimeoutError(RobotSimError, TimeoutError):
 
 
 class UnstablePhysicsError(RobotSimError, RuntimeError):
-    """The physics diverged. Time stands still until the state is reset or replaced."""
+    """The physics has diverged. Time stands still until you reset it or restore a state."""
 
 
 class UnavailableError(RobotSimError, RuntimeError):
@@ -62,4 +62,4 @@ class DatasetError(RobotSimError, ValueError):
 
 
 class LimitWarning(UserWarning):
-    """A command was clamped to a limit, or held back by a guard."""
+    """A command was clamped to a limit or stopped by a guard, or a planned motion failed."""

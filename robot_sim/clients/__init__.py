@@ -1,1 +1,1 @@
-"""What a program holds: the clients of a simulation, and of each robot in it."""
+"""The objects that a user's program holds: the clients of a simulation and of its robots."""

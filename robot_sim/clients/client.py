@@ -1,4 +1,4 @@
-"""What a program can ask of a whole simulation, whether it is served or in this process."""
+"""The calls that concern a whole simulation, whether it runs in this process or in another."""
 
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
@@ -31,11 +31,14 @@ class Robots(dict[str, Any]):
 
 
 class Client(RobotClient[Status, Sensors, Cameras]):
-    """Any number of threads may share one.
+    """The calls of a whole simulation. Any number of threads may share one client.
 
-    A robot's calls go to the only robot, or to the scene for its own joints and actuators. With
-    several robots, they take names such as "arm/elbow". Calls raise `ConnectionError` while no
-    simulation runs, and `TimeoutError` if its process is frozen.
+    The calls of a robot go to the only robot, or to the scene for its own joints and actuators.
+    With several robots, use `sim.robots["arm"]`, or names such as "arm/elbow".
+
+    Calls raise `ConnectionError` while no simulation is running, and `TimeoutError` if its process
+    is frozen. If the physics diverges, they raise `UnstablePhysicsError` until you call `reset` or
+    `set_state`.
     """
 
     def __init__(self, session: Session) -> None:
@@ -47,11 +50,11 @@ class Client(RobotClient[Status, Sensors, Cameras]):
 
     @replaceable
     def robots(self) -> Mapping[str, Any]:
-        """Each robot's own commands, waits and pulls. A scene's own robot is called "scene"."""
+        """The client of each robot, by name. With no added robots, the only one is "scene"."""
         return self.__robots
 
     def __getattr__(self, name: str) -> Any:
-        """Give what only some kinds of robot have, such as `base`, if there is just one robot."""
+        """Forward what only some robots have, such as `base`, if there is just one robot."""
         if hasattr(type(self), name):  # a subclass's property has failed: let its error show
             return object.__getattribute__(self, name)
         robots = {} if name.startswith("_") else self.__robots
@@ -62,7 +65,11 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}.{advice}")
 
     def stop(self) -> None:
-        """End the simulation, or leave a shared one. It may be repeated, and runs at exit."""
+        """End the simulation, or disconnect from a shared one.
+
+        It is safe to call more than once. The end of a `with` block calls it, and the simulation
+        also ends when Python exits.
+        """
         self._delegate.session.stop()
 
     def __enter__(self) -> Self:
@@ -77,9 +84,16 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         return self._delegate.session.model
 
     def step(self, seconds: float) -> None:
-        """Move simulated time on, in lockstep or while paused.
+        """Advance simulated time, in lockstep or while paused.
 
-        Time moves in whole physics steps, and the remainder carries over to the next call.
+        Time advances in whole physics steps, and any remainder is carried over to the next call.
+
+        Args:
+            seconds: The simulated seconds to advance by.
+
+        Raises:
+            ValueError: The simulator is neither in lockstep nor paused, or `seconds` is negative.
+            UnstablePhysicsError: The physics has diverged.
         """
         connection = self._delegate.session.connection
         steps = connection.call("advance", checks.non_negative(seconds, "seconds"))
@@ -87,24 +101,45 @@ class Client(RobotClient[Status, Sensors, Cameras]):
             steps = connection.call("advance", 0, steps)
 
     def pause(self) -> None:
-        """Hold simulated time. Commands are still taken, and act once time moves."""
+        """Stop simulated time until `resume`. Commands are still accepted in the meantime."""
         self._delegate.call("pause")
 
     def resume(self) -> None:
+        """Let simulated time run again after `pause`."""
         self._delegate.call("resume")
 
     def reset(self, keyframe: str | int | None = None) -> None:
-        """Return to exactly the state in which the simulation started, or to a keyframe."""
+        """Return to exactly the state in which the simulation started, or to a keyframe.
+
+        Args:
+            keyframe: The name or index of one of the scene's keyframes. None means the initial
+                state.
+
+        Raises:
+            KeyError: The scene has no such keyframe.
+        """
         self._delegate.call("reset", keyframe)
         self._delegate.session.pickers.clear()
 
     def get_state(self) -> WorldState:
-        """Return an exact snapshot: physics, motions under way, guards and the noise seed."""
+        """Return an exact snapshot of the simulation, for `set_state`.
+
+        It includes the physics, motions in progress, guards, added bodies and the noise seed, and
+        it can be pickled.
+        """
         state: WorldState = self._delegate.call("get_state")
         return state
 
     def set_state(self, state: WorldState) -> None:
-        """Restore a snapshot of this or another simulator of the same model."""
+        """Restore a snapshot, so that the same calls then give bit-identical results.
+
+        Args:
+            state: What `get_state` returned, in any simulation whose joints and actuators this one
+                also has. Parts that the snapshot does not cover return to their initial state.
+
+        Raises:
+            ValueError: The snapshot does not fit this simulation. Nothing has changed.
+        """
         if not isinstance(state, WorldState):
             raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")
         self._delegate.call("set_state", state)
@@ -113,6 +148,9 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         """Return a model for `MppiPlanner` that includes the robots' controllers and guards.
 
         Its controls are the actions of `act`, and its data is what `get_state` returns.
+
+        Raises:
+            ValueError: The simulator is a shared one, or its scene is in orbit.
         """
         if (config := self._delegate.session.config) is None:
             raise UnsupportedError(
@@ -122,77 +160,139 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         return Dynamics(config, self.get_state())
 
     def get_body_pose(self, name: str) -> Pose:
-        """Return a body's position (3,) in metres and quaternion (w, x, y, z), in the world."""
+        """Return the pose of a body in the world frame.
+
+        Args:
+            name: The name of a body. The name of a robot stands for its base.
+
+        Returns:
+            The (3,) position in metres, and the quaternion (w, x, y, z).
+
+        Raises:
+            KeyError: No body has that name.
+        """
         pose: Pose = self._delegate.call("get_body_pose", name)
         return pose
 
     def set_body_pose(self, name: str, pos: ArrayLike, quat: ArrayLike | None = None) -> None:
-        """Put a free or mocap body there in the world, at rest. Without `quat` it is not turned."""
+        """Teleport a free or mocap body, and leave it at rest.
+
+        Args:
+            name: The name of the body.
+            pos: Its new (3,) position in the world frame, in metres.
+            quat: Its new orientation (w, x, y, z). With None, it keeps its orientation.
+
+        Raises:
+            KeyError: No body has that name.
+            ValueError: The body neither has a free joint nor is a mocap body.
+        """
         self._delegate.call("set_body_pose", name, pos, quat)
 
     def add_body(
         self, name: str, source: BodySource, pos: ArrayLike, quat: ArrayLike | None = None
     ) -> None:
-        """Add a body while the simulation runs. Motions under way go on.
+        """Add a body to the scene while the simulation runs. Motions in progress continue.
 
         Args:
-            name: Of the body. Its joints, sites and other parts are called "name/part".
-            source: MJCF text, an `MjSpec`, or an MJCF, URDF or mesh file. A mesh and a URDF
-                without joints are loose. In MJCF that takes a `<freejoint/>`.
-            pos: (3,) metres in the world.
-            quat: (w, x, y, z).
+            name: The name to give the body. Its joints, sites and other parts are then called
+                "name/part".
+            source: MJCF text, an `MjSpec`, or the path of an MJCF, URDF or mesh file. A mesh, or a
+                URDF without joints, becomes a free body. In MJCF, a body is free only if it has a
+                `<freejoint/>`.
+            pos: Its (3,) position in the world frame, in metres.
+            quat: Its orientation (w, x, y, z). With None, it is not rotated.
+
+        Raises:
+            ValueError: The name is taken, the source does not compile, or the scene was given as a
+                compiled model. Nothing has changed.
         """
         self._delegate.session.connection.call("add_body", name, pack_body(source), pos, quat)
 
     def remove_body(self, name: str) -> None:
-        """Remove an added body or one of the scene's, with all that hangs from it."""
+        """Remove an added body, or one of the scene's, together with its children.
+
+        Raises:
+            KeyError: No body has that name.
+            ValueError: The body is part of a robot, or a camera in `cameras_to_use` or a sensor
+                needs it.
+        """
         self._delegate.call("remove_body", name)
 
     def pull_contacts(self) -> list[Contact]:
-        """Return each pair of bodies that touch: `body1`, `body2`, `points` and `forces`."""
+        """Return each pair of bodies that touch.
+
+        Returns:
+            One named tuple for each pair. It has the names `body1` and `body2`, the (N, 3) contact
+            `points` in metres, and the (N, 3) `forces` in newtons that `body1` exerts on `body2`.
+            Points and forces are in the world frame.
+        """
         contacts: list[Contact] = self._delegate.call("pull_contacts")
         return contacts
 
     def pull_orbit(self) -> dict[str, Any]:
-        """Return the state of a model with an `<mjorbit>` block, named as in `robot_sim.orbit`.
+        """Return the state of the orbit, with the names that `robot_sim.orbit` uses.
 
-        It has "R_eci" in km, "V_eci" in km/s and "t" in s; the fields of `data.env`; and
-        "rw_speed" in rad/s and "cmg_gimbal_angle" in rad, each by device.
+        Returns:
+            A dictionary with "R_eci" in km, "V_eci" in km/s, "t" in seconds, and the fields of
+            `data.env`. Its "rw_speed" (rad/s) and "cmg_gimbal_angle" (rad) have a value for each
+            device.
+
+        Raises:
+            ValueError: The scene has no `<mjorbit>` block.
         """
         orbit: dict[str, Any] = self._delegate.call("pull_orbit")
         return orbit
 
     def add_world_frame(self, position: ArrayLike, rotation: ArrayLike = (0, 0, 0)) -> None:
-        """Draw axes in the viewer, at metres in the world and turned by roll, pitch and yaw."""
+        """Mark a pose in the viewer with three axes. Cameras do not see them.
+
+        Args:
+            position: The (3,) origin in the world frame, in metres.
+            rotation: Roll, pitch and yaw in radians, about the fixed x, y and z axes in that order.
+        """
         self._delegate.call("add_world_frame", position, rotation)
 
     def show_paths(self, paths: ArrayLike | None) -> None:
-        """Draw (paths, points, 3) lines in the viewer and in videos, until the next call."""
+        """Draw lines in the viewer and in videos, in place of those of the last call.
+
+        Args:
+            paths: An array of shape (paths, points, 3) or (points, 3), in metres in the world
+                frame. None removes the lines.
+        """
         self._delegate.call("show_paths", paths)
 
     def watch_bodies(self, names: Iterable[str]) -> None:
-        """Choose the bodies of `pull_body_poses` and `pull_body_contacts`, which skip unknowns."""
+        """Choose the bodies that `pull_body_poses` and `pull_body_contacts` report.
+
+        Args:
+            names: The names of the bodies. Those that the scene lacks are skipped.
+        """
         listed = None if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
         if listed is None or not all(isinstance(name, str) for name in listed):
             raise InvalidTypeError(f"names must be a list of body names, got {names!r}.")
         self._delegate.session.watched = listed
 
     def pull_body_poses(self) -> dict[str, Pose]:
-        """Return `get_body_pose` of each watched body, all at one instant."""
+        """Return `get_body_pose` for each body of `watch_bodies`, all of the same instant."""
         poses: dict[str, Pose] = self._delegate.call("body_poses", self._delegate.session.watched)
         return poses
 
     def pull_body_contacts(self) -> dict[str, list[str]]:
-        """Return, for each watched body, the names of the root bodies that it touches."""
+        """Return, for each body of `watch_bodies`, the names of the root bodies that it touches."""
         contacts: dict[str, list[str]] = self._delegate.call(
             "body_contacts", self._delegate.session.watched
         )
         return contacts
 
     def add_load(self, load: "Load") -> None:
-        """Apply a copy of a load of `robot_sim.runtime` until `remove_load`, also past a reset.
+        """Apply an external force or torque until `remove_load`. It stays after `reset`.
 
-        Its values must be constants, or it must be one of the four springs.
+        Args:
+            load: A load of `robot_sim.runtime`, which the simulator copies. It must have constant
+                values, or be one of the four springs.
+
+        Raises:
+            ValueError: One of the load's values is a Python function.
         """
         if not type(load).__module__.startswith("robot_sim.runtime"):
             raise InvalidTypeError(f"load must be one of robot_sim.runtime's, got {load!r}.")
@@ -204,13 +304,23 @@ class Client(RobotClient[Status, Sensors, Cameras]):
         self._delegate.call("add_load", load)
 
     def remove_load(self, load: "Load | str") -> None:
-        """Stop applying a load, given it or its name."""
+        """Stop applying a load.
+
+        Args:
+            load: The load that was given to `add_load`, or its name.
+        """
         self._delegate.call("remove_load", getattr(load, "name", load))
 
     def record(self, *recorders: "SignalManager | VideoRecorder") -> Recording:
-        """Record telemetry and videos of `robot_sim.runtime` from now until the result is closed.
+        """Start recording telemetry and videos. The simulator writes the files.
 
-        The simulator takes them over, so make all requests first. It writes the files itself.
+        Args:
+            *recorders: `SignalManager` and `VideoRecorder` objects of `robot_sim.runtime`. The
+                simulator takes them over, so request all your signals first.
+
+        Returns:
+            A context manager. Its `close()`, the end of its `with` block or the client's `stop`
+            ends the recording and writes the files.
         """
         session = self._delegate.session
         session.recordings.append(recording := Recording(session.connection, recorders))

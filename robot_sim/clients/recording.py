@@ -1,4 +1,4 @@
-"""A client's hold on telemetry and videos that the simulator is recording."""
+"""A client's handle of the telemetry and videos that the simulator is recording."""
 
 import os
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Recording:
-    """What `record` returns. The end of `with` closes it, and so does the client's `stop`."""
+    """A recording in progress. The end of a `with` block closes it, as does the client's `stop`."""
 
     def __init__(self, connection: Connection, recorders: "Sequence[Recorder]") -> None:
         from robot_sim.runtime import SignalManager, VideoRecorder
@@ -29,7 +29,7 @@ class Recording:
             recorder.session.abandon()  # so that a later request raises, and is not lost
 
     def close(self) -> None:
-        """Stop recording, and return when the files are written. It may be repeated."""
+        """Stop recording, and return when the files are written. It is safe to call twice."""
         number, self._number = self._number, None
         if number is not None and os.getpid() == self._owner:  # not in a forked child
             self._connection.call("finish_recording", number)

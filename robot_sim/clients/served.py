@@ -25,14 +25,29 @@ class ServedClient(Client[Status, Sensors, Cameras]):
         real_time_factor: float | None = 1.0,
         lockstep: bool = False,
     ) -> None:
-        """Start the simulator process, and return when it is ready.
+        """Start the simulator's process, and return when it is ready.
 
-        Unless `headless`, MuJoCo's viewer opens in a window, or with `viewer="web"` in a browser.
-        Its camera can follow a body or start out aimed at one. Only the window that is not
-        passive, and the browser, can pause and reset the simulation.
+        A viewer opens unless you pass `headless=True`. Closing it stops the simulator.
 
-        `real_time_factor` is simulated seconds per wall second; None runs flat out. With
-        `lockstep`, time moves only in `step` and in calls that wait, so a run is repeatable.
+        Args:
+            show_viewer_ui: Whether the viewer's side panels are open at the start.
+            headless: Whether to run without a window.
+            use_passive_viewer: In the passive window you can only push bodies. With False you can
+                also pause, reset and edit the simulation there.
+            viewer_track_body: The name of a body for the viewer's camera to follow.
+            viewer_look_at_body: The name of a body at which the viewer's camera is aimed at the
+                start. It is ignored if you also track a body.
+            viewer: "native" is MuJoCo's window, which is the default. "web" serves the viewer to a
+                browser and prints its address, and needs no display.
+            real_time_factor: Simulated seconds per wall-clock second. None runs as fast as
+                possible.
+            lockstep: Whether time advances only during `step` and during calls that wait. The same
+                calls then give bit-identical results, and `real_time_factor` is ignored.
+
+        Raises:
+            ValueError: The scene does not compile, or the simulator is already running.
+            KeyError: The scene lacks a camera, sensor, keyframe or body that you named.
+            RuntimeError: The window cannot open, because there is no display or no OpenGL.
         """
         session = self._delegate.session
         if viewer and isinstance(session, SharedSession):
@@ -53,13 +68,13 @@ class ServedClient(Client[Status, Sensors, Cameras]):
 
     @property
     def pid(self) -> int | None:
-        """The id of the simulator process; None before `start` and after `stop`."""
+        """The id of the simulator's process, or None before `start` and after `stop`."""
         connection = self._delegate.session.current
         return connection.pid if isinstance(connection, RemoteConnection) else None
 
     @property
     def viewer_address(self) -> str | None:
-        """The URL of the browser viewer that `start` opened."""
+        """The URL of the browser viewer that `start` opened, or None if there is none."""
         connection = self._delegate.session.current
         process = connection.process if isinstance(connection, RemoteConnection) else None
         return process.ready.viewer_address if process else None

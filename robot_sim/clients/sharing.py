@@ -1,4 +1,4 @@
-"""One simulator for many programs."""
+"""Sharing one simulator between several programs."""
 
 import functools
 import os
@@ -35,11 +35,22 @@ def client_of(session: Session) -> AnySimulator:
 
 
 def connect(name: str, *, key_file: str | os.PathLike[str] | None = None) -> AnySimulator:
-    """Return a client of the simulator that `robot-sim serve --name NAME` runs.
+    """Connect to a simulator that `robot-sim serve --name NAME` is running.
 
-    It is a `StretchMujocoSimulator` if that serves one Stretch, and otherwise a `Simulator`.
-    Through a tunnel, `name` is "host:port" and `key_file` is a copy of the server's key file.
-    The client's `stop` only detaches, and its `start` attaches again.
+    If the server is still starting, the call waits for it. The client's `stop` only disconnects,
+    and its `start` connects again.
+
+    Args:
+        name: The name that the server was given, or "host:port" if it listens on TCP.
+        key_file: With "host:port", the path of a copy of the server's key file.
+
+    Returns:
+        A client that is ready to use. It is a `StretchMujocoSimulator` if the server has one
+        Stretch, and otherwise a `Simulator`.
+
+    Raises:
+        ConnectionError: No simulator has that name or address, or it refused the key.
+        ValueError: The name is malformed, or the key file is missing or damaged.
     """
     session = SharedSession(functools.partial(registry.look_up, name, key_file))
     session.start(Clock(), None)

@@ -1,4 +1,4 @@
-"""A scene with any robots: served by a process of its own, or run in the caller's."""
+"""The clients of a scene with any robots, in a separate process or in the caller's."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -36,21 +36,28 @@ class _AnyScene(Client[Any, Any, Any]):
         """Describe the simulation.
 
         Args:
-            scene_xml_path: An MJCF or URDF file, an `MjSpec`, an `MjModel` or a typed model. With
-                `robots`, a furnished room by default.
-            cameras_to_use: Those of `pull_camera_data`. With several robots, "arm/wrist" is one
-                robot's camera, and "wrist" that of each robot which has one.
-            robots: Those to add to the scene, by the names that you give them. Without any, the
-                scene's own joints and actuators are the robot.
-            camera_hz: Frames per simulated second, or a mapping from camera to that.
-            camera_size: (width, height), or a mapping from camera to that. By default each
-                camera's own resolution.
+            scene_xml_path: The scene: the path of an MJCF or URDF file, an `MjSpec`, an `MjModel`,
+                a typed model or a house. If you give `robots`, it defaults to a furnished room.
+            cameras_to_use: The cameras that `pull_camera_data` and `observe` return. With several
+                robots, "arm/wrist" is one robot's camera, and "wrist" is that of every robot which
+                has one.
+            robots: The robots to add, as a mapping from a name of your choice to a `RobotSpec`, a
+                built-in robot such as "stretch4", or a file. Without any, the scene's own joints
+                and actuators are the robot.
+            camera_hz: Frames per simulated second, for all cameras or as a mapping by camera.
+            camera_size: (width, height) in pixels, for all cameras or as a mapping by camera. By
+                default each camera has its own resolution.
             sensor_hz: Measurements per simulated second by sensor, such as `{"imu": 200}`.
-            renderer: "auto" takes OpenGL where it is hardware, and otherwise our CPU renderer.
+            renderer: "cpu" is the built-in renderer and "gl" is OpenGL. "auto" uses OpenGL only if
+                it runs on a GPU.
             keyframe: The name or index of the scene's keyframe to start from.
-            noise: Of Stretch's sensors and of depth; none by default.
-            effects: Of the cameras, or a preset such as "realistic"; none by default.
-            seed: Of the noise and the effects, and also of a satellite's sensors.
+            noise: The noise of Stretch's sensors and of depth images. There is none by default.
+            effects: Camera effects, or the name of a preset such as "realistic". There are none by
+                default.
+            seed: The random seed of the noise, the effects and a satellite's sensors.
+
+        Raises:
+            ValueError: An argument is invalid, or a file does not exist.
         """
         config = Config.checked(
             scene_xml_path=scene_xml_path,
@@ -72,19 +79,44 @@ class _AnyScene(Client[Any, Any, Any]):
 
 
 class Simulator(_AnyScene, ServedClient[Any, Any, Any]):
-    """A scene and its robots, simulated in a process of its own once you call `start`.
+    """A scene with any robots, which runs in a separate process once you call `start`.
 
-    Actuators, joints, sensors, cameras and keyframes go by their names in the model, and an
-    unnamed actuator, joint or sensor as "actuator 3". Positions are those of an actuator's joint
-    or tendon, in metres or radians, whatever its gear.
+    Refer to actuators, joints, sensors, cameras and keyframes by their names in the model. An
+    unnamed actuator, joint or sensor is named after its index, as in "actuator 3". An actuator's
+    position is that of its joint or tendon, in metres or radians, regardless of its gear.
+
+    Examples:
+        ```python
+        with Simulator(robots={"helper": "stretch4"}) as sim:
+            sim.start(headless=True)
+            sim.move_to("lift", 0.9)
+            sim.wait_command()
+        ```
     """
 
 
 class Simulation(_AnyScene):
-    """`Simulator`'s calls in your own process. It is ready at once, and always in lockstep."""
+    """A scene with any robots, which runs in your own process.
+
+    It has the arguments and calls of `Simulator`, but no viewer. It is ready without `start`, and
+    it is always in lockstep: time advances only during `step` and during calls that wait.
+
+    Examples:
+        ```python
+        sim = Simulation(robots={"helper": "stretch4"})
+        sim.move_to("lift", 0.9)
+        sim.step(2.0)
+        print(sim.pull_status()["lift"].pos)
+        ```
+    """
 
     def start(self, *, headless: bool = True, lockstep: bool = True) -> None:
-        """Start afresh after `stop`. It does nothing to a simulation that is running."""
+        """Start again from the initial state after `stop`. It does nothing while running.
+
+        Args:
+            headless: Must be True. It is accepted so that code for a `Simulator` runs unchanged.
+            lockstep: Must be True, and is accepted for the same reason.
+        """
         if not (headless and lockstep):
             raise UnsupportedError("A Simulation has no viewer or clock. Use robot_sim.Simulator.")
         if not self.is_running():

@@ -39,7 +39,7 @@ T = TypeVar("T")
 
 
 class _OfRobot(Generic[P, T]):
-    """A static method that is told of the robot: an instance's own, or else its class's."""
+    """A static method that is passed the robot: that of the instance, or else of the class."""
 
     def __init__(self, function: Callable[Concatenate[Description, P], T]) -> None:
         self._function = function
@@ -54,10 +54,20 @@ class _OfRobot(Generic[P, T]):
 class StretchMujocoSimulator(
     ServedClient[StatusStretchJoints, StatusStretchSensors, StatusStretchCameras], StretchClient
 ):
-    """Stretch in a scene, simulated in a process of its own once you call `start`.
+    """Stretch in a scene, which runs in a separate process once you call `start`.
 
-    Units are metres, radians and seconds; quaternions are (w, x, y, z). Motion commands return at
-    once. Timeouts count simulated time, and None waits for ever.
+    Units are metres, radians and seconds, and quaternions are (w, x, y, z). A command returns
+    immediately unless its description says that it waits. Timeouts count simulated seconds. Any
+    number of threads may share one client.
+
+    Examples:
+        ```python
+        with StretchMujocoSimulator() as sim:  # `with` stops it at the end
+            sim.start(headless=True)
+            sim.move_to("lift", 0.9)
+            sim.base.translate_by(0.3)
+            sim.wait_command()
+        ```
     """
 
     PARALLEL_GRIPPER_TOOL_NAME = PG4.name
@@ -81,25 +91,35 @@ class StretchMujocoSimulator(
         seed: int = 0,
         sensor_hz: Mapping[str, float] | None = None,
     ) -> None:
-        """Describe the simulation.
+        """Describe the simulation. Nothing runs until you call `start`.
 
         Args:
-            scene_xml_path: An MJCF file, an `MjSpec` or a typed model; a furnished room by
-                default. The robot is added to it unless it holds one.
-            model: In place of a scene, a compiled model that holds the robot.
-            camera_hz: Frames per simulated second, or a mapping from camera to that.
-            cameras_to_use: Those of `pull_camera_data`: the robot's, or the scene's by name.
-            start_translation: (x, y, z) of the base in the world. The robot is stood on the ground.
-                With "free", a spot with room for it is found, indoors if there is an inside.
-            start_rotation_quat: The base's orientation in the world.
-            robot: Stretch 4 unless it is "stretch3", or a `RobotSpec` of either.
-            tool_name: Stretch 4's "sg4" (the default) or "pg4", or the maker's full name.
-            camera_size: (width, height) of the raw frames, or a mapping from camera to that.
-            renderer: "auto" takes OpenGL where it is hardware, and otherwise our CPU renderer.
-            noise: Noise of the IMU, lidars and depth; none by default.
-            effects: Of the cameras, or a preset such as "realistic"; none by default.
-            seed: Of the noise and the effects.
+            scene_xml_path: The scene: the path of an MJCF file, an `MjSpec`, a typed model or a
+                house. It defaults to a furnished room. The robot is added unless the scene already
+                contains it.
+            model: A compiled model that contains the robot, instead of a scene.
+            camera_hz: Frames per simulated second, for all cameras or as a mapping by camera.
+            cameras_to_use: The cameras that `pull_camera_data` and `observe` return, as members of
+                `StretchCameras` or as names of the scene's cameras.
+            start_translation: The (3,) position in the world frame, in metres, at which the robot
+                is set on the ground. "free" finds a spot with enough room, indoors if there is one.
+            start_rotation_quat: The base's orientation (w, x, y, z) in the world frame.
+            robot: "stretch4", which is the default, "stretch3", or a `RobotSpec` of either.
+            tool_name: Stretch 4's gripper: "sg4", which is the default, "pg4", or Hello Robot's
+                full name for either.
+            camera_size: (width, height) of the raw frames in pixels, for all cameras or as a
+                mapping by camera. By default each camera has its own resolution.
+            renderer: "cpu" is the built-in renderer and "gl" is OpenGL. "auto" uses OpenGL only if
+                it runs on a GPU.
+            noise: The noise of the IMU, lidars, odometry and depth images. There is none by
+                default.
+            effects: Camera effects, or the name of a preset such as "realistic". There are none by
+                default.
+            seed: The random seed of the noise and the effects.
             sensor_hz: Measurements per simulated second by sensor, such as `{"imu": 200}`.
+
+        Raises:
+            ValueError: An argument is invalid, or the scene's file does not exist.
         """
         spec = _stretch_spec(self._robot.name if robot is None else robot)
         if start_translation is not None:
@@ -128,7 +148,7 @@ class StretchMujocoSimulator(
 
     @staticmethod
     def get_scene_xml_path() -> str:
-        """Return the path of the default room, which holds no robot."""
+        """Return the path of the default room, which contains no robot."""
         return str(DEFAULT_SCENE)
 
     @_OfRobot
@@ -141,17 +161,19 @@ class StretchMujocoSimulator(
     @_OfRobot
     @staticmethod
     def get_urdf_path(robot: Description, tool_name: str | None = None) -> str:
-        """Return the path of the maker's URDF."""
+        """Return the path of Hello Robot's URDF for this robot and gripper."""
         return str(MAKES[robot.name].urdf(robot_named(robot.name, tool_name).tool.name))
 
     @_OfRobot
     @staticmethod
     def get_all_cameras(robot: Description) -> list[StretchCameras]:
+        """Return all of this robot's cameras, as a value for `cameras_to_use`."""
         return list(getattr(StretchCameras, f"all_{robot.name}")())
 
     @_OfRobot
     @staticmethod
     def get_rgb_cameras(robot: Description) -> list[StretchCameras]:
+        """Return this robot's colour cameras, as a value for `cameras_to_use`."""
         return list(getattr(StretchCameras, f"rgb_{robot.name}")())
 
 
@@ -162,7 +184,7 @@ class Stretch3MujocoSimulator(StretchMujocoSimulator):
 
 
 class Stretch4MujocoSimulator(StretchMujocoSimulator):
-    """`StretchMujocoSimulator`, with the further arguments of Hello Robot's class of this name."""
+    """`StretchMujocoSimulator`, with the extra arguments of Hello Robot's class of this name."""
 
     def __init__(
         self,
@@ -178,7 +200,12 @@ class Stretch4MujocoSimulator(StretchMujocoSimulator):
         camera_size: Size | Mapping[Any, Size] | None = None,
         **keywords: Any,
     ) -> None:
-        """With `use_full_center_camera_resolution`, the head's centre camera is 4034 x 3040."""
+        """Describe the simulation. The other arguments are those of `StretchMujocoSimulator`.
+
+        Args:
+            use_full_center_camera_resolution: Whether the head's centre camera renders 4034 x 3040
+                pixels, instead of 1280 x 965.
+        """
         if use_full_center_camera_resolution:
             full = STRETCH4_CAMERAS["cam_nav_rgb_se4_center"].intrinsics
             if not isinstance(camera_size, Mapping):

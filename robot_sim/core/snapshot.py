@@ -1,4 +1,4 @@
-"""What the dataclasses that `pull_*` calls return have in common."""
+"""The base class of what the `pull_*` calls return."""
 
 import copy
 import dataclasses
@@ -9,15 +9,15 @@ from robot_sim.errors import UnknownNameError
 
 @dataclasses.dataclass
 class Snapshot:
-    """Values of one instant, owned by the caller."""
+    """The values of one instant. They are a copy, which the caller may keep or change."""
 
     time: float = 0.0
-    """Simulated seconds."""
+    """The simulated time, in seconds."""
     fps: float = 0.0
-    """Updates per second of wall time; the nominal rate in lockstep."""
+    """Updates per wall-clock second. In lockstep it is the nominal rate."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """One that an earlier release pickled lacks the fields that have been added since."""
+        """Give defaults to the fields that a pickle of an earlier release lacks."""
         vars(self).update(vars(type(self)()) | state)
 
     @classmethod

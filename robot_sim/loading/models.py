@@ -1,4 +1,4 @@
-"""Any model file as an `MjSpec`: MJCF, URDF, xacro or a mesh."""
+"""Reading any model file as an `MjSpec`: MJCF, URDF, xacro or a mesh."""
 
 import contextlib
 import os
@@ -41,13 +41,27 @@ def load_model(
 ) -> mujoco.MjSpec:
     """Read an MJCF, URDF, xacro or mesh file, for use as a scene, a robot or an added body.
 
+    Common faults of a URDF, such as a missing mass, are repaired with a `UserWarning`. Xacro
+    evaluates Python expressions, so load only xacro that you trust.
+
     Args:
-        fixed_base: Of a URDF or mesh. By default it is free if it stands on wheels or legs, or
-            has no joints. A free base starts with its lowest point at z = 0.
-        xacro_args: Values by the names of the file's `<xacro:arg>`.
-        convex_parts: Whether concave meshes are split, so that a mug holds things; or the names of
-            the bodies whose meshes are. It needs the `convex` extra.
-        actuated: Whether a URDF's joints get servos. Without them a door swings when pushed.
+        source: The path of the file. A mesh may be STL, OBJ, COLLADA, glTF or PLY.
+        fixed_base: Whether the base of a URDF or mesh is fixed to the world. By default it is free
+            if the model stands on wheels or legs, or has no joints. A free base starts with its
+            lowest point at z = 0.
+        xacro_args: Values for the file's `<xacro:arg>` elements, by name.
+        convex_parts: Whether to split concave meshes into convex parts, so that a mug can hold
+            things. Pass a list of bodies to split only their meshes. It needs the `convex` extra.
+        actuated: Whether a URDF's joints get position servos. Without them, a door swings freely
+            when it is pushed.
+
+    Returns:
+        A new `MjSpec`, which you may edit before you use it.
+
+    Raises:
+        ValueError: The file or one of its meshes is missing or malformed, or an option does not
+            apply to this kind of file.
+        KeyError: `convex_parts` names a body that the model lacks.
     """
     base = base_of(checked_flag(fixed_base, "fixed_base"), "thing")
     options = Options(base=base, actuated=bool(actuated), xacro_args=checked_args(xacro_args))

@@ -19,7 +19,7 @@ _LABELS = {
 
 
 class Messages:
-    """Prints lines that give their level, the time and `Name`, or hands them to `logging`."""
+    """Prints messages with their level, the time and `Name`, or passes them to `logging`."""
 
     Name = "pyMuJoCo"
 
@@ -28,24 +28,29 @@ class Messages:
         self._uses_logging = False
 
     def Message(self, msg: str, verb: int = 0, output: TextIO | None = None) -> None:
-        """Give a message if the verbosity is at least `verb`, to `output` if there is one."""
+        """Print `msg` if the verbosity is at least `verb`, to the file `output` if one is given."""
         if self._verbose >= checks.whole(verb, "verb"):
             self._emit(_BY_VERBOSITY[min(verb, 2)], msg, output)
 
     def DebugMessage(self, msg: str) -> None:
-        """Give a message if the verbosity is at least 2."""
+        """Print `msg` if the verbosity is at least 2."""
         self.Message(msg, 2)
 
     def WarningMessage(self, msg: str) -> None:
+        """Print a warning to standard error, regardless of the verbosity."""
         self._emit(logging.WARNING, msg)
 
     def ErrorMessage(self, msg: str) -> None:
+        """Print an error to standard error, regardless of the verbosity."""
         self._emit(logging.ERROR, msg)
 
     def SetLogLevel(self, level: int | str = 1, logger: str = "RBS") -> None:
-        """Set the verbosity, as a number or as the name of one of `logging`'s levels.
+        """Set the verbosity, and where messages go.
 
-        With any `logger` but "RBS", messages go to the Python logger "robot_sim.scene".
+        Args:
+            level: A number, or the name of one of `logging`'s levels, such as "DEBUG".
+            logger: "RBS" prints messages. With any other value they go to the Python logger
+                "robot_sim.scene".
         """
         uses_logging = checks.text(logger, "logger").upper() != "RBS"
         if isinstance(level, str):

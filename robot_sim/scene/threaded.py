@@ -45,21 +45,28 @@ class _SteppingError(RobotSimError, RuntimeError):
 
 
 class mujoco_scene(Messages):
-    """A MuJoCo model that runs in the background from the moment that it is made.
+    """A MuJoCo model that a background thread of your own process steps in real time.
+
+    It starts running as soon as it is created, and has the interface of RobotBlockSet's class of
+    this name. Hold `lock()` while you use `model` or `data`.
 
     Args:
-        model_xml_file: The MJCF file to load, or a house.
-        model: A compiled model, which is used in place of the file. It may be an `MjoModel`.
-        show_camera: Names or ids of cameras, each to be shown in a window of its own.
-        synchronized: Keep to the wall clock; otherwise run flat out.
-        verbose: Above 0, print a line at each start, stop and reset.
-        headless: True opens no window and False insists on them. None opens them where there is
-            a display.
+        model_xml_file: The path of the MJCF or URDF file to load, or a house.
+        model: A compiled `MjModel` or `MjoModel`. If you give it, the file is ignored.
+        show_camera: The names or ids of cameras to show, each in a window of its own.
+        synchronized: Whether to follow the wall clock. False runs as fast as possible.
+        verbose: Above 0, a line is printed at each start, stop and reset.
+        headless: True opens no window. False raises an error if the viewer cannot open. None opens
+            the viewer if there is a display.
 
     Attributes:
-        spec: The `MjSpec` of the file, or None if a model was given.
+        spec: The file's `MjSpec`, or None if you gave a compiled model.
         show_camera: The cameras that get a window at the next start.
-        visual_thread: The thread that steps, or None after `stop_simulation`.
+        visual_thread: The thread that steps the physics, or None after `stop_simulation`.
+
+    Raises:
+        ValueError: The file is missing or does not compile.
+        RuntimeError: `headless` is False, and the viewer cannot open.
     """
 
     def __init__(
@@ -104,7 +111,7 @@ class mujoco_scene(Messages):
 
     @property
     def mjo_data(self) -> MjoData | None:
-        """In orbit, `data` with its `orbit`, `frame`, `env` and `actuators`. Hold `lock()`."""
+        """In orbit, the `MjoData` that wraps `data`, or else None. Hold `lock()` to use it."""
         return self._in_orbit
 
     @property
@@ -120,6 +127,7 @@ class mujoco_scene(Messages):
 
     @pause.setter
     def pause(self, pause: bool) -> None:
+        """Whether the scene is paused. No step is taken once you have set this to True."""
         with self._world.lock:
             self._physics.paused = bool(pause)
         self._wake_waiters()
@@ -131,6 +139,7 @@ class mujoco_scene(Messages):
 
     @synchronized.setter
     def synchronized(self, synchronized: bool) -> None:
+        """Whether simulated time follows the wall clock. You can set this at any time."""
         self._physics.real_time_factor = 1.0 if synchronized else None
 
     def start_simulation(self) -> None:
@@ -152,7 +161,7 @@ class mujoco_scene(Messages):
         self._say("started")
 
     def stop_simulation(self) -> None:
-        """Stop stepping and close the windows. The state stays, and this may be called again."""
+        """Stop stepping and close the windows, but keep the state. It is safe to call twice."""
         atexit.unregister(self.stop_simulation)
         self._physics.stop()
         windows, self._windows = self._windows, None
@@ -174,10 +183,13 @@ class mujoco_scene(Messages):
             self._say("stopped")
 
     def restart_simulation(self) -> None:
-        """Stop, compile `spec` again if there is one, and start. State, time and `pause` stay.
+        """Compile your edits to `spec` and continue, with the same state, time and `pause`.
 
-        With a `spec`, `model` and `data` become new objects. If it does not compile, the scene
-        runs on as it was.
+        Afterwards `model` and `data` are new objects. If there is no `spec`, the call only stops
+        and starts the scene.
+
+        Raises:
+            ValueError: The spec does not compile. The scene keeps running as it was.
         """
         if self.spec is not None:
             require_restartable(self.spec)
@@ -189,7 +201,13 @@ class mujoco_scene(Messages):
         self.start_simulation()
 
     def render(self) -> None:
-        """Step on the calling thread until the scene is stopped. `visual_thread` runs this."""
+        """Run the stepping loop on the calling thread, until the scene is stopped.
+
+        `visual_thread` runs this method. After `stop_simulation`, you can run it yourself.
+
+        Raises:
+            RuntimeError: Another thread is already stepping the scene.
+        """
         if threading.current_thread() is not self.visual_thread:
             if not self._physics.stopping:
                 raise _SteppingError("The scene is stepping already. Call stop_simulation() first.")
@@ -202,24 +220,29 @@ class mujoco_scene(Messages):
             self._wake_waiters()
 
     def lock(self) -> AbstractContextManager[object]:
-        """Return the reentrant lock of `model` and `data`. Time stands still while it is held."""
+        """Return the reentrant lock of `model` and `data`. Time stands still while you hold it."""
         return self._world.lock
 
     def mj_pause(self) -> None:
-        """Halt stepping."""
+        """Pause the simulation."""
         self.pause = True
 
     def mj_run(self) -> None:
-        """Resume stepping."""
+        """Resume the simulation after `mj_pause`."""
         self.pause = False
 
     def mj_wait(self, wait: float = 0) -> None:
-        """Block while `wait` simulated seconds pass, or a little more. A reset does not count.
+        """Block until some simulated time has passed.
 
-        Inside `lock()`, the caller takes the steps itself.
+        If you call this while holding `lock()`, your own thread takes the physics steps.
+
+        Args:
+            wait: The simulated seconds to wait at least. A reset does not affect the count.
 
         Raises:
-            RuntimeError: The scene is or becomes paused, stopped, unstable or stuck.
+            RuntimeError: The scene is paused or stopped, or another thread has held the lock for a
+                second.
+            UnstablePhysicsError: The physics has diverged. Call `mj_reset` to continue.
         """
         seconds = checks.non_negative(wait, "wait")
         if not seconds:
@@ -235,7 +258,14 @@ class mujoco_scene(Messages):
         world.raise_if_unstable()
 
     def mj_reset(self, keyframe: int | None = None) -> None:
-        """Return to the initial state, or to the keyframe of that index. `pause` stays."""
+        """Return to the initial state, or to a keyframe. A paused scene stays paused.
+
+        Args:
+            keyframe: The index of a keyframe. None means the model's initial state.
+
+        Raises:
+            ValueError: The model has no keyframe with that index.
+        """
         with self._world.lock:
             if keyframe is not None:
                 keyframe = checks.whole(keyframe, "keyframe")
@@ -250,17 +280,25 @@ class mujoco_scene(Messages):
     def mj_capture_camera(
         self, camera: int | str = -1, scene_option: mujoco.MjvOption | None = None, **kwargs: Any
     ) -> NDArray[np.uint8]:
-        """Return a new (height, width, 3) RGB image. It needs no display, and any thread may ask.
+        """Render an image now. This works on any thread, and needs no display.
 
         Args:
-            camera: A name or an id; -1 is the model's default free camera.
-            scene_option: What to draw.
-            **kwargs: Those of `mujoco.Renderer`, such as `height` (240) and `width` (320).
+            camera: The name or id of a camera. -1 is the model's default free camera.
+            scene_option: Which groups and decorations to draw.
+            **kwargs: Arguments as for `mujoco.Renderer`, such as `height` (240) and `width` (320).
+
+        Returns:
+            A new (height, width, 3) uint8 RGB array.
         """
         return self._cameras.capture(camera, scene_option, kwargs)
 
     def show_paths(self, paths: ArrayLike | None) -> None:
-        """Draw (paths, points, 3) lines in the viewer until the next call. None clears them."""
+        """Draw lines in the viewer, in place of those of the last call.
+
+        Args:
+            paths: An array of shape (paths, points, 3) or (points, 3), in metres in the world
+                frame. None removes the lines.
+        """
         self._world.paths = checked_paths(paths)
 
     def __enter__(self) -> Self:

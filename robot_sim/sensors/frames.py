@@ -1,4 +1,4 @@
-"""The frames of a set of cameras, and their forms for showing."""
+"""The frames of a set of cameras, and their conversion for display."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,10 +15,10 @@ Image = NDArray[Any]
 
 @dataclass
 class StatusCameras(Snapshot):
-    """One frame of each camera that is on, all of the same instant."""
+    """What `pull_camera_data` returns: the latest frame of each camera in `cameras_to_use`."""
 
     scene_cameras: dict[str, Image] = field(default_factory=dict, kw_only=True)
-    """The model's own cameras by name: RGB (H, W, 3) uint8, or depth (H, W) float32 in metres."""
+    """The raw frames by camera: (H, W, 3) uint8 RGB, or (H, W) float32 depth in metres."""
 
     def get_camera_data(
         self,
@@ -28,10 +28,17 @@ class StatusCameras(Snapshot):
         auto_correct_rgb: bool = True,
         use_depth_color_map: bool = False,
     ) -> Image:
-        """Return a frame ready for `cv2.imshow`: upright and BGR unless asked otherwise.
+        """Return a copy of one camera's frame. By default it is ready for `cv2.imshow`.
 
-        With `use_depth_color_map`, depth comes as colours from red (near) to blue (far), and
-        black where there is none.
+        Args:
+            camera: The name of a camera in `cameras_to_use`, or a member of `StretchCameras`.
+            auto_rotate: Whether the frame of a camera that is mounted sideways is rotated upright.
+            auto_correct_rgb: Whether colour is converted to OpenCV's BGR. False keeps RGB.
+            use_depth_color_map: Whether depth is converted to colours from red (near) to blue
+                (far), with black for no reading.
+
+        Returns:
+            (H, W, 3) uint8 colour, or (H, W) float32 depth in metres with 0 for no reading.
         """
         image, turns = self._raw(camera)
         if image.ndim == 2 and use_depth_color_map:
@@ -51,7 +58,7 @@ class StatusCameras(Snapshot):
         auto_correct_rgb: bool = True,
         use_depth_color_map: bool = False,
     ) -> dict[Any, Image]:
-        """Return `get_camera_data` of each camera that is on. A scene's cameras go by name."""
+        """Return what `get_camera_data` gives with these options, for each camera."""
         return {
             camera: self.get_camera_data(
                 camera,
@@ -76,7 +83,7 @@ class StatusCameras(Snapshot):
 
 @dataclass
 class StatusTurnedCameras(StatusCameras):
-    """Frames of several robots' cameras, some of which are mounted on their sides."""
+    """The frames of several robots' cameras, some of which are mounted sideways."""
 
     upright_turns: dict[str, int] = field(default_factory=dict, kw_only=True)
 

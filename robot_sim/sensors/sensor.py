@@ -1,4 +1,4 @@
-"""What a sensor is: a function of a copy of the state, with a name and a rate."""
+"""The base class of sensors, which are functions of a copy of the state."""
 
 import contextlib
 import copy
@@ -26,18 +26,25 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, kw_only=True)
 class SensorNoise:
-    """Standard deviations of Gaussian noise. The seed and the simulated time fix its values."""
+    """The standard deviations of Gaussian sensor noise.
+
+    The noise depends only on the simulation's seed and on the simulated time.
+
+    Attributes:
+        gyro: The noise of the IMU's angular velocity, in rad/s.
+        accel: The noise of the IMU's acceleration, in m/s².
+        lidar: The noise of the range of each ray that hits, in metres, for the 2D and 3D lidars.
+        depth: The noise of depth at a distance of 1 m, in metres. It grows with the square of the
+            distance, as it does for a stereo camera.
+        odometry: The relative error in each wheel's radius, such as 0.01. It is drawn once for the
+            whole run.
+    """
 
     gyro: float = 0.0
-    """rad/s"""
     accel: float = 0.0
-    """m/s²"""
     lidar: float = 0.0
-    """Metres along each ray that hits, for the 2D and 3D lidars."""
     depth: float = 0.0
-    """Metres at a depth of 1 m. It grows with the square of depth, as for a stereo camera."""
     odometry: float = 0.0
-    """The share by which each wheel's radius is misjudged, for a whole run, such as 0.01."""
 
     def __post_init__(self) -> None:
         for each in fields(self):
@@ -46,58 +53,84 @@ class SensorNoise:
 
 @dataclass
 class StatusSensors(Snapshot):
-    """Sensors' values at one instant."""
+    """What `pull_sensor_data` returns: the latest values of each sensor."""
 
     values: dict[str, Floats] = field(default_factory=dict)
-    """By name. Those of a model's own sensors are in MuJoCo's units and frames."""
+    """The values by sensor. Those of a model's own sensors are in MuJoCo's units and frames."""
 
     def get_data(self, sensor: str) -> Floats:
-        """Return one sensor's values."""
+        """Return the values of the sensor that has this name.
+
+        Raises:
+            KeyError: No sensor has that name.
+        """
         if not isinstance(sensor, str) or sensor not in self.values:
             raise UnknownNameError.among("sensor", sensor, self.values)
         return self.values[sensor]
 
 
 class Sensor(ABC):
-    """A sensor of your own: set `name`, write `measure`, and give it to a `RobotSpec`.
+    """The base class of your own sensors.
 
-    It runs in the simulator, on a copy of the state, and only while somebody reads it.
+    Set `name`, write `measure`, and pass an instance in the `sensors` of a `RobotSpec`. Its values
+    then appear in `pull_sensor_data`, `subscribe`, `observe` and recorded datasets. The sensor runs
+    in the simulator's process, on a copy of the state, and only while somebody reads it.
     """
 
     name: str
+    """The name by which the sensor is read."""
     rate_hz: float = 10.0
     """Measurements per simulated second, unless the client's `sensor_hz` names it."""
     recorded: bool = True
-    """Whether datasets and `observe` have it unasked."""
+    """Whether datasets and `observe` include the sensor by default."""
     needs_dynamics: bool = True
-    """If false, the data has poses but no contacts, velocities or forces, which is faster."""
+    """If False, `measure` gets poses but no contacts, velocities or forces, which is faster."""
     shapes: Mapping[str, tuple[tuple[int, ...], str]] | None = None
-    """The shape and NumPy type of each array by name. By default a first measurement tells."""
+    """The shape and NumPy type of each array by name. By default the first measurement decides."""
 
     model: mujoco.MjModel
+    """The compiled model. The simulator sets it before it calls `setup`."""
     parts: Parts
-    """Finds the robot's parts by their own names: `parts.id("body", "hand")`."""
+    """Finds the robot's parts by their names without a prefix, as in `parts.id("body", "hand")`."""
 
     def setup(self) -> None:  # noqa: B027
-        """Look up what `measure` needs in `model`. It is called again if bodies are added."""
+        """Look up the ids that `measure` needs, in `model` or `parts`.
+
+        This runs before the first measurement, and again whenever a body is added or removed.
+        """
 
     @abstractmethod
     def measure(self, data: mujoco.MjData, instant: Instant) -> ArrayLike | Mapping[str, ArrayLike]:
-        """Return an array, or several by name, of the same shapes each time. Keep no memory.
+        """Compute one measurement.
 
-        `data` is private, and may be changed. `instant.noise(name, shape)` is repeatable noise.
+        Keep no state between calls, because an instant may be skipped or measured twice.
+
+        Args:
+            data: A private copy of the simulation's data, which you may change.
+            instant: The moment that is measured. `instant.time` is in simulated seconds, and
+                `instant.noise(name, shape)` returns repeatable standard normal values.
+
+        Returns:
+            An array, or a mapping from names to arrays. The shapes must be the same every time.
         """
 
     def columns(self, values: Mapping[str, NDArray[Any]]) -> Mapping[str, ArrayLike]:
-        """Return a measurement as features of a dataset, which stores each flat, as float32.
+        """Return a measurement as the features of a dataset.
 
-        A value that is not finite becomes 0 there, or it would spoil the statistics.
+        Each feature is stored flat, as float32. A value that is not finite is stored as 0, since it
+        would spoil the dataset's statistics.
+
+        Args:
+            values: The measurement's arrays by name. A single array has the sensor's `name`.
+
+        Returns:
+            The arrays by the keys of their features, which by default are "observation.NAME".
         """
         return {f"observation.{name}": array for name, array in values.items()}
 
 
 class StandaloneSensor(Sensor):
-    """One that is too costly for `pull_sensor_data`, and has a pull and a form of its own."""
+    """A sensor that is too costly for `pull_sensor_data`, and has its own pull and result type."""
 
     pack: Pack
 
