@@ -21,6 +21,7 @@ from pathlib import Path
 import pytest
 import typer
 
+import robot_sim
 from robot_sim import Actuators, SensorNoise, cli, mjcf
 from robot_sim.service.registry import look_up
 
@@ -73,6 +74,7 @@ def members(kind):
 def surface():
     # The typed models' fields follow MuJoCo's schema, against which they have their own tests.
     described = set()
+    yield from (f"robot_sim.{name}" for name in vars(robot_sim) if name == "__version__")
     for module in map(importlib.import_module, MODULES):
         for name in sorted(module.__all__):
             value, label = getattr(module, name), f"{module.__name__}.{name}"

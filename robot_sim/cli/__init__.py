@@ -3,9 +3,11 @@
 import signal
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
+from robot_sim import __version__
 from robot_sim.cli import basics, data, evaluation, ros, trials, windows
 from robot_sim.cli.help import PlainFlags
 from robot_sim.errors import RobotSimError
@@ -38,8 +40,21 @@ app.command("eval")(evaluation.evaluate)
 app.add_typer(trials.app, name="trials")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"robot-sim {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _show_warnings_plainly(context: typer.Context) -> None:
+def _before_any_command(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, help="Print the version and exit."),
+    ] = False,
+) -> None:
+    # A warning is for the user, who has no use for the file and line that it comes from.
     context.with_resource(warnings.catch_warnings())
     warnings.showwarning = lambda message, *_: typer.echo(f"Warning: {message}", err=True)
 
