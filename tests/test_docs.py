@@ -6,10 +6,12 @@ A block with a title, such as "needs lerobot", says there why it cannot run by i
 import re
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 
+import robot_sim
 from tests.teleop.rig import without_display
 
 ROOT = Path(__file__).parents[1]
@@ -39,3 +41,16 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_lists_every_page_once():
+    """The site's navigation is made from this list."""
+    manual = (ROOT / "README.md").read_text().partition("\n## Manual\n")[2]
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", manual, re.MULTILINE)
+    assert sorted(ROOT / each for each in listed) == sorted(ROOT.glob("docs/**/*.md"))
+
+
+def test_the_command_the_module_and_the_metadata_give_one_version():
+    printed = subprocess.check_output([sys.executable, "-m", "robot_sim", "--version"], text=True)
+    assert printed == f"robot-sim {robot_sim.__version__}\n"
+    assert robot_sim.__version__ == metadata.version("robot_sim")
