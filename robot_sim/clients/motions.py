@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from robot_sim.clients.target import Target
 from robot_sim.core import checks
-from robot_sim.core.world import World, load_physics_state
+from robot_sim.core.state import load_physics_state
+from robot_sim.core.world import World
 from robot_sim.errors import RobotSimError, UnsupportedError
 from robot_sim.planning.motion import MotionFailed, MotionMaker, standing_still
 from robot_sim.robots import catalog

@@ -3,7 +3,7 @@
 import mujoco
 import numpy as np
 
-from robot_sim.core.world import load_physics_state, physics_state_of
+from robot_sim.core.state import load_physics_state, physics_state_of
 
 
 class AwakeCopy:

@@ -10,7 +10,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.errors import InvalidTypeError, InvalidValueError, ModelError
 
 T = TypeVar("T")
 
@@ -142,6 +142,14 @@ def rotation(value: Any, name: str) -> NDArray[np.float64]:
         return rows
     mujoco.mju_quat2Mat(matrix := np.empty(9), quaternion(value, name))
     return matrix.reshape(3, 3)
+
+
+def require_timestep(timestep: float) -> None:
+    if not 0 < timestep < math.inf:
+        raise ModelError(
+            f"The model's timestep is {timestep:g}. Give it a positive one, as in "
+            '<option timestep="0.002"/>.'
+        )
 
 
 def _unwrapped(value: Any) -> Any:

@@ -9,7 +9,8 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.state_layout import does_not_fit, layout_of, size_of
+from robot_sim.core.sleep import wake_all
+from robot_sim.core.state_layout import INTEGRATION, does_not_fit, layout_of, size_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 
 FORMAT = 2
@@ -83,3 +84,18 @@ def from_format_1(state: WorldState, model: mujoco.MjModel, names: Sequence[str]
     return WorldState(
         state.time, fields | {"format": FORMAT, "layout": layout, "components": components}
     )
+
+
+def physics_state_of(model: mujoco.MjModel, data: mujoco.MjData) -> NDArray[np.float64]:
+    """Return MuJoCo's integration state, for `load_physics_state`."""
+    state = np.empty(mujoco.mj_stateSize(model, INTEGRATION))
+    mujoco.mj_getState(model, data, state, INTEGRATION)
+    return state
+
+
+def load_physics_state(
+    model: mujoco.MjModel, data: mujoco.MjData, state: NDArray[np.float64]
+) -> None:
+    """Put an integration state into `data`, with every body awake. Nothing is derived from it."""
+    wake_all(model, data)
+    mujoco.mj_setState(model, data, state, INTEGRATION)

@@ -57,14 +57,15 @@ class Stepper(Struct):
         return np.frombuffer(self._room)
 
     def hook_up(self, controllers: Sequence[Controller]) -> None:
-        """Have these act, in this order, and compile now whatever is not compiled yet."""
-        hooks = [_Hook(each.routine.address, _pointer_to(each)) for each in controllers]
+        """Set the controllers, which act in this order, and compile any that need it now."""
+        pointer = ctypes.POINTER(Controller)
+        hooks = [_Hook(each.routine.address, pointer(each)) for each in controllers]
         self.hooks, self.hook_count = (_Hook * len(hooks))(*hooks), len(hooks)
         if hooks or self.contact_period != NEVER:
             _ = _run.address, centripetal.address
 
     def run(self, count: int, steps: int) -> None:
-        """Take steps, or fewer if the physics diverges. The caller has the last one's updates."""
+        """Take steps, or fewer if the physics diverges. The caller runs the last step's updates."""
         self.count, self.end = count, count + steps
         if (fatal := self._guard.run(_run.address, ctypes.addressof(self))) is not None:
             raise mujoco.FatalError(fatal)
@@ -113,10 +114,6 @@ class Stepper(Struct):
             hook = self.hooks[index]
             if self.count % hook.controller[0].period == 0:
                 native.call(hook.routine, hook.controller)
-
-
-def _pointer_to(controller: Controller) -> object:
-    return ctypes.cast(ctypes.addressof(controller), ctypes.POINTER(Controller))
 
 
 @routine("the controllers")

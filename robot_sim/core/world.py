@@ -2,33 +2,40 @@
 
 import contextlib
 import copy
-import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
 
 import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.components import NEVER, Component, Controller, Load, Observer, Stateful
-from robot_sim.core.lock import FairLock
-from robot_sim.core.orbits import WorldCoupling, require_no_orbit
-from robot_sim.core.sleep import restore_sleep, sleep_state, wake_all
-from robot_sim.core.state import FORMAT, fields_of, from_format_1, physics_of
-from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
-from robot_sim.core.state_layout import (
-    INTEGRATION,
-    by_dof,
-    does_not_fit,
-    layout_of,
-    size_of,
-    transfer,
+from robot_sim.core.checks import require_timestep
+from robot_sim.core.component_state import (
+    require_components,
+    restore_components,
+    restore_loads,
+    save_components,
+    save_loads,
 )
+from robot_sim.core.components import NEVER, Component, Controller, Load
+from robot_sim.core.lock import FairLock
+from robot_sim.core.observers import Observers
+from robot_sim.core.orbits import WorldCoupling, require_no_orbit
+from robot_sim.core.sleep import restore_sleep, sleep_state
+from robot_sim.core.state import (
+    FORMAT,
+    fields_of,
+    from_format_1,
+    load_physics_state,
+    physics_of,
+    physics_state_of,
+)
+from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
+from robot_sim.core.state_layout import by_dof, layout_of, size_of, transfer
 from robot_sim.core.stepper import DIVERGENCE, Stepper
-from robot_sim.errors import ModelError, RobotSimError, UnstablePhysicsError
+from robot_sim.errors import UnstablePhysicsError
 
 _MAX_UNCHECKED_STEPS = 10
-_MAX_COMPILED_STEPS = 60  # Python hears Ctrl-C between runs
+_MAX_COMPILED_STEPS = 60  # Python notices Ctrl-C only between runs
 
 
 class World:
@@ -46,42 +53,35 @@ class World:
         """Start from the model's initial state, or carry on from the caller's `data` as it is."""
         self._adopt(model, data)
         self.components = dict(components or {})
-        """In the order in which they act. A state keeps each one's memory under its name."""
+        """They act in this order. A saved state keeps each one's memory under its name."""
         self.start: WorldState | None = None
-        """Gives its values to the parts that a restored state does not know."""
+        """The initial state, which supplies the parts that a restored state lacks."""
         self.loads: list[Load] = []
         """Their forces add up, on top of those that the user has put into `data`."""
         self.coupling: WorldCoupling | None = None
-        """The orbit, without which a model that has one is not stepped."""
-        self.stepping_observer: tuple[Observer, Callable[[Callable[[], None]], int]] | None = None
-        """One that has a quicker way to look at a step in orbit, for when it alone is due.
-
-        It takes the step that it is given and returns the wait, or does neither and returns 0.
-        """
+        """The orbit. A model that has an `<mjorbit>` block is not stepped without one."""
+        self.observers = Observers()
         self.paths: NDArray[np.float64] | None = None
-        """(paths, points, 3), for videos and viewers to draw. It is replaced, never edited."""
+        """(paths, points, 3) lines for videos and viewers. The array is replaced, never edited."""
         self.lock = FairLock()
         self.step_count = 0
         self.fault: str | None = None
         """Why the physics diverged, if it has."""
         self._owed_steps = 0.0
         self.loaded_steps = 0
-        """How many steps have had a load, ever."""
-        self._steps_taken = 0  # which, unlike step_count, nothing sets back
-        self._looks: dict[Observer, int] = {}
-        self._next_look = NEVER
+        """The number of steps that have ever had a load."""
         if data is None:
             self.reset()
 
     def _adopt(self, model: mujoco.MjModel, data: mujoco.MjData | None) -> None:
         require_timestep(model.opt.timestep)
-        # MuJoCo's own answer to divergence is to start over without a word.
+        # By default MuJoCo resets the data after a divergence, and carries on.
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_AUTORESET)
         self.model, self._first_options = model, copy.copy(model.opt)
         self.data = mujoco.MjData(model) if data is None else data
         self._layout = ""
         self.stepper = Stepper(model, self.data)
-        self._sorted: dict[str, Component] | None = None  # the components at the last `_sort`
+        self._prepared: dict[str, Component] | None = None  # the components at the last `_prepare`
         # Small memoryviews are read and copied several times faster than small arrays.
         self._divergences = self.data.warning.number[DIVERGENCE].data
         self._wrenches = self.data.xfrc_applied.reshape(-1).data
@@ -100,7 +100,7 @@ class World:
         parts up again by name when `self.model` is another.
         """
         values, layout = self.physics_state(), self.layout
-        states, memory = self._component_states(), self._memory()
+        states, memory = save_components(self.components), save_loads(self.loads)
         before = dict(vars(self))
         before.update(components=dict(self.components), loads=list(self.loads))
         try:
@@ -109,9 +109,9 @@ class World:
             physics = self.physics_state()
             transfer(values, layout, physics, self.layout, drop_missing=True)
             rebuild()
-            self._restore_components(states)
+            restore_components(self.components, states)
             load_physics_state(model, self.data, physics)
-            self._set_memory(memory)
+            restore_loads(self.loads, memory)
             if (new := self.stepper).contact_period != NEVER:
                 old = before["stepper"]
                 new.idle, new.correcting = old.idle, old.correcting
@@ -120,7 +120,7 @@ class World:
             yield
         except BaseException:
             vars(self).update(before)
-            self._set_memory(memory)
+            restore_loads(self.loads, memory)
             raise
 
     def reset(self, keyframe: int | None = None) -> None:
@@ -131,7 +131,7 @@ class World:
             mujoco.mj_resetDataKeyframe(self.model, self.data, keyframe)
         self.step_count, self._owed_steps, self.fault = 0, 0.0, None
         self.stepper.correcting = self.stepper.idle = False
-        self._set_memory({})
+        restore_loads(self.loads, {})
         mujoco.mj_forward(self.model, self.data)
         for component in self.components.values():
             component.reset(self.data)
@@ -143,23 +143,24 @@ class World:
         Until some touch and turn together, a step is plain `mj_step`.
         """
         self.stepper.contact_period = period if self.model.ntree > 1 else NEVER
-        self._sorted = None
+        self._prepared = None
         self.stepper.correcting = self.stepper.idle = False
 
     def step(self, steps: int = 1) -> None:
         """Take physics steps. How a run is cut into calls never changes its result."""
         if self.fault:
             raise UnstablePhysicsError(self.fault)
-        if self.components != self._sorted:
-            self._sort()
+        if self.components != self._prepared:
+            self._prepare()
+        observers = self.observers
         while steps > 0:
             count = self.step_count
             try:
-                if self.loads or self._steps_taken == self._next_look:
+                if self.loads or observers.now == observers.next_due:
                     run = 1
-                    self._step_attended()
+                    self._step_with_loads()
                 else:
-                    run = min(steps, self._longest_run, self._next_look - self._steps_taken)
+                    run = min(steps, self._longest_run, observers.next_due - observers.now)
                     for component in self._interpreted:
                         if (period := component.period) != NEVER:
                             run = min(run, period - count % period)
@@ -169,7 +170,7 @@ class World:
             except UnstablePhysicsError as error:
                 self.fault = str(error)
                 raise
-            self._steps_taken += run
+            observers.now += run
             if any(self._divergences):
                 self._fail(self._describe_divergence())
             self.step_count = count = count + run
@@ -178,12 +179,8 @@ class World:
                 if count % component.period == 0:
                     component.update(self.data)
 
-    def watch(self, observer: Observer) -> None:
-        """Let `observer` look at the next step, and from then on as often as it asks."""
-        self._looks[observer] = self._next_look = self._steps_taken
-
     def forward(self) -> None:
-        """Compute the dynamics and the sensors, for an observer that is looking."""
+        """Compute the dynamics and the sensors of the present state, as `mj_forward` does."""
         if self.coupling is not None:
             self.coupling.forward()
         elif self.stepper.correcting:
@@ -191,13 +188,8 @@ class World:
         else:
             mujoco.mj_forward(self.model, self.data)
 
-    def unwatch(self, observer: Observer) -> None:
-        """Stop showing steps to `observer`, if it is watching."""
-        self._looks.pop(observer, None)
-        self._next_look = min(self._looks.values(), default=NEVER)
-
     def steps_for(self, seconds: float) -> int:
-        """Return the steps that `seconds` are worth, carrying the remainder to the next call."""
+        """Convert seconds to whole steps, and carry the remainder over to the next call."""
         exact = seconds / self.model.opt.timestep + self._owed_steps
         steps = max(round(exact), 0)
         self._owed_steps = exact - steps if abs(exact - steps) > 1e-6 else 0.0
@@ -208,7 +200,7 @@ class World:
             raise UnstablePhysicsError(self.fault)
 
     def recover(self) -> None:
-        """Lift a fault after `data` was mended by hand, unless it is still marked as diverged."""
+        """Clear the fault after the user has repaired `data`, unless that is still diverged."""
         if not any(self._divergences):
             self.fault = None
 
@@ -220,13 +212,13 @@ class World:
         """Return `physics_state` with the loads applied, so that an accelerometer feels them."""
         if not self.loads:
             return self.physics_state()
-        memory = self._memory()
+        memory = save_loads(self.loads)
         try:
-            self._apply()
+            self._apply_loads()
             return self.physics_state()
         finally:
-            self._lift_loads()
-            self._set_memory(memory)
+            self._remove_loads()
+            restore_loads(self.loads, memory)
 
     def get_state(self) -> WorldState:
         """Return a snapshot of the physics and of every component."""
@@ -237,9 +229,9 @@ class World:
             "physics": self.physics_state().astype("<f8").tobytes(),
             "step_count": self.step_count,
             "owed_steps": self._owed_steps,
-            "components": self._component_states(),
+            "components": save_components(self.components),
         }
-        if memory := self._memory():
+        if memory := save_loads(self.loads):
             fields["loads"] = memory
         if asleep := sleep_state(self.model, self.data):
             fields["asleep"] = asleep
@@ -257,9 +249,9 @@ class World:
         if fields_of(state)["format"] == 1:
             state = from_format_1(state, self.model, list(self.components))
         fields, physics = fields_of(state), self._fitted(state)
-        self._require_components(fields["components"])
+        require_components(self.components, fields["components"])
         saved = (fields_of(self.start)["components"] if self.start else {}) | fields["components"]
-        self._restore_components(saved)
+        restore_components(self.components, saved)
         mujoco.mj_resetData(self.model, self.data)
         load_physics_state(self.model, self.data, physics)
         self.step_count, self._owed_steps = fields["step_count"], fields["owed_steps"]
@@ -269,7 +261,7 @@ class World:
         stepper.idle = goes_on and "idle" in fields
         stepper.correcting = goes_on and "turning" in fields
         stepper.shortfall[:] = fields["turning"] if stepper.correcting else 0.0
-        self._set_memory(fields.get("loads", {}))
+        restore_loads(self.loads, fields.get("loads", {}))
         mujoco.mj_forward(self.model, self.data)
         if "asleep" in fields and fields["layout"] == self.layout:
             restore_sleep(self.model, self.data, fields["asleep"])
@@ -281,11 +273,7 @@ class World:
         """Raise unless this world, were it to have `model`, has all the parts of `state`."""
         fields, layout = fields_of(state), layout_of(model)
         transfer(physics_of(state), fields["layout"], np.empty(size_of(layout)), layout)
-        self._require_components(fields["components"])
-
-    def _require_components(self, saved: Mapping[str, Any]) -> None:
-        if unknown := saved.keys() - self.components.keys():
-            raise does_not_fit(f"this one has no {min(unknown)}")
+        require_components(self.components, fields["components"])
 
     @property
     def layout(self) -> str:
@@ -306,39 +294,11 @@ class World:
         transfer(values, layout, physics, self.layout, drop_missing=self.start is state)
         return physics
 
-    def _component_states(self) -> dict[str, Any]:
-        states = {name: each.get_state() for name, each in self.components.items()}
-        return copy.deepcopy({name: state for name, state in states.items() if state is not None})
-
-    def _restore_components(self, saved: Mapping[str, Any]) -> None:
-        """Restore all of them, or none."""
-        before, touched = self._component_states(), []
-        try:
-            for name, component in self.components.items():
-                if name in saved:
-                    touched.append(name)
-                    component.set_state(copy.deepcopy(saved[name]))
-        except (LookupError, TypeError, ValueError) as error:
-            for name in touched:
-                self.components[name].set_state(before.get(name))
-            if isinstance(error, RobotSimError):
-                raise
-            raise does_not_fit(f"its {touched[-1]} is of another kind") from error
-
-    def _memory(self) -> dict[str, Any]:
-        memories = [load.get_memory() for load in self.loads if isinstance(load, Stateful)]
-        return {key: value for each in memories for key, value in each.items()}
-
-    def _set_memory(self, memory: dict[str, Any]) -> None:
-        for load in self.loads:
-            if isinstance(load, Stateful):
-                load.set_memory(memory)
-
-    def _sort(self) -> None:
+    def _prepare(self) -> None:
         """Hand the compiled components to the stepper. A run ends where any other is due."""
         if self.coupling is None:
             require_no_orbit(self.model)
-        self._sorted, self._in_order = dict(self.components), list(self.components.values())
+        self._prepared, self._in_order = dict(self.components), list(self.components.values())
         self._interpreted = [each for each in self._in_order if not isinstance(each, Controller)]
         self.stepper.hook_up([each for each in self._in_order if isinstance(each, Controller)])
         self._is_compiled = bool(self.stepper.hook_count) or self.stepper.contact_period != NEVER
@@ -359,38 +319,23 @@ class World:
     def _run_one(self) -> None:
         self.stepper.run(self.step_count, 1)
 
-    def _step_attended(self) -> None:
-        """Take one step with the loads, in view of the observers that are due."""
-        if not self.loads and self.coupling and self._step_in_view(self.coupling):
+    def _step_with_loads(self) -> None:
+        """Take one step with the loads, and show it to the observers that are due."""
+        observers, orbit = self.observers, None if self._is_compiled else self.coupling
+        if orbit and not self.loads and observers.take_fused_step(orbit.advance):
             return
         self.loaded_steps += bool(self.loads)
         try:
-            self._apply()
-            if self.loads and self.coupling and self._step_in_view(self.coupling):
+            self._apply_loads()
+            if orbit and self.loads and observers.take_fused_step(orbit.advance):
                 return
-            if self._steps_taken == self._next_look:
-                self._show_observers()
+            if observers.now == observers.next_due:
+                observers.notify(self.model, self.data)
             self._advance(1)
         finally:
-            self._lift_loads()
+            self._remove_loads()
 
-    def _step_in_view(self, coupling: WorldCoupling) -> bool:
-        """Leave the step to `stepping_observer`, and return whether that has taken it."""
-        if self.stepping_observer is None or self._is_compiled:
-            return False
-        (observer, look_and_step), looks, now = (
-            self.stepping_observer,
-            self._looks,
-            self._steps_taken,
-        )
-        if looks.get(observer) != now or [*looks.values()].count(now) > 1:
-            return False
-        if wait := look_and_step(coupling.advance):
-            looks[observer] = now + wait
-            self._next_look = min(looks.values())
-        return wait > 0
-
-    def _apply(self) -> None:
+    def _apply_loads(self) -> None:
         model, data = self.model, self.data
         self._own_wrenches[:] = self._wrenches
         self._own_joint_forces[:] = self._joint_forces
@@ -401,18 +346,9 @@ class World:
         for load in self.loads:
             load.add_forces(model, data)
 
-    def _lift_loads(self) -> None:
+    def _remove_loads(self) -> None:
         self._wrenches[:] = self._own_wrenches
         self._joint_forces[:] = self._own_joint_forces
-
-    def _show_observers(self) -> None:
-        looks, now = self._looks, self._steps_taken
-        for observer in list(looks):
-            if looks.get(observer) == now:
-                wait = observer.observe(self.model, self.data)
-                if observer in looks:
-                    looks[observer] = now + wait
-        self._next_look = min(looks.values(), default=NEVER)
 
     def _describe_divergence(self) -> str:
         kind = DIVERGENCE.start + int(np.flatnonzero(self._divergences)[0])
@@ -438,25 +374,3 @@ def _carry_edits(first: mujoco.MjOption, now: mujoco.MjOption, into: mujoco.MjOp
     for name in dir(now):
         if name[0] != "_" and not np.array_equal(getattr(first, name), getattr(now, name)):
             setattr(into, name, getattr(now, name))
-
-
-def require_timestep(timestep: float) -> None:
-    if not 0 < timestep < math.inf:
-        raise ModelError(
-            f"The model's timestep is {timestep:g}. Give it a positive one, as in "
-            '<option timestep="0.002"/>.'
-        )
-
-
-def physics_state_of(model: mujoco.MjModel, data: mujoco.MjData) -> NDArray[np.float64]:
-    state = np.empty(mujoco.mj_stateSize(model, INTEGRATION))
-    mujoco.mj_getState(model, data, state, INTEGRATION)
-    return state
-
-
-def load_physics_state(
-    model: mujoco.MjModel, data: mujoco.MjData, state: NDArray[np.float64]
-) -> None:
-    """Put a `World.physics_state()` into `data`, awake, and compute nothing from it."""
-    wake_all(model, data)
-    mujoco.mj_setState(model, data, state, INTEGRATION)

@@ -10,8 +10,9 @@ import numpy as np
 
 from robot_sim.core.components import NEVER
 from robot_sim.core.orbits import Sky
+from robot_sim.core.state import load_physics_state, physics_state_of
 from robot_sim.core.stepper import DIVERGENCE
-from robot_sim.core.world import World, load_physics_state, physics_state_of
+from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, InvalidValueError, UnstablePhysicsError
 from robot_sim.kernels.blocks import Block, dtype_of
 from robot_sim.kernels.engine import Guard

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot_sim.callbacks import step_copy
 from robot_sim.core.parts import names_of
-from robot_sim.core.world import load_physics_state
+from robot_sim.core.state import load_physics_state
 from robot_sim.errors import UnknownNameError
 from robot_sim.render.markers import ARROW, Connector, Marker, add_markers
 from robot_sim.render.overlay import LOOKS, Overlay, Scenery

@@ -43,7 +43,7 @@ class Session:
             self.prepare(world.model)
         with world.lock:
             self.begin(world, loads)
-            world.watch(self.observer)
+            world.observers.add(self.observer)
             self.world = world
 
     def hand_over(self) -> None:
@@ -60,7 +60,7 @@ class Session:
     def detach(self) -> None:
         if (world := self.world) is not None:
             with world.lock:
-                world.unwatch(self.observer)
+                world.observers.remove(self.observer)
         self.is_closed, self.world = True, None
 
     def require_open(self) -> None:
@@ -89,7 +89,7 @@ class Recorder(RefusesMisspelling, ABC):
             if not self.session.in_background or self.session.world is None:
                 raise
             self._failure = error
-            self.session.world.unwatch(self)
+            self.session.world.observers.remove(self)
             return 1
 
     def close(self) -> None:

@@ -9,7 +9,8 @@ import numpy as np
 
 from robot_sim.core import checks
 from robot_sim.core.components import NEVER
-from robot_sim.core.world import World, load_physics_state
+from robot_sim.core.state import load_physics_state
+from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError, InvalidValueError, RobotSimError, UnsupportedError
 from robot_sim.runtime.arguments import as_count
 
@@ -72,13 +73,13 @@ class Requirements:
         self._open[name] = _Requirement(check, when, stop, as_count(every, "every"), due)
         self.verdicts[name] = None
         if self._world is not None:
-            self._world.watch(self)
+            self._world.observers.add(self)
 
     def attach(self, world: World, model: object, data: object) -> None:
         """Check from the next step on. The checks are called with `model` and `data`."""
         self._world, self._arguments = world, (model, data)
         if self._open:
-            world.watch(self)
+            world.observers.add(self)
 
     def observe(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         assert self._world is not None

@@ -120,7 +120,7 @@ class SignalManager(Recorder):
         self._look_up_waiting(sampler)
         self._sampler = sampler
         if not self.session.in_background:
-            world.stepping_observer = self, self._record_with_step
+            world.observers.fused = self, self._record_with_step
 
     def _look_up_waiting(self, sampler: Sampler) -> None:
         for request, signals in [(each, sampler.look_up(each)) for each in self._waiting]:

@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 from numpy.typing import NDArray
 
-from robot_sim.core.world import load_physics_state
+from robot_sim.core.state import load_physics_state
 
 Arrays = Sequence[NDArray[Any]]
 Layout = tuple[tuple[tuple[int, ...], str], ...]

@@ -10,11 +10,11 @@ import mujoco
 
 from robot_sim.core import sleep
 from robot_sim.core.archive import is_binary, pack_scene, unpack_scene, unpack_spec
+from robot_sim.core.checks import require_timestep
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.orbits import is_in_orbit
 from robot_sim.core.parts import names_of
 from robot_sim.core.shared_model import SharedModel
-from robot_sim.core.world import require_timestep
 from robot_sim.errors import ModelError, UnavailableError, UnsupportedError
 from robot_sim.loading.portable import PortableSpec
 from robot_sim.loading.reader import compile_spec

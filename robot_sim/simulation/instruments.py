@@ -63,7 +63,7 @@ class Instruments:
         with self._world.lock:
             _, recorders, closing = self._recordings.get(number, (None, (), threading.Lock()))
             for recorder in recorders:
-                self._world.unwatch(recorder)
+                self._world.observers.remove(recorder)
         # A second caller waits, so that the process does not end under the first.
         with closing, contextlib.ExitStack() as stack:
             stack.callback(self._recordings.pop, number, None)

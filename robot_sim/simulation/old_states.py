@@ -5,9 +5,16 @@ from pathlib import Path
 
 import mujoco
 
-from robot_sim.core.state import WorldState, fields_of, from_format_1, physics_of, with_fields
+from robot_sim.core.state import (
+    WorldState,
+    fields_of,
+    from_format_1,
+    load_physics_state,
+    physics_of,
+    physics_state_of,
+    with_fields,
+)
 from robot_sim.core.state_layout import transfer
-from robot_sim.core.world import load_physics_state, physics_state_of
 from robot_sim.loading.models import is_translated
 from robot_sim.loading.reader import untranslated_urdf
 from robot_sim.robots import catalog

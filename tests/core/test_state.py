@@ -4,8 +4,9 @@ import mujoco
 import numpy as np
 import pytest
 
+from robot_sim.core.state import physics_state_of
 from robot_sim.core.state_layout import layout_of, slots_of
-from robot_sim.core.world import World, physics_state_of
+from robot_sim.core.world import World
 from robot_sim.errors import RobotSimError
 from tests.core.test_world import Shaker
 

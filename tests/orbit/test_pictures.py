@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import robot_sim.runtime as rt
 from robot_sim import RobotSimError, Simulation
-from robot_sim.core.world import physics_state_of
+from robot_sim.core.state import physics_state_of
 from robot_sim.orbit import MjoSpec, OrbitInit
 from robot_sim.planning import MppiConfig, MppiPlanner
 from robot_sim.render.overlay import Overlay, checked_paths
