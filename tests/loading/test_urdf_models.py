@@ -244,6 +244,20 @@ def test_one_warning_in_the_users_process_names_each_mended_link(tmp_path):
         assert unpack_scene(pack_scene(load_model(tmp_path / "r.urdf"))).nbody == model.nbody
 
 
+def test_a_geom_added_to_a_loaded_urdf_has_mass_and_the_files_own_shapes_have_none(tmp_path):
+    cover = link("cover", shape(BOX) + shape(BOX, tag="visual"), None)
+    text = robot(link("a", shape(BOX)), cover, joint("j", "a", "cover", "fixed"))
+    spec = load_model(write(tmp_path / "r.urdf", text))
+    assert spec.compile().body_mass.tolist() == [0, 1, 0]
+    spec.body("cover").add_geom(size=[0.1], mass=0.5)
+    spec.body("a").add_body(name="load").add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=[0.1] * 3)
+    with Simulation(floor(), robots={"r": RobotSpec(spec)}) as sim:
+        sim.add_body("added", spec, (2, 0, 0))
+        for prefix in ("r", "added"):
+            masses = [sim.model.body(f"{prefix}/{name}").mass[0] for name in ("cover", "load")]
+            assert masses == pytest.approx([0.5, 1000 * 0.2**3])
+
+
 def test_visuals_have_their_colours_and_textures_and_do_not_collide(tmp_path):
     cv2.imwrite(str(tmp_path / "wood.jpg"), np.full((4, 4, 3), 200, np.uint8))
     text = robot(

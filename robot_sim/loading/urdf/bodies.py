@@ -35,7 +35,7 @@ def rest_pose(description: Description, home: Mapping[str, float]) -> dict[str, 
 def to_mjcf(description: Description, assets: Assets, rest: Mapping[str, float]) -> Element:
     """Return a model with no actuators, whose base is as the description has it."""
     root = Element("mujoco", model=description.name)
-    compiler = add(root, "compiler", angle="radian", inertiafromgeom="false")
+    compiler = add(root, "compiler", angle="radian")
     option = add(root, "option", integrator="implicitfast")
     for setting in description.settings:
         if setting.tag == "compiler":
@@ -64,6 +64,10 @@ def to_mjcf(description: Description, assets: Assets, rest: Mapping[str, float])
             geoms.add_collision(body, shape, link, is_shown=not has_visuals)
         for shape in link.visuals:
             geoms.add_visual(body, shape)
+        # In URDF only <inertial> has mass. Unlike the compiler's inertiafromgeom="false", this
+        # leaves their mass to the geoms that a user adds later.
+        for geom in body.iterfind("geom"):
+            update(geom, mass=0)
         waiting += [(body, each.child, each, depth + 1) for each in link.joints]
     _add_mimics(add(root, "equality"), description, rest)
     return root
