@@ -10,7 +10,6 @@ import threading
 import uuid
 from collections.abc import Callable
 from concurrent.futures import Future
-from importlib import metadata
 from typing import Any
 
 import distributed
@@ -19,6 +18,7 @@ from distributed.comm.core import CommClosedError
 from robot_sim.errors import InvalidValueError, RobotSimError
 from robot_sim.jobs.calls import unpack_outcome
 from robot_sim.jobs.errors import ClusterError, JobError, WorkerDiedError
+from robot_sim.jobs.installation import this_installation
 
 _CONNECT_SECONDS = 10.0
 _SILENCE_SECONDS = 60.0
@@ -40,7 +40,8 @@ class ClusterEngine:
         self.capacity = 0
         self._address = address
         pool_options = {"background": background, "attempts": attempts}
-        self._task = _portable_task(_version(), uuid.uuid4().hex, pool_options)
+        self._installation = this_installation()
+        self._task = _portable_task(self._installation.digest, uuid.uuid4().hex, pool_options)
         self._numbers = itertools.count()
         self._jobs: set[asyncio.Task[Any] | None] = set()
         self._client: Any = None
@@ -169,19 +170,15 @@ class ClusterEngine:
         finally:
             job.release()
         if isinstance(outcome, str):
-            raise ClusterError(f"{outcome} Install robot_sim {_version()} for every worker.")
+            raise ClusterError(
+                f"{outcome} This program has {self._installation.description}. Install the same "
+                "commit of robot_sim, with any edits of yours, here and for every worker."
+            )
         return bytes(outcome)
 
 
-def _version() -> str:
-    try:
-        return metadata.version("robot_sim")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"
-
-
 def _portable_task(
-    version: str, runner_id: str, pool_options: dict[str, Any]
+    digest: str, runner_id: str, pool_options: dict[str, Any]
 ) -> Callable[[bytes], object]:
     """Return the function that Dask runs. It gives an outcome, or says why the worker is unfit.
 
@@ -191,19 +188,14 @@ def _portable_task(
 
     def robot_sim_job(call: bytes) -> bytes | str:
         import socket
-        from importlib import metadata
 
-        worker = f"The Dask worker on {socket.gethostname()}"
         try:
-            found = metadata.version("robot_sim")
-        except metadata.PackageNotFoundError:
-            found = "(not installed)"
-        if found != version:
-            return f"{worker} has robot_sim {found}."
-        try:
-            from robot_sim.jobs.dask_worker import run_job
+            from robot_sim.jobs.dask_worker import installation_for, run_job
         except ImportError as error:
-            return f"{worker} cannot import robot_sim: {error}."
+            host = socket.gethostname()
+            return f"The Dask worker on {host} has no robot_sim, or an older one: {error}."
+        if (found := installation_for(runner_id)).digest != digest:
+            return f"A Dask worker has different code: {found.description}."
         return run_job(runner_id, pool_options, call)
 
     return robot_sim_job

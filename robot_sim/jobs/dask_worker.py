@@ -5,6 +5,7 @@ that crashes does not take the Dask worker with it, and one that is cancelled re
 """
 
 import contextlib
+import functools
 import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -13,6 +14,7 @@ from typing import Any
 
 from distributed import Reschedule, get_worker
 
+from robot_sim.jobs.installation import Installation, this_installation
 from robot_sim.jobs.pool import WorkerPool
 
 _IDLE_SECONDS = 30.0
@@ -28,6 +30,12 @@ class _Lease:
 # Runners share no processes, so each run imports the user's modules as they are now.
 _leases: dict[str, _Lease] = {}
 _lock = threading.Lock()
+
+
+@functools.lru_cache(maxsize=64)
+def installation_for(runner_id: str) -> Installation:
+    """Read the files once for each run, so that an update needs no restart of the cluster."""
+    return this_installation()
 
 
 def run_job(runner_id: str, pool_options: dict[str, Any], call: bytes) -> bytes:

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -14,6 +16,7 @@ import pytest
 from robot_sim.errors import InvalidValueError, UnavailableError
 from robot_sim.jobs import cluster as engine
 from robot_sim.jobs.errors import ClusterError, WorkerDiedError
+from robot_sim.jobs.installation import source_files, this_installation
 from robot_sim.jobs.runner import open_runner
 from tests.jobs import work
 from tests.jobs.cluster import REPOSITORY, local_cluster
@@ -91,24 +94,48 @@ def test_jobs_stop_with_their_runner_and_fail_with_their_cluster(tmp_path, monke
 
 
 def test_unfit_workers_and_a_frozen_scheduler_are_reported(tmp_path, monkeypatch):
+    def run_a_job():
+        with open_runner(scheduler=cluster.address) as runner:
+            return runner.submit(work.package_folder).result()
+
     (tmp_path / "robot_sim.py").write_text("raise ImportError('it is absent')")
     with local_cluster(workers=0) as cluster:
         cluster.add_workers(first_on_path=tmp_path)
+        with pytest.raises(ClusterError, match="has no robot_sim, or an older one: it is absent"):
+            run_a_job()
+
+        # The worker gets the layout of a wheel, which has the models inside the package.
+        copy = tmp_path / "robot_sim"
+        shutil.copytree(REPOSITORY / "robot_sim", copy, ignore=shutil.ignore_patterns("*.kernel"))
+        shutil.copytree(REPOSITORY / "models", copy / "models")
+        both = rf"different code: .* in {re.escape(str(copy))} .* has "
+        both += rf"{re.escape(this_installation().description)}\. Install the same commit"
+        for file in (copy / "jobs" / "progress.py", copy / "models" / "room.xml"):
+            content = file.read_bytes()
+            file.write_bytes(content + b"\n")
+            with pytest.raises(ClusterError, match=both):
+                run_a_job()
+            file.write_bytes(content.replace(b"\n", b"\r\n"))
+        for litter in ("errors.py~", ".#errors.py", "models/MUJOCO_LOG.TXT"):
+            (copy / litter).touch()
+        assert run_a_job() == copy
+
         with open_runner(scheduler=cluster.address) as runner:
-            with pytest.raises(ClusterError, match="cannot import robot_sim: it is absent"):
-                runner.submit(abs, 1).result()
-
-            other = tmp_path / "robot_sim-0.0.1.dist-info"
-            other.mkdir()
-            (other / "METADATA").write_text("Name: robot_sim\nVersion: 0.0.1\n")
-            with pytest.raises(ClusterError, match=r"has robot_sim 0\.0\.1\. Install robot_sim"):
-                runner.submit(abs, 1).result()
-
             os.kill(cluster.scheduler.pid, signal.SIGSTOP)
             monkeypatch.setattr(engine, "_SILENCE_SECONDS", 0.2)
             monkeypatch.setattr(engine, "_CLOSE_SECONDS", 0.2)
             with pytest.raises(ClusterError, match="has not answered"):
                 runner.submit(abs, 1).result()
+
+
+def test_the_digest_covers_every_file_that_is_shipped():
+    command = ["git", "ls-files", "-z", "robot_sim", "models"]
+    listing = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
+    if listing.returncode:
+        pytest.skip("This is not a Git checkout.")
+    shipped = {name.removeprefix("robot_sim/") for name in listing.stdout.split("\0") if name}
+    assert "models/room.xml" in shipped
+    assert shipped - source_files().keys() == set()
 
 
 @pytest.mark.parametrize("is_listening", [False, True])

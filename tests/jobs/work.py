@@ -6,7 +6,9 @@ import sys
 import threading
 import time
 import urllib.error
+from pathlib import Path
 
+import robot_sim
 from robot_sim.errors import RobotSimError, UnknownNameError
 
 _calls = []
@@ -65,6 +67,10 @@ def describe_process():
         "niceness": os.nice(0),
         "blas": os.environ["OPENBLAS_NUM_THREADS"],
     }
+
+
+def package_folder():
+    return Path(robot_sim.__file__).parent
 
 
 class TwoPartError(RobotSimError):
