@@ -223,7 +223,7 @@ class BodyAccessors(_Located):
         mj_data: Any,
         linear_velocity: ArrayLike = (0, 0, 0),
         angular_velocity: ArrayLike = (0, 0, 0),
-        angle: Angle = Angle.RADIAN,
+        angle: Angle | str = Angle.RADIAN,
         reference: Pose | None = None,
     ) -> None:
         """Make a free body move as if it were fixed to a frame with these velocities.
@@ -238,7 +238,7 @@ class BodyAccessors(_Located):
         joint = model.body_jntadr[self.get_id(model)]
         if joint < 0 or model.jnt_type[joint] != mujoco.mjtJoint.mjJNT_FREE:
             raise ModelError(f"{label_of(self)} has no free joint. Set its joints' qvel instead.")
-        checks.one_of(angle, "angle", tuple(Angle))
+        checks.one_of(str(angle), "angle", [each.value for each in Angle])
         axes = frame.as_matrix()
         spin = axes @ Pos(angular_velocity)
         spin = np.radians(spin) if angle == Angle.DEGREE else spin

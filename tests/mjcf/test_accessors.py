@@ -86,8 +86,12 @@ def test_differences_of_sites_are_in_the_axes_asked_for(craft):
 def test_an_initial_velocity_is_that_of_the_reference_frame(craft):
     scene, model, data = craft
     hull, frame = scene.find(mjcf.Body, "hull"), mjcf.PoseEuler(pos=(0, 0, 2), euler=(90, 0, 0))
-    hull.set_initial_velocity(model, data, (0, 3, 0), (0, 180, 0), mjcf.Angle.DEGREE, frame)
-    assert_allclose(hull.rt_vel(model, data), [0, 0, np.pi, 0, np.pi, 3], atol=1e-12)
+    for spin, unit in ((180, mjcf.Angle.DEGREE), (180, "degree"), (np.pi, "radian")):
+        data.qvel = 0
+        hull.set_initial_velocity(model, data, (0, 3, 0), (0, spin, 0), unit, frame)
+        assert_allclose(hull.rt_vel(model, data), [0, 0, np.pi, 0, np.pi, 3], atol=1e-12)
+    with pytest.raises(ValueError, match="one of 'radian', 'degree'; got 'degrees'"):
+        hull.set_initial_velocity(model, data, angle="degrees")
     with pytest.raises(ModelError, match="no free joint"):
         scene.find(mjcf.Body, "flap").set_initial_velocity(model, data)
 
