@@ -1,7 +1,7 @@
 """What every distribution has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, NewType
 
 import numpy as np
@@ -38,7 +38,9 @@ class Parameter(BaseModel, ABC):
             super().__init__(**fields)
         except ValidationError as error:
             problems = "; ".join(
-                f"{each['loc'][0]}: {each['msg'].removeprefix('Value error, ').rstrip('.')}"
+                ": ".join(
+                    [*map(str, each["loc"][:1]), each["msg"].removeprefix("Value error, ")]
+                ).rstrip(".")
                 for each in error.errors()
             )
             raise InvalidValueError(
@@ -64,7 +66,9 @@ class Parameter(BaseModel, ABC):
     @field_validator("*", mode="before")
     @classmethod
     def _unwrap(cls, value: Any) -> Any:
-        """Let an array, or an earlier draw, be a parameter."""
+        """Let an array, a set or an earlier draw be a parameter."""
+        if isinstance(value, set | frozenset):
+            return in_fixed_order(value)
         if isinstance(value, NamedValue):
             return value.value.squeeze().tolist()
         return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -114,6 +118,13 @@ class Distribution(Parameter):
         return InvalidValueError(
             f"The {role} of {self.name!r} must be {wanted}, got {plain(value)!r}."
         )
+
+
+def in_fixed_order(items: Iterable[Any]) -> list[Any]:
+    """Return a list. A set of strings has another order in every process, so it is sorted."""
+    if isinstance(items, set | frozenset) and not all(isinstance(k, int | float) for k in items):
+        return sorted(items, key=repr)
+    return list(items)
 
 
 def _is_default(value: object, default: object) -> bool:

@@ -1,14 +1,14 @@
 """Distributions of counts, choices and orders."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from robot_sim.distributions.base import Distribution, Floats, Positive, Probability
+from robot_sim.distributions.base import Distribution, Floats, Positive, Probability, in_fixed_order
 from robot_sim.distributions.named_value import as_array, plain
 
 Counts = NDArray[np.int64]
@@ -100,8 +100,10 @@ class CategoricalDistribution(Distribution):
     def _to_mapping(cls, choices: Any) -> Any:
         if isinstance(choices, Mapping) and isinstance(choices.get("values"), list):
             return dict(zip(map(_hashable, choices["values"]), choices["p"], strict=True))
-        if isinstance(choices, list | tuple | range | np.ndarray):
-            keys = [_hashable(each) for each in choices]
+        if isinstance(choices, list | tuple | range | set | frozenset | np.ndarray):
+            keys = [_hashable(each) for each in in_fixed_order(choices)]
+            if not all(isinstance(key, Hashable) for key in keys):
+                raise ValueError("must be hashable. Draw a name or an index, and look it up")
             return {key: keys.count(key) / len(keys) for key in keys}
         return choices
 

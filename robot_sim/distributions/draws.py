@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core import checks
-from robot_sim.distributions.base import Distribution, Floats
+from robot_sim.distributions.base import Distribution, Floats, in_fixed_order
 from robot_sim.distributions.continuous import UniformDistribution
 from robot_sim.distributions.discrete import CategoricalDistribution, PermutationDistribution
 from robot_sim.distributions.named_value import NamedValue, checked_name
@@ -92,13 +92,13 @@ class Draws:
 
     def choice(self, name: str, options: Iterable[T]) -> T:
         """Return one of `options`, each as likely."""
-        fields: dict[str, Any] = {"name": checked_name(name), "choices": list(options)}
+        fields: dict[str, Any] = {"name": checked_name(name), "choices": in_fixed_order(options)}
         chosen: T = self.sample(CategoricalDistribution(**fields)).item()
         return chosen
 
     def permutation(self, name: str, items: Iterable[T]) -> list[T]:
         """Return `items` in any order."""
-        dist = PermutationDistribution(name=checked_name(name), items=list(items))
+        dist = PermutationDistribution(name=checked_name(name), items=in_fixed_order(items))
         return list(self.sample(dist).value[0].tolist())
 
     def _random(

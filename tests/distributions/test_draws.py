@@ -7,12 +7,19 @@ import pickle
 
 import numpy as np
 import pytest
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 from scipy import stats
 from scipy.stats import qmc
 
 from robot_sim import RobotSimError
-from robot_sim.distributions import Draws, NamedValue, NormalDistribution, UniformDistribution
+from robot_sim.distributions import (
+    CategoricalDistribution,
+    Draws,
+    NamedValue,
+    NormalDistribution,
+    PermutationDistribution,
+    UniformDistribution,
+)
 from robot_sim.distributions.overrides import named_values
 from robot_sim.distributions.sampling import Sampling
 
@@ -81,6 +88,26 @@ def test_a_name_keeps_its_first_value():
     assert draws.dists == {"mass": MASS}
 
 
+def test_a_set_of_strings_draws_as_its_sorted_list_does_in_any_process():
+    names = sorted("abcdefghijklmnop")
+    as_set, as_list = (
+        [
+            *(Draws(seed).choice("x", items) for seed in range(5)),
+            Draws(0).permutation("x", items),
+            Draws(0).sample(PermutationDistribution(name="x", items=items)).tolist(),
+            Draws(0).sample(CategoricalDistribution(name="x", choices=items), 9).tolist(),
+        ]
+        for items in (set(names), names)
+    )
+    assert as_set == as_list
+
+
+class Ordered(UniformDistribution):
+    @model_validator(mode="after")
+    def _refuse(self):
+        raise ValueError("It is a rule of my own.")
+
+
 def test_a_draw_is_repeated_until_it_passes():
     square = UniformDistribution(name="spot", low=(-1, -1), high=(1, 1))
     spots = [Draws(0, n).sample(square, until=lambda xy: np.hypot(*xy[0]) < 1) for n in range(500)]
@@ -93,6 +120,8 @@ def test_a_draw_is_repeated_until_it_passes():
         ({"mass": "heavy"}, lambda d: d.sample(MASS), "override of 'mass' must be finite"),
         ({"mass": [1, 2]}, lambda d: d.sample(MASS, 3), r"shape \(2,\), but the draw has \(3,\)"),
         ({"side": "up"}, lambda d: d.choice("side", ["left", "right"]), "must be among"),
+        ({}, lambda d: d.choice("tyre", [{"grip": 1}]), "choices: must be hashable"),
+        ({}, lambda d: Ordered(name="x", low=0, high=1), "'x': It is a rule of my own. Its"),
         ({}, lambda d: d.sample(MASS, 0), "size must be at least 1"),
         ({}, lambda d: d.sample(stats.norm()), "Expected a distribution"),
         ({}, lambda d: d.uniform(0.1, 0.2, 3), "name comes first"),
