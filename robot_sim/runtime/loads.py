@@ -135,7 +135,7 @@ class Load:
         return value  # a field of the user's subclass
 
     def __getstate__(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: value for name, value in vars(self).items() if name != "_watchers"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)

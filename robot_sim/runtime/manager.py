@@ -170,6 +170,7 @@ class RuntimeManager(RefusesMisspelling):
         was_open, self._closed, self._ready = not self._closed, True, None
         with contextlib.ExitStack() as stack:
             for recorder in reversed(self._recorders):
+                recorder.session.has_failed = not is_complete
                 stack.callback(recorder.close)
             if self._load_set is not None:  # so that the loads can serve another model
                 stack.callback(self._load_set.clear)

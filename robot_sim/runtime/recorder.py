@@ -26,6 +26,8 @@ class Session:
     world: World | None = None
     in_background: bool = False
     is_closed: bool = False
+    has_failed: bool = False
+    """Whether the run that it records has ended with an error."""
 
     def prepare_for_background(self, model: mujoco.MjModel) -> None:
         """Before attaching to a world that others step, do whatever is slow, off its lock.

@@ -162,7 +162,7 @@ class SignalManager(Recorder):
 
     def _finish(self) -> None:
         self._table.close()
-        if self._waiting and not self._has_begun:
+        if self._waiting and not (self._has_begun or self.session.has_failed):
             warnings.warn(
                 f"{self.export_path.name} has no rows: signals were requested, but no step was "
                 "taken through the RuntimeManager. Step with rm.step, not mujoco.mj_step.",

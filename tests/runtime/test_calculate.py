@@ -1,5 +1,6 @@
 """Loads whose class overrides `calculate`."""
 
+import copy
 import typing
 
 import mujoco
@@ -38,6 +39,17 @@ def test_an_override_of_the_base_acts_and_may_remember():
 
     assert_allclose(motion_under(Burn(name="burn", action_site="b"))[6:9], (0.2, 0, 0))
     assert not motion_under(Burn(name="burn", action_site="b", active=False)).any()
+
+
+def test_a_copy_keeps_what_a_subclass_remembers():
+    class Burn(rt.Load):
+        def __post_init__(self):
+            self._thrust = 4
+
+        def calculate(self, mj_model, mj_data):
+            return (self._thrust, 0, 0), np.zeros(3)
+
+    assert motion_under(copy.deepcopy(Burn(name="burn", action_site="b")))[6] == pytest.approx(0.2)
 
 
 def test_a_subclass_may_have_other_bases():

@@ -195,3 +195,16 @@ def test_requests_that_never_met_a_step_are_pointed_out(tmp_path):
     signals.request("Bodies", "box1")
     with pytest.warns(UserWarning, match="rm.step"):
         signals.close()
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_error_before_the_first_step_comes_without_that_warning(path):
+    def study():
+        with rt.RuntimeManager(rt.SignalManager(path)) as rm:
+            rm.signal_manager.request("Bodies", "box1")
+            rt.VectorForce(name="it", action_site="misspelt").register_to_rm(rm)
+            rm.step(*compiled(TWO_BOXES))
+
+    with pytest.raises(UnknownNameError, match="misspelt"):
+        study()
+    assert Telemetry(path).table.shape == (0, 1)
