@@ -4,6 +4,7 @@ import contextlib
 import math
 import warnings
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 import optuna
@@ -63,6 +64,9 @@ class Proposer:
         """Add a finished design. One without an objective is the worst, so that it is avoided."""
         worst = math.inf if self._optimizer.direction == "minimize" else -math.inf
         params = {name: value for name, value in values.items() if name in self._space}
+        for name, value in params.items():
+            if isinstance(known := self._space[name], FloatDistribution):
+                params[name] = min(value, known.high)  # which Optuna may have rounded down
         self._study.add_trial(
             optuna.trial.create_trial(
                 params=params,
@@ -101,8 +105,16 @@ def study_names(storage: str) -> list[str]:
 def _distribution(fields: Mapping[str, Any]) -> BaseDistribution:
     if "low" not in fields:
         return CategoricalDistribution(fields.get("choices", (False, True)))
-    kind = IntDistribution if isinstance(fields["low"], int) else FloatDistribution
-    return kind(**{name: fields[name] for name in ("low", "high", "log", "step") if name in fields})
+    low, high, log = fields["low"], fields["high"], fields.get("log", False)
+    if isinstance(low, int):
+        return IntDistribution(low, high, log, fields.get("step", 1))
+    if (step := fields.get("step")) is not None:
+        # Optuna counts steps in decimal, and would drop the last if rounding made it overshoot.
+        span, count = Decimal(str(high)) - Decimal(str(low)), round((high - low) / step)
+        if span // Decimal(str(step)) < count:
+            step = math.nextafter(float(span / count), 0)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # that it rounds `high`
+        return FloatDistribution(low, high, log, step)
 
 
 @contextlib.contextmanager
