@@ -1,10 +1,11 @@
 """The root of a typed model: reading it, writing it and compiling it."""
 
+import contextlib
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 from xml.etree import ElementTree
 
 import mujoco
@@ -37,6 +38,13 @@ from robot_sim.mjcf.writer import to_tree
 from robot_sim.orbit.model import MjoModel, start_in_orbit
 
 PathLike = str | os.PathLike[str]
+
+
+class _MovedFile(NamedTuple):
+    element: Element
+    field: str
+    source: Path
+    target: Path
 
 
 class Mujoco(Sections):
@@ -108,7 +116,7 @@ class Mujoco(Sections):
         An asset that took its name from its file keeps that name. An attached model is handed
         over as one temporary file, which names its own assets where they were moved to.
         """
-        _relocate(self, move, {}, ())
+        _apply(self, _move_files(self, move, {}, ()))
 
     def _to_tree(self) -> ElementTree.Element:
         angles = {
@@ -120,6 +128,22 @@ class Mujoco(Sections):
         root = to_tree(self, AngleSettings(**angles))
         make_files_absolute(root, Path.cwd())
         return root
+
+
+@contextlib.contextmanager
+def relocated_files(model: Mujoco, move: Callable[[Path], Path]) -> Iterator[None]:
+    """Do as `relocate_files` does, and undo it afterwards, since other models may share parts."""
+    files = _move_files(model, move, {}, ())
+    parts = [*model.compilers, *(each.element for each in files)]
+    before = [(each, dict(vars(each)), set(each.model_fields_set)) for each in parts]
+    try:
+        _apply(model, files)
+        yield
+    finally:
+        for part, values, given in before:
+            vars(part).update(values)
+            part.model_fields_set.clear()
+            part.model_fields_set.update(given)
 
 
 def _relative(file: str, folder: PathLike) -> str:
@@ -137,7 +161,7 @@ def _move_attached(
     if source.resolve() in parents:
         raise ModelError(f"Cannot read {source}: it includes itself.")
     model = Mujoco.from_xml_path(source)
-    assets = _relocate(model, move, moved, (*parents, source.resolve()))
+    _apply(model, assets := _move_files(model, move, moved, (*parents, source.resolve())))
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch) / source.name
 
@@ -146,7 +170,7 @@ def _move_attached(
             return Path(move(draft)).absolute()
 
         # Its paths are relative to where it will be, which is most likely beside its assets.
-        guess = assets[0].parent if assets else None
+        guess = assets[0].target.parent if assets else None
         target = place_in(guess)
         if guess is not None and target.parent != guess:
             first, target = target, place_in(target.parent)
@@ -155,13 +179,14 @@ def _move_attached(
         return source if target == draft else target
 
 
-def _relocate(
+def _move_files(
     model: Mujoco, move: Callable[[Path], Path], moved: dict[Path, Path], parents: tuple[Path, ...]
-) -> list[Path]:
+) -> list[_MovedFile]:
+    """Move every file, but leave the model as it is, in case one of them fails."""
     settings = ElementTree.Element("mujoco")
     settings.extend(to_tree(compiler, AngleSettings()) for compiler in model.compilers)
     folders = AssetFolders(settings, Path.cwd())
-    changes = []
+    files = []
     for element in model.walk(Element):
         for slot, file in given_fields(element):
             if not slot.name.startswith("file"):
@@ -174,16 +199,18 @@ def _relocate(
                     moved[source] = _move_attached(source, move, moved, parents)
                 else:
                     moved[source] = Path(move(source)).absolute()
-            changes.append((element, slot.name, source))
-    # Nothing is changed until every file has been moved.
-    for element, field, source in changes:
+            files.append(_MovedFile(element, slot.name, source, moved[source]))
+    return files
+
+
+def _apply(model: Mujoco, files: list[_MovedFile]) -> None:
+    for element, field, source, target in files:
         named_by_file = isinstance(element, Mesh | HField | Skin | Texture) and not element.name
         if named_by_file and field == "file":
             # A stem may hold ":", which assignment refuses in a new name.
             element.__dict__["name"] = source.stem
             element.model_fields_set.add("name")
-        setattr(element, field, moved[source])
+        setattr(element, field, target)
     for compiler in model.compilers:
         for setting in FOLDER_SETTINGS:
             delattr(compiler, setting)
-    return [moved[source] for _, _, source in changes]

@@ -40,7 +40,7 @@ class FieldError(ValidationError, InvalidValueError):
         return self._titled, (self.title, self.errors())
 
     @classmethod
-    def of(cls, owner: type["Record"], problems: Iterable[Mapping[str, Any]]) -> Self:
+    def of(cls, owner: type[BaseModel], problems: Iterable[Mapping[str, Any]]) -> Self:
         reworded = []
         for problem in problems:
             kind, place = problem["type"], problem["loc"]
@@ -59,7 +59,7 @@ class FieldError(ValidationError, InvalidValueError):
         return cls.from_exception_data(title, details)
 
 
-def _misspelt(owner: type["Record"], name: str) -> str:
+def _misspelt(owner: type[BaseModel], name: str) -> str:
     if name in _POSE_FIELDS and "pose" in owner.model_fields:
         return f"Give it as pose={_POSE_FIELDS[name]}({name}=...), or set pose.{name}."
     return str(UnknownNameError.among("field", name, owner.model_fields))
@@ -96,10 +96,28 @@ def slots_of(cls: type["Record"]) -> dict[str, Slot]:
     return slots
 
 
-class Record(BaseModel):
-    """Fields read as MuJoCo's defaults until they are given. Only given fields are written."""
+class CheckedModel(BaseModel):
+    """A pydantic model that raises `FieldError` when it is made with, or assigned, a bad field."""
 
     model_config = ConfigDict(extra="forbid", validate_assignment=True, defer_build=True)
+
+    if not TYPE_CHECKING:  # Editors must see the signature that the fields make.
+
+        def __init__(self, /, **fields):
+            try:
+                super().__init__(**fields)
+            except ValidationError as error:
+                raise FieldError.of(type(self), error.errors()) from None
+
+        def __setattr__(self, name, value):
+            try:
+                super().__setattr__(name, value)
+            except ValidationError as error:
+                raise FieldError.of(type(self), error.errors()) from None
+
+
+class Record(CheckedModel):
+    """Fields read as MuJoCo's defaults until they are given. Only given fields are written."""
 
     _always_given: ClassVar[frozenset[str]] = frozenset()
     _variants: ClassVar[dict[str, type["Record"]]] = {}
@@ -112,7 +130,7 @@ class Record(BaseModel):
             cls._variant = cls.__name__
             cls._variants[cls.__name__] = cls
 
-    if not TYPE_CHECKING:  # Editors must see the signature that the fields make.
+    if not TYPE_CHECKING:
 
         def __init__(self, /, **fields):
             if (
@@ -120,10 +138,7 @@ class Record(BaseModel):
                 and "pose" in type(self).model_fields.keys() - fields
             ):
                 fields["pose"] = {_KIND: "PoseQuat", "pos": fields.pop("pos")}
-            try:
-                super().__init__(**fields)
-            except ValidationError as error:
-                raise FieldError.of(type(self), error.errors()) from None
+            super().__init__(**fields)
             if "name" in fields:
                 self._check_new_name(self.name)
 
@@ -133,10 +148,7 @@ class Record(BaseModel):
         def __setattr__(self, name, value):
             if name == "name" and isinstance(value, str) and value != self.__dict__.get(name):
                 self._check_new_name(value)
-            try:
-                super().__setattr__(name, value)
-            except ValidationError as error:
-                raise FieldError.of(type(self), error.errors()) from None
+            super().__setattr__(name, value)
 
         def __delattr__(self, name):
             field = type(self).model_fields.get(name)

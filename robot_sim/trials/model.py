@@ -4,7 +4,7 @@ import dataclasses
 import math
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import (
@@ -29,7 +29,7 @@ from robot_sim.distributions.overrides import Overrides, named_values
 from robot_sim.distributions.sampling import Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.mjcf import Mujoco
-from robot_sim.mjcf.record import FieldError
+from robot_sim.mjcf.record import CheckedModel
 from robot_sim.runtime.requirements import Verdict, as_met, check_name
 
 T = TypeVar("T")
@@ -56,10 +56,8 @@ class UserData(BaseModel):
     )
 
 
-class MojoModel(BaseModel):
+class MojoModel(CheckedModel):
     """One trial. `generate` fills it in, and `runtime` gets the same object."""
-
-    model_config = ConfigDict(extra="forbid", validate_assignment=True, defer_build=True)
 
     mjcf: Mujoco = Field(default_factory=Mujoco)
     user_data: Any = None
@@ -82,20 +80,6 @@ class MojoModel(BaseModel):
     _result_units: dict[str, str] = PrivateAttr(default_factory=dict)
     _trial_dir: Path | None = PrivateAttr(None)
     _draws_of: int | None = PrivateAttr(None)
-
-    if not TYPE_CHECKING:  # Editors must see the signature that the fields make.
-
-        def __init__(self, /, **fields):
-            try:
-                super().__init__(**fields)
-            except ValidationError as error:
-                raise FieldError.of(type(self), error.errors()) from None
-
-        def __setattr__(self, name, value):
-            try:
-                super().__setattr__(name, value)
-            except ValidationError as error:
-                raise FieldError.of(type(self), error.errors()) from None
 
     def model_post_init(self, context: Any, /) -> None:
         if isinstance(context, JobContext):

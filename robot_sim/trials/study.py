@@ -2,16 +2,13 @@
 
 import contextlib
 import functools
-import hashlib
 import inspect
 import io
-import json
 import os
 import pickle
-import re
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from importlib.machinery import PathFinder
@@ -19,16 +16,13 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
-from robot_sim.distributions.named_value import plain
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.trials.fingerprint import CACHED_FUNCTION, describe, fingerprint
 
 Function = Callable[..., Any]
 
 _is_importing: ContextVar[bool] = ContextVar("is_importing", default=False)
-_MAX_ARRAY = 64
-_CACHED_FUNCTION = type(functools.cache(abs))
 
 
 class JobAtImportError(InvalidValueError):
@@ -59,13 +53,17 @@ class Study:
 
     def describe(self) -> dict[str, Any]:
         """Return what tells this study from another, in the types of JSON."""
-        return {name: _described(value) for name, value in vars(self).items()}
+        return {name: describe(value) for name, value in vars(self).items()}
 
     def fingerprint(self) -> str:
         """Return a digest of the study's functions, and of what they use from their own modules."""
         functions = self._functions()
-        parts = _code_of(functions, {each.__module__ for each in functions}, {})
-        return hashlib.sha256(json.dumps(list(parts)).encode()).hexdigest()[:16]
+        given = [self.generator, self.runtime, self.objective, *self.gen_args, *self.run_args]
+        given += [*self.gen_kwargs.values(), *self.run_kwargs.values()]
+        # `describe` leaves out the object of a method, and the lists and arrays inside an object.
+        objects = [each for each in given if hasattr(each, "__dict__")]
+        roots = [*functions, *objects, *(vars(each) for each in objects if not callable(each))]
+        return fingerprint(roots, {each.__module__ for each in functions})
 
     def pack(self) -> "PackedStudy":
         """Send by name what a worker can import, and whole what it cannot, such as a script."""
@@ -150,7 +148,7 @@ def refuse_while_importing() -> None:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         # These pickle by name, which a script's do not have in a worker.
-        if type(value) is _CACHED_FUNCTION and value.__module__ == "__main__":
+        if type(value) is CACHED_FUNCTION and value.__module__ == "__main__":
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
@@ -189,72 +187,3 @@ def _check_call(
         raise InvalidTypeError(f"The {role} cannot be called with ({call}): {error}.") from None
     except ValueError:  # it has no signature to check
         pass
-
-
-def _described(value: Any) -> Any:
-    """Return a form of `value` that is the same in every run."""
-    if isinstance(value, functools.partial):
-        return _described([value.func, value.args, value.keywords])
-    if inspect.isroutine(value) or inspect.isclass(value):
-        module = getattr(value, "__module__", "builtins")
-        if module == "__main__":  # so that `python study.py` and the command run the same job
-            main = sys.modules[module]
-            module = getattr(main.__spec__, "name", Path(getattr(main, "__file__", module)).stem)
-        return f"{module}.{value.__qualname__}"
-    if isinstance(value, np.ndarray) and value.size > _MAX_ARRAY and value.dtype != object:
-        digest = hashlib.sha256(value.tobytes()).hexdigest()[:16]
-        return f"an array {value.shape} with the digest {digest}"
-    if isinstance(value, Mapping):
-        return {str(key): _described(value[key]) for key in sorted(value, key=str)}
-    if isinstance(value, list | tuple):
-        return [_described(each) for each in value]
-    if isinstance(value, set | frozenset):
-        return sorted(map(_described, value), key=str)
-    if repr(value) == object.__repr__(value) and hasattr(value, "__dict__"):
-        simple = {name: each for name, each in vars(value).items() if _is_constant(each)}
-        return _described([type(value), simple])
-    try:
-        text = repr(value) if isinstance(value, Iterator) else plain(value)
-    except ValueError:
-        text = repr(value)
-    # Addresses differ between runs, and JSON has no NaN.
-    return json.loads(re.sub(r" at 0x[0-9a-f]+", "", json.dumps(text)), parse_constant=str)
-
-
-def _is_constant(value: Any) -> bool:
-    if isinstance(value, tuple | frozenset):
-        return all(map(_is_constant, value))
-    return value is None or isinstance(value, int | float | str | bytes | os.PathLike)
-
-
-def _code_of(value: Any, modules: set[str], seen: dict[int, Any]) -> Iterator[Any]:
-    if _is_constant(value) or isinstance(value, np.ndarray | np.generic):
-        yield _described(value)
-        return
-    if id(value) in seen:
-        return
-    seen[id(value)] = value
-    inner: list[Any] = []
-    if isinstance(value, types.CodeType):
-        yield [value.co_code.hex(), value.co_names]
-        inner = list(value.co_consts)
-    elif isinstance(value, list | tuple):
-        inner = list(value)
-    elif isinstance(value, dict):
-        inner = list(value.items())
-    elif isinstance(value, staticmethod | classmethod | _CACHED_FUNCTION):
-        inner = [value.__wrapped__]
-    elif inspect.isfunction(value) and value.__module__ in modules:
-        used = [value.__globals__.get(name) for name in _names_in(value.__code__)]
-        inner = [value.__code__, value.__defaults__, value.__kwdefaults__, *used]
-    elif inspect.isclass(value) and value.__module__ in modules:
-        inner = [each for name, each in vars(value).items() if name[:2] != "__" or callable(each)]
-    for each in inner:
-        yield from _code_of(each, modules, seen)
-
-
-def _names_in(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)

@@ -17,6 +17,7 @@ from robot_sim.core.paths import write_atomically
 from robot_sim.distributions import NamedValue
 from robot_sim.distributions.sampling import Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
+from robot_sim.mjcf.model import relocated_files
 from robot_sim.orbit.model import load_dynamics
 from robot_sim.runtime import RuntimeManager, SignalManager
 from robot_sim.runtime.arguments import as_finite
@@ -61,7 +62,7 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
     """Write a trial's folder. Only what would stop every trial is raised."""
     trial = _Trial(plan, number)
     status = TrialStatus(trial_num=number, attempt=attempt, code=plan.code, outcome="success")
-    with trial.watched():
+    with trial.watched(), trial.cleanup:
         try:
             trial.generate()
             trial.write()
@@ -76,9 +77,12 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
             story = traceback.format_exc()
     if status.outcome == "failed":
         write_atomically(trial.dir / TRACEBACK, story.encode(errors="backslashreplace"))
+    named, design = trial.model.named, trial.model.design
+    if status.outcome == "success":  # A trial that failed may not have reached all its variables.
+        for unused in plan.design.keys() - design.keys() - trial.model.dists.keys():
+            named.pop(unused, None)
     trial.write_draws()
     status.seconds, status.requirements = trial.seconds, trial.model.requirements
-    named, design = trial.model.named, trial.model.design
     status.design = {k: each.to_dict() | {"value": named[k].item()} for k, each in design.items()}
     status.unused_overrides = sorted(
         plan.overrides.keys() - trial.model.dists.keys() - design.keys()
@@ -122,6 +126,7 @@ class _Trial:
         self._start_watchdog: Callable[[], None] | None = None
         self.seconds: dict[str, float] = {}
         self.is_cut_short = False
+        self.cleanup = contextlib.ExitStack()
         self._written: list[NamedValue] | None = None
 
     @contextlib.contextmanager
@@ -157,9 +162,8 @@ class _Trial:
     def write(self) -> None:
         with self._timed("write"):
             self.write_draws()
-            self.model.mjcf.relocate_files(
-                lambda file: assets.store(file, self._plan.folder.assets)
-            )
+            store = functools.partial(assets.store, folder=self._plan.folder.assets)
+            self.cleanup.enter_context(relocated_files(self.model.mjcf, store))
             self.model.mjcf.write_xml(self.dir / MODEL_XML)
             write_atomically(self.dir / MODEL_DUMP, self.model.model_dump_json().encode())
 

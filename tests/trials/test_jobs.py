@@ -186,12 +186,8 @@ def test_another_job_is_refused_until_the_folder_is_cleaned(job, change, message
 
 
 def test_arguments_that_print_their_address_do_not_make_another_job(job):
-    class Settings:
-        def __init__(self, size):
-            self.size = size
-
     def arguments(size):
-        return [[Settings(size), {"b", "a"}, np.array([np.nan, 1]), object(), lambda: 1]]
+        return [[throw.Settings(size), {"b", "a"}, np.array([np.nan, 1]), object(), lambda: 1]]
 
     first, second = arguments(1), arguments(1)
     run(job, gen_args=first, runtime=None)
@@ -211,6 +207,44 @@ def test_trials_of_earlier_code_are_pointed_out(job, monkeypatch):
     with warnings.catch_warnings(action="error"):
         run(job, n_trial=5, resume=False)
     assert len(mojo.load_job(job).telemetry) == 5 * 10
+
+
+EDITED_STUDY = """
+import dataclasses, functools
+import robot_sim.trials as mojo
+from tests.trials.throw import Settings
+
+@dataclasses.dataclass(slots=True)
+class Sizes:
+    radius: float
+
+class Study:
+    def __init__(self, gains): self.gains = gains
+    def generate(self, model, settings): self.helper()
+    def helper(self): return MASS, SIZES, BODY, KINDS, SCALED, NOW
+
+def scaled(factor):
+    return lambda: factor
+
+MASS = mojo.NormalDistribution(name="mass", mu=1, sigma=1.0)
+SIZES, KINDS, SCALED = Sizes(2.0), {"a", "3.0"}, functools.partial(scaled(4.0))
+BODY = mojo.Body(geoms=[mojo.GeomSphere(size=5.0)])
+NOW = object()
+generate, settings = Study([6.0]).generate, Settings([7.0])
+"""
+
+
+def test_a_change_to_any_data_that_the_study_uses_is_pointed_out(job):
+    def run_study(text):
+        exec(text, study := {"__name__": __name__})
+        run(job, generator=study["generate"], runtime=None, gen_args=[study["settings"]])
+
+    run_study(EDITED_STUDY)
+    with warnings.catch_warnings(action="error"):
+        run_study(EDITED_STUDY + "UNUSED = 1")
+    for number in range(1, 8):
+        with pytest.warns(UserWarning, match="changed since 4 of the trials"):
+            run_study(EDITED_STUDY.replace(f"{number}.0", "9.0"))
 
 
 def test_a_strangers_files_are_never_touched_and_a_folder_has_one_writer(job, tmp_path):
@@ -295,3 +329,21 @@ def test_ctrl_c_during_the_cleanup_delay_saves_the_job(job, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         run(job, clean_workdir=True, cleanup_delay=10)
     assert files_of(job) == before
+
+
+def test_trials_and_jobs_may_share_parts_that_name_files(job, tmp_path):
+    (tmp_path / "images").mkdir()
+    compiler, shared = mojo.Compiler(texturedir="images"), mojo.Texture(type="2d", file="a.png")
+
+    def generate(model):
+        own = mojo.Texture(name="own", type="2d", file="a.png")
+        model.mjcf.compilers, model.mjcf.assets = [compiler], [mojo.Asset(textures=[shared, own])]
+
+    def runtime(model, manager, mj_model, mj_data):
+        model.record_result("red", mj_model.tex_data[::3].mean())
+
+    for red in (10, 20):
+        Image.new("RGB", (1, 1), (red, 0, 0)).save("images/a.png")
+        assert run(job, generator=generate, runtime=runtime, clean_workdir=True) is False
+        assert column(job, "results", "red") == [red] * 4
+    assert shared == mojo.Texture(type="2d", file="a.png")

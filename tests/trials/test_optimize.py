@@ -42,6 +42,7 @@ def test_it_finds_the_known_optimum(job, direction):
     assert distances.max() == pytest.approx(12.1, rel=0.005)
     assert np.median(distances[-16:]) > 10  # Random designs have a median of 6.5.
     assert json.loads((job / "best_params.json").read_text()) == tables.best_design
+    assert {row["charge"] for row in tables.draws.to_pylist() if row["cannon"] == "old"} == {None}
 
 
 def test_repeats_share_the_draws_of_a_plain_job_and_are_averaged(straight, job):
@@ -91,6 +92,23 @@ def test_a_failed_design_is_passed_over_and_tried_again(job, tmp_path):
     assert [row["objective"] is None for row in first] == [True, False, True, False]
     assert optimize(job, n_trial=4) is False
     assert [row["angle"] for row in designs(job)] == [row["angle"] for row in first]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("high", "steps"), [(np.pi, 4), (1, 3), (0.3, 3), (0.1 * 3, 3), (2 / 3, 2)]
+)
+def test_every_step_of_a_variable_is_searched_although_floats_round(job, high, steps):
+    def generate(model):
+        cannon.generate(model)
+        step = high / steps
+        model.sample_design(
+            mojo.DesignFloat(name="x", stored_value=high, low=0, high=high, step=step)
+        )
+
+    assert optimize(job, generator=generate, sampler="random", n_trial=18) is False
+    tried = np.unique([row["x"] for row in designs(job)[1:]])
+    assert tried == pytest.approx(np.linspace(0, high, steps + 1), abs=1e-14)
 
 
 def test_an_override_is_not_searched_and_optuna_gets_a_copy(job):

@@ -18,6 +18,11 @@ class Throw(mojo.UserData):
     speed: mojo.NamedValue
 
 
+class Settings:
+    def __init__(self, size):
+        self.size = size
+
+
 def generate(model, texture=None):
     speed = mojo.UniformDistribution(name="speed", low=1, high=3, nominal=2, unit="m/s")
     gravity = mojo.NormalDistribution(name="gravity", mu=10, sigma=1, nominal=10)
