@@ -1,7 +1,7 @@
-"""Working beside the Python callbacks that a program has set with `mujoco.set_mjcb_*`.
+"""Compiling and stepping models while the program has set callbacks with `mujoco.set_mjcb_*`.
 
-They belong to the whole process, and another thread may be stepping with them, so they are never
-taken away. MuJoCo is steered around them instead.
+The callbacks belong to the whole process, and another thread may be stepping with them, so they are
+never removed. The functions here keep MuJoCo from calling them instead.
 """
 
 import contextlib
@@ -27,14 +27,14 @@ ORIGINALS = {stand_in: code for code, stand_in in STAND_INS.items()}
 
 def compile_model(spec: mujoco.MjSpec) -> mujoco.MjModel:
     """Return `spec.compile()`, whatever callbacks are set."""
-    with _unreached(spec):
+    with _without_callbacks(spec):
         model = spec.compile()
     model.opt.disableflags = spec.option.disableflags
     return model
 
 
 def empty_model() -> mujoco.MjModel:
-    """Return a model of nothing, whose data takes little memory."""
+    """Return an empty model, whose data takes little memory."""
     return compile_model(mujoco.MjSpec.from_string('<mujoco><size memory="16K"/></mujoco>'))
 
 
@@ -42,7 +42,7 @@ def recompile(
     spec: mujoco.MjSpec, model: mujoco.MjModel, data: mujoco.MjData
 ) -> tuple[mujoco.MjModel, mujoco.MjData]:
     """Return `spec.recompile(model, data)`, whatever callbacks are set."""
-    with _unreached(spec):
+    with _without_callbacks(spec):
         model, data = spec.recompile(model, data)
     model.opt.disableflags = spec.option.disableflags
     return model, data
@@ -50,14 +50,14 @@ def recompile(
 
 def to_xml(spec: mujoco.MjSpec) -> str:
     """Return `spec.to_xml()`, which compiles, whatever callbacks are set."""
-    with _unreached(spec):
+    with _without_callbacks(spec):
         document = ElementTree.fromstring(spec.to_xml().translate(STAND_INS))
-    mend_xml(document, spec)
+    repair_xml(document, spec)
     return ElementTree.tostring(document, "unicode").translate(ORIGINALS)
 
 
-def mend_xml(document: ElementTree.Element, spec: mujoco.MjSpec) -> None:
-    """Mend MJCF that MuJoCo wrote of a spec: its flags are those that it was compiled with."""
+def repair_xml(document: ElementTree.Element, spec: mujoco.MjSpec) -> None:
+    """Repair the MJCF that MuJoCo wrote for a spec, which has our temporarily disabled flags."""
     for flags in document.iterfind("option/flag"):
         for names in _FLAGS.values():
             for name in names:
@@ -75,11 +75,11 @@ def step_copy(
     steps: int = 1,
     before_solving: Callable[[], object] | None = None,
 ) -> None:
-    """Do `mj_step` on a private copy of a state, without the control callback. RK4 becomes Euler.
+    """Run `mj_step` on a private copy of a state, without the control callback. RK4 becomes Euler.
 
-    The state holds the controls already, and a controller with a memory must not see it twice.
-    The other callbacks are part of the physics, so they run. After one step the poses, forces and
-    sensors are those of the state as it was, so this also stands in for `mj_forward`.
+    The state holds the controls already, and a controller with a memory must not see it twice. The
+    other callbacks are part of the physics, so they run. After one step the poses, forces and
+    sensors are those of the state as it was, so this can also replace `mj_forward`.
     """
     for _ in range(steps):
         mujoco.mj_checkPos(model, data)
@@ -94,7 +94,7 @@ def step_copy(
 
 
 @contextlib.contextmanager
-def _unreached(spec: mujoco.MjSpec) -> Iterator[None]:
+def _without_callbacks(spec: mujoco.MjSpec) -> Iterator[None]:
     """Disable, for a block, the parts of a spec that lead to a callback.
 
     The compiler takes a trial step, which fails if it reaches a Python callback, because the

@@ -1,4 +1,4 @@
-"""The modules that released classes were defined in, which imports and pickles still name."""
+"""Keeps the old module paths of released classes working, for imports and pickles."""
 
 import importlib
 import sys

@@ -105,14 +105,13 @@ def motion_steps(
 
 
 def _wait_for_base(target: Target) -> None:
-    name = target.robot or next(iter(target.session.kinds))
     for progress in target.ticks(_BRAKING_SECONDS, 0.1):
-        if (base := progress.get((name, "base"))) is None or not base.is_moving:
+        if (base := progress.get((target.name, "base"))) is None or not base.is_moving:
             return
 
 
 class _Mirror:
-    """A robot in a copy of the simulation, which is never stepped."""
+    """A robot in a local copy of the simulation, which is updated but never stepped."""
 
     def __init__(self, connection: Connection, ticket: Ticket) -> None:
         while True:

@@ -1,4 +1,4 @@
-"""Bringing an end effector to a pose: what to solve for, and in which order to move."""
+"""The implementation of `move_ee_to`, for Stretch and for other arms."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -30,11 +30,11 @@ from robot_sim.simulation.owners import Part
 Floats = NDArray[np.float64]
 
 _CARRIAGE = ("lift", "arm")
-# In metres and radians. A pose that was read from the robot carries its sag, and must pass.
+# In metres and radians. A pose that was read from the robot includes its sag, and must be solvable.
 _SOLVED, _ARRIVED = (0.002, 0.02), (0.01, 0.05)
 _CLOSE = (0.001, 0.01)  # an arm that is no farther off than this is not corrected
 _CORRECTIONS = 6
-_LONGEST_CORRECTION = 0.25  # seconds of travel; an arm that is farther off has been stopped
+_MAX_CORRECTION = 0.25  # seconds of travel; an arm that is farther off has been stopped
 _RAMP_SECONDS = 0.25
 _POINT_SECONDS = 0.05  # between the points of a planned trajectory
 _WAYS_TO_DRIVE = (
@@ -44,8 +44,8 @@ _WAYS_TO_DRIVE = (
     ("base_x", "base_theta"),
     BASE,
 )
-_METRES_A_RADIAN = 0.25
-_BASE_ROUNDS = 2  # the second mends what the wheels slipped in the first
+_METRES_PER_RADIAN = 0.25
+_BASE_ROUNDS = 2  # the second corrects for the wheels' slip in the first
 
 
 def reach(
@@ -67,7 +67,7 @@ def reach(
 
 
 def reaching_motion(position: Floats, rotation: Floats | None, *, use_base: bool) -> MotionMaker:
-    """Return what brings a hand's end effector to a pose around obstacles."""
+    """Return the motion that brings an end effector to a pose around obstacles."""
     from robot_sim.planning.manipulation import reaching  # `import robot_sim` need not wait
 
     return lambda hand, dt: reaching.reach(
@@ -100,7 +100,7 @@ class _Reach:
         return self._goal[:3, 3], self._goal[:3, :3] if self._is_turned else None
 
     def _errors(self) -> tuple[float, float]:
-        """Return the metres and radians that the end effector is off."""
+        """Return the end effector's distance and angle from the goal, in metres and radians."""
         pose = self._robot.call("get_ee_pose")
         cosine = (np.trace(pose[:3, :3].T @ self._goal[:3, :3]) - 1) / 2
         angle = math.acos(min(max(cosine, -1), 1)) * self._is_turned
@@ -117,7 +117,7 @@ class _Reach:
 
 
 class _ArmReach(_Reach):
-    """All joints start and end together. What a load or friction leaves is then made up for."""
+    """Moves all joints together, and then corrects the error that load or friction has left."""
 
     def run(self, avoid_obstacles: bool) -> bool:
         plan = self._plan()
@@ -131,18 +131,18 @@ class _ArmReach(_Reach):
         if goals is None or not (avoid_obstacles or self._move(plan, goals)):
             return False
         for _ in range(_CORRECTIONS):
-            if (miss := _share(self._errors(), _CLOSE)) < 1:
+            if (miss := _error_ratio(self._errors(), _CLOSE)) < 1:
                 break
             plan = self._plan()
-            if not _is_solved(plan) or plan.seconds > _LONGEST_CORRECTION:
+            if not _is_solved(plan) or plan.seconds > _MAX_CORRECTION:
                 break
             if not self._move(plan, goals + plan.change):
                 return False
-            if _share(self._errors(), _CLOSE) > 0.9 * miss:
+            if _error_ratio(self._errors(), _CLOSE) > 0.9 * miss:
                 self._move(plan, goals)  # something is in the way, so push no harder
                 break
             goals = goals + plan.change
-        has_arrived = _share(errors := self._errors(), _ARRIVED) < 1
+        has_arrived = _error_ratio(errors := self._errors(), _ARRIVED) < 1
         if avoid_obstacles and not has_arrived:
             self._fail(
                 f"it stopped {errors[0]:.3f} m short. Something has moved into the way, or a motor "
@@ -210,7 +210,7 @@ class _StretchReach(_Reach):
                     return False
             solution = self._solve(use_base)
         robot.command("move_to", {name: getattr(solution.configuration, name) for name in ARM})
-        return self._wait(robot.is_awaited) and _share(self._errors(), _ARRIVED) < 1
+        return self._wait(robot.is_awaited) and _error_ratio(self._errors(), _ARRIVED) < 1
 
     def _first_solution(self, use_base: bool) -> Solution:
         """Raise if the pose is out of reach."""
@@ -244,10 +244,10 @@ class _StretchReach(_Reach):
         return min(tried, key=lambda each: math.hypot(each.position_error, each.angle_error))
 
     def _effort(self, start: Configuration, goal: Configuration) -> float:
-        """Return the metres to drive, with a price on turns of the base and the wrist."""
+        """Return the cost of a goal: the metres to drive, plus the turns of the base and wrist."""
         legs = self._legs(goal)
         turns = sum(abs(turn) for _, _, turn in legs) + abs(goal.wrist_yaw - start.wrist_yaw)
-        return sum(math.hypot(ahead, left) for ahead, left, _ in legs) + _METRES_A_RADIAN * turns
+        return sum(math.hypot(ahead, left) for ahead, left, _ in legs) + _METRES_PER_RADIAN * turns
 
     def _legs(self, goal: Configuration) -> list[tuple[float, float, float]]:
         """Return the base's moves, each ahead, to the left or a turn."""
@@ -261,15 +261,15 @@ class _StretchReach(_Reach):
 
 
 def _seeds(start: Configuration, may_turn: bool) -> Iterator[Configuration]:
-    """The solver finds only what lies downhill, so start it from every side."""
+    """The solver finds only a local minimum, so start it from each of four headings."""
     for quarter in range(4 if may_turn else 1):
         yield start._replace(base_theta=wrap_angle(quarter * math.pi / 2))
 
 
-def _share(errors: Sequence[float], tolerances: Sequence[float]) -> float:
+def _error_ratio(errors: Sequence[float], tolerances: Sequence[float]) -> float:
     """Return the larger of a distance and an angle, each as a multiple of its tolerance."""
     return max(errors[0] / tolerances[0], errors[1] / tolerances[1])
 
 
 def _is_solved(found: Solution | ReachPlan) -> bool:
-    return _share((found.position_error, found.angle_error), _SOLVED) < 1
+    return _error_ratio((found.position_error, found.angle_error), _SOLVED) < 1

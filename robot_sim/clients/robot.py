@@ -1,6 +1,6 @@
 """The calls that every robot has."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any, Generic, Literal, TypeVar, cast
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.clients.motions import run_motion
 from robot_sim.clients.reaching import reach
-from robot_sim.clients.target import Progresses, Target
+from robot_sim.clients.target import Target
 from robot_sim.core import checks
 from robot_sim.core.bodies import Pose
 from robot_sim.errors import InvalidTypeError, SimulatorTimeoutError
@@ -445,13 +445,10 @@ class RobotClient(Generic[Status, Sensors, Cameras]):
             Whether the joint came near its goal before the timeout. It is True if the joint has no
             goal, as after `set_velocity`.
         """
-        target, tolerance = (
-            self._delegate,
-            checks.non_negative(position_tolerance, "position_tolerance"),
-        )
+        target = self._delegate
+        tolerance = checks.non_negative(position_tolerance, "position_tolerance")
         goal, part = target.call("get_target", actuator), target.call("locate", actuator)
-        ticks: Iterator[Progresses] = target.ticks(timeout, 0.02)
-        for progress in ticks:
+        for progress in target.ticks(timeout, 0.02):
             if goal is None or abs(progress[part].position[0] - goal) <= tolerance:
                 return True
         target.warn_of_setbacks(progress, [part], "A move")

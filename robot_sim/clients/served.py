@@ -51,12 +51,12 @@ class ServedClient(Client[Status, Sensors, Cameras]):
         """
         session = self._delegate.session
         if viewer and isinstance(session, SharedSession):
-            raise UnsupportedError("The viewer is the server's. Give it to `robot-sim serve`.")
+            raise UnsupportedError("The server chooses the viewer. Use `robot-sim serve --viewer`.")
         if real_time_factor is not None:
             real_time_factor = checks.positive(real_time_factor, "real_time_factor")
         checks.one_of(viewer, "viewer", (None, "native", "web"))
         if headless and viewer == "native":
-            raise InvalidValueError('headless=True opens no window. Drop it or viewer="native".')
+            raise InvalidValueError('Give either headless=True or viewer="native", not both.')
         shown = None
         if viewer or not headless:
             kind: Any = "web" if viewer == "web" else "passive" if use_passive_viewer else "managed"

@@ -1,6 +1,6 @@
-"""What a client and its robots share: how the simulation is started, and what has been said to it.
+"""The state that a client shares with its robots' clients, and the ways to start a simulation.
 
-It refers to none of them, so a client that is no longer used ends its simulator at once.
+A session has no reference to its clients, so dropping the last client ends the simulator at once.
 """
 
 import contextlib
@@ -38,7 +38,7 @@ class Session(ABC):
         robots = config.robots if config else {}
         kinds = {name: str(r.source) if is_stretch(r) else "" for name, r in robots.items()}
         self.kinds = kinds or {SCENE: ""}
-        """By robot, "stretch4" or "stretch3", or for any other ""."""
+        """Each robot's kind by name: "stretch4", "stretch3", or "" for any other."""
         self.timestep = 0.0
         self.recordings: list[Recording] = []
         self.watched: list[str] = []
@@ -120,7 +120,7 @@ class Session(ABC):
 
 
 class LocalSession(Session):
-    """Of a simulation in this process."""
+    """The session of a simulation in this process."""
 
     config: Config
 
@@ -132,12 +132,12 @@ class LocalSession(Session):
 
 
 class OwnSession(Session):
-    """Of a simulator process that it starts and ends."""
+    """The session of a simulator process that it starts and ends."""
 
     config: Config
 
     def __init__(self, config: Config, listen: tuple[str, int] | None = None) -> None:
-        """`listen` is a TCP address on which to serve as well."""
+        """`listen` is a TCP address on which the simulator also accepts clients."""
         super().__init__(config)
         self._listen = listen
 
@@ -157,7 +157,7 @@ class OwnSession(Session):
 
 
 class SharedSession(Session):
-    """Of the simulator of another program, to which it only attaches."""
+    """The session of another program's simulator, to which it only connects."""
 
     def __init__(self, find: Callable[[], Endpoint]) -> None:
         super().__init__(None)
@@ -166,7 +166,7 @@ class SharedSession(Session):
     def _open(self, clock: Clock, viewer: ViewerConfig | None) -> Connection:
         if clock != Clock():
             raise UnsupportedError(
-                "The clock and viewer are the server's. Give them to `robot-sim serve`."
+                "A connected client follows the server's clock. Set that with `robot-sim serve`."
             )
         return RemoteConnection(self._find())
 

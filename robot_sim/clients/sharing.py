@@ -64,7 +64,7 @@ def serve(
     listen: tuple[str, int] | None,
     say: Callable[[str], None],
 ) -> None:
-    """Offer a simulator under `name` until it ends. `start` has the arguments of that method."""
+    """Serve a simulator under `name` until it ends. `start` holds the arguments of `start()`."""
     sim = client_of(OwnSession(config, listen))
     with registry.claim(name) as publish, sim:
         sim.start(**start)

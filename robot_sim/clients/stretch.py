@@ -229,6 +229,6 @@ def _stretch_spec(robot: object) -> RobotSpec:
         checks.one_of(robot, "robot", MAKES)
     if not is_stretch(spec := robot_spec(robot)):
         raise InvalidValueError(
-            f"{spec.source} is no Stretch. Use robot_sim.Simulator(robots={{name: robot}})."
+            f"{spec.source} is not a Stretch. Use robot_sim.Simulator(robots={{name: robot}})."
         )
     return spec

@@ -34,8 +34,8 @@ class StretchClient(RobotClient[StatusStretchJoints, StatusStretchSensors, Statu
 
     def __init__(self, target: Target) -> None:
         super().__init__(target)
-        kinds, target = target.session.kinds, replace(target, client=weakref.ref(self))
-        self._robot = robot_named(kinds[target.robot or next(iter(kinds))])
+        target = replace(target, client=weakref.ref(self))
+        self._robot = robot_named(target.session.kinds[target.name])
         if self._robot.head:
             self.head = Head(*(JointSubsystem(target, joint.name) for joint in self._robot.head))
         self.lift = JointSubsystem(target, "lift")

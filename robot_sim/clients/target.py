@@ -16,15 +16,17 @@ Progresses = dict[Part, Progress]
 
 @dataclass(frozen=True)
 class Target:
+    """The recipient of a client's calls: one robot, or the whole simulation."""
+
     session: Session
     robot: str
-    """Its name, or "" for the whole simulation."""
+    """The robot's name, or "" for the whole simulation."""
     client: Callable[[], Any] = lambda: None
-    """A weak reference to the client whose `pull_status`, which may be overridden, to use."""
+    """A weak reference to the client, so that `status` uses a subclass's `pull_status`."""
 
     @property
     def name(self) -> str:
-        """That of its robot, or for the whole simulation of the first."""
+        """The name of the robot, or for the whole simulation that of its first robot."""
         return self.robot or next(iter(self.session.kinds))
 
     def status(self) -> Any:
@@ -50,10 +52,11 @@ class Target:
                 self.session.warn(self.whose(receipt.robot) + receipt.warning, once=True)
 
     def whose(self, robot: str) -> str:
+        """Return the prefix that names a robot in a warning, if there are several."""
         return f"{robot}: " if len(self.session.kinds) > 1 and robot != SCENE else ""
 
     def is_awaited(self, part: Part) -> bool:
-        """Beside robots, a scene's fan or conveyor holds up no wait unless it was commanded."""
+        """A scene's fan or conveyor delays a robot's wait only if this client has commanded it."""
         return part[0] in self.session.kinds or part in self.session.commanded
 
     def wait_for_rest(
@@ -77,7 +80,7 @@ class Target:
         return is_at_rest
 
     def warn_of_setbacks(self, progress: Progresses, parts: Collection[Part], what: str) -> None:
-        """Tell of this client's moves that were cut short, each once."""
+        """Warn once about each of this client's moves that was cut short."""
         commanded = self.session.commanded
         ended = [part for part in parts if part in commanded and not progress[part].is_moving]
         commanded.difference_update(ended)

@@ -1,4 +1,4 @@
-"""Ctrl-C ends Hello Robot's simulators, and scripts with a bare `except:` count on that."""
+"""Stopping on Ctrl-C, as Hello Robot's simulators do. Scripts with a bare `except:` need it."""
 
 import signal
 import threading

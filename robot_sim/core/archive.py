@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import mujoco
 import numpy as np
 
-from robot_sim.callbacks import ORIGINALS, STAND_INS, compile_model, mend_xml
+from robot_sim.callbacks import ORIGINALS, STAND_INS, compile_model, repair_xml
 from robot_sim.errors import ModelError, UnavailableError
 
 XML, _BINARY = "model.xml", "model.mjb"
@@ -38,7 +38,7 @@ def content_name(content: bytes) -> str:
 
 
 def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel, *, compress: bool = True) -> bytes:
-    """Return MJCF with its assets. Of a compiled model there is only a binary for this MuJoCo."""
+    """Return a zip file of MJCF and its assets, or for a compiled model of an MJB file."""
     if isinstance(scene, mujoco.MjModel):
         binary = np.empty(mujoco.mj_sizeModel(scene), np.uint8)
         mujoco.mj_saveModel(scene, None, binary)
@@ -60,8 +60,8 @@ def pack_scene(scene: mujoco.MjSpec | mujoco.MjModel, *, compress: bool = True) 
             f"The scene cannot be stored, because a name in it is not text ({error}). Rename that."
         ) from None
     members = {name.translate(STAND_INS): content for name, content in members.items()}
-    mend_xml(document, scene)
-    # MuJoCo names assets after where they were, which is nobody else's business.
+    repair_xml(document, scene)
+    # MuJoCo names assets by their paths, which would leak the user's folders into a dataset.
     folders = [each.attrib.pop(key, "") for each in document.iter("compiler") for key in _FOLDERS]
     assets = {}
     for element in document.iter():

@@ -7,7 +7,7 @@ from robot_sim.core.state import load_physics_state, physics_state_of
 
 
 class AwakeCopy:
-    """A second data for one that is being stepped, in which nothing sleeps."""
+    """A copy of a data that is being stepped, in which every body is awake."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._model, self._data = model, data

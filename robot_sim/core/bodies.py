@@ -34,7 +34,7 @@ def matrix_of(position: Floats, rotation: Floats) -> Floats:
 
 
 def subtree(model: mujoco.MjModel, root: int) -> NDArray[np.bool_]:
-    """Return which bodies are `root` or below it. The world stands for itself alone."""
+    """Return a mask of `root` and the bodies below it. The world's mask has only the world."""
     inside = np.arange(model.nbody) == root
     for body in range(root + 1, model.nbody if root else 0):
         inside[body] = inside[model.body_parentid[body]]
@@ -51,7 +51,7 @@ def checked_position(pos: object) -> Floats:
 def place_body(
     model: mujoco.MjModel, data: mujoco.MjData, body: int, pos: object, quat: object = None
 ) -> None:
-    """Put a free or mocap body there in the world, at rest."""
+    """Teleport a free or mocap body to a pose in the world frame, and leave it at rest."""
     position = checked_position(pos)
     rotation = None if quat is None else checks.quaternion(quat, "quat")
     joint, mocap = model.body_jntadr[body], model.body_mocapid[body]

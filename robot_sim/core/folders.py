@@ -1,4 +1,4 @@
-"""Folders that a run writes: keeping other runs out, and telling litter from somebody's files."""
+"""Locking an output folder, and recognising the files that an operating system leaves in it."""
 
 import contextlib
 import fcntl
@@ -42,7 +42,7 @@ def folder_lock(path: Path, busy: RobotSimError) -> Iterator[None]:
 
 
 def _close_inherited_locks() -> None:
-    """A lock lasts while any copy of its file is open, so a child would keep its dead parent's."""
+    """A lock lasts while any copy of its file is open, so a forked child must close its copies."""
     while _held:
         _held.pop().close()
 

@@ -1,4 +1,4 @@
-"""Importing a thing of the user's that is named "module:attribute"."""
+"""Importing a user's object that is named as "module:attribute"."""
 
 import functools
 import importlib
@@ -10,7 +10,7 @@ from robot_sim.errors import InvalidValueError, UnknownNameError
 
 
 def load_object(reference: str, what: str) -> Any:
-    """Return the thing named "module:attribute". `what` is its role, for error messages.
+    """Return the object named "module:attribute". `what` is its role, for error messages.
 
     The module is one that Python can import, or else a file in the current folder.
     """

@@ -8,20 +8,20 @@ from collections.abc import Callable
 from robot_sim.core.world import World
 from robot_sim.errors import UnstablePhysicsError
 
-# Lateness up to this many seconds is made up. More is written off, so that a suspended or
-# overloaded machine does not come back to a robot that races.
-_MOST_CATCH_UP = 0.25
+# A delay of up to this many seconds is made up. A longer one is not, or the robot would race after
+# the machine has been suspended or overloaded.
+_MAX_CATCH_UP = 0.25
 
 
 class Pacer:
-    """Says how long to wait, against one fixed schedule, so that late wake-ups do not add up."""
+    """Computes waits from one fixed schedule, so that late wake-ups do not accumulate."""
 
     def __init__(self, now: float) -> None:
         self._due = now
 
     def delay(self, wall_seconds: float, now: float) -> float:
-        """Book `wall_seconds` more on the schedule, and return the seconds until they are over."""
-        self._due = max(self._due + wall_seconds, now - _MOST_CATCH_UP)
+        """Extend the schedule by `wall_seconds`, and return the seconds until its new end."""
+        self._due = max(self._due + wall_seconds, now - _MAX_CATCH_UP)
         return max(self._due - now, 0.0)
 
     def lateness(self, now: float) -> float:
@@ -38,7 +38,7 @@ class PacedThread:
         *,
         real_time_factor: float | None,
         steps_per_batch: int,
-        most_batches: int = 1,
+        max_batches: int = 1,
         after_batch: Callable[[], None] = lambda: None,
         paused: bool = False,
     ) -> None:
@@ -47,7 +47,7 @@ class PacedThread:
         A `real_time_factor` of None runs flat out. It and `paused` may be changed at any time;
         whoever sets `paused` under the world's lock knows that no step follows.
 
-        A thread that is late, or flat out, takes up to `most_batches` for one `after_batch`.
+        A thread that is late, or flat out, takes up to `max_batches` for one `after_batch`.
         That keeps the pace beside busy Python code, which gives up the GIL only every 5 ms.
         """
         self.real_time_factor = real_time_factor
@@ -55,7 +55,7 @@ class PacedThread:
         """Simulated seconds stepped here, with and without the batch in hand. Resets keep them."""
         self._world = world
         self._steps_per_batch = steps_per_batch
-        self._most_batches = most_batches
+        self._max_batches = max_batches
         self._after_batch = after_batch
         self._pacer = Pacer(time.monotonic())
         self._paused = paused
@@ -99,7 +99,7 @@ class PacedThread:
         with world.lock:
             if self._paused or self.stopping or world.fault:
                 return None
-            factor, batches = self.real_time_factor, self._most_batches
+            factor, batches = self.real_time_factor, self._max_batches
             batch_seconds = self._steps_per_batch * world.model.opt.timestep
             if factor is not None and batches > 1:
                 missed = self._pacer.lateness(time.monotonic()) * factor / batch_seconds

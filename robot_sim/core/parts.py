@@ -67,7 +67,7 @@ class Parts:
     def id(self, kind: str, name: object) -> int:
         if (index := self.get(kind, name)) is None:
             names = [each.removeprefix(self._prefix) for each in names_of(self._model, kind)]
-            raise UnknownNameError.among(kind, name, names)
+            raise UnknownNameError.among("keyframe" if kind == "key" else kind, name, names)
         return index
 
     def find(self, kind: str, name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Where our models are, and where things that are slow to make are kept."""
+"""The folders of our models, of the cache and of temporary files."""
 
 import os
 import stat
@@ -36,7 +36,7 @@ def private_temporary_folder() -> Path:
     info = folder.lstat()
     if not stat.S_ISDIR(info.st_mode) or info.st_uid != os.geteuid() or info.st_mode & 0o077:
         raise UnavailableError(
-            f"{folder} holds simulators' keys, but is not a folder of yours alone. "
+            f"{folder} holds simulators' keys, but is not a private folder of yours. "
             "Remove it, or set TMPDIR to another place."
         )
     return folder
@@ -58,7 +58,7 @@ def cache_folder() -> Path:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Write a file such that a reader, or a rival writer, sees all of it or none."""
+    """Write a file so that a reader or a concurrent writer sees all of it or none."""
     handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(handle, "wb") as file:
@@ -70,7 +70,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def nameless_file() -> IO[bytes]:
-    """Return a new file to map, which is gone with its last user, however that ends."""
+    """Return a new file to map, which disappears with the last process that uses it."""
     # Unlike /dev/shm, a memfd is not held to a container's 64 MB.
     if hasattr(os, "memfd_create"):
         return open(os.memfd_create("robot_sim"), "r+b")

@@ -68,5 +68,5 @@ def _with_our_path(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def usable_cores() -> int:
-    """Return how many this process may run on."""
+    """Return the number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -32,7 +32,7 @@ _lock = threading.Lock()
 
 
 class SharedModel:
-    """A model as it was at one time."""
+    """A snapshot of a model, from which copy-on-write copies are made."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         """`model` is an ordinary one, not a copy of another `SharedModel`."""
@@ -104,7 +104,7 @@ def _close(file: int) -> None:
 
 
 def _unmap_unused() -> None:
-    """An array can outlive its model, and what owns both cannot be watched for its end."""
+    """Unmap by reference count: an array can outlive its model, whose end cannot be watched."""
     if not _lock.acquire(blocking=False):  # the collector may call this while the lock is held
         return
     try:

@@ -18,7 +18,7 @@ FORMAT = 2
 
 @dataclass(frozen=True, eq=False)
 class WorldState:
-    """An exact snapshot. It pickles, and restores in any world that has the parts that it names."""
+    """An exact snapshot. It pickles, and can be restored in any world that has all of its parts."""
 
     time: float
     """Simulated seconds."""
@@ -68,9 +68,10 @@ def state_from_json(stored: dict[str, Any]) -> WorldState:
 
 
 def from_format_1(state: WorldState, model: mujoco.MjModel, names: Sequence[str]) -> WorldState:
-    """Name the parts of a state of format 1, which only says where each number stands.
+    """Convert a state of format 1, which identifies its numbers only by position.
 
-    So `model` must be like the one that it was saved from, and `names` be those of its components.
+    `model` must therefore match the one that the state was saved from, and `names` must be those of
+    its components.
     """
     fields, layout = dict(fields_of(state)), layout_of(model)
     memories = [each for each in fields["components"] if each is not None]

@@ -1,4 +1,4 @@
-"""Converted meshes and translated models on disk, found by the content that they were made from."""
+"""The disk cache of converted meshes and translated models, keyed by their sources' content."""
 
 import contextlib
 import functools
@@ -20,7 +20,7 @@ _SETTLED_NS = 2_000_000_000  # a younger file may change again without its dates
 
 
 def until_changed(read: Callable[[str], T]) -> Callable[[str | Path], T]:
-    """Make a function of a file's content keep its result for as long as the file stays."""
+    """Cache the result of a function that reads a file, until that file changes."""
     known = functools.lru_cache(4096)(lambda file, *_: read(file))
 
     def recall(file: str | Path) -> T:
@@ -39,7 +39,7 @@ def _sha256(file: str) -> str:
 
 
 def digest_of(file: str | Path | None) -> str | None:
-    """Return what stands for a file's content, or None if there is no such file."""
+    """Return a hash of a file's content, or None if there is no such file."""
     try:
         return _sha256(file) if file and os.path.isfile(file) else None
     except OSError as error:
@@ -48,7 +48,7 @@ def digest_of(file: str | Path | None) -> str | None:
 
 @functools.cache
 def code_version(module_file: str) -> list[str | None]:
-    """Return what changes with the code in a module's folder."""
+    """Return the hashes of the source files in a module's folder, for use in a cache key."""
     return [digest_of(file) for file in sorted(Path(module_file).parent.glob("*.py"))]
 
 
@@ -60,9 +60,9 @@ class Cache:
         self._observed: list[tuple[str, str]] = []
 
     def remembered(self, key: object, make: Callable[[], T], **probes: Probe) -> T:
-        """Return what `make` returned for this key, unless a thing that it observed has changed.
+        """Return the cached result of `make` for this key, unless a dependency has changed.
 
-        The key and the value have JSON's types. Each of `probes` looks at one kind of thing.
+        The key and the value have JSON's types. Each of `probes` reads one kind of dependency.
         """
         text = json.dumps([str(self.folder), key])
         record = f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.json"

@@ -81,13 +81,14 @@ def read_model(source: Path | str, options: Options, *, warns: bool = False) -> 
     file = source if isinstance(source, Path) else None
     if file and file.suffix.lower() in _MESHES:
         return translate_mesh(file, options).to_spec(warns=warns)
-    tree = (
-        None if file and not is_xml(file) else read_tree(file) if file else parse_tree(str(source))
-    )
-    if tree is not None and tree.tag == "robot":
+    if file and not is_xml(file):
+        require_no_options(options, file)
+        return read_spec(file)
+    tree = read_tree(file) if file else parse_tree(str(source))
+    if tree.tag == "robot":
         return translate_urdf(tree, file, options).to_spec(warns=warns)
     require_no_options(options, file or "MJCF text")
-    return read_spec(source) if tree is None else spec_from_tree(tree, file)
+    return spec_from_tree(tree, file)
 
 
 def is_translated(file: Path) -> bool:
@@ -110,7 +111,7 @@ def announce(source: object, options: Options) -> None:
 def require_no_options(options: Options, label: object) -> None:
     if options.base in ("fixed", "free") or options.xacro_args:
         raise InvalidValueError(
-            f"A fixed or free base and xacro arguments are for URDF files, and {label} is none. "
+            f"fixed_base and xacro arguments apply only to URDF files, and {label} is not one. "
             "In MJCF, a base is free if it has a <freejoint/>."
         )
 

@@ -23,7 +23,7 @@ def package_in(name: str) -> str | None:
 
 
 def first_file(places: Iterable[Path]) -> Path | None:
-    """Return the first that exists, or else one that differs in case, as Windows lets it."""
+    """Return the first file that exists, or else one whose name differs only in letter case."""
     tried = []
     for place in places:
         if os.path.isfile(place):
@@ -48,7 +48,7 @@ class Places:
         return self._packages[name]
 
     def no_package(self, name: str) -> str:
-        """Return the words for a package that was not found."""
+        """Return the error message for a package that was not found."""
         elsewhere = [*_listed("ROS_PACKAGE_PATH"), *_shares(), *self._workspaces()]
         return (
             f"The package {name!r} was not found. It was looked for in {self._above[0]} and each "

@@ -1,4 +1,4 @@
-"""The forms that a model's description can have, and one of an `MjSpec` that pickles."""
+"""The forms in which a model can be given, and a form of `MjSpec` that can be pickled."""
 
 import os
 from typing import Protocol, runtime_checkable
@@ -14,7 +14,7 @@ from robot_sim.loading.urdf.translation import Options
 
 @runtime_checkable
 class TypedModel(Protocol):
-    """Such as `robot_sim.mjcf.Mujoco`."""
+    """A model that converts itself to an `MjSpec`, such as `robot_sim.mjcf.Mujoco`."""
 
     def to_mj_spec(self) -> mujoco.MjSpec: ...
 
@@ -33,7 +33,7 @@ class PortableSpec:
     def to_mj_spec(self) -> mujoco.MjSpec:
         if self._failure is not None:
             raise ModelError(
-                f"The MjSpec has no form as MJCF, so it cannot be changed once running: "
+                "The MjSpec cannot be written as MJCF, so the running scene cannot be changed: "
                 f"{self._failure}. Give its assets as files."
             )
         spec = mujoco.MjSpec.from_string(self._text, assets=self._assets)

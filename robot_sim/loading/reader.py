@@ -89,7 +89,7 @@ def spec_from_tree(root: Element, path: str | os.PathLike[str] | None = None) ->
     # MuJoCo is handed clean copies under the files' own names, and so finds assets as usual.
     parents = (file,) if file.is_file() else ()
     documents = _sub_models(root, parents, file.parent, ModelFiles(), meshes)
-    with meshes.standing_in(root, file.parent):
+    with meshes.substituted(root, file.parent):
         spec = _parse(root, file, source, documents)
     meshes.finish(spec)
     if block is not None:
@@ -160,7 +160,7 @@ def _sub_models(
             if (block := take_block(tree)) is not None:
                 raise refusal(block, "an attached model has no orbit of its own. Move the block.")
             documents |= _sub_models(tree, (*parents, file), file.parent, files, meshes)
-            with meshes.standing_in(tree, file.parent):
+            with meshes.substituted(tree, file.parent):
                 documents[os.path.normpath(file)] = to_text(tree, keep_lines=True).encode()
     return documents
 

@@ -1,4 +1,4 @@
-"""Camera images of a running world, drawn off its lock by renderers that are kept."""
+"""Camera images of a running world, rendered outside its lock by renderers that are reused."""
 
 import inspect
 import threading
@@ -14,11 +14,11 @@ from robot_sim.errors import InvalidTypeError
 if TYPE_CHECKING:
     from robot_sim.render.cpu_renderer import CpuRenderer
 
-_MOST_IDLE = 6
+_MAX_IDLE = 6
 
 
 class Cameras:
-    """Captures from any thread. A renderer is lent, not locked, so callers never queue for one."""
+    """Renders on any thread. Each caller borrows its own renderer, so none waits for another."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -39,7 +39,7 @@ class Cameras:
         finally:
             with self._lending:
                 self._idle.append((settings, renderer))
-                if len(self._idle) > _MOST_IDLE:
+                if len(self._idle) > _MAX_IDLE:
                     self._idle.pop(0)[1].close()
 
     def release(self) -> None:

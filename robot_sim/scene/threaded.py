@@ -34,8 +34,8 @@ from robot_sim.scene.windows import Windows
 from robot_sim.scene.worlds import make_world, read_file, remake_world, require_restartable
 from robot_sim.viewer.config import has_display
 
-_SHORTEST_BATCH = 0.001  # seconds; a thread cannot sleep reliably for less
-_LONGEST_TURN = 0.02  # simulated seconds in one hold of the lock, when late or flat out
+_MIN_BATCH = 0.001  # seconds; a thread cannot sleep reliably for less
+_MAX_TURN = 0.02  # simulated seconds in one hold of the lock, when late or flat out
 _STOP_SECONDS = 6.0
 _STALL_SECONDS = 1.0
 
@@ -311,12 +311,12 @@ class mujoco_scene(Messages):
         timestep = self.model.opt.timestep
         if not timestep > 0:
             raise ModelError(f"The model's timestep must be above zero, got {timestep:g}.")
-        steps = max(round(_SHORTEST_BATCH / timestep), 1)
+        steps = max(round(_MIN_BATCH / timestep), 1)
         return PacedThread(
             self._world,
             real_time_factor=1.0 if synchronized else None,
             steps_per_batch=steps,
-            most_batches=max(round(_LONGEST_TURN / (steps * timestep)), 1),
+            max_batches=max(round(_MAX_TURN / (steps * timestep)), 1),
             after_batch=self._wake_waiters,
             paused=paused,
         )

@@ -1,1 +1,1 @@
-"""Cameras, lidars, the IMU and line sensors, and the types of their data."""
+"""Cameras, ray casting, the base class of sensors, and the types of their data."""

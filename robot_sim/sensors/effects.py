@@ -1,4 +1,4 @@
-"""The cameras of one episode, with effects: where they are, their lenses, and their images."""
+"""Camera effects for one episode: jitter of the poses and lenses, and the final images."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -106,7 +106,7 @@ class EpisodeEffects:
 
 
 def _leaders(model: mujoco.MjModel) -> list[int]:
-    """Return the first camera of each camera's unit, so that colour and depth stay aligned."""
+    """Return, for each camera, the first of those that are mounted with it and jittered with it."""
     welds, places = model.body_weldid[model.cam_bodyid], model.cam_pos.copy()
     for camera, body in enumerate(model.cam_bodyid):
         while body != welds[camera]:

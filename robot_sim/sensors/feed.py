@@ -39,7 +39,7 @@ class Instant:
 
 
 class Poser:
-    """Keeps a private `MjData`, in which everything stands where it does at an instant."""
+    """Keeps a private `MjData`, and computes its kinematics for an instant."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         self._model = model
@@ -78,14 +78,14 @@ class Channel:
         return replace(self, items={name: self.items[name] for name in names})
 
     def places(self, names: Iterable[str]) -> tuple[int, ...]:
-        """Return where the arrays of these items are among all."""
+        """Return the indices of these items' arrays among those of the whole channel."""
         owners = [name for name, item in self.items.items() for _ in item.layout]
         return tuple(at for name in names for at, owner in enumerate(owners) if owner == name)
 
 
 @dataclass(frozen=True)
 class Feed:
-    """Something that can be pulled or subscribed to, as its reader needs to know it."""
+    """What a reader needs to know of something that can be pulled or subscribed to."""
 
     places: Mapping[str, tuple[int, ...]]
     """By channel, which of its arrays `pack` takes."""

@@ -1,4 +1,4 @@
-"""What an edit to a camera of the model does to its lens."""
+"""Applying edits of a model's cameras to their calibrated lenses."""
 
 import math
 from dataclasses import replace

@@ -14,7 +14,7 @@ _KEEPER = "scene"  # the robot whose memory is the orbit's state
 
 
 class OrbitTwin:
-    """Makes accelerometers feel thrust and drag, and the orbit's own sensors read at all."""
+    """Adds the orbit's forces for accelerometers, and computes the orbit's own sensors."""
 
     def __init__(self, model: mujoco.MjModel) -> None:
         from robot_sim.orbit.tables import Tables  # only a model in orbit needs the kernel

@@ -1,4 +1,4 @@
-"""Finding the point of the world that a place in a camera's picture shows."""
+"""Finding the point in the world that a pixel of a camera's image shows."""
 
 import math
 from dataclasses import replace
@@ -22,7 +22,7 @@ class SurfacePoint(NamedTuple):
 def surface_at(
     cameras: Cameras, instant: Instant, camera: str, across: float, down: float
 ) -> SurfacePoint | None:
-    """Return what is seen at these shares of the upright picture, from its top left corner."""
+    """Return what is seen at these fractions of the upright image, from its top left corner."""
     view = replace(cameras.view(camera, "depth"), max_depth=math.inf)
     is_hit = cameras.image(instant, view) > 0
     points = np.full((*is_hit.shape, 3), np.nan)

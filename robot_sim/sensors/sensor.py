@@ -146,7 +146,7 @@ class MountedSensor:
         sensor.model, sensor.parts = model, Parts(model, robot)
         self._stream = f"{robot}/"
         self._twin = OrbitTwin(model) if sensor.needs_dynamics and is_in_orbit(model) else None
-        with _blamed_on(sensor):
+        with _naming_failures(sensor):
             sensor.setup()
         self.shapes = sensor.shapes
         if self.shapes is None:
@@ -177,7 +177,7 @@ class MountedSensor:
             self._twin.forward(data, instant)
         elif sensor.needs_dynamics:
             _forward(sensor.model, data)
-        with _blamed_on(sensor):
+        with _naming_failures(sensor):
             measured = sensor.measure(data, replace(instant, stream=self._stream))
             named = measured if isinstance(measured, Mapping) else {sensor.name: measured}
             values = {name: np.atleast_1d(each) for name, each in named.items()}
@@ -197,7 +197,7 @@ def fill_sensors(
 
 
 @contextlib.contextmanager
-def _blamed_on(sensor: Sensor) -> Iterator[None]:
+def _naming_failures(sensor: Sensor) -> Iterator[None]:
     try:
         yield
     except RobotSimError:

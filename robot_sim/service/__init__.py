@@ -1,1 +1,1 @@
-"""The simulator process, its Manager and shared memory, and the client of them."""
+"""The simulator process, its Manager and shared memory, and the connection to them."""

@@ -8,7 +8,7 @@ from typing import Any
 from robot_sim.core.parts import full_name
 from robot_sim.sensors.feed import Feed
 from robot_sim.service.launcher import SimulatorProcess
-from robot_sim.service.link import Link
+from robot_sim.service.manager_client import ManagerClient
 from robot_sim.service.shared_feeds import Sample, SharedFeeds
 from robot_sim.service.sockets import Endpoint
 from robot_sim.simulation.connection import Connection
@@ -20,31 +20,31 @@ _MAX_EARLY = 0.5  # of a period
 
 
 class RemoteConnection(Connection):
-    """Over TCP, or without room for shared memory, pulls go through the Manager too."""
+    """Over TCP, or if there is no room for shared memory, pulls also go through the Manager."""
 
     def __init__(self, endpoint: Endpoint, process: SimulatorProcess | None = None) -> None:
         """`process` is given if the simulator is ours, to be ended with the connection."""
         self.process = process
-        self._link = Link(endpoint, process.why_gone) if process else Link(endpoint)
-        self.pid = self._link.pid
+        self._manager = ManagerClient(endpoint, process.why_gone if process else None)
+        self.pid = self._manager.pid
         self._last_pulls: dict[str, tuple[int, float]] = {}
         self._shared: SharedFeeds | None = None
         self._map_memory()
 
     def is_alive(self) -> bool:
-        return self._link.is_alive()
+        return self._manager.is_alive()
 
     def close(self) -> None:
         self._shared = None
         try:
-            self._link.close()
+            self._manager.close()
         finally:
             if self.process is not None:
                 self.process.stop()
 
     def raise_if_failed(self) -> None:
         if self.process is None:
-            raise self._link.gone()
+            raise self._manager.gone()
         self.process.raise_if_failed()
 
     def pull_observation(self, robot: str = "") -> Observation[Any, Any, Any]:
@@ -63,7 +63,7 @@ class RemoteConnection(Connection):
         return super().pull_observation(robot)
 
     def _call(self, method: str, *args: object) -> Any:
-        return self._link.call(method, *args)
+        return self._manager.call(method, *args)
 
     def _pull(self, name: str) -> Any:
         shared = self._checked_memory()
@@ -79,7 +79,7 @@ class RemoteConnection(Connection):
             channel = shared.channels[each]
             if channel.note_interest() and (sample := channel.read(oldest)) is not None:
                 is_fastest = channel.rate_hz == feed.rate_hz
-                samples[each] = self._in_step(shared, each, sample) if is_fastest else sample
+                samples[each] = self._await_next(shared, each, sample) if is_fastest else sample
         if stale := [each for each in feed.places if each not in samples]:
             revision = self._call("refresh", stale).revision
             for each in stale:
@@ -88,7 +88,7 @@ class RemoteConnection(Connection):
                 samples[each] = sample
         return _packed(feed, samples, None)
 
-    def _in_step(self, shared: SharedFeeds, name: str, sample: Sample) -> Sample:
+    def _await_next(self, shared: SharedFeeds, name: str, sample: Sample) -> Sample:
         """Wait a moment for the next sample, if a reader at the channel's rate came just early.
 
         With jitter on both sides, it would otherwise get one sample twice and miss the next.
@@ -107,17 +107,17 @@ class RemoteConnection(Connection):
 
     def _checked_memory(self) -> SharedFeeds | None:
         """Shared memory outlives its writer, so make sure that there still is one."""
-        link = self._link
-        if not link.is_alive():
-            raise link.gone()
-        if time.monotonic() > link.answered_at + _PING_INTERVAL:
-            link.call("ping")
+        manager = self._manager
+        if not manager.is_alive():
+            raise manager.gone()
+        if time.monotonic() > manager.answered_at + _PING_INTERVAL:
+            manager.call("ping")
         if self._shared is not None and self._shared.is_retired:
             self._map_memory()
         return self._shared
 
     def _map_memory(self) -> None:
-        with self._link.shared_memory() as memory:
+        with self._manager.shared_memory() as memory:
             self._shared = None
             if memory is not None:
                 with contextlib.suppress(OSError):
@@ -125,7 +125,7 @@ class RemoteConnection(Connection):
 
 
 def _packed(feed: Feed, samples: Mapping[str, Sample], status: Sample | None) -> Any:
-    """Its time is that of its newest part, and its rate that of the fastest."""
+    """Build a feed's result, with the time of its newest sample and the rate of its fastest."""
     parts = [samples[name] for name in feed.places]
     arrays = [
         s.arrays[at] for s, places in zip(parts, feed.places.values(), strict=True) for at in places

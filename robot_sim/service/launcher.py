@@ -24,7 +24,7 @@ _EXIT_SECONDS = 3.0
 
 @dataclass(frozen=True, kw_only=True)
 class Launch:
-    """All that a simulator process is told."""
+    """Everything that a simulator process is told when it starts."""
 
     config: Config
     clock: Clock
@@ -84,21 +84,21 @@ class SimulatorProcess:
                     os.unlink(address)
 
     def raise_if_failed(self) -> None:
-        """Raise if the process, which has closed its sockets, did not end by its own choice."""
+        """Raise if the process, which has closed its sockets, crashed or was killed."""
         cause = self.why_gone()
         if self._process.returncode:
             raise NotRunningError(cause)
 
     def why_gone(self) -> str:
         """Describe the end of a process that has closed its sockets."""
-        match exit_status(self._process, 0.2):
+        match exit_status(self._process, _EXIT_SECONDS):
             case None | 0:
                 ending = "has ended"
             case code if code < 0:
                 ending = f"was killed ({signal.strsignal(-code)})"
             case code:
                 ending = f"failed with exit status {code}; its message is on stderr"
-        return f"The simulator process {ending}. Call start() for a new one."
+        return f"The simulator process {ending}. Start it again to continue."
 
     def _on_silence(self, seconds: float) -> None:
         if seconds > _START_SILENCE / 2:

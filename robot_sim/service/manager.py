@@ -49,12 +49,12 @@ class ManagerServer(Server):
                 if sock.family != socket.AF_UNIX:
                     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     keep_alive(sock)
-                with _hung_up_after(sock, _HANDSHAKE_SECONDS):
+                with _disconnecting_after(sock, _HANDSHAKE_SECONDS):
                     deliver_challenge(c, self._key)
                     answer_challenge(c, self._key)
             _, request, args, kwargs = c.recv()
             if request == "attach":
-                self._attend(c, *args)
+                self._watch_client(c, *args)
             elif request == "share":
                 self._share(c)
             elif request == "heartbeat":
@@ -68,7 +68,7 @@ class ManagerServer(Server):
             elif request in self.public and request != "shutdown":
                 c.send(("#RETURN", getattr(self, request)(c, *args, **kwargs)))
 
-    def _attend(self, c: "Connection[Any, Any]", client: str) -> None:
+    def _watch_client(self, c: "Connection[Any, Any]", client: str) -> None:
         """Wait for a client to say goodbye or to vanish."""
         said_goodbye = False
         try:
@@ -91,7 +91,7 @@ class ManagerServer(Server):
 
 
 @contextlib.contextmanager
-def _hung_up_after(sock: socket.socket, seconds: float) -> Iterator[None]:
+def _disconnecting_after(sock: socket.socket, seconds: float) -> Iterator[None]:
     """A socket's own deadline would start again with each byte that a peer sends."""
 
     def hang_up() -> None:

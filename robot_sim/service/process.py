@@ -25,7 +25,7 @@ _GRACE_SECONDS = 2.0
 
 
 class Owner:
-    """The program that started us. We end when it says so, or when it does."""
+    """The program that started this process, which ends when that program stops it or exits."""
 
     def __init__(self, lifeline: "Connection[Any, Any]") -> None:
         self._lifeline = lifeline
@@ -113,7 +113,7 @@ def _portable(error: Exception) -> Exception:
 
 
 def _die_with_thread(failure: threading.ExceptHookArgs) -> None:
-    """Half a simulator would leave clients waiting, so a crashed thread ends the process."""
+    """End the process when a thread crashes, since clients would otherwise wait for ever."""
     if failure.exc_type is not SystemExit:  # which is how the Manager ends a connection's thread
         traceback.print_exception(failure.exc_value)
         _exit(1)

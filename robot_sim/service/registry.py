@@ -18,7 +18,7 @@ from robot_sim.errors import InvalidValueError, NotRunningError, SimulatorTimeou
 from robot_sim.service.sockets import Endpoint, parse_host_port
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
-_LONGEST_START = 180.0  # s; it may have to compile the renderer
+_MAX_START = 180.0  # seconds; it may have to compile the renderer
 
 
 def entry_path(name: str) -> Path:
@@ -65,7 +65,7 @@ def look_up(name: str, key_file: str | os.PathLike[str] | None = None) -> Endpoi
             )
         return Endpoint(parse_host_port(name), _read(Path(key_file).expanduser()).key)
     path = entry_path(name)
-    give_up = time.monotonic() + _LONGEST_START
+    give_up = time.monotonic() + _MAX_START
     while (endpoint := _published(name, path)) is None:
         if time.monotonic() > give_up:
             raise SimulatorTimeoutError(f"The simulator {name!r} is stuck starting. Restart it.")

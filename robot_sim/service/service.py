@@ -152,7 +152,7 @@ class Service:
         return status
 
     def _lay_out(self) -> None:
-        """Make shared memory for the present model. Readers of the old are told to come for it."""
+        """Create shared memory for the present model, and tell readers of the old one to switch."""
         if self._memory is not None:
             self._shared.retire()
             os.close(self._memory)
@@ -225,7 +225,7 @@ class Service:
 
 
 def _in_a_worker(job: Callable[[], Any]) -> Any:
-    """Physics and clients go on meanwhile."""
+    """Run a job in a worker process, so that the physics and other clients can continue."""
     from robot_sim.jobs.runner import open_runner
 
     with open_runner() as runner:

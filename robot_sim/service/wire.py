@@ -1,4 +1,4 @@
-"""An end of a Manager's connection, which can go on waiting in the middle of a message."""
+"""One end of a Manager's connection, which can keep waiting in the middle of a message."""
 
 import pickle
 import socket

@@ -1,8 +1,9 @@
-"""Where a viewer's camera starts, and what must not stand in its way."""
+"""The initial view of a viewer's camera, and hiding the walls that block it."""
 
 import mujoco
 import numpy as np
 
+from robot_sim.core.bodies import subtree
 from robot_sim.core.parts import id_of
 from robot_sim.viewer.config import ViewerConfig
 
@@ -45,9 +46,7 @@ def hide_near_walls(model: mujoco.MjModel, data: mujoco.MjData, camera: mujoco.M
 
 
 def _radius(model: mujoco.MjModel, data: mujoco.MjData, root: int) -> float:
-    """Return how far a body and all that hangs from it reach from their centre of mass."""
-    below = np.arange(model.nbody) == root
-    for body in range(root + 1, model.nbody):
-        below[body] = below[model.body_parentid[body]]
+    """Return the radius of a body and its descendants about their centre of mass."""
+    below = subtree(model, root) | (root == 0)
     reach = np.linalg.norm(data.geom_xpos - data.subtree_com[root], axis=1) + model.geom_rbound
     return float(reach[below[model.geom_bodyid]].max(initial=0))

@@ -1,4 +1,4 @@
-"""A viewer's own copy of a world, and the way back for what the person does to it."""
+"""A viewer's own copy of a world, and applying the user's edits of that copy to the world."""
 
 import copy
 from typing import Protocol

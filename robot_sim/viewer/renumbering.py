@@ -1,4 +1,4 @@
-"""Keeping a viewer's camera and selection on their things when bodies come and go."""
+"""Updating the ids in a viewer's camera and selection when bodies are added or removed."""
 
 import copy
 

@@ -1,4 +1,4 @@
-"""Opening and closing MuJoCo's own window, without its ways of hanging or ending the process."""
+"""Opening and closing MuJoCo's own window, with guards against its hangs and crashes."""
 
 import contextlib
 import functools

@@ -49,7 +49,7 @@ def test_a_killed_program_loses_no_frame_and_a_torn_end_only_the_last(tmp_path):
 
 
 def test_keep_works_once_with_a_stalled_or_dead_simulator(tmp_path, monkeypatch):
-    monkeypatch.setattr("robot_sim.service.link.DEADLINE", 2.0)
+    monkeypatch.setattr("robot_sim.service.manager_client.DEADLINE", 2.0)
     near, far = tmp_path / "near", tmp_path / "far"
     with Simulator(slider()) as sim:
         sim.start(headless=True, lockstep=True)

@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from robot_sim import RobotSimError, RobotSpec, Sensor, Simulator
-from robot_sim.service import link
+from robot_sim.service import manager_client
 from tests.clients.scenes import ARM
 from tests.support import FLOOR, write_scene
 
 
 @pytest.fixture(autouse=True)
 def short_deadline(monkeypatch):
-    monkeypatch.setattr(link, "DEADLINE", 1.0)
-    monkeypatch.setattr(link, "_CHECK_INTERVAL", 0.25)
+    monkeypatch.setattr(manager_client, "DEADLINE", 1.0)
+    monkeypatch.setattr(manager_client, "_CHECK_INTERVAL", 0.25)
 
 
 class Slow(Sensor):

@@ -156,12 +156,12 @@ def test_another_user_is_turned_away_even_with_the_key(sim):
     require(sys.platform == "linux", "needs SO_PEERCRED")
     script = """
     import os
-    from robot_sim.service.link import Link
+    from robot_sim.service.manager_client import ManagerClient
     from robot_sim.service.registry import look_up
     endpoint = look_up("lab")
     os.setuid(65534)
     try:
-        Link(endpoint)
+        ManagerClient(endpoint)
     except ConnectionError:
         print("turned away")
     """
@@ -241,14 +241,19 @@ def test_a_forked_child_does_not_keep_a_dead_clients_base_going(sim):
         assert not is_gone(child.pid)
 
 
-def test_connect_waits_for_a_server_that_is_starting():
-    with subprocess.Popen([*SERVE, "--name", "slow"], stdout=subprocess.DEVNULL) as server:
+def test_connect_waits_for_a_server_that_is_starting_which_then_reports_its_simulators_death():
+    command = [*SERVE, "--name", "slow"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=-1, text=True) as server:
         try:
             eventually(entry_path("slow").exists, 60)
             with connect("slow") as sim:
+                pid = sim.pid
                 sim.stop()
                 with pytest.raises(ValueError, match="server's"):
                     sim.start(lockstep=True)
+            psutil.Process(pid).kill()
+            message = server.stderr.read()
+            assert (server.wait(), "was killed" in message, "()" in message) == (1, True, False)
         finally:
             server.terminate()
 

@@ -1,4 +1,4 @@
-"""Mesh files by way of the cache. Only the first conversion of one imports trimesh."""
+"""Converting mesh files through the cache, so that trimesh is imported only on a miss."""
 
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -12,7 +12,7 @@ from robot_sim.loading.places import first_file
 def converted(file: Path, cache: Cache) -> Mesh:
     if (suffix := file.suffix.lower()) not in (*SUFFIXES, ".msh"):
         raise ModelError(
-            f"Cannot read the mesh {file}: its ending is none of {' '.join(SUFFIXES)}."
+            f"Cannot read the mesh {file}: its extension is not one of {' '.join(SUFFIXES)}."
         )
     require_size(file)
 

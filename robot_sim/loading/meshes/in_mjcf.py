@@ -24,22 +24,22 @@ _NO_COLOUR = (0.5, 0.5, 0.5, 1)  # MuJoCo's default
 
 
 class ConvertedMeshes:
-    """Stands converted files in for such meshes while a model is parsed."""
+    """Substitutes converted files for such meshes while a model is parsed."""
 
     def __init__(self) -> None:
         self._by_file: dict[str, Mesh] = {}
 
     @contextlib.contextmanager
-    def standing_in(self, root: Element, folder: Path) -> Iterator[None]:
+    def substituted(self, root: Element, folder: Path) -> Iterator[None]:
         """Change a tree, which is in `folder`, for the length of a block."""
         folders, places, files = AssetFolders(root, folder), None, {}
         for element in root.iterfind("asset/mesh[@file]"):
             try:
                 if package_in(name := element.attrib["file"]) is not None:
                     file = (places := places or Places(folder)).file(name, "mesh")
-                    files[element] = self._stand_in(file) or str(file)
-                elif stand_in := self._stand_in(folders.locate("mesh", name)):
-                    files[element] = stand_in
+                    files[element] = self._substitute(file) or str(file)
+                elif substitute := self._substitute(folders.locate("mesh", name)):
+                    files[element] = substitute
             except ModelError as error:
                 raise ModelError(f"{place_of(element)}: {error}") from None
         if not files:
@@ -69,7 +69,7 @@ class ConvertedMeshes:
             if is_plain and geom.group < HIDDEN and any(part["rgba"] for part in mesh["parts"]):
                 _colour(spec, geom, asset, mesh)
 
-    def _stand_in(self, file: Path) -> str | None:
+    def _substitute(self, file: Path) -> str | None:
         # MuJoCo names a missing file itself, unless the spec is given it as an asset.
         if file.suffix.lower() not in SUFFIXES or not os.path.isfile(file):
             return None

@@ -20,7 +20,7 @@ class Part(TypedDict):
 
 
 class Mesh(TypedDict):
-    """Files in the cache. They are in metres with z up, as far as the source says what it is in."""
+    """A mesh's files in the cache. They are in metres with z up, if the source gives its units."""
 
     whole: str
     parts: list[Part]

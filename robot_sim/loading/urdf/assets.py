@@ -21,7 +21,7 @@ _CLEARLY_LESS = 0.7
 
 @dataclass
 class Assets:
-    """By their names in the URDF."""
+    """The converted meshes and textures, by their names in the URDF."""
 
     meshes: dict[str, Mesh] = field(default_factory=dict)
     textures: dict[str, str] = field(default_factory=dict)
@@ -59,9 +59,9 @@ def find_assets(robot: Element, folder: Path, cache: Cache) -> Assets:
 
 
 def settle_up_axis(description: Description, assets: Assets) -> None:
-    """Take meshes as they are stored, if they fit their links clearly better so than upright.
+    """Leave meshes unrotated if they clearly fit their links better that way than upright.
 
-    RViz and Gazebo ignore COLLADA's up axis, so many robots have a wrong one that nobody has seen.
+    RViz and Gazebo ignore COLLADA's up axis, so many robots declare a wrong one unnoticed.
     """
     misfits, turned = np.zeros(2), []
     for link in description.links:

@@ -216,13 +216,11 @@ def _shape(element: Element, holder: Element, material: Element | None = None) -
     elif kind in ("cylinder", "capsule"):
         size = np.array(_numbers(element, "radius", 1) + _numbers(element, "length", 1)) / (1, 2)
     elif kind == "mesh":
-        size, mesh = (
-            np.array(_numbers(element, "scale", 3, "1 1 1")),
-            _required(element, "filename"),
-        )
+        size = np.array(_numbers(element, "scale", 3, "1 1 1"))
+        mesh = _required(element, "filename")
     else:
         _refuse(
-            element, f"<{kind}> is no shape of URDF. Use box, cylinder, sphere, capsule or mesh"
+            element, f"<{kind}> is not a URDF shape. Use box, cylinder, sphere, capsule or mesh"
         )
     if not size.any():
         return None
@@ -240,14 +238,14 @@ def _end(joint: Element, tag: str, links: dict[str, Link]) -> Link:
     if (element := joint.find(tag)) is None:
         _refuse(joint, f"the joint {joint.get('name')!r} has no <{tag}>")
     if (name := _required(element, "link")) not in links:
-        _refuse(element, f"the {tag} of the joint {joint.get('name')!r}, {name!r}, is no link")
+        _refuse(element, f"the {tag} of the joint {joint.get('name')!r}, {name!r}, is not a link")
     return links[name]
 
 
 def _joint(element: Element, child: Link) -> Joint:
     name, kind = _required(element, "name"), _required(element, "type")
     if kind not in _KINDS:
-        _refuse(element, f"the type of {name!r} is {kind!r}, and none of {', '.join(_KINDS)}")
+        _refuse(element, f"the type of {name!r} is {kind!r}, not one of {', '.join(_KINDS)}")
     limit, dynamics, axis, mimic = (
         None if kind == "fixed" else element.find(tag)
         for tag in ("limit", "dynamics", "axis", "mimic")
@@ -286,9 +284,9 @@ def _find_leader(joint: Joint, joints: dict[str, Joint], element: Element) -> No
         if name not in joints:
             _refuse(element, f"{joint.name!r} mimics {name!r}, and no joint has that name")
         if joints[name].kind not in (*SCALAR, "fixed"):
-            _refuse(element, f"{joint.name!r} mimics {name!r}, which is no hinge or slider")
+            _refuse(element, f"{joint.name!r} mimics {name!r}, which is not a hinge or slider")
         if name in seen:
-            _refuse(element, f"{joint.name!r} mimics a circle of joints, through {name!r}")
+            _refuse(element, f"{joint.name!r} mimics a cycle of joints, through {name!r}")
         if (further := joints[name].mimic) is None:
             return
         seen.add(name)

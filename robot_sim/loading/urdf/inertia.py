@@ -1,4 +1,4 @@
-"""Mending masses and inertias that no real body has."""
+"""Repairing masses and inertias that no real body could have."""
 
 from xml.etree.ElementTree import Element
 
@@ -10,24 +10,24 @@ from robot_sim.loading.urdf.description import Floats, Link, below
 from robot_sim.loading.urdf.elements import add, compiled
 from robot_sim.loading.urdf.geoms import Geoms
 
-_LEAST_MOMENT = 1e-14  # kg m², just over MuJoCo's own
+_MIN_MOMENT = 1e-14  # kg m², just over MuJoCo's own
 _SMALL_MASS, _SMALL_RADIUS = 1e-3, 0.01
 _ROUNDING = 1e-4
 
 
-def mend_inertias(links: list[Link], moving: list[Link], assets: Assets) -> dict[str, list[str]]:
-    """Mend the links, of which those that are `moving` have a joint. Return them by the remedy."""
-    mended: dict[str, list[str]] = {}
+def repair_inertias(links: list[Link], moving: list[Link], assets: Assets) -> dict[str, list[str]]:
+    """Repair the links, and return their names by kind of repair. `moving` ones have a joint."""
+    repaired: dict[str, list[str]] = {}
 
     def note(remedy: str, link: Link) -> None:
-        mended.setdefault(remedy, []).append(link.name)
+        repaired.setdefault(remedy, []).append(link.name)
 
     for link in links:
-        if link.mass <= _LEAST_MOMENT:
+        if link.mass <= _MIN_MOMENT:
             link.mass = 0.0
             continue
         (least, middle, most), axes = np.linalg.eigh(link.inertia)
-        if least < _LEAST_MOMENT:
+        if least < _MIN_MOMENT:
             link.inertia = link.mass * _of_shapes(link, assets)[2]
             note("an inertia that was not positive now follows from the link's shape", link)
         elif most > least + middle:
@@ -42,7 +42,7 @@ def mend_inertias(links: list[Link], moving: list[Link], assets: Assets) -> dict
                 link.mass, link.centre, per_kilogram = _of_shapes(link, assets)
                 link.inertia = link.mass * per_kilogram
                 note("a missing mass is that of water in the link's shape, or else 1 g", link)
-    return mended
+    return repaired
 
 
 def principal(inertia: Floats) -> tuple[Floats, Floats]:
@@ -50,7 +50,7 @@ def principal(inertia: Floats) -> tuple[Floats, Floats]:
     moments, axes = np.linalg.eigh(inertia)
     if not (inertia - np.diag(inertia.diagonal())).any():
         moments, axes = inertia.diagonal(), np.eye(3)
-    moments = np.maximum(moments, _LEAST_MOMENT)
+    moments = np.maximum(moments, _MIN_MOMENT)
     mujoco.mju_mat2Quat(quat := np.empty(4), (axes * np.linalg.det(axes)).ravel())
     # They must still make a triangle when a stored scene has rounded them to six digits.
     return moments + max(moments.max() * (2 + 2e-5) - moments.sum(), 0), quat

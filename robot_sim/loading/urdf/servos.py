@@ -13,14 +13,14 @@ from robot_sim.loading.urdf.elements import add, update
 _FULL_EFFORT_ERROR = {"slide": 0.005, "hinge": 0.02, "ball": 0.02}
 _BRISK = {"slide": 1.0, "hinge": 4.0, "ball": 4.0}
 _FREQUENCY = 100.0  # rad/s, at most
-_LONGEST_LAG = 0.3  # s
+_MAX_LAG = 0.3  # s
 _AMPLE = 100  # times the effort that bears a joint's load; a limit above that stands for none
 
 
 def add_servos(
     root: Element, description: Description, model: mujoco.MjModel, *, is_fixed: bool
 ) -> None:
-    """`model` is `root` compiled. With a base that `is_fixed` they also bear the links' weight."""
+    """Add servos to `root`, of which `model` is compiled. On a fixed base they offset gravity."""
     actuators, targets = add(root, "actuator"), []
     elements = {each.attrib["name"]: each for each in root.iterfind("worldbody//joint")}
     followers: dict[str, list[tuple[str, float]]] = {}
@@ -74,7 +74,7 @@ def too_weak(model: mujoco.MjModel) -> list[str]:
 def _useful_effort(
     joint: Joint, kind: str, model: mujoco.MjModel, name: str, is_fixed: bool
 ) -> float:
-    """Return the limit, or what suits the load where the limit is missing or out of all scale."""
+    """Return the effort limit, or one that suits the load if it is missing or absurdly high."""
     body = model.joint(name).bodyid[0]
     mass = model.body_subtreemass[body] if is_fixed else model.body_mass.sum()
     load = max(mass, 0.05 * model.body_mass.sum()) * 9.81
@@ -90,6 +90,6 @@ def _gains(
     rotor = max(kp / _FREQUENCY**2 - inertia, 0)
     # A motor that is slow to get up to speed has to start braking as early.
     seconds = (inertia + rotor) * min(joint.speed or math.inf, _BRISK[kind]) / effort
-    kv = max(2 * math.sqrt(kp * (inertia + rotor)), kp * min(0.6 * seconds, _LONGEST_LAG))
+    kv = max(2 * math.sqrt(kp * (inertia + rotor)), kp * min(0.6 * seconds, _MAX_LAG))
     # With that much rotor it is stable in any posture, and whichever integrator a scene has.
     return kp, kv, max(rotor, kv * timestep)

@@ -11,9 +11,9 @@ from robot_sim.loading.urdf.description import Floats
 _TOUCHING = 1e-3  # m
 _Geom, _Joint = mujoco.mjtGeom, mujoco.mjtJoint
 _NEAR_REST = {int(_Joint.mjJNT_HINGE): 0.3, int(_Joint.mjJNT_SLIDE): 0.04}
-_MOST_SWEPT = 200
+_MAX_SWEPT = 200
 _ON_GROUND = 0.03  # of the robot's height
-_LIGHTEST_WALKER = 1.0  # kg; a lighter thing with limbs that hang down is a hand
+_MIN_WALKER_MASS = 1.0  # kg; a lighter thing with limbs that hang down is a hand
 
 
 def overlapping(model: mujoco.MjModel) -> list[tuple[str, str]]:
@@ -35,7 +35,7 @@ def overlapping(model: mujoco.MjModel) -> list[tuple[str, str]]:
     model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)
     pairs |= _touching(model, data := mujoco.MjData(model))
     # Collision shapes are rough, so links of one limb often meet just beside the rest pose.
-    for joint in np.flatnonzero(model.jnt_type >= int(_Joint.mjJNT_SLIDE))[:_MOST_SWEPT]:
+    for joint in np.flatnonzero(model.jnt_type >= int(_Joint.mjJNT_SLIDE))[:_MAX_SWEPT]:
         place, reach = model.jnt_qposadr[joint], _NEAR_REST[int(model.jnt_type[joint])]
         ends = model.jnt_range[joint] if model.jnt_limited[joint] else (-np.inf, np.inf)
         for position in np.clip(model.qpos0[place] + np.array([-reach, reach]), *ends):
@@ -65,7 +65,7 @@ def stands_by_itself(model: mujoco.MjModel) -> bool:
     is_hinge = model.jnt_type[joints] == int(_Joint.mjJNT_HINGE)
     wheels = int((is_hinge & ~model.jnt_limited[joints].astype(bool)).sum())
     legs = int((model.jnt_type[joints] != int(_Joint.mjJNT_SLIDE)).sum())
-    is_walker = 0 not in grounded and model.body_mass.sum() > _LIGHTEST_WALKER
+    is_walker = 0 not in grounded and model.body_mass.sum() > _MIN_WALKER_MASS
     return wheels > 1 or bool(is_walker and legs > 1)
 
 

@@ -28,7 +28,7 @@ from robot_sim.loading.urdf.description import (
     origin,
 )
 from robot_sim.loading.urdf.elements import add
-from robot_sim.loading.urdf.inertia import mend_inertias
+from robot_sim.loading.urdf.inertia import repair_inertias
 from robot_sim.loading.urdf.servos import add_servos, too_weak
 from robot_sim.loading.urdf.xacro_files import expanded
 from robot_sim.loading.xml_text import to_text
@@ -77,7 +77,7 @@ def translate_urdf(robot: Element, file: Path | None, options: Options) -> Trans
 
 
 def translate_mesh(file: Path, options: Options) -> Translation:
-    """A mesh is a URDF of one link."""
+    """Translate a mesh as if it were a URDF with one link."""
     mesh = converted(file, cache := Cache())
     shapes = [Shape("mesh", np.ones(3), origin(), mesh=file.name)]
     link = Link("mesh", shapes * any(part["rgba"] for part in mesh["parts"]), shapes)
@@ -102,11 +102,11 @@ def _translate(
         _settle_floating_joints(description, is_fixed=options.base == "fixed")
         rest = rest_pose(description, options.home)
         moving = [each.child for each in description.joints.values() if each.kind != "fixed"]
-        remarks = mend_inertias(description.links, moving, assets)
+        remarks = repair_inertias(description.links, moving, assets)
         model = _trial(root := to_mjcf(description, assets, rest))
         if _is_to_be_free(description, model, options.base):
             base = _set_free(description, -stance.height_range(model)[0])
-            for remedy, links in mend_inertias([], [base], assets).items():
+            for remedy, links in repair_inertias([], [base], assets).items():
                 remarks.setdefault(remedy, []).extend(links)
             model = _trial(root := to_mjcf(description, assets, rest))
         if options.actuated:
@@ -124,7 +124,7 @@ def _translate(
 
 
 def _trial(root: Element) -> mujoco.MjModel:
-    """Compile a model without what is only seen, which is most of the work."""
+    """Compile a model without its visual geoms, which would take most of the time."""
     spec = mujoco.MjSpec.from_string(to_text(root))
     spec.compiler.discardvisual = True
     return compile_model(spec)
@@ -151,7 +151,7 @@ def _is_to_be_free(description: Description, model: mujoco.MjModel, base: Base |
 
 
 def _set_free(description: Description, height: float) -> Link:
-    """Hang the root from the world by a floating joint, so high. Return it."""
+    """Attach the root link to the world by a floating joint at this height, and return it."""
     base, *others = description.roots
     if others:
         raise ModelError(

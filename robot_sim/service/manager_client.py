@@ -24,18 +24,19 @@ DEADLINE = 4.0
 _CHECK_INTERVAL = 1.0
 _MAX_BUSY = 600.0  # seconds
 _MAX_IDLE_WIRES = 8
+_RESTART = "Stop it and start it again."  # which suits the command line too
 # macOS gives these for a peer that closes.
 _ALSO_GONE = (errno.ENOTCONN, errno.EPROTOTYPE)
 
 
-class Link:
-    """Any number of threads may share it.
+class ManagerClient:
+    """The client of a simulator's Manager. Any number of threads may share it.
 
-    It speaks the Manager's protocol itself because the stock proxies have no deadline, and after
-    an interrupted call hand the next caller the wrong answer.
+    It speaks the Manager's protocol itself, because the standard proxies have no deadline, and
+    after an interrupted call they give the next caller the wrong answer.
     """
 
-    def __init__(self, endpoint: Endpoint, why_gone: Callable[[], str] = lambda: "") -> None:
+    def __init__(self, endpoint: Endpoint, why_gone: Callable[[], str] | None = None) -> None:
         self._endpoint, self._why_gone = endpoint, why_gone
         self._name = secrets.token_hex(8)
         self._idle: list[Wire] = []
@@ -44,11 +45,11 @@ class Link:
         self._session: socket.socket | None = None
         self.pid = 0
         self.answered_at = 0.0
-        """When the simulator last did, by `time.monotonic`."""
+        """When the simulator last answered, by `time.monotonic`."""
         with self._request("create", TYPE_ID) as wire:
             self._object, _ = wire.recv()[1]
         self._own_session()
-        _links.add(self)
+        _clients.add(self)
 
     def close(self) -> None:
         self._closed = True
@@ -103,7 +104,9 @@ class Link:
     def gone(self) -> NotRunningError:
         if self._closed:
             return NotRunningError("The simulator has been stopped. Call start() first.")
-        return NotRunningError(self._why_gone() or "The simulator is no longer running.")
+        if self._why_gone is None:
+            return NotRunningError("The simulator is no longer running.")
+        return NotRunningError(self._why_gone())
 
     def _own_session(self) -> socket.socket:
         """Return the socket on which nothing is sent, so each side learns when the other is gone.
@@ -119,7 +122,7 @@ class Link:
         return self._session
 
     def leave_to_parent(self) -> None:
-        """Become a client of its own, or a forked child would keep a dead parent's robot going."""
+        """Become a separate client after a fork, so that the parent's death is still noticed."""
         if self._session is not None:
             self._session.close()
         self._session, self._name = None, secrets.token_hex(8)
@@ -139,8 +142,7 @@ class Link:
             _give_up(DEADLINE)
         if seconds > _MAX_BUSY:
             raise SimulatorTimeoutError(
-                f"The simulator has been busy with one call for {_MAX_BUSY:g} s. Call stop(), then "
-                "start()."
+                f"The simulator has been busy with one call for {_MAX_BUSY:g} s. {_RESTART}"
             )
 
     def _take(self) -> Wire:
@@ -208,16 +210,16 @@ def _watching(sock: socket.socket) -> "select.poll":
 
 def _give_up(seconds: float) -> None:
     raise SimulatorTimeoutError(
-        f"The simulator has not answered for {seconds:.0f} s. Call stop(), then start()."
+        f"The simulator has not answered for {seconds:.0f} s. {_RESTART}"
     ) from None
 
 
-_links: "weakref.WeakSet[Link]" = weakref.WeakSet()
+_clients: "weakref.WeakSet[ManagerClient]" = weakref.WeakSet()
 
 
 def _after_fork() -> None:
-    for link in list(_links):
-        link.leave_to_parent()
+    for client in list(_clients):
+        client.leave_to_parent()
 
 
 os.register_at_fork(after_in_child=_after_fork)
