@@ -9,7 +9,7 @@ from importlib import metadata
 
 from robot_sim.clients.stretch import StretchMujocoSimulator
 from robot_sim.core.paths import cache_folder
-from robot_sim.core.processes import run_python
+from robot_sim.core.processes import run_python, usable_cores
 from robot_sim.errors import RobotSimError
 from robot_sim.render.backends import Choice, choose_gl, is_compiled, probe_gl
 from robot_sim.service.shared_feeds import allocate
@@ -36,7 +36,7 @@ class Finding:
 
 def examine() -> Iterator[Finding]:
     """Yield findings as they are made. Only a simulator that does not run is fatal."""
-    system = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    system = f"{platform.system()} {platform.machine()}, {usable_cores()} cores"
     yield Finding("Machine", f"{system}, Python {platform.python_version()}")
     yield Finding("Packages", ", ".join(f"{name} {_version(name)}" for name in _PACKAGES))
     yield Finding("Cache", str(cache_folder()))

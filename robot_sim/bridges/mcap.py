@@ -119,7 +119,7 @@ def _write_episode(
         for frame, (time, (renderer, made)) in enumerate(zip(times, frames, strict=True)):
             if frame in new_models:
                 model, is_mirrored = _todays_model(renderer.model)
-                streams = _lay_out(bag, model, _cameras(renderer, spec), spaces, time)
+                streams = _begin_model(bag, model, _cameras(renderer, spec), spaces, time)
             state = _state(model, episode, frame, time, is_mirrored=is_mirrored)
             ranges = {each.key: StatusStretchSensors(lidar=made[each.key]) for each in scans}
             readings = Readings(time, {**made, **ranges, MODEL_STATE: state})
@@ -132,7 +132,7 @@ def _write_episode(
     return float(times[-1])
 
 
-def _lay_out(
+def _begin_model(
     bag: Bag, model: mujoco.MjModel, cameras: list[Camera], spaces: dict[str, str], time: float
 ) -> list[tuple[str, Stream]]:
     """Write a model's latched topics, and return its streams with their namespaces."""

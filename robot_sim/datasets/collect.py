@@ -41,12 +41,12 @@ from robot_sim.tasks.seeds import collection_seed
 from robot_sim.tasks.task import builds_scenes
 
 MAX_FAILURES_IN_A_ROW = 100
-_ARM_CAMERAS = ("front", "wrist")  # which a task gives a robot that has no usual ones
+_ARM_CAMERAS = ("front", "wrist")  # tasks add these to a robot without default cameras
 
 
 @dataclass(frozen=True, kw_only=True)
 class CollectConfig:
-    """What decides which episodes there are."""
+    """The settings that determine which episodes are collected."""
 
     task: str
     seed: int = 0
@@ -59,7 +59,7 @@ class CollectConfig:
     action_noise: float | None = None
     """How much to disturb what the robot does; 1 is usual. The rows keep the clean action."""
     demonstrations: Source | None = None
-    """Episodes whose pieces are moved and replayed, in place of the expert."""
+    """Demonstrations to adapt to each new episode, instead of running the expert."""
 
     def __post_init__(self) -> None:
         checks.whole(self.seed, "seed")
@@ -74,7 +74,7 @@ class Progress:
     episodes: int
     frames: int
     failures: int = 0
-    """Whether or not they were kept."""
+    """Failed attempts, whether or not they were kept."""
 
 
 def collect(
@@ -162,7 +162,7 @@ def _with_defaults(
 
 
 class _EpisodeRunner:
-    """Plays attempts at a task. Only those that are kept get drawn."""
+    """Runs attempts at a task. Only those that are kept get rendered."""
 
     def __init__(self, config: CollectConfig, spec: DatasetSpec) -> None:
         self._config, self._spec = config, spec
@@ -188,18 +188,21 @@ class _EpisodeRunner:
     def play(
         self, attempt: int, scene: Path | None, seen: SeenPictures
     ) -> tuple[Episode, dict[str, bytes]] | None:
-        """Return an episode to keep, and without a stored `scene` the files of its own."""
+        """Run an attempt. Return its episode and its own scene's files, or None if it is not kept.
+
+        `scene` is the stored scene, or None if the task builds one for each episode.
+        """
         rollout, first = self.rollout, FIRST_ATTEMPT if self._mimic else 0
         rollout.reset(seed := collection_seed(self._config.seed, first + attempt))
         simulation = rollout.simulation
         simulation.logbooks.open_log(self._spec.fps, "", None if self._spec.sensors else ())
-        actions, surroundings = [], [self._surroundings()]
+        actions, task_states = [], [self._task_state()]
         policy = self._policy and seen.shown_to(self._policy)
         policy = self._mimic.policy() if self._mimic else policy
         try:
             for action in rollout.play(policy, self._config.action_noise or 0):
                 actions.append(action)
-                surroundings.append(self._surroundings())
+                task_states.append(self._task_state())
             success = rollout.success
         except UnstablePhysicsError:
             success = False
@@ -207,7 +210,7 @@ class _EpisodeRunner:
         if not actions or not (success or self._config.keep_failures):
             return None
         if self._spec.environment_names:
-            log.frames[ENVIRONMENT] = np.array(surroundings)
+            log.frames[ENVIRONMENT] = np.array(task_states)
         if scene is None:
             name, files, edits = own_scene(simulation)
         else:
@@ -226,12 +229,12 @@ class _EpisodeRunner:
         return episode, files
 
     def renderer(self) -> FrameRenderer:
-        """Return one for the model of the last attempt."""
+        """Return the renderer for the model of the last attempt."""
         if self._renderer is None or builds_scenes(self.rollout.task):
             self._renderer = FrameRenderer(self.rollout.simulation.model, self._spec)
         return self._renderer
 
-    def _surroundings(self) -> NDArray[np.float32] | None:
+    def _task_state(self) -> NDArray[np.float32] | None:
         if not (names := self._spec.environment_names):
             return None
         _, values = self.rollout.states()

@@ -60,7 +60,7 @@ class Episode:
     seed: int | None = None
     mujoco_version: str = field(default=mujoco.__version__)
     format: int = FORMAT
-    """That of the robot_sim that ran it, whose conventions the log keeps."""
+    """The format of the robot_sim that ran it. An upgrade does not rewrite the log."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "instruction", storable_text(self.instruction))
@@ -148,10 +148,10 @@ def storable_text(text: str) -> str:
 
 
 def _require_whole(header: dict[str, Any], frames: dict[str, NDArray[Any]], rows: int) -> None:
-    """A zip's list of members has no checksum, so some can go missing unnoticed."""
+    """Raise if a part is missing. A zip's list of members has no checksum to reveal that."""
     for name, kind in {"scene": str, "instruction": str, "edits": dict, "commands": list}.items():
         if not isinstance(header[name], kind):
-            raise ValueError(f"its {name} is no {kind.__name__}")
+            raise ValueError(f"its {name} is not a {kind.__name__}")
     for name in ("step", "time", "qvel", *POSE_FIELDS, "state", *frames):
         if name not in frames or len(frames[name]) <= rows:
             raise ValueError(f"it lacks frames of {name}")

@@ -1,4 +1,4 @@
-"""What format 1, whose robot was a Stretch or a scene's own, left unsaid or got wrong."""
+"""Reading datasets of format 1, which lack some settings and have the opposite wrist roll."""
 
 import re
 from typing import Any
@@ -27,7 +27,7 @@ _CAMERAS = {
 
 
 def has_mirrored_roll(episode: Episode, spec: DatasetSpec) -> bool:
-    """Stretch 4's wrist rolled against its URDF. A log is never rewritten."""
+    """Tell whether the log has format 1's wrist roll, whose sign was opposite to the URDF's."""
     return episode.format == 1 and spec.robot == ROBOT
 
 

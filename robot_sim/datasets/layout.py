@@ -76,9 +76,9 @@ class Series:
     """The packed files of one folder, and how full the last is."""
 
     starts: list[int] = field(default_factory=list)
-    """The first episode of each."""
+    """The first episode of each file."""
     size: int = 0
-    """The bytes that its episodes had while they were loose."""
+    """The bytes that the last file's episodes took up before they were packed."""
     frames: int = 0
     coding: str = ""
     """Videos can be joined only if this is the same."""
@@ -87,7 +87,7 @@ class Series:
 @dataclass
 class Packs:
     episodes: int
-    """How many are packed. The later ones are loose."""
+    """How many are packed. The later ones are loose, which means that each has its own files."""
     series: dict[str, Series]
 
     def to_json(self) -> bytes:
@@ -96,7 +96,7 @@ class Packs:
 
 @dataclass(frozen=True)
 class Settings:
-    """What decides a dataset's bits. It resumes only with the same."""
+    """Everything that determines a dataset's content. Resuming needs the same settings."""
 
     source: dict[str, Any]
     spec: DatasetSpec
@@ -150,23 +150,23 @@ class Layout:
         return self.ours / SCENES / f"{Path(name).name}.zip"
 
     def pending_logs(self) -> list[Path]:
-        """Return the episodes that a recorder has kept but not drawn, each named by its index."""
+        """Return the episodes that a recorder has kept but not rendered, in order."""
         return sorted(path for path in self.pending.glob("*.zip") if path.stem.isdecimal())
 
     def journal(self, episode: int) -> Path:
         return self.ours / f"{episode:09d}.journal"
 
     def journals(self) -> list[Path]:
-        """Return those of episodes that are being recorded, or were when their recorder died."""
+        """Return the journals of episodes that are being recorded, or whose recorder died."""
         return sorted(path for path in self.ours.glob("*.journal") if path.stem.isdecimal())
 
     def has_episodes(self) -> bool:
-        """Until it has, a run with a mistake in its settings does not tie a folder to them."""
+        """Tell whether any episode was begun. Until then, a run may use other settings."""
         folders = (self.upgraded, *(self.root / each for each in (ROWS, "videos", LOGS)))
         return any(each.exists() for each in folders) or any(self.pending_logs() + self.journals())
 
     def files(self, spec: DatasetSpec, episodes: int) -> list[Path]:
-        """Return those that hold so many episodes."""
+        """Return the files that hold the first `episodes` episodes."""
         if self.format() < PACKED:
             return [self.file(f, each) for f in folders_of(spec) for each in range(episodes)]
         packs, found = self.read_packs(), []
@@ -236,7 +236,7 @@ class Layout:
         if self.is_half_upgraded():
             return f"The upgrade of {self.root} is under way, or was cut off. Run `{command}`."
         if self.format() > 1:
-            return f"{self.root} has files for each episode, which load slowly. Run `{command}`."
+            return f"{self.root} loads slowly, as its episodes are not packed. Run `{command}`."
         return (
             f"{self.root} is from an earlier robot_sim, with wrong quantiles and, for Stretch 4, "
             f"the opposite sign of wrist_roll. Run `{command}`."
@@ -256,7 +256,7 @@ _SETTINGS = "robot_sim/dataset.json"
 
 
 def has_task_state(layout: Layout, cameras: Sequence[str] | None) -> bool:
-    """Tell whether a dataset gets its task's state: as before, or if new, without cameras."""
+    """Tell whether to store the task's state. A new dataset gets it if it has no cameras."""
     if layout.settings.exists() and layout.has_episodes():
         return bool(layout.read_settings().spec.environment_names)
     return cameras is not None and not cameras

@@ -31,10 +31,10 @@ _FIELDS = {
 _MATERIAL = ("rgba", "texrepeat", "emission", "specular", "shininess")
 
 
-def change_but_for_the_robot(
+def change_since_old_episode(
     rollout: TaskRollout, archive: bytes, layout: Layout, last: Episode
 ) -> str | None:
-    """An earlier robot_sim made `last`, with another model of the robot."""
+    """Say how the task has changed since `last`, if it has. The robot's model is ignored."""
     old = unpack_scene(read_scene(layout.scene(last.scene)))
     if last.seed is None or last.mujoco_version != mujoco.__version__:
         return _change_of_scenery(old, unpack_scene(archive))

@@ -19,7 +19,7 @@ from robot_sim.errors import DatasetError
 
 @contextlib.contextmanager
 def open_writer(root: str | os.PathLike[str], settings: Settings) -> Iterator[DatasetWriter]:
-    """Create a dataset or resume it. Unless an error ends the block, it is left all packed."""
+    """Create a dataset or resume it. If the block ends without an error, pack all episodes."""
     layout, owner = Layout(root), os.getpid()
     with claimed(layout) as scratch:
         if layout.has_episodes():
@@ -37,11 +37,11 @@ def open_writer(root: str | os.PathLike[str], settings: Settings) -> Iterator[Da
 
 @contextlib.contextmanager
 def claimed(layout: Layout) -> Iterator[Path]:
-    """Keep other writers out, and give a scratch folder. A failure of the disk is explained."""
+    """Lock the dataset and yield a scratch folder. A disk error becomes a `DatasetError`."""
     busy = f"Another program is writing {layout.root}. Wait for it, or use another folder."
     owner = os.getpid()
     try:
-        _refuse_strangers(layout)
+        _refuse_foreign_files(layout)
         with folder_lock(layout.ours / "lock", DatasetError(busy)):
             # A run has a scratch folder of its own, as a killed run's workers may still be writing.
             shutil.rmtree(layout.scratch, ignore_errors=True)
@@ -55,15 +55,15 @@ def claimed(layout: Layout) -> Iterator[Path]:
         if error.errno is None or isinstance(error, ConnectionError | TimeoutError):
             raise
         fix = (
-            "Make room" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Mend that"
+            "Make room" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "Fix that"
         )
         raise DatasetError(
             f"Cannot write {layout.root}: {os.strerror(error.errno)}. Finished episodes are "
-            f"intact. {fix}, and run the same again to resume."
+            f"intact. {fix}, and run the same command again to resume."
         ) from error
 
 
-def _refuse_strangers(layout: Layout) -> None:
+def _refuse_foreign_files(layout: Layout) -> None:
     if layout.settings.exists() or not layout.root.exists():
         return
     found = _names_in(layout.root)

@@ -25,7 +25,7 @@ TOLERANCE = 1e-4  # s, by which LeRobot lets a frame miss its time
 
 @contextlib.contextmanager
 def reading(path: Path | Member) -> Iterator[None]:
-    """Blame a file for whatever goes wrong."""
+    """Turn any error of reading into a `DatasetError` that names the file."""
     try:
         yield
     except DatasetError:
@@ -55,7 +55,7 @@ def stats_in(summary: dict[str, Any]) -> dict[str, statistics.Stats]:
 
 
 class Reader:
-    """It keeps the last file of each kind open, so it is fastest when episodes come in order."""
+    """Keeps the last file of each kind open, so it is fastest when episodes are read in order."""
 
     def __init__(self, layout: Layout, spec: DatasetSpec) -> None:
         self.layout, self.spec = layout, spec

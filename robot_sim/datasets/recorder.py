@@ -15,9 +15,9 @@ from robot_sim.clients.client import AnyRobot
 from robot_sim.clients.robot import Name
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.datasets.episode import Episode, storable_text
+from robot_sim.datasets.journal import Journal, read_journal
 from robot_sim.datasets.layout import Settings
 from robot_sim.datasets.spec import DatasetSpec, sensor_columns
-from robot_sim.datasets.take import Take, read_journal
 from robot_sim.errors import (
     InvalidTypeError,
     InvalidValueError,
@@ -30,11 +30,18 @@ from robot_sim.tasks.task import DEFAULT_SIZE
 
 
 class Recorder:
-    """Adds episodes to the LeRobot dataset in `folder`, which is made if it is not there.
+    """Records episodes from a running simulator into a LeRobot dataset.
 
-    The simulator logs states, commands and sensors into a journal there, so an episode that a
-    crash has cut off is recovered by the next recorder. A process of low priority draws and
-    encodes each kept episode, so driving is not slowed. `close` draws the rest at full priority.
+    Call `start`, drive the robot in any way, and then call `keep` or `discard`. Use the recorder
+    in a `with` block, or call `close` at the end.
+
+    While you record, the simulator only logs states, commands and sensors to a journal in the
+    dataset's folder. If the program crashes, the next recorder recovers the episode from it. A
+    low-priority process renders the kept episodes, so that driving is not slowed down.
+
+    Attributes:
+        instruction: The language instruction that is stored with each episode. You can change it
+            between episodes.
     """
 
     _source: Mapping[str, Any] = {}
@@ -55,24 +62,37 @@ class Recorder:
         actions: Literal["command", "measured"] = "command",
         sensors: Iterable[str] | None = None,
     ) -> None:
-        """Open the dataset.
+        """Create the dataset, or open it to add episodes.
 
         Args:
-            sim: A running client, for all its robots, or one of `sim.robots`.
-            cameras: Any, by default `cameras_to_use`. If a Stretch is the client's only robot, by
-                default its head and gripper cameras. "top_depth" is the depth that "top" sees.
-            camera_size: (width, height) of raw frames.
-            depth: Adds the robot's depth cameras (of Stretch's, the gripper's), or if it has none,
-                the depth of `cameras`.
-            lidar: Adds Stretch's 2D lidar, without noise.
-            actions: "measured" stores the state of three frames later as the action.
-            sensors: Names such as "imu". By default those that `observe` has: your own.
+            sim: A running client, to record all its robots, or one of `sim.robots`.
+            folder: The dataset's folder. An existing dataset must have the same settings.
+            instruction: What the robot is asked to do, in words.
+            cameras: The names of the cameras to record, which need not be turned on. "top_depth"
+                is the depth image of the camera "top". The default is `cameras_to_use`, or the
+                head and gripper cameras if a Stretch is the only robot.
+            camera_size: The (width, height) of raw frames in pixels. Both must be even. Cameras
+                that are mounted on their side are stored upright.
+            fps: Rows per simulated second.
+            depth: Whether to add the robot's depth cameras, or if it has none, the depth seen by
+                `cameras`. For Stretch, this is the gripper's camera. Depth is in millimetres.
+            lidar: Whether to add Stretch's 2D lidar, in metres and without noise.
+            actions: "command" stores the command that was given as the action. "measured" stores
+                the state of three frames later instead.
+            sensors: The names of the sensors to record, such as "imu". The default is your own
+                sensors, as in `observe`.
+
+        Raises:
+            DatasetError: If the folder holds other files, a damaged dataset or one with other
+                settings, or if another program is writing to it.
+            UnknownNameError: If a camera or a sensor does not exist.
+            InvalidValueError: If the robot has no such depth camera or lidar, or if `fps` is
+                above the physics' rate.
         """
-        from robot_sim.datasets.drawing_queue import DrawingQueue  # loads pyarrow
         from robot_sim.datasets.opening import open_writer
+        from robot_sim.datasets.render_queue import RenderQueue  # loads pyarrow
 
         self.instruction = _checked(instruction)
-        """What is asked of the robot, in words. It may be changed between episodes."""
         if sensors is not None and (isinstance(sensors, str) or not isinstance(sensors, Iterable)):
             raise InvalidTypeError(f"sensors must be a list, such as [{sensors!r}].")
         self._sim, call, robot = sim, sim.connection.call, sim.robot_name
@@ -92,14 +112,14 @@ class Recorder:
         served = sim.connection.description
         checked_fps(fps, served["timestep"])
         archive, edits = call("store_scene")
-        self._take: Take | None = None
+        self._journal: Journal | None = None
         self._was_kept = self._keep_failed = False
         self._models: dict[str, tuple[str, ModelEdits]] = {}
         with contextlib.ExitStack() as stack:
             source = {"source": "recording", "tool": served["robots"].get(robot, served)["tool"]}
             source |= self._source
             self._writer = stack.enter_context(open_writer(folder, Settings(source, self._spec)))
-            self._queue = DrawingQueue(self._writer, self._spec)
+            self._queue = RenderQueue(self._writer, self._spec)
             stack.callback(self._queue.close)
             scene = self._writer.add_scene(archive)
             self._header = {"scene": scene, "edits": edits.fields, "mujoco": mujoco.__version__}
@@ -110,68 +130,78 @@ class Recorder:
 
     @property
     def episodes(self) -> int:
-        """How many episodes the dataset has, counting those that are still being drawn."""
+        """How many episodes the dataset has, including those that are still being rendered."""
         return self._queue.episodes
 
     @property
     def is_recording(self) -> bool:
         """Whether an episode is waiting for `keep` or `discard`, also after a failed `keep`."""
-        return self._take is not None
+        return self._journal is not None
 
     def start(self) -> None:
-        """Begin an episode now."""
+        """Begin an episode at the present simulated time.
+
+        Raises:
+            UnsupportedError: If an episode is already being recorded, or the recorder is closed.
+        """
         self._require_open()
         if self.is_recording:
             raise UnsupportedError("An episode is under way. Call keep() or discard() first.")
-        self._queue.raise_if_failed()  # or a person would go on recording what cannot be drawn
+        self._queue.raise_if_failed()  # or a person would go on recording what cannot be rendered
         header = self._header | {"instruction": _checked(self.instruction)}
-        take = Take(self._sim.connection, self._writer.layout.journal(self.episodes), header)
-        take.begin(self._spec.fps, self._spec.robot_name, self._sensors)
-        self._take, self._was_kept, self._keep_failed = take, False, False
+        journal = Journal(self._sim.connection, self._writer.layout.journal(self.episodes), header)
+        journal.begin(self._spec.fps, self._spec.robot_name, self._sensors)
+        self._journal, self._was_kept, self._keep_failed = journal, False, False
 
     def keep(self, success: bool = True) -> None:
         """End the episode and add it to the dataset, even if the simulator has stalled or died.
 
-        It may be repeated, and adds the episode once. A `reset` or `set_state` in the meantime has
-        ended the episode at that point.
+        Calling it again does not add the episode twice. If `reset` or `set_state` was called
+        during the episode, the episode ends at that point.
+
+        Args:
+            success: Whether to mark the episode as successful, in the column `next.success`.
 
         Raises:
-            TimeoutError: A simulator on another machine has the end of a successful episode, and
-                does not answer. Try again, or give `success=False`.
+            InvalidValueError: If the episode is shorter than one frame. It is then dropped.
+            DatasetError: If the episode cannot be written. You can fix the cause and try again.
+            SimulatorTimeoutError: If a simulator on another machine has the episode's last frames,
+                and does not answer. Try again, or pass `success=False` to keep the rest.
         """
         self._require_open()
         if self._was_kept:
             return
-        take, self._keep_failed = self._under_way(), True
-        if int(take.path.stem) == self.episodes:  # otherwise Ctrl-C came just after it was added
-            instruction, (log, lost) = _checked(self.instruction), take.end()
+        journal, self._keep_failed = self._current_journal(), True
+        if int(journal.path.stem) == self.episodes:  # otherwise Ctrl-C came just after it was added
+            instruction, (log, lost) = _checked(self.instruction), journal.end()
             if success and isinstance(lost, SimulatorTimeoutError):
                 raise lost
             if log is None or len(log.frames["step"]) < 2:
-                self._take = None
-                take.forget(tell_simulator=take.has_ended)
+                self._journal = None
+                journal.forget(tell_simulator=journal.has_ended)
                 raise InvalidValueError("The episode is shorter than a frame. Let time pass in it.")
             problem = lost or log.failure
             header = self._header | {"instruction": instruction}
-            self._add(header, log, bool(success and not problem), self._exact_models(take, log))
+            self._add(header, log, bool(success and not problem), self._exact_models(journal, log))
         else:
             problem = None
-        self._take, self._was_kept = None, True
-        take.forget(tell_simulator=take.has_ended)
+        self._journal, self._was_kept = None, True
+        journal.forget(tell_simulator=journal.has_ended)
         if problem:
             message = f"The episode lacks its end, and is kept as not successful. {problem}"
             warnings.warn(message, stacklevel=2)
 
     def discard(self) -> None:
-        """End the episode and forget it."""
+        """End the episode without adding it to the dataset."""
         self._require_open()
-        take, self._take = self._under_way(), None
-        take.forget()
+        journal, self._journal = self._current_journal(), None
+        journal.forget()
 
     def close(self) -> None:
-        """Wait until all kept episodes are in the dataset. One that is under way is dropped.
+        """Render the remaining episodes, and wait until all of them are in the dataset.
 
-        After a `keep` that failed, or when an error leaves `with`, the next recorder recovers it.
+        An episode that is still being recorded is dropped, with a warning. If its `keep` failed,
+        or an exception leaves the `with` block, the next recorder on this folder recovers it.
         """
         self._close(recoverable=self._keep_failed)
 
@@ -185,21 +215,21 @@ class Recorder:
         if os.getpid() != self._owner or not self._release.detach():
             return
         with self._resources:
-            take, self._take = self._take, None
-            if take is not None and recoverable:
-                take.end()
-                take.leave()
-            elif take is not None:
-                take.forget()
+            journal, self._journal = self._journal, None
+            if journal is not None and recoverable:
+                journal.end()
+                journal.leave()
+            elif journal is not None:
+                journal.forget()
             self._queue.finish()
-        if take is not None:
+        if journal is not None:
             hope = " The next recorder on this folder recovers it." * recoverable
             warnings.warn(f"The episode under way was not kept.{hope}", stacklevel=3)
 
-    def _under_way(self) -> Take:
-        if self._take is None:
+    def _current_journal(self) -> Journal:
+        if self._journal is None:
             raise UnsupportedError("No episode is under way. Call start() first.")
-        return self._take
+        return self._journal
 
     def _require_open(self) -> None:
         if not self._release.alive:
@@ -207,14 +237,14 @@ class Recorder:
         if os.getpid() != self._owner:
             raise UnsupportedError("A recorder works only in the process that made it, not a fork.")
 
-    def _exact_models(self, take: Take, log: Log) -> dict[str, tuple[str, ModelEdits]]:
+    def _exact_models(self, journal: Journal, log: Log) -> dict[str, tuple[str, ModelEdits]]:
         """Store the models that added and removed bodies made, if the simulator still answers."""
         wanted = {json.dumps(bodies): bodies for _, bodies in log.bodies}
         self._models = {key: each for key, each in self._models.items() if key in wanted}
         new = {key: bodies for key, bodies in wanted.items() if key not in self._models}
-        if new and take.has_ended:
+        if new and journal.has_ended:
             try:
-                stored = take.connection.call("store_scenes", [*new.values()])
+                stored = journal.connection.call("store_scenes", [*new.values()])
                 for key, (archive, edits) in zip(new, stored, strict=True):
                     self._models[key] = self._writer.add_scene(archive), edits
             except (RobotSimError, OSError) as error:

@@ -5,7 +5,7 @@ import os
 import tempfile
 import zlib
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,12 @@ from robot_sim.core.world import World
 from robot_sim.datasets import statistics
 from robot_sim.datasets.columns import robot_columns, to_arrow
 from robot_sim.datasets.episode import Episode
+from robot_sim.datasets.images import depth_in_millimetres, stored_view
 from robot_sim.datasets.labels import Labeller
 from robot_sim.datasets.seen_pictures import SeenPictures
 from robot_sim.datasets.spec import LIDAR, DatasetSpec
 from robot_sim.datasets.statistics import Arrays, Stats
 from robot_sim.errors import DatasetError, UnknownNameError
-from robot_sim.render.lens import CameraIntrinsics
 from robot_sim.render.video import VideoWriter, png_bytes
 from robot_sim.render.views import Kind, View
 from robot_sim.robots.catalog import camera_rig, make_robot, robots_in
@@ -42,8 +42,7 @@ ENCODING = {"crf": "23", "preset": "superfast", "g": "2", "bf": "0", "threads": 
 ENCODING["x264-params"] = "cabac=0:weightp=0:scenecut=0"
 _AV1 = {"crf": "30", "preset": "12", "g": "2", "svtav1-params": "lp=1"}  # as LeRobot's own
 _PICTURE = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
-_FARTHEST = 65.535  # metres that 16 bits of millimetres hold
-_TALLY = "tally"  # a file with a byte for each frame that is done
+_PROGRESS = "progress"  # a file whose size in bytes is the number of finished frames
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class RenderedEpisode:
 
 
 class FrameRenderer:
-    """Makes the pictures and scans of one model, which must have an episode's edits at the time."""
+    """Renders the images, scans and labels of one model. Apply the episode's edits to it first."""
 
     def __init__(self, model: mujoco.MjModel, spec: DatasetSpec) -> None:
         self._model, self._spec, self._world = model, spec, World(model)
@@ -117,7 +116,7 @@ class FrameRenderer:
         return self._model
 
     def look_back(self, episode: Episode, span: range, hindsight: Hindsight) -> None:
-        """Note the space that things take up in these frames."""
+        """Record the space that things move through in these frames, which distractors avoid."""
         for frame in span:
             hindsight.sweep.add(self._model, self._poser.at(self._instant(episode, frame)))
 
@@ -145,15 +144,9 @@ class FrameRenderer:
         for key, camera, turns in (*self._spec.videos, *self._spec.depths):
             with contextlib.suppress(UnknownNameError):
                 kind: Kind = "depth" if key in self._spec.depth_keys else "rgb"
-                views[key] = self._view(camera, kind, turns)
+                view = self._cameras.view(camera, kind, self._robot)
+                views[key] = stored_view(view, self._spec, turns)
         return views
-
-    def _view(self, camera: str, kind: Kind, turns: int) -> View:
-        view = self._cameras.view(camera, kind, self._robot)
-        if not self._spec.convention:
-            return view
-        raw_size = self._spec.size[::-1] if turns % 2 else self._spec.size
-        return replace(view, intrinsics=cropped(view.intrinsics, *raw_size))
 
     def _now(self, step: int = 0) -> Instant:
         return Instant(0.0, step, 0, self._world.physics_state())
@@ -177,18 +170,13 @@ class FrameRenderer:
             yield
 
 
-def cropped(lens: CameraIntrinsics, width: int, height: int) -> CameraIntrinsics:
-    """Return the lens of the largest centred part of that shape, resampled to that size."""
-    scale = max(width / lens.width, height / lens.height)
-    whole = lens.scaled(round(lens.width * scale), round(lens.height * scale))
-    cx, cy = whole.cx - (whole.width - width) / 2, whole.cy - (whole.height - height) / 2
-    return replace(whole, width=width, height=height, cx=cx, cy=cy)
-
-
 def render_episode(
     episode: Episode, log: bytes, frames: Iterator[Arrays], spec: DatasetSpec, scratch: Path
 ) -> RenderedEpisode:
-    """`log` is the episode as it is to be stored, and `frames` come from `FrameRenderer`s."""
+    """Encode an episode into a new folder in `scratch`.
+
+    `log` is the episode as it is to be stored, and `frames` come from `FrameRenderer.frames`.
+    """
     require_visible(scratch)
     folder, count = Path(tempfile.mkdtemp(dir=scratch)), len(episode)
     (folder / "log.zip").write_bytes(log)
@@ -208,9 +196,8 @@ def render_episode(
                 videos[key].write(made[key], turns)
                 pixels[key].add(made[key])
             for key, _, turns in spec.depths:
-                upright = np.ascontiguousarray(np.rot90(made[key], turns))
-                millimetres = np.rint(np.where(upright < _FARTHEST, upright, 0) * 1000)
-                pixels[key].add(picture := millimetres.astype(np.uint16))
+                picture = depth_in_millimetres(np.ascontiguousarray(np.rot90(made[key], turns)))
+                pixels[key].add(picture)
                 encoded[key].append({"bytes": png_bytes(picture), "path": None})
             for key in spec.mask_keys:
                 encoded[key].append(made[key])
@@ -227,8 +214,8 @@ def render_episode(
                 rows.write_table(table)
                 start, encoded = done, {key: [] for key in kinds}
             if done % 10 == 0:
-                with (folder / _TALLY).open("ab") as tally:
-                    tally.truncate(done)
+                with (folder / _PROGRESS).open("ab") as progress:
+                    progress.truncate(done)
     (folder / "histograms.zip").write_bytes(statistics.pack_histograms(pixels))
     stats = {key: histogram.stats() for key, histogram in pixels.items()}
     stats |= {key: statistics.of_rows(values) for key, values in columns.items()}
@@ -242,9 +229,9 @@ def _video_writer(path: Path, spec: DatasetSpec) -> VideoWriter:
     return VideoWriter(path, spec.fps, _AV1, "libsvtav1")
 
 
-def frames_drawn(scratch: Path) -> int:
-    """Return about how far `render_episode` has come in a folder, maybe in another process."""
-    return max((path.stat().st_size for path in scratch.glob(f"*/{_TALLY}")), default=0)
+def frames_rendered(scratch: Path) -> int:
+    """Return roughly how many frames `render_episode` has finished, in any process."""
+    return max((path.stat().st_size for path in scratch.glob(f"*/{_PROGRESS}")), default=0)
 
 
 def _plain_columns(episode: Episode, spec: DatasetSpec) -> Arrays:

@@ -1,4 +1,4 @@
-"""Running stored episodes again to the same bits, and drawing them again."""
+"""Verifying stored episodes by simulating them again, and rendering them again."""
 
 import contextlib
 import copy
@@ -75,7 +75,7 @@ def redraw(
     """
     source = Layout(root)
     if source.root.resolve() == Layout(out).root.resolve():
-        raise DatasetError("A dataset cannot be drawn over itself. Give --out a new folder.")
+        raise DatasetError("A dataset cannot be rendered over itself. Give --out a new folder.")
     total = source.read_info()["total_episodes"]
     source.refuse_half_an_upgrade()
     if not total:
@@ -111,7 +111,7 @@ def redraw(
 
 
 def render_stored(layout: Layout, log: Stored, spec: DatasetSpec, scratch: Path) -> RenderedEpisode:
-    """Draw an episode whose scene is stored in `layout`."""
+    """Render an episode whose scene is stored in `layout`."""
     require_visible(layout.root)
     episode = Episode.read(log)
     with contextlib.closing(_frames(layout, episode, spec)) as frames:
@@ -124,7 +124,7 @@ def _frames(layout: Layout, episode: Episode, spec: DatasetSpec) -> Generator[Ar
 
 
 def first_model(layout: Layout, episode: Episode) -> mujoco.MjModel:
-    """Return it without the episode's edits. It is shared, and must not be changed."""
+    """Return the episode's first model, without its edits. It is cached, so do not change it."""
     return _model_of(*_source_of(layout, episode.versions()[0]), None)
 
 
@@ -186,7 +186,7 @@ def _renderer(scene: Path, bodies: str, spec: DatasetSpec) -> tuple[mujoco.MjMod
 
 
 def _simulation(layout: Layout, episode: Episode, kind: str) -> Engine:
-    """Return one with the episode's models and robots, and the bodies of its first frame."""
+    """Return an engine with the episode's models and robots, and the bodies of its first frame."""
 
     def build_model(bodies: object) -> mujoco.MjModel:
         version = next(each for each in episode.versions() if each.bodies == bodies)
@@ -214,7 +214,7 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
         return Verdict("unverifiable", "a load or a drag in the viewer acted in it")
     if any(each.edits is None for each in episode.versions()):
         return Verdict("unverifiable", "its simulator ended before its added bodies were stored")
-    read_scene(layout.scene(episode.scene))  # damage is no verdict
+    read_scene(layout.scene(episode.scene))  # raises if it is damaged, which is not a verdict
     if episode.format == FORMAT:
         difference = _difference(episode, _simulation(layout, episode, robot))
         return Verdict("different", difference) if difference else Verdict("same")
@@ -222,7 +222,7 @@ def _verify_episode(layout: Layout, robot: str, index: int) -> Verdict:
         difference = _difference(episode, _simulation(layout, episode, robot))
     except RobotSimError as error:
         difference = str(error).rstrip(".")
-    if difference:  # which may be our doing, so it says nothing of the episode
+    if difference:  # which our own changes may have caused
         earlier = "it was made by an earlier robot_sim, whose physics and controllers have changed"
         return Verdict("unverifiable", f"{earlier} ({difference})")
     return Verdict("same")

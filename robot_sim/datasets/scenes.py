@@ -50,7 +50,7 @@ def read_scene(path: Path) -> bytes:
 
 
 def scene_files(folder: Path) -> Iterator[Path]:
-    """Yield those below a dataset's own folder, or below an episode that is about to be added."""
+    """Yield the assets and scenes in a dataset's own folder, or in a rendered episode's."""
     for each in (ASSETS, SCENES):  # so that no scene is ever there before its assets
         yield from sorted((folder / each).glob("[!.]*.*"))
 

@@ -25,7 +25,7 @@ ActionKind = Literal["command", "measured"]
 class Picture(NamedTuple):
     key: str
     camera: str
-    """Its name among the recorded robot's."""
+    """The camera's name, as the recorded robot knows it."""
     turns: int = 0
     """Quarter turns counter-clockwise that make its frames upright."""
 
@@ -48,12 +48,12 @@ class Convention(NamedTuple):
     rescaled: tuple[tuple[str, float, float], ...]
     """Columns of the state and action that are in other units, with the factor and offset."""
     files: tuple[tuple[str, str], ...]
-    """The name and text of each further one in `meta/`."""
+    """The name and text of each extra file in `meta/`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetSpec:
-    """What is asked for, and once it is `fitted` to a simulation, what that comes to."""
+    """The user's settings, and the columns and images that `fitted` derives from them."""
 
     fps: int = 30
     cameras: tuple[str, ...] | None = None
@@ -70,7 +70,7 @@ class DatasetSpec:
     effects: CameraEffects | None = None
 
     robot: str = ""
-    """Its kind."""
+    """The kind of robot, such as "stretch4". This field and those below are derived."""
     robot_name: str = ""
     """Which of the simulation's robots it is; "" for all."""
     state_names: tuple[str, ...] = ()
@@ -243,7 +243,7 @@ _SCALARS |= dict.fromkeys(("frame_index", "episode_index", "index", "task_index"
 
 
 def sensor_columns(features: dict[str, Any]) -> tuple[Column, ...]:
-    """Return those in an answer to `get_features`."""
+    """Return the sensor columns in an answer to `get_features`."""
     return tuple(Column(*each) for own in features["sensors"].values() for each in own.items())
 
 
@@ -252,7 +252,7 @@ def label_key(kind: str, picture_key: str) -> str:
 
 
 def _checked_convention(name: str, codec: str, rescaled: Any, files: Any) -> Convention:
-    """They may come from a stored file."""
+    """Check the fields, which may come from a stored file."""
     checks.one_of(codec, "codec", ("h264", "av1"))
     scales = tuple((str(n), float(factor), float(offset)) for n, factor, offset in rescaled)
     return Convention(name, codec, scales, tuple((Path(path).name, text) for path, text in files))

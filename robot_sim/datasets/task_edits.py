@@ -6,7 +6,7 @@ import numpy as np
 from robot_sim.core.archive import content_name
 from robot_sim.datasets.episode import FORMAT, Episode, storable_text
 from robot_sim.datasets.layout import Layout
-from robot_sim.datasets.old_tasks import OTHER_START, change_but_for_the_robot
+from robot_sim.datasets.old_tasks import OTHER_START, change_since_old_episode
 from robot_sim.datasets.scenes import own_scene
 from robot_sim.errors import DatasetError
 from robot_sim.tasks.rollout import TaskRollout
@@ -24,7 +24,7 @@ def refuse_an_edited_task(
     if last.format == FORMAT or archive is None:
         change = _change(rollout, archive, last)
     else:
-        change = change_but_for_the_robot(rollout, archive, layout, last)
+        change = change_since_old_episode(rollout, archive, layout, last)
     if change:
         raise DatasetError(
             f"{layout.root} was made before the task was edited: {change}. Undo the edit to resume "

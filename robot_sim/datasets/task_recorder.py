@@ -37,7 +37,7 @@ class TaskRecorder(Recorder):
         if has_task_state(layout, options.get("cameras")):
             self._environment_names = rollout.environment_names
         self.next_attempt = _attempts_in(layout)
-        """The number of the first episode that an earlier run on this folder has not passed."""
+        """The number of the first attempt that earlier runs on this folder have not made."""
         super().__init__(sim, folder, "A task", **options)
         self._stored = unpack_scene(read_scene(layout.scene(self._header["scene"])))
 

@@ -25,7 +25,7 @@ class Conditions:
     fps: int = 30
     cameras: tuple[str, ...] = ()
     size: tuple[int, int] | None = None
-    """(width, height) of raw frames. By default what `features` come to, or else a task's usual."""
+    """(width, height) of raw frames. By default that of `features`, or a task's default."""
     shadows: bool = True
     effects: CameraEffects | None = None
     layout: str = OWN_LAYOUT

@@ -1,14 +1,13 @@
 """A task set up under a policy's conditions, and observed as the policy's dataset was."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.datasets.conventions import OWN_LAYOUT, fitted_to
-from robot_sim.datasets.rendering import cropped
+from robot_sim.datasets.images import depth_in_millimetres, stored_view
 from robot_sim.datasets.spec import ENVIRONMENT, DatasetSpec, Picture
 from robot_sim.errors import InvalidValueError
 from robot_sim.evaluation.conditions import IMAGES, Conditions
@@ -19,12 +18,10 @@ from robot_sim.tasks.task import DEFAULT_SIZE
 
 Arrays = dict[str, NDArray[Any]]
 
-_FARTHEST = 65.535  # metres that a dataset's 16 bits of millimetres hold
-
 
 class Observer:
     def __init__(self, task: str, conditions: Conditions) -> None:
-        """Raise unless the task can give and take all that the policy's data held."""
+        """Set the task up. Raise if its observations or actions differ from the policy's data."""
         self._shapes = dict(conditions.features or ())
         size = conditions.size or _size_of(task, conditions)
         # A layout crops its pictures out of frames of the cameras' own proportions.
@@ -70,7 +67,7 @@ class Observer:
         upright = {}
         for (key, _, turns), frame in zip(chosen, frames, strict=True):
             if frame.ndim == 2:
-                frame = np.rint(np.where(frame < _FARTHEST, frame, 0) * 1000)[..., None]
+                frame = depth_in_millimetres(frame).astype(np.float32)[..., None]
             upright[key] = np.ascontiguousarray(np.rot90(frame, turns))
         return upright
 
@@ -87,15 +84,12 @@ class Observer:
         view = cameras.view(
             picture.camera, "depth" if picture in spec.depths else "rgb", self.rollout.robot.name
         )
-        if spec.convention is None:
-            return view
-        raw_size = spec.size[::-1] if picture.turns % 2 else spec.size
-        return replace(view, intrinsics=cropped(view.intrinsics, *raw_size))
+        return stored_view(view, spec, picture.turns)
 
     def _sensors_needed(self) -> list[str]:
         simulation = self.rollout.simulation
         feeds, group = simulation.feeds, simulation.groups[""]
-        usual = feeds.sensors_named(None, group)  # those that a dataset has unasked
+        usual = feeds.sensors_named(None, group)  # those that a dataset has by default
         return [
             key
             for key, own in zip(feeds.sensors, feeds.own_names(feeds.sensors, group), strict=True)
@@ -141,7 +135,7 @@ def _rescaling(spec: DatasetSpec) -> tuple[NDArray[np.float32], NDArray[np.float
 
 
 def _size_of(task: str, conditions: Conditions) -> tuple[int, int]:
-    """Return the size of raw frames that comes to the data's pictures, which are upright."""
+    """Return the raw frame size that gives the data's images once they are turned upright."""
     if not (conditions.features and conditions.cameras):
         return DEFAULT_SIZE
     key = IMAGES + conditions.cameras[0]

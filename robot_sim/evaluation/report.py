@@ -1,4 +1,4 @@
-"""What an evaluation's outcomes come to, as JSON's types and in words."""
+"""The result of an evaluation, as data for a JSON file and as a printed summary."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -12,7 +12,7 @@ import gymnasium
 from robot_sim.evaluation.env import LeRobotEnv
 
 environments: weakref.WeakSet[LeRobotEnv] = weakref.WeakSet()
-"""Those of this process."""
+"""The environments of this process, where the expert teleoperator finds its own."""
 
 
 def _make(**arguments: Any) -> LeRobotEnv:

@@ -299,14 +299,14 @@ SWITCH_ROBOT = control(Action.NEXT_ROBOT, "tab", ("lt", "start"), "next robot")
 
 
 def without_quitting_on_q(bindings: Bindings) -> Bindings:
-    """Q turns a Stretch 4, so a hand that is used to that must not lose work by it."""
+    """Unbind Q from quitting. It turns a Stretch 4, so pressing it by habit would lose work."""
     return replace(
         bindings, key_actions=tuple(a for a in bindings.key_actions if a != _QUIT_WITH_Q)
     )
 
 
 def bindings_for(robot: Mapping[str, Any], *, is_flying: bool = False) -> Bindings:
-    """Return those that follow from a robot's description. Stretch has Hello Robot's own."""
+    """Return the bindings for a robot's description. Those of Stretch are Hello Robot's."""
     if robot["tool"]:
         return {"stretch4": STRETCH4, "stretch3": STRETCH3}[robot["kind"]]
     bindings = _FLYING if is_flying else _JOINT_BY_JOINT

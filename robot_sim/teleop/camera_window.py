@@ -58,13 +58,13 @@ def _show_until_closed(cv2: Any, view: View) -> None:
     shown = None
     while True:
         with contextlib.suppress(SimulatorTimeoutError):  # the picture stands still meanwhile
-            senses = view.pull()
-            if senses.pictures is not shown:
-                sheet = _compose(cv2, senses.pictures, senses.camera_fps)
+            sensed = view.pull()
+            if sensed.pictures is not shown:
+                sheet = _compose(cv2, sensed.pictures, sensed.camera_fps)
                 cv2.imshow(_TITLE, sheet)
                 if shown is None:
                     cv2.resizeWindow(_TITLE, sheet.shape[1], sheet.shape[0])
-                shown = senses.pictures
+                shown = sensed.pictures
         if cv2.waitKey(_POLL_MS) in _QUIT_KEYS or _is_closed(cv2):
             return
 

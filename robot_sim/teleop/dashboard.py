@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.teleop.devices.sdl import pygame
-from robot_sim.teleop.feeds import Picture, Senses, aspects_of
+from robot_sim.teleop.feeds import Picture, SensorData, aspects_of
 from robot_sim.teleop.mosaic import arrange
 from robot_sim.teleop.readout import LIDAR_RANGE, Gauge, Readout, fixed, short_name
 
@@ -41,7 +41,12 @@ class Dashboard:
         self._tiled: tuple[dict[str, Picture], pygame.Rect] | None = None
 
     def draw(
-        self, window: pygame.Surface, readout: Readout, senses: Senses, message: str, focused: bool
+        self,
+        window: pygame.Surface,
+        readout: Readout,
+        sensed: SensorData,
+        message: str,
+        focused: bool,
     ) -> None:
         # A window too small for the layout gets a shrunken picture of it.
         zoom = max(_SMALLEST[0] / window.get_width(), _SMALLEST[1] / window.get_height(), 1)
@@ -58,14 +63,14 @@ class Dashboard:
             lidar = joints.copy()
             joints.height = 20 + (len(readout.robot.gauges) + 2) * _ROW
             joints.bottom, lidar.height = lidar.bottom, lidar.height - joints.height - _GAP
-            self._lidar(lidar, senses.lidar)
+            self._lidar(lidar, sensed.lidar)
         if readout.instruction:
             banner = pygame.Rect(cameras.topleft, (cameras.width, _HEADER))
             cameras.top, cameras.height = banner.bottom + _GAP, cameras.height - _HEADER - _GAP
             self._panel(banner)
             self._text(readout.instruction, 22, _MINT, midleft=(banner.left + _PAD, banner.centery))
         self._header(readout, message, focused)
-        self._cameras(cameras, senses)
+        self._cameras(cameras, sensed)
         self._joints(joints, readout)
         self._controls(controls, readout)
         if zoom != 1:
@@ -91,12 +96,12 @@ class Dashboard:
             self._text("   ·   ".join(filter(None, facts)), 14, _MUTED, midright=right)
         self._text(line, 14, _MINT if readout.prompt else _TEXT, midleft=(left + 8, middle))
 
-    def _cameras(self, area: pygame.Rect, senses: Senses) -> None:
-        pictures = senses.pictures
+    def _cameras(self, area: pygame.Rect, sensed: SensorData) -> None:
+        pictures = sensed.pictures
         if not pictures:
             self._panel(area)
             hint = "No camera is on. Name some with --cameras, or leave that out."
-            self._text(hint if senses.have_come else "", 15, _MUTED, center=area.center)
+            self._text(hint if sensed.has_arrived else "", 15, _MUTED, center=area.center)
             return
         if self._tiled is None or self._tiled[0] is not pictures or self._tiled[1] != area:
             self._tiled, self._tiles = (pictures, area), []
@@ -109,7 +114,7 @@ class Dashboard:
             self._screen.blit(tile, place)
             self._chip(name, _TEXT, _BACKGROUND, topleft=(place.left + 8, place.top + 8))
         first = self._tiles[0][2]
-        rate = f"{senses.camera_fps:.0f} fps"
+        rate = f"{sensed.camera_fps:.0f} fps"
         self._chip(rate, _MINT, _BACKGROUND, bottomleft=(first.left + 8, first.bottom - 8))
 
     def _lidar(self, area: pygame.Rect, ranges: NDArray[np.float64] | None) -> None:

@@ -12,7 +12,7 @@ from robot_sim.simulation.connection import Connection
 from robot_sim.teleop.bindings import Bindings, bindings_for
 from robot_sim.teleop.flying import fly_arm
 from robot_sim.teleop.gripper import opening_direction
-from robot_sim.teleop.readout import Condition, Gauge
+from robot_sim.teleop.readout import Gauge, RobotState
 from robot_sim.teleop.request import BASE_AXES, CHOSEN, FLIGHT_AXES, Action, Light, Velocities
 
 _SPEEDS = {"m": 0.1, "rad": 0.5, "": 0.25}  # per second, by unit
@@ -102,7 +102,7 @@ class Driver:
                 return f"Speed: {self._pace:g} times the usual."
         return None
 
-    def condition(self) -> Condition:
+    def state(self) -> RobotState:
         """Return how the robot is now. Each of its `news` comes once."""
         if self._connection.call("get_generation") != self._generation:
             self._read_description()
@@ -125,7 +125,7 @@ class Driver:
         title = self.description["title"]
         mode = "flying the gripper" if self._is_flying else self._mode
         alerts = ["the arm cannot go that way from here"] * self._is_stuck
-        return Condition(title=title, time=now, mode=mode, gauges=gauges, alerts=alerts, news=news)
+        return RobotState(title=title, time=now, mode=mode, gauges=gauges, alerts=alerts, news=news)
 
     def _news(self, parts: Mapping[str, Progress]) -> list[str]:
         """Return why moves of ours have just ended short."""

@@ -21,12 +21,12 @@ _INTERVAL = 1 / 40
 
 
 @dataclass(frozen=True)
-class Senses:
+class SensorData:
     pictures: dict[str, Picture] = field(default_factory=dict)
-    """Upright (H, W, 3), with depth in colour. It is the same object while the frames are."""
+    """Upright (H, W, 3), with depth in colour. It stays the same object until a frame changes."""
     camera_fps: float = 0.0
     lidar: NDArray[np.float64] | None = None
-    have_come: bool = False
+    has_arrived: bool = False
 
 
 class View:
@@ -39,7 +39,7 @@ class View:
         self._connection, self._robot, self._bgr = connection, robot, bgr
         self._wants_overview = overview
         self.overview_hz = 20.0
-        """It is drawn only for us, in time that the other cameras need."""
+        """The overview's rate. Rendering it takes time from the other cameras."""
         self._has_lidar: bool | None = None
         self._time: float | None = None
         self._pictures: dict[str, Picture] = {}
@@ -48,14 +48,14 @@ class View:
         self._overview_at = self._overview_due = -math.inf
         self._overview_period = 1 / self.overview_hz
 
-    def pull(self) -> Senses:
+    def pull(self) -> SensorData:
         cameras = self._connection.pull("camera_data", self._robot)
         if are_new := cameras.time != self._time:
             self._time, self._own = cameras.time, self._pictures_of(cameras)
         if self._renew_overview() or (are_new and self._own):
             self._pictures = self._overview | self._own
         fps = cameras.fps if self._own else 1 / self._overview_period
-        return Senses(self._pictures, fps, have_come=True)
+        return SensorData(self._pictures, fps, has_arrived=True)
 
     def pull_lidar(self) -> NDArray[np.float64] | None:
         if self._has_lidar is None:
@@ -96,17 +96,17 @@ def aspects_of(pictures: dict[str, Picture]) -> list[float]:
 class Feeds:
     def __init__(self) -> None:
         self.view: View | None = None
-        self._latest: tuple[View | None, Senses] = None, Senses()
+        self._latest: tuple[View | None, SensorData] = None, SensorData()
         self._failure: Exception | None = None
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._fetch, name="robot_sim feeds", daemon=True)
         self._thread.start()
 
-    def latest(self) -> Senses:
+    def latest(self) -> SensorData:
         if self._failure is not None:
             raise self._failure
-        view, senses = self._latest
-        return senses if view is self.view else Senses()
+        view, sensed = self._latest
+        return sensed if view is self.view else SensorData()
 
     def close(self) -> None:
         self._done.set()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 Box = tuple[int, int, int, int]
 """Left, top, width and height in pixels."""
 
-_MOST_ROWS = 4
+_MAX_ROWS = 4
 
 
 def arrange(aspects: Sequence[float], width: int, height: int, gap: int) -> list[Box]:
@@ -19,7 +19,7 @@ def arrange(aspects: Sequence[float], width: int, height: int, gap: int) -> list
         _fill(
             [aspects[a:b] for a, b in itertools.pairwise((0, *breaks, count))], width, height, gap
         )
-        for rows in range(min(count, _MOST_ROWS))
+        for rows in range(min(count, _MAX_ROWS))
         for breaks in itertools.combinations(range(1, count), rows)
     ]
     return max(layouts, key=lambda boxes: min(w * h for _, _, w, h in boxes), default=[])

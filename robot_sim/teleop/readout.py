@@ -39,7 +39,7 @@ class Gauge(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Condition:
+class RobotState:
     """How a robot is at one instant."""
 
     title: str
@@ -55,7 +55,7 @@ class Condition:
 
 @dataclass(frozen=True, kw_only=True)
 class Readout:
-    robot: Condition
+    robot: RobotState
     name: str | None
     """The robot's, if there are others to switch to."""
     bindings: Bindings
@@ -72,7 +72,7 @@ class Readout:
     """How many the dataset has, if one is being recorded."""
     purposes: Sequence[Purpose] = ()
     """What a click in a picture can make this robot do."""
-    errand: str | None = None
+    click_move: str | None = None
     """What it is doing after such a click."""
 
     def base_rows(self) -> list[tuple[str, str]]:
@@ -104,7 +104,7 @@ def short_name(name: str, fits: Callable[[str], bool]) -> str:
     return " ".join(filter(None, words))
 
 
-def status_line(robot: Condition) -> str:
+def status_line(robot: RobotState) -> str:
     """Return the pose and the joints, briefly; or the chosen joint alone."""
     if chosen := next((gauge for gauge in robot.gauges if gauge.is_chosen), None):
         return f"{chosen.name} {fixed(chosen.position, 3)} {chosen.unit}"
@@ -115,7 +115,7 @@ def status_line(robot: Condition) -> str:
     return " ".join(parts)
 
 
-def status_report(robot: Condition) -> str:
+def status_report(robot: RobotState) -> str:
     parts = [f"{each.name} {fixed(each.position, 3)} {each.unit}".strip() for each in robot.gauges]
     if base := robot.base:
         pose = f"x {fixed(base.x, 3)} m, y {fixed(base.y, 3)} m, theta {fixed(base.theta, 3)} rad"

@@ -19,7 +19,7 @@ EPISODE_ACTIONS = {each.action for each in EPISODE_CONTROLS.key_actions}
 
 
 def perform_episode_action(action: Action, recorder: Recorder, reset: Callable[[], None]) -> str:
-    """Return what to tell the person."""
+    """Start, keep or discard an episode, or reset the scene. Return a message for the user."""
     number = recorder.episodes + 1
     if action in (Action.START_EPISODE, Action.RESET_SCENE) and recorder.is_recording:
         return f"Episode {number} is being recorded. Keep or discard it first."
@@ -51,7 +51,7 @@ def end_episode(recorder: Recorder, *, has_quit: bool) -> str:
         caveats = keep_episode(recorder, success=False)
     except RobotSimError as error:
         return f"Teleop ended during episode {number}, which could not be kept: {error}"
-    return f"Teleop ended during episode {number}. It was kept, marked as no success.{caveats}"
+    return f"Teleop ended during episode {number}. It was kept, marked as not successful.{caveats}"
 
 
 def keep_episode(recorder: Recorder, *, success: bool) -> str:

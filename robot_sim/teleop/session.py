@@ -12,11 +12,11 @@ from robot_sim.datasets.recorder import Recorder
 from robot_sim.errors import SimulatorTimeoutError, UnsupportedError
 from robot_sim.teleop import readout
 from robot_sim.teleop.bindings import SWITCH_ROBOT, Bindings, without_quitting_on_q
+from robot_sim.teleop.click_move import ClickMove, purposes_of
 from robot_sim.teleop.devices.choice import KeySource, open_keyboard
 from robot_sim.teleop.devices.keyboard import Keyboard
 from robot_sim.teleop.devices.remote import Remote
 from robot_sim.teleop.driver import Driver, reset_and_hold
-from robot_sim.teleop.errand import Errand, purposes_of
 from robot_sim.teleop.feeds import View
 from robot_sim.teleop.key_controls import KeyControls
 from robot_sim.teleop.pad_controls import PadControls
@@ -40,7 +40,7 @@ class SessionConfig:
     keys: KeySource | None = None
     gamepad: bool = False
     open_remote: Callable[[], Remote] | None = None
-    """Opens the place to drive from, instead of `keys` and `gamepad`."""
+    """Opens a remote device, such as the web page, which replaces `keys` and `gamepad`."""
     print_pad_map: bool = False
     recorder: Recorder | None = None
     task: "TaskEpisodes | None" = None
@@ -56,15 +56,15 @@ class Session:
         self._connection, self._config = sim.connection, config
         patience = _REMOTE_PATIENCE if config.open_remote else _PATIENCE
         self._drivers = _drivers_of(sim, 1 / config.rate_hz + patience)
-        """The first is the one that the person has."""
+        """The first is that of the robot that is being driven."""
         self._bound = self._driver, (bindings := self._bindings())
         self._key_controls, self._pad_controls = KeyControls(bindings), PadControls(bindings)
         self._keyboard: Keyboard | None = None
         self._say: Callable[[str], None] = lambda text: print(text, flush=True)
         self._must_let_go = {"pad"}
-        self._condition, self._changed_at = self._driver.condition(), time.monotonic()
+        self._state, self._changed_at = self._driver.state(), time.monotonic()
         self._is_stalled = False
-        self._errand: Errand | None = None
+        self._click_move: ClickMove | None = None
         with contextlib.ExitStack() as stack:
             if config.open_remote is not None:
                 self._keyboard = config.open_remote()
@@ -87,7 +87,7 @@ class Session:
             # Entered last, so that the robots brake before anything that might hang is closed.
             for driver in self._drivers:
                 stack.enter_context(driver)
-            stack.callback(self._cancel_errand, quietly=True)
+            stack.callback(self._cancel_click_move, quietly=True)
             self.close = stack.pop_all().close
 
     def run(self, stopping: threading.Event) -> Action | None:
@@ -129,7 +129,7 @@ class Session:
                     if action in (Action.STOP, Action.RESET_SCENE):
                         self._must_let_go.update(requests)
                     if action not in _HARMLESS:
-                        self._cancel_errand()
+                        self._cancel_click_move()
                     if outcome := self._perform(action):
                         self._say(outcome)
                     if self._rebind():
@@ -138,13 +138,15 @@ class Session:
                         self._driver.move({})
                         return
             task, velocities = self._config.task, self._velocities(requests)
-            is_on_errand = self._follow_pointer(requests.get("pointer", Request()), velocities)
-            if task and (velocities or is_on_errand) and (news := task.before_moving()):
+            is_moving_to_click = self._follow_pointer(
+                requests.get("pointer", Request()), velocities
+            )
+            if task and (velocities or is_moving_to_click) and (news := task.before_moving()):
                 self._say(news)
             self._driver.move(velocities)
             if task and task.has_succeeded():
                 self._say(self._end_task_episode(task, None))
-            self._look()
+            self._read_state()
         except SimulatorTimeoutError:
             self._must_let_go.update(requests)
             if not self._is_stalled:
@@ -158,7 +160,7 @@ class Session:
         if task and isinstance(action, Action) and action in EPISODE_ACTIONS:
             return self._end_task_episode(task, action)
         if action is Action.PRINT_STATUS:
-            return readout.status_report(self._condition)
+            return readout.status_report(self._state)
         if action is Action.NEXT_ROBOT:
             self._driver.halt()
             self._drivers.append(self._drivers.pop(0))
@@ -170,30 +172,30 @@ class Session:
         return self._driver.perform(action)
 
     def _end_task_episode(self, task: "TaskEpisodes", action: Action | None) -> str:
-        self._cancel_errand()
+        self._cancel_click_move()
         self._driver.halt()
         self._must_let_go.update(("keys", "pad"))  # or the next episode would begin unasked
         return task.end(action)
 
     def _follow_pointer(self, pointer: Request, velocities: Velocities) -> bool:
         """Begin or end what a click in a picture asks for. Return whether that moves the robot."""
-        if self._errand and (outcome := self._errand.outcome()):
-            self._errand = None
+        if self._click_move and (outcome := self._click_move.outcome()):
+            self._click_move = None
             self._say(outcome)
-        # An errand that is still planning outlasts a short stall, which it may itself have caused.
-        if velocities or (pointer.was_away and self._errand and self._errand.is_moving):
-            self._cancel_errand()
+        # A move that is still planning outlasts a short stall, which it may itself have caused.
+        if velocities or (pointer.was_away and self._click_move and self._click_move.is_moving):
+            self._cancel_click_move()
         if pointer.was_away or pointer.click:
             self._driver.halt()
         if pointer.click and not velocities:
-            self._cancel_errand(quietly=True)
-            self._errand = Errand(self._connection, self._driver.name, pointer.click)
-        return self._errand is not None and self._errand.is_moving
+            self._cancel_click_move(quietly=True)
+            self._click_move = ClickMove(self._connection, self._driver.name, pointer.click)
+        return self._click_move is not None and self._click_move.is_moving
 
-    def _cancel_errand(self, *, quietly: bool = False) -> None:
-        errand, self._errand = self._errand, None
-        if errand is not None:
-            errand.cancel()
+    def _cancel_click_move(self, *, quietly: bool = False) -> None:
+        click_move, self._click_move = self._click_move, None
+        if click_move is not None:
+            click_move.cancel()
             if not quietly:
                 self._say("Stopped on the way.")
 
@@ -226,7 +228,7 @@ class Session:
             self._key_controls.rebind(bindings)
             self._pad_controls.rebind(bindings)
             self._present(bindings)
-            self._look()
+            self._read_state()
         return self._bound != bound
 
     def _present(self, bindings: Bindings) -> None:
@@ -236,20 +238,20 @@ class Session:
         if self._config.print_pad_map:
             self._say(readout.pad_map(bindings))
 
-    def _look(self) -> None:
-        condition = self._driver.condition()  # raises once the simulator has ended
-        if condition.time != self._condition.time or self._is_stalled:
+    def _read_state(self) -> None:
+        state = self._driver.state()  # raises once the simulator has ended
+        if state.time != self._state.time or self._is_stalled:
             self._changed_at = time.monotonic()
         if self._is_stalled:
             self._say("The simulator answers again.")
-        self._condition, self._is_stalled = condition, False
-        for message in condition.news:
+        self._state, self._is_stalled = state, False
+        for message in state.news:
             self._say(message)
 
     def _show(self) -> None:
         if self._keyboard is None:
             return
-        robot, keys, recorder = self._condition, self._key_controls, self._config.recorder
+        robot, keys, recorder = self._state, self._key_controls, self._config.recorder
         if self._is_stalled:
             robot = replace(robot, alerts=["the simulator does not answer"])
         elif time.monotonic() - self._changed_at > _STANDSTILL:
@@ -268,13 +270,13 @@ class Session:
                 instruction=self._config.task.instruction if self._config.task else None,
                 episodes=recorder.episodes if recorder else None,
                 purposes=purposes_of(self._driver.description),
-                errand=self._errand.doing if self._errand else None,
+                click_move=self._click_move.doing if self._click_move else None,
             )
         )
 
 
 def _drivers_of(sim: AnyRobot, patience: float) -> list[Driver]:
-    """Return one for that robot, or for each of a whole simulation's."""
+    """Return a driver for the given robot, or one for each robot of a simulation."""
     connection = sim.connection
     drivers = [
         (StretchDriver if robot["tool"] else Driver)(connection, name, patience)

@@ -8,7 +8,7 @@ from robot_sim.robots.stretch.status import StatusStretchJoints
 from robot_sim.simulation.connection import Connection
 from robot_sim.teleop.driver import Driver
 from robot_sim.teleop.flying import fly_stretch
-from robot_sim.teleop.readout import Condition
+from robot_sim.teleop.readout import RobotState
 from robot_sim.teleop.request import Action, Light, Velocities
 
 _WRIST = ("wrist_yaw", "wrist_pitch", "wrist_roll")
@@ -27,10 +27,10 @@ class StretchDriver(Driver):
         status = self._status()
         self._is_left_handed = all(status[name].pos > math.pi / 2 for name in _WRIST)
 
-    def condition(self) -> Condition:
-        condition, status = super().condition(), self._status()
-        gauges = [g._replace(is_blocked=status.in_guarded_event[g.name]) for g in condition.gauges]
-        return replace(condition, gauges=gauges, base=status.base, alerts=_alerts(status))
+    def state(self) -> RobotState:
+        state, status = super().state(), self._status()
+        gauges = [g._replace(is_blocked=status.in_guarded_event[g.name]) for g in state.gauges]
+        return replace(state, gauges=gauges, base=status.base, alerts=_alerts(status))
 
     def perform(self, action: Action | Light) -> str | None:
         match action:
@@ -70,7 +70,7 @@ class StretchDriver(Driver):
         return velocities
 
     def _chosen_joint(self) -> None:
-        """Each has keys of its own."""
+        """No joint is chosen, since each of Stretch's has keys of its own."""
 
     def _status(self) -> StatusStretchJoints:
         status: StatusStretchJoints = self._connection.pull("status", self.name)

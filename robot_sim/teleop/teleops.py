@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from robot_sim.teleop.task_episodes import TaskEpisodes
 
 _PAD_HZ = 60.0
-_MOST_STOPPING = 10.0  # s; a device that hangs must not keep the program from ending
+_STOP_TIMEOUT = 10.0  # s; a device that hangs must not keep the program from ending
 
 
 class Teleop:
-    """The life cycle that all teleops share. `with` stops on exit; it does not start."""
+    """The calls that all teleops share. A `with` block stops it on exit, but does not start it."""
 
     def __init__(self, sim: AnyRobot, config: SessionConfig) -> None:
         if not isinstance(sim, RobotClient):
@@ -41,10 +41,15 @@ class Teleop:
         self._thread: threading.Thread | None = None
 
     def start(self) -> None:
-        """Open the devices, then drive in the background until `stop` or the simulator's end.
+        """Open the devices, and drive on a background thread until `stop` or the simulator ends.
 
-        If the person quits, the simulator is stopped too, which ends a loop on `sim.is_running()`.
-        Given only one of its robots, it is left running.
+        If the user quits, the simulator is stopped too, which ends a loop on `sim.is_running()`.
+        If this teleop was given only one of the simulator's robots, the simulator keeps running.
+
+        Raises:
+            UnavailableError: If the keys cannot be read here, as without a display or a terminal.
+            UnsupportedError: If this teleop is running already, or the model has no actuator.
+            NotRunningError: If the simulator is not running.
         """
         self._claim()
         opened: Future[None] = Future()
@@ -56,9 +61,10 @@ class Teleop:
         opened.result()
 
     def run(self) -> None:
-        """Drive on this thread until the person quits, `stop` is called or the simulator ends.
+        """Drive on this thread until the user quits, `stop` is called or the simulator ends.
 
-        The simulator keeps running. On macOS, only this call on the main thread opens a window.
+        Quitting leaves the simulator running. On macOS, a window opens only if you call this
+        method on the main thread. It raises the same errors as `start`.
         """
         self._claim()
         self._thread = threading.current_thread()
@@ -70,12 +76,13 @@ class Teleop:
             self._idle.set()
 
     def stop(self) -> None:
-        """Brake the robot and release the devices. It may be repeated, and runs at exit."""
+        """Brake the robot and release the devices. It is safe to call again, and runs at exit."""
         self._stopping.set()
         if threading.current_thread() is not self._thread:
-            self._idle.wait(_MOST_STOPPING)
+            self._idle.wait(_STOP_TIMEOUT)
 
     def is_running(self) -> bool:
+        """Tell whether this teleop is reading its devices."""
         return not self._idle.is_set()
 
     def __enter__(self) -> Self:
@@ -117,15 +124,16 @@ class KeyboardTeleop(Teleop):
     """Drives a running simulator from the keyboard: hold a key to move, let go to stop."""
 
     def __init__(self, sim: AnyRobot, rate_hz: float = 30.0, *, keys: KeySource = "auto") -> None:
-        """Describe the teleop.
+        """Set the teleop up. Nothing opens until you call `start` or `run`.
 
         Args:
-            sim: A simulator, whose robots Tab switches between, or one of `sim.robots`. The window
-                shows its `cameras_to_use` and the camera "overview".
-            rate_hz: How often the keys are read.
-            keys: "window" opens one with the cameras, lidar and joints; "terminal" reads standard
-                input; "pynput" takes the whole keyboard, whichever window has the focus. "auto"
-                is the window where one can open, and otherwise the terminal.
+            sim: A simulator, or one of `sim.robots`. If a simulator has several robots, Tab
+                switches between them.
+            rate_hz: How many times a second the keys are read.
+            keys: Where the keys are read. "window" opens a window, which also shows the joints,
+                the lidar, `cameras_to_use` and the camera "overview". "terminal" reads standard
+                input. "pynput" takes the whole keyboard, whichever window has the focus. "auto"
+                uses the window if it can open, and otherwise the terminal.
         """
         checks.one_of(keys, "keys", get_args(KeySource))
         super().__init__(sim, SessionConfig(rate_hz=checks.positive(rate_hz, "rate_hz"), keys=keys))
@@ -140,7 +148,14 @@ class GamepadTeleop(Teleop):
         rate_hz: float | None = None,
         print_mapping_on_start: bool = True,
     ) -> None:
-        """The pad is read `rate_hz` times a second, 60 by default. It may be plugged in later."""
+        """Set the teleop up. The gamepad can be plugged in before or after `start` or `run`.
+
+        Args:
+            sim: A simulator, or one of `sim.robots`. If a simulator has several robots, LT + Start
+                switches between them.
+            rate_hz: How many times a second the gamepad is read. The default is 60.
+            print_mapping_on_start: Whether to print what each stick and button does.
+        """
         config = SessionConfig(
             rate_hz=_PAD_HZ if rate_hz is None else checks.positive(rate_hz, "rate_hz"),
             gamepad=True,
@@ -160,8 +175,8 @@ def drive_with_all_devices(
 ) -> None:
     """Drive from a gamepad and, unless `keys` is None, the keyboard, until the person quits.
 
-    With `open_remote`, only its devices drive. However else than by quitting this ends, the episode
-    under way is kept.
+    With `open_remote`, only the remote's devices drive. The episode that is being recorded is
+    dropped if the user quits, and kept if teleop ends in any other way.
     """
     config = SessionConfig(
         rate_hz=_PAD_HZ,

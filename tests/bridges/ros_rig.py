@@ -62,11 +62,12 @@ class Rig:
             if until():
                 break
             self.sim.step(0.02)
-            self.bridge.turn()
+            self.bridge.update()
 
     def subscribe(self, *topics, robot=None):
         (self.outlet if robot is None else self.outlets[robot]).subscribed |= set(topics)
-        self.bridge.turn(must_look=True)
+        self.bridge.check_subscribers()
+        self.bridge.update()
 
     def measure(self, *topics, robot=None):
         """Return a message of each topic, all of one instant, and TF then."""
@@ -77,7 +78,7 @@ class Rig:
         for topic in topics:
             outlet.sent[topic].clear()
         self.sim.step(0.1)
-        self.bridge.turn()
+        self.bridge.update()
         eventually(lambda: self.bridge.failure or all(outlet.sent[t] for t in topics), 280)
         assert self.bridge.failure is None
         static, moving = (

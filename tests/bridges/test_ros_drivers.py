@@ -1,15 +1,18 @@
 """The drivers' logic, without ROS. Result codes are those in the source of the real drivers."""
 
 import math
+import os
+import signal
 import time
 
+import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import Simulation
+from robot_sim import Simulation, Simulator
 from robot_sim.bridges.ros2 import commander
 from robot_sim.bridges.ros2.goals import Goal, Point
-from robot_sim.errors import InvalidValueError
+from robot_sim.errors import InvalidValueError, UnstablePhysicsError
 from tests.bridges.ros_reading import CRANE, YARD
 from tests.bridges.ros_rig import Client, Rig, twist
 
@@ -419,3 +422,24 @@ def test_a_scene_gains_and_loses_joints_with_its_bodies():
         assert at(rig, "luff") < 0.3
         assert "No joint 'fan/spin'" in rig.send(["fan/spin"], (1, [0.5]))
         assert rig.call("stop_the_robot")[0]
+
+
+def test_the_bridge_says_that_it_ends_when_its_simulator_stalls_or_diverges(monkeypatch):
+    monkeypatch.setattr("robot_sim.service.link.DEADLINE", 1.0)
+    text = """<mujoco><worldbody><body><joint name="j"/><geom size=".01"/></body></worldbody>
+    <actuator><motor name="m" joint="j" gear="1e9"/></actuator></mujoco>"""
+    with Simulator(mujoco.MjSpec.from_string(text)) as sim:
+        sim.start(headless=True, lockstep=True)
+        stalled, diverged = Rig(sim), Rig(sim)
+        stalled.outlet.subscribed.add("joint_states")
+        os.kill(sim.pid, signal.SIGSTOP)
+        try:
+            stalled.bridge.run()
+        finally:
+            os.kill(sim.pid, signal.SIGCONT)
+        sim.set_control("m", 1e6)
+        with pytest.raises(UnstablePhysicsError):
+            sim.step(0.1)
+        diverged.bridge.run()
+    assert "bridge has ended, because its simulator stopped" in str(stalled.bridge.failure)
+    assert "must be restarted. The physics became unstable" in str(diverged.bridge.failure)

@@ -186,7 +186,7 @@ def test_nothing_is_measured_without_a_subscriber(rig, monkeypatch):
     sent = {name: sum(map(len, each.sent.values())) for name, each in rig.outlets.items()}
     rig.run(0.2)
     assert set(calls) <= {"step", "advance"}
-    assert not rig.bridge.turn()
+    assert not rig.bridge.update()
     assert sent == {name: sum(map(len, each.sent.values())) for name, each in rig.outlets.items()}
 
 

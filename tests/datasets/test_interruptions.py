@@ -9,7 +9,7 @@ import pytest
 from robot_sim import RobotSpec, Sensor, Simulation, Simulator
 from robot_sim.datasets import Recorder, replay
 from robot_sim.datasets.inspection import inspect
-from robot_sim.datasets.take import read_journal
+from robot_sim.datasets.journal import read_journal
 from tests.clients.scenes import ARM, BALL, KITCHEN
 from tests.datasets.reader import ROOT, Dataset
 from tests.datasets.test_recorder import slider
@@ -109,4 +109,4 @@ def test_an_error_or_a_broken_sensor_leaves_what_came_before_and_discard_nothing
                 recorder.keep()
     assert lengths_and_successes(tmp_path) == [(6, False), (6, False)]
     assert Dataset(tmp_path).stats["observation.brittle"]["mean"] == [1, 0]
-    assert "frames drawn" in capsys.readouterr().err
+    assert "frames rendered" in capsys.readouterr().err

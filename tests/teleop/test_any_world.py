@@ -105,9 +105,9 @@ def test_an_arm_that_cannot_fly_that_way_says_so_and_can_go_home():
     driver = Driver(sim.connection, "arm", 1000)
     driver.perform(Action.TOGGLE_FLYING)
     driver.move({"x": 1})  # it starts stretched out
-    assert "cannot go that way" in driver.condition().alerts[0]
+    assert "cannot go that way" in driver.state().alerts[0]
     hold(sim, driver, {"y": 1})
-    assert not driver.condition().alerts
+    assert not driver.state().alerts
     assert sim.pull_status()["waist"].pos > 0.1
     driver.perform(Action.HOME)
     sim.wait_command()
@@ -129,7 +129,7 @@ def test_the_person_is_told_once_why_a_move_ended_short():
     for _ in range(150):
         driver.move({"forward": -0.2})
         sim.step(1 / 30)
-        news += driver.condition().news
+        news += driver.state().news
     assert news == ["The move ended short: base met an obstacle."]
 
 
@@ -138,14 +138,14 @@ def test_driving_goes_on_while_bodies_and_their_actuators_come_and_go():
     driver = Driver(sim.connection, "scene", 1000)
     driver.move({"chosen": 1})
     sim.add_body("more", MOTOR, (1, 0, 0))
-    assert [gauge.name for gauge in driver.condition().gauges] == ["a", "more/a"]
+    assert [gauge.name for gauge in driver.state().gauges] == ["a", "more/a"]
     hold(sim, driver, {"chosen": 1})
     assert sim.pull_status()["a"].pos == pytest.approx(0.5, abs=0.02)
     driver.perform(Action.NEXT_JOINT)
     driver.move({"chosen": 1})
     sim.remove_body("more")
     driver.move({"chosen": 0.5})
-    assert [gauge.name for gauge in driver.condition().gauges if gauge.is_chosen] == ["a"]
+    assert [gauge.name for gauge in driver.state().gauges if gauge.is_chosen] == ["a"]
     hold(sim, driver, {"chosen": -1})
     assert sim.pull_status()["a"].pos == pytest.approx(0, abs=0.02)
 

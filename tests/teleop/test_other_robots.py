@@ -81,9 +81,7 @@ def test_any_robot_moves_joint_by_joint_while_the_others_hold():
         assert (status["shoulder"].pos, status["elbow"].pos) == pytest.approx((-0.5, 0), abs=0.02)
         status = carry_out(keys.read(Keys(held={"d"}, pressed=["s", "s", "@"])), driver, sim)
         assert (status["shoulder"].pos, status["rail"].pos) == pytest.approx((-0.5, 0.2), abs=0.02)
-        assert [gauge.name for gauge in driver.condition().gauges if gauge.is_chosen] == [
-            "carriage"
-        ]
+        assert [gauge.name for gauge in driver.state().gauges if gauge.is_chosen] == ["carriage"]
         reset_and_hold(sim.connection)
         sim.step(1)
         assert sim.pull_status()["shoulder"].pos == pytest.approx(0, abs=0.01)

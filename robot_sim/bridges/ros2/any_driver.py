@@ -112,12 +112,14 @@ class AnyDriver(Driver):
         motion = Motion(self.commander, {name: self.joints[name] for name in goal.names})
         spline = Spline(points, motion.actual())
         if spline.duration:
-            motion.hand_over(spline)
+            motion.send_to_controller(spline)
         else:
-            motion.head_for(Point(0, points[0].positions))
+            motion.move_to(Point(0, points[0].positions))
         while motion.elapsed < spline.duration:
-            if astray := motion.astray(desired := spline.at(motion.elapsed), goal.path_tolerance):
-                text = f"{', '.join(astray)} left the path."
+            if off_target := motion.off_target(
+                desired := spline.at(motion.elapsed), goal.path_tolerance
+            ):
+                text = f"{', '.join(off_target)} left the path."
                 return goals.aborted(goals.PATH_TOLERANCE_VIOLATED, text)
             yield motion.feedback(desired)
 
@@ -129,12 +131,12 @@ class AnyDriver(Driver):
 
         def has_arrived() -> bool:
             is_still = all(abs(joint.velocity) < _STOPPED for joint in motion.joints)
-            return is_still and not motion.astray(end, tolerances)
+            return is_still and not motion.off_target(end, tolerances)
 
         yield motion.feedback(end)  # so that a move without a time has begun
         yield from motion.wait(end, has_arrived, spline.duration + patience)
-        if astray := motion.astray(end, tolerances):
-            text = f"{', '.join(astray)} did not reach the goal."
+        if off_target := motion.off_target(end, tolerances):
+            text = f"{', '.join(off_target)} did not reach the goal."
             return goals.aborted(goals.GOAL_TOLERANCE_VIOLATED, text)
         return goals.succeeded()
 

@@ -19,7 +19,7 @@ from robot_sim.bridges.ros2.stretch3_driver import Stretch3Driver
 from robot_sim.bridges.ros2.stretch4_driver import Stretch4Driver
 from robot_sim.bridges.ros2.topics import EVERY_INSTANT, Readings, Stream
 from robot_sim.core.parts import Parts, names_of
-from robot_sim.errors import UnknownNameError
+from robot_sim.errors import SimulatorTimeoutError, UnknownNameError, UnstablePhysicsError
 from robot_sim.render.overview import OVERVIEW
 from robot_sim.robots.robot import CONTROL_HZ
 from robot_sim.robots.stretch.family import robot_in
@@ -34,7 +34,7 @@ _MAX_BACKLOG = 50  # states; a simulation that runs flat out makes more than ROS
 
 
 class Bridge:
-    """It never moves time on, so it also serves a simulator that another program steps."""
+    """It never advances time, so it also serves a simulator that another program steps."""
 
     def __init__(self, connection: Connection, camera_hz: float) -> None:
         self._connection, self._camera_hz = connection, camera_hz
@@ -49,7 +49,7 @@ class Bridge:
         self._of_state: list[Publisher] = []
         self._of_sensors: list[SensorPublisher] = []
         self._subscription: str | None = None
-        self._time, self._next_look = math.nan, 0.0
+        self._time, self._next_check = math.nan, 0.0
         self._wake, self._is_stopping = threading.Event(), False
 
     def open(self, outlets: Mapping[str, Outlet], prefixes: Mapping[str, str]) -> None:
@@ -62,13 +62,13 @@ class Bridge:
             n: d.settings(prefixes[n], self._camera_hz) for n, d in self.drivers.items()
         }
         self._settings[SCENE_CAMERAS] = Settings(camera_hz=self._camera_hz)
-        self._lay_out()
+        self._create_topics()
 
     def run(self) -> None:
         """Go on until `stop`, or until something fails, which is then `failure`."""
         try:
             while not self._is_stopping:
-                if self._wake.wait(_BUSY_PERIOD if self.turn() else _IDLE_PERIOD):
+                if self._wake.wait(_BUSY_PERIOD if self.update() else _IDLE_PERIOD):
                     self._wake.clear()
         except Exception as error:
             self.fail(error)
@@ -76,7 +76,7 @@ class Bridge:
             self.close()
 
     def wake(self) -> None:
-        """Take note of a command without delay."""
+        """Run the next update at once, because a command has arrived."""
         self._wake.set()
 
     def stop(self) -> None:
@@ -85,7 +85,7 @@ class Bridge:
 
     def fail(self, error: BaseException) -> None:
         if not self._is_stopping:
-            self.failure = error
+            self.failure = _explained(error)
             self.stop()
 
     def close(self) -> None:
@@ -94,13 +94,13 @@ class Bridge:
         for publisher in self._of_sensors:
             publisher.join(2.0)
 
-    def turn(self, *, must_look: bool = False) -> bool:
-        """Do what is due. Return whether anything is going on."""
+    def update(self) -> bool:
+        """Run the drivers and publish what is due. Return whether the bridge is busy."""
         now = float(self._connection.pull("status", next(iter(self.drivers))).time)
         has_moved, self._time = now != self._time, now
-        if must_look or time.monotonic() > self._next_look:
-            self._next_look = time.monotonic() + _IDLE_PERIOD / 2
-            self._look_around()
+        if time.monotonic() > self._next_check:
+            self.on_time(now)
+            self.check_subscribers()
         busy = [driver for driver in self.drivers.values() if driver.is_busy]
         for driver in busy:
             with driver.handling():
@@ -111,8 +111,9 @@ class Bridge:
                 publisher.keep_up(now)
         return bool(busy or self._subscription or any(each.wanted for each in self._of_sensors))
 
-    def _look_around(self) -> None:
-        self.on_time(self._time)
+    def check_subscribers(self) -> None:
+        """Find out which topics have subscribers, so that only those are measured."""
+        self._next_check = time.monotonic() + _IDLE_PERIOD / 2
         for publisher in (*self._of_state, *self._of_sensors):
             publisher.look_for_subscribers()
         is_wanted = any(publisher.wanted for publisher in self._of_state)
@@ -123,14 +124,14 @@ class Bridge:
             self._subscription = None
 
     def _publish_states(self) -> None:
-        """A subscription keeps every instant, so none is lost when this thread is late."""
+        """Publish the new states. The subscription buffers them while this thread is late."""
         if self._subscription is None:
             return
         states: list[ModelState] = self._connection.call("next_measurements", self._subscription)[0]
         for state in states[-_MAX_BACKLOG:]:
             if state.generation > self._generation:
                 self._fetch_model()
-                self._lay_out()
+                self._create_topics()
             if state.generation == self._generation:
                 readings = Readings(state.time, {MODEL_STATE: state})
                 for publisher in self._of_state:
@@ -143,7 +144,7 @@ class Bridge:
             self._model: mujoco.MjModel = call("get_model")
         self._generation: int = generation
 
-    def _lay_out(self) -> None:
+    def _create_topics(self) -> None:
         """Make the topics of the present model."""
         for old in self._of_sensors:
             old.close()
@@ -167,7 +168,7 @@ class Bridge:
         return AnyDriver(self._connection, name, self._model)
 
     def _cameras(self) -> Iterator[Camera]:
-        """Yield all that there are, whichever the simulator was started with."""
+        """Yield all cameras, including those that the simulator has not turned on."""
         model, names = self._model, names_of(self._model, "camera")
         named = [*enumerate(names), *[(-1, OVERVIEW)] * (OVERVIEW not in names)]
         feeds = {at: (f"{SCENE}/{name}", sees_depth(model, at)) for at, name in named if name}
@@ -179,3 +180,15 @@ class Bridge:
             with contextlib.suppress(UnknownNameError):  # its body has just been removed
                 lens = self._connection.call("get_camera_intrinsics", feed)
                 yield Camera(feed, at, lens, is_depth)
+
+
+def _explained(error: BaseException) -> BaseException:
+    """The simulator's own errors advise calls that only a Python program can make."""
+    if isinstance(error, SimulatorTimeoutError):
+        return SimulatorTimeoutError(
+            "The ROS 2 bridge has ended, because its simulator stopped answering. Check that the "
+            "simulator is not suspended or short of memory, and start the bridge again."
+        )
+    if isinstance(error, UnstablePhysicsError):
+        return UnstablePhysicsError(f"The ROS 2 bridge has ended, and must be restarted. {error}")
+    return error

@@ -1,4 +1,4 @@
-"""One robot's commands, with the time-outs that stop it when its commander is gone."""
+"""One robot's commands, with the time-outs that stop it when no more commands arrive."""
 
 import contextlib
 import math

@@ -12,6 +12,7 @@ import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
+from robot_sim.datasets.images import depth_in_millimetres
 from robot_sim.errors import UnavailableError
 from robot_sim.render.lens import CameraIntrinsics
 
@@ -28,7 +29,6 @@ Message = Any
 Vector = Sequence[float]
 """Three numbers, or a quaternion in MuJoCo's order, (w, x, y, z)."""
 
-_FARTHEST = 65.535  # metres that 16 bits of millimetres hold
 _FLOAT32, _FULL_BATTERY, _GOOD_HEALTH = 7, 4, 1  # values of ROS's constants
 # Filters cannot take a variance of zero. The axes that a base cannot move along get a large one.
 _PLANAR_COVARIANCE = np.diag([1e-4, 1e-4, 1e6, 1e6, 1e6, 1e-4]).ravel()
@@ -129,8 +129,7 @@ def point_cloud(head: Message, points: NDArray[Any], rgb: NDArray[Any] | None = 
 def image(head: Message, frame: NDArray[Any], colour: str) -> Message:
     """`frame` is RGB, which is sent in the encoding `colour`, or else depth in metres."""
     if frame.ndim == 2:
-        encoding, pixels = "16UC1", np.rint(np.where(frame < _FARTHEST, frame, 0) * 1000)
-        pixels = pixels.astype("<u2")
+        encoding, pixels = "16UC1", depth_in_millimetres(frame)
     elif (encoding := colour) == "bgr8":
         # Many times faster than copying a view whose last axis is reversed.
         pixels = np.stack([frame[..., channel] for channel in (2, 1, 0)], axis=-1)

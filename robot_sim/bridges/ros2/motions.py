@@ -38,7 +38,9 @@ class Motion:
     def feedback(self, desired: Point) -> Feedback:
         return Feedback(self.names, desired, self.actual())
 
-    def astray(self, desired: Point, tolerances: Mapping[str, float] | None = None) -> list[str]:
+    def off_target(
+        self, desired: Point, tolerances: Mapping[str, float] | None = None
+    ) -> list[str]:
         """Return the joints that are not at a point, by these tolerances or else their own."""
         if tolerances is None:
             tolerances = {n: j.tolerance for n, j in zip(self.names, self.joints, strict=True)}
@@ -48,7 +50,7 @@ class Motion:
             if 0 < tolerances.get(name, 0) < abs(joint.position - goal)
         ]
 
-    def head_for(self, point: Point) -> None:
+    def move_to(self, point: Point) -> None:
         """The point's velocities and accelerations are the limits of the move."""
         values = itertools.zip_longest(*point[1:], fillvalue=0.0)
         for joint, goal_and_limits in zip(self.joints, values, strict=True):
@@ -66,7 +68,7 @@ class Motion:
             yield self.feedback(point)
         return bool(is_over())
 
-    def hand_over(self, spline: Spline) -> None:
+    def send_to_controller(self, spline: Spline) -> None:
         """Have the simulator's controller follow the spline, which no delay here can disturb."""
         pieces = (
             np.linspace(a, b, min(math.ceil((b - a) / _SAMPLE_SECONDS), _MAX_SAMPLES) + 1)[1:]

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from robot_sim.errors import InvalidValueError, UnavailableError
+from robot_sim.errors import InvalidValueError, RobotSimError, UnavailableError
 
 try:
     import rclpy
@@ -49,7 +49,7 @@ _QUEUE, _LARGE_QUEUE = 100, 5
 _LARGE = (messages.Image, messages.CompressedImage, messages.PointCloud2)
 # A node with use_sim_time would wake for each tick of /clock, and would keep that topic from ever
 # being without a subscriber. So ours listen elsewhere, and are told the time directly.
-_DEAF_TO_CLOCK = ["--ros-args", "-r", "/clock:=~/_clock"]
+_IGNORE_CLOCK = ["--ros-args", "-r", "/clock:=~/_clock"]
 
 
 @contextlib.contextmanager
@@ -77,9 +77,9 @@ def serve(connection: Connection, camera_hz: float, say: Callable[[str], None]) 
         if len(set(spaces.values())) < len(spaces):
             raise InvalidValueError("Each robot needs a namespace of its own. Leave __ns out.")
         # This one publishes /clock, and must not listen to it whatever --ros-args says.
-        deaf = [Parameter("use_sim_time", value=False)]
+        no_sim_time = [Parameter("use_sim_time", value=False)]
         scene = Publishers(
-            Node("robot_sim", start_parameter_services=False, parameter_overrides=deaf)
+            Node("robot_sim", start_parameter_services=False, parameter_overrides=no_sim_time)
         )
         stack.callback(scene.node.destroy_node)
         prefixes = {name: space and f"{space}/" for name, space in spaces.items()}
@@ -96,8 +96,11 @@ def serve(connection: Connection, camera_hz: float, say: Callable[[str], None]) 
         stack.callback(bridge.stop)
         names = ", ".join(each.node.get_fully_qualified_name() for each in nodes.values())
         say(f"Running {names}. Give your nodes use_sim_time:=true. Ctrl-C ends it.")
-        while loop.is_alive():
-            executor.spin_once(0.5)
+        try:
+            while loop.is_alive():
+                executor.spin_once(0.5)
+        except RobotSimError as error:  # from a callback
+            bridge.fail(error)
     if bridge.failure is not None:
         raise bridge.failure
 
@@ -139,7 +142,7 @@ class DriverNode(Publishers):
 
     def __init__(self, driver: Driver, namespace: str, bridge: Bridge, executor: Any) -> None:
         sim_time = [Parameter("use_sim_time", value=True)]
-        options = {"cli_args": _DEAF_TO_CLOCK, "parameter_overrides": sim_time}
+        options = {"cli_args": _IGNORE_CLOCK, "parameter_overrides": sim_time}
         super().__init__(node := Node(driver.node_name, namespace=namespace, **options))
         self._driver, self._bridge, self._executor = driver, bridge, executor
         self._subscriptions: dict[str, Any] = {}
@@ -163,7 +166,7 @@ class DriverNode(Publishers):
             FollowJointTrajectory,
             driver.action,
             self._execute,
-            goal_callback=self._consider,
+            goal_callback=self._accept_or_reject,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=waiting,
         )
@@ -193,7 +196,7 @@ class DriverNode(Publishers):
         for topic in inputs.keys() - self._subscriptions.keys():
             kind, callback = (
                 _ros_type(inputs[topic].kind),
-                functools.partial(self._hear, inputs[topic]),
+                functools.partial(self._on_message, inputs[topic]),
             )
             try:
                 self._subscriptions[topic] = node.create_subscription(kind, topic, callback, 10)
@@ -213,7 +216,7 @@ class DriverNode(Publishers):
                 driver.on_change()
         return SetParametersResult(successful=not refusals, reason=" ".join(refusals))
 
-    def _hear(self, source: Input, message: Any) -> None:
+    def _on_message(self, source: Input, message: Any) -> None:
         with self._handling():
             source.handle(message)
 
@@ -227,7 +230,7 @@ class DriverNode(Publishers):
 
         return callback
 
-    def _consider(self, request: Any) -> Any:
+    def _accept_or_reject(self, request: Any) -> Any:
         with self._handling():
             if rejection := self._driver.rejection(Goal.from_message(request)):
                 self.warn(f"A goal was rejected. {rejection}")

@@ -1,4 +1,4 @@
-"""What the bridge needs of ROS in order to speak. `node` provides it."""
+"""The interface through which the bridge publishes. `node` implements it with rclpy."""
 
 from typing import Any, Protocol
 

@@ -1,4 +1,4 @@
-"""The smooth way through a trajectory's timed points."""
+"""A cubic spline through the points of a ROS trajectory, which may give their velocities."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ class Spline:
     """Cubic pieces. Where a point gives no velocities, they are chosen so that none overshoots."""
 
     def __init__(self, points: Sequence[Point], start: Point) -> None:
-        """Unless the first point is at time 0, the way begins at `start`."""
+        """Unless the first point is at time 0, the spline begins at `start`."""
         points = [start, *points] if points[0].time > 0 else points
         self.times = np.array([each.time for each in points])
         self._positions = np.array([each.positions for each in points], float)

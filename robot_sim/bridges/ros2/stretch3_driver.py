@@ -173,7 +173,7 @@ class Stretch3Driver(StretchDriver):
             ends = [
                 joint.clamped(each) for joint, each in zip(motion.joints, positions, strict=True)
             ]
-            motion.head_for(point := Point(given.time, ends, *limits))
+            motion.move_to(point := Point(given.time, ends, *limits))
             if not self._has_arrived(motion, point):
                 yield motion.feedback(point)
             is_over = functools.partial(self._is_over, motion, point)
@@ -181,7 +181,7 @@ class Stretch3Driver(StretchDriver):
                 point, is_over, self.values["default_goal_timeout_s"]
             )
             if not self._has_arrived(motion, point, is_fresh=True):
-                late = f"{', '.join(motion.astray(point))} did not reach point {index}"
+                late = f"{', '.join(motion.off_target(point))} did not reach point {index}"
                 if has_ended:
                     return goals.aborted(_CONTACT, f"{late}, because it met an obstacle.")
                 return goals.aborted(goals.PATH_TOLERANCE_VIOLATED, f"{late} in time.")
@@ -195,8 +195,10 @@ class Stretch3Driver(StretchDriver):
     def _has_arrived(self, motion: Motion, point: Point, *, is_fresh: bool = False) -> bool:
         """A gripper has arrived too when it holds something, if the status `is_fresh`."""
         holds = is_fresh and self.commander.status.move_outcomes.get("gripper") == "blocked"
-        astray = motion.astray(point)
-        return all(holds and n in self.joints and self.joints[n].part == "gripper" for n in astray)
+        off_target = motion.off_target(point)
+        return all(
+            holds and n in self.joints and self.joints[n].part == "gripper" for n in off_target
+        )
 
     def _timed(self, goal: Goal) -> Steps:
         names = goal.names if goal.points else ()
@@ -204,7 +206,7 @@ class Stretch3Driver(StretchDriver):
         spline = Spline(goal.points or [Point(0, ())], motion.actual())
         path = BasePath(self.commander, goal.base_points) if goal.base_points else None
         if names:
-            motion.hand_over(spline)
+            motion.send_to_controller(spline)
         duration = max(spline.duration, path.spline.duration if path else 0)
         while motion.elapsed < duration + _SETTLING_SECONDS:
             if path:
@@ -214,11 +216,11 @@ class Stretch3Driver(StretchDriver):
                 [*(joint.part for joint in motion.joints), *[BASE] * bool(path)]
             ):
                 return goals.aborted(_CONTACT, f"{stuck} met an obstacle.")
-            if astray := motion.astray(spline.at(motion.elapsed), goal.path_tolerance):
-                text = f"{', '.join(astray)} left the path."
+            if off_target := motion.off_target(spline.at(motion.elapsed), goal.path_tolerance):
+                text = f"{', '.join(off_target)} left the path."
                 return goals.aborted(goals.PATH_TOLERANCE_VIOLATED, text)
-        if astray := motion.astray(spline.at(duration), goal.goal_tolerance):
-            text = f"{', '.join(astray)} did not reach the goal."
+        if off_target := motion.off_target(spline.at(duration), goal.goal_tolerance):
+            text = f"{', '.join(off_target)} did not reach the goal."
             return goals.aborted(goals.GOAL_TOLERANCE_VIOLATED, text)
         return goals.succeeded()
 
@@ -228,7 +230,7 @@ class Stretch3Driver(StretchDriver):
 
     def _on_joy(self, joy: Any) -> None:
         self.require_mode("gamepad_joy", _GAMEPAD)
-        self.fly_by(joy, _CONTROLS, self.values["timeout"])
+        self.apply_gamepad(joy, _CONTROLS, self.values["timeout"])
         self.commander.drive((_AHEAD.velocity(joy), 0, _TURN.velocity(joy)), self.values["timeout"])
 
     def _on_pose(self, message: Any) -> None:

@@ -161,7 +161,7 @@ class Stretch4Driver(StretchDriver):
         is_by_clock = self.values["trajectory_server.mode"] == "time_priority"
 
         def is_passed(point: Point) -> bool:
-            return motion.elapsed >= point.time if is_by_clock else not motion.astray(point)
+            return motion.elapsed >= point.time if is_by_clock else not motion.off_target(point)
 
         for index, point in enumerate(goal.points):
             is_last = index == len(goal.points) - 1
@@ -172,29 +172,31 @@ class Stretch4Driver(StretchDriver):
             ):
                 if refusal := _out_of_range(name, joint, position):
                     return goals.aborted(goals.PATH_TOLERANCE_VIOLATED, refusal)
-            motion.head_for(point)
+            motion.move_to(point)
             deadline = max(motion.elapsed, point.time) + self.values["trajectory_server.timeout"]
             if not (yield from motion.wait(point, functools.partial(is_passed, point), deadline)):
-                text = f"{', '.join(motion.astray(point))} did not reach point {index} in time."
+                text = f"{', '.join(motion.off_target(point))} did not reach point {index} in time."
                 return goals.aborted(goals.PATH_TOLERANCE_VIOLATED, text)
         if _ROTATION in motion.names:  # unlike a joint, the base does not go on by itself
             deadline = motion.elapsed + _CONVERGING_SECONDS
-            yield from motion.wait(point, lambda: _ROTATION not in motion.astray(point), deadline)
+            yield from motion.wait(
+                point, lambda: _ROTATION not in motion.off_target(point), deadline
+            )
         return goals.succeeded()
 
     def _track(self, motion: Motion, goal: Goal) -> Steps:
         spline = Spline(goal.points, motion.actual())
-        accels = [self._most_accel(joint) for joint in motion.joints]
+        accels = [self._max_accel(joint) for joint in motion.joints]
         close = {n: j.tolerance / 5 for n, j in zip(motion.names, motion.joints, strict=True)}
         for feedback in motion.track(spline, self.values["trajectory_server.kp"], accels):
             overtime = motion.elapsed - spline.duration
-            is_there = overtime >= 0 and not motion.astray(feedback.desired, close)
+            is_there = overtime >= 0 and not motion.off_target(feedback.desired, close)
             if is_there or overtime > _CONVERGING_SECONDS:
                 break
             yield feedback
         return goals.succeeded()
 
-    def _most_accel(self, joint: Joint) -> float:
+    def _max_accel(self, joint: Joint) -> float:
         known = self.description.drive.angular if joint.part == BASE else self.motions[joint.part]
         return known.max_accel * abs(joint.scale)
 
@@ -204,7 +206,7 @@ class Stretch4Driver(StretchDriver):
         joint.top_speed = known.max_speed * scale
         self.declared |= {
             f"joint_mode.{name}": Parameter("position", ("position", "velocity")),
-            f"joint_limit.{name}.acceleration": positive(self._most_accel(joint), is_fixed=True),
+            f"joint_limit.{name}.acceleration": positive(self._max_accel(joint), is_fixed=True),
             f"gamepad.max_vel.{name}": positive(0.5),
         }
         for pattern, attribute in _JOINT_FIELDS.items():
@@ -238,7 +240,7 @@ class Stretch4Driver(StretchDriver):
             raise UnknownNameError.among("joint", name, self.joints)
         self.take_over([(joint := self.joints[name]).part])
         if self.values[f"joint_mode.{name}"] != field:
-            raise InvalidValueError(f"A {field} needs the parameter joint_mode.{name} to be so.")
+            raise InvalidValueError(f"To command a {field}, set joint_mode.{name} to {field}.")
         if field == "velocity":
             joint.set_velocity(value, self.values["velocity_timeout"])
         elif refusal := _out_of_range(name, joint, value):
@@ -254,7 +256,7 @@ class Stretch4Driver(StretchDriver):
         opening = math.copysign(speeds["gripper"], self.by_part["gripper"].scale)
         controls["wrist_roll"] = Control(speeds["wrist_roll"], buttons=(7, 6))
         controls["gripper"] = Control(opening, buttons=(5, 2))
-        self.fly_by(joy, controls, self.values["velocity_timeout"])
+        self.apply_gamepad(joy, controls, self.values["velocity_timeout"])
 
     def _on_leader_joints(self, message: Any) -> None:
         leader = {

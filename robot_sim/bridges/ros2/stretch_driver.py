@@ -122,7 +122,7 @@ class StretchDriver(Driver):
                 f"{what} is ignored in the mode {self.mode}. It needs {' or '.join(modes)}."
             )
 
-    def fly_by(self, joy: Any, controls: Mapping[str, Control], timeout: float) -> None:
+    def apply_gamepad(self, joy: Any, controls: Mapping[str, Control], timeout: float) -> None:
         """Move parts as the gamepad says."""
         if (len(joy.axes), len(joy.buttons)) != (_AXES, _BUTTONS):
             raise InvalidValueError(f"Stretch's gamepad has {_AXES} axes and {_BUTTONS} buttons.")

@@ -82,7 +82,7 @@ def state(readout: Readout, instruction: str | None, notes: list[str]) -> str:
         episodes=readout.episodes,
         is_recording=readout.is_recording,
         purposes=readout.purposes,
-        errand=readout.errand,
+        click_move=readout.click_move,
     )
 
 

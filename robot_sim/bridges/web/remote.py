@@ -10,7 +10,7 @@ from robot_sim.bridges.web.seat import Reading, Seat
 from robot_sim.bridges.web.server import PageServer
 from robot_sim.teleop.bindings import Bindings
 from robot_sim.teleop.devices.remote import Remote
-from robot_sim.teleop.feeds import Feeds, Senses, View
+from robot_sim.teleop.feeds import Feeds, SensorData, View
 from robot_sim.teleop.key_controls import Keys
 from robot_sim.teleop.pad_controls import Pad
 from robot_sim.teleop.readout import Readout
@@ -61,15 +61,15 @@ class WebRemote(Remote):
     def show(self, readout: Readout) -> None:
         # Cameras that nobody reads are not drawn.
         self._feeds.view = self._view if self._server.is_watched else None
-        now, senses = time.monotonic(), self._feeds.latest()
+        now, sensed = time.monotonic(), self._feeds.latest()
         if now >= self._state_due:
             self._state_due = now + _STATE_INTERVAL
             notes = [note for ends, note in self._notes if ends > now]
             self._texts["state"] = outgoing.state(readout, self._instruction, notes)
             # It always changes, so the page can tell a paused world from a stalled link.
             self._texts["pulse"] = outgoing.text("pulse", at=round(now, 2))
-        if senses.have_come:
-            self._take_in(senses, now)
+        if sensed.has_arrived:
+            self._take_in(sensed, now)
         else:  # nobody watches, or the robot has changed
             self._frames = {}
             self._texts.pop("lidar", None)
@@ -84,13 +84,13 @@ class WebRemote(Remote):
         self._server.close()
         sys.setswitchinterval(self._switch_interval)
 
-    def _take_in(self, senses: Senses, now: float) -> None:
-        if senses.lidar is not None and now >= self._lidar_due:
+    def _take_in(self, sensed: SensorData, now: float) -> None:
+        if sensed.lidar is not None and now >= self._lidar_due:
             self._lidar_due = now + _LIDAR_INTERVAL
-            self._texts["lidar"] = outgoing.lidar(senses.lidar)
-        self._texts["cameras"] = outgoing.cameras(senses.pictures)
+            self._texts["lidar"] = outgoing.lidar(sensed.lidar)
+        self._texts["cameras"] = outgoing.cameras(sensed.pictures)
         known = self._frames
         self._frames = {
             name: known[name] if name in known and known[name].picture is new else Frame(name, new)
-            for name, new in senses.pictures.items()
+            for name, new in sensed.pictures.items()
         }

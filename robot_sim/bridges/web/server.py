@@ -100,7 +100,7 @@ class PageServer:
                     self._receive(visitor, MESSAGES.validate_json(content))
         except ValidationError:
             self._seat.leave(visitor)  # before waiting for the tab to agree
-            await connection.close(CloseCode.POLICY_VIOLATION, "That is no message of the page.")
+            await connection.close(CloseCode.POLICY_VIOLATION, "That is not a valid message.")
         finally:
             self._seat.leave(visitor)
             del self._tabs[visitor]

@@ -23,7 +23,7 @@ _ABOVE, _BESIDE = 0.05, 0.1
 
 @dataclass(frozen=True, kw_only=True)
 class Piece:
-    """A stretch of the hand's way through the world, and the body to which it is tied."""
+    """A segment of the hand's path through the world, and the body that it is relative to."""
 
     body: str
     origin: Floats
@@ -46,7 +46,7 @@ class Piece:
     carried_at: Floats | None
     """Where `grasped` is at the last point that holds it, if this piece puts it on `body`."""
     stance: tuple[float, float, float]
-    """The base's, at the contact."""
+    """The base's (x, y, heading) at the contact."""
 
 
 class _Contact(NamedTuple):
@@ -176,8 +176,8 @@ class _Track:
         if not (is_grasp and self.is_loose(body)):
             return None
         settled = min(end + round(_SETTLING * self._fps), len(self) - 1)
-        before = self._company(body, self.untouched(body, start))
-        return next((each for each in self._company(body, settled) if each not in before), None)
+        before = self._neighbours(body, self.untouched(body, start))
+        return next((each for each in self._neighbours(body, settled) if each not in before), None)
 
     def near(self, body: str, frame: int, contact: int, margin: float = 0.0) -> NDArray[np.bool_]:
         """Return for each frame whether the hand is near the spot at which it met a body."""
@@ -213,7 +213,7 @@ class _Track:
             stance=stage.hand.stance(),
         )
 
-    def _company(self, body: str, frame: int) -> list[str]:
+    def _neighbours(self, body: str, frame: int) -> list[str]:
         """Return the bodies that one touches, and then those that it is at, the nearest first."""
         stage = self._stage
         self._pose(frame)

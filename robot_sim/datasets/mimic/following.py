@@ -53,7 +53,7 @@ class _Lag:
         self._recent: deque[Floats] = deque(maxlen=max(round(_STUCK_SECONDS / dt), 1) + 1)
         self._noted: Waypoint | None = None
         self._forgiven = np.zeros(3)
-        """What a joint's limit, a missing joint or a contact keeps the robot from making up."""
+        """The error that a joint limit, a missing joint or a contact makes unavoidable."""
 
     def note(self, goal: Waypoint) -> None:
         """Call this once a frame."""

@@ -30,7 +30,7 @@ class Waypoint(NamedTuple):
     tolerance: float
 
 
-class Way(NamedTuple):
+class Route(NamedTuple):
     waypoints: list[Waypoint]
     facing: float
     """The base's heading."""
@@ -38,7 +38,7 @@ class Way(NamedTuple):
     """How far the hand is turned from the demonstration's, beyond what the base explains."""
 
 
-def moved(piece: Piece, stage: Stage, start: Waypoint, twist: float) -> Way:
+def moved(piece: Piece, stage: Stage, start: Waypoint, twist: float) -> Route:
     """Return the way from `start` through a piece. Its turn stays as near `twist` as it can."""
     hand, origin = stage.hand, stage.position(piece.body)
     change = stage.rotation(piece.body) @ piece.axes.T
@@ -71,7 +71,7 @@ def moved(piece: Piece, stage: Stage, start: Waypoint, twist: float) -> Way:
         )
     ]
     facing = piece.stance[2] + (0.0 if piece.is_loose else natural + twist)
-    return Way(_evenly([*_join(start, own[0]), *own[1:]]), facing, twist)
+    return Route(_evenly([*_join(start, own[0]), *own[1:]]), facing, twist)
 
 
 def _moment_of_contact(piece: Piece) -> int:

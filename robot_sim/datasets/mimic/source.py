@@ -37,11 +37,11 @@ class Source:
     root: Path
     episodes: tuple[int, ...]
     digest: str
-    """Of what happens in them, so it stays the same if the dataset is moved or drawn again."""
+    """A hash of the motions, so it stays the same if the dataset is moved or rendered again."""
     task: str | None
     robot: str | None
     tool: str | None
-    """These three are as they were given when it was made, if they were."""
+    """The task, robot and tool are the options that the dataset was made with, if any."""
 
     @classmethod
     def of(cls, root: Path) -> "Source":
@@ -83,11 +83,11 @@ class Mimic:
         if not self._demonstrations:
             raise DatasetError(
                 f"In no episode of {layout.root} does the robot grasp or push a named body, so "
-                "there is nothing to cut them at."
+                "there is nothing to adapt to new episodes."
             )
 
     def policy(self) -> Callable[[object], Floats]:
-        """Return that for the episode which has just been reset. Its seed alone decides it."""
+        """Return the policy for the episode that was just reset. Only the seed decides it."""
         rollout = self._rollout
         rng = np.random.default_rng([_STREAM, rollout.draws.seed or 0])
         chosen = self._demonstrations[rng.integers(len(self._demonstrations))]
@@ -119,7 +119,7 @@ def _successes(layout: Layout) -> Iterator[tuple[int, Episode]]:
 def _cut_all(
     layout: Layout, episodes: Iterator[Episode], rollout: TaskRollout
 ) -> Iterator[_Demonstration]:
-    """The rollout's model takes each episode's sizes in turn, so the task's draws may change."""
+    """Cut each episode into pieces, with its edits applied to the rollout's model meanwhile."""
     spec, model = layout.read_settings().spec, rollout.stage.model
     for (scene, version), same in itertools.groupby(episodes, lambda e: (e.scene, e.format)):
         if version == 1:

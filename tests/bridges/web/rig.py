@@ -60,7 +60,7 @@ class Tab:
             self.report(**events)
             eventually(lambda old=epoch: until() or self["seat"]["epoch"] != old, PATIENCE)
             self.wait_for_states(3)
-            eventually(lambda: until() or not self["state"]["errand"], PATIENCE)
+            eventually(lambda: until() or not self["state"]["click_move"], PATIENCE)
             if until():
                 return
         raise AssertionError(f"{events} had no effect")

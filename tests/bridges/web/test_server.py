@@ -199,7 +199,7 @@ def test_a_click_drives_there_until_a_key_is_pressed(teleop, tab, sim):
     tab.do(click=click_at("drive", 0, 1.1), until=lambda: not is_at_rest(sim))
     tab.do(pressed=["j"], until=lambda: tab.was_told("Stopped on the way"))
     eventually(lambda: is_at_rest(sim))
-    assert tab["state"]["errand"] is None
+    assert tab["state"]["click_move"] is None
     assert math.dist(pose()[:2], (0, 1.1)) > 0.8
 
 

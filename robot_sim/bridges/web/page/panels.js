@@ -19,7 +19,7 @@ export function showState(state) {
   const badges = [
     ["recording", state.is_recording && "● recording"],
     ...state.alerts.map((text) => ["alert", text]),
-    state.errand ? ["errand", state.errand] : ["mode", state.mode],
+    state.click_move ? ["click-move", state.click_move] : ["mode", state.mode],
   ];
   setList(byId("badges"), badges.filter(([, text]) => text), ([kind, text]) =>
     element("span", `badge ${kind}`, text),

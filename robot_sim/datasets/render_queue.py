@@ -1,4 +1,4 @@
-"""Drawing kept episodes into a dataset: in spare time while recording, and at full speed after."""
+"""Rendering kept episodes into a dataset: at low priority while recording, then at full speed."""
 
 import contextlib
 import tempfile
@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from robot_sim.datasets.episode import Episode
-from robot_sim.datasets.rendering import frames_drawn
+from robot_sim.datasets.rendering import frames_rendered
 from robot_sim.datasets.replay import render_stored
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.datasets.writer import DatasetWriter
@@ -16,8 +16,8 @@ from robot_sim.jobs.progress import progress
 from robot_sim.jobs.runner import open_runner
 
 
-class DrawingQueue:
-    """An episode waits in a file, so the next queue finishes what this one could not."""
+class RenderQueue:
+    """Each episode waits in a file, so the next queue can finish what this one could not."""
 
     def __init__(self, writer: DatasetWriter, spec: DatasetSpec) -> None:
         self._writer, self._spec, self._resources = writer, spec, contextlib.ExitStack()
@@ -26,7 +26,7 @@ class DrawingQueue:
         self._jobs: list[Future[None]] = []
         self._is_closed, self._adding = False, threading.RLock()
         self.episodes = writer.episodes
-        """Counting those that wait."""
+        """The number of episodes in the dataset, including those that wait."""
         for log in writer.layout.pending_logs():
             if int(log.stem) < writer.episodes:
                 log.unlink()
@@ -39,7 +39,7 @@ class DrawingQueue:
             self._writer.put(path, episode.to_bytes())
         except OSError as error:
             raise DatasetError(
-                f"Cannot write {path}: {error.strerror}. Mend that, and keep the episode again."
+                f"Cannot write {path}: {error.strerror}. Fix that, and keep the episode again."
             ) from None
         self._queue(path)
 
@@ -49,7 +49,7 @@ class DrawingQueue:
                 job.result()
 
     def finish(self) -> None:
-        """Draw the rest now. A process cannot raise its priority, so a new one takes over."""
+        """Render the rest now. A process cannot raise its priority, so a new one takes over."""
         self.close()
         self.raise_if_failed()
         writer, done = self._writer, 0
@@ -60,11 +60,11 @@ class DrawingQueue:
             sum(len(Episode.read(log)) for log in logs),
             tempfile.mkdtemp(dir=writer.scratch),
         )
-        with open_runner() as runner, progress(total, 0, "frames drawn") as show:
+        with open_runner() as runner, progress(total, 0, "frames rendered") as show:
             for log in logs:
                 job = runner.submit(render_stored, writer.layout, log, self._spec, Path(scratch))
                 while not wait([job], 0.2).done:
-                    show(done + frames_drawn(Path(scratch)), "")
+                    show(done + frames_rendered(Path(scratch)), "")
                 writer.add(rendered := job.result())
                 log.unlink()
                 show(done := done + rendered.length, "")
@@ -79,9 +79,9 @@ class DrawingQueue:
 
     def _queue(self, log: Path) -> None:
         self.episodes += 1
-        self._jobs.append(self._thread.submit(self._draw, log, self.episodes - 1))
+        self._jobs.append(self._thread.submit(self._render, log, self.episodes - 1))
 
-    def _draw(self, log: Path, index: int) -> None:
+    def _render(self, log: Path, index: int) -> None:
         writer = self._writer
         if writer.episodes != index:  # an earlier one failed, and order matters
             return

@@ -1,4 +1,4 @@
-"""An episode while it is being recorded: a journal on disk, which outlasts either process."""
+"""The journal file of the episode that is being recorded, which survives a crash."""
 
 import contextlib
 import secrets
@@ -17,8 +17,8 @@ from robot_sim.simulation.logbook import Log, log_from
 _POLL_SECONDS = 0.2
 
 
-class Take:
-    """The simulator appends to the journal if it can see it. Otherwise we fetch and append."""
+class Journal:
+    """The simulator appends to the file if it can access it. Otherwise we fetch and append."""
 
     def __init__(self, connection: Connection, path: Path, header: dict[str, Any]) -> None:
         self.connection, self.path, self._name = connection, path, secrets.token_hex(16)
@@ -33,7 +33,9 @@ class Take:
         try:
             self.path.write_bytes(self._head)
         except OSError as error:
-            raise DatasetError(f"Cannot write {self.path}: {error.strerror}. Mend that.") from None
+            raise DatasetError(
+                f"Cannot write {self.path}: {error.strerror}. Fix that, and start again."
+            ) from None
         try:
             arguments = fps, robot, sensors, self._name, str(self.path)
             self._is_shared = self.connection.call("open_log", *arguments)
@@ -82,17 +84,17 @@ class Take:
                 self._written = len(self._fetched)
 
 
-def _poll(take: "weakref.ref[Take]", stopped: threading.Event) -> None:
-    """It holds no reference in between, so it ends with a recorder that was never closed."""
+def _poll(journal: "weakref.ref[Journal]", stopped: threading.Event) -> None:
+    """Fetch regularly. The weak reference lets this end with a recorder that was never closed."""
     with contextlib.suppress(RobotSimError):
-        while not stopped.wait(_POLL_SECONDS) and (alive := take()):
+        while not stopped.wait(_POLL_SECONDS) and (alive := journal()):
             with contextlib.suppress(SimulatorTimeoutError):
                 alive.fetch()
             del alive
 
 
 def read_journal(path: Path) -> tuple[dict[str, Any], Log | None]:
-    """Return the recorder's header, and as much of the log as is whole."""
+    """Return the recorder's header, and as much of the log as is complete."""
     try:
         entries = entries_in(path.read_bytes())
         if not isinstance(header := next(entries, None), dict):

@@ -1,4 +1,4 @@
-"""Carrying out a click in a picture on a thread, so that planning never delays a key."""
+"""Driving or reaching to a clicked point, on a thread, so that planning never delays a key."""
 
 import contextlib
 import threading
@@ -28,15 +28,15 @@ def purposes_of(robot: Mapping[str, Any]) -> list[Purpose]:
     return [purpose for purpose, is_able in can.items() if is_able]
 
 
-class Errand:
-    """It begins at once. If this program stalls, the simulator brakes the base by itself."""
+class ClickMove:
+    """A move that begins at once. If this program stalls, the simulator brakes the base."""
 
     def __init__(self, connection: Connection, robot: str, click: Click) -> None:
         self._connection, self._robot, self._click = connection, robot, click
         self.is_moving = False
         self._outcome: str | Exception | None = None
         self._cancelled = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="robot_sim errand", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="robot_sim click", daemon=True)
         self._thread.start()
 
     @property
