@@ -2,17 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from robot_sim.core.lazy import lazy_attributes
+
 if TYPE_CHECKING:
     from robot_sim.houses.generation import make_house
     from robot_sim.houses.house import House
 
 __all__ = ["House", "make_house"]
 
-
-def __getattr__(name: str) -> object:
-    """Every simulation looks into `scenes`, and most need none of the rest."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from robot_sim.houses import generation
-
-    return getattr(generation, name)
+# Every simulation imports `scenes`, and most need nothing else from this package.
+__getattr__ = lazy_attributes(__name__, House="house", make_house="generation")

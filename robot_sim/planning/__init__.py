@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from robot_sim.core.lazy import lazy_attributes
 from robot_sim.planning.config import MppiConfig
 from robot_sim.planning.mppi import MppiPlanner
 from robot_sim.planning.spline import make_spline
@@ -11,10 +12,5 @@ if TYPE_CHECKING:
 
 __all__ = ["MppiConfig", "MppiPlanner", "OccupancyMap", "make_spline"]
 
-
-def __getattr__(name: str) -> object:
-    if name != "OccupancyMap":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from robot_sim.planning.navigation.occupancy import OccupancyMap  # which loads SciPy
-
-    return OccupancyMap
+# The maps import SciPy, which is slow.
+__getattr__ = lazy_attributes(__name__, OccupancyMap="navigation.occupancy")

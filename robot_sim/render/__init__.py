@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from robot_sim.core.lazy import lazy_attributes
 from robot_sim.render.lens import CameraIntrinsics
 
 if TYPE_CHECKING:
@@ -9,11 +10,5 @@ if TYPE_CHECKING:
 
 __all__ = ["CameraIntrinsics", "CpuRenderer"]
 
-
-def __getattr__(name: str) -> object:
-    # The renderer brings numba with it, which those who only need intrinsics should not pay for.
-    if name == "CpuRenderer":
-        from robot_sim.render.cpu_renderer import CpuRenderer
-
-        return CpuRenderer
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+# The renderer imports numba, which is slow, and the intrinsics do not need it.
+__getattr__ = lazy_attributes(__name__, CpuRenderer="cpu_renderer")

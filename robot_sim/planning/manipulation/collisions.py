@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.bodies import subtree
-from robot_sim.robots.ik import Floats
+from robot_sim.planning.geoms import HFIELD, PLANE, Floats, Ids, bounds_at, free_bodies, solid_geoms
 from robot_sim.robots.space import ConfigurationSpace, Path
 
-Ids = NDArray[np.intp]
 Frames = tuple[Floats, Floats]
 """The (k, n, 3) positions and (k, n, 3, 3) rotations of the moving geoms, in each of k poses."""
 
@@ -54,11 +53,11 @@ class Obstacles:
         meet = _may_collide(model, ours, both) & ~np.outer(together[:count], together)
         meet[:, :count] = np.triu(meet[:, :count], 1)
         meet &= ~np.outer(on_base[ours], is_own[both] & on_base[both])
-        self._low, self._high = _bounds(model, both, data.geom_xpos[both], _rotations(data, both))
+        poses = data.geom_xpos[both], _rotations(data, both)
+        self._low, self._high = bounds_at(model.geom_aabb[both], *poses)
         # The base rolls over the floor, rugs and sills, but not over loose things.
         is_fixed = model.body_dofnum[welds[both]] == 0
-        is_plane = model.geom_type[both] == int(mujoco.mjtGeom.mjGEOM_PLANE)
-        is_field = model.geom_type[both] == int(mujoco.mjtGeom.mjGEOM_HFIELD)
+        is_plane, is_field = model.geom_type[both] == PLANE, model.geom_type[both] == HFIELD
         is_low = self._high[:, 2] < data.xpos[robot.root, 2] + space.clearance
         is_level = is_plane & (data.geom_xmat[both, 8] > 0.9)
         meet &= ~np.outer(on_base[ours], is_fixed & (is_low | is_level | is_field))
@@ -78,7 +77,7 @@ class Obstacles:
 
     def below(self, height: float) -> Ids:
         """Return the geoms that do not reach above a height, and the planes."""
-        is_plane = self.space.model.geom_type[self._all] == int(mujoco.mjtGeom.mjGEOM_PLANE)
+        is_plane = self.space.model.geom_type[self._all] == PLANE
         return np.asarray(self._all[(self._high[:, 2] < height) | is_plane])
 
     def tolerating(self, *configurations: Floats) -> "Obstacles":
@@ -158,7 +157,7 @@ class Obstacles:
     ) -> Iterator[tuple[int, int, float]]:
         """Yield the row and column in `_limits`, and the distance, of each pair that is."""
         model, data, count = self.space.model, self.space.data, len(self._ours)
-        low, high = _bounds(model, self._ours, *frames)
+        low, high = bounds_at(model.geom_aabb[self._ours], *frames)
         low, high = low - self._reach, high + self._reach
         swept = low.min(axis=0), high.max(axis=0)
         everything = swept[0].min(axis=0, initial=math.inf), swept[1].max(axis=0, initial=-math.inf)
@@ -225,19 +224,6 @@ def held_body(space: ConfigurationSpace) -> int | None:
     return min((b for b in opposed if opposed[b] < -0.3), key=opposed.__getitem__, default=None)
 
 
-def free_bodies(model: mujoco.MjModel) -> NDArray[np.bool_]:
-    is_free = np.zeros(model.nbody, bool)
-    is_free[model.jnt_bodyid[model.jnt_type == int(mujoco.mjtJoint.mjJNT_FREE)]] = True
-    return is_free
-
-
-def solid_geoms(model: mujoco.MjModel) -> NDArray[np.bool_]:
-    """Return which geoms can collide with anything."""
-    solid = (model.geom_contype | model.geom_conaffinity) != 0
-    solid[model.pair_geom1] = solid[model.pair_geom2] = True
-    return np.asarray(solid)
-
-
 def _may_collide(model: mujoco.MjModel, rows: Ids, columns: Ids) -> NDArray[np.bool_]:
     """Apply MuJoCo's rules for which pairs make contacts."""
     one, other = rows[:, None], columns[None]
@@ -259,16 +245,6 @@ def _may_collide(model: mujoco.MjModel, rows: Ids, columns: Ids) -> NDArray[np.b
 
 def _rotations(data: mujoco.MjData, geoms: Ids) -> Floats:
     return np.asarray(data.geom_xmat[geoms].reshape(-1, 3, 3))
-
-
-def _bounds(
-    model: mujoco.MjModel, geoms: Ids, positions: Floats, rotations: Floats
-) -> tuple[Floats, Floats]:
-    """Return the lowest and highest corners of the geoms' boxes along the world's axes."""
-    boxes = model.geom_aabb[geoms]
-    centers = positions + np.einsum("...gij,gj->...gi", rotations, boxes[:, :3])
-    halves = np.einsum("...gij,gj->...gi", np.abs(rotations), boxes[:, 3:])
-    return centers - halves, centers + halves
 
 
 def _overlap(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> NDArray[np.bool_]:

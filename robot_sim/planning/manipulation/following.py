@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.motion import Motion, MotionFailed, standing_still
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator, clamp
 from robot_sim.robots.profile import advance
 from robot_sim.robots.space import ConfigurationSpace, Path

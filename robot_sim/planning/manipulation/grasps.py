@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.planning.geoms import UP, Floats
 from robot_sim.planning.manipulation.shapes import Cuts, Shape
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator
 
 _MAX_SLANT = 0.55  # rad between the closing line and a surface's normal, within rubber's friction
@@ -21,7 +21,6 @@ _PAD_HALF_HEIGHT = 0.011
 _MAX_PARTS, _MAX_LINES = 24, 80
 _FROM_STEEPEST = np.array([0.0, 0.35, 0.67, 1.0, 1.3, math.pi / 2, 2.1, 2.6])
 _AROUND_LINE = np.concatenate([_FROM_STEEPEST, -_FROM_STEEPEST[1:], [math.pi]])
-_UP = np.array([0.0, 0.0, 1.0])
 
 
 class Grasps(NamedTuple):
@@ -45,7 +44,7 @@ def find_grasps(
         center: The centre of mass.
     """
     points, across, widths, costs = _closing_lines(shape, center, mass, hand.widest)
-    steepest = np.where(np.abs(across[:, 2:]) > 0.99, (1.0, 0.0, 0.0), -_UP)
+    steepest = np.where(np.abs(across[:, 2:]) > 0.99, (1.0, 0.0, 0.0), -UP)
     steepest = _unit(steepest - across * (steepest * across).sum(axis=1, keepdims=True))
     cos, sin = np.cos(_AROUND_LINE)[:, None, None], np.sin(_AROUND_LINE)[:, None, None]
     ahead = (cos * steepest + sin * np.cross(across, steepest)).reshape(-1, 3)
@@ -105,7 +104,7 @@ def _trial_lines(shape: Shape, center: Floats) -> tuple[Floats, Floats]:
     parts = sorted(shape.parts, key=lambda part: -np.ptp(part.points, axis=0).sum())[:_MAX_PARTS]
     top, angles = shape.points[:, 2].max(), np.arange(12) * math.pi / 12
     axes = parts[0].axes
-    middles = [center, *(center + _UP * (top - center[2] - below) for below in (0.02, 0.045))]
+    middles = [center, *(center + UP * (top - center[2] - below) for below in (0.02, 0.045))]
     for axis in axes:
         along = (shape.points - center) @ axis
         middles += [
@@ -115,7 +114,7 @@ def _trial_lines(shape: Shape, center: Floats) -> tuple[Floats, Floats]:
         ]
     ways = [*np.column_stack([np.cos(angles), np.sin(angles), 0 * angles]), *axes]
     # Each part's own axes and faces, levelled too for a round thing that lies on its side.
-    ways += [way for way in np.cross(axes, _UP) if np.linalg.norm(way) > 0.3]
+    ways += [way for way in np.cross(axes, UP) if np.linalg.norm(way) > 0.3]
     if len(parts[0].normals) <= 24:
         ways += list(parts[0].normals)
     lines = [(middle, way) for middle in middles for way in ways]

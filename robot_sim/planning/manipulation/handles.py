@@ -16,14 +16,14 @@ from robot_sim.core import checks
 from robot_sim.core.bodies import require_within
 from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidValueError
-from robot_sim.planning.manipulation.collisions import Ids, Obstacles, free_bodies, held_body
+from robot_sim.planning.geoms import UP, Floats, Ids, free_bodies
+from robot_sim.planning.manipulation.collisions import Obstacles, held_body
 from robot_sim.planning.manipulation.following import Follower
-from robot_sim.planning.manipulation.visits import GRAZING, NEAR, UP, Visit, straight, way_to
+from robot_sim.planning.manipulation.visits import GRAZING, NEAR, Visit, straight, way_to
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.catalog import space_of
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator, angles_of
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z
 

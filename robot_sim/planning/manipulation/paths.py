@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.manipulation.collisions import Obstacles
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.space import Path
 
 _MAX_SAMPLES = 400

@@ -9,7 +9,8 @@ import numpy as np
 
 from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidValueError
-from robot_sim.planning.manipulation.collisions import Obstacles, free_bodies, held_body
+from robot_sim.planning.geoms import UP, Floats, free_bodies
+from robot_sim.planning.manipulation.collisions import Obstacles, held_body
 from robot_sim.planning.manipulation.grasps import Grasps, find_grasps
 from robot_sim.planning.manipulation.shapes import Shape, geoms_of
 from robot_sim.planning.manipulation.visits import (
@@ -17,7 +18,6 @@ from robot_sim.planning.manipulation.visits import (
     GRAZING,
     MAX_STANCES,
     NEAR,
-    UP,
     Search,
     Visit,
     slipped,
@@ -27,7 +27,6 @@ from robot_sim.planning.manipulation.visits import (
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.catalog import space_of
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import ConfigurationSpace, Path
 

@@ -12,7 +12,8 @@ from robot_sim.core import checks
 from robot_sim.core.bodies import subtree
 from robot_sim.core.parts import names_of
 from robot_sim.errors import InvalidValueError, UnknownNameError
-from robot_sim.planning.manipulation.collisions import Obstacles, held_body, solid_geoms
+from robot_sim.planning.geoms import UP, Floats, solid_geoms
+from robot_sim.planning.manipulation.collisions import Obstacles, held_body
 from robot_sim.planning.manipulation.shapes import Shape, geoms_of
 from robot_sim.planning.manipulation.spots import Spots, is_walled, spot_under, spots_on
 from robot_sim.planning.manipulation.visits import (
@@ -20,7 +21,6 @@ from robot_sim.planning.manipulation.visits import (
     GRAZING,
     MAX_STANCES,
     NEAR,
-    UP,
     Search,
     Visit,
     slipped,
@@ -30,7 +30,6 @@ from robot_sim.planning.manipulation.visits import (
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.robots.catalog import space_of
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator, angles_of
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z, quat_of
 

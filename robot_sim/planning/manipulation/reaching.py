@@ -10,6 +10,7 @@ import numpy as np
 from robot_sim.core import checks
 from robot_sim.core.bodies import require_within
 from robot_sim.errors import InvalidTypeError, UnknownNameError
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.manipulation.collisions import (
     TOUCHING,
     Obstacles,
@@ -19,7 +20,6 @@ from robot_sim.planning.manipulation.collisions import (
 from robot_sim.planning.manipulation.paths import find_path
 from robot_sim.planning.manipulation.ways import Way, WayFinder, travel
 from robot_sim.planning.motion import Motion, MotionFailed
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator, angles_of, rotation_of, turn_between
 from robot_sim.robots.space import ConfigurationSpace, Path, is_solved
 

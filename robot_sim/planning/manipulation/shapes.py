@@ -8,10 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.bodies import subtree
-from robot_sim.planning.manipulation.collisions import Ids, solid_geoms
-from robot_sim.robots.ik import Floats
+from robot_sim.planning.geoms import (
+    AXES,
+    CYLINDER,
+    MESH,
+    PLANE,
+    SDF,
+    SPHERE,
+    UP,
+    Floats,
+    Ids,
+    hull_points,
+    solid_geoms,
+)
 
-_Geom = mujoco.mjtGeom
 _MAX_FACES = 256
 
 
@@ -20,8 +30,7 @@ def _ring(count: int, height: float = 0.0) -> Floats:
     return np.column_stack([radius * np.cos(angles), radius * np.sin(angles), [height] * count])
 
 
-_AXES = np.vstack([np.eye(3), -np.eye(3)])
-_AROUND = np.vstack([_AXES[[2, 5]], _ring(32)])
+_AROUND = np.vstack([AXES[[2, 5]], _ring(32)])
 _EVERY_WAY = np.vstack(
     [_AROUND, *(_ring(32 - 5 * abs(k), math.sin(k * math.pi / 12)) for k in range(-5, 6) if k)]
 )
@@ -98,29 +107,22 @@ def geoms_of(model: mujoco.MjModel, body: int) -> Ids:
 
 
 def _part(model: mujoco.MjModel, data: mujoco.MjData, geom: int) -> Part:
-    kind, size = _Geom(model.geom_type[geom]), model.geom_size[geom]
+    kind, size = model.geom_type[geom], model.geom_size[geom]
     position, rotation = data.geom_xpos[geom], data.geom_xmat[geom].reshape(3, 3)
-    if kind == _Geom.mjGEOM_PLANE:
+    if kind == PLANE:
         return Part(np.empty((0, 3)), rotation.T[2:], rotation.T[2:] @ position, rotation.T.copy())
     normals = ways = np.vstack([_EVERY_WAY, rotation[2], -rotation[2]])  # with up and down
-    if kind == _Geom.mjGEOM_SPHERE:
-        points = size[0] * ways
-    elif kind == _Geom.mjGEOM_CAPSULE:
-        points = size[0] * ways + np.outer(np.sign(ways[:, 2]), (0, 0, size[1]))
-    elif kind == _Geom.mjGEOM_ELLIPSOID:
-        points = size**2 * ways / np.linalg.norm(size * ways, axis=1, keepdims=True)
-    elif kind == _Geom.mjGEOM_CYLINDER:
-        rim, half = size[0] * _ring(32), size[1] * _AXES[2]
+    points = hull_points(model, geom, ways)
+    if kind == CYLINDER:
+        rim, half = size[0] * _ring(32), size[1] * UP
         points, normals = np.vstack([rim + half, rim - half]), _AROUND
-    elif kind in (_Geom.mjGEOM_MESH, _Geom.mjGEOM_SDF):
+    elif kind in (MESH, SDF):
         mesh = model.geom_dataid[geom]
-        points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
         faces = model.mesh_polynormal[model.mesh_polyadr[mesh] :][: model.mesh_polynum[mesh]]
         if 4 <= len(faces) <= _MAX_FACES:
             normals = faces
         points = points[np.unique((points @ np.vstack([ways, normals]).T).argmax(axis=0))]
-    else:
-        box = model.geom_aabb[geom]
-        points, normals = box[:3] + box[3:] * (2 * np.array([*np.ndindex(2, 2, 2)]) - 1), _AXES
+    elif not SPHERE <= kind <= CYLINDER:
+        normals = AXES
     points, normals = position + points @ rotation.T, normals @ rotation.T
     return Part(points, normals, (points @ normals.T).max(axis=0), rotation.T.copy())

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from robot_sim.planning.manipulation.collisions import Ids
+from robot_sim.planning.geoms import UP, Floats, Ids
 from robot_sim.planning.manipulation.shapes import Shape
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.space import about_z
 
-_UP = np.array([0.0, 0.0, 1.0])
 _LEVEL = 0.9  # the cosine of the steepest slope on which a thing is put
 _STEP = 0.012  # m between surfaces that count as different levels
 _SPACING, _GRID = 0.04, (11, 31)  # m, and the fewest and most places along a side
@@ -90,7 +88,7 @@ def is_walled(shape: Shape, point: Floats) -> bool:
 def _tops(shape: Shape, places: Floats) -> Floats:
     """Return the (n, parts) heights of the level, uncovered tops at (n, 2) places, or -inf."""
     cuts = shape.cut(
-        np.column_stack([places, np.zeros(len(places))]), np.tile(_UP, (len(places), 1))
+        np.column_stack([places, np.zeros(len(places))]), np.tile(UP, (len(places), 1))
     )
     tops = np.where(cuts.leave_cos > _LEVEL, cuts.leave, -math.inf)
     for part in range(tops.shape[1]):

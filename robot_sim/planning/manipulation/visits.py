@@ -4,16 +4,13 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.manipulation.collisions import Obstacles
 from robot_sim.planning.manipulation.ways import Way, WayFinder
 from robot_sim.planning.motion import MotionFailed
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import Path
 
-UP = np.array([0.0, 0.0, 1.0])
 NEAR, GRAZING = 0.005, 0.001
 """The metres that the hand keeps at its goal from other things, and from what lies under it."""
 COST_A_SECOND = 0.04

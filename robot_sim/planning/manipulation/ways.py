@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.manipulation.collisions import Obstacles
 from robot_sim.planning.manipulation.following import Follower
 from robot_sim.planning.manipulation.paths import find_path, simple_path
 from robot_sim.planning.motion import Motion, MotionFailed
 from robot_sim.planning.navigation.navigate import Navigator
 from robot_sim.planning.navigation.search import AT_GOAL
-from robot_sim.robots.ik import Floats
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z
 

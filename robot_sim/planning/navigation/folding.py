@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot_sim.core.bodies import subtree
+from robot_sim.planning.geoms import Floats, bounding_boxes, obstacle_geoms
 from robot_sim.planning.motion import Motion, MotionFailed, standing_still
 from robot_sim.planning.navigation.carrying import arm_bodies
 from robot_sim.planning.navigation.footprint import Footprint
-from robot_sim.planning.navigation.grid import Floats
-from robot_sim.planning.navigation.shapes import bounding_boxes, obstacle_geoms, points_of
+from robot_sim.planning.navigation.shapes import points_of
 from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.profile import advance
 
@@ -31,13 +31,13 @@ class Fold(NamedTuple):
 
 def plan_fold(hand: Manipulator, carried: Sequence[int]) -> Fold | None:
     """Return the way to the narrowest posture that the arm can get to, unless it is there."""
-    trial, start = _Trial(hand, carried), hand.posture()
-    present = trial.radius(start)
-    ways = [way for way in hand.ways_to_fold(start) if trial.radius(way[-1]) < present - 0.015]
+    checker, start = _PostureChecker(hand, carried), hand.posture()
+    present = checker.radius(start)
+    ways = [way for way in hand.ways_to_fold(start) if checker.radius(way[-1]) < present - 0.015]
     # Of those that are about as narrow, the first moves least.
-    for way in sorted(ways, key=lambda way: round(trial.radius(way[-1]) / 0.03)):
-        if all(map(trial.is_free, [start, *way], way)):
-            return Fold(way, Footprint(hand, trial.posed(way[-1]), carried))
+    for way in sorted(ways, key=lambda way: round(checker.radius(way[-1]) / 0.03)):
+        if all(map(checker.is_free, [start, *way], way)):
+            return Fold(way, Footprint(hand, checker.posed(way[-1]), carried))
     return None
 
 
@@ -58,15 +58,15 @@ def fold(hand: Manipulator, dt: float, postures: Sequence[Floats]) -> Motion:
     yield action
 
 
-class _Trial:
-    """Tries postures in a copy of the data, in which what is held moves with the hand."""
+class _PostureChecker:
+    """Checks postures in a copy of the data, in which what is held moves with the hand."""
 
     def __init__(self, hand: Manipulator, carried: Sequence[int]) -> None:
         self._hand, self._model = hand, (model := hand.robot.model)
         self._data = data = copy.copy(hand.robot.data)
         mujoco.mj_kinematics(model, data)
         self._radii: dict[bytes, float] = {}
-        self._verdicts: dict[bytes, bool] = {}
+        self._is_free: dict[bytes, bool] = {}
         axes = data.xmat[hand.hand_body].reshape(3, 3)
         held = [body for body in carried if math.dist(data.xipos[body], hand.position()) < 0.3]
         self._grips = [
@@ -111,13 +111,13 @@ class _Trial:
 
     def is_free(self, start: Floats, end: Floats) -> bool:
         """Tell whether the arm keeps a margin from everything, or the distance that it has now."""
-        if (key := start.tobytes() + end.tobytes()) not in self._verdicts:
-            self._verdicts[key] = all(
+        if (key := start.tobytes() + end.tobytes()) not in self._is_free:
+            self._is_free[key] = all(
                 distance >= self._first.get(pair, _MARGIN) - 0.003
                 for _ in map(self.posed, self._between(start, end))
                 for pair, distance in self._distances().items()
             )
-        return self._verdicts[key]
+        return self._is_free[key]
 
     def _between(self, start: Floats, end: Floats) -> Iterator[Floats]:
         tolerances = np.array([pace.tolerance for pace in self._hand.paces])

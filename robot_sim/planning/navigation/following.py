@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from robot_sim.planning.navigation.grid import Floats
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.navigation.legs import Leg
 from robot_sim.robots.angles import wrap_angle
 from robot_sim.robots.manipulator import Manipulator, Twist, clamp

@@ -10,9 +10,9 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
+from robot_sim.planning.geoms import Floats, obstacle_geoms
 from robot_sim.planning.navigation.carrying import arm_bodies
-from robot_sim.planning.navigation.grid import Floats
-from robot_sim.planning.navigation.shapes import obstacle_geoms, points_of
+from robot_sim.planning.navigation.shapes import points_of
 from robot_sim.planning.navigation.voxels import Voxels
 from robot_sim.robots.manipulator import Manipulator
 

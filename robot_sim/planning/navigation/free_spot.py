@@ -9,10 +9,10 @@ import scipy
 from numpy.typing import NDArray
 
 from robot_sim.errors import ModelError
+from robot_sim.planning.geoms import HFIELD, PLANE, Floats, bounding_boxes, obstacle_geoms
 from robot_sim.planning.navigation.footprint import Footprint, FreeSpace
-from robot_sim.planning.navigation.grid import Floats, Grid
+from robot_sim.planning.navigation.grid import Grid
 from robot_sim.planning.navigation.lattice import HEADINGS, TIGHT
-from robot_sim.planning.navigation.shapes import HFIELD, PLANE, bounding_boxes, obstacle_geoms
 from robot_sim.planning.navigation.voxels import voxelize
 from robot_sim.robots.manipulator import Manipulator
 

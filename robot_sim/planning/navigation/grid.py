@@ -6,7 +6,7 @@ import numpy as np
 import scipy  # which loads its parts on first use
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from robot_sim.planning.geoms import Floats
 
 RESOLUTION = 0.025
 MAX_CELLS = 12_000_000

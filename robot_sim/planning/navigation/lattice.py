@@ -10,8 +10,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.navigation.footprint import ROOMY, FreeSpace
-from robot_sim.planning.navigation.grid import Floats
 
 Ints = NDArray[np.int32]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.navigation.footprint import ROOMY, FreeSpace
-from robot_sim.planning.navigation.grid import Floats
 
 _STEP = 0.025  # m that any point of the robot moves between two checks
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from robot_sim.planning.geoms import Floats, obstacle_geoms
 from robot_sim.planning.navigation.footprint import Footprint, floor_under
-from robot_sim.planning.navigation.grid import RESOLUTION, Floats, Grid
+from robot_sim.planning.navigation.grid import RESOLUTION, Grid
 from robot_sim.planning.navigation.occupancy import extent_of
-from robot_sim.planning.navigation.shapes import obstacle_geoms
 from robot_sim.planning.navigation.voxels import Voxels, voxelize
 from robot_sim.robots.manipulator import Manipulator, Twist
 

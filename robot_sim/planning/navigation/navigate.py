@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.motion import Motion, MotionFailed, standing_still
 from robot_sim.planning.navigation.carrying import carried_bodies, name_of
 from robot_sim.planning.navigation.folding import fold
 from robot_sim.planning.navigation.following import Follower, OffCourse, Stalled
 from robot_sim.planning.navigation.footprint import Footprint, FreeSpace
-from robot_sim.planning.navigation.grid import Floats, Grid
+from robot_sim.planning.navigation.grid import Grid
 from robot_sim.planning.navigation.legs import clearances
 from robot_sim.planning.navigation.maps import LidarMap, Map, TrueMap
 from robot_sim.planning.navigation.planner import Planner, Route

@@ -12,8 +12,8 @@ from robot_sim.core import checks
 from robot_sim.core.bodies import subtree
 from robot_sim.core.parts import id_of
 from robot_sim.errors import InvalidTypeError, InvalidValueError
-from robot_sim.planning.navigation.grid import MAX_CELLS, RESOLUTION, Floats, Grid
-from robot_sim.planning.navigation.shapes import PLANE, bounding_boxes, obstacle_geoms
+from robot_sim.planning.geoms import PLANE, Floats, bounding_boxes, obstacle_geoms
+from robot_sim.planning.navigation.grid import MAX_CELLS, RESOLUTION, Grid
 from robot_sim.planning.navigation.voxels import MAX_HEIGHT, voxelize
 
 _BORDER = 0.5  # m around the scene

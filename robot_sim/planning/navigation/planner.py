@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.motion import MotionFailed
 from robot_sim.planning.navigation.carrying import name_of
 from robot_sim.planning.navigation.folding import Fold, plan_fold
 from robot_sim.planning.navigation.footprint import Footprint, FreeSpace
-from robot_sim.planning.navigation.grid import MAX_CELLS, RESOLUTION, Floats, Grid
+from robot_sim.planning.navigation.grid import MAX_CELLS, RESOLUTION, Grid
 from robot_sim.planning.navigation.lattice import TIGHT
 from robot_sim.planning.navigation.legs import Leg, direct_ways, least_clearances
 from robot_sim.planning.navigation.maps import Map

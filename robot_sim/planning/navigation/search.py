@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
+from robot_sim.planning.geoms import Floats
 from robot_sim.planning.navigation.footprint import FreeSpace
-from robot_sim.planning.navigation.grid import Floats
 from robot_sim.planning.navigation.lattice import HEADINGS, OPEN, TIGHT, Lattice, cost_per_metre
 from robot_sim.planning.navigation.legs import Leg, clearances, direct_ways, least_clearances
 

@@ -5,8 +5,9 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from robot_sim.planning.navigation.grid import Floats, Grid
-from robot_sim.planning.navigation.shapes import HFIELD, bounding_boxes, faces_of
+from robot_sim.planning.geoms import HFIELD, Floats, bounding_boxes
+from robot_sim.planning.navigation.grid import Grid
+from robot_sim.planning.navigation.shapes import faces_of
 
 _SLICE, _SLICES = 0.03, 64
 MAX_HEIGHT = _SLICE * _SLICES
@@ -47,28 +48,28 @@ def voxelize(
 
     A surface within `step` metres of the floor, such as a rug's or a sill's, counts as ground.
     """
-    painter, (lows, highs) = _Painter(grid, floor, step), bounding_boxes(model, data)
+    raster, (lows, highs) = _Rasterizer(grid, floor, step), bounding_boxes(model, data)
     near = (highs > (*grid.low, floor - step)) & (lows < (*grid.high, floor + MAX_HEIGHT))
     is_loose = model.body_dofnum[model.body_weldid[model.geom_bodyid]] > 0
     is_loose &= (highs - lows)[:, :2].min(axis=1) < _SMALLEST_RUG
     for geom in np.flatnonzero(geoms & near.all(axis=1)).tolist():
-        cells, x, y = painter.window(lows[geom], highs[geom])
+        cells, x, y = raster.window(lows[geom], highs[geom])
         if model.geom_type[geom] == HFIELD:
             bottom, top = np.array(lows[geom, 2]), _terrain(model, data, geom, x, y)
         else:
             bottom, top = _heights(*faces_of(model, data, geom), x, y, grid.resolution / 2)
         bottom, top = np.maximum(bottom, lows[geom, 2]), np.minimum(top, highs[geom, 2])
-        painter.paint(cells, bottom, top, geom, is_loose=is_loose[geom])
+        raster.fill(cells, bottom, top, geom, is_loose=is_loose[geom])
     for flex in np.flatnonzero((model.flex_contype | model.flex_conaffinity) & 1):
         points = data.flexvert_xpos[model.flex_vertadr[flex] :][: model.flex_vertnum[flex]]
         radius = model.flex_radius[flex]
         low, high = points.min(axis=0) - radius, points.max(axis=0) + radius
         is_small = (high - low)[:2].min() < _SMALLEST_RUG
-        painter.paint(painter.window(low, high)[0], low[2], high[2], -1, is_loose=is_small)
-    return painter.voxels
+        raster.fill(raster.window(low, high)[0], low[2], high[2], -1, is_loose=is_small)
+    return raster.voxels
 
 
-class _Painter:
+class _Rasterizer:
     def __init__(self, grid: Grid, floor: float, step: float) -> None:
         self.voxels, self._floor, self._step = Voxels(grid), floor, step
         self.voxels.has_ground[:] = False
@@ -85,7 +86,7 @@ class _Painter:
         )
         return (rows, columns), self._x[:, columns], self._y[rows]
 
-    def paint(
+    def fill(
         self, cells: tuple[slice, slice], bottom: Floats, top: Floats, geom: int, *, is_loose: bool
     ) -> None:
         voxels, bottom, top = self.voxels, bottom - self._floor, top - self._floor
