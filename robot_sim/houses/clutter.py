@@ -12,7 +12,7 @@ from robot_sim.houses.geometry import Pose
 from robot_sim.houses.records import Furniture, LooseObject, Room, Surface, Vector
 from robot_sim.houses.things import Thing
 
-# Between things: room for a gripper's fingers while there is any, and then less.
+# Metres between things, tried in turn. The first leaves room for a gripper's fingers.
 _GAPS = (0.1, 0.06, 0.03, *[0.01] * 5)
 _TRIES = 12  # things and places, with each gap
 _IN_SIGHT = 3
@@ -22,6 +22,7 @@ _CHILLED = ("apple", "orange", "lemon", "pear", "carrot", "can", "bottle", "milk
 class _Place(NamedTuple):
     support: str
     room: str
+    room_category: str
     compartment: str | None
     surface: Surface
     suits: list[str]
@@ -36,7 +37,7 @@ def free_spot(
     gap: float,
     rng: np.random.Generator,
 ) -> tuple[Vector, float] | None:
-    """Draw a position and a heading for a thing. Return None if it does not fit there."""
+    """Sample a position and a heading for a thing. Return None if it does not fit there."""
     turn, x, y = rng.uniform(-math.pi, math.pi), rng.uniform(-1, 1), rng.uniform(-1, 1)
     cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
     depth = surface.size[0] - cos * size[0] - sin * size[1]
@@ -58,15 +59,15 @@ def scatter(
     assets: Assets,
     rng: np.random.Generator,
 ) -> list[tuple[Thing, LooseObject]]:
-    """Draw up to `count` things that suit their rooms, and that differ while they can."""
+    """Place up to `count` things that suit their rooms, repeating categories only if need be."""
     places = _places(rooms, furniture, things.categories(assets))
     placed: list[tuple[Thing, LooseObject]] = []
     for index in range(count):
         # Each room in turn gets its first few, in plain sight.
         room = list(rooms)[index % len(rooms)]
         tops = [each for each in places if each.room == room and not each.compartment]
-        found = _draw(tops, placed, assets, rng) if index < _IN_SIGHT * len(rooms) else None
-        if not (found := found or _draw(places, placed, assets, rng)):
+        found = _sample(tops, placed, assets, rng) if index < _IN_SIGHT * len(rooms) else None
+        if not (found := found or _sample(places, placed, assets, rng)):
             break
         placed.append(found)
     return placed
@@ -79,18 +80,19 @@ def _places(
 ) -> list[_Place]:
     places = []
     for name, piece in furniture.items():
-        suits = [each for each in categories if rooms[piece.room].category in categories[each]]
+        room = piece.room, rooms[piece.room].category
+        suits = [each for each in categories if room[1] in categories[each]]
         for surface in piece.surfaces:
             weight = math.sqrt(math.prod(surface.size)) * (0.3 if piece.category == "bed" else 1)
-            places.append(_Place(name, piece.room, None, surface, suits, weight))
+            places.append(_Place(name, *room, None, surface, suits, weight))
         for each in piece.compartments:
             held = [c for c in suits if c in _CHILLED] if each.kind == "fridge" else suits
             weight = {"fridge": 0.3, "cupboard": 0.1, "drawer": 0.04}[each.kind]
-            places.append(_Place(name, piece.room, each.name, each.inside, held, weight))
+            places.append(_Place(name, *room, each.name, each.inside, held, weight))
     return [each for each in places if each.suits]
 
 
-def _draw(
+def _sample(
     places: list[_Place],
     placed: list[tuple[Thing, LooseObject]],
     assets: Assets,
@@ -102,7 +104,7 @@ def _draw(
         for _ in range(_TRIES):
             place = places[int(np.searchsorted(weights, weights[-1] * rng.random()))]
             category = min(place.suits, key=lambda each: used.count(each) + 1.3 * rng.random())
-            thing = things.make_thing(category, rng, assets=assets)
+            thing = things.make_thing(category, rng, assets=assets, room=place.room_category)
             x, y, z = thing.size.tolist()
             near = [each for each in others if each.room == place.room]
             spots = (free_spot(place.surface, (x, y, z), near, gap, rng) for _ in range(10))

@@ -7,11 +7,14 @@ import trimesh
 from PIL import Image
 
 from robot_sim import RobotSimError
+from robot_sim.houses import make_house
 from robot_sim.houses.assets import read_assets
 from robot_sim.houses.textures import add_material
 from robot_sim.houses.things import CATEGORIES, COLORS, categories, make_thing
 from robot_sim.houses.things.imported import color_name
 from tests.houses.test_things import on_a_table, require_at_rest, seen_points
+
+SLANTED_SHEET = trimesh.Trimesh([(0, 0, 0), (0.1, 0, 0.05), (0, 0.1, 0.1)], [(0, 1, 2)])
 
 
 @pytest.fixture(autouse=True)
@@ -79,6 +82,16 @@ def test_a_round_textured_thing_stays_put_and_is_named_by_its_colour(tmp_path):
         make_thing("apple", np.random.default_rng(0), "green", assets)
 
 
+def test_each_mesh_of_a_category_keeps_to_its_own_rooms(tmp_path):
+    colors = {"office": "red", "bathroom": "blue"}
+    for room, color in colors.items():
+        write(tmp_path, f"things/cone/{room}.stl", cone())
+        write(tmp_path, f"things/cone/{room}.toml", f'rooms = ["{room}"]\ncolor = "{color}"')
+    for room, color in colors.items():
+        things = make_house(0, [room], 12, assets=[tmp_path]).objects.values()
+        assert {each.color for each in things if each.category == "cone"} == {color}
+
+
 def test_each_colour_is_called_by_its_own_name():
     assert [color_name(rgb) for rgb in COLORS.values()] == list(COLORS)
 
@@ -108,6 +121,7 @@ def test_own_images_replace_a_kind_in_their_own_colours(tmp_path):
         ({"things/mug/a.stl": cone(), "things/mug/thing.toml": "mass = -1"}, "wrong `mass`"),
         ({"things/mug/a.stl": cone(), "things/mug/a.toml": 'rooms = ["kichen"]'}, "'kitchen'"),
         ({"things/mug/a.stl": cone(), "things/mug/a.toml": 'color = "Red"'}, "mean 'red'"),
+        ({"things/mug/a.stl": SLANTED_SHEET}, "a.stl is flat"),
         ({"textures/wod/a.png": ""}, "Did you mean 'wood'"),
         ({"textures/wood/a.png": ""}, "Cannot read the texture"),
     ],

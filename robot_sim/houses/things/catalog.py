@@ -1,4 +1,4 @@
-"""Drawing a thing of a category."""
+"""Making a thing of a category, with a random size and colour."""
 
 import functools
 from typing import TYPE_CHECKING
@@ -25,13 +25,16 @@ _SIZES = (0.86, 0.93, 1.0)
 
 
 def categories(assets: "Assets | None" = None) -> dict[str, tuple[str, ...]]:
-    """Return `CATEGORIES` with those of a user's folders."""
+    """Return `CATEGORIES`, together with the categories of a user's folders."""
     own = assets.things if assets else {}
-    return CATEGORIES | {name: things[0].rooms for name, things in own.items()}
+    return CATEGORIES | {
+        name: tuple(dict.fromkeys(room for each in things for room in each.rooms))
+        for name, things in own.items()
+    }
 
 
 def colors_of(category: str) -> list[str]:
-    """Return the colours in which a built-in category is usually drawn."""
+    """Return the usual colours of a built-in category."""
     return DESIGNS[category].colors.split()
 
 
@@ -40,18 +43,22 @@ def make_thing(
     rng: np.random.Generator,
     color: str | None = None,
     assets: "Assets | None" = None,
+    room: str | None = None,
 ) -> Thing:
-    """Draw a thing's size and shade.
+    """Return a thing with a random size and shade.
 
     Args:
-        color: One of `COLORS`. By default, one that suits the category is drawn.
+        category: One of `categories(assets)`.
+        rng: The source of the random choices.
+        color: One of `COLORS`. By default, one that suits the category is chosen.
         assets: A user's meshes, which take the place of a built-in category of the same name.
+        room: A category of room. Of a user's meshes, only those that belong there are chosen.
     """
     choice, size, shade = rng.random(), _SIZES[rng.integers(len(_SIZES))], rng.uniform(0.9, 1.04)
     if assets and category in assets.things:
-        own = [each for each in assets.things[category] if color in (None, each.color)]
-        if not own:
-            known = dict.fromkeys(each.color for each in assets.things[category])
+        suitable = [each for each in assets.things[category] if room in (None, *each.rooms)]
+        if not (own := [each for each in suitable if color in (None, each.color)]):
+            known = dict.fromkeys(each.color for each in suitable)
             raise UnknownNameError.among(f"{category} of the color", color, known)
         return own[int(choice * len(own))]
     if category not in DESIGNS:
@@ -87,6 +94,6 @@ def _built(category: str) -> tuple[dict[Rgb | None, bytes], list[Solid], Floats]
     surfaces: dict[Rgb | None, Surface] = {None: main}
     surfaces.update(details.items())
     points = np.vstack([each.points for each in surfaces.values()])
-    # Rounded, so that the last bits of a machine's sines do not make another file of it.
+    # Rounded, so that every machine writes the same file however it computes sines.
     meshes = {rgb: to_msh(s.points.round(3) + 0.0, s.faces) for rgb, s in surfaces.items()}
     return meshes, solids, np.array([points.min(axis=0) * (1, 1, 0), points.max(axis=0)])

@@ -75,7 +75,7 @@ def cylinder(radius: float, low: float, high: float, x: float = 0) -> Solid:
 def box(
     length: float, width: float, low: float, high: float, x: float = 0, y: float = 0, yaw: float = 0
 ) -> Solid:
-    """`yaw` is in degrees."""
+    """Return a box that collides, turned by `yaw` degrees."""
     size, half = (length / 2, width / 2, (high - low) / 2), math.radians(yaw) / 2
     quat = math.cos(half), 0.0, 0.0, math.sin(half)
     return Solid(mujoco.mjtGeom.mjGEOM_BOX, size, (x, y, (low + high) / 2), quat)

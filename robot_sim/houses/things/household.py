@@ -21,7 +21,7 @@ def _around(shape: Surface, count: int) -> Surface:
 
 
 def book() -> Shape:
-    """It stands, since no gripper spans a book that lies flat."""
+    """Return a standing book, since no gripper spans one that lies flat."""
     boards = slab(112, 3, 0, 165).copies([(0, 16.5, 0), (0, -16.5, 0)])
     spine = slab(8, 36, 0, 165, 3).at(-53)
     title = slab(66, 36.8, 112, 130) + slab(44, 36.8, 96, 102)
@@ -89,7 +89,7 @@ def rubber_duck() -> Shape:
 
 
 def shoe() -> Shape:
-    """A child's."""
+    """Return a child's shoe, which is small enough to grasp."""
     foot = (152, 56, 10), (148, 54, 24, -1), (124, 50, 36, -12), (92, 46, 48, -28)
     upper = stack(*foot, (70, 44, 64, -39), (64, 38, 65, -39), corner=24)
     laces = slab(4, 28, 0, 4).copies([(x, 0, 54 - 0.5 * x) for x in (2, 12, 22, 32)])

@@ -1,6 +1,7 @@
 """Making a thing of a user's mesh file."""
 
 import colorsys
+import functools
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Settings(BaseModel):
-    """What a file does not say about itself."""
+    """What a mesh file does not say about itself, from the TOML files beside it."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -66,7 +67,8 @@ def read_thing(
     if min(high - low) * scale < 0.001:
         raise ModelError(f"{file} is less than a millimetre thick, so it cannot be a loose thing.")
     key = ["thing", code_version(__file__), mesh["whole"], mesh["parts"], turn.tolist()]
-    files, hull, volume, foot, seen = cache.remembered(key, lambda: _prepared(mesh, turn, cache))
+    prepare = functools.partial(_prepared, file, mesh, turn, cache)
+    files, hull, volume, foot, seen = cache.remembered(key, prepare)
     plain = COLORS[settings.color or "gray"]
     return Thing(
         category=category,
@@ -115,9 +117,11 @@ def _scale(file: Path, longest: float, settings: Settings) -> float:
 
 
 def _prepared(
-    mesh: Mesh, turn: Floats, cache: Cache
+    file: Path, mesh: Mesh, turn: Floats, cache: Cache
 ) -> tuple[list[str], str, float, list[float], str | None]:
     """Return the turned parts, the hull, its volume, its foot, and the main colour if any."""
+    from scipy.spatial import QhullError
+
     files, colors, areas = [], [], []
     for part in mesh["parts"]:
         points, faces = from_msh(content := Path(part["file"]).read_bytes())
@@ -129,7 +133,11 @@ def _prepared(
             colors.append(np.broadcast_to(np.multiply(part["rgba"][:3], texels), a.shape))
             areas.append(np.linalg.norm(np.cross(b - a, c - a), axis=1))
     seen = _main_color(np.vstack(colors), np.concatenate(areas)) if colors else None
-    hull, volume, foot = _standing_hull(from_msh(Path(mesh["whole"]).read_bytes())[0] @ turn.T)
+    whole = from_msh(Path(mesh["whole"]).read_bytes())[0] @ turn.T
+    try:
+        hull, volume, foot = _standing_hull(whole)
+    except QhullError:
+        raise ModelError(f"{file} is flat, so it cannot be a loose thing.") from None
     return files, cache.store(to_msh(hull.points, hull.faces), ".msh"), volume, foot, seen
 
 

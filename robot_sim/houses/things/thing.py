@@ -16,7 +16,7 @@ from robot_sim.loading.meshes.geoms import HIDDEN
 
 
 class Part(NamedTuple):
-    """A mesh that is seen. Its files are in the cache."""
+    """A visible mesh. Its files are in the cache."""
 
     file: str
     rgba: tuple[float, ...]
@@ -50,7 +50,8 @@ class Thing:
         """Add it as a free body, which is at rest if `position` is on a level surface.
 
         Args:
-            name: Of the body and of its joint.
+            spec: The model to add it to.
+            name: The name of the body and of its joint.
             position: (3,) metres in the world.
             heading: Radians about z.
         """
@@ -91,7 +92,7 @@ class Thing:
 
 
 def _material(spec: mujoco.MjSpec, part: Part) -> str:
-    """The colour is the geom's own, so that things share their materials."""
+    """Return a shared material's name. Each geom has its own colour, so few are needed."""
     name = f"thing_{part.specular}"
     name += f"_{Path(part.texture).stem[:12]}" if part.texture else ""
     if spec.material(name) is None:
