@@ -61,6 +61,21 @@ def test_the_ground_is_told_from_what_is_in_the_way():
     assert found.clearance([(1, 1.5), (2.7, -1)]) == pytest.approx(0.3, abs=0.026)
 
 
+@pytest.mark.parametrize("sleep", [0, mujoco.mjtEnableBit.mjENBL_SLEEP])
+def test_things_are_where_the_data_puts_them_even_before_a_forward_pass(sleep):
+    model = scene(
+        '<body pos="1 0 .2"><freejoint/><geom size=".2"/></body>'
+        '<body pos="0 1 .2" mocap="true"><geom size=".2"/></body>'
+    )
+    model.opt.enableflags |= sleep
+    data = mujoco.MjData(model)
+    data.qpos[0] = data.mocap_pos[0, 1] = -1
+    found = OccupancyMap.from_model(model, data, bounds=((-2, -2), (2, 2)))
+    assert found.clearance([(1, 0), (0, 1), (-1, 0), (0, -1)]) == pytest.approx(
+        [2**0.5 - 0.2] * 2 + [0, 0], abs=0.03
+    )
+
+
 def test_a_height_field_is_ground_where_it_is_level():
     field = '<hfield name="f" nrow="2" ncol="5" size="2 1 .3 .1" elevation="0 0 0 0 1 0 0 0 0 1"/>'
     found = OccupancyMap.from_model(scene("", '<geom type="hfield" hfield="f"/>', field))
@@ -75,6 +90,8 @@ def test_a_height_field_is_ground_where_it_is_level():
         ({"bounds": (0, 1)}, "bounds"),
         ({"heights": (1, 0.5)}, "heights"),
         ({"ignore": ["nobody"]}, "nobody"),
+        ({"data": 0.05}, "must be an MjData"),
+        ({"data": mujoco.MjData(scene('<body mocap="true"/>'))}, "another model"),
     ],
 )
 def test_wrong_arguments_are_named(arguments, words):

@@ -1,4 +1,4 @@
-"""A map of where a robot can be."""
+"""A map of the floor, for planners of the user's own."""
 
 import functools
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.core.bodies import subtree
 from robot_sim.core.parts import id_of
+from robot_sim.core.sleep import wake_all
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.planning.geoms import PLANE, Floats, bounding_boxes, obstacle_geoms
 from robot_sim.planning.navigation.grid import MAX_CELLS, RESOLUTION, Grid
@@ -51,21 +52,27 @@ class OccupancyMap:
         """Map a scene's collision geometry. A cell without ground under it is occupied too.
 
         Args:
-            data: Where things are, with its kinematics computed. By default, where they start.
-            bounds: ((x, y), (x, y)), the lowest and highest corner. By default the whole scene.
-            floor: The z of the floor, in metres.
-            heights: The lowest and highest obstacle that counts, in metres above the floor. What
-                is fixed and lower, such as a sill, is ground. The default suits Stretch.
-            ignore: Names of bodies to leave out with all that they carry, such as a robot.
+            model: The compiled scene.
+            data: A state whose `qpos` and mocap poses say where things are. It is not changed. By
+                default things are where they start.
+            resolution: The side of a cell in metres.
+            bounds: The lowest and highest corner, as ((x, y), (x, y)). By default the map covers
+                the whole scene.
+            floor: The z of the floor in metres.
+            heights: The heights between which obstacles count, in metres above the floor and at
+                most 1.92. Anything fixed and lower, such as a sill, counts as ground. The default
+                suits Stretch.
+            ignore: The names of bodies to leave out with all their children, such as a robot.
+
+        Raises:
+            InvalidValueError: The map would have more than 12 million cells.
         """
         if not isinstance(model, mujoco.MjModel):
             raise InvalidTypeError(f"model must be a compiled MjModel, got {model!r}.")
         step, top = checks.vector(heights, "heights", 2).tolist()
         if not 0 < step < top <= MAX_HEIGHT:
             raise InvalidValueError(f"heights must rise from above 0 to at most {MAX_HEIGHT:g} m.")
-        if data is None:
-            mujoco.mj_fwdKinematics(model, data := mujoco.MjData(model))
-        geoms = obstacle_geoms(model)
+        data, geoms = _posed(model, data), obstacle_geoms(model)
         for name in [ignore] if isinstance(ignore, str) else ignore:
             geoms &= ~subtree(model, id_of(model, "body", name))[model.geom_bodyid]
         corners = extent_of(model, data, geoms, _BORDER) if bounds is None else _checked(bounds)
@@ -79,7 +86,14 @@ class OccupancyMap:
         return cls(voxels.between(0, top) | ~voxels.has_ground, grid.low, grid.resolution)
 
     def clearance(self, points: ArrayLike) -> Floats:
-        """Return the metres from (..., 2) points to the nearest occupied cell; 0 off the map."""
+        """Return the distances from points to the nearest occupied cell.
+
+        Args:
+            points: (..., 2) x and y in the world.
+
+        Returns:
+            (...) metres. A point off the map gets 0.
+        """
         at, grid = checks.numbers(points, "points"), self._grid
         if at.shape[-1:] != (2,):
             raise InvalidValueError(f"points must have the shape (..., 2), got {at.shape}.")
@@ -103,6 +117,20 @@ def extent_of(
     if not len(lows):
         lows = highs = np.zeros((1, 2))
     return lows.min(axis=0) - border, highs.max(axis=0) + border
+
+
+def _posed(model: mujoco.MjModel, given: mujoco.MjData | None) -> mujoco.MjData:
+    """Return new data with the kinematics computed, since those of `given` may be out of date."""
+    data = mujoco.MjData(model)
+    if given is not None:
+        if not isinstance(given, mujoco.MjData):
+            raise InvalidTypeError(f"data must be an MjData, got {given!r}.")
+        if (given.qpos.size, given.mocap_pos.size) != (data.qpos.size, data.mocap_pos.size):
+            raise InvalidValueError("This data is of another model. Pass the one in data.model.")
+        data.qpos, data.mocap_pos, data.mocap_quat = given.qpos, given.mocap_pos, given.mocap_quat
+    wake_all(model, data)
+    mujoco.mj_fwdKinematics(model, data)
+    return data
 
 
 def _checked(bounds: ArrayLike) -> tuple[Floats, Floats]:
