@@ -35,7 +35,7 @@ SEED_LIMIT = 2**63
 
 _EPISODE = ("_episode", "instruction", "draws", "frame", "_good_frames", "_start")
 _AT_REST = 2e-3  # m/s or rad/s
-_SETTLE_ROUND, _MOST_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
+_SETTLE_ROUND, _MAX_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
 
 
 class TaskRollout:
@@ -59,15 +59,10 @@ class TaskRollout:
         model: SharedModel | None = None,
         draws: Draws | None = None,
     ) -> None:
-        """Build the scene with its robot.
+        """Build the scene with its robot. Most arguments are those of `TaskEnv`.
 
-        Args:
-            robot: A name, a file, a `RobotSpec` or "module:name". By default the task's.
-            cameras: None stands for the robot's usual two.
-            camera_size: (width, height) of raw frames, before they are turned upright.
-            effects: Of the cameras, or a preset such as "realistic". Each episode draws its own.
-            model: What these arguments compile to, if that is at hand.
-            draws: Those of the scene to begin with, if the task builds its scenes.
+        `model` is the model that these arguments compile to, if the caller has it already. `draws`
+        decide the first scene of a task that builds its scenes.
         """
         self.task = task = load_task(task)
         self.fps = checks.whole(fps, "fps", 1)
@@ -117,12 +112,7 @@ class TaskRollout:
         }
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """The copy shares the memory of the model's parts that neither edits."""
-        memo[id(self)] = twin = object.__new__(type(self))
-        state = self.__getstate__()
-        arguments = state.pop("arguments") | {"model": self._pristine}
-        twin.__setstate__(copy.deepcopy(state, memo) | {"arguments": arguments})
-        return twin
+        return self.copies([memo])[0]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         TaskRollout.__init__(
@@ -230,7 +220,7 @@ class TaskRollout:
         self.simulation.logbooks.note("act", [values])
 
     def end_step(self) -> None:
-        """Do what comes after them."""
+        """Do what comes after those physics steps."""
         episode, stage = self._running(), self.stage
         mujoco.mj_kinematics(stage.model, stage.data)  # a step leaves the poses of its start
         self.frame += 1
@@ -240,10 +230,10 @@ class TaskRollout:
     def play(
         self, policy: Callable[[dict[str, Any]], Any] | None = None, action_noise: float = 0.0
     ) -> Iterator[NDArray[np.float32]]:
-        """Let a policy, or else the expert, finish the episode. Yield each action once taken.
+        """Let a policy, or else the expert, finish the episode. Yield each action after its step.
 
-        With `action_noise`, of which 1 is the usual amount, the robot and the log get a disturbed
-        action, and the clean one is yielded.
+        With `action_noise`, of which 1 is the usual amount, the robot and the log get the action
+        with noise. The clean action is yielded.
         """
         noise = None
         if amount := checks.non_negative(action_noise, "action_noise"):
@@ -312,6 +302,19 @@ class TaskRollout:
         images = {f"observation.images.{name}": image for name, image in self.images().items()}
         return {"observation.state": state, "observation.environment_state": surroundings} | images
 
+    def copies(self, memos: Sequence[dict[int, Any]]) -> list[Self]:
+        """Return a deep copy for each memo of `copy.deepcopy`, and enter the copy in its memo.
+
+        The copies share the memory of those parts of the model that they do not edit.
+        """
+        state = self.__getstate__()  # once for all, since it compares two whole models
+        arguments = state.pop("arguments") | {"model": self._pristine}
+        shared = {"arguments": arguments, "edits": state.pop("edits")}
+        for memo in memos:
+            memo[id(self)] = twin = object.__new__(type(self))
+            twin.__setstate__(copy.deepcopy(state, memo) | shared)
+        return [memo[id(self)] for memo in memos]
+
     def close(self) -> None:
         self.simulation.close()
 
@@ -355,7 +358,7 @@ class TaskRollout:
     def _settle(self) -> None:
         world, period = self.simulation.world, self.simulation.control_period
         steps = period * max(round(_SETTLE_ROUND / period / world.model.opt.timestep), 1)
-        for _ in range(_MOST_SETTLE_ROUNDS):
+        for _ in range(_MAX_SETTLE_ROUNDS):
             world.step(steps)
             if np.abs(world.data.qvel).max() < _AT_REST:
                 break

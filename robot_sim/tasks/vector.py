@@ -22,15 +22,18 @@ _MODES = {mode.value: mode for mode in AutoresetMode} | {mode: mode for mode in 
 
 
 class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
-    """Each copy gives the bits of a single environment with its seed, on any number of threads.
+    """Many copies of a `TaskEnv`, which are stepped on threads in this process.
 
-    The copies share the memory of their models and renderers. Physics and drawing run off the GIL.
+    A copy's results are bit-identical to those of a single environment with the same seed, on any
+    number of threads. The copies share the memory of their models and renderers. Physics and
+    rendering release the GIL.
 
     Args:
-        threads: By default one for each core.
+        num_envs: The number of copies.
+        threads: The number of threads, by default one for each core.
         autoreset_mode: One of Gymnasium's `AutoresetMode`.
-        max_episode_steps: Ends episodes before the task's own time limit.
-        options: Those of `TaskEnv`. Pictures are drawn on the CPU.
+        max_episode_steps: Truncates episodes before the task's own time limit.
+        **options: The arguments of `TaskEnv`. Images are always rendered on the CPU.
     """
 
     def __init__(
@@ -45,16 +48,18 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         self.num_envs = count = checks.whole(num_envs, "num_envs", 1)
         wanted = usable_cores() if threads is None else checks.whole(threads, "threads", 1)
         self._mode = _MODES[checks.one_of(autoreset_mode, "autoreset_mode", _MODES)]
-        self._most_frames = math.inf
+        self._max_frames = math.inf
         if max_episode_steps is not None:
-            self._most_frames = checks.whole(max_episode_steps, "max_episode_steps", 1)
+            self._max_frames = checks.whole(max_episode_steps, "max_episode_steps", 1)
         if checks.one_of(options.get("renderer", "auto"), "renderer", get_args(Choice)) == "gl":
             raise UnsupportedError(
                 'OpenGL draws on one thread. Use renderer="cpu", or vectorization_mode="sync".'
             )
         options["renderer"] = "cpu"
         first = TaskEnv(**options)
-        self.envs = [first, *(copy.deepcopy(first) for _ in range(count - 1))]
+        memos: list[dict[int, Any]] = [{} for _ in range(count - 1)]
+        first.rollout.copies(memos)
+        self.envs = [first, *(copy.deepcopy(first, memo) for memo in memos)]
         for each in self.envs:
             each.rollout.simulation.feeds.cameras.threads = max(wanted // count, 1)
         self.metadata = first.metadata | {"autoreset_mode": self._mode}
@@ -63,9 +68,9 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         self.single_observation_space = first.observation_space
         self.action_space = utils.batch_space(first.action_space, count)
         self.observation_space = utils.batch_space(first.observation_space, count)
-        self._helpers = min(wanted, count) - 1
-        self._pool = ThreadPoolExecutor(max(self._helpers, 1), "robot_sim env")
-        self._draws = (
+        self._workers = min(wanted, count) - 1
+        self._pool = ThreadPoolExecutor(max(self._workers, 1), "robot_sim env")
+        self._renders = (
             bool(first.rollout.image_shapes) and options.get("obs_type", "state") != "state"
         )
         self._observations: list[Any] = [None] * count
@@ -75,7 +80,13 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Any, Info]:
-        """Copy i gets `seed + i`, or `seed[i]`. `options["reset_mask"]` says which are reset."""
+        """Start new episodes.
+
+        Args:
+            seed: Copy i gets `seed + i`, or from a list `seed[i]`.
+            options: Those of `TaskEnv.reset`. With "reset_mask", (num_envs,) booleans, only some of
+                the copies are reset.
+        """
         count, options = self.num_envs, dict(options or {})
         if isinstance(seed, Sequence | np.ndarray):
             seeds = list(seed)
@@ -95,7 +106,7 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         return self._stacked(), self._merged()
 
     def step(self, actions: NDArray[np.float32]) -> tuple[Any, Any, Any, Any, Info]:
-        """Take (num_envs, n) actions. If one is wrong, no copy moves."""
+        """Apply (num_envs, n) actions for one frame. If one is invalid, no copy moves."""
         self._require_started()
         rows = checks.numbers(actions, "actions")
         if rows.shape != self.action_space.shape:
@@ -114,7 +125,7 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
 
         moving, ended = np.flatnonzero(~self._ended).tolist(), np.flatnonzero(self._ended).tolist()
         if getattr(actions, "dtype", None) == np.float32:
-            rows = np.asarray(actions)  # which a copy takes as it is
+            rows = np.asarray(actions)  # a copy checks float32 faster than float64
 
         def advance(index: int) -> None:
             if self._ended[index]:
@@ -126,15 +137,15 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         def finish(index: int) -> None:
             env = self.envs[index]
             seen, rewards[index], terminated[index], is_late, self._infos[index] = env.end_step()
-            truncated[index] = is_late or env.rollout.frame >= self._most_frames
+            truncated[index] = is_late or env.rollout.frame >= self._max_frames
             self._observations[index] = seen
 
-        # Python is twice as fast in a run of its own as between physics steps, which take its place
-        # in the processor's caches.
+        # The Python of all copies runs together. Between physics steps it would be half as fast,
+        # because those push it out of the processor's caches.
         with self._all_or_reset():
             self._for_each(lambda i: self.envs[i].begin_step(rows[i]), moving, on_threads=False)
             self._for_each(advance, ended + moving)
-            self._for_each(finish, moving, on_threads=self._draws)
+            self._for_each(finish, moving, on_threads=self._renders)
             self._ended = terminated | truncated
             if self._mode == AutoresetMode.SAME_STEP:
                 self._for_each(self._reset_at_once, np.flatnonzero(self._ended).tolist())
@@ -149,7 +160,25 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
         return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return each copy's attribute. As in Gymnasium, a method is called."""
         return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of the copies.
+
+        Args:
+            name: The attribute.
+            values: A list or tuple with a value for each copy. Anything else is given to all.
+
+        Raises:
+            InvalidValueError: The list has another length than `num_envs`.
+        """
+        count = self.num_envs
+        each = values if isinstance(values, list | tuple) else [values] * count
+        if len(each) != count:
+            raise InvalidValueError(f"Give {count} values, one for each copy; got {len(each)}.")
+        for env, value in zip(self.envs, each, strict=True):
+            setattr(env, name, value)
 
     def close_extras(self, **_: Any) -> None:
         self._pool.shutdown()
@@ -168,7 +197,7 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
     def _for_each(
         self, work: Callable[[int], None], indices: list[int], *, on_threads: bool = True
     ) -> None:
-        """Do it for these copies. Each thread takes the next that is left, as resets take long."""
+        """Call `work` for these copies. A free thread takes the next, since resets are slow."""
         left, errors = iter(indices), {}
 
         def take_turns() -> None:
@@ -178,14 +207,14 @@ class TaskVectorEnv(VectorEnv[Any, NDArray[np.float32], NDArray[Any]]):
                 except Exception as error:
                     errors[index] = error
 
-        helpers = min(self._helpers, len(indices) - 1) if on_threads else 0
-        helping = [self._pool.submit(take_turns) for _ in range(helpers)]
+        workers = min(self._workers, len(indices) - 1) if on_threads else 0
+        working = [self._pool.submit(take_turns) for _ in range(workers)]
         try:
             take_turns()
         finally:
-            collections.deque(left, 0)  # after Ctrl-C, the helpers take no further copies
-            # One that has not begun has nothing left to do, and after a fork it never begins.
-            wait([each for each in helping if not each.cancel()])
+            collections.deque(left, 0)  # after Ctrl-C, the workers take no further copies
+            # A worker that has not started has no work left, and after a fork it never starts.
+            wait([each for each in working if not each.cancel()])
         if errors:  # the first, so that it does not depend on the threads
             errors[first := min(errors)].add_note(f"That was in copy {first}. Call reset to go on.")
             raise errors[first]

@@ -94,6 +94,18 @@ def test_mistakes_are_refused_before_any_copy_moves():
     envs.close()
 
 
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_attributes_are_set_as_in_gymnasiums_own(mode):
+    envs = gym.make_vec("robot_sim/PickCube-v0", 2, mode, robot=CRANE)
+    envs.set_attr("level", "easy")
+    assert envs.get_attr("level") == ("easy", "easy")
+    envs.set_attr("level", [1, 2])
+    with pytest.raises(ValueError, match="values"):
+        envs.set_attr("level", [3])
+    assert envs.get_attr("level") == (1, 2)
+    envs.close()
+
+
 class Interrupted(PickCube):
     def after_step(self, stage):
         raise KeyboardInterrupt
