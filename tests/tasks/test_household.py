@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from robot_sim.errors import InvalidValueError, UnsupportedError
+from robot_sim.houses.things import CATEGORIES
 from robot_sim.tasks.registry import IN_HOUSES
 from robot_sim.tasks.rollout import TaskRollout
 from robot_sim.tasks.seeds import EVALUATION_SEEDS, collection_seed, house_seeds
@@ -40,6 +41,9 @@ def test_the_expert_does_what_it_is_told_and_nothing_else_counts(task):
         first, instruction, draws = rollout.reward(), rollout.instruction, rollout.draws
         assert draws.named["house"].item() in EVALUATION_SEEDS
         assert np.abs(rollout.stage.data.qvel).max() < 0.01
+        added = set(rollout.stage.movable_bodies) - set(rollout._episode.house.categories)
+        assert {name.rpartition("_")[0] for name in added} <= set(CATEGORIES)
+        assert added or task == "open_door"
         for _ in rollout.play():
             assert rollout.frame > 30 or not rollout.success
         assert rollout.success, (rollout.failure, rollout.expert.pilot.failure)

@@ -24,7 +24,7 @@ _SPOTS = 400
 
 
 class HouseTask(Task):
-    """Write `furnish` and `instruct` in place of `build_scene` and `randomize`."""
+    """A task in a house. Define `furnish` and `instruct`, not `build_scene` and `randomize`."""
 
     time_limit = 90.0
     rooms: int | Sequence[str] | None = None

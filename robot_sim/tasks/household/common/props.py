@@ -1,5 +1,6 @@
 """Adding the things that an episode is about to a house."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def stand_things(
 ) -> list[Prop]:
     """Stand up to `count` things of different `categories` on an empty surface.
 
-    Their bodies are "item_1", "item_2" and so on. No other thing in the house has the same words.
+    No other thing in the house has the same colour and category as one of them.
     """
     kinds = [(category, None) for category in rng.permutation(categories).tolist()]
     return stand_kinds(scene, house, surface, kinds, count, rng)
@@ -71,9 +72,8 @@ def stand_kinds(
     rng: np.random.Generator,
     gaps: Sequence[float] = _GAPS,
 ) -> list[Prop]:
-    """Do as `stand_things` with the first `kinds` that fit, each with the first gap that does."""
+    """Stand the first `count` of `kinds` that fit, each with the first of `gaps` that works."""
     taken = {(each.color, each.category) for each in house.objects.values()}
-    first = 1 + sum(body.name.startswith("item_") for body in scene.worldbody.bodies)
     props: list[Prop] = []
     standing: list[LooseObject] = []
     for category, color in kinds:
@@ -83,7 +83,7 @@ def stand_kinds(
         spots = (free_spot(surface, (x, y, z), standing, gap, rng) for gap in tries)
         if (thing.color, category) in taken or not (spot := next(filter(None, spots), None)):
             continue
-        thing.add_to(scene, name := f"item_{first + len(props)}", *spot)
+        thing.add_to(scene, name := _unused_name(scene, house, category), *spot)
         props.append(Prop(name, words_for(thing.color, category)))
         if len(props) == count:
             break
@@ -92,3 +92,9 @@ def stand_kinds(
             LooseObject(**facts, compartment=None, position=spot[0], heading=0, size=(x, y, z))
         )
     return props
+
+
+def _unused_name(scene: mujoco.MjSpec, house: House, category: str) -> str:
+    """Return a name like "mug_2", as the house's own things have. Datasets' labels show it."""
+    names = (f"{category}_{number}" for number in itertools.count(1))
+    return next(name for name in names if name not in house.categories and not scene.body(name))
