@@ -4,7 +4,8 @@ Tune experts on seeds below 1000, so that the default seeds here stay unseen.
 """
 
 import argparse
-import statistics
+
+from success_table import parse_seeds, print_header, print_row
 
 from robot_sim.tasks.registry import IN_STUDIO
 from robot_sim.tasks.rollout import TaskRollout
@@ -36,28 +37,17 @@ def main() -> int:
         help="sg4 and pg4 are Stretch 4's grippers; or a file or module:name",
     )
     parser.add_argument("--action-noise", type=float, default=0.0)
-    parser.add_argument("--first-seed", type=int, default=1_000_000)
-    parser.add_argument("--episodes", type=int, default=200)
     parser.add_argument("--fps", type=int, default=30)
-    options = parser.parse_args()
-    if options.episodes < 1:
-        parser.error("--episodes must be at least 1")
-    seeds = range(options.first_seed, options.first_seed + options.episodes)
+    options, seeds = parse_seeds(parser, "--episodes", 200)
 
-    print("| Task | Robot | Successes | Median s | Longest s | Failed seeds |")
-    print("|---|---|---|---|---|---|")
+    print_header("Task", "Robot")
     enough = True
     for robot in options.robots:
         arguments, tasks, required = ROBOTS.get(robot, ({"robot": robot}, TABLETOP, 0.9))
         for task in options.tasks or tasks:
             with TaskRollout(task, fps=options.fps, **arguments) as rollout:
                 results = {seed: run_expert(rollout, seed, options.action_noise) for seed in seeds}
-            times = [each for each in results.values() if isinstance(each, float)]
-            failed = "; ".join(f"{s} {why}" for s, why in results.items() if isinstance(why, str))
-            spread = f"{statistics.median(times):.1f} | {max(times):.1f}" if times else "- | -"
-            count = f"{len(times)} of {len(seeds)}"
-            print(f"| `{task}` | {robot} | {count} | {spread} | {failed or 'none'} |", flush=True)
-            enough &= len(times) >= required * len(seeds)
+            enough &= print_row(f"`{task}`", robot, results=results) >= required
     return 0 if enough else 1
 
 

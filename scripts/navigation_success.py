@@ -6,12 +6,12 @@ here stay unseen.
 
 import argparse
 import math
-import statistics
 import sys
 import time
 
 import numpy as np
 from scipy import ndimage
+from success_table import parse_seeds, print_header, print_row
 
 from robot_sim.clients.motions import FRAME_SECONDS, motion_steps
 from robot_sim.houses import make_house
@@ -80,15 +80,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--robots", nargs="+", default=["stretch4", "stretch3"])
     parser.add_argument("--maps", nargs="+", default=["true"], choices=["true", "lidar"])
-    parser.add_argument("--first-seed", type=int, default=1_000_000)
-    parser.add_argument("--houses", type=int, default=100)
-    options = parser.parse_args()
-    if options.houses < 1:
-        parser.error("--houses must be at least 1")
-    seeds = range(options.first_seed, options.first_seed + options.houses)
+    options, seeds = parse_seeds(parser, "--houses", 100)
 
-    print("| Robot | Map | Successes | Median s | Longest s | CPU s each | Failed seeds |")
-    print("|---|---|---|---|---|---|---|")
+    print_header("Robot", "Map", "CPU s each")
     enough = True
     for robot in options.robots:
         for known in options.maps:
@@ -98,13 +92,8 @@ def main() -> int:
                 results[seed] = drive(seed, robot, known)
                 print(robot, known, seed, results[seed], file=sys.stderr, flush=True)
             cost = (time.process_time() - began) / len(seeds)
-            times = [each for each in results.values() if isinstance(each, float)]
-            failed = "; ".join(f"{s} {why}" for s, why in results.items() if isinstance(why, str))
-            spread = f"{statistics.median(times):.1f} | {max(times):.1f}" if times else "- | -"
-            count = f"{len(times)} of {len(seeds)}"
-            row = f"| {robot} | {known} | {count} | {spread} | {cost:.1f} | {failed or 'none'} |"
-            print(row, flush=True)
-            enough &= known == "lidar" or len(times) >= 0.97 * len(seeds)
+            rate = print_row(robot, known, f"{cost:.1f}", results=results)
+            enough &= known == "lidar" or rate >= 0.97
     return 0 if enough else 1
 
 
