@@ -1,1 +1,1 @@
-"""The demonstrations that `robot-sim demo` films."""
+"""The demonstrations that `robot-sim demo` records on video."""

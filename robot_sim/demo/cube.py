@@ -27,7 +27,7 @@ _MAIN_SIZE, _INSET_SIZE = (800, 600), (320, 200)
 _PITCH = 0.45  # rad; tilted down, the gripper's body clears the table
 _CLEARANCE = 0.12
 _MAT_RADIUS = 0.05
-_MOST_FRAMES_A_MOVE = 20 * _FPS
+_MAX_FRAMES_PER_MOVE = 20 * _FPS
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def run_demo(
     tool_name: str | None = None,
     scene: str | os.PathLike[str] | None = None,
 ) -> Outcome:
-    """Move the body "cube" onto the body "mat", on video. `on_stage` is told each of `STAGES`."""
+    """Move the body "cube" onto the body "mat", on video. `on_stage` gets each of `STAGES`."""
     sim = StretchMujocoSimulator(
         scene,
         cameras_to_use=["overview", _COLOR, _DEPTH],
@@ -54,7 +54,7 @@ def run_demo(
     with VideoWriter(video_path, _FPS) as video, sim:
 
         def finish_move() -> None:
-            for _ in range(_MOST_FRAMES_A_MOVE):
+            for _ in range(_MAX_FRAMES_PER_MOVE):
                 sim.step(1 / _FPS)
                 if not _record_frame(sim, video):
                     return

@@ -23,11 +23,11 @@ from robot_sim.tasks.household.common.carrying import tops_in
 from robot_sim.tasks.household.common.props import words_for
 
 SPEED_UP = 5
-"""The video shows every so many frames."""
+"""The video shows one frame in so many."""
 _GRIPPER = "cam_gripper_rgb"
 _MAIN_SIZE, _INSET_SIZES = (800, 550), {"overview": (400, 300), _GRIPPER: (400, 250)}
 _CAMERA_DISTANCE, _CAMERA_INSET, _CAMERA_HEIGHT = 2.6, 0.45, 2.15  # m
-_MAX_THINGS = 3  # that are tried
+_MAX_THINGS = 3  # it tries the next one if a pick fails
 
 
 def run_fetch(
@@ -36,7 +36,7 @@ def run_fetch(
     tool_name: str | None,
     house: House,
 ) -> Outcome:
-    """Fetch one of the house's things, on video. `on_stage` is told what the robot is doing."""
+    """Fetch one of the house's things, on video. `on_stage` gets a line for each step."""
     top, things = _errand(house)
     destination = _words(house, top)
     with VideoWriter(video_path, round(1 / FRAME_SECONDS)) as video:
@@ -50,16 +50,16 @@ def run_fetch(
             camera_size=dict.fromkeys(map(_camera_of, house.rooms), _MAIN_SIZE) | _INSET_SIZES,
         )
         with sim:
-            film, failure = _Film(sim, house, video), None
+            runner, failure = _VideoRunner(sim, house, video), None
             for body in things:
                 thing = house.objects[body]
                 words = words_for(thing.color, thing.category)
                 on_stage(f"Fetching the {words} from {_words(house, thing.support)}")
-                if failure := film.run(functools.partial(pick, name=body)):
+                if failure := runner.run(functools.partial(pick, name=body)):
                     on_stage(f"That failed: {failure}")
                     continue
                 on_stage(f"Carrying it to {destination}")
-                failure = film.run(functools.partial(place, target=top))
+                failure = runner.run(functools.partial(place, target=top))
                 break
             pairs = ({each.body1, each.body2} for each in sim.pull_contacts())
             arrived = not failure and {body, top} in pairs
@@ -69,15 +69,15 @@ def run_fetch(
             return Outcome(summary, arrived, sim.pull_status().time)
 
 
-class _Film:
-    """Shows the robot from a corner of its room, beside the whole house and its gripper's view."""
+class _VideoRunner:
+    """Runs motions, and records the robot's room, the whole house and the gripper's view."""
 
     def __init__(self, sim: Simulation, house: House, video: VideoWriter) -> None:
         self._sim, self._rooms, self._video = sim, house.rooms, video
         self._room, self._frames = next(iter(house.rooms)), itertools.count()
 
     def run(self, make: MotionMaker) -> str | None:
-        """Film a motion, as `sim.pick` and `sim.place` run it. Return why it failed, if it did."""
+        """Run a motion as `sim.pick` and `sim.place` do. Return why it failed, if it did."""
         try:
             for _ in motion_steps(self._sim.connection, "", make):
                 self._sim.step(FRAME_SECONDS)

@@ -12,7 +12,7 @@ _HALF = kitchen.DEPTH / 2
 
 
 def fit_units(layout: Layout, style: Style) -> list[Placed]:
-    """Place a sink, a stove, drawers, a cupboard and a fridge. Return nothing if one is left."""
+    """Place a sink, a stove, drawers, a cupboard and a fridge. Return [] if one does not fit."""
     corner = layout.against_wall(kitchen.corner_unit(style), "corner")
     if corner is None:
         return []

@@ -15,14 +15,14 @@ from robot_sim.houses.interiors import furnish
 from robot_sim.houses.layout import Layout
 from robot_sim.houses.naming import Body, Names, named
 from robot_sim.houses.pieces import Placed
-from robot_sim.houses.plan import MAX_ROOMS, ROOM_CATEGORIES, Plan, choose_rooms, draw_plan
+from robot_sim.houses.plan import MAX_ROOMS, ROOM_CATEGORIES, Plan, choose_rooms, sample_plan
 from robot_sim.houses.records import Door, Room
 from robot_sim.houses.shell import room_shell
 from robot_sim.houses.style import Style
 
 _ROOM_COUNTS = (2, 3, 3, 4, 4, 4, 5, 5, 6, 6)
 _THINGS_PER_ROOM = 5
-_GROWTH = 0.01  # of the rooms' sizes at each new try, so that the tries come to an end
+_GROWTH = 0.01  # each new try has rooms that are larger by this share, so that one succeeds
 
 
 def make_house(
@@ -35,12 +35,19 @@ def make_house(
 
     Args:
         seed: A whole number from 0.
-        rooms: How many, from 1 to 6, or a list of their categories: "kitchen", "living_room",
-            "bedroom", "dining_room", "office", "bathroom" and "hall". By default there are 2 to 6.
-            Unless you list the rooms, one is a kitchen.
-        objects: How many loose things. By default 5 for each room. The rest of the house does not
-            depend on it.
-        assets: Folders of your own meshes and textures.
+        rooms: The number of rooms, from 1 to 6, or a list of their categories: "kitchen",
+            "living_room", "bedroom", "dining_room", "office", "bathroom" and "hall". By default
+            there are 2 to 6. Unless you list the rooms, one is a kitchen.
+        objects: The number of loose things, by default 5 for each room. The rest of the house does
+            not depend on it.
+        assets: Folders of your own, with meshes in `things/CATEGORY/` and images in
+            `textures/KIND/`.
+
+    Raises:
+        InvalidValueError: There are too many rooms, or the house has no space for that many loose
+            things.
+        UnknownNameError: A category of room is unknown.
+        ModelError: One of the assets cannot be read.
     """
     seed = checks.whole(seed, "seed")
     style = Style(np.random.default_rng([seed, 0]))
@@ -109,11 +116,11 @@ def _count(rooms: int) -> int:
 
 
 def _lay_out(style: Style, categories: list[str]) -> tuple[Plan, list[Layout]]:
-    """Draw plans until every room of one can be furnished."""
+    """Sample floor plans until every room of one can be furnished."""
     entrance = next((each for each in ("hall", "living_room") if each in categories), categories[0])
     scale = 1.0
     while True:
-        plan, layouts = draw_plan(style, categories, scale), []
+        plan, layouts = sample_plan(style, categories, scale), []
         for room in plan.rooms:
             layout = furnish(room, plan.doorways, style, has_entrance=room.name == entrance)
             if layout is None:

@@ -46,7 +46,7 @@ class Box(NamedTuple):
     z: Span
 
     def overlaps(self, other: "Box") -> bool:
-        """Boxes that only touch do not."""
+        """Tell whether two boxes overlap. Touching does not count."""
         (x0, x1), (y0, y1), (z0, z1) = self
         (a0, a1), (b0, b1), (c0, c1) = other
         return (
@@ -56,7 +56,7 @@ class Box(NamedTuple):
         )  # fmt: skip
 
     def holds(self, other: "Box", margin: float = 0.0) -> bool:
-        """Tell whether another lies within this when seen from above."""
+        """Tell whether another box lies within this one, seen from above."""
         edge = margin - _TOUCHING
         return (
             self.x[0] + edge <= other.x[0] and other.x[1] <= self.x[1] - edge
@@ -71,21 +71,21 @@ class Pose(NamedTuple):
     heading: float = 0.0
 
     def point(self, x: float, y: float, z: float = 0.0) -> Vector:
-        """Return a point of this frame in the outer one."""
+        """Transform a point from this frame to its parent."""
         cos, sin = math.cos(self.heading), math.sin(self.heading)
         return self.x + cos * x - sin * y, self.y + sin * x + cos * y, self.z + z
 
     def at(self, x: float = 0.0, y: float = 0.0, z: float = 0.0, turn: float = 0.0) -> "Pose":
-        """Return a pose of this frame in the outer one."""
+        """Transform a pose from this frame to its parent."""
         return Pose(*self.point(x, y, z), math.remainder(self.heading + turn, math.tau))
 
     def side_of(self, x: float, y: float) -> int:
-        """Return 1 if a point of the outer frame lies towards this one's +y, and otherwise -1."""
+        """Return 1 if a point of the parent frame lies on this frame's +y side, or else -1."""
         offset = math.cos(self.heading) * (y - self.y) - math.sin(self.heading) * (x - self.x)
         return 1 if offset > 0 else -1
 
     def box(self, box: Box) -> Box:
-        """Return the bounds, in the outer frame, of a box of this one."""
+        """Transform a box from this frame to its parent, and return its bounding box there."""
         cos, sin = abs(math.cos(self.heading)), abs(math.sin(self.heading))
         x, y, _ = self.point(middle(box.x), middle(box.y))
         depth, width = length(box.x), length(box.y)

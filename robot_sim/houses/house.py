@@ -30,16 +30,19 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class House:
-    """A furnished house, which is a scene for any client or task. `make_house` makes one.
+    """A furnished house, which any client or task takes as its scene. `make_house` makes one.
+
+    The records describe the house as it starts, in the world's frame, in metres and radians.
 
     Attributes:
-        rooms: By name. The origin is the `center` of one of them.
-        doorways: All of them, with or without a door.
-        doors: By the name of the body that swings.
+        seed: The seed that it was made from.
+        rooms: The rooms, by name. The world's origin is the `center` of one of them.
+        doorways: Every opening between two rooms, with or without a door.
+        doors: The doors between rooms, by the name of the body that swings.
         furniture: Everything that is fixed in a room, by the name of its body.
         objects: The loose things, by the names of their bodies.
-        categories: The category of every body of the model, by its name.
-        ceiling_height: In metres.
+        categories: The category of every body of the model, by the body's name.
+        ceiling_height: The height of the ceilings above the floor.
     """
 
     seed: int
@@ -66,20 +69,23 @@ class House:
         return spec
 
     def to_mj_spec(self) -> mujoco.MjSpec:
-        """The same as `spec`. A scene that is not a file is recognised by this method."""
+        """Do the same as `spec`. Clients recognise a scene that is not a file by this method."""
         return self.spec()
 
     def floor_plan(self, resolution: float = 0.01) -> NDArray[np.uint8]:
         """Return a labelled drawing as (rows, columns, 3) RGB, with +x to the right and +y up.
 
         Args:
-            resolution: Metres for each pixel. The drawing reaches 0.5 m beyond the rooms.
+            resolution: The side of a pixel in metres. The drawing reaches 0.5 m beyond the rooms.
+
+        Raises:
+            InvalidValueError: The drawing would be more than 8,192 pixels wide or high.
         """
         resolution = checks.positive(resolution, "resolution")
         return draw_floor_plan(self.rooms, self.doors, self._parts.bodies, self.objects, resolution)
 
     def occupancy_map(self, resolution: float = 0.025) -> OccupancyMap:
-        """Return where a robot of Stretch's height would meet something, with the doors open.
+        """Return a map of the obstacles for a robot of Stretch's height, with the doors open.
 
         Args:
             resolution: The side of a cell in metres.

@@ -1,6 +1,7 @@
-"""What each category of room holds. A recipe returns whether all that is essential found a place.
+"""The recipes for furnishing each category of room.
 
-Large pieces go in first, then the windows, and then whatever still fits.
+A recipe returns whether all the essential furniture fitted. Large pieces go in first, then the
+windows, and then whatever still fits.
 """
 
 import math
@@ -247,7 +248,7 @@ def _in_corners(layout: Layout, *pieces: Piece) -> None:
 
 
 def _finish(layout: Layout, style: Style, *hung: Piece) -> None:
-    """Hang these with some bare wall around them, and a lamp from the ceiling."""
+    """Hang pieces with some bare wall around them, and add a ceiling lamp if there is none."""
     for piece in hung:
         layout.against_wall(piece, margin=0.25)
     if not any(each.piece.category == "ceiling_lamp" for each in layout.placed):

@@ -15,21 +15,25 @@ from robot_sim.houses.plan import RoomPlan, Wall
 from robot_sim.houses.records import Point
 
 PASSAGE = 0.45
-"""Half the width of every way. Stowed, Stretch 4 reaches 0.25 m from its axis, Stretch 3 0.34 m."""
+"""Half the width of a passage. The stowed radius is 0.25 m for Stretch 4, 0.34 m for Stretch 3."""
 SKIRTING_GAP = 0.02
 
 _TURNING_ROOM = 0.7  # in its home pose Stretch 4 reaches 0.59 m
 _WHEELBASE = 0.4
 _CELL = 0.05
 _STEP = 0.15
-_MAX_SEARCHES = 14  # of the floor, for one piece
+_MAX_SEARCHES = 14  # connectivity checks for one piece, since each is slow
 
 Mask = NDArray[np.bool_]
 Preference = Literal["middle", "corner", "anywhere"] | Point
 
 
 class Layout:
-    """A room and what has been put in it. A piece that does not fit changes nothing."""
+    """A room and the pieces in it. Trying a piece that does not fit changes nothing.
+
+    It keeps three lists of boxes: those that pieces have taken, those that must stay clear, and the
+    stands, to which a robot must be able to drive.
+    """
 
     def __init__(self, room: RoomPlan, rng: np.random.Generator) -> None:
         self.room, self._rng = room, rng
@@ -47,11 +51,11 @@ class Layout:
         self._searches = 0
 
     def copy(self) -> "Layout":
-        """Return one that can be furnished apart from this. Lists are replaced, never changed."""
+        """Return an independent copy. A shallow one will do, as no list is changed in place."""
         return copy.copy(self)
 
     def reserve(self, taken: Sequence[Box], clear: Sequence[Box], stand: Box) -> bool:
-        """Take account of a doorway, and return whether it fits with the others."""
+        """Reserve the space of a doorway, and return whether it fits with the others."""
         return self._commit(taken, clear, [stand])
 
     def is_at_wall(self, placed: Placed) -> bool:
@@ -59,7 +63,7 @@ class Layout:
         return not self.room.inside.holds(Box((x, x), (y, y), (0, 0)))
 
     def put(self, *group: Placed) -> bool:
-        """Add all of these or none. They are not checked against each other."""
+        """Add all of these pieces or none. They are not checked against each other."""
         inside, taken = self.room.inside, []
         for piece, pose in group:
             x, y, z = piece.bounds
@@ -85,12 +89,15 @@ class Layout:
         within: float = math.inf,
         margin: float = 0.0,
     ) -> Placed | None:
-        """Put a piece with its back to a wall.
+        """Put a piece with its back to a wall. Return None if it fits nowhere.
 
         Args:
+            piece: What to put.
+            prefer: The part of a wall to try first, or an (x, y) to be near to.
             company: Pieces that go with it, placed in its frame.
-            within: How far it may be from the preferred place.
-            margin: How much wall must stay free on each side.
+            walls: The walls to try, by default all.
+            within: How many metres it may be from the preferred place.
+            margin: How many metres of wall must stay free on each side.
         """
         is_flush = piece.opening is not None or piece.bounds.z[0] >= 0.1
         ends, options = inset(piece.bounds.y, -margin), []
@@ -121,7 +128,7 @@ class Layout:
     def standing_free(
         self, piece: Piece, company: Sequence[Placed] = (), *, within: float = 1.2
     ) -> Placed | None:
-        """Put a piece as near to the middle of the room as it fits, and no farther than that."""
+        """Put a piece as near to the room's middle as it fits, at most `within` metres away."""
         x, y, _ = self.room.inside
         margin, back = length(piece.bounds.x) / 2 + 0.4, -middle(piece.bounds.x)
         options = [
@@ -136,7 +143,7 @@ class Layout:
         return self._first_fit(piece, company, (pose.at(back) for pose in _best(options, within)))
 
     def beside(self, other: Placed, side: int, *pieces: Piece, gap: float = 0.0) -> list[Placed]:
-        """Put all of these or none in line with another piece, towards its +y or its -y."""
+        """Put a row of pieces beside another, on its +y or -y side. Return [] if one fails."""
         row, end = [other], side > 0
         for piece in pieces:
             y = row[-1].piece.bounds.y[end] + side * gap - piece.bounds.y[not end]
@@ -144,7 +151,7 @@ class Layout:
         return row[1:] if self.put(*row[1:]) else []
 
     def hang(self, above: Placed, piece: Piece) -> bool:
-        """Put a piece on the wall behind one that stands against it."""
+        """Hang a piece on the wall, above one that stands against that wall."""
         return self.put(Placed(piece, above.pose.at(-SKIRTING_GAP)._replace(z=0.0)))
 
     def center(self) -> Point:
@@ -208,7 +215,7 @@ class Layout:
 
 
 def _reached(clearance: NDArray[np.float64], is_bare: Mask) -> tuple[Mask, Mask]:
-    """Return the cells that a robot reaches from the roomiest, and those where it can turn."""
+    """Return the cells that connect to the roomiest one, and those of them with room to turn."""
     spots = (clearance >= _TURNING_ROOM) & is_bare
     if not spots.any():
         return spots, spots
@@ -219,7 +226,7 @@ def _reached(clearance: NDArray[np.float64], is_bare: Mask) -> tuple[Mask, Mask]
 
 def _best(options: list[tuple[float, Pose]], limit: float) -> list[Pose]:
     """Return the poses that cost no more than a limit, the cheapest first."""
-    # Rounded, so that the last bits of a machine's sines decide no tie.
+    # Rounded, so that ties do not depend on how a machine computes sines.
     ranked = sorted(options, key=lambda option: round(option[0], 6))
     return [pose for cost, pose in ranked if cost <= limit]
 

@@ -22,7 +22,7 @@ class Names:
 
 
 class Body(NamedTuple):
-    """A piece in its place, with the names of its body and of each of its movers."""
+    """A piece in its place, with the names of its body and of its drawers and doors."""
 
     name: str
     piece: Piece

@@ -1,7 +1,7 @@
 """A piece of a house as plain data: its shapes, its moving parts and the space that it needs.
 
-A piece is described with its back at x = 0, its front towards +x, its middle at y = 0 and the
-floor at z = 0.
+A piece is anything fixed, such as a table, a window or a wall. It is described with its back at x =
+0, its front towards +x, its middle at y = 0 and the floor at z = 0.
 """
 
 import functools
@@ -21,11 +21,12 @@ _OPEN_SKY = 0.45
 
 
 class Finish(NamedTuple):
-    """A kind of texture or a plain look such as "matte", with a seed that picks the pattern."""
+    """The look of a surface: a kind of texture or a plain look like "matte", and its colour."""
 
     kind: str
     color: Vector
     seed: int = 0
+    """Picks one of the texture's patterns."""
 
     def shaded(self, factor: float) -> "Finish":
         r, g, b = (min(each * factor, 1.0) for each in self.color)
@@ -33,7 +34,7 @@ class Finish(NamedTuple):
 
 
 class Part(NamedTuple):
-    """One geom. Without a finish it is unseen, and only collides."""
+    """One geom. Without a finish it is invisible, and only collides."""
 
     shape: str
     """"box", "plane", "ellipsoid", "cylinder", "capsule" or the name of a mesh."""
@@ -70,18 +71,18 @@ class Shapes:
         self.add("box", x, y, z, finish, collides=True)
 
     def trim(self, x: Span, y: Span, z: Span, finish: Finish) -> None:
-        """Add a box that is only seen."""
+        """Add a box that is visible but does not collide."""
         self.add("box", x, y, z, finish)
 
     def cushion(self, x: Span, y: Span, z: Span, finish: Finish) -> None:
-        """Add a box that collides, and is seen with round edges."""
+        """Add a box that collides, and is drawn with round edges."""
         self.solid(x, y, z)
         self.add("cushion", x, y, z, finish)
 
     def post(
         self, x: float, y: float, z: Span, radius: float, finish: Finish, shape: str = "cylinder"
     ) -> None:
-        """Add something upright and round that is only seen."""
+        """Add an upright, round shape that is visible but does not collide."""
         self.add(shape, centered(2 * radius, x), centered(2 * radius, y), z, finish)
 
     def add(
@@ -110,7 +111,7 @@ class Handle(NamedTuple):
 
 @dataclass(kw_only=True)
 class Mover(Shapes):
-    """A drawer or a door, described as it is when shut."""
+    """A moving part of a piece, which is a drawer or a door. It is described as shut."""
 
     kind: Literal["drawer", "cupboard", "fridge", "door"]
     origin: Vector
@@ -144,14 +145,14 @@ class Piece(Shapes):
     clear: list[Box] = field(default_factory=list)
     """Space that no other piece may enter."""
     stands: list[Box] = field(default_factory=list)
-    """A robot must be able to drive to some point of each."""
+    """Places for a robot to stand. It must be able to drive to some point of each."""
     opening: Box | None = None
     """The hole that it needs in the wall behind it."""
     casts_shadow: bool = True
 
     @functools.cached_property
     def bounds(self) -> Box:
-        """Ask only when the piece is complete."""
+        """The bounding box. It is cached, so read it only when the piece is complete."""
         parts = [*self.parts, *(part for mover in self.movers for part in mover.parts)]
         reaches = [part.reach() for part in parts]
         x, y, z = (
@@ -164,7 +165,7 @@ class Piece(Shapes):
         return Box(x, y, z)
 
     def add_surface(self, edge: Pose, depth: float, width: float, headroom: float = 1.0) -> None:
-        """Offer a top for things. `edge` is the middle of its rim, and faces outwards."""
+        """Declare a top for things. `edge` is the middle of its front edge, and faces outwards."""
         rim = 0.03
         center = edge.point(-depth / 2, 0)
         size = depth - 2 * rim, width - 2 * rim
@@ -176,13 +177,15 @@ class Piece(Shapes):
         self.keep_free(edge._replace(z=0), width)
 
     def keep_free(self, edge: Pose, width: float) -> None:
-        """Leave floor, or a rug, to stand on before an edge."""
+        """Reserve floor in front of an edge, for a robot to stand on. A rug may lie there."""
         heights = (RUG_HEIGHT, ROBOT_HEIGHT)
         self.clear.append(edge.box(Box((0.07, _STANDING_DEPTH), centered(width - 0.14), heights)))
         self.stands.append(edge.box(Box((0.45, 0.62), centered(0.7), heights)))
 
 
 class Placed(NamedTuple):
+    """A piece and its pose."""
+
     piece: Piece
     pose: Pose = Pose()
 

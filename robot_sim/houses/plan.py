@@ -38,7 +38,7 @@ class Wall(NamedTuple):
     """The inner face of one of a room's walls."""
 
     axis: int
-    """Of its normal."""
+    """The axis of its normal, 0 for x and 1 for y."""
     facing: int
     level: float
     span: Span
@@ -96,7 +96,7 @@ def choose_rooms(style: Style, count: int) -> list[str]:
     return rooms
 
 
-def draw_plan(style: Style, categories: Sequence[str], scale: float) -> Plan:
+def sample_plan(style: Style, categories: Sequence[str], scale: float) -> Plan:
     """Return a plan in which every room has a way in. `scale` enlarges the rooms."""
     attempts = itertools.count()
     while True:
@@ -171,9 +171,10 @@ class _Border(NamedTuple):
 
 
 def _doorways(style: Style, rooms: list[RoomPlan], *, allow_odd: bool) -> list[DoorwayPlan] | None:
-    """Join the rooms by the likeliest ways, and perhaps add a way round between shared rooms.
+    """Join the rooms with the most usual doorways, and perhaps add a loop among the shared rooms.
 
-    Return None if that fails, or if it takes an odd way, such as to a kitchen through a bedroom.
+    Return None if they cannot be joined, or only in an odd way, such as to a kitchen through a
+    bedroom.
     """
     # A door swings into the more private room.
     ranked = sorted(rooms, key=lambda room: -_privacy(room))

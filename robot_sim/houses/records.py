@@ -1,4 +1,4 @@
-"""What a house says about its parts. All are in the world's frame, in metres and radians.
+"""The records that describe a house's parts, in the world's frame, in metres and radians.
 
 A heading is an angle about z, counted from +x.
 """

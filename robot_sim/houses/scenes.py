@@ -14,7 +14,7 @@ _PREFIX = "house:"
 
 
 def resolve_house(scene: T) -> "T | House":
-    """Return the house that a scene names. Any other scene, or a file of that name, is left."""
+    """Return the house for a name like "house:7". Any other scene, or such a file, is unchanged."""
     if not isinstance(scene, str | os.PathLike):
         return scene
     name = os.fsdecode(scene)

@@ -17,7 +17,7 @@ _FOVY, _ASPECT = 36.0, 4 / 3
 
 
 def empty_site(name: str, rooms: Collection[Room], ceiling: float) -> mujoco.MjSpec:
-    """Return a model with all but the house itself."""
+    """Return a model with everything but the house itself."""
     bounds = np.array([room.bounds for room in rooms])
     low, high = bounds[:, :2].min(axis=0) - 0.2, bounds[:, 2:].max(axis=0) + 0.2
     center, half = (low + high) / 2, (high - low) / 2

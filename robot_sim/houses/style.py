@@ -1,4 +1,4 @@
-"""The colours and materials of one house, drawn so that they go together."""
+"""The colours and materials of one house, sampled so that they go together."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -48,7 +48,7 @@ _SCHEMES = [
 
 
 class Style:
-    """Its attributes hold for the whole house, and each of its methods draws anew."""
+    """The attributes hold for the whole house. Each call of a method makes a new random choice."""
 
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
@@ -83,11 +83,11 @@ class Style:
         return self.rng.random() < probability
 
     def between(self, low: float, high: float) -> float:
-        """Return a length in whole centimetres."""
+        """Return a random length in metres, rounded to whole centimetres."""
         return round(low + (high - low) * self.rng.random(), 2)
 
     def casework(self) -> Finish:
-        """For tables, shelves and chests."""
+        """Return a finish for a table, a shelf or a chest."""
         return self.pick([self.wood, self.wood, self.wood, self._other_wood, WHITE])
 
     def upholstery(self) -> Finish:
@@ -100,7 +100,7 @@ class Style:
         return self._fabric._replace(color=(0.95, 0.94, 0.91))
 
     def accent(self) -> Finish:
-        """For books, vases and pictures."""
+        """Return a finish for a book, a vase or a picture."""
         color = self.pick([self._soft, *self._strong, *self._strong, self._pale])
         return Finish("matte", color).shaded(self.pick([0.75, 1.0, 1.15]))
 

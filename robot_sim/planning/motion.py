@@ -16,7 +16,7 @@ MotionMaker = Callable[[Manipulator, float], Motion]
 class MotionFailed(Exception):
     """Ends a motion that cannot succeed. Its message says why, as in "the door is shut".
 
-    A motion raises it before its first action if there is no way, so that nothing moves. Users
+    If there is no path, a motion raises it before its first action, so that nothing moves. Users
     never see it: they get False and the reason. Wrong arguments raise a `RobotSimError` instead.
     """
 
@@ -24,7 +24,7 @@ class MotionFailed(Exception):
 def standing_still(hand: Manipulator) -> NDArray[np.float32]:
     """Return the action that stops the base and leaves each joint's command as it is.
 
-    Ask once for a stretch of frames. If noise is added to each action, it would otherwise add up.
+    Call it once for a run of frames. If you call it for each frame, any action noise accumulates.
     """
     action = np.array(hand.robot.commanded(), np.float32)
     action[: hand.twist_size] = 0

@@ -21,7 +21,23 @@ CostFn = Callable[[Floats, Floats, Floats], ArrayLike]
 
 
 class MppiPlanner:
-    """Keeps a plan over a receding horizon, and improves it from sampled rollouts."""
+    """Model predictive control that improves a plan by averaging sampled rollouts of it.
+
+    The plan is a spline of controls over a receding horizon. It covers `ctrl`, followed in orbit by
+    the devices' commands. Below, K is `config.num_rollouts`, and T is the number of physics steps
+    in the horizon.
+
+    Args:
+        model: A `mujoco.MjModel` or an `MjoModel`. The `data` that you pass to the methods must
+            belong to it. With `sim.dynamics()` as the model, the plan consists of actions, and
+            `data` is `sim.get_state()`.
+        config: The settings.
+        cost_fn: `cost_fn(states, sensors, controls)` gets three (K, T, n) arrays, laid out as in
+            `rollout`, and returns (K,) costs. A sample whose cost is not finite is dropped.
+        ctrl_low: The lower bounds of the controls, as a number or (ncontrol,). By default there are
+            none.
+        ctrl_high: The upper bounds, in the same form.
+    """
 
     def __init__(
         self,
@@ -32,13 +48,6 @@ class MppiPlanner:
         ctrl_low: ArrayLike | None = None,
         ctrl_high: ArrayLike | None = None,
     ) -> None:
-        """Plan `ctrl`, followed in orbit by the devices' commands, within (ncontrol,) bounds.
-
-        `model` is a `mujoco.MjModel` or an `MjoModel`, and each `data` is one of its own. With
-        `sim.dynamics()` as the model, the plan is of actions and `data` is `sim.get_state()`.
-        `cost_fn(states, sensors, controls)` gets (K, T, ·) arrays, laid out as in `rollout`, and
-        returns (K,) costs. A sample whose cost is not finite is dropped.
-        """
         if not isinstance(config, MppiConfig):
             raise InvalidTypeError(f"config must be an MppiConfig, got {config!r}.")
         if not callable(cost_fn):
@@ -59,13 +68,18 @@ class MppiPlanner:
         self._lanes: list[Lane] = []
         self._samples: Samples | None = None
         self.last_costs: Floats | None = None
-        """(K,), of the last update."""
+        """The (K,) costs of the last update."""
         self.last_weights: Floats | None = None
-        """(K,), of the last update. They sum to one, or are all zero if all were dropped."""
+        """The (K,) weights of the last update. They sum to one, or to zero if all were dropped."""
         self._adopt(self._knot_times(0.0), np.zeros((config.num_nodes, self._width)))
 
     def reset(self, data: object, nominal_knots: ArrayLike | None = None) -> None:
-        """Start a plan at `data.time`, from (num_nodes, ncontrol) knots or from zeros."""
+        """Start a new plan at the time of `data`.
+
+        Args:
+            data: The present state.
+            nominal_knots: The plan's (num_nodes, ncontrol) knots. By default they are zeros.
+        """
         now = Plant.of(self.model, data).data.time
         self._check_config()
         shape = self.config.num_nodes, self._width
@@ -78,15 +92,23 @@ class MppiPlanner:
         self.last_costs = self.last_weights = self._samples = None
 
     def action(self, time: float) -> Floats:
-        """Return the plan's (ncontrol,) control at a time. Beyond its ends the plan holds."""
+        """Return the plan's (ncontrol,) control at a time. Beyond its ends it is constant."""
         control: Floats = self._spline(checks.finite(time, "time"))
         return control.clip(self._low, self._high)
 
     def update_action(self, data: object) -> Floats:
-        """Improve the plan from the state in `data`, and return the (K,) costs of the samples.
+        """Improve the plan from the present state.
 
-        `data` gets a forward pass and is otherwise left as it was. Its applied forces, mocap poses
-        and equalities hold throughout the samples. A sample that blows up costs infinity.
+        Args:
+            data: The present state. It gets a forward pass and is otherwise unchanged. Its applied
+                forces, mocap poses and equalities hold throughout the samples.
+
+        Returns:
+            The (K,) costs of the samples. One whose physics became unstable costs infinity. If no
+                cost is finite, the plan is unchanged and you get a `RuntimeWarning`.
+
+        Raises:
+            InvalidValueError: A setting is out of range, or the costs have another shape.
         """
         plant, config = Plant.of(self.model, data), self.config
         noise = self._check_config()
@@ -116,10 +138,18 @@ class MppiPlanner:
         return costs.copy()
 
     def paths(self, name: str, count: int = 16) -> Floats:
-        """Return where a site, or else a body, goes in the cheapest samples of the last update.
+        """Return the paths of a site or a body in the cheapest samples of the last update.
 
-        The result is (count, points, 3), in metres in the world and with the cheapest first, as
-        `show_paths` takes it. Samples that were dropped are left out.
+        Args:
+            name: A site, or else a body.
+            count: The most samples to return. Those that were dropped are left out.
+
+        Returns:
+            (samples, points, 3) metres in the world, the cheapest first, as `show_paths` takes
+                them.
+
+        Raises:
+            UnsupportedError: There has been no update since the last reset.
         """
         if self._samples is None:
             raise UnsupportedError("There are no samples yet. Call update_action first.")
@@ -148,9 +178,9 @@ class MppiPlanner:
     def _adopt(self, times: Floats, knots: Floats) -> None:
         self._spline = make_spline(times, knots, self.config.spline_order)
         self.times = times
-        """(num_nodes,), of the knots."""
+        """The (num_nodes,) times of the knots, in seconds."""
         self.nominal_knots = knots
-        """(num_nodes, ncontrol). To set them, call `reset`."""
+        """The plan's (num_nodes, ncontrol) knots. To set them, call `reset`."""
 
     def _knot_times(self, now: float) -> Floats:
         return now + np.linspace(0.0, self.config.horizon, self.config.num_nodes)

@@ -16,9 +16,13 @@ _MIN_KNOTS = {"zero": 2, "linear": 2, "cubic": 4}
 
 
 def make_spline(times: ArrayLike, knots: ArrayLike, spline_order: str) -> "interp1d":
-    """Interpolate (..., N, ncontrol) knots at (N,) times, and hold the end knots beyond those.
+    """Return a function of time that interpolates knots, and is constant beyond the end knots.
 
-    `spline_order` is "zero", "linear" or "cubic" (not-a-knot).
+    Args:
+        times: The (N,) increasing times of the knots.
+        knots: Their (..., N, ncontrol) values.
+        spline_order: "zero", "linear" or "cubic". A cubic spline needs four knots, and has
+            not-a-knot ends.
     """
     from scipy.interpolate import interp1d
 

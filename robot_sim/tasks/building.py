@@ -33,7 +33,7 @@ def build_stage(
     model: SharedModel | None,
     **options: Any,
 ) -> tuple[Engine, Stage]:
-    """`options` are those of `Config.checked`."""
+    """Build a task's scene with its robot. `options` are those of `Config.checked`."""
     config = Config.checked(scene_xml_path=_scene_of(task, draws), camera_hz=fps, **options)
     choice = task.robot if robot is None else robot
     given = config.scene

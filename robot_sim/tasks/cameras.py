@@ -33,7 +33,7 @@ def usual_cameras(stage: Stage) -> tuple[str, ...]:
 
 
 class TaskCameras:
-    """With "_depth" after its name, any camera measures depth."""
+    """The chosen cameras of a task. With "_depth" after its name, any camera measures depth."""
 
     def __init__(self, simulation: Engine, names: Iterable[Enum | str]) -> None:
         self._simulation, self._drawn = simulation, simulation.feeds.cameras
@@ -53,14 +53,14 @@ class TaskCameras:
         return Camera(short, full, None)
 
     def refresh(self) -> None:
-        """Take up edits to the model."""
+        """Apply any edits to the model to the cameras."""
         for problem in self._drawn.lens_edits.without_effect():
             warnings.warn(f"An edit to a lens has no effect: the camera {problem}.", stacklevel=2)
         self._drawn.refresh()
         self._make_views()
 
     def start_episode(self, start: EpisodeStart | None) -> None:
-        """Draw the effects, if there are any, for an episode."""
+        """Sample the camera effects, if there are any, for an episode."""
         if start and (effects := self._simulation.config.effects):
             self._drawn.effects = episode_effects(self._simulation.model, effects, start)
             self._make_views()

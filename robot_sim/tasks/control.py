@@ -15,9 +15,9 @@ from robot_sim.tasks.stage import Floats
 Action = NDArray[np.float32]
 
 _SPEEDS = {"m": 0.5, "rad": 2.0}  # per second, by unit, for a robot that names none
-_JOINT_LEASH = 0.35  # s of travel, by which a goal may be ahead of its joint
+_MAX_JOINT_LEAD = 0.35  # s of travel, by which a goal may be ahead of its joint
 _HAND_SPEEDS = 0.3, 1.5  # m/s and rad/s
-_HAND_LEASH = 0.15, 0.5  # m and rad
+_MAX_HAND_LEAD = 0.15, 0.5  # m and rad, by which the hand's goal may be ahead of it
 
 
 class JointControl:
@@ -30,7 +30,7 @@ class JointControl:
         return self.rollout.robot.action_space[2:]
 
     def reset(self) -> None:
-        """Take up a new episode."""
+        """Prepare for a new episode."""
 
     def to_robot(self, action: ArrayLike) -> ArrayLike:
         return action
@@ -40,9 +40,10 @@ class JointControl:
 
 
 class JointDeltaControl(JointControl):
-    """From -1 to 1: a position's goal moves by that share of its speed, so 0 holds it.
+    """Numbers from -1 to 1, which move each joint's goal by that share of a frame's travel.
 
-    Any other number of the robot's action, such as a velocity, is that share of its range.
+    So 0 holds a position. Any other number of the robot's action, such as a velocity, is that share
+    of its range.
     """
 
     def __init__(self, rollout: TaskRollout) -> None:
@@ -58,9 +59,9 @@ class JointDeltaControl(JointControl):
         low, high = (np.where(self._is_position, 0.0, each) for each in (low, high))
         self._middles = (low + high) / 2
         self._steps = np.where(self._is_position, np.divide(speeds, rollout.fps), (high - low) / 2)
-        self._leashes = _JOINT_LEASH * np.array(speeds)
+        self._max_leads = _MAX_JOINT_LEAD * np.array(speeds)
         if stage.has_hand:  # a squeeze is a goal far from where the fingers are
-            self._leashes[stage.hand.twist_size + stage.hand.grip] = math.inf
+            self._max_leads[stage.hand.twist_size + stage.hand.grip] = math.inf
 
     def bounds(self) -> tuple[Action, Action]:
         return _unit_bounds(len(self._steps))
@@ -70,8 +71,8 @@ class JointDeltaControl(JointControl):
         goals, stage = self._origins() + shares * self._steps, self.rollout.stage
         if stage.has_hand:
             first, now = stage.hand.twist_size, stage.hand.posture()
-            leashes = self._leashes[first:]
-            goals[first:] = goals[first:].clip(now - leashes, now + leashes)
+            leads = self._max_leads[first:]
+            goals[first:] = goals[first:].clip(now - leads, now + leads)
         return np.asarray(goals)
 
     def expert_action(self) -> Action:
@@ -105,12 +106,12 @@ class HandDeltaControl(JointControl):
     def to_robot(self, action: ArrayLike) -> ArrayLike:
         shares = checked_action(action, "action", 7).clip(-1, 1)
         hand, (shift, turn) = self.rollout.stage.hand, (shares[:6] * self._steps).reshape(2, 3)
-        # On a leash, so that a goal that cannot be reached does not run away.
+        # The goal stays near the hand, so that it does not run away if it cannot be reached.
         here, rotation = hand.position(), hand.rotation()
-        self._point = here + limited(self._point + self._axes @ shift - here, _HAND_LEASH[0])
+        self._point = here + limited(self._point + self._axes @ shift - here, _MAX_HAND_LEAD[0])
         turned = _rotation(self._axes @ turn) @ self._rotation
         self._rotation = (
-            _rotation(limited(turn_between(rotation, turned), _HAND_LEASH[1])) @ rotation
+            _rotation(limited(turn_between(rotation, turned), _MAX_HAND_LEAD[1])) @ rotation
         )
         gap = hand.widest * (1 + float(shares[6])) / 2
         angles = angles_of(self._rotation)

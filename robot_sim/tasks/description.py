@@ -8,7 +8,7 @@ Floats = NDArray[np.float64]
 
 
 class Description:
-    """All that does not change is worked out once, since each NumPy call costs a microsecond."""
+    """Computes `Stage.describe`. It prepares all it can, as each NumPy call takes a microsecond."""
 
     def __init__(self, data: mujoco.MjData, root: int, tip: Floats, bodies: list[int]) -> None:
         """`tip` is a view of the gripper's position."""

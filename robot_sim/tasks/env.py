@@ -23,21 +23,34 @@ Info = dict[str, Any]
 
 
 class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
-    """An episode ends on success, or at the task's time limit. It pickles at any step.
+    """A task as a Gymnasium environment, which `gym.make` returns for our IDs.
+
+    An episode terminates on success, and is truncated at the task's time limit. The environment can
+    be pickled at any step.
 
     Args:
-        task: A built-in name, "module:Class", or a `Task`.
-        robot: A name, a file, a `RobotSpec` or "module:name". By default the task's.
+        task: A built-in task's name, "module:Class", or a `Task`.
+        robot: A name, a file, a `RobotSpec` or "module:name". By default it is the task's own.
         control_mode: "joint" is the robot's own action. "joint_delta" and "ee_delta" change the
-            goals of its joints or of its hand, by numbers from -1 to 1.
-        reward_mode: "sparse" is 1 on success. "dense" adds `Task.reward` at every step.
-        obs_type: "state" is the robot's state followed by the task's. "pixels" is
-            `{"agent_pos": robot's state, "pixels": {camera: upright RGB}}`, and "dict" adds the
-            task's as "environment_state". Depth cameras are under "depth", (H, W, 1) in metres.
-        cameras: Those of these two kinds of observation. `render` shows the first in colour.
-        camera_size: (width, height) of the raw frames. The head's are then turned upright.
-        fps: Steps in a simulated second.
-        effects: Of the cameras, or a preset such as "realistic". Each episode draws its own.
+            goals of its joints or of its gripper, by numbers from -1 to 1.
+        reward_mode: "sparse" gives 1 on success. "dense" adds `Task.reward` at every step.
+        obs_type: "state" is the robot's state followed by the task's. "pixels" is `{"agent_pos":
+            robot's state, "pixels": {camera: upright RGB}}`, and "dict" adds the task's state as
+            "environment_state". Depth images are under "depth", as (H, W, 1) in metres.
+        cameras: The cameras in a "pixels" or "dict" observation, by default the robot's usual two.
+            `render` shows the first colour camera.
+        camera_size: The (width, height) of the raw frames, by default (384, 240). Those of the head
+            cameras are then turned upright.
+        fps: Steps per simulated second. A step must be a whole number of physics steps.
+        tool_name: Stretch 4's gripper, "sg4" or "pg4".
+        renderer: "auto", "cpu" or "gl".
+        shadows: Whether the cameras draw shadows.
+        effects: Camera effects, or a preset such as "realistic". They are sampled again for each
+            episode.
+        render_mode: None or "rgb_array".
+
+    Raises:
+        UnsupportedError: The robot cannot do the task, or the task has no dense reward.
     """
 
     metadata: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 30}  # noqa: RUF012
@@ -104,13 +117,18 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
 
     @property
     def draws(self) -> dict[str, NamedValue]:
-        """What was drawn for the present episode, by name."""
+        """The random values of the present episode, by name."""
         return dict(self._started().draws.named)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Start the episode that `seed` stands for, or else draw a seed.
+        """Start an episode.
 
-        `options={"overrides": {name: value}}` replaces draws in this episode.
+        Args:
+            seed: Decides the whole episode. By default one is sampled.
+            options: `{"overrides": {name: value}}` replaces some of the episode's random values.
+
+        Returns:
+            The observation, and an info with "is_success", "task" (the instruction) and "seed".
         """
         seed = None if seed is None else checks.whole(seed, "seed")
         for name in (options or {}).keys() - {"overrides"}:
@@ -122,6 +140,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self._observe(), self._info()
 
     def step(self, action: NDArray[np.float32]) -> tuple[Any, float, bool, bool, Info]:
+        """Apply an action for one frame, and return Gymnasium's five results."""
         self.begin_step(action)
         self.rollout.simulation.world.step(self.rollout.steps_per_frame)
         return self.end_step()
@@ -145,7 +164,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
         return self._control.expert_action()
 
     def render(self) -> Any:
-        """Return an (H, W, 3) picture. No camera is drawn twice in one step."""
+        """Return an (H, W, 3) RGB image. One that was just observed is not rendered again."""
         if self.render_mode is None:
             return None
         if self._shown not in self._images:

@@ -1,4 +1,4 @@
-"""How our environments stand in Gymnasium's registry."""
+"""The entries of our environments in Gymnasium's registry."""
 
 import inspect
 from typing import Any, Self

@@ -19,11 +19,16 @@ if TYPE_CHECKING:  # `import robot_sim` comes through here, and need not wait fo
 
 @dataclass(frozen=True)
 class Outcome:
-    """How an episode ended."""
+    """How an episode ended.
+
+    Attributes:
+        success: Whether the goal was met in time.
+        seconds: The simulated time until success, or else the task's time limit.
+        instruction: The episode's instruction in words.
+    """
 
     success: bool
     seconds: float
-    """Simulated, until success or the task's time limit."""
     instruction: str
 
 
@@ -41,16 +46,22 @@ def run_episode(
     tool_name: str | None = None,
     robot: object = None,
 ) -> Outcome:
-    """Play the episode that `draws` decide, at 30 actions a second.
+    """Play one episode of a task, at 30 actions a second.
 
     Args:
-        draws: Such as a trial's `mojo_model.draws`. A name that is drawn already keeps its value,
-            so a study can give any of the task's draws a distribution of its own.
-        policy: Maps an observation, with "task", "frame_index" and "seed", to an action. By
-            default the task's expert acts.
-        signal_manager: Records what was requested from it, and is closed at the end.
-        cameras: Those that the policy sees.
-        robot: A name, a file, a `RobotSpec` or "module:name". By default the task's.
+        task: A built-in task's name, "module:Class", or a `Task`.
+        draws: The random values that decide the episode, such as `Draws(seed)` or a trial's
+            `mojo_model.draws`. A name that is already drawn keeps its value, so a study can give
+            any of the task's values a distribution of its own.
+        policy: A function from an observation to an action. The observation is a dictionary with
+            LeRobot's keys, and "task", "frame_index" and "seed". By default the task's expert acts.
+        signal_manager: Records the signals that were requested from it. It is closed at the end.
+        cameras: The cameras whose images the policy gets.
+        tool_name: Stretch 4's gripper, "sg4" or "pg4".
+        robot: A name, a file, a `RobotSpec` or "module:name". By default it is the task's own.
+
+    Raises:
+        UnsupportedError: The robot cannot do the task, or there is neither a policy nor an expert.
     """
     from robot_sim.distributions import Draws
     from robot_sim.runtime.load_set import LoadSet

@@ -31,7 +31,7 @@ class Expert:
         self._last: tuple[int, NDArray[np.float32]] | None = None
 
     def action(self, episode: Task, frame: int) -> NDArray[np.float32]:
-        """A script advances once for each new `frame`."""
+        """Return the expert's action. A script advances once for each new `frame`."""
         if getattr(episode.expert, "__func__", None) is Task.expert:
             return self._advice(episode)
         if self._script is None:
@@ -52,7 +52,7 @@ class Expert:
         return self._last[1].copy()
 
     def _advice(self, episode: Task) -> NDArray[np.float32]:
-        """A step leaves the contacts and velocities of its start, so these are found afresh."""
+        """Call `advise` with new contacts and velocities, since a step leaves stale ones."""
         stage, model, now = self._stage, self._stage.model, self._fresh
         wake_all(model, now)
         for field in ("qpos", "qvel", "mocap_pos", "mocap_quat"):

@@ -1,4 +1,4 @@
-"""What experts and rewards are made of. Each answer changes smoothly with the state."""
+"""Building blocks of experts and rewards. Each result changes smoothly with the state."""
 
 import math
 
@@ -18,12 +18,15 @@ def ramp(value: float, start: float, end: float) -> float:
 def funnel(
     here: Floats, goal: Floats, back: Floats, standoff: float, room: float, unready: float = 0.0
 ) -> Floats:
-    """Return the point to head for, so as to come to `goal` against the unit vector `back`.
+    """Return the point to head for now, so as to approach a goal along a line.
 
     Args:
-        standoff: How far back the way across is free.
-        room: How far to the side of the line the last stretch is free.
-        unready: From 0 to 1, the share of `standoff` to keep for another reason.
+        here: The present position.
+        goal: The end of the line.
+        back: The unit vector from the goal back along the line.
+        standoff: How far back from the goal it is safe to move sideways.
+        room: How far to the side of the line the final approach is safe.
+        unready: From 0 to 1, the share of `standoff` to keep for some other reason.
     """
     offset = here - goal
     depth = float(offset @ back)

@@ -12,7 +12,7 @@ from robot_sim.robots.robot import Robot
 from robot_sim.tasks.stage import Stage
 
 PLANNED_SHARE = 0.25
-"""Of the noise, on a planned path. That passes things by less than the usual amount of noise."""
+"""The share of the noise that a planned motion gets. Its margins are smaller than the noise."""
 _CORRELATION_SECONDS = 0.3  # motors would smooth faster noise away
 _SHARE = 0.01  # of an actuator's range, where no more is known of the robot
 _STREAM = 0x6E6F697365  # keeps these numbers apart from others of the same seed

@@ -33,10 +33,16 @@ _PATIENCE = 4.0  # s without progress, after which a blocked motion ends
 
 
 class Pilot:
-    """`toward` returns one action. Each other motion yields one a frame, and ends on arrival.
+    """Turns goals into the actions of a task's expert.
 
-    Motions watch the robot and blend into one another. Only the planned ones avoid obstacles, and
-    one that is blocked gives up. Positions are in metres in the world, and angles in radians.
+    `toward` returns one action, for `Task.advise`. The other methods are motions for `Task.expert`:
+    each yields one action per frame and ends on arrival, so use them with `yield from`.
+
+    `navigate_to`, `pick`, `place`, `move_handle` and `reach(avoid_obstacles=True)` are planned
+    motions. Only they avoid obstacles. Their `yield from` gives whether they succeeded, and
+    `failure` then holds the reason. Any other motion gives up after 4 s without progress.
+
+    Positions are in metres in the world, and angles in radians.
     """
 
     def __init__(self, simulation: Engine, kinematics: Manipulator | None, fps: float) -> None:
@@ -47,7 +53,7 @@ class Pilot:
         self.failure: str | None = None
         """Why the last planned motion, such as `navigate_to`, failed; None if it succeeded."""
         self.is_on_planned_path = False
-        """Whether the last action was one of such a motion."""
+        """Whether the last action was part of a planned motion."""
 
     def toward(
         self,
@@ -59,9 +65,17 @@ class Pilot:
         grip_mm: float | None = None,
         facing: float | None = None,
     ) -> Floats:
-        """Return the next action on the way to what `reach` takes, from the present state alone.
+        """Return one action that moves the gripper towards a pose, from the present state alone.
 
-        What is None stays as it is now. A `grip_mm` of 0 squeezes.
+        Whatever is None stays as it is now.
+
+        Args:
+            point: The (3,) goal for the middle of the finger pads.
+            heading: The direction in which the gripper points, seen from above.
+            pitch: The angle by which it points down.
+            roll: The angle by which it is turned about its length.
+            grip_mm: The gap between the fingertips in millimetres. 0 squeezes.
+            facing: The heading of the base, if it drives.
         """
         hand, target = self._hand, checks.vector(point, "point", 3)
         stance = hand.stance()
@@ -87,19 +101,26 @@ class Pilot:
         within: float = 0.005,
         avoid_obstacles: bool = False,
     ) -> Planned:
-        """Bring the middle of the finger pads to a (3,) point. What is None stays as it was.
+        """Bring the gripper to a pose, and drive if need be.
+
+        Whatever is None keeps the goal that the last motion gave it.
 
         Args:
-            heading: Where the gripper points, seen from above.
-            pitch: How far it points down.
-            roll: How far it is turned about its length.
-            grip_mm: The gap between the fingertips.
-            facing: The heading of a base that drives.
-            arm: A sliding arm's extension on arrival. By default the base moves as little as it
-                can.
-            within: How near is near enough. A wide margin rounds the corner to the next motion.
-            avoid_obstacles: Whether to plan a path that touches nothing, and to drive if need be.
-                It ends at rest, whatever `within` is.
+            point: The (3,) goal for the middle of the finger pads.
+            heading: The direction in which the gripper points, seen from above.
+            pitch: The angle by which it points down.
+            roll: The angle by which it is turned about its length.
+            grip_mm: The gap between the fingertips in millimetres. 0 squeezes.
+            facing: The heading of the base, if it drives.
+            arm: The extension of a sliding arm on arrival. By default the base moves as little as
+                it can.
+            within: How near to the goal the motion ends. A large value rounds the corner into the
+                next motion.
+            avoid_obstacles: Whether to plan a path that touches nothing. The motion then ends at
+                rest, whatever `within` is.
+
+        Returns:
+            The actions. Their `yield from` gives whether the gripper arrived.
         """
         hand, script = self._hand, self._script
         target, within = checks.vector(point, "point", 3), checks.positive(within, "within")
@@ -127,7 +148,12 @@ class Pilot:
         return self._until(remaining())
 
     def move(self, **joints: float) -> Actions:
-        """Move joints, named as in the action. `grip_mm` stands for any robot's gripper."""
+        """Move joints to positions.
+
+        Args:
+            **joints: The goals, by the joints' names in the action, such as `lift=0.9`. `grip_mm`
+                is the gap between the fingertips of any robot, in millimetres.
+        """
         hand, script = self._hand, self._script
         moved = self._aim(**joints)
         tolerances = np.array([pace.tolerance for pace in hand.paces])
@@ -153,7 +179,17 @@ class Pilot:
     def drive(
         self, x: float, y: float, facing: float | None = None, *, within: float = 0.01
     ) -> Actions:
-        """Drive in a straight line, turning to `facing` on the way if the base can."""
+        """Drive in a straight line, without avoiding obstacles.
+
+        Args:
+            x: The x of the base's goal.
+            y: The y of the base's goal.
+            facing: The final heading. The base turns to it on the way if it can.
+            within: How near to the goal the motion ends.
+
+        Raises:
+            UnsupportedError: The robot does not drive.
+        """
         hand, script = self._hand, self._script
         if not hand.twist_size:
             raise hand.cannot_drive()
@@ -171,36 +207,54 @@ class Pilot:
     def navigate_to(
         self, x: float, y: float, theta: float | None = None, *, map: str = "true"
     ) -> Planned:
-        """Drive to a place around all obstacles, as a client's `navigate_to` does."""
+        """Drive to a place around all obstacles, as a client's `navigate_to` does.
+
+        Args:
+            x: The x of the base's goal.
+            y: The y of the base's goal.
+            theta: The final heading. By default any will do.
+            map: "true" plans on the scene's geometry, and "lidar" on what the lidars have seen.
+        """
         from robot_sim.planning.navigation.navigate import navigate
 
         return self._run(navigate(self._hand, self.dt, x, y, theta, map))
 
     def pick(self, body: str) -> Planned:
-        """Take hold of a free body and lift it, as a client's `pick` does."""
+        """Grasp a free body and lift it, as a client's `pick` does."""
         from robot_sim.planning.manipulation.picking import pick
 
         return self._run(pick(self._hand, self.dt, body))
 
     def place(self, target: ArrayLike | str) -> Planned:
-        """Put what is held on or in a body, or at a site or a point, as a client's `place` does."""
+        """Put down what the gripper holds, as a client's `place` does.
+
+        Args:
+            target: A body to put it on or in. Or a site or a (3,) point, to put it on the surface
+                below that.
+        """
         from robot_sim.planning.manipulation.placing import place
 
         return self._run(place(self._hand, self.dt, target))
 
     def move_handle(self, site: str, position: float) -> Planned:
-        """Open or shut a door or a drawer by its handle, and let go. It takes a robot that drives.
+        """Open or shut a door or a drawer by its handle, and let go.
 
         Args:
-            site: In the middle of the handle's bar, with x out of the front and z along the bar.
-            position: Of the joint that carries it, in radians or metres.
+            site: A site in the middle of the handle's bar, with x pointing out of the front and z
+                along the bar.
+            position: The goal of the joint that carries the handle, in radians or metres.
+
+        Raises:
+            UnsupportedError: The robot does not drive.
+            InvalidValueError: The site's body does not have exactly one hinge or slide joint with a
+                range, or the position is outside that range.
         """
         from robot_sim.planning.manipulation.handles import move_handle
 
         return self._run(move_handle(self._hand, self.dt, site, position))
 
     def wait(self, seconds: float) -> Actions:
-        """Let the last motion run on."""
+        """Keep the goals of the last motion for so many simulated seconds."""
         for _ in range(math.ceil(checks.non_negative(seconds, "seconds") / self.dt)):
             yield self._script.next_action()
 
@@ -261,7 +315,7 @@ class Pilot:
         return places
 
     def _until(self, remaining: Iterator[float]) -> Planned:
-        """Act until what remains of the way, in tolerances, is below one or no longer shrinks."""
+        """Act until the remaining distance, in tolerances, is below one or stops shrinking."""
         least, stalled_for = math.inf, 0.0
         while (left := next(remaining)) > 1 and stalled_for < _PATIENCE:
             stalled_for += self.dt
@@ -272,7 +326,7 @@ class Pilot:
 
 
 class _Script:
-    """Where a script has sent the robot, and the commands that are on their way there."""
+    """The goals that a script has set, and the commands that move smoothly towards them."""
 
     def __init__(self, hand: Manipulator, dt: float, gap: float | None) -> None:
         self._hand, self._dt = hand, dt

@@ -3,11 +3,11 @@
 import numpy as np
 
 EVALUATION_SEEDS = range(1_000_000_000, 2_000_000_000)
-"""Of episodes, and of the houses that those are set in."""
+"""The seeds of evaluation episodes, and of the houses that they are set in."""
 
 
 def house_seeds(episode_seed: int | None) -> range:
-    """Return those from which the episode of a seed draws its house."""
+    """Return the seeds from which an episode's house is sampled."""
     is_evaluated = episode_seed is not None and episode_seed in EVALUATION_SEEDS
     return EVALUATION_SEEDS if is_evaluated else range(EVALUATION_SEEDS.start)
 

@@ -27,10 +27,13 @@ _UNSCALABLE = [int(getattr(mujoco.mjtGeom, f"mjGEOM_{kind}")) for kind in ("MESH
 
 
 class Stage:
-    """Positions are in metres in the world, and headings in radians counter-clockwise from +x.
+    """An episode's simulation, as the methods of a `Task` receive it.
 
-    A body's name also stands for the bodies below it. What the methods do not cover can be read
-    from, or in `Task.randomize` written to, `model` and `data`.
+    Positions are in metres in the world, and headings in radians counter-clockwise from +x. A
+    body's name also stands for its descendants. An unknown name raises `UnknownNameError`.
+
+    For anything that the methods do not cover, read MuJoCo's own `model` and `data`. Only
+    `Task.randomize` may write to them, and its changes last for one episode.
     """
 
     def __init__(self, simulation: Engine) -> None:
@@ -46,7 +49,7 @@ class Stage:
         self._geoms = functools.cache(self._find_geoms)
         self._description = functools.cache(self._new_description)
         self.geom, self.joint = functools.cache(model.geom), functools.cache(model.joint)
-        """Those of `model`, but quicker."""
+        """The same as the methods of `model`, but cached."""
         self._positions: list[Floats] = list(self.data.xpos)
         self._axes: list[Floats] = list(self.data.xmat.reshape(-1, 3, 3))
         self._twist, self._awake = np.empty(6), AwakeCopy(model, self.data)
@@ -60,7 +63,7 @@ class Stage:
             self._hand = str(error)
         self.has_hand = not isinstance(self._hand, str)
         self.derived = self.data
-        """Where contacts and velocities are read."""
+        """The data from which contacts and velocities are read."""
         self.movable_bodies: tuple[str, ...] = tuple(
             name
             for name, body in self._ids.items()
@@ -71,20 +74,40 @@ class Stage:
 
     @property
     def hand(self) -> Manipulator:
-        """The robot's gripper: its `position()`, `rotation()` and `gap()`, in metres."""
+        """The robot's gripper, with its `position()`, `rotation()` and `gap()`, in metres.
+
+        Raises:
+            UnsupportedError: The robot has no gripper that tasks can use.
+        """
         if isinstance(self._hand, str):
             raise UnsupportedError(self._hand)
         return self._hand
 
     def place(self, body: str, position: ArrayLike, heading: float = 0.0) -> None:
-        """Stand a free or mocap body upright at a (3,) position."""
+        """Stand a body upright and at rest.
+
+        Args:
+            body: A body with a free joint, or a mocap body.
+            position: The (3,) position of its origin.
+            heading: The direction of its x axis.
+        """
         half = checks.finite(heading, "heading") / 2
         self._simulation.access.set_body_pose(
             body, position, (math.cos(half), 0, 0, math.sin(half))
         )
 
     def place_robot(self, x: float, y: float, heading: float = 0.0, **joints: float) -> None:
-        """Stand the robot there, at its present height, with the named `joints` in position."""
+        """Stand the robot somewhere else, at its present height.
+
+        Args:
+            x: The x of its base.
+            y: The y of its base.
+            heading: The direction that its base faces.
+            **joints: Positions of its joints by name, in metres or radians, such as `lift=0.6`.
+
+        Raises:
+            UnsupportedError: The robot is the scene's own.
+        """
         robot = self._simulation.robot
         if not robot.root:
             raise UnsupportedError(
@@ -99,7 +122,11 @@ class Stage:
         self.place(self.robot, (x, y, self._positions[robot.root][2]), heading)
 
     def resize(self, body: str, factor: float) -> None:
-        """Scale a body about its origin. Its density stays, so its mass and inertia follow."""
+        """Scale a body about its origin. Its density is kept, so its mass and inertia change.
+
+        Raises:
+            InvalidValueError: The body has a mesh or a height field.
+        """
         model, factor = self.model, checks.positive(factor, "factor")
         bodies = self._family(body)
         geoms, joints = bodies[model.geom_bodyid], bodies[model.jnt_bodyid]
@@ -137,7 +164,7 @@ class Stage:
         self.model.geom_friction[geoms, 0] = checks.non_negative(coefficient, "coefficient")
 
     def set_color(self, body: str, rgb: ArrayLike) -> None:
-        """Paint a body in a (3,) colour with channels from 0 to 1."""
+        """Paint a body in a colour, given as red, green and blue from 0 to 1."""
         color = checks.vector(rgb, "rgb", 3)
         if color.min() < 0 or color.max() > 1:
             raise InvalidValueError(f"rgb must be from 0 to 1, got {color.tolist()}.")
@@ -173,7 +200,7 @@ class Stage:
         return math.hypot(*self._twist.tolist()[3:])
 
     def touches(self, body: str, other: str) -> bool:
-        """Return whether two bodies are in contact. The robot is `stage.robot`."""
+        """Return whether two bodies are in contact. For the robot, pass `stage.robot`."""
         ours, theirs = self._geoms(self._id(body)), self._geoms(self._id(other))
         return not theirs.isdisjoint(self._touching(body)) or any(
             (a in ours and b in theirs) or (b in ours and a in theirs)
@@ -186,10 +213,12 @@ class Stage:
         return not (left.isdisjoint(touching) or right.isdisjoint(touching))
 
     def describe(self, *bodies: str) -> Floats:
-        """Return 7 numbers about the robot, then 9 about each body.
+        """Return the poses of the robot and of some bodies as one vector, for `Task.observe`.
 
-        The robot's are x, y and the cosine and sine of its heading, then the gripper's position
-        in the base's frame. A body's are its position, x axis and y axis in the base's frame.
+        Returns:
+            (7 + 9 * len(bodies),) numbers. The first four are the base's x and y, and the cosine
+                and sine of its heading. Then comes the gripper's position, followed by each body's
+                position, x axis and y axis, all in the base's frame.
         """
         return self._description(*bodies)()
 

@@ -18,7 +18,7 @@ Spot = tuple[float, float]
 
 
 class Layout(ABC):
-    """It draws nothing until it is asked, and keeps nothing."""
+    """Where the table, the robot and the things go. It has no state that changes."""
 
     size = 1.0
     """The factor for the things on the table."""

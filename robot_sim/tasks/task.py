@@ -21,25 +21,32 @@ DEFAULT_SIZE = (384, 240)
 
 
 class Task(ABC):
-    """A goal for a robot. Set `scene` or write `build_scene`; write `randomize` and `is_success`.
+    """A goal for a robot. Subclass it to define your own.
 
-    Every episode works on a shallow copy of the task, so `build_scene` and `randomize` may note in
+    A subclass sets `scene` or overrides `build_scene`, and defines `randomize` and `is_success`.
+    Everything else is optional.
+
+    Every episode works on a shallow copy of the task, so `build_scene` and `randomize` can store in
     attributes what the other methods need. Only `randomize` may change the stage.
     """
 
     scene: str | os.PathLike[str] | mujoco.MjSpec
-    """MJCF, usually without the robot. A relative path starts at the file that defines the task."""
+    """The MJCF scene, usually without the robot. A relative path starts at the task's own file."""
     robot: object = None
-    """The robot where the caller names none, or "scene" for the scene's own actuators."""
+    """The robot to use if the caller names none. "scene" stands for the scene's own actuators."""
     time_limit: float = 20.0
     """Simulated seconds after which an episode has failed."""
     hold_time: float = 0.3
     """Simulated seconds for which `is_success` must stay true."""
 
     def build_scene(self, draws: "Draws") -> str | os.PathLike[str] | mujoco.MjSpec:
-        """Return the scene of one episode, with no randomness but `draws`.
+        """Return the scene of one episode.
 
-        Write this where episodes differ in their parts. The scene is then compiled for each.
+        Override this if your episodes differ in which bodies they contain. The scene is then
+        compiled at each reset.
+
+        Args:
+            draws: The episode's named random values. Use no other randomness.
         """
         if not hasattr(self, "scene"):
             raise InvalidTypeError(
@@ -50,9 +57,12 @@ class Task(ABC):
 
     @abstractmethod
     def randomize(self, stage: Stage, draws: "Draws") -> str:
-        """Arrange an episode with no randomness but `draws`, and return its instruction.
+        """Arrange an episode, and return its instruction in words.
 
-        The stage comes as the scene defines it, with the robot at home at the origin.
+        Args:
+            stage: The simulation as the scene defines it, with the robot in its home pose at the
+                origin.
+            draws: The episode's named random values. Use no other randomness.
         """
 
     @abstractmethod
@@ -65,7 +75,8 @@ class Task(ABC):
     def reward(self, stage: Stage) -> float:
         """Return the dense reward for being in this state. Success adds 1 to it.
 
-        Success ends an episode, so keep it below zero, or lingering pays.
+        Keep it below zero. Success ends an episode, so a policy could otherwise earn more by
+        delaying it.
         """
         raise UnsupportedError(
             f"{type(self).__name__} has no dense reward. Give it a method reward(stage), or use "
@@ -82,30 +93,35 @@ class Task(ABC):
     def state_names(self, stage: Stage) -> Sequence[str]:
         """Return a name for each number of `observe`, the same in every episode.
 
-        A class that has its own `observe` but not this gets the names "state_0", "state_1", ...
+        If you override `observe` but not this, the names are "state_0", "state_1" and so on.
         """
         return stage.description_names(*stage.movable_bodies)
 
     def advise(self, stage: Stage, pilot: Pilot) -> ArrayLike:
-        """Return the expert's action from the present state alone, usually `pilot.toward(...)`."""
+        """Return the expert's action, computed from the present state alone.
+
+        It is usually the result of `pilot.toward`. Since such an expert has no memory, it can label
+        the states that another policy has reached.
+        """
         raise UnsupportedError(
             f"{type(self).__name__} has no expert. Give it a method advise(stage, pilot) or "
             "expert(stage, pilot), or supply the actions from a policy."
         )
 
     def expert(self, stage: Stage, pilot: Pilot) -> Actions:
-        """In place of `advise`, a script: yield one action a frame, as `pilot.reach` does.
+        """Yield the expert's action for each frame, as in `yield from pilot.reach(point)`.
 
-        When it ends, the robot stays as it is.
+        Override this instead of `advise` to write the expert as a script. When the script ends, the
+        base stops and the joints keep their last goals.
         """
         while True:
             yield np.asarray(self.advise(stage, pilot), np.float32)
 
     def after_step(self, stage: Stage) -> None:  # noqa: B027
-        """Note in attributes what `failure` needs to know of the episode's course."""
+        """Store in attributes whatever `failure` needs to know. It is called after each frame."""
 
     def failure(self, stage: Stage) -> str:
-        """Return in a few words why an episode that ends like this has failed."""
+        """Say in a few words why an episode that ends in this state has failed."""
         return "out of time"
 
 

@@ -1,1 +1,1 @@
-"""Functions that each draw one piece of furniture in a house's style."""
+"""Functions that each build one piece of furniture, with random sizes, in a house's style."""

@@ -35,7 +35,7 @@ def toilet() -> Piece:
 
 
 def vanity(style: Style) -> Piece:
-    """A cupboard under a basin, with open shelves and a free top beside it."""
+    """Return a cupboard under a basin, with open shelves and a free top beside it."""
     piece, z, top, side = Piece("vanity"), (0.1, 0.8), 0.83, style.pick((-1, 1))
     finish, y = style.pick([style.cabinets, style.wood]), centered(0.6)
     add_carcass(piece, 0.46, y, z, finish)

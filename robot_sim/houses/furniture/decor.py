@@ -32,7 +32,7 @@ def floor_lamp(style: Style) -> Piece:
 
 
 def ceiling_lamp(style: Style, *, hangs: bool) -> Piece:
-    """It is centred on its pose, and stays above the doors."""
+    """Return a lamp that is centred on its pose, and hangs no lower than the doors' tops."""
     piece, top = Piece("ceiling_lamp", casts_shadow=False), style.ceiling_height
     if not hangs:
         piece.post(0, 0, (top - 0.1, top - 0.005), 0.18, LAMPLIGHT, "lamp_glass")

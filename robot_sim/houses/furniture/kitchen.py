@@ -150,7 +150,7 @@ def fridge(style: Style, swing: int) -> Piece:
 
 
 def island(style: Style) -> Piece:
-    """It has a stool or two under the back of its worktop."""
+    """Return an island with two stools under the back of its worktop."""
     piece, width, top = Piece("island"), style.between(1.0, 1.3), (_FRONTS[1], TOP)
     piece.solid((0.12, 0.9), centered(width), top, style.worktop)
     piece.solid((0.38, 0.87), centered(width - 0.06), (0, top[0]), style.cabinets)
@@ -172,7 +172,7 @@ def backsplash(style: Style, y: Span, *, is_low: bool) -> Piece:
 
 
 def wall_cabinet(style: Style, y: Span) -> Piece:
-    """It is above a robot's reach, and does not open."""
+    """Return a cabinet that is above a robot's reach, and does not open."""
     piece = Piece("wall_cabinet")
     finish = WHITE if style.worktop.color[0] < 0.5 else style.cabinets
     piece.solid((0, 0.32), y, _WALL_UNITS, finish.shaded(0.88))

@@ -32,7 +32,7 @@ def _add_leaf(shapes: Shapes, style: Style, y: Span, finish: Finish) -> None:
 
 
 def doorway(style: Style, width: float, swing: int) -> Piece:
-    """With a `swing` it has a sill and a door, which is hinged on that side and stands open."""
+    """Return a frame. With a `swing` it has a sill, and an open door hinged on that side."""
     piece = _door_frame("doorway", width, WHITE)
     if not swing:
         piece.trim((-2 * WALL, 0), centered(width), (-0.01, 0.0003), style.wood)
@@ -49,7 +49,7 @@ def doorway(style: Style, width: float, swing: int) -> Piece:
 
 
 def front_door(style: Style) -> Piece:
-    """It leads out of the house, and does not open."""
+    """Return the door that leads out of the house. It does not open."""
     piece, y = _door_frame("front_door", 0.95, WHITE), centered(0.95)
     _add_leaf(piece, style, y, style.pick([style.wood.shaded(0.8), style.accent()]))
     piece.trim((-LEAF - 0.002, 0.002), centered(0.4), (1.3, 1.8), style.view)

@@ -7,7 +7,7 @@ from robot_sim.houses.style import CHARCOAL, Style
 
 
 def sofa(style: Style, seats: int) -> Piece:
-    """With one seat it is an armchair."""
+    """Return a sofa, or with one seat an armchair."""
     piece, fabric = Piece("sofa" if seats > 1 else "armchair"), style.upholstery()
     depth, seat, arm = (
         0.88 if seats > 1 else 0.78,
@@ -57,7 +57,7 @@ def bench(style: Style) -> Piece:
 
 
 def bed(style: Style, *, is_double: bool) -> Piece:
-    """Things can be put on it from one side."""
+    """Return a bed, on which a robot can put things from one side."""
     width, end, top = style.between(1.45, 1.7) if is_double else 1.0, 2.08, 0.55
     piece, y, linen = Piece("bed"), centered(width), style.linen()
     frame, cover = style.pick([style.casework(), style.upholstery()]), style.bright_fabric()

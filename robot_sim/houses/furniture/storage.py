@@ -115,7 +115,7 @@ def _add_two_cupboards(
 
 
 def _furnish_top(piece: Piece, style: Style, depth: float, width: float, top: float) -> None:
-    """Stand an ornament at one end, and offer the rest."""
+    """Stand an ornament at one end of the top, and declare the rest a surface for things."""
     side = style.pick((-1, 1))
     ornaments.add_ornament(piece, style, 0.17, side * (width / 2 - 0.16), top)
     piece.add_surface(Pose(depth, -side * 0.16, top), depth - 0.08, width - 0.32)
@@ -182,7 +182,7 @@ def tv_stand(style: Style) -> Piece:
 
 
 def nightstand(style: Style, finish: Finish, side: int) -> Piece:
-    """Its lamp stands towards the bed, which lies towards -`side`."""
+    """Return a nightstand with a lamp on the side of the bed, which lies towards -`side`."""
     depth, width, z = 0.42, 0.48, (0.14, 0.52)
     piece, top = _chest("nightstand", depth, width, z, finish), 0.545
     piece.trim((0.12, 0.36), centered(0.2), (z[0], z[0] + 0.07), style.accent())

@@ -45,7 +45,7 @@ def _chair(style: Style) -> Piece:
 
 
 def _seated(style: Style, chair: Piece, edge: Pose, z: float = 0.0) -> Placed:
-    """Draw a chair up to the edge of a table. `edge` faces away from the table."""
+    """Place a chair at the edge of a table. `edge` faces away from the table."""
     back = _CHAIR_DEPTH - _TUCKED + style.between(0, 0.06)
     return Placed(chair, edge.at(back, 0, z, math.pi + style.between(-0.1, 0.1)))
 

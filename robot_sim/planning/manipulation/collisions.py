@@ -22,7 +22,7 @@ Frames = tuple[Floats, Floats]
 MARGIN = 0.012
 """The metres that the arm and its load keep from everything, on the way."""
 TOUCHING = -0.001
-"""The distance down to which a thing that rests on another sinks in."""
+"""A negative margin, which allows for how far a resting thing sinks into its support."""
 _BASE_MARGIN = 0.03
 _RESOLUTION = 0.02  # m that any point moves between two checks, under twice the margin
 _FIRST_CHECKS = np.linspace(0, 1, 5)[:, None]
@@ -30,7 +30,11 @@ _GRIPPING = 0.001  # m between a finger and what it holds
 
 
 class Obstacles:
-    """The scene as `space` is posed when this is made. `held` then moves along with the hand."""
+    """A collision checker for the scene as `space` is posed when the checker is made.
+
+    The body `held` moves along with the hand. Each pair of geoms has its own least distance, which
+    starts as `margin`.
+    """
 
     def __init__(
         self, space: ConfigurationSpace, held: int | None = None, margin: float = MARGIN
@@ -81,7 +85,7 @@ class Obstacles:
         return np.asarray(self._all[(self._high[:, 2] < height) | is_plane])
 
     def tolerating(self, *configurations: Floats) -> "Obstacles":
-        """Return a copy in which what is too near in these may stay so, but come little nearer."""
+        """Return a copy that allows about the distances found in these configurations."""
         other = object.__new__(Obstacles)
         vars(other).update(vars(self), _limits=self._limits.copy())
         found = self._too_near(self._frames(configurations)) if configurations else ()
@@ -155,7 +159,7 @@ class Obstacles:
     def _too_near(
         self, frames: Frames, only: NDArray[np.bool_] | None = None
     ) -> Iterator[tuple[int, int, float]]:
-        """Yield the row and column in `_limits`, and the distance, of each pair that is."""
+        """Yield each pair that is too near, as its row and column in `_limits` and distance."""
         model, data, count = self.space.model, self.space.data, len(self._ours)
         low, high = bounds_at(model.geom_aabb[self._ours], *frames)
         low, high = low - self._reach, high + self._reach
@@ -200,7 +204,7 @@ class Obstacles:
 
 
 def without_margins(space: ConfigurationSpace, held: int | None) -> Obstacles:
-    """Return what counts any contact as a collision, but lets what is held rest on something."""
+    """Return a checker in which any contact is a collision, but a held body may rest on others."""
     obstacles = Obstacles(space, held, 0.0)
     obstacles.set_margin(obstacles.load, None, TOUCHING)
     return obstacles

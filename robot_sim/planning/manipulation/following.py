@@ -26,7 +26,7 @@ def timed(space: ConfigurationSpace, path: Path, dt: float) -> Floats:
     points, lengths = points[np.append(True, lengths > 1e-6)], lengths[lengths > 1e-6]
     if not len(lengths):
         return np.array([path[-1]] * 2)
-    # Along the path, a speed of 1 has the joint that is the most taxed at its limit.
+    # A speed of 1 along the path means that one joint is at its speed limit.
     rates = np.diff(points, axis=0) / lengths[:, None]
     accels = 1 / space.shares(rates, space.accels)
     jumps = space.shares(np.diff(rates, axis=0), space.accels * _CORNER_SECONDS)
@@ -53,7 +53,7 @@ def timed(space: ConfigurationSpace, path: Path, dt: float) -> Floats:
 
 
 class Follower:
-    """Gives a robot's actions along paths and for its gripper, and watches what it does."""
+    """Produces the actions that move a robot along paths, and that open and close its gripper."""
 
     def __init__(self, hand: Manipulator, space: ConfigurationSpace, dt: float) -> None:
         self._hand, self._space, self._dt = hand, space, dt
@@ -64,11 +64,11 @@ class Follower:
         self._at = space.refresh()
 
     def set_gap(self, gap: float) -> None:
-        """Have the fingers move to a gap in metres during what follows. 0 squeezes."""
+        """Move the fingers to a gap in metres during the following motions. 0 squeezes."""
         self._grip_goal = self._hand.grip_for(gap)
 
     def follow(self, path: Path, *, settle: bool = True) -> Motion:
-        """It slows down while the robot lags, and fails if that stays so."""
+        """Move along a path. Slow down while the robot lags, and fail if it keeps lagging."""
         space, dt = self._space, self._dt
         frames, frame, waited = timed(space, path, dt), 0.0, 0.0
         while frame < len(frames) - 1:

@@ -40,8 +40,11 @@ def find_grasps(
     """Return the grasps that suit a shape. Its surroundings are not considered.
 
     Args:
+        hand: The gripper.
         fingers: (n, 3) points of the closed fingers, in the hand's axes.
-        center: The centre of mass.
+        shape: The thing to grasp.
+        center: Its centre of mass.
+        mass: Its mass in kilograms.
     """
     points, across, widths, costs = _closing_lines(shape, center, mass, hand.widest)
     steepest = np.where(np.abs(across[:, 2:]) > 0.99, (1.0, 0.0, 0.0), -UP)
@@ -69,7 +72,7 @@ def find_grasps(
 def _closing_lines(
     shape: Shape, center: Floats, mass: float, widest: float
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return the middle, direction, length and cost of each of the best."""
+    """Return the middle, direction, length and cost of the best lines for the fingers to close."""
     origins, directions = _trial_lines(shape, center)
     cuts = shape.cut(origins, directions)
     # Across the whole thing, or across just the wall or handle in which the line starts.

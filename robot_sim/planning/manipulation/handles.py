@@ -1,6 +1,7 @@
 """Opening and shutting a door or a drawer by its handle, with a robot that drives.
 
-The base keeps its heading throughout. It and the arm share the handle's way, and the wrist turns.
+The handle's travel is divided into *stops*. The base keeps its heading throughout: it and the arm
+together carry the hand from stop to stop, while the wrist turns.
 """
 
 import functools
@@ -42,7 +43,7 @@ _EXTENSIONS = (0.46, 0.3, 0.14)  # m, at the start
 _SLIPS = ((0.0, 0.0), (-0.3, 0.3), (0.0, 0.5), (0.3, 0.6), (-0.5, 0.0))
 
 
-class _Style(NamedTuple):
+class _Approach(NamedTuple):
     bearing: float | None
     """None keeps the base on its present line, which is all that some can drive along."""
     extension: float
@@ -102,14 +103,14 @@ class _Planner:
         require_within(joint.name or site, goal, *joint.range)
         self._is_hinge = joint.type == mujoco.mjtJoint.mjJNT_HINGE
         self._own = np.flatnonzero(model.body_weldid[model.geom_bodyid] == body)
-        self._last: _Style | None = None
+        self._last: _Approach | None = None
 
     def has_arrived(self) -> bool:
         now = self._hand.robot.data.qpos[self._joint.qposadr].item()
         return bool(abs(now - self._goal) < _ARRIVED * np.ptp(self._joint.range))
 
     def pushes_open(self) -> bool:
-        """Tell it of the last plan."""
+        """Tell whether the last plan opens a door by pushing it."""
         (here, axes), (next_stop, _) = self._handles[:2]
         is_opening = abs(self._goal) > abs(self._stops[0])
         return bool(self._is_hinge and is_opening and (next_stop - here) @ axes[:, 0] < 0)
@@ -125,42 +126,44 @@ class _Planner:
         space.tool = hand.pads(_BAR)
         self._grasp = functools.cache(self._find_grasp)
         self._blocker: str | None = None
-        for style, visit, swing in itertools.islice(self._options(), _MAX_WAYS):
+        for approach, visit, swing in itertools.islice(self._options(), _MAX_WAYS):
             self._pose(0, _GAP)
             if way := way_to(finder, Obstacles(space), start, visit):
-                self._last = style
+                self._last = approach
                 return way, _GAP, (visit, swing)
             self._blocker = "something on its way there"
         why = f"the robot would hit {self._blocker}" if self._blocker else "it is out of reach"
         raise MotionFailed(f"{self._name!r} cannot be moved to {self._goal:.3g}: {why}")
 
-    def _options(self) -> Iterator[tuple[_Style, Visit, Path]]:
-        """Yield those that are free, the one that the base has driven to first, or the shortest."""
+    def _options(self) -> Iterator[tuple[_Approach, Visit, Path]]:
+        """Yield the collision-free plans: first the one chosen before a drive, then by cost."""
         space, is_upright = self._space, abs(self._handles[0][1][2, 2]) > 0.7
         slips, sides = _SLIPS if self._is_hinge else _SLIPS[:1], (1,) if is_upright else (1, -1)
         stances: list[tuple[float | None, float]] = [(None, _EXTENSIONS[1])] * (
             not space.goes_sideways
         )
         stances += itertools.product(_BEARINGS, _EXTENSIONS)
-        styles = (_Style(a, b, c, d) for (a, b), c, d in itertools.product(stances, slips, sides))
-        rough = [(style, path) for style in styles if (path := self._swing(style))]
+        approaches = (
+            _Approach(a, b, c, d) for (a, b), c, d in itertools.product(stances, slips, sides)
+        )
+        rough = [(approach, path) for approach in approaches if (path := self._swing(approach))]
         rough.sort(
             key=lambda each: (each[0].bearing is not None, each[0] != self._last, self._cost(*each))
         )
-        for style, path in rough:
-            if self._is_free(path) and (swing := self._refined(path, style)):
-                entry = self._withdrawal(0, swing[0], style)
-                leaving = entry and self._withdrawal(len(swing) - 1, swing[-1], style)
+        for approach, path in rough:
+            if self._is_free(path) and (swing := self._refined(path, approach)):
+                entry = self._withdrawal(0, swing[0], approach)
+                leaving = entry and self._withdrawal(len(swing) - 1, swing[-1], approach)
                 if entry and leaving and all(map(space.slides_to, swing, swing[1:])):
-                    yield style, Visit(entry[::-1], leaving, _GAP, 0.0, 0), swing
+                    yield approach, Visit(entry[::-1], leaving, _GAP, 0.0, 0), swing
 
-    def _cost(self, style: _Style, path: Path) -> float:
+    def _cost(self, approach: _Approach, path: Path) -> float:
         seconds = sum(map(self._space.seconds, path, path[1:]))
         return (
             seconds
-            + 2 * abs(style.bearing or 0)
-            + 2 * max(map(abs, style.slips))
-            + (style.side < 0)
+            + 2 * abs(approach.bearing or 0)
+            + 2 * max(map(abs, approach.slips))
+            + (approach.side < 0)
         )
 
     def _find_grasp(
@@ -175,23 +178,25 @@ class _Planner:
             ahead = about_z(-math.copysign(1, turn) * float(slip)) @ ahead
         return position, np.column_stack([ahead, np.cross(bar, ahead), bar])
 
-    def _swing(self, style: _Style) -> Path | None:
+    def _swing(self, approach: _Approach) -> Path | None:
         """Return a configuration for each stop, from the lengths of the links alone."""
         hand, space, posture = self._hand, self._space, self._hand.posture()
-        grasps = [self._grasp(stop, style.slips, style.side) for stop in range(len(self._stops))]
+        grasps = [
+            self._grasp(stop, approach.slips, approach.side) for stop in range(len(self._stops))
+        ]
         bearing, line = self._start[2] + hand.arm_bearing, self._start[:2]
-        if style.bearing is not None:
-            bearing = angles_of(grasps[len(grasps) // 2][1])[0] + style.bearing
+        if approach.bearing is not None:
+            bearing = angles_of(grasps[len(grasps) // 2][1])[0] + approach.bearing
         facing = self._start[2] + wrap_angle(bearing - hand.arm_bearing - self._start[2])
         out, path = about_z(bearing)[:2, 0], list[Floats]()
         for position, rotation in grasps:
             angles, stance = angles_of(rotation), (0.0, 0.0, facing)
-            place, joints = hand.solve(position, angles, stance, posture, style.extension)
-            if not path and style.bearing is not None:
+            place, joints = hand.solve(position, angles, stance, posture, approach.extension)
+            if not path and approach.bearing is not None:
                 line = np.array(place[:2])
-            arm = style.extension + float((place[:2] - line) @ out)  # which does what it can
+            arm = approach.extension + float((place[:2] - line) @ out)  # which does what it can
             place, joints = hand.solve(position, angles, stance, posture, max(arm, 0.02))
-            if style.bearing is None and abs((place[:2] - line) @ out) > 0.001:
+            if approach.bearing is None and abs((place[:2] - line) @ out) > 0.001:
                 return None
             reached = hand.angles_at(place, joints)[0]
             if abs(wrap_angle(reached - angles[0])) > 0.01:
@@ -199,11 +204,11 @@ class _Planner:
             path.append(np.array([*place, *joints[: len(space.names) - 3]]))
         return path
 
-    def _refined(self, path: Path, style: _Style) -> Path | None:
-        """Make up for the lean of the base."""
+    def _refined(self, path: Path, approach: _Approach) -> Path | None:
+        """Correct a path for the lean of the base."""
         space, refined = self._space, []
         for stop, values in enumerate(path):
-            position, _ = self._grasp(stop, style.slips, style.side)
+            position, _ = self._grasp(stop, approach.slips, approach.side)
             space.pose(values)
             if not (line := space.line(values, position - space.tool_frame()[0])):
                 return None
@@ -219,9 +224,9 @@ class _Planner:
                 return False
         return True
 
-    def _withdrawal(self, stop: int, values: Floats, style: _Style) -> Path | None:
+    def _withdrawal(self, stop: int, values: Floats, approach: _Approach) -> Path | None:
         self._pose(stop, _GAP)
-        back = -self._grasp(stop, style.slips, style.side)[1][:, 0]
+        back = -self._grasp(stop, approach.slips, approach.side)[1][:, 0]
         return straight(self._obstacles(stop), values, ([far * back] for far in _STANDOFFS))
 
     def _find_contents(self) -> Ids:

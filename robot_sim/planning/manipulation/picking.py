@@ -14,7 +14,7 @@ from robot_sim.planning.manipulation.collisions import Obstacles, held_body
 from robot_sim.planning.manipulation.grasps import Grasps, find_grasps
 from robot_sim.planning.manipulation.shapes import Shape, geoms_of
 from robot_sim.planning.manipulation.visits import (
-    COST_A_SECOND,
+    COST_PER_SECOND,
     GRAZING,
     MAX_STANCES,
     NEAR,
@@ -31,8 +31,8 @@ from robot_sim.robots.manipulator import Manipulator
 from robot_sim.robots.space import ConfigurationSpace, Path
 
 _ATTEMPTS = 3
-_MAX_GRASPS = 400  # of which the hand alone is tried in its surroundings
-_MAX_SOLVED = 48  # for which the whole robot is
+_MAX_GRASPS = 400  # that are checked for collisions of the hand alone
+_MAX_SOLVED = 48  # that are checked for the whole robot
 _ROOMS = (0.045, 0.02, 0.008)  # m by which the fingers open wider than the thing
 _STANDOFF = 0.03  # m between the fingertips and the thing, where the way in begins
 _LIFTS = (0.1, 0.05)
@@ -137,7 +137,7 @@ class _Planner:
         return grasps._replace(costs=costs)
 
     def _visits(self, grasps: Grasps, start: Floats, finder: WayFinder) -> Iterator[Visit | None]:
-        """Yield ways in and out for the best grasps. One that fails puts off those like it."""
+        """Yield visits for the best grasps. A failure lowers the rank of similar grasps."""
         space, hand = self._space, self._hand
         ranks, rows, solved = grasps.costs.copy(), _rows(grasps), 0
         ranks[~space.may_turn_to(grasps.rotations)] = math.inf
@@ -161,7 +161,7 @@ class _Planner:
             stances = (q for q in stances if finder.can_park(start, q))
             for values in itertools.islice(stances, MAX_STANCES):
                 if paths := self._in_and_out(values, position, rotation, width):
-                    cost += COST_A_SECOND * space.effort(start, values)
+                    cost += COST_PER_SECOND * space.effort(start, values)
                     visit = Visit(*paths, gap, cost + 5 * (width + _ROOMS[0] - gap), choice)
                     break
             yield visit

@@ -17,7 +17,7 @@ from robot_sim.planning.manipulation.collisions import Obstacles, held_body
 from robot_sim.planning.manipulation.shapes import Shape, geoms_of
 from robot_sim.planning.manipulation.spots import Spots, is_walled, spot_under, spots_on
 from robot_sim.planning.manipulation.visits import (
-    COST_A_SECOND,
+    COST_PER_SECOND,
     GRAZING,
     MAX_STANCES,
     NEAR,
@@ -33,11 +33,11 @@ from robot_sim.robots.catalog import space_of
 from robot_sim.robots.manipulator import Manipulator, angles_of
 from robot_sim.robots.space import ConfigurationSpace, Path, about_z, quat_of
 
-_MAX_POSES = 500  # in which the hand and its load alone are tried
-_MAX_SOLVED = 48  # for which the whole robot is
+_MAX_POSES = 500  # that are checked for collisions of the hand and its load alone
+_MAX_SOLVED = 48  # that are checked for the whole robot
 _TURNS = np.arange(16) * math.pi / 8
 _DROPS = (0.002, 0.008, 0.02, 0.04, 0.07, 0.11)
-"""Metres above the surface to let go at. Those after the second are only for within walls."""
+"""Metres above the surface to let go at. The last four are only used inside containers."""
 _ROOMS = (0.035, 0.014)  # m by which the fingers open
 _MAX_RIGHTING = 0.5  # rad by which a thing that hangs askew is turned upright
 _SETTLING_SECONDS = 0.3
@@ -65,7 +65,7 @@ def place(hand: Manipulator, dt: float, target: object) -> Motion:
 
 
 class _Target:
-    """A body, or else a site or a point."""
+    """Where to put a thing: a body, or else a site or a point."""
 
     def __init__(self, space: ConfigurationSpace, target: object) -> None:
         self._space, model = space, space.model
@@ -170,7 +170,7 @@ class _Planner:
         self._grip = (body[0] - position) @ rotation, rotation.T @ body[1]
 
     def _visits(self, start: Floats, finder: WayFinder) -> Iterator[Visit | None]:
-        """Try the best pairs of a heading and a spot. One that fails puts off those like it."""
+        """Yield visits for the best headings and spots. A failure demotes similar ones."""
         space, points, where = self._space, self._spots.points, self._target.name
         turns, costs = self._poses(start)
         ranks, solved, levels = costs.copy(), 0, functools.cache(self._resting_on)
@@ -194,7 +194,7 @@ class _Planner:
             stances = filter(functools.partial(finder.can_park, start), stances)
             for values in itertools.islice(stances, MAX_STANCES):
                 if found := self._in_and_out(close, values, drop):
-                    cost = costs[heading, spot] + COST_A_SECOND * space.effort(start, values)
+                    cost = costs[heading, spot] + COST_PER_SECOND * space.effort(start, values)
                     visit = Visit(*found, cost + 10 * drop, choice)
                     break
             yield visit

@@ -31,7 +31,10 @@ T = TypeVar("T")
 
 
 class Goals:
-    """The free configurations that put the tool at a pose, from `start`, where `space` is posed."""
+    """The collision-free configurations that put the tool at a pose.
+
+    `space` must be posed at `start`.
+    """
 
     def __init__(
         self,
@@ -50,7 +53,7 @@ class Goals:
         self._has_any = False
 
     def __iter__(self) -> Iterator[Floats]:
-        """Those for which the base stays come first."""
+        """Yield first those for which the base need not move."""
         self._space.pose(self.start)
         exact = without_margins(self._space, self.obstacles.held)
         roomy = self.obstacles.tolerating(self.start)
@@ -75,7 +78,7 @@ class Goals:
         return itertools.chain(self._standing(), self._driving())
 
     def failure(self) -> MotionFailed:
-        """Say why none of them has served."""
+        """Return the reason why none of them could be used."""
         where = tuple(self._position.round(3).tolist())
         if self._has_any:
             return MotionFailed(f"there is no free way to {where}")
@@ -133,7 +136,7 @@ def solve_ik(goals: Goals, *, avoid_obstacles: bool) -> dict[str, float] | None:
 def is_collision_free(
     space: ConfigurationSpace, start: Floats, joints: Mapping[str, object]
 ) -> bool:
-    """What is not among `joints` stays as it is."""
+    """Check a posture. The joints that are not named stay as they are."""
     if not isinstance(joints, Mapping):
         raise InvalidTypeError(f"joints must map names to positions, got {joints!r}.")
     values, robot = start.copy(), space.robot

@@ -13,9 +13,9 @@ from robot_sim.robots.space import Path
 
 NEAR, GRAZING = 0.005, 0.001
 """The metres that the hand keeps at its goal from other things, and from what lies under it."""
-COST_A_SECOND = 0.04
+COST_PER_SECOND = 0.04
 MAX_STANCES = 3
-"""The free configurations for one pose, from which a way in and out is looked for."""
+"""How many free configurations of one pose are tried for a way in and out."""
 _MAX_BATCHES, _COMPARED = 6, 3
 
 
@@ -45,7 +45,7 @@ def straight(
 
 
 class Search:
-    """Goes through the visits of one plan, and keeps the reason of the try that got farthest."""
+    """Orders the visits of one plan, and keeps the reason why the most promising one failed."""
 
     def __init__(self, reason: str) -> None:
         self._reason, self._stage = reason, 0
@@ -59,9 +59,10 @@ class Search:
 
     @staticmethod
     def in_order(tries: Iterator[Visit | None], *, is_settled: bool) -> Iterator[Visit]:
-        """Compare a few at a time, since each takes planning. A try that has failed is None.
+        """Yield the visits by cost, in small batches since each takes planning. Skip any None.
 
-        If it `is_settled`, the base has driven to suit the first, and no other is looked for.
+        With `is_settled`, the base has already driven to suit the first visit, so that is not
+        compared with others.
         """
         for batch in range(_MAX_BATCHES):
             if (first := next(filter(None, tries), None)) is None:
@@ -71,7 +72,7 @@ class Search:
 
 
 def slipped(hand: Manipulator, body: int, when: str) -> MotionFailed:
-    """Say that a body has slipped, and if it is too heavy for the gripper, that too."""
+    """Return the failure that a body has slipped. It says so if the body is too heavy."""
     model = hand.robot.model
     reason = f"{model.body(body).name!r} slipped out of the fingers {when}"
     if (mass := model.body_subtreemass[body]) > hand.payload:

@@ -34,14 +34,14 @@ class Way(NamedTuple):
 
 
 class WayFinder:
-    """Serves one plan, and limits how many searches that may take."""
+    """Finds the ways for one plan, and limits the number of searches that it makes."""
 
     def __init__(self, hand: Manipulator, dt: float, space: ConfigurationSpace) -> None:
         self._hand, self._dt, self._space = hand, dt, space
         self._searches, self._routes = _MAX_SEARCHES, _MAX_ROUTES
 
     def find(self, obstacles: Obstacles, start: Floats, goal: Floats) -> Way | None:
-        """Whatever is too near at either end is allowed to stay so."""
+        """Return a way, if any. A pair that is too near at either end may stay that near."""
         space, base = self._space, self._space.base_size
         obstacles = obstacles.tolerating(start, goal)
         if np.allclose(start[:base], goal[:base], rtol=0, atol=1e-3):
@@ -60,7 +60,7 @@ class WayFinder:
         return self._driving(obstacles, start, goal)
 
     def can_park(self, start: Floats, goal: Floats) -> bool:
-        """Tell whether the base slides there, or else has the room with which a drive can end."""
+        """Tell whether the base can slide to the goal, or else has room to end a drive there."""
         slides = self._space.slides_to(start, goal)
         return slides or bool(self._navigator.clearance(goal[:3])[0] >= AT_GOAL)
 
@@ -119,9 +119,10 @@ def travel(
     space: ConfigurationSpace,
     plan: Callable[[Floats, WayFinder], tuple[Way, float | None, T]],
 ) -> Generator[NDArray[np.float32], None, tuple[Follower, Path, T]]:
-    """Drive until only a path is left. Return that, a follower for it and what else was planned.
+    """Plan and drive until the rest needs no drive. Return a follower, the path and the result.
 
-    `plan` takes the present configuration, and returns a way, the gap to open to and a result.
+    `plan` takes the present configuration. It returns a way, the gap to open the fingers to, and a
+    result of its own.
     """
     for _ in range(_MAX_DRIVES + 1):
         way, gap, result = plan(space.refresh(), WayFinder(hand, dt, space))

@@ -25,16 +25,16 @@ _PATIENCE = 4.0  # s beyond the time that the commands take
 
 class Fold(NamedTuple):
     postures: list[Floats]
-    """To pass through, each one joint away from the one before."""
+    """The postures to pass through. Each differs from the one before in one joint."""
     footprint: Footprint
 
 
 def plan_fold(hand: Manipulator, carried: Sequence[int]) -> Fold | None:
-    """Return the way to the narrowest posture that the arm can get to, unless it is there."""
+    """Plan a motion to the narrowest posture within reach. Return None if none is narrower."""
     checker, start = _PostureChecker(hand, carried), hand.posture()
     present = checker.radius(start)
     ways = [way for way in hand.ways_to_fold(start) if checker.radius(way[-1]) < present - 0.015]
-    # Of those that are about as narrow, the first moves least.
+    # The sort is stable, so among those that are about as narrow, the shortest motion comes first.
     for way in sorted(ways, key=lambda way: round(checker.radius(way[-1]) / 0.03)):
         if all(map(checker.is_free, [start, *way], way)):
             return Fold(way, Footprint(hand, checker.posed(way[-1]), carried))
@@ -103,14 +103,14 @@ class _PostureChecker:
         return data
 
     def radius(self, posture: Floats) -> float:
-        """Return that of the circle which the robot sweeps as it turns."""
+        """Return the radius of the circle that the robot sweeps as it turns."""
         if (key := posture.tobytes()) not in self._radii:
             self.posed(posture)
             self._radii[key] = max(self._radius_of(self._moving), self._base_radius)
         return self._radii[key]
 
     def is_free(self, start: Floats, end: Floats) -> bool:
-        """Tell whether the arm keeps a margin from everything, or the distance that it has now."""
+        """Tell whether the arm keeps its margin between two postures, or else comes no nearer."""
         if (key := start.tobytes() + end.tobytes()) not in self._is_free:
             self._is_free[key] = all(
                 distance >= self._first.get(pair, _MARGIN) - 0.003
@@ -125,7 +125,7 @@ class _PostureChecker:
         return iter(np.linspace(start, end, count + 1)[1:])
 
     def _distances(self) -> dict[tuple[int, int], float]:
-        """Return the pairs of geoms that are nearer than the margin."""
+        """Return the distance of each pair of geoms that is nearer than the margin."""
         model, data, moving = self._model, self._data, self._moving
         lows, highs = bounding_boxes(model, data)
         near = np.flatnonzero(

@@ -18,7 +18,7 @@ _LOOKAHEAD = 0.2
 _CORNER_SWING = 0.11  # m/s across the new direction, which takes 2 cm to brake
 _SHORT_CRUISE = 0.8  # m, for which a base that goes sideways does not turn to face the way
 _STRAYED = 0.1  # m
-_PATIENCE = 3.0  # s in which it must gain a centimetre
+_PATIENCE = 3.0  # s in which it must come a centimetre nearer
 
 
 class OffCourse(Exception):
@@ -26,13 +26,15 @@ class OffCourse(Exception):
 
 
 class Stalled(Exception):
-    """The base makes no headway."""
+    """The base is not moving as it is told to."""
 
     def __init__(self, twist: Twist) -> None:
         self.twist = twist
 
 
 class Follower:
+    """Computes the base's velocities along a route, from where the base is at each frame."""
+
     def __init__(self, hand: Manipulator, dt: float, legs: Sequence[Leg]) -> None:
         self._hand, self._dt, self._legs = hand, dt, legs
         self._index, self._along = 0, 0.0
@@ -47,7 +49,7 @@ class Follower:
                 yield from self._watched(self._drive(leg))
 
     def ahead(self, distance: float, radius: float) -> Floats:
-        """Return (n, 3) stances of the next so many metres, as `Leg.stances` does."""
+        """Return the (n, 3) stances of the next `distance` metres, as `Leg.stances` does."""
         parts, gone = [], self._along
         for leg in self._legs[self._index :]:
             stances = leg.stances(radius)
@@ -71,7 +73,7 @@ class Follower:
     def _turn(self, leg: Leg) -> Iterator[tuple[Twist, float]]:
         assert leg.headings is not None
         hand, middle = self._hand, sum(leg.headings) / 2
-        # It goes round by the side that was checked. A move that follows mends what is left.
+        # It turns in the direction that was checked. A following leg corrects what error is left.
         tolerance = _TURNED * (1 if leg is self._legs[-1] else 2)
         while True:
             x, y, heading = hand.stance()
@@ -114,16 +116,15 @@ class Follower:
             if left < _LOOKAHEAD:
                 way = leg.points[-1] - here
                 speed = min(_approach(miss, _SPEED, _BRAKING), max(speed, 0.08))
-            elif (
-                leg.headings is None
-            ):  # turning fast at full speed, it would be carried off the line
+            elif leg.headings is None:
+                # A fast turn at full speed would carry it off the line.
                 speed *= clamp(1.4 - abs(turn) / 1.2, 0.15, 1)
             ahead, sideways = _turned(way, -heading) * speed / max(math.hypot(*way), 1e-9)
             yield (ahead, sideways, _turn_rate(turn)), miss + abs(turn) / 10
 
 
 class _Line:
-    """Straight pieces between (n, 2) points. It runs on beyond its ends."""
+    """A polyline through (n, 2) points. Its first and last segments extend beyond the ends."""
 
     def __init__(self, points: Floats) -> None:
         steps = np.diff(points, axis=0)
@@ -145,7 +146,7 @@ class _Line:
         return np.asarray(self._starts[piece] + gone * self._directions[piece])
 
     def locate(self, point: Floats, before: float) -> tuple[float, float]:
-        """Return how far along a point is, near where it was before, and how far aside."""
+        """Project a point near the last projection. Return the distances along and aside."""
         found = []
         for piece in range(self._piece(before), self._piece(before + _LOOKAHEAD) + 1):
             gone = float((point - self._starts[piece]) @ self._directions[piece])
@@ -180,6 +181,6 @@ def _turn_rate(turn: float) -> float:
 
 
 def _approach(distance: float, speed: float, braking: float) -> float:
-    """Return a speed that brakes evenly from afar, and fades out close by."""
+    """Return a speed that falls at a constant rate from afar, and exponentially near the goal."""
     knee = braking / _GAIN
     return min(speed, math.sqrt(2 * braking * distance + knee * knee) - knee)

@@ -17,7 +17,7 @@ from robot_sim.planning.navigation.voxels import Voxels
 from robot_sim.robots.manipulator import Manipulator
 
 ROOMY = 0.3
-"""Clearances are exact up to this many metres, and more is of no use."""
+"""Clearances are capped at this many metres, since more makes no route better."""
 _BULGE = 0.012  # m by which the discs may stand out from the shape that they cover
 _SPACING = 0.02
 _HEADROOM = 0.012
@@ -30,11 +30,14 @@ class Layer(NamedTuple):
     discs: Floats
     """(n, 3) x, y and radius in the base's frame. They cover all that is at these heights."""
     radius: float
-    """Of the circle that it sweeps as the base turns."""
+    """The radius of the circle that it sweeps as the base turns."""
 
 
 class Footprint:
-    """The base, the mast, the arm and the head each meet only what is at their height."""
+    """The robot's shape as a few horizontal layers, each covered with discs.
+
+    So the base, the mast, the arm and the head each meet only the obstacles at their own height.
+    """
 
     def __init__(self, hand: Manipulator, data: mujoco.MjData, carried: Sequence[int]) -> None:
         """`data` has the posture, and `carried` are the bodies that move with the robot."""
@@ -65,7 +68,7 @@ class Footprint:
 
 
 class FreeSpace:
-    """Clearances, in metres, of one footprint among one set of obstacles. Below 0 they overlap."""
+    """The clearances in metres of one footprint on one map. A negative one is a collision."""
 
     def __init__(self, voxels: Voxels, footprint: Footprint) -> None:
         self.grid, self.footprint, self.voxels = voxels.grid, footprint, voxels
@@ -123,7 +126,7 @@ def floor_under(hand: Manipulator) -> float:
 
 
 def _core(layer: Layer) -> float:
-    """Return the radius that a layer covers at any heading; below 0 if it is off the middle."""
+    """Return the radius that a layer covers at every heading. It is negative if off-centre."""
     x, y, radii = layer.discs.T
     return float((radii - np.hypot(x, y)).max())
 

@@ -27,7 +27,7 @@ class Spot(NamedTuple):
     """(3,) on the floor."""
     heading: float
     worth: float
-    """The area that can be reached from it, in which an enclosed cell counts many times."""
+    """The area that can be reached from it, weighted towards cells with walls around them."""
 
 
 def free_spot(hand: Manipulator, absent: NDArray[np.bool_], *, may_turn: bool) -> Spot:

@@ -13,7 +13,7 @@ MAX_CELLS = 12_000_000
 
 
 class Grid(NamedTuple):
-    """Arrays on it have a row for each y. Grids of one resolution have their cells in common."""
+    """Arrays on a grid have a row for each y. The cells of grids of one resolution line up."""
 
     first: tuple[int, int]
     """How many cells its lowest corner is from the world's origin, along x and y."""
@@ -54,6 +54,6 @@ class Grid(NamedTuple):
         return np.asarray((cells - 0.5) * self.resolution, np.float32)
 
     def sample(self, values: NDArray[np.float32], x: Floats, y: Floats) -> NDArray[np.float32]:
-        """Interpolate the cells' values at points. Beyond the grid, those of its edge go on."""
+        """Interpolate the cells' values at points. Beyond the grid, its edge is repeated."""
         at = [y / self.resolution - self.first[1] - 0.5, x / self.resolution - self.first[0] - 0.5]
         return np.asarray(scipy.ndimage.map_coordinates(values, at, order=1, mode="nearest"))

@@ -1,7 +1,8 @@
 """The graph of stances in which routes are searched.
 
-A cell with room to turn is one node. A tighter cell has a node for each heading that fits there.
-So a house costs little more than for a round robot, and narrow places still use the true shape.
+An *open* cell has room to turn, and is one node. A *tight* cell has a node for each heading that
+fits there. The search therefore costs little more than for a round robot, and still uses the true
+shape in narrow places.
 """
 
 import math
@@ -26,16 +27,16 @@ HEADINGS = np.array([math.atan2(y, x) for x, y in _MOVES])
 _COUNT = len(_MOVES)
 _BORDER = 2  # cells, so that no move leaves the arrays
 _TIGHT_COST = 1.5  # for each metre, as tight legs are slow
-_ENTRY_COST, _TURN_COST = 0.6, 0.25  # as much as so many metres
+_ENTRY_COST, _TURN_COST = 0.6, 0.25  # in metres, for entering a tight place and per radian
 
 
 def cost_per_metre(clearance: Floats) -> Floats:
-    """Routes keep to the middle of passages, and swing wide of corners."""
+    """Return a cost that keeps routes to the middle of passages, and away from corners."""
     return np.asarray(1 + 8 * (1 - np.clip(clearance, 0, ROOMY) / ROOMY) ** 3)
 
 
 class Lattice:
-    """It has every second cell of the map. Open nodes come first, and then the tight ones."""
+    """The graph on every second cell of a map. The open nodes come first, then the tight ones."""
 
     def __init__(self, space: FreeSpace, goes_sideways: bool) -> None:
         self._grid = grid = space.grid
@@ -58,12 +59,14 @@ class Lattice:
         self._open[opens] = np.arange(count)
         self._row = np.full(turning.shape, -1, np.int32)
         self._row[tights] = np.arange(len(points))
-        self._tight = np.full((len(points) + 1, _COUNT), -1, np.int32)  # the last row is for -1
+        self._tight = np.full(
+            (len(points) + 1, _COUNT), -1, np.int32
+        )  # a row of -1 indexes the last
         self._tight[:-1][fits] = count + np.arange(fits.sum())
         self.stances = np.vstack(
             [np.column_stack([open_points, np.full(count, np.nan)]), stances[fits.ravel()]]
         )
-        """(n, 3) of the nodes. An open one has the heading NaN."""
+        """The (n, 3) stances of the nodes. An open node has the heading NaN."""
         self._costs = cost_per_metre(np.concatenate([turning[opens], found[fits]]))
         self._costs[count:] += _TIGHT_COST
         self._edges: list[tuple[Ints, Ints, Floats]] = []
@@ -87,9 +90,9 @@ class Lattice:
         return np.asarray(nodes[nodes >= 0])
 
     def search(self, sources: dict[int, float]) -> tuple[Floats, Ints]:
-        """Return the cost of reaching each node, and the node before it.
+        """Return the cost of reaching each node, and its predecessor.
 
-        `sources` are the first nodes, with the cost of getting to each. Before them is -1.
+        `sources` maps the first nodes to the cost of getting to each. Their predecessor is -1.
         """
         start = len(self.stances)
         first = np.full(len(sources), start, np.int32), np.array([*sources], np.int32)

@@ -56,7 +56,7 @@ def least_clearances(space: FreeSpace, ways: Sequence[Sequence[Leg]], enough: fl
 def direct_ways(start: Floats, end: Floats, goes_sideways: bool) -> list[list[Leg]]:
     """Return the ways from one (3,) stance to another along a straight line, the best first.
 
-    A heading of NaN is left to choice.
+    A heading of NaN stands for any.
     """
     line, (dx, dy) = np.array([start[:2], end[:2]]), (end[:2] - start[:2]).tolist()
     first, last, distance = float(start[2]), float(end[2]), math.hypot(dx, dy)

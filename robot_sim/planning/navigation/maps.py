@@ -36,11 +36,11 @@ class Map(ABC):
         """Look again, and return whether anything has changed."""
 
     def bumped(self, footprint: Footprint, twist: Twist) -> None:  # noqa: B027
-        """Take note that the base could not move like this."""
+        """Record that the base was blocked while it tried to move with this twist."""
 
 
 class TrueMap(Map):
-    """The collision geometry as it is now, but for the robot and what it carries."""
+    """The collision geometry as it is now, without the robot and what it carries."""
 
     def __init__(self, hand: Manipulator, carried: Sequence[int]) -> None:
         super().__init__(hand)
@@ -104,7 +104,7 @@ class LidarMap(Map):
         return self._add(hits[~is_own])
 
     def bumped(self, footprint: Footprint, twist: Twist) -> None:
-        """What the lidars miss, such as a table top, is put along the robot's leading edge."""
+        """Mark the robot's leading edge as occupied, by something that the lidars miss."""
         x, y, heading = self._hand.stance()
         if math.hypot(*twist[:2]) > 0.01:
             way = np.exp(1j * math.atan2(twist[1], twist[0]))

@@ -32,7 +32,7 @@ _DROPPED = 0.15  # m
 def navigate(
     hand: Manipulator, dt: float, x: float, y: float, theta: float | None = None, map: str = "true"
 ) -> Motion:
-    """Drive to a stance in the world. Wrong arguments raise here, and not at the first action."""
+    """Drive to a stance in the world. Wrong arguments raise at once, not at the first action."""
     _goal(x, y, theta)
     _require_arguments(hand, map)
 
@@ -44,7 +44,7 @@ def navigate(
 
 
 class Navigator:
-    """For one drive. Plan as many routes as you like, and then follow one of them."""
+    """Serves one drive. It can plan several routes, and then follow one of them."""
 
     def __init__(self, hand: Manipulator, dt: float, map: str = "true") -> None:
         _require_arguments(hand, map)
@@ -61,7 +61,7 @@ class Navigator:
         return self._planner.clearance(stances)
 
     def follow(self, route: Route) -> Motion:
-        """Drive a route, and others in its place as need be, and come to rest at its goal."""
+        """Drive along a route, plan again if need be, and come to rest at its goal."""
         stalls = 0
         for _ in range(_MAX_PLANS):
             if route.postures:
@@ -87,7 +87,7 @@ class Navigator:
         return Planner(self._hand, self._carried, self._map, footprint)
 
     def _plan_again(self, goal: Floats) -> Generator[NDArray[np.float32], None, Route]:
-        """What has just got in the way, such as another robot, may be about to leave."""
+        """Plan again, and wait a while if that fails, since an obstacle may be about to leave."""
         for _ in range(_MAX_WAITS if isinstance(self._map, TrueMap) else 0):
             with contextlib.suppress(MotionFailed):
                 return self._new_planner().route_to(goal)

@@ -30,7 +30,7 @@ class Route(NamedTuple):
     """(3,) x, y and heading, which is NaN if any will do."""
     legs: list[Leg]
     postures: list[Floats]
-    """Through which the arm is pulled in first; none if it can stay as it is."""
+    """The postures through which the arm is pulled in first, if it cannot stay as it is."""
     space: FreeSpace
     """The footprint on the way, and the obstacles as they were known."""
 
@@ -40,7 +40,7 @@ class Route(NamedTuple):
 
 
 class Planner:
-    """It keeps its maps and searches, so further goals cost little. Nothing may move meanwhile."""
+    """Caches its maps and searches, so further goals are cheap. Nothing may move meanwhile."""
 
     def __init__(
         self, hand: Manipulator, carried: Sequence[int], known: Map, present: Footprint
@@ -81,7 +81,7 @@ class Planner:
         return plan_fold(self._hand, self._carried)
 
     def _direct(self, goal: Floats) -> list[Leg] | None:
-        """Return a straight way with the arm as it is, if that comes near to nothing new."""
+        """Return a straight way with the arm as it is, if it is no tighter than its two ends."""
         if math.dist(goal[:2], self._start[:2]) > 3:
             return None
         space = self._space(self._present, goal[None], 0)

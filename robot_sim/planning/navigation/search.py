@@ -22,7 +22,7 @@ Links = dict[int, tuple[float, list[Leg]]]
 
 
 class Search:
-    """All routes from one stance, in one free space."""
+    """The shortest routes from one stance to all others, in one free space."""
 
     def __init__(self, space: FreeSpace, start: Floats, goes_sideways: bool) -> None:
         self._space, self._goes_sideways, self._start = space, goes_sideways, start
@@ -32,7 +32,7 @@ class Search:
         self._costs, self._before = self._lattice.search(sources)
 
     def reaches_edge(self) -> bool:
-        """Tell whether a larger map could have more ways."""
+        """Tell whether the search reached the map's edge, so a larger map may have more ways."""
         points, grid = self._lattice.stances[np.isfinite(self._costs), :2], self._space.grid
         return bool(((points < grid.low + 0.25) | (points > grid.high - 0.25)).any())
 

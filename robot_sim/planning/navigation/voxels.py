@@ -1,4 +1,4 @@
-"""Which heights above each cell of the floor are taken, from a model's collision geometry."""
+"""A voxel map of a model's collision geometry."""
 
 import mujoco
 import numpy as np
@@ -18,21 +18,21 @@ _FACES_AT_ONCE = 64
 
 
 class Voxels:
-    """Each cell has a bit for each slice of 3 cm above the floor. What touches one takes it."""
+    """Each cell has a bit for each 3 cm of height, which is set if any geom enters that voxel."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.columns = np.zeros(grid.shape, np.uint64)
         self.has_ground = np.ones(grid.shape, bool)
         self.geoms = np.full(grid.shape, -1, np.int32)
-        """One geom that takes some of each cell, for naming an obstacle."""
+        """For each cell, one of the geoms in it, so that an error can name the obstacle."""
 
     def between(self, low: float, high: float) -> NDArray[np.bool_]:
         """Return the cells that have something between two heights above the floor."""
         return np.asarray(self.columns & _bits(np.array(low), np.array(high)) != 0)
 
     def block(self, points: Floats) -> None:
-        """Take the whole height of the cells of (n, 2) points."""
+        """Mark the cells of (n, 2) points as occupied at every height."""
         self.columns[self.grid.cells(points)] = _BELOW[-1]
 
 
@@ -108,7 +108,7 @@ def _bits(low: Floats, high: Floats) -> NDArray[np.uint64]:
 def _heights(
     normals: Floats, offsets: Floats, x: Floats, y: Floats, half_cell: float
 ) -> tuple[Floats, Floats]:
-    """Return the lowest and highest z of a convex shape over cells. Beside it, the top is lower."""
+    """Return a convex shape's lowest and highest z over cells. Where it is absent, top < bottom."""
     # Moved out this far, a face takes in the middle of each cell that it cuts.
     offsets = offsets + half_cell * np.abs(normals[:, :2]).sum(axis=1) - 1e-6
     is_level = np.abs(normals[:, :2]).max(axis=1) < _UPRIGHT
