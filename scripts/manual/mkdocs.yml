@@ -21,9 +21,6 @@ theme:
   features:
     - content.code.copy
     - navigation.footer
-    - navigation.prune
-    - navigation.sections
-    - navigation.tabs
     - search.highlight
     - toc.follow
   palette:
@@ -47,7 +44,10 @@ plugins:
           paths: [../..]
           options:
             docstring_style: google
-            docstring_options: { ignore_init_summary: true, returns_named_value: false, returns_multiple_items: false }
+            docstring_options:
+              ignore_init_summary: true
+              returns_multiple_items: false
+              returns_named_value: false
             docstring_section_style: list
             extensions: [descriptors.py]
             filters: ["!^_"]
@@ -59,6 +59,7 @@ plugins:
             show_if_no_docstring: true
             show_root_heading: true
             show_root_full_path: false
+            show_labels: false
             show_source: false
             show_symbol_type_heading: true
             line_length: 80

@@ -18,7 +18,8 @@ LINK = re.compile(r"(?<=\]\()[^)#:\s]+(?=[)#])")
 def on_config(config):
     manual = README.read_text().partition("\n## Manual\n")[2]
     config.nav = [{"Home": "index.md"}]
-    for title, text in re.findall(r"^### (.*)\n((?:[^#].*\n|\n)*)", manual, re.MULTILINE):
+    for section in manual.split("\n### ")[1:]:
+        title, _, text = section.partition("\n")
         pages = re.findall(r"^\| \[(.*?)\]\(docs/(.*?)\)", text, re.MULTILINE)
         config.nav.append({title: [{name: path} for name, path in pages]})
 
