@@ -80,15 +80,19 @@ class Parameter(BaseModel, ABC):
 
 
 class Distribution(Parameter):
-    """A named random quantity. For a kind of your own, add fields and write `quantile`.
+    """A named random parameter.
 
-    Every kind is its quantile function, so every kind works with every sampling method.
+    To add a distribution of your own, subclass this, declare its fields and implement `quantile`.
+    It then works with every sampling method.
+
+    Raises:
+        InvalidValueError: A field is missing, misspelt or out of range.
     """
 
     nominal: Any = None
-    """The value in the nominal trial, which draws one if this is None."""
+    """The value in trial 0, the nominal trial. With None, that trial draws a random value too."""
     unit: str = ""
-    """For tables and reports."""
+    """The unit to show in tables and reports."""
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(**fields)
@@ -102,7 +106,14 @@ class Distribution(Parameter):
 
     @abstractmethod
     def quantile(self, levels: Floats) -> NDArray[Any]:
-        """Map (size, *shape) levels, each strictly between 0 and 1, to as many values."""
+        """Evaluate the inverse of the cumulative distribution function.
+
+        Args:
+            levels: Probabilities strictly between 0 and 1, of shape `(size, *shape)`.
+
+        Returns:
+            The values, in an array of the same shape.
+        """
 
     def given(self, value: Any, role: str) -> NDArray[Any]:
         """Return a nominal value or override in the type of a draw. It may lie out of range."""

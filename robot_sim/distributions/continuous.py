@@ -9,7 +9,7 @@ from robot_sim.distributions.base import Distribution, Finite, Floats, Positive
 
 
 class UniformDistribution(Distribution):
-    """Even from `low` to `high`. With n bounds each, a sample is an (n,) point in that box."""
+    """Uniform from `low` to `high`. If both are lists of n numbers, a sample is an (n,) point."""
 
     low: Finite | tuple[Finite, ...]
     high: Finite | tuple[Finite, ...]
@@ -28,7 +28,7 @@ class UniformDistribution(Distribution):
 
 
 class LogUniformDistribution(Distribution):
-    """Even in the logarithm, so that each decade from `low` to `high` is as likely."""
+    """Uniform in the logarithm, so that each decade from `low` to `high` is equally likely."""
 
     low: Positive
     high: Positive
@@ -41,7 +41,7 @@ class LogUniformDistribution(Distribution):
 
 
 class TriangularDistribution(Distribution):
-    """Its density rises from `low` to `mode`, and falls to `high`."""
+    """A density that rises linearly from `low` to `mode`, and falls linearly to `high`."""
 
     low: Finite
     mode: Finite
@@ -62,7 +62,7 @@ class TriangularDistribution(Distribution):
 
 
 class NormalDistribution(Distribution):
-    """Mean `mu` and standard deviation `sigma`."""
+    """A normal distribution with mean `mu` and standard deviation `sigma`."""
 
     mu: Finite
     sigma: Positive
@@ -98,7 +98,7 @@ class TruncatedNormalDistribution(Distribution):
 
 
 class LogNormalDistribution(Distribution):
-    """Its median is `scale`, and its logarithm has the standard deviation `s`."""
+    """A log-normal distribution with median `scale`. `s` is the standard deviation of the log."""
 
     s: Positive
     scale: Positive = 1.0
@@ -108,7 +108,7 @@ class LogNormalDistribution(Distribution):
 
 
 class ExponentialDistribution(Distribution):
-    """The wait for an event of rate `lam`. Its mean is 1 / `lam`."""
+    """An exponential distribution with rate `lam`, and so with mean `1 / lam`."""
 
     lam: Positive
 
@@ -117,7 +117,7 @@ class ExponentialDistribution(Distribution):
 
 
 class WeibullDistribution(Distribution):
-    """Lifetimes and strengths, of shape `k`. 63% of the values lie below `scale`."""
+    """A Weibull distribution with shape `k`. 63% of its values lie below `scale`."""
 
     k: Positive
     scale: Positive = 1.0
@@ -127,7 +127,7 @@ class WeibullDistribution(Distribution):
 
 
 class GammaDistribution(Distribution):
-    """Of shape `k`, with the mean `k * scale`."""
+    """A gamma distribution with shape `k`. Its mean is `k * scale`."""
 
     k: Positive
     scale: Positive = 1.0
@@ -137,7 +137,7 @@ class GammaDistribution(Distribution):
 
 
 class BetaDistribution(Distribution):
-    """From 0 to 1, with the mean `alpha / (alpha + beta)`."""
+    """A beta distribution from 0 to 1. Its mean is `alpha / (alpha + beta)`."""
 
     alpha: Positive
     beta: Positive

@@ -16,11 +16,14 @@ class DesignVariable(Parameter):
     stored_value: Any
     """The value in the first design, and in every job that does not optimise."""
     unit: str = ""
-    """For tables and reports."""
+    """The unit to show in tables and reports."""
 
 
 class DesignFloat(DesignVariable):
-    """A number from `low` to `high`. `log` searches it evenly in its logarithm."""
+    """A design variable that is a number from `low` to `high`.
+
+    With `log=True`, it is searched uniformly in its logarithm.
+    """
 
     stored_value: Finite
     low: Finite
@@ -34,7 +37,7 @@ class DesignFloat(DesignVariable):
 
 
 class DesignInt(DesignVariable):
-    """A whole number from `low` to `high`, both included."""
+    """A design variable that is an integer from `low` to `high`, both included."""
 
     stored_value: int
     low: int
@@ -48,7 +51,7 @@ class DesignInt(DesignVariable):
 
 
 class DesignCategorical(DesignVariable):
-    """One of `choices`, which are numbers, truth values or texts."""
+    """A design variable that is one of `choices`, which are numbers, bools or strings."""
 
     stored_value: Choice
     choices: tuple[Choice, ...]
@@ -63,7 +66,7 @@ class DesignCategorical(DesignVariable):
 
 
 class DesignBool(DesignVariable):
-    """True or False."""
+    """A design variable that is True or False."""
 
     stored_value: bool
 

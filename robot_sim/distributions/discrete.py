@@ -24,7 +24,7 @@ class _Counting(Distribution):
 
 
 class DiscreteUniformDistribution(_Counting):
-    """The whole numbers from `low` to `high`, both included."""
+    """The integers from `low` to `high`, both included, with equal probabilities."""
 
     low: Whole
     high: Whole
@@ -48,7 +48,7 @@ class BernoulliDistribution(_Counting):
 
 
 class BinomialDistribution(_Counting):
-    """How many of `n` tries succeed, if each does with the probability `p`."""
+    """The number of successes in `n` tries, each of which succeeds with probability `p`."""
 
     n: Annotated[int, Field(ge=0)]
     p: Probability
@@ -60,7 +60,7 @@ class BinomialDistribution(_Counting):
 
 
 class PoissonDistribution(_Counting):
-    """A count of independent events, of which `lam` are expected."""
+    """A Poisson distribution of counts, with mean `lam`."""
 
     lam: Positive
 
@@ -71,7 +71,7 @@ class PoissonDistribution(_Counting):
 
 
 class CategoricalDistribution(Distribution):
-    """One key of `choices`, whose values are probabilities. A list gives even chances."""
+    """One of `choices`, given as `{value: probability}`, or as a list for equal probabilities."""
 
     choices: Annotated[dict[Any, Probability], Field(min_length=1)]
 
@@ -109,7 +109,7 @@ class CategoricalDistribution(Distribution):
 
 
 class PermutationDistribution(Distribution):
-    """The n `items` in any order. A sample has the shape (n,)."""
+    """The n `items` in a random order. A sample has the shape (n,)."""
 
     items: Annotated[list[Any], Field(min_length=1)]
 

@@ -25,18 +25,19 @@ _MAX_REDRAWS = 100_000
 
 @dataclass
 class Draws:
-    """Gives each name one value: its override, its nominal value in trial 0, or a random one.
+    """The named random values of one trial or episode.
 
-    Every name has a random stream of its own, so no draw depends on which others are made.
+    A name gets its override if it has one, its nominal value in trial 0, and otherwise a random
+    value. Each name has its own random stream, so no value depends on which others are drawn.
     """
 
     seed: int | None = None
-    """With None, nothing is repeatable."""
+    """With None, the values differ in every run."""
     trial: int = 1
     named: dict[str, NamedValue] = field(default_factory=dict)
-    """The values so far. What is here before it is drawn is an override."""
+    """The values so far. A value that is put here before its name is drawn is an override."""
     dists: dict[str, Distribution] = field(default_factory=dict)
-    """What each name was first asked for as."""
+    """The distribution that each name was drawn from."""
     sampling: Sampling = field(default_factory=Sampling)
 
     def __post_init__(self) -> None:
@@ -51,11 +52,19 @@ class Draws:
         *,
         until: Callable[[NDArray[Any]], object] | None = None,
     ) -> NamedValue:
-        """Return `size` samples, as a (size, *dist.shape) value.
+        """Draw from a distribution, and record the value under the distribution's name.
 
         Args:
-            force: Pass over a value that the name already has, an override included.
-            until: A test of the whole value. A random one is drawn again until it passes.
+            dist: The distribution. A name that was drawn before keeps its value.
+            size: The number of samples.
+            force: Ignore the name's override or earlier value.
+            until: A test of the whole array. A random value is drawn again until it passes.
+
+        Returns:
+            A value of shape `(size, *dist.shape)`.
+
+        Raises:
+            InvalidValueError: The override does not fit the draw, or 100,000 draws fail `until`.
         """
         if not isinstance(dist, Distribution):
             raise InvalidTypeError(
@@ -85,19 +94,19 @@ class Draws:
     ) -> Floats: ...
 
     def uniform(self, name: str, low: Any, high: Any, *, unit: str = "") -> Any:
-        """Return a number from `low` to `high`, or with n bounds each an (n,) array."""
+        """Return a uniform number from `low` to `high`, or an (n,) array if each has n numbers."""
         dist = UniformDistribution(name=checked_name(name), low=low, high=high, unit=unit)
         value = dist.given(self.sample(dist).value[0], "value")
         return value if dist.shape else float(value)
 
     def choice(self, name: str, options: Iterable[T]) -> T:
-        """Return one of `options`, each as likely."""
+        """Return one of the hashable `options`, with equal probabilities."""
         fields: dict[str, Any] = {"name": checked_name(name), "choices": in_fixed_order(options)}
         chosen: T = self.sample(CategoricalDistribution(**fields)).item()
         return chosen
 
     def permutation(self, name: str, items: Iterable[T]) -> list[T]:
-        """Return `items` in any order."""
+        """Return `items` in a random order."""
         dist = PermutationDistribution(name=checked_name(name), items=in_fixed_order(items))
         return list(self.sample(dist).value[0].tolist())
 

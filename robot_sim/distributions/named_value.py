@@ -14,9 +14,10 @@ from robot_sim.errors import InvalidTypeError, InvalidValueError
 
 
 class NamedValue(NDArrayOperatorsMixin):
-    """Arithmetic, indexing and NumPy's functions give plain arrays and numbers.
+    """A drawn value with its name, which behaves like a read-only array.
 
-    One that holds a single value also passes for that value in `float`, `int`, `if` and f-strings.
+    Arithmetic, indexing and NumPy's functions return plain arrays and numbers. If it holds a single
+    value, it also works in `float`, `int`, `if` and f-strings, and `item()` returns that value.
     """
 
     __slots__ = ("name", "value")

@@ -30,7 +30,7 @@ class _Located(Observable):
     _object: ClassVar[mujoco.mjtObj]
 
     def rt_pos(self, mj_model: AnyModel, mj_data: Any) -> Floats:
-        """Return the (3,) origin of its frame."""
+        """Return the (3,) origin of the element's frame, in the world."""
         return self._read(f"{self._prefix}xpos", mj_model, mj_data)
 
     def rt_xmat(self, mj_model: AnyModel, mj_data: Any, flatten: bool = False) -> Floats:
@@ -43,17 +43,19 @@ class _Located(Observable):
         return _quat_of(self.rt_xmat(mj_model, mj_data))
 
     def rt_vel(self, mj_model: AnyModel, mj_data: Any) -> Floats:
-        """Return the (6,) velocity of its frame."""
+        """Return the (6,) velocity of the element's frame in world axes, with the angular first."""
         return self._motion(mujoco.mj_objectVelocity, self._object, mj_model, mj_data)
 
     def rt_lin_vel(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the (3,) linear velocity of the frame's origin, in m/s."""
         return self.rt_vel(mj_model, mj_data)[3:]
 
     def rt_ang_vel(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the (3,) angular velocity, in rad/s."""
         return self.rt_vel(mj_model, mj_data)[:3]
 
     def rt_acc(self, mj_model: AnyModel, mj_data: Any) -> Floats:
-        """Return the (6,) rate of `rt_vel`. A thing at rest has none."""
+        """Return the (6,) time derivative of `rt_vel`, which is zero for an element at rest."""
         model, index = native(mj_model), self.get_id(mj_model)
         body = getattr(model, f"{self._prefix}bodyid")[index] if self._prefix else index
         if not model.body_weldid[body]:
@@ -64,9 +66,11 @@ class _Located(Observable):
         return motion
 
     def rt_lin_acc(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the (3,) linear acceleration of the frame's origin, in m/s²."""
         return self.rt_acc(mj_model, mj_data)[3:]
 
     def rt_ang_acc(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the (3,) angular acceleration, in rad/s²."""
         return self.rt_acc(mj_model, mj_data)[:3]
 
     def _read(self, array: str, model: AnyModel, data: Any) -> Floats:
@@ -111,24 +115,35 @@ class SiteAccessors(_Located):
     _object = mujoco.mjtObj.mjOBJ_SITE
 
     def rt_parent_body(self, mj_model: AnyModel) -> int:
+        """Return the index of the site's body."""
         return int(native(mj_model).site_bodyid[self.get_id(mj_model)])
 
     def rt_displacements(
         self, other: Self | None, mj_model: AnyModel, mj_data: Any, relative_to: Self | None = None
     ) -> Floats:
-        """Return the (3,) difference of positions."""
+        """Return this site's (3,) position minus that of `other`.
+
+        Args:
+            other: Another site, or None for the world's origin.
+            mj_model: The compiled model.
+            mj_data: Its data.
+            relative_to: The site in whose axes the result is given, or None for the world's axes.
+        """
         return self._difference(_Located.rt_pos, other, relative_to, mj_model, mj_data)
 
     def rt_velocities(
         self, other: Self | None, mj_model: AnyModel, mj_data: Any, relative_to: Self | None = None
     ) -> Floats:
-        """Return the (6,) difference of velocities."""
+        """Return the (6,) difference of `rt_vel`, with the arguments of `rt_displacements`.
+
+        `relative_to` only rotates the result. Its own rotation rate is not subtracted.
+        """
         return self._difference(_Located.rt_vel, other, relative_to, mj_model, mj_data)
 
     def rt_accelerations(
         self, other: Self | None, mj_model: AnyModel, mj_data: Any, relative_to: Self | None = None
     ) -> Floats:
-        """Return the (6,) difference of accelerations."""
+        """Return the (6,) difference of `rt_acc`, with the arguments of `rt_displacements`."""
         return self._difference(_Located.rt_acc, other, relative_to, mj_model, mj_data)
 
     rt_dx: ClassVar = _part(rt_displacements, 0)
@@ -170,6 +185,7 @@ class BodyAccessors(_Located):
     rt_spatial_vel: ClassVar = _Located.rt_vel
 
     def rt_mass(self, mj_model: AnyModel) -> float:
+        """Return the body's mass in kg, without its children's."""
         return float(native(mj_model).body_mass[self.get_id(mj_model)])
 
     def rt_inertia_diag(self, mj_model: AnyModel) -> Floats:
@@ -189,6 +205,7 @@ class BodyAccessors(_Located):
         return matrix if flatten else matrix.reshape(3, 3)
 
     def rt_xiquat(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the orientation of the principal axes of inertia, as (w, x, y, z)."""
         return _quat_of(self.rt_ximat(mj_model, mj_data))
 
     def rt_inertia_world(self, mj_model: AnyModel, mj_data: Any) -> Floats:
@@ -197,19 +214,24 @@ class BodyAccessors(_Located):
         return axes * self.rt_inertia_diag(mj_model) @ axes.T
 
     def rt_lin_mom(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the (3,) linear momentum, in kg m/s."""
         return self.rt_mass(mj_model) * self._center_velocity(mj_model, mj_data)
 
     def rt_ang_mom(self, mj_model: AnyModel, mj_data: Any) -> Floats:
+        """Return the (3,) angular momentum about the centre of mass, in kg m²/s."""
         return self.rt_inertia_world(mj_model, mj_data) @ self.rt_ang_vel(mj_model, mj_data)
 
     def rt_trans_ke(self, mj_model: AnyModel, mj_data: Any) -> float:
+        """Return the kinetic energy of the centre of mass's motion, in joules."""
         velocity = self._center_velocity(mj_model, mj_data)
         return self.rt_mass(mj_model) * float(velocity @ velocity) / 2
 
     def rt_rot_ke(self, mj_model: AnyModel, mj_data: Any) -> float:
+        """Return the kinetic energy of the rotation about the centre of mass, in joules."""
         return float(self.rt_ang_vel(mj_model, mj_data) @ self.rt_ang_mom(mj_model, mj_data)) / 2
 
     def rt_ke(self, mj_model: AnyModel, mj_data: Any) -> float:
+        """Return the total kinetic energy, in joules."""
         return self.rt_trans_ke(mj_model, mj_data) + self.rt_rot_ke(mj_model, mj_data)
 
     def rt_pe(self, mj_model: AnyModel, mj_data: Any, ref_point: ArrayLike = (0, 0, 0)) -> float:
@@ -226,13 +248,19 @@ class BodyAccessors(_Located):
         angle: Angle | str = Angle.RADIAN,
         reference: Pose | None = None,
     ) -> None:
-        """Make a free body move as if it were fixed to a frame with these velocities.
+        """Make a free body move as if it were attached to a frame with these velocities.
 
         Args:
-            linear_velocity: Of that frame's origin, in its axes, in m/s.
-            angular_velocity: In its axes, in `angle` a second.
-            reference: The frame's pose. By default it is the world's, so that the body turns about
-                the world's origin. Give the body's own pose to turn it where it is.
+            mj_model: The compiled model.
+            mj_data: Its data, whose `qvel` is set.
+            linear_velocity: The velocity of that frame's origin, in the frame's axes, in m/s.
+            angular_velocity: The frame's angular velocity, in its own axes.
+            angle: The angular velocity's unit per second, "radian" or "degree".
+            reference: The frame's pose. The default is the world frame, so that the body turns
+                about the world's origin. Pass the body's own pose to spin it in place.
+
+        Raises:
+            ModelError: The body has no free joint.
         """
         model, data, frame = native(mj_model), native_data(mj_data), reference or PoseQuat()
         joint = model.body_jntadr[self.get_id(model)]

@@ -83,14 +83,19 @@ def empty() -> Any:
 
 
 class Element(Record):
-    """An element of MJCF."""
+    """The base class of all MJCF elements. Only the fields that you set are written to the XML."""
 
     tag: ClassVar[str]
     object_kind: ClassVar[str | None] = None
     """What MuJoCo calls the kind of thing that it compiles to, if that has an id."""
 
     def get_id(self, mj_model: AnyModel) -> int:
-        """Return its index in the arrays of a compiled model. It needs a name."""
+        """Return the element's index in the arrays of a compiled model.
+
+        Raises:
+            ModelError: The element has no name, or is of a kind that has no index.
+            UnknownNameError: The model has no such element.
+        """
         name = "world" if self.tag == "worldbody" else getattr(self, "name", None)
         if self.object_kind is None:
             raise ModelError(f"A {type(self).__name__} has no id in a compiled model.")
@@ -168,7 +173,11 @@ class Element(Record):
             pending.append(iter(children_of(element)))
 
     def find(self, kind: type[_Kind], name: str) -> _Kind:
-        """Return the element of a class that has this name, at any depth."""
+        """Return the descendant of the class `kind` that has this name.
+
+        Raises:
+            UnknownNameError: There is none. The message suggests the closest name.
+        """
         named = {getattr(each, "name", None) or "": each for each in reversed(self.walk(kind))}
         if not name or name not in named:
             raise UnknownNameError.among(kind.__name__, name, reversed(named))

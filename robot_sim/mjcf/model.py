@@ -55,7 +55,11 @@ class Mujoco(Sections):
 
     @classmethod
     def from_xml_path(cls, path: PathLike) -> Self:
-        """Read an MJCF file. Its includes are merged in, and its assets get absolute paths."""
+        """Read an MJCF file. Its includes are merged in, and its assets get absolute paths.
+
+        Raises:
+            ModelError: The file cannot be read, or has an unknown element or a bad attribute.
+        """
         root = read_tree(path)
         make_files_absolute(root, scene_file(path).parent)
         return read_model(cls, root)
@@ -86,20 +90,36 @@ class Mujoco(Sections):
             raise ModelError(f"Cannot write {path}: {error.strerror}.") from None
 
     def to_mj_spec(self) -> mujoco.MjSpec:
+        """Return the model as a new `mujoco.MjSpec`, which has not been compiled."""
         return spec_from_tree(self._to_tree())
 
     def to_mj_model(self) -> mujoco.MjModel | MjoModel:
-        """Compile the model. In orbit it is an `MjoModel`, which `mujoco.mj_step` refuses."""
+        """Compile the model.
+
+        Returns:
+            A `mujoco.MjModel`, or an `MjoModel` if `mjorbit` is set.
+
+        Raises:
+            ModelError: MuJoCo refuses the model. Line numbers refer to the text of `to_xml()`.
+        """
         model = compile_spec(self.to_mj_spec(), f"the model {self.model!r}")
         return model if self.mjorbit is None else MjoModel(model)
 
     def prep_for_sim(
         self, save_path: PathLike | None = None, *, rng_seed: int | None = None
     ) -> tuple[Any, Any]:
-        """Return the compiled model, and its data after one `mj_forward`.
+        """Compile the model, and make its data.
 
-        The XML is written to `save_path` first, so it is there to read if compiling fails. In
-        orbit the two are an `MjoModel` and its `MjoData`, whose sensors' noise `rng_seed` fixes.
+        Args:
+            save_path: A file to write the XML to first, which you can inspect if compiling fails.
+            rng_seed: In orbit, the seed of the sensors' biases and noise.
+
+        Returns:
+            The `MjModel` and its `MjData` after one `mj_forward`. In orbit, they are an `MjoModel`
+            and its `MjoData`.
+
+        Raises:
+            ModelError: MuJoCo refuses the model.
         """
         if save_path is not None:
             self.write_xml(save_path)

@@ -226,7 +226,7 @@ class Orbit:
     def _run(self, phase: int) -> None:
         self._follow_options()
         if (fatal := self._guard.run(self._routine, self._calls[phase].address)) is not None:
-            self._clear_wreck()
+            self._recover_from_fatal_error()
             self._fail(fatal)
         if self.fault[0]:
             raise OrbitError(self.describe_fault())
@@ -242,7 +242,7 @@ class Orbit:
                 # From one place, so that it is shown once.
                 warnings.warn(loss, RuntimeWarning, stacklevel=1)
 
-    def _clear_wreck(self) -> None:
+    def _recover_from_fatal_error(self) -> None:
         """Keep the state, and free the stack that a fatal error left in use."""
         model, data = self._model, self._data
         if self._lent[0]:
@@ -253,7 +253,7 @@ class Orbit:
 
     def _fail(self, cause: str) -> None:
         raise UnstablePhysicsError(
-            f"MuJoCo could not go on at t = {self._data.time:.3f} s: {cause.rstrip('.')}. Mend the "
+            f"MuJoCo could not go on at t = {self._data.time:.3f} s: {cause.rstrip('.')}. Fix the "
             "cause, then reset or set a state."
         )
 

@@ -31,9 +31,16 @@ class Model(Protocol):
 
 
 class MjoData:
-    """One run of an `MjoModel`. It also has `mujoco.MjData`'s attributes, and it pickles.
+    """The state of one run of an `MjoModel`. It has `mujoco.MjData`'s attributes, and it pickles.
 
-    The world's origin is the chief, and its axes are GCRF's. Conversions take (3,) or (..., 3).
+    The world's origin is the chief, which is the reference point that follows the orbit, and the
+    world's axes are those of GCRF. The methods that convert between frames take and return arrays
+    of shape (3,) or (..., 3), in metres and m/s. `MjoModel.make_data` describes the arguments.
+
+    Attributes:
+        orbit: The chief's position `R_eci` (km), velocity `V_eci` (km/s) and date `t`.
+        actuators: The devices' commands and states, such as `rw_torque_cmd` and `rw_speed`.
+        sensors: Gives noisy readings, through `measure(name)` and `measure_all()`.
     """
 
     model: Model
@@ -56,7 +63,6 @@ class MjoData:
     def __init__(
         self, model: Model, *, orbit: OrbitInit | None = None, rng_seed: int | None = None
     ) -> None:
-        """Start at `orbit`, else at the model's own. With neither there is no planet."""
         from robot_sim.orbit.component import Orbit  # only a model in orbit needs the kernel
 
         if (tables := getattr(model, "tables", None)) is None:
@@ -73,7 +79,11 @@ class MjoData:
         own.forward()
 
     def reset(self, orbit: OrbitInit | None = None) -> None:
-        """Start over, from `orbit` if one is given. Biases and the stream of noise carry on."""
+        """Return to the initial state. The sensors keep their biases and their stream of noise.
+
+        Args:
+            orbit: A new start for the chief, which later resets use too.
+        """
         if orbit is not None:
             self.component.start_at(orbit)
         self._world.reset()
@@ -90,30 +100,33 @@ class MjoData:
         return self.component.env
 
     def eci_position_from_world(self, position_world_m: ArrayLike) -> Floats:
-        """Return metres from the planet's centre."""
+        """Return a point's position relative to the planet's centre, in metres."""
         return 1e3 * self.orbit.R_eci + _vectors(position_world_m, "position_world_m")
 
     def eci_velocity_from_world(self, velocity_world_m_s: ArrayLike) -> Floats:
-        """Return m/s relative to the planet's centre."""
+        """Return a point's velocity relative to the planet's centre, in m/s."""
         return 1e3 * self.orbit.V_eci + _vectors(velocity_world_m_s, "velocity_world_m_s")
 
     def world_position_from_lvlh(self, position_lvlh_m: ArrayLike) -> Floats:
+        """Convert a position from the LVLH frame to the world frame."""
         return _vectors(position_lvlh_m, "position_lvlh_m") @ self.frame.C_LI
 
     def world_velocity_from_lvlh(
         self, position_lvlh_m: ArrayLike, velocity_lvlh_m_s: ArrayLike
     ) -> Floats:
+        """Convert a velocity that is seen from the rotating LVLH frame to the world frame."""
         frame = self.frame
         carried = np.cross(frame.omega_lvlh, _vectors(position_lvlh_m, "position_lvlh_m"))
         return (_vectors(velocity_lvlh_m_s, "velocity_lvlh_m_s") + carried) @ frame.C_LI
 
     def lvlh_position_from_world(self, position_world_m: ArrayLike) -> Floats:
+        """Convert a position from the world frame to the LVLH frame."""
         return _vectors(position_world_m, "position_world_m") @ self.frame.C_IL
 
     def lvlh_velocity_from_world(
         self, position_world_m: ArrayLike, velocity_world_m_s: ArrayLike
     ) -> Floats:
-        """Return the velocity as seen from the turning frame."""
+        """Return a point's velocity as seen from the rotating LVLH frame."""
         axes = self.frame.C_IL
         position = _vectors(position_world_m, "position_world_m") @ axes
         velocity = _vectors(velocity_world_m_s, "velocity_world_m_s") @ axes
@@ -155,7 +168,14 @@ def mjo_forward(model: Model, data: MjoData) -> None:
 
 
 def mjo_step(model: Model, data: MjoData) -> None:
-    """Advance the bodies, the devices and the chief by one timestep."""
+    """Advance the bodies, the devices and the chief by one timestep.
+
+    As after `mj_step`, poses and sensors are one step old until you call `mjo_forward`.
+
+    Raises:
+        UnstablePhysicsError: The physics diverged, the chief hit the planet, or a command is not
+            finite.
+    """
     orbit_of(model, data).step()
 
 

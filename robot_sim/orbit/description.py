@@ -19,7 +19,6 @@ from robot_sim.orbit.elements import (
     SurfaceSpec,
     ThrusterSpec,
     flag,
-    text,
 )
 from robot_sim.orbit.errors import require_known
 from robot_sim.orbit.frames import OrbitInit, check_chief, packed
@@ -41,14 +40,17 @@ LISTS: dict[type[Element], str] = {
 
 
 class MjoOrbitSpec:
-    """The content of an `<mjorbit>` block.
+    """The settings, surfaces and devices of an `<mjorbit>` block.
 
-    `add_*` and `update_*` take a spec, keywords, or both, in which case the keywords win. They keep
-    a copy. The order of each list is that of the arrays in `data.actuators`.
+    Each `add_*` and `update_*` method takes a spec such as a `ThrusterSpec`, keywords with the
+    names of that spec's fields, or both, in which case the keywords win. It stores a copy, and
+    `add_*` returns its name. The arrays in `data.actuators` are in the order of the lists.
+
+    Args:
+        native: Settings to copy, instead of the defaults.
     """
 
     def __init__(self, native: "MjoOrbitSpec | None" = None) -> None:
-        """Start with the defaults, or as a copy of `native`."""
         self.plugin_body: str | None = None
         """Must name a body if it is set, and has no other effect."""
         self.orbit_dt: float | None = None
@@ -224,7 +226,7 @@ def _free_name(element: Element, taken: set[str | None], index: int) -> str:
         while f"{element.TAG}_{index}" in taken:
             index += 1
         return f"{element.TAG}_{index}"
-    if (name := text(element.name, "name")) in taken:
+    if (name := checks.text(element.name, "name")) in taken:
         raise InvalidValueError(f"Duplicate {element.TAG} name {name!r}. Choose another.")
     return name
 

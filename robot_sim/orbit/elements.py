@@ -205,12 +205,6 @@ def flag(value: object, name: str) -> bool:
     return bool(value)
 
 
-def text(value: object, name: str) -> str:
-    if not isinstance(value, str):
-        raise InvalidTypeError(f"{name} must be text, got {value!r}.")
-    return value
-
-
 def _vector(value: object, name: str) -> NDArray[np.float64]:
     return checks.vector(value, name, 3)
 
@@ -235,8 +229,8 @@ class Field(NamedTuple):
 
 
 FIELDS = {
-    "name": Field(str, text),
-    "body_name": Field(str, text, "body"),
+    "name": Field(str, checks.text),
+    "body_name": Field(str, checks.text, "body"),
     "center_of_pressure_body": Field(np.ndarray, _vector, "cop"),
     "dipole_body": Field(np.ndarray, _vector, "dipole"),
     "position_body": Field(np.ndarray, _vector, "pos"),

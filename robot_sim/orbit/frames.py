@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from robot_sim.core import checks
 from robot_sim.errors import InvalidValueError
 from robot_sim.orbit import earth
-from robot_sim.orbit.elements import CentralBodySpec, text, three_numbers
+from robot_sim.orbit.elements import CentralBodySpec, three_numbers
 from robot_sim.orbit.errors import OrbitError, require_known
 
 __all__ = ["SUPPORTED_FRAMES"]
@@ -21,7 +21,22 @@ SUPPORTED_FRAMES = (*_INERTIAL, "TEME", "ITRF", "ITRS", "ECEF")
 
 @dataclass(init=False, eq=False)
 class OrbitInit:
-    """Where the chief starts. It is converted at once, so the attributes are always in GCRF."""
+    """The initial state of the chief, which is the reference point that follows the orbit.
+
+    It is converted immediately, so the attributes are always in GCRF.
+
+    Args:
+        R_eci: The (3,) position relative to the planet's centre, in km.
+        V_eci: The (3,) velocity, in km/s.
+        t: The date, in seconds of Terrestrial Time since J2000.0.
+        frame: The frame of both vectors, which is one of `frames.SUPPORTED_FRAMES`.
+        epoch: A date that replaces `t`, as an ISO string, a `datetime` or an Astropy `Time`. It is
+            in UTC unless it says otherwise. TEME and the Earth-fixed frames require it.
+
+    Raises:
+        InvalidValueError: A value is not finite, or the frame is unknown or lacks its epoch.
+        UnavailableError: An epoch is given, and the `frames` extra is not installed.
+    """
 
     R_eci: NDArray[np.float64]
     V_eci: NDArray[np.float64]
@@ -37,13 +52,8 @@ class OrbitInit:
         frame: str = "ECI",
         epoch: Any = None,
     ) -> None:
-        """Take a (3,) position in km and velocity in km/s, in one of `SUPPORTED_FRAMES`.
-
-        `t` is in seconds of TT since J2000.0. An `epoch` replaces it: ISO text or a `datetime`, in
-        UTC unless it says otherwise, or an Astropy `Time`. TEME and Earth-fixed frames need one.
-        """
         position, velocity = three_numbers(R_eci, "R_eci"), three_numbers(V_eci, "V_eci")
-        frame = text(frame, "frame").strip().upper()
+        frame = checks.text(frame, "frame").strip().upper()
         require_known("frame", frame, SUPPORTED_FRAMES)
         if epoch is None and frame not in _INERTIAL:
             raise InvalidValueError(

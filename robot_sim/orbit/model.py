@@ -27,9 +27,14 @@ if TYPE_CHECKING:
 
 
 class MjoModel:
-    """A model that any number of `MjoData` may share. It also has `mujoco.MjModel`'s attributes.
+    """A compiled model with its orbital settings, which any number of `MjoData` may share.
 
-    The block's `use_*` flags, its `orbit_dt` and its lists, such as `thrusters`, can be read here.
+    It has the attributes of `mujoco.MjModel`, and also the block's `use_*` flags, its `orbit_dt`
+    and its lists, such as `thrusters`. Make one with `from_xml_path` or `MjoSpec.compile`.
+
+    Args:
+        native: A compiled model, which is copied.
+        raw_xml: MJCF text whose `<mjorbit>` block is used instead of the one that `native` holds.
     """
 
     __slots__ = ("__dict__", "mj_model")
@@ -40,7 +45,6 @@ class MjoModel:
     """Internal."""
 
     def __init__(self, native: mujoco.MjModel, *, raw_xml: str | None = None) -> None:
-        """Put a copy of a compiled model in orbit, with the block of `raw_xml` or else its own."""
         if not isinstance(native, mujoco.MjModel):
             raise InvalidTypeError(
                 f"native must be a mujoco.MjModel, got {native!r}. See MjoModel.from_xml_path."
@@ -55,7 +59,17 @@ class MjoModel:
     def from_xml_path(
         cls, xml_path: str | os.PathLike[str], *, mj_timestep: float | None = None, **kwargs: Any
     ) -> "MjoModel":
-        """Read and compile an MJCF file. `mj_timestep` replaces its timestep."""
+        """Read and compile an MJCF file. Without an `<mjorbit>` block, the defaults apply.
+
+        Args:
+            xml_path: The file.
+            mj_timestep: A timestep in seconds, which replaces the file's.
+            **kwargs: Refused, with an error that says where to set the orbit's options.
+
+        Raises:
+            ModelError: The file cannot be read or compiled.
+            InvalidValueError: A value in the block is out of range, or names an unknown body.
+        """
         if kwargs:
             raise InvalidTypeError(
                 f"from_xml_path takes no {', '.join(kwargs)}. Set the orbit's options in the "
@@ -83,6 +97,7 @@ class MjoModel:
 
     @property
     def backend(self) -> str:
+        """Always "cpu"."""
         return "cpu"
 
     @property
@@ -92,16 +107,17 @@ class MjoModel:
 
     @property
     def sensors(self) -> SensorCatalog:
+        """The descriptions of the sensors, as `descriptors` and `by_name`."""
         return self.tables.sensors
 
     @property
     def ncommand(self) -> int:
-        """The number of devices, whose commands follow `ctrl` in a control."""
+        """The number of devices. Their commands follow `ctrl` in a control vector."""
         return sum(self.tables.command_counts)
 
     @property
     def rw_inertia(self) -> list[float]:
-        """Of each reaction wheel, in kg·m²."""
+        """The inertia of each reaction wheel, in kg·m²."""
         return [each.inertia for each in self.tables.description.reaction_wheels]
 
     def plant(self, data: MjoData) -> Plant:
@@ -110,15 +126,26 @@ class MjoModel:
         return Plant(self.mj_model, data.mj_data, orbit)
 
     def body_id(self, name: str) -> int:
+        """Return a body's index in the model's arrays."""
         names = names_of(self.mj_model, "body")
         require_known("body", name, names)
         return names.index(name)
 
     def sensor(self, name: str) -> SensorDescriptor:
+        """Return a sensor's description, whose `data_slice` is its place in `sensordata`."""
         return self.sensors.descriptor(name)
 
     def make_data(self, *, orbit: OrbitInit | None = None, rng_seed: int | None = None) -> MjoData:
-        """Return the state of a new run. See `MjoData`."""
+        """Return the state of a new run, which is the same as `MjoData(self, ...)`.
+
+        Args:
+            orbit: Where the chief starts. The default is the block's `<orbit>`. If there is none,
+                there is no planet, and only the devices act.
+            rng_seed: The seed of the sensors' biases and noise. None is the same as 0.
+
+        Raises:
+            OrbitError: The chief would start inside the planet.
+        """
         return MjoData(self, orbit=orbit, rng_seed=rng_seed)
 
     def __getattr__(self, name: str) -> Any:

@@ -35,22 +35,28 @@ def rollout(
     sensordata: Floats | None = None,
     nthread: int | None = None,
 ) -> tuple[Floats, Floats]:
-    """Run B open-loop trajectories of T steps, and return `(state, sensordata)`.
+    """Simulate B open-loop trajectories of T steps each.
 
-    Missing leading axes, and a B or T of 1, are broadcast. A rollout that cannot go on repeats its
-    last good row, and one `RuntimeWarning` tells of all that did.
+    Missing leading axes, and a B or T of 1, are broadcast. A rollout that cannot continue repeats
+    its last good row, and a single `RuntimeWarning` reports all of those.
 
     Args:
         model: An orbital or a plain model.
         data: Its data, which is left at the end of the last rollout.
-        initial_state: (B, nstate); by default that of `data`.
-        control: (B, T, ncontrol); zeros by default. Other inputs have the model's defaults.
+        initial_state: (B, nstate). The default is the state of `data`.
+        control: (B, T, ncontrol), or zeros by default. Other inputs have the model's defaults.
         control_spec: Which of MuJoCo's inputs a control begins with, as `mujoco.mjtState` bits.
         nstep: T, if no array gives it.
-        initial_warmstart: (B, nv), the solver's first guess; zeros by default.
-        state: (B, T, nstate), to fill with the state after each step.
-        sensordata: (B, T, nsensordata), to fill with the readings before each step.
-        nthread: Threads to share the batch. The result does not depend on it.
+        initial_warmstart: (B, nv), the solver's first guess, or zeros by default.
+        state: A (B, T, nstate) array to fill, instead of a new one.
+        sensordata: A (B, T, nsensordata) array to fill, instead of a new one.
+        nthread: The number of threads, by default one. The result does not depend on it.
+
+    Returns:
+        The (B, T, nstate) states after each step, and the (B, T, nsensordata) readings before it.
+
+    Raises:
+        InvalidValueError: The shapes do not fit the model, or each other.
     """
     plant, bits = Plant.of(model, data), input_bits(control_spec)
     threads = 1 if nthread is None else checks.whole(nthread, "nthread", 1)

@@ -31,10 +31,13 @@ _TEXT = "the XML text"
 
 
 class MjoSpec:
-    """An MJCF model, and in `mjorbit` its editable orbit."""
+    """An MJCF model whose orbital settings, in `mjorbit`, can be edited before it is compiled.
+
+    Args:
+        native: A spec of MuJoCo's, which is copied. If it has no block, the defaults apply.
+    """
 
     def __init__(self, native: mujoco.MjSpec) -> None:
-        """Take a copy of MuJoCo's spec, with the block that it holds or else the default one."""
         if not isinstance(native, mujoco.MjSpec):
             raise InvalidTypeError(
                 f"native must be a mujoco.MjSpec, got {native!r}. See MjoSpec.from_xml_path."
@@ -56,7 +59,13 @@ class MjoSpec:
 
     @classmethod
     def from_xml_string(cls, xml: str, assets: Assets | None = None) -> Self:
-        """Read MJCF text. Its files are in `assets`, by name, or else in the working folder."""
+        """Read MJCF text.
+
+        Args:
+            xml: The document, with or without an `<mjorbit>` block.
+            assets: The contents of the files that it names, by name. Without this, they are read
+                from the working folder.
+        """
         files = _as_bytes(assets)
         tree = parse_tree(_with_includes(xml, files))
         description = take_description(tree)
@@ -94,7 +103,17 @@ class MjoSpec:
         return self.copy()
 
     def compile(self, *, mj_timestep: float | None = None) -> MjoModel:
-        """Return a model, which later edits leave alone. `mj_timestep` replaces the timestep."""
+        """Return the compiled model, which later edits to this spec do not change.
+
+        Gravity is set to zero, and the Euler integrator is replaced with `implicitfast`.
+
+        Args:
+            mj_timestep: A timestep in seconds, which replaces the model's.
+
+        Raises:
+            ModelError: MuJoCo cannot compile the model, or a sensor has no name.
+            InvalidValueError: An orbital setting is out of range, or names an unknown body.
+        """
         return compile_in_orbit(self._native.copy(), self.mjorbit, self._source, mj_timestep)
 
     def to_mj_spec(self) -> mujoco.MjSpec:
@@ -103,7 +122,7 @@ class MjoSpec:
         return native
 
     def to_xml(self) -> str:
-        """Return one document with the block. Files that were found by path get whole paths."""
+        """Return one MJCF document with the block. Files that are on disk get full paths."""
         tree = self._tree
         if tree is None:
             native = self._native.copy()

@@ -36,7 +36,13 @@ def mjo_control_size(model: MjoModel | mujoco.MjModel, control_spec: int = CTRL)
 def mjo_get_state(
     model: MjoModel | mujoco.MjModel, data: MjoData | mujoco.MjData, out: Floats | None = None
 ) -> Floats:
-    """Return the (nstate,) state, in `out` if that is given."""
+    """Return the state as a vector, whose layout `mjo_state_size` describes.
+
+    Args:
+        model: An orbital or a plain model.
+        data: Its data.
+        out: A C-contiguous float64 array of shape (nstate,), to fill and return.
+    """
     state = Plant.of(model, data).state()
     if out is None:
         return state
@@ -50,7 +56,7 @@ def mjo_get_state(
 def mjo_set_state(
     model: MjoModel | mujoco.MjModel, data: MjoData | mujoco.MjData, state: ArrayLike
 ) -> None:
-    """Put an (nstate,) state into `data`. Call `mjo_forward` to update what follows from it."""
+    """Put an (nstate,) state into `data`. Call `mjo_forward` to update the poses and sensors."""
     plant, values, size = Plant.of(model, data), numbers(state, "state"), mjo_state_size(model)
     if values.shape != (size,):
         raise InvalidValueError(f"state must have shape {(size,)}, got {values.shape}.")

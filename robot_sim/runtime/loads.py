@@ -43,11 +43,16 @@ class _Watcher(Protocol):
 
 @dataclass(kw_only=True, eq=False)
 class Load:
-    """A force and a couple on the body of `action_site`, at that site, in newtons and metres.
+    """A force (N) and a torque (N m) that act at a site. This is the base class of all loads.
 
-    Each value is a constant or a function. Sites and bodies are kept by name, and a body's frame
-    may stand for a site. All fields but `name` may be assigned at any time, and count from the
-    next step. For a load of your own, subclass any kind, or this class, and override `calculate`.
+    Each value of a load is a constant or a function. Every field except `name` may be assigned at
+    any time, and takes effect at the next step. For a load of your own, subclass this class or one
+    of its subclasses, and override `calculate`.
+
+    Attributes:
+        name: Identifies the load in its manager and in the telemetry.
+        action_site: The site at which the load acts, as a name or an object that has one. If no
+            site has that name but a body does, the body's frame is used.
     """
 
     name: str
@@ -71,7 +76,7 @@ class Load:
                 )
 
     def calculate(self, mj_model: mujoco.MjModel, mj_data: mujoco.MjData) -> tuple[Array, Array]:
-        """Return the force (3,) and the couple (3,) on the action side, in the world's axes."""
+        """Return the (3,) force and the (3,) torque that act at `action_site`, in world axes."""
         wrench, axes = np.zeros((2, 3)), np.eye(3)
         arguments: tuple[Any, ...] = (mj_data.time,)
         if isinstance(self, ScalarLoad):
@@ -89,7 +94,7 @@ class Load:
         return self
 
     def request(self, signal_manager: _Signals | None, attrs: Iterable[str] | None = None) -> None:
-        """Record "force" and "torque" on the action side, in the world's axes."""
+        """Record the load's "force" and "torque" in world axes, or only those in `attrs`."""
         if signal_manager is None:
             raise UnsupportedError(
                 "There is no signal manager to record the load. Give RuntimeManager one."
@@ -232,7 +237,16 @@ class PointToPointForce(Load):
         damping: Number = 0.0,
         rest_length: Number = 0.0,
     ) -> Self:
-        """Return a spring and damper that push and pull; in N/m, N·s/m and m."""
+        """Return a linear spring and damper, which both pushes and pulls.
+
+        Args:
+            name: The load's name.
+            action_site: One end.
+            xtion_site: The other end, which takes the reaction.
+            stiffness: In N/m.
+            damping: In N s/m.
+            rest_length: The length at which the spring exerts no force, in metres.
+        """
         numbers = stiffness, damping, rest_length
         return cls._spring(name, action_site, xtion_site, layout.IDEAL_SPRING, *numbers)
 
@@ -275,9 +289,16 @@ class PointToPointForce(Load):
         preload: Number = 0.0,
         max_stroke: Number = 0.1,
     ) -> Self:
-        """Return a plunger that pushes with `preload` newtons at its initial length.
+        """Return a preloaded plunger, which pushes the two sites apart and never pulls.
 
-        The push falls as it extends, and ends past `max_stroke` metres. It never pulls.
+        Args:
+            name: The load's name.
+            action_site: One end.
+            xtion_site: The other end, which takes the reaction.
+            stiffness: How fast the force falls as the plunger extends, in N/m.
+            damping: In N s/m.
+            preload: The force in newtons at the initial length, which is that at the first step.
+            max_stroke: The plunger acts from its initial length to this many metres beyond it.
         """
         numbers = stiffness, damping, max_stroke, preload
         return cls._spring(name, action_site, xtion_site, layout.STROKE_SPRING, *numbers)

@@ -26,11 +26,13 @@ from robot_sim.runtime.video import VideoRecorder
 
 
 class RuntimeManager(RefusesMisspelling):
-    """Runs one simulation. Closing it, as the end of `with` does, writes telemetry and videos.
+    """Steps one model and its data, with loads, requirements, telemetry and videos.
+
+    Use it in a `with` block, or call `close`, so that the telemetry and videos are written.
 
     Args:
-        signal_manager: Records telemetry, if given.
-        playback_speed: Simulated seconds for each second of the wall clock; 0 runs flat out.
+        signal_manager: Records telemetry, if it is given.
+        playback_speed: Simulated seconds per wall-clock second. 0 runs as fast as possible.
     """
 
     def __init__(
@@ -70,7 +72,7 @@ class RuntimeManager(RefusesMisspelling):
 
     @property
     def playback_speed(self) -> float:
-        """Simulated seconds for each second of the wall clock; 0 runs flat out."""
+        """Simulated seconds per wall-clock second. 0 runs as fast as possible."""
         return self._speed
 
     @playback_speed.setter
@@ -84,7 +86,13 @@ class RuntimeManager(RefusesMisspelling):
         return tuple(self._loads.values())
 
     def add_load(self, load: Load) -> None:
-        """Apply a load from the next step on. Its name must be its own."""
+        """Apply a load from the next step on.
+
+        Raises:
+            InvalidValueError: Another load has the same name.
+            UnknownNameError: The model lacks its site or body. Before the first step there is no
+                model yet, so that step raises this instead.
+        """
         self._require_open()
         check_new(load, self._loads)
         if self._load_set is not None:
@@ -92,7 +100,7 @@ class RuntimeManager(RefusesMisspelling):
         self._loads[load.name] = load
 
     def remove_load(self, load: Named) -> None:
-        """Stop applying a load. If it was requested, it logs zero from here on."""
+        """Stop applying a load, given the load or its name. Its signals are zero from then on."""
         if (name := name_of(load, "load")) not in self._loads:
             raise UnknownNameError.among("load", name, self._loads)
         if self._load_set is not None:
@@ -111,11 +119,14 @@ class RuntimeManager(RefusesMisspelling):
     def require(
         self, name: str, check: Check, *, when: When = "always", stop: bool = False, every: int = 1
     ) -> None:
-        """State that `check(model, data)` must be True: "always", "sometime" or at the "end".
+        """Declare a condition that the run should satisfy. `requirements` gives the verdict.
 
         Args:
+            name: It must differ from those of the other requirements.
+            check: A function of `(model, data)` that returns True or False.
+            when: Whether it must be true `"always"`, `"sometime"` or at the `"end"`.
             stop: End the manager's `with` block as soon as the requirement is decided.
-            every: The steps from one check to the next. The last state is always checked.
+            every: The number of steps between checks. The final state is always checked.
         """
         self._require_open()
         self._requirements.add(name, check, when, stop, every)
@@ -134,7 +145,7 @@ class RuntimeManager(RefusesMisspelling):
 
         Raises:
             NonFiniteLoadError: A load is infinite or NaN. The step was not taken.
-            UnstablePhysicsError: The physics diverged. It goes on after `mj_resetData`.
+            UnstablePhysicsError: The physics diverged. Call `mj_resetData` to continue.
             StoppedEarly: A requirement has ended the simulation. The step was not taken.
         """
         world, given = self._ready, self._given
@@ -154,7 +165,7 @@ class RuntimeManager(RefusesMisspelling):
             self._world.paths = self._paths
 
     def close(self) -> None:
-        """Decide the requirements, and write telemetry and videos. It may be repeated."""
+        """Decide the open requirements, and write the telemetry and videos. It may be repeated."""
         self._close(is_complete=True)
 
     def __enter__(self) -> Self:

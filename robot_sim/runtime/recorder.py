@@ -16,7 +16,7 @@ from robot_sim.runtime.load_set import LoadSet
 
 @dataclass(eq=False)
 class Session:
-    """The side of a recorder that managers and simulators drive, and that users never see."""
+    """The internal interface through which a manager or a simulator drives a recorder."""
 
     observer: Observer
     file: Path

@@ -20,11 +20,12 @@ from robot_sim.runtime.table import Table
 
 
 class SignalManager(Recorder):
-    """Records a row of signals just before steps 0, n, 2n and so on.
+    """Records telemetry to a Parquet file, with one column for each component of a signal.
 
     Args:
-        export_path: The Parquet file. It appears, whole, at `close`, and replaces any other.
-        record_decimation: n. It may be assigned at any time, and counts from the next row.
+        export_path: The file. It appears when the manager is closed, and replaces an older one.
+        record_decimation: With n, a row is recorded just before steps 0, n, 2n and so on. It may
+            be assigned at any time, and takes effect after the next row.
     """
 
     def __init__(self, export_path: str | os.PathLike[str], record_decimation: int = 1) -> None:
@@ -54,12 +55,17 @@ class SignalManager(Recorder):
         self._decimation = as_count(steps, "record_decimation")
 
     def request(self, category: str, name: Named, attrs: Iterable[str] | None = None) -> None:
-        """Record signals of an object, in the world's axes and SI units.
+        """Record signals of a part of the model, of a load or of the orbit.
 
         Args:
-            category: "Bodies", "Sites", "Geoms", "Joints", "Sensors" or "Loads".
-            name: It is looked up now if that can be done, or else when the next row is due.
-            attrs: The signals; None gives the category's usual ones.
+            category: "Bodies", "Sites", "Geoms", "Joints", "Sensors" or "Loads". In orbit, also
+                "Orbit", "ReactionWheels", "Magnetorquers", "Thrusters" or "Cmgs".
+            name: The part's name, or an object that has one. For "Orbit" it is "chief".
+            attrs: The names of the signals, such as "xpos". None selects the category's defaults.
+
+        Raises:
+            UnknownNameError: There is no such category, signal or part. A part that cannot be
+                looked up yet is reported when the next row is recorded.
         """
         self.session.require_open()
         request = checked_request(category, name, attrs)
@@ -79,9 +85,20 @@ class SignalManager(Recorder):
         attr: str | None = None,
         unit: str = "",
     ) -> None:
-        """Put a value into the next row, in the column `category/subgroups...:attr`.
+        """Put a number of your own into the next row, in the column `category/subgroups:attr`.
 
-        The last post before a row wins. A row with none holds NaN.
+        If you post to a column several times before a row, the last value is kept. If you post
+        nothing, that row holds NaN.
+
+        Args:
+            value: One number.
+            category: The first part of the column's name, which can be any text.
+            subgroups: Further parts of the name, which are joined with "/".
+            attr: The last part of the name.
+            unit: The column's unit, which is fixed by the first row that has the column.
+
+        Raises:
+            InvalidValueError: A requested signal already has that column.
         """
         self.session.require_open()
         if not (isinstance(category, str) and category and isinstance(unit, str)):

@@ -40,15 +40,18 @@ class _Manager(Protocol):
 
 
 class VideoRecorder(Recorder):
-    """Records a camera of the model with the CPU renderer, every 1 / `fps` of simulated time.
+    """Records a video from a camera, with the CPU renderer.
 
     Args:
-        path: An .mp4, or a .gif that loops. It appears, whole, at `close`.
-        camera_name: One of the model's, or "overview", which is supplied if the model has none.
+        path: An `.mp4` file, or a looping `.gif`. It appears when the recorder is closed.
+        camera_name: A camera of the model, or "overview" for a third-person view.
         show_loads: Draw each load's force in green, its reaction in red and its torque in amber.
         show_net_force: Draw the sum of the applied forces on each body.
         show_contacts: Draw contact forces.
         show_proximities: Draw what the model's `fromto` and rangefinder sensors measure.
+        fps: Frames per simulated second.
+        width: The frames' width in pixels.
+        height: Their height in pixels.
     """
 
     def __init__(

@@ -17,17 +17,17 @@ class MonteCarloConfig:
     """The size of a job, and where and how long its trials run."""
 
     n_trial: int = 2
-    """Trials 0 to n - 1. Trial 0 is the nominal one."""
+    """The number of trials. They are numbered from 0, and trial 0 is the nominal one."""
     n_proc: int = 1
-    """Worker processes. With 0, trials run in this process, where a debugger works."""
+    """The number of worker processes. With 0, trials run in this process, as a debugger needs."""
     resume: bool = True
-    """Leave out the trials that have succeeded already."""
+    """Whether to skip the trials that have already succeeded."""
     sampling: Method = "random"
-    """Or "latin_hypercube" or "sobol", which spread trials 1 to n - 1 evenly."""
+    """One of "random", "latin_hypercube" and "sobol". The last two spread the trials evenly."""
     retries: int = 0
     """How often a failed trial is tried again in the same run, with the same draws."""
     time_limit: float | None = None
-    """Wall-clock seconds for each try of a trial."""
+    """The most wall-clock seconds that each try of a trial may take."""
     scheduler: str | None = None
     """The address of a Dask scheduler, whose workers then take the place of `n_proc`."""
     progress: bool = True
@@ -61,9 +61,9 @@ class OptimizerConfig(MonteCarloConfig):
     """How many designs are tried. The first has each variable's `stored_value`."""
     direction: Direction = "minimize"
     sampler: Sampler = "tpe"
-    """Optuna's tree-structured Parzen estimator, or plain random search."""
+    """Either "tpe", which is Optuna's tree-structured Parzen estimator, or "random"."""
     evals_per_trial: int = 1
-    """The trials of each design, whose objectives are averaged. All designs get the same draws."""
+    """The number of trials whose objectives are averaged. Every design gets the same draws."""
     batch_size: int = 4
     """How many designs are proposed together, and so can run at once."""
     storage: str | None = None

@@ -37,7 +37,7 @@ def run_trials(
             status = result()
         except WorkerDiedError as error:
             status, left_traceback = status_after_death(plan, number, attempt, str(error))
-            if not left_traceback:  # It was most likely killed, which is none of its doing.
+            if not left_traceback:  # It was probably killed, so the trial may not be at fault.
                 tries = max(tries, 2)
         if status.outcome == "failed" and attempt < tries:
             plan.folder.clear_trial(number)

@@ -90,7 +90,7 @@ class TrialStatus(BaseModel, defer_build=True):
     """The fields of each design variable, and its "value"."""
     unused_overrides: list[str] = []
     file_sizes: dict[str, int] = {}
-    """By which a file shows that it was lost or cut short, as in a power cut."""
+    """They reveal a file that was lost or truncated, as in a power cut."""
 
 
 class JobFolder:
@@ -173,7 +173,7 @@ class JobFolder:
     def claimed(self) -> Iterator[JobRecord | None]:
         """Keep other runs out, and give the job that is here. A failure of the disk is named."""
         try:
-            self._existing()  # A stranger's folder is refused before anything is put into it.
+            self._existing()  # Refuse another program's folder before writing the lock to it.
             busy = f"Another run is writing {self.root}. Wait for it, or use another folder."
             with folder_lock(self.root / ".lock", InvalidValueError(busy)):
                 yield self._existing()

@@ -1,4 +1,4 @@
-"""What one trial is made of: its MJCF, its draws, its handoff and its results."""
+"""What one trial is made of: its MJCF, its draws, its user data and its results."""
 
 import dataclasses
 import math
@@ -49,7 +49,7 @@ class JobContext:
 
 
 class UserData(BaseModel):
-    """The base of a handoff: what `generate` leaves in `user_data` for `runtime`."""
+    """A base class for validated data that `generate` passes to `runtime` in `user_data`."""
 
     model_config = ConfigDict(
         extra="forbid", validate_assignment=True, arbitrary_types_allowed=True
@@ -57,18 +57,22 @@ class UserData(BaseModel):
 
 
 class MojoModel(CheckedModel):
-    """One trial. `generate` fills it in, and `runtime` gets the same object."""
+    """Everything about one trial: its MJCF model, its random draws and its results.
+
+    `generate` fills it in, and `runtime` receives the same object.
+    """
 
     mjcf: Mujoco = Field(default_factory=Mujoco)
+    """The typed model, which starts empty."""
     user_data: Any = None
-    """The handoff. It is stored by identity, so it may be changed after it is assigned."""
+    """Any object that `generate` passes to `runtime`. It is not copied when it is assigned."""
     seed: _Whole | None = None
-    """With None, nothing is repeatable. In a job there is always one."""
+    """The seed of the draws. A job always sets it. With None, they differ in every run."""
     trial_num: _Whole = NOMINAL_TRIAL
     named: dict[str, NamedValue] = Field(default_factory=dict)
     """The overrides, and the draws so far."""
     dists: dict[str, AnyDistribution] = Field(default_factory=dict)
-    """What each draw so far was asked for as."""
+    """The distribution of each draw so far."""
     design: dict[str, DesignVariable] = Field(default_factory=dict, exclude=True)
     """The design variables so far. Their values are in `named`."""
     results: dict[str, Scalar] = Field(default_factory=dict)
@@ -104,24 +108,42 @@ class MojoModel(CheckedModel):
         return self._trial_dir or Path.cwd()
 
     def with_seed(self, seed: int | None) -> Self:
+        """Set the seed, to build a trial outside a job, and return this model."""
         self.seed = seed
         return self
 
     def with_trial_num(self, trial_num: int) -> Self:
+        """Set the trial's number, to build a trial outside a job, and return this model."""
         self.trial_num = trial_num
         return self
 
     def with_overrides(self, overrides: Overrides) -> Self:
-        """Fix draws, given as `{name: value}`, as named values or as the path of a JSON file."""
+        """Fix the values of some draws, and return this model.
+
+        Args:
+            overrides: `{name: value}`, a list of named values or the path of a JSON file.
+        """
         for name, value in named_values(overrides).items():
             self.named[name] = value
             self.dists.pop(name, None)
         return self
 
     def sample_dist(self, dist: Distribution, size: int = 1, force: bool = False) -> NamedValue:
-        """Return (size,) values: the override, else the nominal value in trial 0, else a draw.
+        """Draw a random parameter, and record it under the distribution's name.
 
-        A name that has a value keeps it, unless `force` is set.
+        The value is the name's override if it has one, the nominal value in trial 0, and otherwise
+        a random one that depends only on the seed, the trial's number and the name.
+
+        Args:
+            dist: The distribution. A name that was drawn before keeps its value.
+            size: The number of samples.
+            force: Ignore the name's override or earlier value.
+
+        Returns:
+            A value of shape `(size, *dist.shape)`, which behaves like an array.
+
+        Raises:
+            InvalidValueError: The override does not fit, or a design variable has the name.
         """
         if (name := getattr(dist, "name", "")) in self.design:
             raise InvalidValueError(f"{name!r} is a design variable. Give the draw another name.")
@@ -135,7 +157,14 @@ class MojoModel(CheckedModel):
         return self.draws.sample(dist, size, force)
 
     def sample_design(self, variable: DesignVariable) -> Any:
-        """Return the override, else the optimiser's choice, else the variable's `stored_value`."""
+        """Return the value of a design variable in this trial, as a plain number, bool or string.
+
+        It is the override if there is one, then the optimiser's choice, and otherwise the
+        variable's `stored_value`.
+
+        Raises:
+            InvalidValueError: A draw or a different design variable has the same name.
+        """
         if not isinstance(variable, DesignVariable):
             raise InvalidTypeError(
                 f"Expected a design variable, such as DesignFloat(...); got {variable!r}."
@@ -151,10 +180,15 @@ class MojoModel(CheckedModel):
         return value
 
     def get_user_data(self, cls: type[T]) -> T:
-        """Return the handoff as a `cls`, into which it is validated if it is something else."""
+        """Return `user_data` as an instance of `cls`, converting it by its fields if it is not one.
+
+        Raises:
+            InvalidValueError: `user_data` has not been set.
+            InvalidTypeError: It cannot be converted.
+        """
         data = self.user_data
         if data is None:
-            raise InvalidValueError("There is no handoff. Set mojo_model.user_data in generate.")
+            raise InvalidValueError("There is no user data. Set mojo_model.user_data in generate.")
         if not isinstance(data, cls):
             try:
                 self.user_data = data = TypeAdapter(cls).validate_python(_fields_of(data))
@@ -165,9 +199,12 @@ class MojoModel(CheckedModel):
         return data
 
     def record_result(self, name: str, value: Any, unit: str = "") -> None:
-        """Keep one number, truth value or text for the job's tables and report.
+        """Record a value for the job's tables and report.
 
-        None or NaN stands for no value. The last call with a name wins.
+        Args:
+            name: The column's name. A later call with the same name replaces the value.
+            value: One finite number, bool or string. None or NaN means that there is no value.
+            unit: The unit to show with it, such as "m/s".
         """
         if not (isinstance(name, str) and name.strip() and isinstance(unit, str)):
             raise InvalidTypeError(f"A result's name and unit must be text: {name!r}, {unit!r}.")
@@ -175,7 +212,12 @@ class MojoModel(CheckedModel):
         self._result_units[name] = unit
 
     def record_requirement(self, name: str, met: Any) -> None:
-        """Keep a verdict that you reach yourself, as from a task's outcome or the telemetry."""
+        """Record a requirement that you have checked yourself, such as a task's outcome.
+
+        Args:
+            name: It must differ from those of the trial's other requirements.
+            met: True or False. A number is refused.
+        """
         check_name(name)
         if name in self.requirements:
             raise InvalidValueError(f"There is already a requirement {name!r}. Rename one.")

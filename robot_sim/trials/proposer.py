@@ -23,9 +23,9 @@ _OWNER = "robot_sim job"
 
 
 class Proposer:
-    """What it proposes depends only on the seed, the batch's number and what it has been told.
+    """Proposes designs, which depend only on the seed, the batch's number and earlier results.
 
-    So it needs no memory of its own on disk: the trials' folders are all that a resume reads.
+    It therefore stores nothing. A resumed job rebuilds it from the trials' folders.
     """
 
     def __init__(self, optimizer: Optimizer, seed: int) -> None:
@@ -51,7 +51,7 @@ class Proposer:
         with _quiet():
             if self._optimizer.sampler == "random":
                 self._study.sampler = optuna.samplers.RandomSampler(seed)
-            else:  # The liar keeps the designs of one batch apart.
+            else:  # The constant-liar strategy keeps the designs of one batch apart.
                 self._study.sampler = optuna.samplers.TPESampler(
                     seed=seed, multivariate=True, constant_liar=True
                 )

@@ -26,15 +26,30 @@ from robot_sim.trials.trial import Plan
 
 @dataclass
 class MojoRunner:
-    """Runs trials of a study into a folder. The script needs no `__main__` guard.
+    """Runs the trials of a study, and writes them to a folder.
+
+    The script that uses it needs no `__main__` guard.
 
     Args:
-        generator: `(mojo_model, *gen_args, **gen_kwargs)`, which builds the model and draws.
-        runtime: `(mojo_model, runtime_manager, mj_model, mj_data, *run_args, **run_kwargs)`.
-            Without one, the models are only written.
-        seed: With None, that of the job in `workdir`, or else a new one, which is recorded.
-        objective: `(mojo_model, telemetry_path, mj_model, mj_data, *run_args, **run_kwargs)`, which
-            scores a finished trial with one number. An `OptimizerConfig` needs one.
+        generator: Draws the parameters and builds the model. It is called as
+            `generator(mojo_model, *gen_args, **gen_kwargs)`.
+        runtime: Simulates the model. It is called as
+            `runtime(mojo_model, runtime_manager, mj_model, mj_data, *run_args, **run_kwargs)`.
+            Without it, the models are only written.
+        seed: Decides all random draws. With None, the job in `workdir` keeps its seed, and a new
+            job gets a random one, which is recorded.
+        workdir: The job's folder, which is created if necessary.
+        config: The number of trials, and how they are sampled and run.
+        objective: Scores a finished trial with one finite number. It is called as
+            `objective(mojo_model, telemetry_path, mj_model, mj_data, *run_args, **run_kwargs)`.
+            An `OptimizerConfig` requires it.
+        gen_args: Extra positional arguments for `generator`.
+        gen_kwargs: Extra keyword arguments for `generator`.
+        run_args: Extra positional arguments for `runtime` and `objective`.
+        run_kwargs: Extra keyword arguments for `runtime` and `objective`.
+
+    Raises:
+        InvalidTypeError: A function cannot be called with its arguments.
     """
 
     generator: Function
@@ -60,18 +75,25 @@ class MojoRunner:
         *,
         cleanup_delay: float = 0,
     ) -> bool:
-        """Run the trials that have not succeeded yet. Return True if any of them **failed**.
+        """Run the trials that have not succeeded yet.
+
+        An error in a trial is recorded in that trial's folder, and the other trials continue.
 
         Args:
-            global_overrides: Values in place of draws, in every trial: `{name: value}`, named
-                values or the path of a JSON file.
-            clean_workdir: First delete the job that is in the folder. Other files stay.
-            trial_nums: Only these trials. Of an optimisation they run without a search, in a new
-                folder, and take their design from the overrides.
-            cleanup_delay: Seconds to wait before that deletion, in which Ctrl-C saves the job.
+            global_overrides: Values that replace draws in every trial, as `{name: value}`, a list
+                of named values or the path of a JSON file.
+            clean_workdir: Delete the job that is in the folder first. Other files there are kept.
+            trial_nums: Run only these trials. In an optimisation, they run without a search, need
+                a new folder, and take their design from the overrides.
+            cleanup_delay: The seconds to wait before that deletion, during which Ctrl-C cancels it.
+
+        Returns:
+            True if any trial **failed**, and False if all of them succeeded.
 
         Raises:
-            ValueError: The folder holds a different job, or another run is writing to it.
+            InvalidValueError: The folder holds a different job, another run is writing to it, or
+                it cannot be written.
+            ClusterError: The scheduler cannot be reached, or its workers have other code.
         """
         refuse_while_importing()
         (study, seed, folder), config = self._checked(), self.config

@@ -27,7 +27,7 @@ def require_optuna() -> None:
 
 
 class Search:
-    """The size of a batch is a setting of the job, so the workers have no say in the result."""
+    """Runs an optimisation. The batch size is a setting, so workers do not affect the result."""
 
     def __init__(
         self, workers: Runner | None, plan: Plan, optimizer: Optimizer, config: OptimizerConfig

@@ -88,9 +88,10 @@ class JobFiles:
 
 
 class Job:
-    """A job's tables. Each starts with `trial_num`, and has its units in its fields' metadata.
+    """A job's outcomes, draws, results and telemetry as Arrow tables. `load_job` returns one.
 
-    A table is read when it is first used. `to_pandas()` or `polars.from_arrow` converts one.
+    Each table is read when it is first used. Its first column is `trial_num`, and each column has
+    its `unit` in its metadata. `to_pandas()` or `polars.from_arrow` converts it to a data frame.
     """
 
     def __init__(
@@ -103,10 +104,12 @@ class Job:
 
     @property
     def workdir(self) -> Path:
+        """The absolute path of the job's folder."""
         return self.files.folder.root
 
     @property
     def seed(self) -> int:
+        """The job's seed, which is the one that it chose if it was given none."""
         return self.files.record.seed
 
     def trial_dir(self, trial_num: int) -> Path:
@@ -217,11 +220,17 @@ def load_job(
     signals: Iterable[str] | None = None,
     trial_nums: Iterable[int] | None = None,
 ) -> Job:
-    """Return the tables of a job, such as `draws`, `results` and `telemetry`, even while it runs.
+    """Load a job's tables, such as `draws`, `results` and `telemetry`. It may still be running.
 
     Args:
-        signals: Only these columns of the telemetry, by name or by patterns such as "Bodies/*".
-        trial_nums: Only these trials. The telemetry of a failed trial is read only if it is named.
+        workdir: The job's folder.
+        signals: Read only these columns of the telemetry, given as names or as patterns such as
+            `"Bodies/*"`.
+        trial_nums: Read only these trials. The telemetry of a failed trial is read only if the
+            trial is listed here.
+
+    Raises:
+        InvalidValueError: The folder holds no job, or the job has no such trial.
     """
     return Job(workdir, signals, trial_nums)
 

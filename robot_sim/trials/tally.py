@@ -14,7 +14,7 @@ from robot_sim.trials.folder import DRAWS, FORMAT, TRACEBACK, JobFolder, TrialSt
 _SUMMARY_SECONDS = 1.0
 _MAX_FAILURES_SHOWN = 5
 # Overrides that the first few trials ignore are pointed out, so that a long job can be stopped.
-_TRIALS_BEFORE_DOUBT = 8
+_TRIALS_BEFORE_WARNING = 8
 
 
 class Tally:
@@ -47,14 +47,14 @@ class Tally:
                 if status.outcome == "failed" and (failed := failed + 1) <= _MAX_FAILURES_SHOWN:
                     trace = self._folder.trial(status.trial_num) / TRACEBACK
                     self._say(f"Trial {status.trial_num} failed: {status.error}\n  See {trace}")
-                if count - failed == _TRIALS_BEFORE_DOUBT:
-                    self._doubt_overrides()
+                if count - failed == _TRIALS_BEFORE_WARNING:
+                    self._warn_of_unused_overrides()
                 if show:
                     show(done + count, f"({failed} failed)" if failed else "")
                 if time.monotonic() - written > _SUMMARY_SECONDS:
                     self._write_summary()
                     written = time.monotonic()
-        self._doubt_overrides()
+        self._warn_of_unused_overrides()
         if pending:
             self._say(
                 f"{done + count - failed} of {total} trials succeeded"
@@ -70,7 +70,7 @@ class Tally:
             unused = set(status.unused_overrides)
             self._unused = unused if self._unused is None else self._unused & unused
 
-    def _doubt_overrides(self) -> None:
+    def _warn_of_unused_overrides(self) -> None:
         if not self._unused:
             return
         unused, self._unused = sorted(self._unused), set()

@@ -74,9 +74,9 @@ def run_trial(plan: Plan, number: int, attempt: int) -> TrialStatus:
             if isinstance(error, KeyboardInterrupt) and not trial.is_in_worker:
                 raise
             status.outcome, status.cause, status.error = "failed", "exception", _summary(error)
-            story = traceback.format_exc()
+            trace = traceback.format_exc()
     if status.outcome == "failed":
-        write_atomically(trial.dir / TRACEBACK, story.encode(errors="backslashreplace"))
+        write_atomically(trial.dir / TRACEBACK, trace.encode(errors="backslashreplace"))
     named, design = trial.model.named, trial.model.design
     if status.outcome == "success":  # A trial that failed may not have reached all its variables.
         for unused in plan.design.keys() - design.keys() - trial.model.dists.keys():

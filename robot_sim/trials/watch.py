@@ -33,7 +33,7 @@ def watch(recipe: Recipe) -> None:
         _write(window, "Building...")
         while window.handle.is_running():
             if isinstance(built := rebuilder.poll(), str):
-                say(f"{built.rstrip()}\nThe model was not built. Mend the file and save it again.")
+                say(f"{built.rstrip()}\nThe model was not built. Fix the file and save it again.")
                 _write(window, _in_short(built))
             elif built is not None:
                 model, data = built, mujoco.MjData(built)

@@ -41,11 +41,19 @@ def write_report(
     *,
     signals: Iterable[str] | None = None,
 ) -> Path:
-    """Write a job's requirements, results and signals as one HTML page, also while it runs.
+    """Write a job's requirements, results and signals as one HTML page. It may still be running.
 
     Args:
-        out: An .html file; by default report.html in `workdir`. Its path is returned.
-        signals: Plot only these, by name or by patterns such as "Bodies/*".
+        workdir: The job's folder.
+        out: The `.html` file to write. The default is `report.html` in `workdir`.
+        signals: Plot only these signals, given as names or as patterns such as `"Bodies/*"`.
+
+    Returns:
+        The absolute path of the page.
+
+    Raises:
+        InvalidValueError: The folder holds no job, or the page cannot be written.
+        UnknownNameError: A pattern matches no signal.
     """
     folder = JobFolder(workdir)
     size = folder.read_record().n_trial
