@@ -45,9 +45,14 @@ def description_of(model: mujoco.MjModel | mujoco.MjSpec) -> MjoOrbitSpec | None
     return None if text is None else _read_block(parse_block(text))
 
 
-def check_block_in(file: Path) -> None:
-    """Refuse a file's bad block here, where the message can give the file and the line."""
-    description = take_description(read_tree(file)) if is_xml(file) else None
+def check_block(spec: mujoco.MjSpec, file: Path) -> None:
+    """Refuse a bad block in a spec that was read from `file`, and say where it is."""
+    try:
+        description = description_of(spec)
+    except ModelError:
+        if is_xml(file):  # Only the file has the block's line numbers.
+            take_description(read_tree(file))
+        raise
     try:
         checked(description or MjoOrbitSpec())
     except InvalidValueError as error:

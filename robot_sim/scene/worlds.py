@@ -11,7 +11,7 @@ from robot_sim.errors import InvalidTypeError
 from robot_sim.houses import House
 from robot_sim.houses.scenes import resolve_house
 from robot_sim.loading.reader import compile_spec, read_spec, scene_file
-from robot_sim.orbit.block import check_block_in
+from robot_sim.orbit.block import check_block
 from robot_sim.orbit.data import MjoData
 from robot_sim.orbit.model import MjoModel, start_in_orbit
 
@@ -22,7 +22,7 @@ def read_file(scene: str | os.PathLike[str] | House) -> tuple[mujoco.MjSpec, muj
         return (spec := path.spec()), compile_spec(spec, path)
     spec = read_spec(path)
     if block_text(spec) is not None:
-        check_block_in(scene_file(path))
+        check_block(spec, scene_file(path))
     return spec, compile_spec(spec, path)
 
 

@@ -14,7 +14,7 @@ from robot_sim.core.world import World
 from robot_sim.errors import InvalidValueError
 from robot_sim.loading.orbit_block import make_weightless
 from robot_sim.loading.portable import TypedModel, own_spec
-from robot_sim.orbit.block import check_block_in
+from robot_sim.orbit.block import check_block
 from robot_sim.robots.robot import Receipt
 from robot_sim.sensors.feed import Instant
 from robot_sim.sensors.mjcf_sensors import MjcfSensors
@@ -29,7 +29,7 @@ def read_scene(scene: Path | mujoco.MjSpec | TypedModel) -> mujoco.MjSpec:
     if block_text(spec) is not None:
         make_weightless(spec.option)
         if isinstance(scene, Path):
-            check_block_in(scene)
+            check_block(spec, scene)
     return spec
 
 

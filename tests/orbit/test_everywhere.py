@@ -17,6 +17,7 @@ from robot_sim.core.archive import pack_scene, unpack_scene
 from robot_sim.core.world import World
 from robot_sim.datasets import Recorder
 from robot_sim.datasets.replay import verify
+from robot_sim.errors import ModelError
 from robot_sim.loading.export import write_mjcf
 from robot_sim.loading.portable import PortableSpec
 from robot_sim.loading.reader import read_spec
@@ -25,6 +26,7 @@ from robot_sim.orbit.description import FLAGS, LISTS
 from robot_sim.orbit.elements import FIELDS
 from robot_sim.planning import MppiConfig, MppiPlanner
 from robot_sim.scene import mujoco_scene
+from robot_sim.scene.worlds import read_file
 from tests.orbit.scenes import (
     ARM,
     BUS,
@@ -355,3 +357,15 @@ def test_the_names_of_mjorbit(file):
     assert_allclose(gyro.torque_axis_body_0, [0, 1, 0])
     with pytest.raises(ValueError, match="read-only"):
         model.thrusters[0].direction_body[0] = 2
+
+
+@pytest.mark.parametrize("load", [Simulation, read_file])
+@pytest.mark.parametrize(
+    ("area", "message"),
+    [("big", r"bad\.xml.*line 4.*area must be a number"), ("-1", r"bad\.xml.*area must be above")],
+)
+def test_a_bad_block_is_refused_with_its_place(tmp_path, load, area, message):
+    surface = f'\n<surface body="bus" cop="0 0 0" normal="0 0 1" area="{area}"/>'
+    (file := tmp_path / "bad.xml").write_text("\n" + document(BUS, surface))
+    with pytest.raises(ModelError, match=message):
+        load(file)
