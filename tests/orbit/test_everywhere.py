@@ -362,7 +362,7 @@ def test_the_names_of_mjorbit(file):
 @pytest.mark.parametrize("load", [Simulation, read_file])
 @pytest.mark.parametrize(
     ("area", "message"),
-    [("big", r"bad\.xml.*line 4.*area must be a number"), ("-1", r"bad\.xml.*area must be above")],
+    [("big", r"bad\.xml.*line 6.*area must be a number"), ("-1", r"bad\.xml.*area must be above")],
 )
 def test_a_bad_block_is_refused_with_its_place(tmp_path, load, area, message):
     surface = f'\n<surface body="bus" cop="0 0 0" normal="0 0 1" area="{area}"/>'
