@@ -15,18 +15,22 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: runs only with --all, or if it is named")
+    config.addinivalue_line("markers", "slow: left out, unless --all is given or tests are chosen")
+
+
+def runs_slow_tests(config):
+    option = config.option
+    return option.all or option.file_or_dir or option.keyword or option.markexpr
 
 
 def pytest_collection_modifyitems(config, items):
-    is_named = config.option.keyword or config.option.markexpr or "::" in "".join(config.args)
-    if not (config.option.all or is_named):
+    if not runs_slow_tests(config):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 def pytest_report_header(config):
-    return None if config.option.all else "Slow tests run only with --all, or if you name them."
+    return [] if runs_slow_tests(config) else "Only the quick tests run. --all adds the slow ones."
 
 
 def pytest_sessionstart(session):
