@@ -66,9 +66,9 @@ class Struct(ctypes.Structure):
         return {name: getattr(self, name) for name in names}
 
     def assign(self, values: dict[str, Any], names: Sequence[str]) -> None:
-        """Take back `values`. A field that they lack, being older, becomes zero."""
+        """Set the named fields. If `values` lacks one of them, it raises `KeyError`."""
         for name in names:
-            setattr(self, name, values.get(name, () if _is_tuple(self.annotations[name]) else 0))
+            setattr(self, name, values[name])
 
 
 def struct(cls: _Struct) -> _Struct:

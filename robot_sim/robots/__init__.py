@@ -1,1 +1,1 @@
-"""Robot descriptions, model building, motion profiles, drives, guards and status types."""
+"""The kinds of robot, with their specs, models, controllers, kinematics and status types."""

@@ -13,14 +13,15 @@ from robot_sim.errors import UnsupportedError
 from robot_sim.robots.ik import Chain, Fit, Floats, bounded_step
 from robot_sim.robots.motor_loop import SPEEDS
 from robot_sim.robots.motors import Motor
+from robot_sim.robots.space import quat_of
 
 _Joint = mujoco.mjtJoint
 _LONGEST_STEP = 0.5  # m or rad
 _RESTARTS, _ENOUGH_SOLUTIONS = 24, 6
-_NEARBY_SECONDS = 0.6  # no other posture is looked for if this much travel is enough
-_LOOK_AHEAD = 0.25  # s: a flown joint slows down this long before its stop
+_NEARBY_SECONDS = 0.6  # if a solution is this near, no other posture is searched for
+_LOOK_AHEAD = 0.25  # s: under velocity control, a joint slows down this long before its limit
 _METRES_A_RADIAN = 0.3
-_FLYING_DAMPING = 2e-4
+_VELOCITY_DAMPING = 2e-4
 
 
 class ReachPlan(NamedTuple):
@@ -28,16 +29,19 @@ class ReachPlan(NamedTuple):
 
     motors: tuple[str, ...]
     change: Floats
-    """From where each is to where it has to be."""
+    """How far each motor has to move."""
     goals: Floats
-    """What to command, which is past that by as much as the servo will sag."""
+    """The positions to command, which make up for the sag of each servo."""
     seconds: float
     position_error: float
     angle_error: float
 
 
 class Arm(Chain):
-    """Joints follow the motors through tendons and equalities. All else stays as it is."""
+    """An arm's kinematics in terms of its motors, on a copy of the state.
+
+    Joints follow the motors through tendons and equalities. Everything else stays where it is.
+    """
 
     def __init__(
         self,
@@ -112,11 +116,11 @@ class Arm(Chain):
         self.place(self.values())
 
     def holding(self) -> Floats:
-        """Return what to command so that they stay there."""
+        """Return the commands that hold the motors where they were last placed."""
         return self.values() + self._sag()
 
     def plan(self, position: Floats, quat: Floats | None) -> ReachPlan:
-        """Return the shortest way that is found to a pose in the world, or else the closest."""
+        """Return the shortest move found to a pose in the world, or else the closest miss."""
         now = self._start[self._used]
         start, mobility = now.clip(self.low, self.high), self._speeds / self._speeds.max()
 
@@ -133,7 +137,7 @@ class Arm(Chain):
             fits = [each._replace(values=self.unwound(each.values, start)) for each in fits]
             closest = min(each.miss for each in fits)
             good = [each for each in fits if each.reached or each.miss < closest + 1e-4]
-            # The first is the posture that it is in, which it leaves only for a real gain.
+            # The first fit keeps the present posture, so another must be clearly faster to win.
             best = min(good, key=lambda each: seconds(each) * (1 if each is fits[0] else 1.25))
         if quat is None:
             unturned = self.descend(start, position, self.place(start)[1], mobility)
@@ -154,10 +158,10 @@ class Arm(Chain):
         high = np.maximum(self.high - now, 0) / _LOOK_AHEAD
         weights = np.repeat([1, _METRES_A_RADIAN], 3)
         jacobian, twist = weights[:, None] * self.jacobian(), weights * np.append(linear, angular)
-        rates = bounded_step(jacobian, twist, mobility, _FLYING_DAMPING, low, high)
+        rates = bounded_step(jacobian, twist, mobility, _VELOCITY_DAMPING, low, high)
         left = linear - jacobian[:3] @ rates
         rates += bounded_step(
-            jacobian[:3], left, mobility, _FLYING_DAMPING, low - rates, high - rates
+            jacobian[:3], left, mobility, _VELOCITY_DAMPING, low - rates, high - rates
         )
         rates /= max(np.abs(rates / self._speeds).max(), 1)
         return {motor.name: rate for motor, rate in zip(self.motors, rates.tolist(), strict=True)}
@@ -174,8 +178,7 @@ class Arm(Chain):
             mujoco.mj_integratePos(model, data.qpos, step, 1)
             self._linearise()
         position, rotation = self._pose()
-        mujoco.mju_mat2Quat(quat := np.empty(4), rotation.ravel())
-        return position.copy(), quat
+        return position.copy(), quat_of(rotation)
 
     def jacobian(self) -> Floats:
         return self._velocities_per_dof() @ self._tangent()[:, self._used]

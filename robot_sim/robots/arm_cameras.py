@@ -16,7 +16,7 @@ _FRONT_FOVY, _WRIST_FOVY = 55.0, 75.0  # degrees
 
 
 def add_cameras(scene: mujoco.MjSpec, name: str) -> list[str]:
-    """Give an arm with a gripper those that it and the scene lack. Return their full names."""
+    """Give an arm with a gripper the cameras that it and the scene lack. Return their names."""
     manifest = manifest_in_spec(scene, name)
     if (end := manifest["end_effector"]) is None or manifest["gripper"] is None:
         return []
@@ -33,7 +33,7 @@ def add_cameras(scene: mujoco.MjSpec, name: str) -> list[str]:
 
 
 def aim_cameras(hand: Manipulator, cameras: list[str]) -> None:
-    """Give them their poses, which only the compiled robot tells."""
+    """Set the poses of the added cameras, which depend on measurements of the compiled robot."""
     assert isinstance(hand, ArmManipulator)
     model, data = hand.robot.model, hand.robot.data
     mujoco.mj_fwdPosition(model, data)
@@ -58,14 +58,14 @@ def _wrist_pose(hand: ArmManipulator, added: int) -> tuple[Floats, Floats]:
     model, data, body = hand.robot.model, hand.robot.data, hand.hand_body
     on_hand = model.body_weldid[model.cam_bodyid] == body
     for own in np.flatnonzero(on_hand & (np.arange(model.ncam) != added)):
-        return data.cam_xpos[own], data.cam_xmat[own].reshape(3, 3)  # where its maker has one
+        return data.cam_xpos[own], data.cam_xmat[own].reshape(3, 3)  # as the model's own camera
     axes, pads = hand.rotation(), hand.position()
     geoms = np.flatnonzero(subtree(model, body)[model.geom_bodyid])
     frame = data.xmat[body].reshape(3, 3)
     corners = box_corners(model, data, geoms, body).reshape(-1, 3) @ frame.T + data.xpos[body]
     along, _, above = ((corners - pads) @ axes).T
     back = 0.85 * hand.widest
-    clear = above[along > -back].max() + 0.4 * hand.widest  # of the hand, so that it sees past it
+    clear = above[along > -back].max() + 0.4 * hand.widest  # high enough to see past the hand
     eye = pads - back * axes[:, 0] + clear * axes[:, 2]
     return eye, _looking(pads + 0.8 * back * axes[:, 0] - eye, axes[:, 2])
 

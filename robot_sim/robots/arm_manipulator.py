@@ -37,7 +37,7 @@ class ArmManipulator(Manipulator):
     grasp_pitch = math.pi / 2
 
     def __init__(self, robot: AttachedRobot) -> None:
-        """The robot stands at home."""
+        """The robot must be in its home pose."""
         super().__init__(robot)
         model, data, end = robot.model, robot.data, robot.require_end_effector()
         if not robot.has_part("gripper"):
@@ -49,7 +49,7 @@ class ArmManipulator(Manipulator):
             if motor.kind != "position" or motor.input_count != 1:
                 raise UnsupportedError(
                     f"Moving the hand of {robot.title} takes position servos, and its actuator "
-                    f"{motor.name!r} is none."
+                    f"{motor.name!r} is not one."
                 )
         self._gripper = gripper = robot.motors[robot.part_named("gripper")]
         if not math.isfinite(gripper.high - gripper.low):
@@ -139,14 +139,14 @@ class ArmManipulator(Manipulator):
         angular = limited(gain * turn_between(self.rotation(), rotation_of(angles)), _TURN_SPEED)
         rates = arm.velocities(linear, angular)
         steps = [rates[motor.name] * (motor.lead + motor.lag + dt) for motor in arm.motors]
-        # A stiff gripper would slam shut. This much ahead it still squeezes with all its force.
+        # A stiff gripper would slam shut, so its goal leads it by just enough for its full force.
         gripper, now = self._gripper, self._tabled(self._jaws.positions)
         most = max((gripper.high - gripper.low) * dt / _GRIP_SECONDS, self._full_force_error)
         grip = clamp(self._position_for(gap), now - most, now + most)
         return self._inputs(arm.holding() + steps, grip)
 
     def noise(self, dt: float) -> Floats:
-        # Advice starts from where the joints are, so noise on it acts as a velocity.
+        # An expert's action starts from where the joints are, so noise on it acts as a velocity.
         spread = [_NOISE[m.unit] * (m.lead + m.lag + dt) * abs(m.slope) for m in self._motors]
         gripper = self._gripper
         spread[self.grip] = 0.015 * (gripper.high - gripper.low) * abs(gripper.slope)

@@ -92,7 +92,7 @@ class ArmSpace(ConfigurationSpace):
         return action
 
     def _point_first(self, values: Floats, point: Floats) -> Floats | None:
-        """Return the nearby configuration that has the tool exactly at a point, however turned."""
+        """Return a nearby configuration with the tool exactly at a point, in any orientation."""
         fit = self.descend(values, point, None, np.ones(len(values)))
         return fit.values if fit.position_error < SOLVED[0] else None
 
@@ -103,7 +103,7 @@ class ArmSpace(ConfigurationSpace):
         return self._origin.copy()
 
     def _set(self, values: Floats) -> None:
-        if self._is_linear:  # which is ten times as fast
+        if self._is_linear:  # this case is ten times as fast
             change = self._to_dofs[self._dofs] @ (values - self._origin)
             self.data.qpos[self._driven] = self._qpos[self._driven] + change
         else:

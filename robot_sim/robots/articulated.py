@@ -28,7 +28,10 @@ _FORCE_UNITS = {"m": "N", "rad": "N m", "": ""}
 
 
 class Articulated(Robot):
-    """Some of a model's joints, actuators and sensors, each given as its id by its name here."""
+    """A robot made of some of a model's joints, actuators and sensors.
+
+    `ids` has, for "joint", "actuator" and "sensor", the id of each part by the robot's name for it.
+    """
 
     controller: MotorController
     is_profiled = False
@@ -190,7 +193,7 @@ class Articulated(Robot):
 
     def _motor(self, name: object) -> Motor:
         if not isinstance(name, str):
-            raise InvalidTypeError(f"An actuator goes by its name in the model, got {name!r}.")
+            raise InvalidTypeError(f"An actuator is given by its name in the model, got {name!r}.")
         if not Articulated.has_part(self, name):
             raise UnknownNameError.among("actuator", name, self._part_names())
         return self.motors.get(name) or self.motors[self._aliases[name]]
@@ -202,8 +205,8 @@ class Articulated(Robot):
         motor = self._motor(name)
         if motor.kind == "other":
             raise UnsupportedError(
-                f"{motor.name} is no position, velocity or torque actuator of a joint or tendon. "
-                "Give it its input with set_control."
+                f"{motor.name} is not a position, velocity or torque actuator of a joint or "
+                "tendon. Give it its input with set_control."
             )
         return motor
 
@@ -220,7 +223,7 @@ class Articulated(Robot):
 
 
 class AttachedRobot(Articulated):
-    """One that `attach_articulated` has put into the scene, under a prefix."""
+    """A robot that `attach_articulated` has put into the scene, with a prefix on its names."""
 
     is_profiled = True
 
@@ -237,7 +240,7 @@ class AttachedRobot(Articulated):
             self._aliases["gripper"] = self._format.aliases["gripper"] = self._motor(gripper).name
         self._home = self._home_positions()
         self._lock = world.lock
-        self._flown: Arm | None = None
+        self._velocity_arm: Arm | None = None
 
     def take_start_pose(self) -> None:
         self._set_home(self.data)
@@ -276,9 +279,9 @@ class AttachedRobot(Articulated):
         Both are (3,) and in the world, in m/s and rad/s. Nothing moves.
         """
         twist = [checks.vector(linear, "linear", 3), checks.vector(angular, "angular", 3)]
-        self._flown = self._flown or self.new_arm()
-        self._flown.stand_as(self.data)
-        return self._flown.velocities(*np.clip(twist, -LARGEST, LARGEST))
+        self._velocity_arm = self._velocity_arm or self.new_arm()
+        self._velocity_arm.stand_as(self.data)
+        return self._velocity_arm.velocities(*np.clip(twist, -LARGEST, LARGEST))
 
     def new_arm(self) -> Arm:
         held = [self.part_named("gripper")] if self.has_part("gripper") else []

@@ -21,12 +21,12 @@ _GRIP_IMPRATIO = 50.0
 
 
 class Manifest(TypedDict):
-    """What the model says of a robot in it, so that a stored model needs nothing beside it."""
+    """Facts about a robot that are kept in the model, so that a stored model is self-contained."""
 
     title: str
     root: str
     height: float
-    """Of a free base above the origin of the robot's own file."""
+    """The height of a free base above the origin of the robot's own file."""
     end_effector: str | None
     gripper: str | None
     home: dict[str, list[float]]
@@ -59,7 +59,7 @@ def manifest_in_spec(scene: mujoco.MjSpec, name: str) -> Manifest:
 def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None:
     """Add the robot of a file or `MjSpec`. Unless it has a free joint, its base is fixed."""
     if spec.tool is not None:
-        raise InvalidValueError(f"tool is Stretch's, and the robot {name!r} is no Stretch.")
+        raise InvalidValueError(f"Only Stretch takes a tool. Leave it out for the robot {name!r}.")
     if starts_free(spec):
         raise InvalidValueError(
             f"A free spot is found only for Stretch. Give the robot {name!r} a position (x, y, z)."
@@ -93,7 +93,7 @@ def attach_articulated(scene: mujoco.MjSpec, name: str, spec: RobotSpec) -> None
 
 
 def _remove_surroundings(robot: mujoco.MjSpec) -> None:
-    """The floor, sky and lamps that a robot's file brings are not the robot's."""
+    """Remove the floor, sky and lights, which many robot files contain."""
     floors = [each for each in robot.worldbody.geoms if each.type == mujoco.mjtGeom.mjGEOM_PLANE]
     names = {each.name for each in floors}
     pairs = [each for each in robot.pairs if {each.geomname1, each.geomname2} & names]
@@ -105,7 +105,7 @@ def _remove_surroundings(robot: mujoco.MjSpec) -> None:
 def _end_effector(
     robot: mujoco.MjSpec, model: mujoco.MjModel, name: str, spec: RobotSpec
 ) -> str | None:
-    """Return its name. One with an offset is a site that this adds."""
+    """Return the end effector's name. If it has an offset, add a site there and return that."""
     own, offset = spec.end_effector, spec.end_effector_offset
     sites, bodies = names_of(model, "site"), names_of(model, "body")
     if own is None and offset is not None:

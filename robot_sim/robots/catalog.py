@@ -76,7 +76,7 @@ def is_stretch(spec: RobotSpec) -> bool:
 
 
 def add_robots(scene: mujoco.MjSpec, robots: Mapping[str, RobotSpec]) -> None:
-    """Add those that the scene does not hold already."""
+    """Add the robots that the scene does not hold already."""
     for name, spec in robots.items():
         if not (is_stretch(spec) or scene.text(name + MANIFEST)):
             articulated_model.attach_articulated(scene, name, spec)
@@ -92,7 +92,7 @@ def fit_options(scene: mujoco.MjSpec, robots: Mapping[str, RobotSpec]) -> None:
 
 
 def finish_model(model: mujoco.MjModel, robots: Mapping[str, RobotSpec]) -> None:
-    """Do what cannot be done before compiling."""
+    """Make the robots' edits that need a compiled model."""
     if any(map(is_stretch, robots.values())):
         mirrored_roll.correct_model(model)
         scenes.fill_home_keyframe(model)
@@ -148,7 +148,7 @@ def migrate_state(state: WorldState, model: mujoco.MjModel, robot: Robot) -> Wor
 
 
 def _based_on(base: RobotSpec, spec: RobotSpec) -> RobotSpec:
-    """Return `base`, with whatever `spec` sets beside its source."""
+    """Return `base`, overridden by the fields of `spec` that differ from their defaults."""
     unset = vars(RobotSpec(spec.source))
     given = {name: value for name, value in vars(spec).items() if value != unset[name]}
     if given.keys() & {"heading", "orientation"}:

@@ -1,4 +1,4 @@
-"""What there is to drive on a robot, in JSON's types."""
+"""A description, in JSON's types, of what teleop and the bridges can drive on a robot."""
 
 import math
 from typing import Any
@@ -11,11 +11,12 @@ from robot_sim.robots.stretch.robot import Stretch
 
 
 def describe_controls(robot: Robot | None) -> dict[str, Any]:
-    """Return its "joints" that take a velocity, its "gripper" among them, "base" and "poses".
+    """Return a robot's "joints", "gripper", "base", "poses" and "root" body.
 
-    A joint has a "unit"; "low", "high" and "max_accel", each None where there is no limit; and
-    "is_limp" if nothing holds it until it is first commanded. A mobile base has "speed", "accel",
-    "turn_speed" and "turn_accel", the most that it does. "root" is the body that carries the rest.
+    The joints are those that take a velocity, and "gripper" names one of them. Each has a "unit";
+    "low", "high" and "max_accel", which are None where there is no limit; and "is_limp", which is
+    true if nothing holds it until its first command. A mobile base has the limits "speed",
+    "accel", "turn_speed" and "turn_accel".
     """
     controls: dict[str, Any] = {"joints": {}, "gripper": None, "base": None, "poses": []}
     if isinstance(robot, Stretch):

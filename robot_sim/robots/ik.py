@@ -16,7 +16,7 @@ _MAX_STEPS = 60
 
 class Fit(NamedTuple):
     values: Floats
-    """Within their ranges. If the target is out of reach, the closest that were found."""
+    """The coordinates, within their ranges. For a target out of reach, the closest found."""
     position_error: float
     """Metres."""
     angle_error: float
@@ -37,7 +37,7 @@ class Chain(ABC):
     low: Floats
     high: Floats
     longest_step: Floats
-    """For each coordinate, the change beyond which the Jacobian says little."""
+    """For each coordinate, the largest step over which the Jacobian is a useful estimate."""
 
     @abstractmethod
     def place(self, values: Floats) -> tuple[Floats, Floats]:
@@ -52,7 +52,7 @@ class Chain(ABC):
     ) -> Fit:
         """Take Levenberg-Marquardt steps until the target is reached or comes no closer.
 
-        `mobility` is each coordinate's share of a motion that others could make as well.
+        `mobility` weights the coordinates where several could make the same motion. 0 fixes one.
         """
         error, damping = self._error(values, position, quat), 1e-5
         jacobian = self.jacobian()[: len(error)]
@@ -72,7 +72,7 @@ class Chain(ABC):
         return Fit(np.clip(values, self.low, self.high), *errors)
 
     def _error(self, values: Floats, position: Floats, quat: Floats | None) -> Floats:
-        """Place the chain. Return the shift, and the turn if any, that are left, in the world."""
+        """Place the chain, and return its error in position, and in orientation if one is given."""
         here, facing = self.place(values)
         if quat is None:
             return position - here
@@ -85,7 +85,7 @@ class Chain(ABC):
 def bounded_step(
     jacobian: Floats, error: Floats, mobility: Floats, damping: float, low: Floats, high: Floats
 ) -> Floats:
-    """Return a damped least-squares step. What one coordinate has no room for, others take on."""
+    """Return a damped least-squares step. If a coordinate hits a bound, others make up for it."""
     pinned, mobility = np.zeros(len(mobility)), mobility.copy()
     while True:
         weighted = mobility[:, None] * jacobian.T

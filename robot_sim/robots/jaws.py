@@ -20,23 +20,23 @@ _FAR = 1.0  # m to the side, where a ray starts
 
 
 class Jaws(NamedTuple):
-    """Each table has a row for each of some openings, from the narrowest to the widest."""
+    """A gripper's geometry. Its tables have a row per sampled opening, from narrowest to widest."""
 
     body: int
-    """The one that carries the fingers, and in whose frame the rest is."""
+    """The body that carries the fingers. Points and axes are in its frame."""
     sides: tuple[list[int], list[int]]
-    """The geoms of each."""
+    """The geoms of each of the two jaws."""
     axes: Floats
     """As columns: out of the gripper, the way that the fingers close, and across both."""
     centers: Floats
     """(n, 3), midway between the pads."""
     gaps: Floats
     positions: Floats
-    """Of the motor."""
+    """The motor's position at each opening."""
     qpos: Floats
     """(n, nq)."""
     joints: list[int]
-    """Those of the fingers. The first tells the opening."""
+    """The fingers' joints. The opening is read from the first."""
 
 
 def measure_jaws(model: mujoco.MjModel, data: mujoco.MjData, motor: Motor, body: int) -> Jaws:

@@ -19,10 +19,16 @@ _COORDINATES = ("x", "y", "z", "qw", "qx", "qy", "qz")
 
 @dataclass(slots=True)
 class JointStatus:
-    """Floats in m, m/s and N, or in rad, rad/s and N m. `effort` is that of the actuators.
+    """The state of one joint or actuator of any model.
 
-    A ball joint has arrays: a (4,) quaternion (w, x, y, z), and (3,) in the body's frame. A free
-    joint has its (3,) position, velocity or force in the world before those.
+    For a slider or a hinge, the values are floats. For a ball joint they are arrays: `pos` is a
+    quaternion (w, x, y, z), and the others are (3,) in the body's frame. A free joint's arrays have
+    the (3,) position, velocity or force in the world first, and then those of a ball joint.
+
+    Attributes:
+        pos: The position, in metres or radians.
+        vel: The velocity, in m/s or rad/s.
+        effort: The force in N, or the torque in N m, that the actuators apply.
     """
 
     pos: Any
@@ -32,15 +38,18 @@ class JointStatus:
 
 @dataclass
 class StatusJoints(Snapshot):
-    """One instant. `status["name"]` is the joint of that name, or else the actuator.
+    """Any model's joints and actuators at one instant, as `pull_status` returns them.
 
-    Where the robot has a part of the same name, the scene's is called "scene/name".
+    `status["name"]` is the joint of that name, or else the actuator. If the robot and the scene
+    both have a part of that name, the scene's is called "scene/name".
     """
 
     joints: dict[str, JointStatus] = field(default_factory=dict)
+    """Each joint, by name."""
     actuators: dict[str, JointStatus] = field(default_factory=dict)
-    """Each at its joint or tendon, whatever its gear."""
+    """Each actuator, by name. It is measured at its joint or tendon, whatever its gear."""
     actuators_in_motion: list[str] = field(default_factory=list)
+    """The names of the actuators that are moving, or have not finished a commanded move."""
 
     def __getitem__(self, name: str) -> JointStatus:
         if isinstance(name, str):
@@ -52,6 +61,7 @@ class StatusJoints(Snapshot):
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
+        """Rebuild a status from what `to_dict` returned."""
         status = super().from_dict(values)
         for key in ("joints", "actuators"):
             plain = getattr(status, key)

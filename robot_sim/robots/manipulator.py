@@ -15,6 +15,7 @@ import numpy as np
 
 from robot_sim.errors import UnsupportedError
 from robot_sim.robots.robot import Floats, Robot
+from robot_sim.robots.space import quat_of
 
 Stance = tuple[float, float, float]
 """x, y and heading of the base in the world."""
@@ -35,7 +36,7 @@ class Pace(NamedTuple):
 
 
 class Manipulator(ABC):
-    """What it answers depends on the present state alone, and it moves nothing.
+    """Computes a hand's poses and actions from the present state. It moves nothing itself.
 
     An action is the base's twist, if it has one, and then a posture: a position for each joint.
     """
@@ -50,7 +51,7 @@ class Manipulator(ABC):
     """The largest gap between the pads, in metres."""
     paces: Sequence[Pace]
     cameras: tuple[str, str]
-    """The short names of one that sees the workplace, and of one on the hand."""
+    """The short names of a camera that sees the workspace, and of a camera on the hand."""
     grasp_pitch: float
     """The pitch at which it best takes things from a table."""
     holds_corners = False
@@ -59,7 +60,7 @@ class Manipulator(ABC):
     """3 for a robot that drives."""
     goes_sideways = False
     highest_step = 0.0
-    """The metres that its wheels climb."""
+    """The height in metres of the highest step that its wheels climb."""
     arm_bearing = 0.0
     """The direction in which the arm reaches, from the base's x axis."""
     reach: float
@@ -126,7 +127,7 @@ class Manipulator(ABC):
         posture: Floats,
         arm: float | None = None,
     ) -> tuple[Stance, Floats]:
-        """Return what brings the hand to a pose, or near it, with the least change to these.
+        """Return the stance and posture, nearest to the given ones, that best reach a hand pose.
 
         The base keeps the heading of `stance`. `arm` is the extension of an arm that slides out.
         """
@@ -137,14 +138,14 @@ class Manipulator(ABC):
 
     @abstractmethod
     def noise(self, dt: float) -> Floats:
-        """Return a spread for each number of the action, from which an expert still recovers."""
+        """Return, for each number of the action, a scale of noise from which an expert recovers."""
 
     def steer(self, stance: Stance, dt: float) -> Twist:
         """Return the twist that brings the base to rest at a stance."""
         raise self.cannot_drive()
 
     def cruise(self, bearing: float, distance: float, dt: float) -> Twist:
-        """Return the twist that follows a way in this direction, with `distance` metres left."""
+        """Return the twist that follows a path in this direction, with `distance` metres left."""
         raise self.cannot_drive()
 
     def start_joints(
@@ -152,14 +153,15 @@ class Manipulator(ABC):
     ) -> dict[str, float]:
         """Return, for a robot that drives, the joints that raise, extend and pitch its hand.
 
-        A head that turns looks at the hand, or `to_drive` at the way ahead.
+        A head that can turn looks at the hand. With `to_drive`, it looks at the floor ahead.
         """
         raise self.cannot_drive()
 
     def ways_to_fold(self, posture: Floats) -> list[list[Floats]]:
-        """Return ways to pull the arm in for driving, the simplest first. None turns the hand over.
+        """Return ways to retract the arm for driving, the simplest first.
 
-        Each is a list of postures that differ from the one before in a single joint.
+        Each is a list of postures that differ from the one before in a single joint. None of them
+        tilts the hand, so it can carry something.
         """
         raise self.cannot_drive()
 
@@ -168,7 +170,7 @@ class Manipulator(ABC):
         raise self.cannot_drive()
 
     def scanner(self) -> Callable[[], tuple[Floats, float]]:
-        """Return what gives the (n, 3) hits of its lidars in the world, and their noise."""
+        """Return a function that gives the lidars' (n, 3) hits in the world, and their noise."""
         raise self.cannot_drive()
 
     def cannot_drive(self) -> UnsupportedError:
@@ -206,9 +208,7 @@ def angles_of(rotation: Floats) -> Angles:
 
 def turn_between(start: Floats, end: Floats) -> Floats:
     """Return the rotation vector, in the world, that takes one (3, 3) orientation to another."""
-    quat, turn = np.empty(4), np.empty(3)
-    mujoco.mju_mat2Quat(quat, (end @ start.T).ravel())
-    mujoco.mju_quat2Vel(turn, quat, 1)
+    mujoco.mju_quat2Vel(turn := np.empty(3), quat_of(end @ start.T), 1)
     return turn
 
 

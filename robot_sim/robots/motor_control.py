@@ -1,4 +1,4 @@
-"""The controller of any model's actuators: it closes the loops that an actuator does not."""
+"""The controller of any model's actuators. It adds the feedback that an actuator itself lacks."""
 
 import ctypes
 import math
@@ -19,7 +19,7 @@ from robot_sim.robots.motors import Motor
 from robot_sim.robots.trajectory import Trajectory
 
 LARGEST = 1e9
-"""The most that is asked of an actuator. MuJoCo zeroes all controls when one is far beyond it."""
+"""The largest input that an actuator gets. MuJoCo zeroes all controls if one is much larger."""
 _MEASURE = 2
 
 
@@ -131,7 +131,7 @@ class MotorController(Controller):
         self.set_control(motor, [motor.input_for(quantity), *others])
 
     def _switched_on(self, motor: Motor) -> MotorLoop:
-        """Return a motor's loop, running and off any trajectory."""
+        """Start a motor's loop, cancel its trajectory, and return the loop."""
         if not (loop := self._loops[motor.name]).is_on:
             loop.setpoint, loop.rate = self.setpoint(motor)
             loop.is_on, loop.integral, self.period = True, 0.0, 1
@@ -182,7 +182,7 @@ class MotorController(Controller):
                 column += 1
 
     def transmit(self) -> None:
-        """Read each motor as it is now. What a step leaves is of its start."""
+        """Measure each motor now. After a step, MuJoCo's values are those of the step's start."""
         m, d = self.m, self.d
         native.mj_kinematics(m, d)
         native.mj_comPos(m, d)

@@ -3,14 +3,22 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import mujoco
+
+from robot_sim.kernels.structs import compiled
 
 Kind = Literal["position", "velocity", "force", "other"]
 
 _Trn, _Dyn, _Gain = mujoco.mjtTrn, mujoco.mjtDyn, mujoco.mjtGain
 _FILTERS = (_Dyn.mjDYN_FILTER, _Dyn.mjDYN_FILTEREXACT)
+
+
+@compiled
+def input_for(motor: Any, quantity: float) -> float:
+    """Return the input of a `Motor`, or of its `MotorLoop`, for a position, velocity or force."""
+    return float(min(max(motor.slope * quantity + motor.offset, motor.min_input), motor.max_input))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +30,10 @@ class Motor:
     kind: Kind
     """What its first input sets. "other" has no position to go to, or no linear input."""
     inputs: slice
-    """In `ctrl`."""
+    """The indices of its inputs in `ctrl`."""
     output: int
     joint: int | None
-    """The one that it drives directly, if any."""
+    """The joint that it drives directly, if any."""
     gear: float
     unit: str
     low: float
@@ -33,8 +41,8 @@ class Motor:
     slope: float
     offset: float
     """The input is `slope * quantity + offset`."""
-    least_input: float
-    most_input: float
+    min_input: float
+    max_input: float
     lag: float
     """Seconds that the input takes to act."""
     lead: float
@@ -42,14 +50,13 @@ class Motor:
     stiffness: float
     """A position servo's force per metre, or torque per radian, of error; otherwise 0."""
     top_speed: float = math.inf
-    """Of a position servo that slews its own target, which is then its first activation."""
+    """The speed limit of a position servo that slews its own target, its first activation."""
 
     @property
     def input_count(self) -> int:
         return int(self.inputs.stop - self.inputs.start)
 
-    def input_for(self, quantity: float) -> float:
-        return min(max(self.slope * quantity + self.offset, self.least_input), self.most_input)
+    input_for = input_for
 
     def quantity_at(self, value: float) -> float:
         return (value - self.offset) / self.slope
@@ -91,8 +98,8 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
         high=high,
         slope=slope,
         offset=offset,
-        least_input=least,
-        most_input=most,
+        min_input=least,
+        max_input=most,
         lag=float(model.actuator_delay[index] + is_filtered * model.actuator_dynprm[index, 0]),
         lead=by_speed / by_length if kind == "position" and by_length else 0.0,
         stiffness=-by_length * gear**2 if kind == "position" else 0.0,
@@ -101,7 +108,7 @@ def _describe(model: mujoco.MjModel, index: int, name: str) -> Motor:
 
 
 def _transmission(model: mujoco.MjModel, index: int) -> tuple[float, str, float, float]:
-    """Return the actuator's length per unit of position, or 0 if it has none; unit; range."""
+    """Return the gear, the unit and the range. The gear is 0 if the actuator has no position."""
     kind, (target, other) = _Trn(model.actuator_trntype[index]), model.actuator_trnid[index]
     gear = float(model.actuator_gear[model.actuator_outadr[index], 0])
     free = (-math.inf, math.inf)

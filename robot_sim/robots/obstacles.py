@@ -1,15 +1,18 @@
-"""What a robot has been put inside of."""
+"""Finding the obstacle that a robot has been placed inside."""
 
 import mujoco
 import numpy as np
 
-SUNK = 0.02  # m: from this overlap on, MuJoCo throws the robot
+SUNK = 0.02  # m: with a deeper overlap, the contact forces throw the robot
 
 
 def obstacle_in_the_way(
     model: mujoco.MjModel, data: mujoco.MjData, root: int, depth: float, *, loose: bool = False
 ) -> str | None:
-    """Name a fixed thing, or with `loose` any, that the robot is in by over `depth` metres."""
+    """Name a fixed obstacle that the robot penetrates by over `depth` metres, if there is one.
+
+    With `loose`, movable bodies count too.
+    """
     mujoco.mj_fwdPosition(model, data)
     pairs = data.contact.geom[(data.contact.dist < -depth) & (data.contact.geom >= 0).all(axis=1)]
     for ours, other in np.vstack([pairs, pairs[:, ::-1]]):

@@ -1,4 +1,4 @@
-"""One robot in one world: what every kind of robot offers."""
+"""`Robot`, the base class of every kind of robot in a world."""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -42,7 +42,14 @@ class Receipt(NamedTuple):
 
 
 class ActionSpace(NamedTuple):
-    """The name, unit and bounds of each number that `act` takes. One beyond them is clamped."""
+    """The numbers of an action, in the order in which `act` takes them.
+
+    Attributes:
+        names: The name of each number.
+        units: The unit of each, or "" if it has none.
+        low: The (n,) lower bounds, with -inf where there is none. `act` clamps to the bounds.
+        high: The (n,) upper bounds, with inf where there is none.
+    """
 
     names: tuple[str, ...]
     units: tuple[str, ...]
@@ -51,7 +58,7 @@ class ActionSpace(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """What a wait needs to know of a part."""
+    """The motion of one part, as a client's waits see it."""
 
     position: tuple[float, ...]
     is_moving: bool
@@ -60,7 +67,7 @@ class Progress(NamedTuple):
 
 
 class StatusFormat(ABC):
-    """Reads a robot's status from the numbers that it wrote. It pickles, so readers have it."""
+    """Turns a robot's row of numbers into its status. It is pickled and sent to each client."""
 
     size: int
 
@@ -77,9 +84,9 @@ class StatusFormat(ABC):
 
 
 class Robot(ABC):
-    """Its commands check all their arguments before they change anything.
+    """One named robot in one world. Its commands check their arguments before changing anything.
 
-    Positions are in metres or radians. Speeds and accelerations of None are the defaults.
+    Positions are in metres or radians. A speed or acceleration of None means the default.
     """
 
     kind: str
@@ -106,7 +113,7 @@ class Robot(ABC):
         self.parts = Parts(world.model, name)
 
     def take_start_pose(self) -> None:  # noqa: B027
-        """Stand where the spec says, at home. The components have been reset."""
+        """Take the spec's position and home pose. The components have already been reset."""
 
     def settle(self) -> None:  # noqa: B027
         """Come to rest, once all robots have taken their start poses."""
@@ -166,7 +173,7 @@ class Robot(ABC):
 
     @abstractmethod
     def plan(self, actuator: object, times: Floats, positions: Floats) -> Trajectory:
-        """Return a joint's way through these points from where it is, or raise if it has none."""
+        """Return a joint's trajectory through these points, or raise if it cannot follow one."""
 
     @abstractmethod
     def follow(self, actuator: object, trajectory: Trajectory) -> Receipt: ...
@@ -181,7 +188,7 @@ class Robot(ABC):
 
     @abstractmethod
     def get_target(self, actuator: object) -> float | None:
-        """Return the position that a joint was last sent to, if it has been since a velocity."""
+        """Return the position that a joint was last sent to, or None after a velocity command."""
 
     @abstractmethod
     def pull_joint_limits(self) -> Mapping[Any, tuple[float, float]]: ...
@@ -222,7 +229,7 @@ class Robot(ABC):
         return None if heading is None else heading_quat(checks.finite(heading, "heading"))
 
     def claims(self, kind: str) -> Collection[int]:
-        """Return the ids of its "actuator"s or "sensor"s, which are then not the scene's."""
+        """Return the ids of its "actuator" or "sensor" parts. The scene has the rest."""
         return self.parts.prefixed(kind).values()
 
 

@@ -21,7 +21,7 @@ _RESTARTS = 24
 
 
 class ConfigurationSpace(Chain):
-    """It poses a copy of the simulation's state, so it moves nothing.
+    """The coordinates in which paths are planned. It poses a copy of the state, so nothing moves.
 
     A configuration is x, y and the heading of a base that drives, and then the arm's joints. The
     tool is the frame that inverse kinematics places, at first the end effector.
@@ -119,7 +119,7 @@ class ConfigurationSpace(Chain):
             yield self.descend(seed, position, quat, mobility)
 
     def effort(self, start: Floats, goal: Floats) -> float:
-        """Return the seconds that it takes to get there, with a price on an awkward posture."""
+        """Return the seconds that it takes to get there, plus a penalty for an awkward posture."""
         return self.seconds(start, goal)
 
     def unwound(self, values: Floats, near: Floats) -> Floats:
@@ -131,13 +131,13 @@ class ConfigurationSpace(Chain):
         return configurations
 
     def may_turn_to(self, rotations: Floats) -> NDArray[np.bool_]:
-        """Rule out those of the (k, 3, 3) orientations that the tool can nowhere have."""
+        """Return False for each of the (k, 3, 3) orientations that the tool can never have."""
         return np.ones(len(rotations), bool)
 
     def driving_postures(self, start: Floats, goal: Floats, *, is_loaded: bool) -> Iterator[Floats]:
         """Yield configurations at `start` with the arm over the base, the most compact first.
 
-        They suit a drive to `goal`. One that `is_loaded` keeps the tool's attitude.
+        They suit a drive to `goal`. If the hand `is_loaded`, they keep its pitch and roll.
         """
         return iter(())
 
@@ -162,7 +162,7 @@ class ConfigurationSpace(Chain):
 
     @abstractmethod
     def set_joint(self, name: str, position: float) -> None:
-        """Pose a joint that is no coordinate, such as the gripper, as `move_to` names it."""
+        """Pose a joint that is not a coordinate, such as the gripper, by its name in `move_to`."""
 
     @abstractmethod
     def lag(self, values: Floats) -> Floats:
@@ -172,7 +172,7 @@ class ConfigurationSpace(Chain):
     def action(self, held: Floats, values: Floats, lag: Floats, rates: Floats, dt: float) -> Floats:
         """Return the action that passes through a configuration at these rates, `lag` behind it.
 
-        Joints that are no coordinates get their commands from the action `held`.
+        Joints that are not coordinates get their commands from the action `held`.
         """
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""Which robot to put into a scene, and where: plain data."""
+"""`RobotSpec`, which says which robot to put into a scene, and where."""
 
 import math
 import os
@@ -20,24 +20,35 @@ FREE = "free"
 
 @dataclass(frozen=True)
 class RobotSpec:
-    """A robot and where it starts. The names in it are those of the robot's own model.
+    """Which robot to add to a scene, where it starts, and which of its parts are the hand.
+
+    Sites, bodies, joints and actuators have the names that the robot's own model gives them.
 
     Attributes:
-        source: "stretch4", "stretch3", "panda", "so101", an MJCF or URDF file, or an `MjSpec`.
-        position: (x, y, z) of its base in the world, in metres. Stretch is stood on the ground.
-            With "free", a spot with room for Stretch is found, indoors if there is an inside.
-        heading: Radians counter-clockwise from +x.
-        orientation: In place of `heading`, a quaternion (w, x, y, z), as for an arm on a wall.
-        tool: Stretch 4's gripper, "sg4" (the default) or "pg4".
+        source: A built-in robot ("stretch4", "stretch3", "panda" or "so101"); an MJCF, URDF or
+            xacro file; an `MjSpec` or a typed model; or the "module:name" of another `RobotSpec`.
+        position: The (x, y, z) of the base in the world, in metres. Stretch is set on the ground
+            there. For Stretch, "free" finds a spot with enough room, indoors if possible.
+        heading: The direction of the base, in radians counter-clockwise from +x.
+        orientation: A quaternion (w, x, y, z) in place of `heading`, as for an arm on a wall.
+        tool: Stretch 4's gripper: "sg4" (the default) or "pg4".
         end_effector: The site or body that `move_ee_to` moves.
-        end_effector_offset: (x, y, z) metres in its frame, to the point that is meant, such as that
-            between a hand's fingertips.
-        gripper: The actuator that also answers to the name "gripper".
-        home: Positions by joint, at which it starts. By default its model's keyframe "home".
-        sensors: Further `Sensor`s that it carries.
-        fixed_base: Of a URDF. By default it is free if the robot stands on wheels or legs.
-        xacro_args: Values by the names of the file's `<xacro:arg>`.
-        convex_parts: Whether concave meshes are split, or the names of the bodies whose are.
+        end_effector_offset: An (x, y, z) offset in the end effector's frame, in metres, for
+            example to the point between the fingertips.
+        gripper: The gripper's actuator, which commands can then also call "gripper".
+        home: Joint positions by name, in metres or radians, for the start and for `home()`. Other
+            joints are as in the model's keyframe "home", if it has one.
+        sensors: Your own `Sensor` objects, in addition to the robot's.
+        fixed_base: Whether a URDF robot's base is fixed. By default, it is free if the robot
+            stands on wheels or legs.
+        xacro_args: Values for the file's `<xacro:arg>` elements, by name.
+        convex_parts: True to split all concave collision meshes into convex parts, or the names of
+            the bodies whose meshes to split.
+
+    Raises:
+        TypeError: An argument has the wrong type.
+        ValueError: A number is not finite, or both `heading` and `orientation` are given. Files
+            and names are checked later, when the robot is added to a scene.
     """
 
     source: str | os.PathLike[str] | mujoco.MjSpec | TypedModel

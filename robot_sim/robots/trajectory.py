@@ -1,4 +1,4 @@
-"""A joint's smooth way through timed points."""
+"""A joint's smooth trajectory through timed points."""
 
 import math
 from typing import TypedDict
@@ -34,7 +34,7 @@ def plan_trajectory(
     max_speed: float = math.inf,
     braking: float = _BRAKING,
 ) -> Trajectory:
-    """Return the way from `start`, a position and velocity, that overshoots no point.
+    """Return a trajectory that overshoots no point, from the position and velocity `start`.
 
     A joint that moves the wrong way, or too fast for the first piece, stops first, at the
     deceleration `braking`.
@@ -66,7 +66,7 @@ def plan_trajectory(
     peak = np.abs(_velocity(share, slopes, velocities[:-1], velocities[1:])).max()
     if peak > 1.001 * max(max_speed, abs(start[1])):
         raise InvalidValueError(
-            f"{name} would have to move at {peak:.3g} a second, and its highest speed is "
+            f"{name} would have to move at {peak:.3g} per second, and its highest speed is "
             f"{max_speed:.3g}. Give the trajectory more time."
         )
     return Trajectory(
@@ -91,7 +91,7 @@ class Track(Struct):
     """The trajectory that a compiled controller is on, if any."""
 
     count: int
-    """Of its points, or 0."""
+    """The number of its points, or 0 if there is no trajectory."""
     elapsed: float
     times: Pointer[float]
     positions: Pointer[float]

@@ -1,4 +1,4 @@
-"""Where on the surface under it a fixed arm can take things from above."""
+"""The part of the surface under a fixed arm where it can grasp things from above."""
 
 import math
 from typing import NamedTuple
@@ -11,14 +11,15 @@ from robot_sim.robots.ik import Fit
 from robot_sim.robots.jaws import Jaws
 from robot_sim.robots.manipulator import Angles, rotation_of
 from robot_sim.robots.robot import Floats, Robot
+from robot_sim.robots.space import quat_of
 
 LOW, HIGH = 0.015, 0.13
 """The heights above that surface, in metres, to which the hand must get."""
 SWEEP = 0.6
-"""The radians to either side of its bearing, within which it must."""
+"""The angle, in radians to either side of the arm's bearing, that the hand must cover."""
 
 _FARTHEST = 0.55  # m; a longer arm still works this near, where a table is
-_TWIST = 0.85  # rad either way, which finds a face of any box
+_TWIST = 0.85  # rad either way, which is enough to line up with a face of any box
 
 
 class Workplace(NamedTuple):
@@ -29,11 +30,11 @@ class Workplace(NamedTuple):
     values: Floats
     """The motors' positions, with the hand in its middle."""
     axes: Floats
-    """Those of the jaws, or these turned over, whichever suits the wrist."""
+    """The jaws' axes, turned over if that suits the wrist better."""
 
 
 def bearing_of(arm: Arm, robot: Robot) -> tuple[float, float]:
-    """Return along which of its base's axes the arm is at home, and its length in metres."""
+    """Return the arm's direction at home, rounded to a quarter turn, and its length in metres."""
     arm.stand_as(robot.data)
     (hand, _), model, data = arm.place(arm.values()), robot.model, arm.posed
     chain, body = [hand], arm.body
@@ -49,7 +50,7 @@ def bearing_of(arm: Arm, robot: Robot) -> tuple[float, float]:
 def find_workplace(
     arm: Arm, robot: Robot, jaws: Jaws, bearing: float, span: float
 ) -> Workplace | None:
-    """Return the longest stretch on which the hand can do all that, if there is any."""
+    """Return the range of distances at which the hand covers `LOW`, `HIGH` and `SWEEP`, if any."""
     if (base := robot.model.body_mocapid[robot.root]) < 0:
         return None
     arm.stand_as(robot.data)
@@ -109,7 +110,7 @@ def fit_hand(arm: Arm, start: Floats, point: Floats, angles: Angles) -> Fit:
 
 
 def _descend(arm: Arm, start: Floats, point: Floats, angles: Angles) -> Fit:
-    mujoco.mju_mat2Quat(quat := np.empty(4), rotation_of(angles).ravel())
+    quat = quat_of(rotation_of(angles))
     return arm.descend(start.clip(arm.low, arm.high), point, quat, np.ones(len(start)))
 
 

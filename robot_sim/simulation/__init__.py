@@ -1,1 +1,1 @@
-"""A world with a robot and its sensors, in one process."""
+"""The engine, which is a world with its robots and sensors, and the connection to it."""

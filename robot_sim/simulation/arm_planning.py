@@ -1,4 +1,4 @@
-"""The calls that plan for a robot's arm and move nothing. They work on a copy, off the lock.
+"""The calls that plan for a robot's arm and move nothing. They use a copy, without the lock.
 
 The planners are imported on first use, so that `import robot_sim` need not wait for them.
 """

@@ -67,7 +67,7 @@ def without_body(changes: BodyChanges | None, name: str) -> BodyChanges | None:
 
 
 def require_same_unnamed_parts(old: mujoco.MjModel, new: mujoco.MjModel) -> None:
-    """Unnamed parts go by their numbers, so a change that shifts those would mix them up."""
+    """Unnamed parts are identified by number, so refuse a change that would renumber them."""
     known = {part for _, part in slots_of(layout_of(old))}
     shifted = [
         part for _, part in slots_of(layout_of(new)) if "'" not in part and part not in known
@@ -87,7 +87,7 @@ def apply_changes(scene: mujoco.MjSpec, changes: BodyChanges) -> None:
     for name in changes["removed"]:
         if (body := scene.body(name)) is None:
             raise UnknownNameError(
-                f"{name!r} is no body of the scene itself. An added body is removed as a whole."
+                f"{name!r} is not a body of the scene itself. An added body is removed as a whole."
             )
         scene.delete(body)
     for added in changes["added"]:

@@ -35,7 +35,7 @@ class ModelBuilder:
         self._meshes: dict[str, int] | None = None
 
     def compose(self, changes: BodyChanges | None = None) -> mujoco.MjSpec:
-        """Return the whole description, which is the caller's own."""
+        """Return a new spec of the scene, its robots and these changes."""
         self._spec = self._spec or self._read()
         spec = self._spec.copy()
         if changes:
@@ -44,7 +44,7 @@ class ModelBuilder:
         return spec
 
     def build(self, changes: BodyChanges | None = None) -> mujoco.MjModel:
-        """Return a model that is the caller's own."""
+        """Return a new model, which the caller may change."""
         scene, given = self._config.scene, self._config.model
         if given is not None and not changes:
             return given.copy() if isinstance(given, SharedModel) else copy.copy(given)
@@ -56,7 +56,7 @@ class ModelBuilder:
             self._require_same_meshes(model, is_first=not changes)
         require_timestep(model.opt.timestep)
         catalog.finish_model(model, self._config.robots)
-        # An orbit's small forces must all add up.
+        # In orbit, a sleeping body would miss the small forces that act on it.
         if is_in_orbit(model) or not sleep.is_safe(model):
             model.opt.enableflags &= ~sleep.SLEEP
         return model
@@ -75,7 +75,7 @@ class ModelBuilder:
         return spec
 
     def _require_same_meshes(self, model: mujoco.MjModel, *, is_first: bool) -> None:
-        """MuJoCo reads their files at each compilation."""
+        """Raise if a mesh has changed. MuJoCo reads the mesh files again at each compilation."""
         spans = zip(names_of(model, "mesh"), model.mesh_vertadr, model.mesh_vertnum, strict=True)
         meshes = {name: zlib.crc32(model.mesh_vert[at : at + count]) for name, at, count in spans}
         if self._meshes is None and is_first:
@@ -93,7 +93,7 @@ def build_model(config: Config, changes: BodyChanges | None = None) -> mujoco.Mj
 
 
 def portable(config: Config, model: mujoco.MjModel | None = None) -> Config:
-    """Return the same in a form that pickles, which an `MjSpec` does not, with `model` if given."""
+    """Return the config in a form that pickles, unlike an `MjSpec`, with `model` if given."""
     sources = (config.scene, *(spec.source for spec in config.robots.values()))
     if model is None and not any(isinstance(each, mujoco.MjSpec) for each in sources):
         return config
@@ -115,7 +115,7 @@ def stored_scenes(
     versions: Sequence[tuple[BodyChanges | None, mujoco.MjModel]],
     files: bytes | None = None,
 ) -> list[tuple[bytes, ModelEdits]]:
-    """For each set of changes and its model, return what rebuilds that exactly.
+    """For each set of changes and its model, return an archive and edits that rebuild it exactly.
 
     `files` is the scene's archive, if that has been made already.
     """
@@ -135,7 +135,7 @@ def stored_scenes(
 def stored_model(
     archive: bytes, changes: BodyChanges | None, effects: CameraEffects | None = None
 ) -> mujoco.MjModel:
-    """Compile a stored scene with these changes, which one stored as a binary has already."""
+    """Compile a stored scene with these changes. A scene stored as a binary already has them."""
     if not (changes or needs_spares(effects)) or is_binary(archive):
         return unpack_scene(archive)
     spec = unpack_spec(archive)

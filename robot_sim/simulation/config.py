@@ -37,7 +37,7 @@ SCENE = "scene"
 """The name of the robot that a scene's own joints, actuators and sensors make up."""
 CAMERA_HZ = 30.0
 
-# A saved state keeps these beside the robots.
+# A robot or body cannot have these names, because a saved state or the model uses them.
 _TAKEN = (SCENE, "world", "orbit", "seed", "bodies")
 
 
@@ -78,7 +78,7 @@ class Config:
         effects: Any = None,
         keyframe: Any = None,
     ) -> Self:
-        """Check a client's arguments, as far as needs no compiled model."""
+        """Check a client's arguments, as far as that is possible without compiling the model."""
         if noise is not None and not isinstance(noise, SensorNoise):
             raise InvalidTypeError(f"noise must be a robot_sim.SensorNoise, got {noise!r}.")
         sizes, size = (camera_size, None) if isinstance(camera_size, Mapping) else ({}, camera_size)

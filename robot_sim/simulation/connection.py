@@ -17,9 +17,10 @@ from robot_sim.simulation.observation import Observation
 
 
 class Connection(ABC):
-    """What clients, teleop and recorders are built on. Any number of threads may share one.
+    """The interface to a simulation, on which clients, teleop, recorders and bridges are built.
 
-    Wherever a method takes `robot`, "" means the whole simulation, as a client's own calls do.
+    Get one from `sim.connection`. Any number of threads may share it. Where a method takes
+    `robot`, that is a key of `sim.robots`, or "" for the whole simulation.
     """
 
     @property
@@ -29,11 +30,33 @@ class Connection(ABC):
         return description
 
     def call(self, method: str, *args: object, robot: str = "") -> Any:
-        """Carry out a command, query or edit, such as `call("move_to", "lift", 0.5)`."""
+        """Carry out a command, query or edit, such as `call("move_to", "lift", 0.5)`.
+
+        Args:
+            method: The name of the call.
+            *args: Its arguments.
+            robot: The robot whose call it is.
+
+        Returns:
+            A query's answer. A motion command returns a receipt, or a list of them, whose
+            `warning` says why it was clamped or refused. No `LimitWarning` is issued for that.
+
+        Raises:
+            KeyError: There is no such call or robot.
+        """
         return self._call(f"{robot}/{method}" if robot else method, *map(checks.plain, args))
 
     def pull(self, feed: str, robot: str = "") -> Any:
-        """Return the latest of "status", "sensor_data", "camera_data", or a sensor or camera."""
+        """Return the latest value of a feed.
+
+        Args:
+            feed: "status", "sensor_data", "camera_data", "model_state", or the name of one sensor
+                or camera.
+            robot: The robot whose feed it is.
+
+        Raises:
+            KeyError: There is no such feed.
+        """
         return self._pull(f"{robot}/{feed}" if robot else feed)
 
     def pull_observation(self, robot: str = "") -> Observation[Any, Any, Any]:
@@ -42,14 +65,25 @@ class Connection(ABC):
         return observation
 
     def subscribe(self, feed: str, robot: str = "") -> "Measurements":
-        """Return an iterator over each measurement, from now on, of anything that `pull` takes."""
+        """Return an iterator over every measurement of a feed from now on, each once and in order.
+
+        Args:
+            feed: Any name that `pull` takes.
+            robot: The robot whose feed it is.
+        """
         name = checks.text(checks.plain(feed), "The name of a feed")
         return Measurements(self, f"{robot}/{name}" if robot else name)
 
     def lease(self, parts: Iterable[str], seconds: float, robot: str = "") -> None:
-        """Have our motions of these joints, or "base", braked after so many wall seconds.
+        """Set a watchdog, so that the robot stops if the program that drives it stalls.
 
-        Calling it again renews that, so a robot stops if its driver stalls.
+        The watchdog covers the commands that this connection has already given. A new command to a
+        part cancels it for that part, so call this after each command, and again to renew it.
+
+        Args:
+            parts: The names of joints, or "base".
+            seconds: The wall-clock time after which those parts are braked.
+            robot: The robot that has the parts.
         """
         self.call("lease", list(parts), seconds, robot)
 
@@ -58,11 +92,11 @@ class Connection(ABC):
         """Tell whether the simulation is still there."""
 
     def raise_if_failed(self) -> None:  # noqa: B027
-        """Once it is gone, raise `ConnectionError` unless it is ours and was ended on purpose."""
+        """Raise `ConnectionError` if the simulation is gone, unless its owner here stopped it."""
 
     @abstractmethod
     def close(self) -> None:
-        """Leave the simulation, and end it if it is ours. It may be repeated."""
+        """Disconnect, and end the simulation if this connection owns it. It is safe to repeat."""
 
     @abstractmethod
     def _call(self, method: str, *args: object) -> Any: ...
@@ -74,7 +108,7 @@ class Connection(ABC):
 class Measurements:
     """A feed's measurements, each once and in order. `with`, or `close`, ends the subscription.
 
-    Asking for one that is not due yet waits for it, which in lockstep moves time on.
+    Asking for a measurement that is not due yet waits for it. In lockstep, that advances time.
     """
 
     def __init__(self, connection: Connection, feed: str) -> None:
@@ -102,6 +136,7 @@ class Measurements:
         return self._waiting.popleft()
 
     def close(self) -> None:
+        """End the subscription, and discard the measurements that have not been read."""
         self._waiting.clear()
         self._end()
 
@@ -113,7 +148,7 @@ class Measurements:
 
 
 class LocalConnection(Connection):
-    """To a simulation in this process, whose time moves only when it is stepped."""
+    """A connection to an engine in this process, whose time advances only when it is stepped."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine: Engine | None = engine
@@ -129,7 +164,7 @@ class LocalConnection(Connection):
     def _call(self, method: str, *args: object) -> Any:
         if (engine := self._engine) is None:
             raise NotRunningError("The simulation has been stopped. Call start() first.")
-        with engine.world.lock:  # its sensors have no threads of their own to keep callers apart
+        with engine.world.lock:  # here, no sensor thread serialises the callers' measurements
             return engine.call(method, *pickle.loads(pickle.dumps(args)))  # copies, as when served
 
 

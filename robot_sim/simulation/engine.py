@@ -1,4 +1,4 @@
-"""A scene, its robots and their sensors, and the one way in which calls reach them."""
+"""`Engine`: a scene with its robots and their sensors, and the dispatch of all calls to them."""
 
 import functools
 import inspect
@@ -49,16 +49,16 @@ from robot_sim.simulation.starting import stand_robots
 SLICE = 0.2
 """A long call returns after this many seconds with what is left to do, and is made again.
 
-So Ctrl-C ends the work along with the wait.
+Ctrl-C in the client therefore stops the work as well as the wait.
 """
 _LOCK_SECONDS = 0.05
 
 
 class Engine:
-    """It has no clock and no threads of its own. Any thread may `call` it."""
+    """A simulation with no clock and no threads of its own. Any thread may `call` it."""
 
     def __init__(self, config: Config, *, placed: bool = True) -> None:
-        """The robots are `placed` at their start, unless a state is about to be restored."""
+        """Pass `placed=False` to skip placing the robots, if a state is about to be restored."""
         self.config = config
         self.builder = builder = composition.ModelBuilder(config)
         model = builder.build()
@@ -70,8 +70,8 @@ class Engine:
         self.on_change: Callable[[bool], None] = lambda outdates: None
         """Called under the lock, with whether earlier measurements are now out of date."""
         self.draw_frame: Callable[[Floats, Floats], None] = lambda *_: None
-        """Replaced by a viewer's."""
-        self._seed, self._bodies = _Kept(config.seed), _Kept(None)
+        """Draws the axes of `add_world_frame`. A viewer replaces it."""
+        self._seed, self._bodies = _SavedValue(config.seed), _SavedValue(None)
         self.build_model: Callable[[BodyChanges | None], mujoco.MjModel] = builder.build
         """Gives the model for added and removed bodies. A replay has stored ones."""
         self.logbooks = Logbooks(self)
@@ -102,7 +102,7 @@ class Engine:
         self.calls |= calls_of(owner)
 
     def call(self, method: str, /, *args: Any, **keywords: Any) -> Any:
-        """Carry out a marked method: that of one robot if it is called "robot/method"."""
+        """Run a marked method. The name "robot/method" means the method of that robot."""
         function, kind = self._find(method)
         if keywords:  # from a stock Manager's proxy; a logbook keeps arguments by position
             (bound := inspect.signature(function).bind(*args, **keywords)).apply_defaults()
@@ -155,7 +155,7 @@ class Engine:
     def advance(self, seconds: object, steps: int = 0, waiting: bool = False) -> int:
         """Let `seconds` and `steps` pass for one slice, and return the steps that are left.
 
-        If `waiting`, the caller only wants the time to go by, and need not be who moves it.
+        With `waiting`, the caller only needs the time to pass, so a service's clock may move it.
         """
         duration = min(checks.non_negative(seconds, "seconds"), 1e12)
         world, began = self.world, time.monotonic()
@@ -209,9 +209,9 @@ class Engine:
 
     @unlocked
     def start_over(self, edits: ModelEdits, state: WorldState, other: Config | None = None) -> None:
-        """Begin anew at `state`, in the scene as it was loaded but for these edits.
+        """Restart at `state`, in the scene as it was loaded, with these edits applied.
 
-        `other` gives a scene and its model to go on in, with the same robots and sensors.
+        With `other`, switch to its scene and model, and keep the same robots and sensors.
         """
         if other is not None:
             self.config = replace(self.config, scene=other.scene, model=other.model)
@@ -273,7 +273,7 @@ class Engine:
 
     @unlocked
     def pause(self) -> None:
-        """Nothing moves time by itself here. A service has a clock, and replaces these two."""
+        """An engine has no clock to pause. A service has one, and replaces this and `resume`."""
 
     @unlocked
     def resume(self) -> None:
@@ -321,7 +321,7 @@ class Engine:
         if robot not in self.groups:
             raise UnknownNameError.among("robot", robot, self.robots)
         if able := [each for each in self.robots if f"{each}/{name}" in self.calls]:
-            raise UnsupportedError(f"{name} is a call of one robot. Use sim.robots[{able[0]!r}].")
+            raise UnsupportedError(f"That is a call of one robot. Use sim.robots[{able[0]!r}].")
         raise UnknownNameError.among("call", method, self.calls)
 
     def _make_robots(self, earlier: SceneRobot | None) -> None:
@@ -378,7 +378,7 @@ class Engine:
     def _change_bodies(
         self, change: Callable[[BodyChanges | None], BodyChanges | None], *note: Any
     ) -> None:
-        """Compile off the lock, so that the physics goes on meanwhile."""
+        """Compile without holding the lock, so that the physics continues meanwhile."""
         while True:
             before = self._bodies.value
             model = self._build(changes := change(before))
@@ -401,7 +401,7 @@ class Engine:
         return model
 
     def _install(self, model: mujoco.MjModel, changes: BodyChanges | None) -> None:
-        """Go on in `model`. If anything cannot, nothing changes."""
+        """Switch to `model`. If that fails, nothing changes."""
         before, cameras = dict(vars(self)), self.feeds.cameras
         try:
             with self.world.replace_model(model, lambda: self._make_robots(self.scene)):
@@ -419,7 +419,7 @@ class Engine:
         self.measuring.submit(CAMERAS, cameras.close)
 
 
-class _Kept:
+class _SavedValue:
     """Keeps a value in the world's state."""
 
     period = NEVER

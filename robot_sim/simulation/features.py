@@ -58,7 +58,7 @@ def camera_feature(feeds: Feeds, camera: str, group: RobotGroup) -> Feature:
 
 
 def renamed_cameras(feeds: Feeds, group: RobotGroup) -> dict[str, str]:
-    """Return the camera for each key that names none, such as "side/view" for "side_view"."""
+    """Map each key that differs from its camera's name to that, as "side_view" to "side/view"."""
     cameras = filter(None, names_of(feeds.cameras.model, "camera"))
     found = [camera_feature(feeds, each, group) for each in cameras]
     found += map(_depth_of, tuple(found))
@@ -69,9 +69,9 @@ def renamed_cameras(feeds: Feeds, group: RobotGroup) -> dict[str, str]:
 def recorded_cameras(
     feeds: Feeds, names: Sequence[object] | None, group: RobotGroup
 ) -> tuple[list[Feature], list[Feature]]:
-    """Describe these or the usual cameras, and those that give the group's depth.
+    """Return the features of these cameras, or of the default ones, and those of the depth images.
 
-    That comes from its depth cameras, or if it has none, from the others.
+    Depth comes from the group's depth cameras. If it has none, it comes from the chosen cameras.
     """
     cameras, main = feeds.cameras, group.main.name if group.main else ""
     usual = [c for c in cameras.rig.recorded if feeds.camera_owner(c) in group.robot_names]

@@ -1,4 +1,4 @@
-"""All that can be pulled from a simulation or subscribed to, and what is measured together."""
+"""The feeds that clients can pull or subscribe to, and the channels in which they are measured."""
 
 import copy
 import functools
@@ -70,7 +70,7 @@ class Feeds:
         self._camera_rates = {c: hz for n, hz in config.camera_rates.items() for c in matches(n)}
         self._cameras_on = list(dict.fromkeys(c for n in config.cameras for c in matches(n)))
         self.owners: dict[str, Robot] = {}
-        """Whose each sensor is."""
+        """The robot that carries each sensor."""
         self.sensors: dict[str, MountedSensor] = {}
         self._mount_sensors(model, now)
 
@@ -86,7 +86,7 @@ class Feeds:
         """The feeds that shared memory holds."""
 
     def source(self, name: object) -> Source:
-        """Return that of a feed in the table, or of a single camera or sensor."""
+        """Return the source of a feed in the table, or of a single camera or sensor."""
         if (name := checks.text(name, "The name of a feed")) in self._sources:
             return self._sources[name]
         prefix, _, own = name.partition("/")
@@ -105,7 +105,7 @@ class Feeds:
         try:
             camera = self.cameras.full_name(own, group.main.name if group.main else "")
         except UnknownNameError:
-            if name == MODEL_STATE:  # last, since a scene may call anything so
+            if name == MODEL_STATE:  # checked last, since a sensor or camera may have this name
                 return Source({}, lambda _time, _fps, own: own[0], CONTROL_HZ, is_model_state=True)
             names = [*self._sources, *self.own_names(self.sensors, group), *self.cameras_on(group)]
             raise UnknownNameError.among("feed, sensor or camera", name, names) from None
@@ -123,7 +123,7 @@ class Feeds:
         return dict(zip(self.own_names(ours, group), ours, strict=True))
 
     def sensors_named(self, names: Sequence[object] | None, group: RobotGroup) -> list[str]:
-        """Return the full names of these sensors, or else of those that datasets have unasked."""
+        """Return the full names of these sensors, or for None, of those recorded by default."""
         if names is None:
             return [key for key in self._sensors_of(group) if self.sensors[key].sensor.recorded]
         for name in names:
@@ -143,7 +143,7 @@ class Feeds:
         return next((r.name for r in whole.robots if r is not whole.scene and r.bodies[body]), "")
 
     def own_names(self, full_names: Iterable[str], group: RobotGroup) -> list[str]:
-        """Take off the prefixes that the group does without."""
+        """Return the names as the group uses them: without the prefix of its only robot."""
         bare = {robot.name for robot in group.members if not group.prefix(robot)}
         is_scene = group.main is group.scene
         return [
@@ -188,7 +188,7 @@ class Feeds:
                 self.sensors[key].rate_hz = rate
 
     def _split(self, robot: Robot) -> Iterator[Sensor]:
-        """Yield a robot's sensors. One of MJCF that is given a rate becomes a sensor by itself."""
+        """Yield a robot's sensors. An MJCF sensor with a rate of its own is split off."""
         rated = self._config.sensor_rates
         for sensor in robot.sensors:
             if isinstance(sensor, MjcfSensors):
@@ -204,7 +204,7 @@ class Feeds:
             yield sensor
 
     def _add_channels(self, model: mujoco.MjModel) -> None:
-        """What is read together and has the same rate is measured together."""
+        """Put the cameras or sensors that are read together, at the same rate, into one channel."""
         are_several = self._groups[""].main is None
         members: dict[tuple[str, str, float], dict[str, Any]] = {}
         for camera in self._cameras_on:
@@ -281,7 +281,7 @@ class Feeds:
         return [key for key, owner in self.owners.items() if owner in group.members]
 
     def _sensors_named(self, name: object, group: RobotGroup) -> list[str]:
-        """Return those that are called so, or measure a value that is, with or without a robot."""
+        """Return the sensors with this name, or with a value of this name. A prefix is optional."""
 
         def spellings(key: str) -> Iterator[str]:
             mounted, prefixes = self.sensors[key], ("", f"{self.owners[key].name}/")

@@ -1,4 +1,4 @@
-"""Whom a client's commands go to: one robot, or all of them and the scene."""
+"""The robots that a client's commands go to: one robot, or all of them and the scene."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -180,7 +180,7 @@ class RobotGroup:
 
 
 class Groups(dict[str, RobotGroup]):
-    """By a robot's name, its own group; and by "", that of all."""
+    """Each robot's own group, by the robot's name. The key "" has the group of all of them."""
 
     def __missing__(self, name: str) -> RobotGroup:
         raise UnknownNameError.among("robot", name, self[""].robot_names)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Instruments:
-    """Callers do not hold the world's lock: the first call may have to compile."""
+    """These calls take the world's lock themselves, because the first may have to compile."""
 
     def __init__(self, world: World) -> None:
         self._world, self._lock = world, threading.Lock()
@@ -41,7 +41,7 @@ class Instruments:
 
     @unlocked
     def record(self, recorders: "Sequence[Recorder]") -> int:
-        """Start all of them at one step, or none. Return the number that they go by."""
+        """Start all the recorders at one step, or none of them. Return the recording's number."""
         loads, number = self._loads(), next(self._numbers)
         try:
             for recorder in recorders:
@@ -71,7 +71,7 @@ class Instruments:
                 stack.callback(recorder.close)
 
     def finish_for(self, client: str | None) -> None:
-        """Write the files of a client that has gone; for None, of all."""
+        """Finish the recordings of a client that has gone, or with None, those of all clients."""
         for number, (owner, _, _) in list(self._recordings.items()):
             if client in (None, owner):
                 try:

@@ -1,4 +1,4 @@
-"""Entries that are appended one by one, so that a kill can tear only the last."""
+"""An append-only log with checksums, in which killing the writer can damage only the last entry."""
 
 import json
 import struct
@@ -23,7 +23,7 @@ def pack_entry(entry: Entry) -> bytes:
 
 
 def entries_in(journal: bytes) -> Iterator[Entry]:
-    """Yield them up to the first that is not whole."""
+    """Yield the entries, up to the first that is incomplete or damaged."""
     end = 0
     while (start := end + _PREFIX.size) < len(journal):
         length, checksum = _PREFIX.unpack_from(journal, end)

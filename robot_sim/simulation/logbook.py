@@ -37,7 +37,7 @@ class Log:
     undisturbed: bool
     """False if something acted that is not among the commands, such as a drag of the mouse."""
     robots: Homes | None = None
-    """The simulation's, in its order, each with the `home` of its spec. Format 1 has none."""
+    """The `home` of each robot's spec, in the simulation's order of robots. Format 1 lacks it."""
     bodies: list[tuple[int, BodyChanges | None]] = field(default_factory=list)
     """Each set of added and removed bodies, with the first frame that comes after it was made."""
     failure: str | None = None
@@ -45,7 +45,7 @@ class Log:
 
 
 def log_from(entries: Iterable[Entry]) -> Log | None:
-    """Put together what a `Logbook` wrote, or any beginning of that. Without a frame, None."""
+    """Assemble a `Logbook`'s entries, which may be cut short. Return None if there is no frame."""
     facts: dict[str, Any] = {"undisturbed": True}
     commands, bodies, count = [], [], 0
     runs: list[tuple[dict[str, int], list[bytes]]] = []
@@ -96,7 +96,7 @@ class Logbook:
         self._bodies: BodyChanges | None = None
         self._file: BinaryIO | None = None
         self.period = NEVER
-        """The step count of the next frame, which no earlier count is a multiple of."""
+        """The step count of the next frame. As a period, it first falls due at just that step."""
         self.journal = bytearray()
         self._append({"first_state": state_to_json(world.get_state()), "robots": robots})
         self._note_bodies()

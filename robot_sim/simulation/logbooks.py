@@ -43,16 +43,16 @@ class Logbooks:
         self._books: dict[str, tuple[str | None, Logbook]] = {}
         self._packed: tuple[Config, bytes] | None = None
         self.run_aside: Callable[[Callable[[], Any]], Any] = lambda job: job()
-        """Runs a job that pickles, and holds the GIL for seconds. A service has another process."""
+        """Runs a job that would hold the GIL for seconds. A service sends it to another process."""
 
     @unlocked
     def get_features(
         self, cameras: Sequence[str] | None, sensors: Sequence[str] | None, robot: str = ""
     ) -> dict[str, Any]:
-        """Say how these cameras and sensors, or for None the usual ones, go into a dataset.
+        """Say how these cameras and sensors, or for None the default ones, go into a dataset.
 
-        That is "cameras" and the robot's "depth_cameras", as `camera_feature` describes each, and
-        by the full name of each of the "sensors" the widths of its columns.
+        "cameras" and "depth_cameras" list what `camera_feature` returns for each. "sensors" has
+        the widths of each sensor's columns, by the sensor's full name.
         """
         simulation = self._simulation
         with self._world.lock:
@@ -106,9 +106,9 @@ class Logbooks:
         name: str = "",
         path: str | None = None,
     ) -> bool:
-        """Begin a log. Return whether we append it to the file at `path`.
+        """Begin a log. Return whether the simulator also appends it to the file at `path`.
 
-        We do if we can see that file, which we know by the log's `name` at its start.
+        It does if that file starts with the log's `name`, which shows that it is the client's.
         """
         homes = {each: spec.home for each, spec in self._simulation.config.robots.items()}
         with self._world.lock:
@@ -125,7 +125,7 @@ class Logbooks:
 
     @unlocked
     def read_log(self, name: str, start: int, end: bool = False) -> bytes:
-        """Return a log's journal from the byte `start` on, and maybe `end` it. It stays here."""
+        """Return a log's journal from the byte `start` on, and with `end`, stop logging."""
         with self._world.lock:
             if _key(name) not in self._books:
                 raise UnsupportedError("This simulator has no episode under way.")
@@ -172,7 +172,8 @@ def _key(name: str) -> str:
 class _Readings:
     """A robot's state, action and sensors, in columns that stay those of the first frame.
 
-    It has its own copy of each sensor: their threads may be waiting for the lock that it holds.
+    It measures with its own copy of each sensor, because it holds the world's lock, for which the
+    sensors' threads may be waiting.
     """
 
     def __init__(self, simulation: Measured, robot: str, sensors: Sequence[str] | None) -> None:

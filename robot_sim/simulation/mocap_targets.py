@@ -15,7 +15,7 @@ _TIES = (mujoco.mjtEq.mjEQ_CONNECT, mujoco.mjtEq.mjEQ_WELD)
 
 
 class MocapTargets:
-    """Those among some bodies that act on others. A mere marker is no target."""
+    """The mocap bodies that act on other bodies. One that is only a visual marker is left out."""
 
     def __init__(
         self, model: mujoco.MjModel, data: mujoco.MjData, among: NDArray[np.bool_]

@@ -24,7 +24,7 @@ class ModelState(NamedTuple):
     mocap_pos: Floats
     mocap_quat: Floats
     odometry: dict[str, tuple[float, float, float]]
-    """By the name of each Stretch, its (x, y, theta) by the turns of its wheels."""
+    """The (x, y, theta) of each Stretch by wheel odometry, by the robot's name."""
 
 
 def model_state(data: mujoco.MjData, generation: int, robots: Iterable[Robot]) -> ModelState:

@@ -43,7 +43,7 @@ class MotionState(NamedTuple):
     step_count: int
     physics: NDArray[np.float64]
     components: dict[str, Any]
-    """The memory of the robot's own, if that was asked for."""
+    """The state of the robot's own components, if that was asked for."""
 
 
 class MotionAccess:
@@ -69,7 +69,7 @@ class MotionAccess:
 
     @query
     def continue_motion(self, robot: str, ticket: int, action: object, is_last: bool) -> bool:
-        """Carry out an action, unless something else has commanded the robot. Return whether.
+        """Carry out an action and return True, unless something else has commanded the robot.
 
         The base brakes if the next action is late. A recording sees an ordinary `act`.
         """

@@ -10,12 +10,18 @@ Cameras = TypeVar("Cameras")
 
 @dataclass
 class Observation(Generic[Status, Sensors, Cameras]):
-    """What `pull_status`, `pull_sensor_data` and `pull_camera_data` return, all of one instant."""
+    """The status, sensors and cameras of one instant, as `pull_observation` returns them.
+
+    Attributes:
+        time: The simulated time, in seconds.
+        status: What `pull_status` returns.
+        sensors: What `pull_sensor_data` returns.
+        cameras: What `pull_camera_data` returns.
+    """
 
     FEEDS: ClassVar = ("status", "sensor_data", "camera_data")
 
     time: float
-    """Simulated seconds."""
     status: Status
     sensors: Sensors
     cameras: Cameras

@@ -32,7 +32,7 @@ def migrated(
     """Return it in today's format. `model` and `start` are the scene's, with no bodies added."""
     if not (isinstance(scene, Path) and is_translated(scene)):
         return catalog.migrate_state(from_format_1(state, model, components), model, robot)
-    # A URDF had no servos then. They take hold where its joints are.
+    # In format 1 a URDF had no servos, so their targets are set to where the joints are.
     state = from_format_1(state, untranslated_urdf(scene), components)
     physics, layout, data = physics_of(start), fields_of(start)["layout"], mujoco.MjData(model)
     transfer(physics_of(state), fields_of(state)["layout"], physics, layout, drop_missing=True)

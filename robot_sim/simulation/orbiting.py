@@ -69,7 +69,7 @@ class Orbiting:
 
 
 class OrbitSensors(MjcfSensors):
-    """They feel the orbit's loads, and have the bias and noise that the model declares."""
+    """They read_contacts the orbit's loads, and have the bias and noise that the model declares."""
 
     needs_dynamics = False
 

@@ -1,4 +1,4 @@
-"""Who set each part of the robot moving, so that it stops when they are no longer there."""
+"""Which client set each part moving, so that the part stops when that client goes away."""
 
 import contextlib
 import time
@@ -51,7 +51,7 @@ class CommandOwners:
                 self._release(part)
 
     def halt_after(self, client: str, *, died: bool) -> None:
-        """Brake what nobody would stop otherwise; after a death, the base in any case."""
+        """Brake a departed client's open-ended motions. If it `died`, brake any base motion too."""
         for part, (commander, receipt) in list(self._last.items()):
             if commander == client and (receipt.open_ended or (died and receipt.part == "base")):
                 self._release(part)

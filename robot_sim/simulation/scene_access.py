@@ -13,6 +13,7 @@ from robot_sim.core.calls import edit, query
 from robot_sim.core.parts import Parts, names_of
 from robot_sim.core.world import World
 from robot_sim.errors import InvalidTypeError
+from robot_sim.robots.space import quat_of
 from robot_sim.simulation.group import RobotGroup
 
 
@@ -39,10 +40,9 @@ class SceneAccess:
 
     @query
     def get_site_pose(self, name: object, robot: str = "") -> Pose:
-        site, quat = self._data.site(self.find("site", name, robot)), np.empty(4)
+        site = self._data.site(self.find("site", name, robot))
         mujoco.mj_kinematics(self._model, self._data)
-        mujoco.mju_mat2Quat(quat, site.xmat)
-        return site.xpos.copy(), quat
+        return site.xpos.copy(), quat_of(site.xmat)
 
     @edit
     def set_body_pose(self, name: object, pos: object, quat: object = None) -> None:

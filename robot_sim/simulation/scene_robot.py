@@ -19,11 +19,10 @@ from robot_sim.simulation.orbiting import Orbiting, OrbitSensors
 
 
 class SceneRobot(Articulated):
-    """All that no other robot claims, by the names in the model.
+    """The parts that belong to no other robot, by their names in the model.
 
-    Its action ends with the poses of its mocap targets.
-    Its state and action keep the columns of the scene as it was loaded. Those of a body that has
-    been removed read 0, and take no command.
+    Its action ends with the poses of its mocap targets. Its state and action keep the columns of
+    the scene as it was loaded. The columns of a removed body read 0, and ignore commands.
     """
 
     kind = SCENE

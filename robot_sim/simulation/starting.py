@@ -1,4 +1,4 @@
-"""Standing the robots where they start."""
+"""Placing the robots at their start poses."""
 
 from collections.abc import Mapping
 

@@ -14,7 +14,7 @@ from robot_sim.distributions import Draws
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.houses.scenes import resolve_house
 from robot_sim.loading.portable import own_spec
-from robot_sim.robots import arm_cameras, casting, catalog
+from robot_sim.robots import arm_cameras, catalog, task_robot
 from robot_sim.simulation.composition import ModelBuilder
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.engine import Engine
@@ -38,13 +38,13 @@ def build_stage(
     choice = task.robot if robot is None else robot
     given = config.scene
     if not isinstance(given, mujoco.MjModel):
-        robots = casting.cast(own_spec(given), choice, tool)
+        robots = task_robot.choose_robot(own_spec(given), choice, tool)
     elif choice is None and tool is None:
         robots = catalog.robots_in(given)
     else:  # the engine says if the model does not hold that one
-        robots = casting.cast(mujoco.MjSpec(), choice, tool)
+        robots = task_robot.choose_robot(mujoco.MjSpec(), choice, tool)
     config = replace(config, robots=robots, model=model)
-    if isinstance(given, mujoco.MjModel) or not casting.needs_fitting(robots):
+    if isinstance(given, mujoco.MjModel) or not task_robot.needs_cameras_and_timestep(robots):
         return (engine := Engine(config)), Stage(engine)
     scene = ModelBuilder(config).compose()
     if not _divides(fps, scene.option.timestep):

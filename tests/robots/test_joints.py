@@ -2,7 +2,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import Actuators
+from robot_sim import Actuators, RobotSpec, Simulation
 from tests.support import InProcess, write_scene
 
 TOLERANCE = {"lift": 0.003, "arm": 0.003}
@@ -26,6 +26,17 @@ def test_it_starts_at_rest_at_home(robot):
         assert not status.actuators_in_motion
         assert not status.is_self_colliding
     assert (later.base.x, later.base.y, later.base.theta) == pytest.approx((0, 0, 0), abs=1e-4)
+
+
+def test_home_returns_each_finger_to_where_the_spec_started_it(tmp_path):
+    spec = RobotSpec("stretch4", home={"gripper_left_finger": 0.3, "gripper_right_finger": 0.2})
+    with Simulation(write_scene(tmp_path), robots={"helper": spec}) as sim:
+        sim.move_to("gripper", 1.0)
+        sim.wait_command()
+        sim.home()
+        status = sim.pull_status()
+    fingers = status.gripper_left_finger.pos, status.gripper_right_finger.pos
+    assert fingers == pytest.approx((0.3, 0.2), abs=0.01)
 
 
 def test_joints_settle_on_random_goals(robot):

@@ -1,3 +1,4 @@
+import copy
 import pickle
 import time
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from robot_sim.core.state import fields_of, with_fields
 from tests.support import eventually
 
 
@@ -100,6 +102,18 @@ def test_simulated_time_never_runs_ahead_of_the_factor(another):
     sim.resume()
     eventually(lambda: sim.pull_status().time > first + 0.5)
     assert sim.pull_status().time - first <= 0.5 * (time.monotonic() - began) + 0.02
+
+
+@pytest.mark.parametrize(("part", "field"), [("base", "twist"), ("lift", "setpoint")])
+def test_a_state_that_has_lost_a_field_of_the_controller_is_refused(sim, part, field):
+    begin(sim)
+    before = sim.get_state()
+    components = copy.deepcopy(fields_of(before)["components"])
+    controller = components["stretch4"]
+    del (controller | controller["servos"])[part][field]
+    with pytest.raises(ValueError, match="its stretch4 is of another kind"):
+        sim.set_state(with_fields(before, components=components))
+    assert sim.get_state() == before
 
 
 def test_a_state_of_format_1_still_restores(sim):

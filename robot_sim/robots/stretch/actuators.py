@@ -41,7 +41,7 @@ class ActuatorEnum(Enum):
     def get_joint_names_in_mjcf(self) -> list[str]:
         """Return the names of its joints in Hello Robot's models, Stretch 3's first."""
         if self.name not in _JOINT_NAMES:
-            raise UnsupportedError(f"{self.name} moves the whole base, and is no joint.")
+            raise UnsupportedError(f"{self.name} moves the whole base, and is not a joint.")
         return list(_JOINT_NAMES[self.name])
 
     @classmethod
@@ -61,12 +61,12 @@ class ActuatorEnum(Enum):
         return float(self._joint(status).vel)
 
     def get_position_relative(self, status: Any) -> tuple[float, float, float]:
-        """Return the base's (x, y, theta) in the world. For the base's members only."""
+        """Return the base's (x, y, theta) in the world. A joint raises an error."""
         self._require_base()
         return status.base.x, status.base.y, status.base.theta
 
     def get_velocity_relative(self, status: Any) -> tuple[float, float, float]:
-        """Return the base's (x_vel, y_vel, theta_vel) in its own frame. For its members only."""
+        """Return the base's (x_vel, y_vel, theta_vel) in its own frame. A joint raises."""
         self._require_base()
         return status.base.x_vel, status.base.y_vel, status.base.theta_vel
 
@@ -84,7 +84,12 @@ class ActuatorEnum(Enum):
 
 
 class Actuators(ActuatorEnum):
-    """Stretch's joints, base motions and wheels. Wherever one is taken, so is its name."""
+    """Stretch's joints, base motions and wheels. Any call that takes a member also takes its name.
+
+    Only Stretch 3 has `head_pan` and `head_tilt`. Only Stretch 4 has `base_translate_y` and
+    `back_wheel_vel`. The three base motions work with `move_by`. The wheels cannot be commanded one
+    by one.
+    """
 
     arm = 0
     gripper = 1

@@ -66,7 +66,7 @@ def keep_geoms(spec: mujoco.MjSpec, *, solid: Collection[str], unseen: Collectio
 
 
 def add_servos(spec: mujoco.MjSpec, robot: Description, gravity: float) -> None:
-    """Add an actuator for each joint. The lift's bears the arm's weight in `gravity`, in m/s²."""
+    """Add an actuator for each joint. The lift's carries the arm in `gravity` (m/s²)."""
     for joint in robot.joints:
         _add_servo(spec, joint)
     # MuJoCo's gravcomp would pull on the arm from outside, and so change how the robot tips.
@@ -91,7 +91,7 @@ def add_wheel_motors(
 
 
 def limit_self_collision(spec: mujoco.MjSpec, *groups: tuple[Iterable[str], Iterable[str]]) -> None:
-    """Let only links of a first group meet those of its second. Others overlap by design."""
+    """Allow collisions only between the two lists of each pair. Other links overlap by design."""
     allowed = {frozenset(pair) for group in groups for pair in itertools.product(*group)}
     solids = dict.fromkeys(geom.parent.name for geom in spec.geoms if geom.contype)
     for first, second in itertools.combinations(solids, 2):
@@ -116,9 +116,10 @@ def add_imu(spec: mujoco.MjSpec, link: str) -> None:
 
 
 def attach(scene: mujoco.MjSpec, spec: mujoco.MjSpec, robot: Description) -> None:
-    """Add the robot to a scene. Its assets get a prefix.
+    """Add the robot to a scene, with its name as a prefix on its assets and parts.
 
-    So do all its parts if it has a name of its own, and otherwise those whose names are taken.
+    If the robot is named after its kind, such as "stretch4", a part gets the prefix only where the
+    scene already uses its name.
     """
     prefix = f"{robot.instance}/"
     free = {

@@ -8,14 +8,15 @@ import mujoco
 from robot_sim.core.parts import Parts
 from robot_sim.kernels.structs import DataPointer, ModelPointer, Pointer, Struct, compiled, struct
 from robot_sim.robots.angles import wrap_angle
+from robot_sim.robots.manipulator import Twist
 from robot_sim.robots.stretch.description import Description
-from robot_sim.robots.stretch.footing import Footing, Twist
+from robot_sim.robots.stretch.footing import Footing
 from robot_sim.robots.stretch.servo import EFFORT_FILTER_HZ, Limits
 
 Pose = tuple[float, float, float]
 """x and y in metres and the heading in radians, in the world."""
 
-MOST_WHEELS = 3
+MAX_WHEELS = 3
 VELOCITY, TRANSLATE, ROTATE = range(3)
 AT_REST: Twist = (0.0, 0.0, 0.0)
 _MODES = ("velocity", "translate", "rotate")
@@ -26,12 +27,14 @@ _RECOVERY_SECONDS = 0.5  # to regain speed, once a step has stopped rocking the 
 _HEADWAY_METRES, _MAX_SPIN_METRES = 0.02, 0.1
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
-_MOST_WHEEL_CORRECTION = 0.5  # rad/s
+_MAX_WHEEL_CORRECTION = 0.5  # rad/s
 _COASTING = 0.98  # of a wheel's speed, which makes up for the motor's drag
-_MEMORY = (
+_SAVED_FIELDS = (
     *("linear", "angular", "active", "wanted", "twist", "goal", "heading", "trips"),
     *("stood_at", "stood_for", "excused_for", "spun"),
 )
+# Older states lack these.
+_ADDED_LATER = {"stood_at": AT_REST, "stood_for": 0.0, "excused_for": 0.0, "spun": AT_REST}
 
 
 @struct
@@ -49,7 +52,7 @@ class Wheel(Struct):
 class Base(Struct):
     """Turns base commands into wheel speeds. Each command returns False if the guard forbids it.
 
-    A limit of zero asks for the usual one.
+    A speed or acceleration limit of zero means the default.
     """
 
     linear: tuple[float, float]
@@ -63,7 +66,7 @@ class Base(Struct):
     goal: Pose
     """Its heading is not wrapped, so that turns add up."""
     heading: float
-    """Not wrapped either."""
+    """The base's present heading, which is not wrapped either."""
     moves_ahead: bool
     moves_sideways: bool
     is_blocked: bool
@@ -74,7 +77,7 @@ class Base(Struct):
     stood_for: float
     """Seconds for which a relative move has not left `stood_at`."""
     excused_for: float
-    """Seconds for which the wheels' effort is still put down to a step."""
+    """Seconds for which the torque guard stays off, because a wheel has been climbing a step."""
     has_climbed: bool
     climbed_to: Annotated[Pointer[float], 8]
     """The x and y of each tread when they last made headway on a step."""
@@ -82,7 +85,7 @@ class Base(Struct):
     """How far they have been driven against it since, in metres and radians."""
 
     wheel_count: int
-    wheels: Annotated[Pointer[Wheel], MOST_WHEELS]
+    wheels: Annotated[Pointer[Wheel], MAX_WHEELS]
     footing: Footing
     linear_limits: Limits
     angular_limits: Limits
@@ -110,7 +113,7 @@ class Base(Struct):
     def get_state(self) -> dict[str, Any]:
         wheels = [self.wheels[index] for index in range(self.wheel_count)]
         climbed = 2 * self.footing.tread_count * self.has_climbed
-        return self.values(_MEMORY) | {
+        return self.values(_SAVED_FIELDS) | {
             "corrections": [wheel.correction for wheel in wheels],
             "efforts": [wheel.effort for wheel in wheels],
             "mode": _MODES[self.mode],
@@ -120,7 +123,7 @@ class Base(Struct):
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.assign(state, _MEMORY)
+        self.assign(_ADDED_LATER | state, _SAVED_FIELDS)
         for index in range(self.wheel_count):
             self.wheels[index].correction = state["corrections"][index]
             self.wheels[index].effort = state["efforts"][index]
@@ -164,7 +167,7 @@ class Base(Struct):
 
     def abandon(self) -> None:
         """Drop the command at once, without a ramp. The guard stays as it is."""
-        self.linear, self.angular = self.linear_limits.usual, self.angular_limits.usual
+        self.linear, self.angular = self.linear_limits.default, self.angular_limits.default
         self.mode, self.heading, self.stood_for, self.excused_for = VELOCITY, 0.0, 0.0, 0.0
         self.active = self.moves_ahead = self.moves_sideways = self.has_climbed = False
         self.wanted = self.twist = self.goal = self.stood_at = self.spun = AT_REST
@@ -183,7 +186,7 @@ class Base(Struct):
         )
         if self.mode != mode or not (self.active or still_there):
             self.goal, self.heading = pose, pose[2]
-            self.linear, self.angular = self.linear_limits.usual, self.angular_limits.usual
+            self.linear, self.angular = self.linear_limits.default, self.angular_limits.default
         self.mode, self.active, self.stood_for = mode, True, 0.0
         return self.goal
 
@@ -209,7 +212,7 @@ class Base(Struct):
         x, y, theta = pose
         self.heading += wrap_angle(theta - self.heading)
         dx, dy, turn = self.goal[0] - x, self.goal[1] - y, self.goal[2] - self.heading
-        if not self.goes_sideways:  # it has to leave what is to one side
+        if not self.goes_sideways:  # it cannot correct an error to the side
             ahead = dx * math.cos(theta) + dy * math.sin(theta)
             dx, dy = ahead * math.cos(theta), ahead * math.sin(theta)
         distance = math.hypot(dx, dy)
@@ -229,16 +232,16 @@ class Base(Struct):
         omega = math.copysign(_approach_speed(abs(turn), self.angular), turn)
         self.wanted = (cos * dx + sin * dy, (cos * dy - sin * dx) * self.goes_sideways, omega)
 
-    def update(self, m: ModelPointer, d: DataPointer, patience: float) -> None:
+    def update(self, m: ModelPointer, d: DataPointer, guard_scale: float) -> None:
         """Give the wheels their next speeds, from their measured speeds and torques."""
         footing = self.footing
         if self.is_blocked:
             is_rocking = footing.is_rocking(d)
             if is_rocking:
-                footing.feel(m, d, self.blocked)
+                footing.read_contacts(m, d, self.blocked)
             # Coasting would carry it up a kerb, or tip it over.
             self.coast(d, is_rocking and (footing.kerb or footing.lifted))
-        elif not self._drive(m, d, self.trip_torque * patience):
+        elif not self._drive(m, d, self.trip_torque * guard_scale):
             self.is_blocked, self.blocked, self.trips = True, self.twist, self.trips + 1
             self.abandon()
             self.coast(d, False)
@@ -248,17 +251,17 @@ class Base(Struct):
             wheel = self.wheels[index]
             d.ctrl[wheel.input] = 0.0 if brakes else _COASTING * d.actuator_velocity[wheel.output]
 
-    def _drive(self, m: ModelPointer, d: DataPointer, most_effort: float) -> bool:
+    def _drive(self, m: ModelPointer, d: DataPointer, max_effort: float) -> bool:
         """Return False if the guard trips."""
         self._ramp()
         footing, driven, torque = self.footing, self.twist != AT_REST, 0.0
         self.excused_for = max(self.excused_for - self.dt, 0.0)
         for index in range(self.wheel_count):
             torque = max(torque, abs(d.actuator_force[self.wheels[index].output]))
-        if driven and (torque > most_effort / 2 or footing.is_rocking(d)):
-            footing.feel(m, d, self.twist)
+        if driven and (torque > max_effort / 2 or footing.is_rocking(d)):
+            footing.read_contacts(m, d, self.twist)
             if footing.pressing and footing.lifted:
-                return False  # pushed high up, it tips with less torque than would trip
+                return False  # against a high obstacle, it would tip before the torque guard trips
             if footing.obstacle:
                 self.excused_for = 0.0
             elif footing.crossing >= 0 and not self._climb(d):
@@ -273,18 +276,19 @@ class Base(Struct):
             # Without this integral the base would creep on a slope.
             error = wanted - d.actuator_velocity[wheel.output]
             correction = wheel.correction + _WHEEL_INTEGRAL_GAIN * self.dt * error
-            if abs(correction) < _MOST_WHEEL_CORRECTION:
+            if abs(correction) < _MAX_WHEEL_CORRECTION:
                 wheel.correction = correction
             d.ctrl[wheel.input] = wanted + wheel.correction
             wheel.effort += self.smoothing * (d.actuator_force[wheel.output] - wheel.effort)
-            if guarded and abs(wheel.effort) > most_effort and wheel.effort * wanted > 0:
+            if guarded and abs(wheel.effort) > max_effort and wheel.effort * wanted > 0:
                 return False
         return True
 
     def _climb(self, d: DataPointer) -> bool:
-        """Take a step slowly, with the guard on torque off. Return False if it is not gaining.
+        """Climb a step slowly, with the torque guard off. Return False if the wheels only spin.
 
-        A sill takes more torque than would push the robot over at a table, so no threshold will do.
+        A sill needs more torque than it takes to tip the robot against a table, so no threshold
+        can tell the two apart.
         """
         footing, gone = self.footing, 0.0
         self.excused_for = _RECOVERY_SECONDS

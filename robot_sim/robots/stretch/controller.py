@@ -14,12 +14,12 @@ from robot_sim.kernels.engine import address_of
 from robot_sim.kernels.routines import Routine, routine
 from robot_sim.kernels.structs import Pointer, Struct, compiled, struct
 from robot_sim.robots.angles import wrap_angle
+from robot_sim.robots.manipulator import Twist
 from robot_sim.robots.robot import CONTROL_HZ, MOVING
 from robot_sim.robots.stretch import description, features
 from robot_sim.robots.stretch.base import AT_REST, ROTATE, TRANSLATE, Base, Pose
 from robot_sim.robots.stretch.description import FINGERS, Description
 from robot_sim.robots.stretch.features import Jaws
-from robot_sim.robots.stretch.footing import Twist
 from robot_sim.robots.stretch.odometry import Odometry
 from robot_sim.robots.stretch.servo import Servo
 from robot_sim.robots.stretch.status import (
@@ -38,7 +38,7 @@ from robot_sim.robots.stretch.status import (
 _SUMMARISE = 2
 _GRIPPER = 3 * JOINTS.index("gripper")
 _RADIX = len(OUTCOMES)
-_MOST_SERVOS, _MOST_LINKS = len(JOINTS) - 1, 4
+_MAX_SERVOS, _MAX_LINKS = len(JOINTS) - 1, 4
 # A quaternion's x² + y² at these tilts.
 _TRIP_LEAN = math.sin(description.OVERTILT_TRIP / 2) ** 2
 _RELEASE_LEAN = math.sin(description.OVERTILT_RELEASE / 2) ** 2
@@ -46,7 +46,7 @@ _RELEASE_LEAN = math.sin(description.OVERTILT_RELEASE / 2) ** 2
 
 @struct
 class _Axis(Struct):
-    """A servo, and where its numbers are."""
+    """A servo, with its indices in MuJoCo's arrays, in a status row and in an action."""
 
     servo: Servo
     actuator: int
@@ -55,11 +55,11 @@ class _Axis(Struct):
     weight: float
     """The force with which its actuator carries gravity."""
     joint_count: int
-    joints: Annotated[Pointer[int], _MOST_LINKS]
+    joints: Annotated[Pointer[int], _MAX_LINKS]
     place: int
-    """In a status row."""
+    """Its index in a status row."""
     column: int
-    """In an action."""
+    """Its index in an action."""
     is_finger: bool
     stops_in_tilt: bool
 
@@ -69,12 +69,13 @@ class StretchController(Controller):
     """Runs at about 100 Hz. Commands go to `servos` and `base`."""
 
     axis_count: int
-    axes: Annotated[Pointer[_Axis], _MOST_SERVOS]
+    axes: Annotated[Pointer[_Axis], _MAX_SERVOS]
     """The wrist's roll and the two fingers come last."""
     base: Base
     odometry: Odometry
     jaws: Jaws
-    patience: float
+    guard_scale: float
+    """The factor on the guards' thresholds, which the contact sensitivity sets."""
     can_tip: bool
     """In orbit no way is up, so the guard against tipping over is off."""
     in_overtilt: bool
@@ -124,7 +125,7 @@ class StretchController(Controller):
             servo.rest_at(description.POSES["home"].get(name, 0.0))
         self.base.abandon()
         self.base.trips, self.base.is_blocked = 0, False
-        self.patience, self.base_outcome = description.GUARD_PATIENCE["default"], NO_OUTCOME
+        self.guard_scale, self.base_outcome = description.GUARD_PATIENCE["default"], NO_OUTCOME
         self.in_overtilt = self.base_under_way = self.odometry.has_begun = False
         self._place_roll_stop()
 
@@ -137,7 +138,7 @@ class StretchController(Controller):
             "servos": {name: servo.get_state() for name, servo in self.servos.items()},
             "base": self.base.get_state(),
             "overtilt": self.in_overtilt,
-            "patience": self.patience,
+            "patience": self.guard_scale,
             "base_move": [self.base_under_way, OUTCOMES[self.base_outcome]],
             "odometry": self.odometry.get_state(),
         }
@@ -146,7 +147,7 @@ class StretchController(Controller):
         for name, servo in self.servos.items():
             servo.set_state(state["servos"][name])
         self.base.set_state(state["base"])
-        self.in_overtilt, self.patience = state["overtilt"], state["patience"]
+        self.in_overtilt, self.guard_scale = state["overtilt"], state["patience"]
         self.base_under_way, outcome = state.get("base_move", (self.base.active, ""))
         self.base_outcome = OUTCOMES.index(outcome)
         self.odometry.set_state(state.get("odometry", {}))
@@ -169,10 +170,10 @@ class StretchController(Controller):
     def granted_twist(self, vx: float, vy: float, omega: float) -> Twist:
         """Return the velocity nearest to this that the base drives at."""
         base = self.base
-        most, most_turn = base.linear_limits.usual[0], base.angular_limits.usual[0]
+        most, max_turn = base.linear_limits.default[0], base.angular_limits.default[0]
         vy = vy if base.goes_sideways else 0.0
         scale = most / max(abs(vx), abs(vy), most)  # keeps the direction
-        return vx * scale, vy * scale, min(max(omega, -most_turn), most_turn)
+        return vx * scale, vy * scale, min(max(omega, -max_turn), max_turn)
 
     def set_base_velocity(self, twist: Twist, accel: float, turn_accel: float) -> int:
         """Return `TILTED` or `BLOCKED` if it is refused, or else `NO_OUTCOME`."""
@@ -184,7 +185,7 @@ class StretchController(Controller):
         return self.begin_base_move(is_taken)
 
     def begin_base_move(self, is_taken: bool) -> int:
-        """Note a command that the base took or not. Return why not, or else `NO_OUTCOME`."""
+        """Note whether the base accepted a command. Return why not, or else `NO_OUTCOME`."""
         self.end_base_move(REPLACED)
         self.base_under_way = is_taken
         if is_taken:
@@ -216,7 +217,7 @@ class StretchController(Controller):
             if axis.servo.busy:
                 length, speed = d.actuator_length[axis.output], d.actuator_velocity[axis.output]
                 effort = d.actuator_force[axis.output] - axis.weight
-                d.ctrl[axis.input] = axis.servo.update(length, speed, effort, self.patience)
+                d.ctrl[axis.input] = axis.servo.update(length, speed, effort, self.guard_scale)
         axis = self.axes[self.axis_count - 3]
         roll = axis.servo
         if roll.overtravel and min(roll.setpoint, roll.goal) >= roll.low and not self.is_clone:
@@ -228,7 +229,7 @@ class StretchController(Controller):
         else:
             if base.active:
                 base.steer(pose)
-            base.update(m, d, self.patience)
+            base.update(m, d, self.guard_scale)
         if base.wanted == AT_REST and not base.active:
             self.end_base_move(BLOCKED if base.is_blocked else ARRIVED)
         self.odometry.advance(d, base, pose)
@@ -251,7 +252,7 @@ class StretchController(Controller):
         self.set_base_velocity(self.granted_twist(orders[0], orders[1], orders[2]), 0.0, 0.0)
 
     def summarise(self) -> None:
-        """Write a status row. Each set is a number with a digit for each member, lowest first."""
+        """Write a status row. Flags and outcomes are packed as digits, the lowest first."""
         m, d, row, base, count = self.m, self.d, self.row, self.base, self.axis_count
         events, moving, guarded, outcomes, digit, of_fingers = base.trips, 0, 0, 0, 1, NO_OUTCOME
         for index in range(count):
@@ -312,7 +313,7 @@ class StretchController(Controller):
                     servo.hold(servo.setpoint)
 
     def _is_self_colliding(self) -> bool:
-        """Fingers are meant to meet."""
+        """Contact between the two fingers does not count."""
         m, d, footing = self.m, self.d, self.base.footing
         left = m.jnt_bodyid[self.axes[self.axis_count - 2].joints[0]]
         right = m.jnt_bodyid[self.axes[self.axis_count - 1].joints[0]]

@@ -1,4 +1,4 @@
-"""The form in which a Stretch is described, in metres, radians, seconds and newtons."""
+"""The dataclasses that describe a Stretch, in metres, radians, seconds and newtons."""
 
 import math
 from collections.abc import Mapping
@@ -35,11 +35,11 @@ class Guard:
     """When a joint that meets resistance gives up."""
 
     effort_fraction: float
-    """Of the servo's force limit."""
+    """The share of the servo's force limit at which the guard trips."""
     stall_seconds: float = 0.0
     """If above zero, the joint must also have stood still for this long."""
     keeps_pushing: bool = False
-    """A gripper that let go when it met its object would be of no use."""
+    """Whether the joint goes on pushing after the guard trips, as a gripper must."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +69,7 @@ class Tool:
     low: float
     high: float
     motion: Motion
-    """These three are of "gripper", which is 0 where the fingertips touch."""
+    """The range and motion are those of "gripper", which is 0 where the fingertips touch."""
     finger_open: float
     """A finger's position when "gripper" is at `high`."""
     finger_joint: str
@@ -109,7 +109,7 @@ class Drive:
     wheels: Mapping[str, tuple[float, float, float]]
     """By actuator, the wheel's rad/s for each m/s ahead, m/s to the left and rad/s of turn."""
     reach: float
-    """From the middle to a wheel."""
+    """The distance from the middle of the base to a wheel."""
     linear: Motion
     angular: Motion
     torque_limit: float
@@ -131,7 +131,7 @@ class Description:
     """One kind of Stretch, with one of its tools."""
 
     name: str
-    """Also that of its root body and free joint."""
+    """The kind of robot, which is also the name of its root body and free joint."""
     instance: str
     """What this robot is called in its world, and so the prefix of its parts."""
     title: str
@@ -145,5 +145,5 @@ class Description:
 
     @property
     def joints(self) -> tuple[Joint, ...]:
-        """All that have a servo."""
+        """All the joints that have a servo."""
         return (*self.head, *self.arm, *self.tool.fingers)

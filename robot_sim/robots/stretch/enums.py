@@ -28,18 +28,22 @@ class CameraEnum(Enum):
 
     @classmethod
     def none(cls) -> list[Self]:
+        """Return an empty list, which turns no camera on."""
         return []
 
     @property
     def is_depth(self) -> bool:
+        """Whether the camera gives depth rather than colour."""
         return self.name.endswith("depth")
 
     @property
     def camera_name_in_mjcf(self) -> str:
+        """The name of the camera in the MuJoCo model."""
         return self._calibration().mjcf_name
 
     @property
     def initial_camera_settings(self) -> CameraSettings:
+        """The camera's calibration at its default size, in Hello Robot's form."""
         return settings_of(self._calibration())
 
     def _calibration(self) -> CameraCalibration:
@@ -47,30 +51,36 @@ class CameraEnum(Enum):
 
 
 class BothRobotsCameraEnum(CameraEnum):
-    """With lists of each robot's cameras."""
+    """Adds the lists of each robot's cameras, for `cameras_to_use`."""
 
     @classmethod
     def all_stretch4(cls) -> list[Self]:
+        """Return Stretch 4's three gripper cameras and three head cameras."""
         return [cls(value) for value in (14, 15, 16, 5, 6, 7)]
 
     @classmethod
     def rgb_stretch4(cls) -> list[Self]:
+        """Return Stretch 4's colour cameras."""
         return [camera for camera in cls.all_stretch4() if not camera.is_depth]
 
     @classmethod
     def depth_stretch4(cls) -> list[Self]:
+        """Return Stretch 4's depth camera, in a list."""
         return [camera for camera in cls.all_stretch4() if camera.is_depth]
 
     @classmethod
     def all_stretch3(cls) -> list[Self]:
+        """Return Stretch 3's five cameras."""
         return [cls(value) for value in range(5)]
 
     @classmethod
     def rgb_stretch3(cls) -> list[Self]:
+        """Return Stretch 3's colour cameras."""
         return [camera for camera in cls.all_stretch3() if not camera.is_depth]
 
     @classmethod
     def depth_stretch3(cls) -> list[Self]:
+        """Return Stretch 3's depth cameras."""
         return [camera for camera in cls.all_stretch3() if camera.is_depth]
 
     # The lists without a suffix are of the default robot.
@@ -80,9 +90,13 @@ class BothRobotsCameraEnum(CameraEnum):
 
 
 class StretchCameras(BothRobotsCameraEnum):
-    """Stretch's cameras. Wherever one is taken, so is its name.
+    """Stretch's cameras. Any call that takes a member also takes its name.
 
-    The settings of the two gripper cameras that both robots have are Stretch 4's.
+    `all()`, `rgb()` and `depth()` list Stretch 4's cameras. `all_stretch3()`, `rgb_stretch3()` and
+    `depth_stretch3()` list Stretch 3's.
+
+    Both robots have `cam_gripper_rgb` and `cam_gripper_depth`. For those two, `camera_name_in_mjcf`
+    and `initial_camera_settings` describe Stretch 4's.
     """
 
     cam_gripper_rgb = 0
@@ -111,15 +125,17 @@ def camera_name(camera: CameraEnum | str) -> str:
 class SensorEnum(Enum):
     @classmethod
     def all(cls) -> list[Self]:
+        """Return all the members."""
         return list(cls)
 
     @classmethod
     def none(cls) -> list[Self]:
+        """Return an empty list."""
         return []
 
 
 class StretchSensors(SensorEnum):
-    """What `StatusStretchSensors.get_data` can return."""
+    """Stretch's sensors, for `StatusStretchSensors.get_data`. Stretch 3 has no line sensors."""
 
     base_gyro = 0
     base_accel = 1
@@ -129,7 +145,14 @@ class StretchSensors(SensorEnum):
 
 
 class LineSensorCode(IntEnum):
-    """The state of one bin of a line sensor."""
+    """The state of one bin of a line sensor.
+
+    Attributes:
+        valid: The ray hit something within the sensor's range of 1 m.
+        beyond_limit: The ray hit something farther away, within 5 m.
+        no_return: The ray hit nothing within 5 m.
+        other_invalid: A fault of the real sensor. The simulator never reports it.
+    """
 
     valid = 0
     beyond_limit = 1

@@ -1,4 +1,4 @@
-"""The robots that robot_sim knows, by name and in a model."""
+"""The kinds of Stretch, and finding them by name or in a compiled model."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -62,7 +62,7 @@ def stretches_in(model: mujoco.MjModel) -> dict[str, Description]:
 
 
 def instance_of(tendon: str) -> str | None:
-    """Tell our robot from another model of it, by a name that always has the prefix."""
+    """Return the robot's name if this is the arm's tendon, whose name always has the prefix."""
     return tendon.removesuffix("/arm") if tendon.endswith("/arm") else None
 
 

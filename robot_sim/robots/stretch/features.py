@@ -1,4 +1,4 @@
-"""The numbers in which learning code sees and commands Stretch.
+"""Stretch's state and action vectors, as datasets and policies use them.
 
 They are named as in Hello Robot's LeRobot datasets: the base's velocity in its own frame (m/s and
 rad/s), absolute joint positions (m and rad), and the gap between the fingertips in millimetres.
@@ -27,7 +27,7 @@ def feature_units(robot: Description) -> tuple[str, ...]:
 
 
 def grip_mm(tool: Tool, opening: float) -> float:
-    """Return the gap between the fingertips at a position of "gripper"; below 0, a squeeze."""
+    """Return the gap between the fingertips at a position of "gripper". Below 0 they squeeze."""
     if tool.lever:
         return 2000 * tool.lever * math.sin(opening / 2)
     return 2000 * abs(tool.finger_open) * opening / tool.high
@@ -58,7 +58,7 @@ class Jaws(Struct):
 
 
 def places_in_status(robot: Description) -> NDArray[np.intp]:
-    """Return where a status row has each feature. That of `GRIP` is the gripper's position."""
+    """Return where a status row has each feature. For `GRIP`, it has the gripper's position."""
     joints = (*ARM, "gripper", *(joint.name for joint in robot.head))
     twist = [SUMMARY + Summary._fields.index(name) for name in ("x_vel", "y_vel", "theta_vel")]
     return np.array([*twist, *(3 * JOINTS.index(name) for name in joints)])

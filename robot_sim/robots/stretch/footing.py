@@ -7,16 +7,14 @@ import mujoco
 
 from robot_sim.core.parts import Parts
 from robot_sim.kernels.structs import DataPointer, ModelPointer, Pointer, Struct, native, struct
+from robot_sim.robots.manipulator import Twist
 from robot_sim.robots.stretch.description import Description
-
-Twist = tuple[float, float, float]
-"""Ahead and to the left in m/s, and counter-clockwise in rad/s, in the base's frame."""
 
 _LEVEL = math.cos(math.radians(8))  # steeper than any slope that the robot may stand on
 _SHEER = math.cos(math.radians(80))
 _ROCKING = 0.02  # rad/s
 _OBSTACLE_FORCE = 30.0  # N: more than a bump shakes out of a held object
-_MOST_TREADS = 4
+_MAX_TREADS = 4
 
 
 @struct
@@ -32,13 +30,13 @@ class Footing(Struct):
     pressing: bool
     """Whether the motion goes against the obstacle."""
     lifted: bool
-    """Whether a wheel has left the ground. `feel` finds these five."""
+    """Whether a wheel has left the ground. `read_contacts` sets these five fields."""
 
     root: int
     first_dof: int
     highest_step: float
     tread_count: int
-    treads: Annotated[Pointer[int], _MOST_TREADS]
+    treads: Annotated[Pointer[int], _MAX_TREADS]
     force: Annotated[Pointer[float], 6]
 
     def describe(self, model: mujoco.MjModel, robot: Description) -> None:
@@ -56,8 +54,8 @@ class Footing(Struct):
         """A flex's side of a contact has the geom -1."""
         return bool(geom >= 0 and m.body_rootid[m.geom_bodyid[geom]] == self.root)
 
-    def feel(self, m: ModelPointer, d: DataPointer, twist: Twist) -> None:
-        """Find what the base is up against, were it to move at `twist`."""
+    def read_contacts(self, m: ModelPointer, d: DataPointer, twist: Twist) -> None:
+        """Find the edges and obstacles that the base touches, for a motion at `twist`."""
         ground = math.inf
         for tread in range(self.tread_count):
             geom = self.treads[tread]

@@ -16,6 +16,7 @@ from robot_sim.core.bodies import matrix_of
 from robot_sim.core.parts import Parts
 from robot_sim.errors import InvalidValueError, UnknownNameError
 from robot_sim.robots.ik import REACHED, Chain, Floats
+from robot_sim.robots.space import quat_of
 from robot_sim.robots.stretch.description import ARM
 from robot_sim.robots.stretch.family import robot_in
 from robot_sim.robots.stretch.status import StatusStretchJoints
@@ -121,7 +122,7 @@ class Kinematics(Chain):
             seed = first.copy()
             seed[arm] = postures.uniform(self.low[arm], self.high[arm])
             other = self.descend(np.where(is_free, seed, first), position, quat, mobility)
-            # A posture that is no better is not worth the way there.
+            # Another posture is worth the extra motion only if it is clearly better.
             if other.reached or other.miss < best.miss - 1e-3:
                 best = other
         return Solution(Configuration(*best.values.tolist()), *best[1:])
@@ -153,8 +154,6 @@ def _checked_target(target: ArrayLike) -> tuple[Floats, Floats | None]:
         )
     if array.shape == (3,):
         return array, None
-    rotation, quat = array[:3, :3], np.empty(4)
-    if not checks.is_rotation(rotation):
+    if not checks.is_rotation(rotation := array[:3, :3]):
         raise InvalidValueError("The upper left 3 x 3 of target must be a rotation matrix.")
-    mujoco.mju_mat2Quat(quat, rotation.flatten())
-    return array[:3, 3], quat
+    return array[:3, 3], quat_of(rotation)

@@ -17,6 +17,15 @@ _UNLIT = 0.08
 
 
 class LedRingAnimation(StrEnum):
+    """How `set_led_ring` lights the ring on Stretch 4's head.
+
+    Attributes:
+        solid: The ring stays lit.
+        pulse: It fades out and in again once in each period.
+        blink: It is lit for the first half of each period.
+        off: It is dark.
+    """
+
     solid = "solid"
     pulse = "pulse"
     blink = "blink"

@@ -1,4 +1,4 @@
-"""What the URDFs leave grey: materials and the fingertip tags."""
+"""Stretch's materials and fingertip tags, which its URDFs lack."""
 
 from collections.abc import Mapping
 
@@ -17,7 +17,7 @@ _MATERIALS = {
 }
 
 
-def dress(spec: mujoco.MjSpec, by_word: Mapping[str, str]) -> None:
+def apply_materials(spec: mujoco.MjSpec, by_word: Mapping[str, str]) -> None:
     """Give each visual geom the material of the first of these words in its link's name."""
     for name, (color, specular, shininess) in _MATERIALS.items():
         spec.add_material(name=name, rgba=(*color, 1), specular=specular, shininess=shininess)

@@ -27,25 +27,20 @@ from robot_sim.robots.stretch.scanning import Scanner
 from robot_sim.robots.stretch.stretch3 import SG3
 
 _LIFT, _ARM, _YAW, _PITCH, _ROLL, _GRIP = range(6)
-# The slow joints' commands outrun them, since a servo brakes for its goal and would crawl behind
-# one that is kept close.
+# The commands of the slow joints move faster than the joints can. A servo brakes for its goal, so
+# it would crawl if the goal stayed close.
 _WRIST = Pace(1.2, 3.0, 0.03)
 _PACES = (Pace(0.6, 2.0, 0.005), Pace(0.7, 2.5, 0.005), *[_WRIST] * 3, Pace(300.0, 1500.0, 4.0))
-# How far an advised goal is ahead of its joint at most. The lift and arm still reach full speed.
+# The most that an expert's goal leads its joint by. The lift and arm still reach full speed.
 _LEADS = np.array([0.15, 0.2, 0.15, 0.15, 0.15])
 _NOISE = (0.025, 0.025, 0.04, 0.012, 0.012, 0.03, 0.03, 0.03, 4.0)
 _ARM_RANGE = (0.05, 0.45)  # m; the base drives where more or less would be needed
 _ARM_LIMITS = (0.0, 0.515)  # m; a base that cannot go sideways uses all there is
 _TURN_SPEED, _TURN_ACCEL = 0.9, 1.0
 _STEERING_GAIN = 4.0  # 1/s
-_IN_LINE = 0.01  # m to the side, which a base that cannot go sideways lets be
-_NEAR = 0.35  # m from the end of a way, where the base no longer turns to it
-_FOLDED_YAWS = (
-    1.6,
-    2.0,
-    2.35,
-    2.7,
-)  # rad; a large thing in the hand leaves room only for the first
+_IN_LINE = 0.01  # m: a base that cannot go sideways tolerates this much error to the side
+_NEAR = 0.35  # m from the end of a path, where the base no longer turns towards it
+_FOLDED_YAWS = (1.6, 2.0, 2.35, 2.7)  # rad; with a large thing in the hand, only the first fits
 _FOLDED_LIFT = 0.55  # m at least, with which the hand clears the base however it points
 _FOLDING_RISES = (0.0, 0.04, 0.15, 0.35)  # m
 _TILT_TO_HAND, _TILT_TO_WAY = -0.6, -0.5
@@ -163,7 +158,7 @@ class StretchManipulator(Manipulator):
 
     def toward(self, point: Floats, angles: Angles, gap: float, facing: float, dt: float) -> Floats:
         (x, y, heading), now = self.stance(), self.posture()
-        # What the links' lengths do not tell: the base leans, and may stand on something.
+        # Correct for what the links' lengths leave out: the base leans, and may be on a rug.
         out, left, up = self._wrist_offset(now[_YAW], now[_PITCH])
         out, bearing = out + now[_ARM], heading + self.arm_bearing
         cos, sin = math.cos(bearing), math.sin(bearing)

@@ -1,4 +1,4 @@
-"""Models and states of the first release, in which Stretch 4's wrist rolled against its URDF."""
+"""Models and states of the first release, whose wrist roll had the opposite sign to the URDF's."""
 
 import copy
 

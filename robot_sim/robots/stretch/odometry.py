@@ -1,4 +1,4 @@
-"""Where the base is by the turns of its wheels alone, which slip and are never quite to size."""
+"""Wheel odometry. It drifts, because the wheels slip and their radii are not known exactly."""
 
 import math
 import zlib
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from robot_sim.kernels.structs import DataPointer, Pointer, Struct, struct
-from robot_sim.robots.stretch.base import MOST_WHEELS, Base, Pose
+from robot_sim.robots.stretch.base import MAX_WHEELS, Base, Pose
 from robot_sim.robots.stretch.description import Description
 
 
@@ -18,11 +18,11 @@ class Odometry(Struct):
     pose: Pose
     """Its heading is not wrapped."""
     wheel_count: int
-    travel: Annotated[Pointer[float], 3 * MOST_WHEELS]
+    travel: Annotated[Pointer[float], 3 * MAX_WHEELS]
     """For each wheel: ahead, to the left and the turn in one period, for each rad/s."""
 
     def describe(self, robot: Description, dt: float, error: float, seed: int) -> None:
-        """`error` is the standard deviation of the share by which a radius is misjudged."""
+        """`error` is the standard deviation of the relative error in each wheel's radius."""
         wheels = np.array(list(robot.drive.wheels.values()))
         rng = np.random.default_rng([seed, zlib.crc32(robot.instance.encode())])
         radii = 1 + error * rng.standard_normal(len(wheels))
@@ -39,7 +39,7 @@ class Odometry(Struct):
             self.travel[index] = value
 
     def advance(self, d: DataPointer, base: Base, true_pose: Pose) -> None:
-        """Count one period."""
+        """Integrate the wheels' speeds over one control period."""
         ahead = left = turn = 0.0
         for index in range(self.wheel_count):
             speed = d.actuator_velocity[base.wheels[index].output]

@@ -12,7 +12,7 @@ from robot_sim.robots.stretch.stretch4 import WHEEL_DISTANCE, WHEEL_RADIUS
 
 _BALL_RADIUS = 0.05
 _SWIVEL_DAMPING = 9.0  # N m s: as stiff as the drive
-# Metres. The mast's side bears more and its tyre gives more, which would lean the floor sensors.
+# In metres. The tyre under the mast is compressed more, which would tilt the line sensors.
 _LEVELLING = (-5.9e-5, 1.6e-5, 4.3e-5)
 
 

@@ -5,19 +5,19 @@ import mujoco
 from robot_sim.robots.stretch.description import TIMESTEP
 
 _INTEGRATORS = mujoco.mjtIntegrator
-_FEWEST_ITERATIONS = 20
+_MIN_ITERATIONS = 20
 _NEEDED = ("CONSTRAINT", "EQUALITY", "LIMIT", "CONTACT", "SPRING", "DAMPER", "ACTUATION", "SENSOR")
 
 
 def apply_physics_options(spec: mujoco.MjSpec) -> None:
-    """Change those of a scene's options with which the robot could not drive, grasp or sense."""
+    """Override the scene's options that would keep the robot from driving, grasping or sensing."""
     spec.compiler.fusestatic = spec.compiler.discardvisual = False
     option = spec.option
     _choose_integration(spec)
     option.cone, option.solver = mujoco.mjtCone.mjCONE_ELLIPTIC, mujoco.mjtSolver.mjSOL_NEWTON
     option.impratio = max(option.impratio, 20)
-    option.iterations = max(option.iterations, _FEWEST_ITERATIONS)
-    option.ls_iterations = max(option.ls_iterations, _FEWEST_ITERATIONS)
+    option.iterations = max(option.iterations, _MIN_ITERATIONS)
+    option.ls_iterations = max(option.ls_iterations, _MIN_ITERATIONS)
     for flag in _NEEDED:
         option.disableflags &= ~int(getattr(mujoco.mjtDisableBit, f"mjDSBL_{flag}"))
 

@@ -13,7 +13,7 @@ from robot_sim.errors import ModelError
 from robot_sim.robots.obstacles import SUNK, obstacle_in_the_way
 from robot_sim.robots.stretch.description import POSES, Description, Joint
 
-_MOST_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
+_MAX_RAISE = 0.3  # m: enough for a thick floor or rough ground, too little to mount a table
 _RAISE_STEP = 0.005
 _SETTLE_SECONDS = 1.5
 _GENTLE_TURN = 0.15  # rad/s: dropped with one wheel on a rug, the robot would topple
@@ -64,7 +64,7 @@ def settle_on_ground(model: mujoco.MjModel, world: mujoco.MjData, robot: Descrip
 def _raise_out_of_ground(model: mujoco.MjModel, data: mujoco.MjData, free: int) -> None:
     root, robot = data.joint(free).qpos, int(model.jnt_bodyid[free])
     asked = root[:3].copy()
-    for lift in np.arange(0, _MOST_RAISE, _RAISE_STEP):
+    for lift in np.arange(0, _MAX_RAISE, _RAISE_STEP):
         root[2] = asked[2] + lift
         obstacle = obstacle_in_the_way(model, data, robot, 0.002)
         if obstacle is None:

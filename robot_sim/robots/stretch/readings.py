@@ -41,10 +41,12 @@ _MEASURED = {
 
 @dataclass
 class StatusStretchCameras(StatusCameras):
-    """One frame of each camera that is on, all of the same instant; None for the others.
+    """One frame of each camera that is on, all of one instant, as `pull_camera_data` returns them.
 
-    The fields are raw: unrotated RGB (H, W, 3) uint8, or depth (H, W) float32 in metres, with 0
-    past the camera's range.
+    Each `StretchCameras` member has a field of its name, which is None if the camera is off. The
+    fields hold raw frames, which are not rotated upright: RGB as (H, W, 3) uint8, or depth as
+    (H, W) float32 in metres, with 0 beyond the camera's range. `get_camera_data` returns a frame
+    that is ready to show.
     """
 
     cam_gripper_rgb: Image | None = None
@@ -62,17 +64,21 @@ class StatusStretchCameras(StatusCameras):
     cam_gripper_K: Floats | None = None
     """The (3, 3) matrix of the first gripper camera that is on."""
     cam_d435i_K: Floats | None = None
+    """The (3, 3) matrix of Stretch 3's head camera, if it is on."""
 
     @property
     def cam_d405_rgb(self) -> Image | None:
+        """Another name for `cam_gripper_rgb`."""
         return self.cam_gripper_rgb
 
     @property
     def cam_d405_depth(self) -> Image | None:
+        """Another name for `cam_gripper_depth`."""
         return self.cam_gripper_depth
 
     @property
     def cam_d405_K(self) -> Floats | None:
+        """Another name for `cam_gripper_K`."""
         return self.cam_gripper_K
 
     def _cameras(self) -> list[Any]:
@@ -100,18 +106,24 @@ class StatusStretchCameras(StatusCameras):
 
 @dataclass
 class StatusStretchSensors(Snapshot):
-    """The IMU, odometry, the 2D lidar, the line sensors and any others."""
+    """Stretch's IMU, odometry, 2D lidar and line sensors, as `pull_sensor_data` returns them."""
 
     base_gyro: Floats | None = None
-    """(3,) rad/s in the IMU's frame: the base's on Stretch 4, and z down on Stretch 3."""
+    """The (3,) angular velocity in rad/s, in the IMU's frame.
+
+    On Stretch 4 that is the base's frame. On Stretch 3 its z axis points down.
+    """
     base_imu: Floats | None = None
-    """(3,) m/s² in the IMU's frame; 9.81 upwards at rest."""
+    """The (3,) acceleration in m/s², in the IMU's frame. At rest it is 9.81 upwards."""
     base_quat: Floats | None = None
-    """(w, x, y, z) of the base in the world."""
+    """The base's orientation in the world, as a quaternion (w, x, y, z)."""
     gravity_tilt: float = 0.0
     """Radians from upright."""
     lidar: Floats | None = None
-    """(360,) metres, a degree apart: 0 behind, 90 right, 180 ahead, 270 left. No hit reads 10."""
+    """The (360,) ranges in metres, one for each degree. A ray that hits nothing reads 10.
+
+    Index 0 is behind the robot, 90 is to its right, 180 is ahead and 270 is to its left.
+    """
     line_sensor_ranges: Floats | None = None
     """(6, 320) metres along each sensor's boresight, NaN unless valid. Bin 0 is leftmost."""
     line_sensor_codes: NDArray[np.uint8] | None = None
@@ -119,12 +131,20 @@ class StatusStretchSensors(Snapshot):
     line_sensor_points: Floats | None = None
     """(6, 320, 3) metres in `base_footprint`, NaN unless valid."""
     odometry: Floats | None = None
-    """(x, y, theta) in the world, by the turns of the wheels since the base was last placed."""
+    """The base's (x, y, theta) in the world, by wheel odometry since it was last placed."""
     values: dict[str, Floats] = field(default_factory=dict)
     """The scene's sensors and your own, by name."""
 
     def get_data(self, sensor: StretchSensors | str) -> Floats:
-        """Return one sensor's field; for `line_sensors`, the ranges."""
+        """Return one sensor's values. For `line_sensors`, those are the ranges.
+
+        Args:
+            sensor: A `StretchSensors` member or its name, "lidar", "odometry" or a key of `values`.
+
+        Raises:
+            KeyError: The robot has no such sensor.
+            ValueError: This snapshot holds no values of the sensor.
+        """
         name = sensor.name if isinstance(sensor, Enum) else sensor
         if not isinstance(name, str) or name not in _SENSOR_FIELDS | self.values:
             raise UnknownNameError.among("sensor", name, _SENSOR_FIELDS | self.values)
@@ -163,9 +183,10 @@ def sensors_from_values(time: float, fps: float, values: dict[str, Any]) -> Stat
 
 
 class PointClouds(dict[str, Floats]):
-    """The (N, 3) hits of each lidar, and as `time` the simulated seconds at which they are."""
+    """The (N, 3) points of the "left" and "right" lidars, in metres in `base_footprint`."""
 
     time: float
+    """The simulated seconds at which they were measured."""
 
 
 def clouds_from_arrays(time: float, fps: float, arrays: Sequence[Image]) -> PointClouds:

@@ -21,7 +21,7 @@ class Rig:
     recorded: tuple[str, ...] = ()
     """The cameras that datasets have beside the gripper's."""
     scan_origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    """Of the 2D lidar, in metres in `base_footprint`."""
+    """The position of the 2D lidar, in metres in `base_footprint`."""
     rate_hz: float = 10.0
     line_sensors: int = 0
     has_head_lidars: bool = False

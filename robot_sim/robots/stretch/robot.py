@@ -92,7 +92,7 @@ class Stretch(Robot):
         settle_on_ground(self.model, self.data, self.description)
 
     def place(self, position: object, heading: object = None) -> None:
-        """It is stood on the ground there, since a drop of a centimetre can tip it."""
+        """Set the robot on the ground there, since a drop of a centimetre can tip it over."""
         root = self.data.joint(self.model.body_jntadr[self.root])
         trial = copy.copy(self.data)
         place_body(self.model, trial, self.root, position, self._quat_for(heading))
@@ -162,10 +162,10 @@ class Stretch(Robot):
     def set_velocity(self, actuator: object, velocity: object, accel: object = None) -> Receipt:
         name, servos, scale = self._joint(actuator)
         wanted = finite(velocity, f"The velocity of {name}") * scale
-        _, most_accel = _limits(None, accel, abs(scale))
+        _, max_accel = _limits(None, accel, abs(scale))
         if wanted and self._is_held(name):
             return self._refuse_tilted(name)
-        accepted = [servo.set_velocity(wanted, most_accel) for servo in servos]
+        accepted = [servo.set_velocity(wanted, max_accel) for servo in servos]
         return _receipt(name, None if all(accepted) else _GUARDED.format(name), bool(wanted))
 
     def set_control(self, actuator: object, value: object) -> Receipt:
@@ -189,11 +189,11 @@ class Stretch(Robot):
         return _receipt(name, None if all(accepted) else _GUARDED.format(name))
 
     def go_to_pose(self, pose: str) -> Receipt:
-        """That is "home" or "stow", whatever guards have tripped."""
+        """Go to "home" or "stow". This first clears the joints' guards."""
         if pose not in POSES:
             raise UnknownNameError.among("pose", pose, POSES)
         warning, goals = None, POSES[pose] | (dict(self._spec.home) if pose == "home" else {})
-        goals |= dict.fromkeys(FINGERS, goals.get("gripper", 0.0) * self.tool.scale)
+        goals = dict.fromkeys(FINGERS, goals.get("gripper", 0.0) * self.tool.scale) | goals
         for name in self.controller.servos:
             self.halt(name)
             warning = self.move_to(name, goals.get(name, 0.0)).warning or warning
@@ -269,7 +269,7 @@ class Stretch(Robot):
     @edit
     def set_contact_sensitivity(self, level: str) -> None:
         one_of(level, "level", GUARD_PATIENCE)
-        self.controller.patience = GUARD_PATIENCE[level]
+        self.controller.guard_scale = GUARD_PATIENCE[level]
 
     def has_joint(self, name: str) -> bool:
         return name in JOINTS
@@ -285,7 +285,6 @@ class Stretch(Robot):
         mujoco.mj_forward(self.model, self.data)
 
     def get_target(self, actuator: object) -> float | None:
-        """Return the position that a joint was last sent to, if it has been since a velocity."""
         _, servos, scale = self._joint(actuator)
         targets = [servo.target for servo in servos if not math.isnan(servo.target)]
         return sum(targets) / len(targets) / scale if targets else None
@@ -300,7 +299,7 @@ class Stretch(Robot):
         return limits | {Actuators.gripper: (self.tool.low, self.tool.high)}
 
     def _joint(self, actuator: object) -> tuple[str, list[Servo], float]:
-        """Return a joint's name, its servos, and their units for one of the joint's."""
+        """Return a joint's name, its servos, and how far they move per unit of the joint."""
         member, controller = actuator_named(actuator, self.description), self.controller
         if member in BASE_MEMBERS:
             raise UnsupportedError(
@@ -359,5 +358,5 @@ def _limits(speed: object, accel: object, scale: float = 1.0) -> tuple[float, fl
 
 
 def _distance(value: object, name: str) -> float:
-    # Farther is no different for a robot, and sums of such distances could overflow.
+    # A larger distance makes no difference to a robot, and sums of them could overflow.
     return min(max(finite(value, name), -1e9), 1e9)

@@ -31,7 +31,7 @@ def add_stretch(scene: mujoco.MjSpec, name: str, spec: RobotSpec, *, alone: bool
     place = remove_makers_stretch(scene, robot) if is_only_robot and not robot_held(scene) else None
     lacks_home = scene.key("home") is None
     apply_physics_options(scene)
-    # If it was the wrong one that the scene holds, that is said later, not mended with a second.
+    # If the scene holds the wrong Stretch, a later check reports that. Do not add a second one.
     if not (scene.tendon(f"{name}/arm") or (is_only_robot and robot_held(scene))):
         try:
             _add_robot(scene, robot)
@@ -62,10 +62,21 @@ def export_mjcf(
     *,
     robot: str = STRETCH4.name,
 ) -> Path:
-    """Write "stretch4" or "stretch3" into `folder` for plain MuJoCo. Return the file's path.
+    """Write Stretch as an MJCF file, for use with plain MuJoCo.
 
-    Meshes and textures go into `<robot>_assets`, beside it, so the folder can be moved. The file
-    has no floor: `<include>` it in a scene, and start from its keyframe "home".
+    The file has no floor, so `<include>` it in a scene, and start from its keyframe "home".
+
+    Args:
+        folder: Where to write `<robot>.xml`, and `<robot>_assets` with its meshes and textures.
+            The folder is created if necessary, and can be moved afterwards.
+        tool_name: Stretch 4's gripper: "sg4" (the default) or "pg4".
+        robot: "stretch4" or "stretch3".
+
+    Returns:
+        The path of the MJCF file.
+
+    Raises:
+        ValueError: The robot or tool is unknown, or the folder cannot be written to.
     """
     spec = mujoco.MjSpec()
     spec.modelname = robot
@@ -73,6 +84,7 @@ def export_mjcf(
     apply_physics_options(spec)
     data = _at_home(compile_spec(spec, robot))
     spec.add_key(name="home", qpos=data.qpos, ctrl=data.ctrl, act=data.act)
+    # `write_mjcf` would give the assets other names, and takes six times as long.
     document = ElementTree.fromstring(to_xml(spec))
     path = Path(folder) / f"{robot}.xml"
     try:

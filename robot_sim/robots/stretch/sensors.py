@@ -38,7 +38,7 @@ class _OnBoard(Sensor):
 
     def __init__(self, robot: Description, noise: SensorNoise) -> None:
         self._rig, self._noise, self._instance = RIGS[robot.name], noise, robot.instance
-        # A Stretch that goes by the name of its kind has the noise of a world with one robot.
+        # A Stretch that is named after its kind gets the same noise as in a world with one robot.
         self._stream = "" if robot.instance == robot.name else f"{robot.instance}/"
         self.rate_hz = self._rig.rate_hz
 
@@ -141,7 +141,7 @@ class HeadLidars(_Ranging, StandaloneSensor):
     name = "lidar_points"
     pack = staticmethod(clouds_from_arrays)
     stride = 1
-    """Only every so many of the rays are cast."""
+    """Only one in this many rays is cast."""
 
     def setup(self) -> None:
         super().setup()

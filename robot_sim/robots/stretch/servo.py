@@ -11,28 +11,30 @@ from robot_sim.robots.trajectory import Track, Trajectory
 
 EFFORT_FILTER_HZ = 2.0
 _AIM_AHEAD = 0.04  # s, a little over a frame
-_STALL_SPEED = 0.1  # rad/s, or as much of its range as that is of a wrist's
-_MEMORY = (
+_STALL_SPEED = 0.1  # rad/s; for a joint whose range is below 1, this share of the range per second
+_SAVED_FIELDS = (
     *("setpoint", "goal", "velocity", "speed", "accel", "busy", "effort", "stalled_for"),
     *("blocked", "trips", "under_way", "overtravel"),
 )
+_ADDED_LATER = {"under_way": False, "overtravel": 0.0}  # which older states lack
 
 
 @struct
 class Limits(Struct):
     """A `Motion`, for compiled code."""
 
-    usual: tuple[float, float]
-    most: tuple[float, float]
+    default: tuple[float, float]
+    maximum: tuple[float, float]
+    """Each is a speed and an acceleration."""
 
     @classmethod
     def of(cls, motion: Motion) -> "Limits":
         return cls((motion.speed, motion.accel), (motion.max_speed, motion.max_accel))
 
     def granted(self, speed: float, accel: float) -> tuple[float, float]:
-        """Return the limits for a command that asks for these. Zero asks for the usual."""
-        usual, most = self.usual, self.most
-        return min(speed or usual[0], most[0]), min(accel or usual[1], most[1])
+        """Return the limits for a command that asks for these. Zero means the default."""
+        default, maximum = self.default, self.maximum
+        return min(speed or default[0], maximum[0]), min(accel or default[1], maximum[1])
 
 
 @struct
@@ -86,18 +88,19 @@ class Servo(Struct):
         self.lead = (joint.kv + joint.damping / len(joint.model_joints)) / joint.kp
 
     def rest_at(self, position: float) -> None:
-        """Forget everything."""
-        self.set_state({"setpoint": position, "goal": position, "speed": 1.0, "accel": 1.0})
+        """Stand still at `position`, with no command and no guard tripped."""
+        at_rest = {"setpoint": position, "goal": position, "speed": 1.0, "accel": 1.0}
+        self.set_state(dict.fromkeys(_SAVED_FIELDS, 0) | at_rest)
 
     def get_state(self) -> dict[str, Any]:
-        return self.values(_MEMORY) | {
+        return self.values(_SAVED_FIELDS) | {
             "target": None if math.isnan(self.target) else self.target,
             "outcome": OUTCOMES[self.outcome],
             "trajectory": self.track.saved(),
         }
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.assign(state, _MEMORY)
+        self.assign(_ADDED_LATER | state, _SAVED_FIELDS)
         self.target = math.nan if state.get("target") is None else state["target"]
         self.outcome = OUTCOMES.index(state.get("outcome", ""))
         self.track.load(state.get("trajectory"))
@@ -122,7 +125,7 @@ class Servo(Struct):
 
     def follow(self, trajectory: Trajectory) -> bool:
         """Run through timed points. Return False if the guard forbids the way to the first."""
-        if not self._head_for(trajectory["positions"][1], *self.limits.most):
+        if not self._head_for(trajectory["positions"][1], *self.limits.maximum):
             return False
         self.track.load(trajectory)
         self.blocked = 0
@@ -135,7 +138,7 @@ class Servo(Struct):
             self.under_way, self.outcome, self.track.count = False, outcome, 0
 
     def outcome_at(self, position: float) -> int:
-        # Its setpoint has arrived and it strains, but the guard waits before it trips.
+        # The setpoint has arrived and the joint is pushing, but the guard has not tripped yet.
         is_stuck = self.busy and self.outcome == ARRIVED and not self.under_way
         return BLOCKED if is_stuck and abs(self.goal - position) > self.sag else self.outcome
 
@@ -145,7 +148,7 @@ class Servo(Struct):
 
     def aim(self) -> float:
         """Return the goal that gives the present motion at the default speed and acceleration."""
-        speed, accel = self.limits.usual
+        speed, accel = self.limits.default
         has_goal = not math.isnan(self.target) and not self.track.count
         if has_goal and self.speed >= speed:
             return self.goal
@@ -162,12 +165,12 @@ class Servo(Struct):
     def is_moving(self) -> bool:
         return self.setpoint != self.goal or self.velocity != 0 or self.track.count > 0
 
-    def update(self, length: float, velocity: float, effort: float, patience: float) -> float:
+    def update(self, length: float, velocity: float, effort: float, guard_scale: float) -> float:
         """Return the actuator's next input, from its length, velocity and force.
 
-        Call it every `dt` while `busy`. `patience` scales the effort at which the guard trips.
+        Call it every `dt` while `busy`. `guard_scale` scales the guard's threshold.
         """
-        trip_effort = self.trip_effort * patience
+        trip_effort = self.trip_effort * guard_scale
         self.effort += self.smoothing * (effort - self.effort)
         if abs(self.effort) <= trip_effort or self.blocked:
             self.stalled_for = 0.0

@@ -20,7 +20,7 @@ _PLACE, _JOINTS = slice(0, 2), slice(3, 8)
 _TURN, _WRIST_TURN = (0.9, 1.0), (1.5, 3.0)  # rad/s and rad/s²
 _RESERVE = 0.85  # the share of its acceleration that a path uses; the rest corrects errors
 _GAIN = 3.0  # 1/s
-_IN_LINE = 0.002  # m to the side, which a base that cannot go sideways lets be
+_IN_LINE = 0.002  # m: a base that cannot go sideways tolerates this much error to the side
 # Beyond these the hand would pass through the arm, or hang upside down.
 _PITCHES, _MAX_ROLL = (-0.6, 1.75), 1.75
 _SLACK = 0.01  # rad beyond a wrist's stop; Stretch 3's is just short of straight down

@@ -38,16 +38,23 @@ class Summary(NamedTuple):
     tilt: float
     guarded_events: int
     flags: int
-    """The digits of the base's three `active_` flags, self-collision and overtilt."""
+    """Bits for the base's three `active_` flags, self-collision and overtilt."""
     moving: int
     guarded: int
     outcomes: int
-    """These three have a digit for each of the names that `StretchFormat` has for them."""
+    """These three have one digit for each part, in the order that `StretchFormat.field` uses."""
 
 
 @dataclass(slots=True)
 class PositionVelocity:
-    """A joint, in m, m/s and N, or in rad, rad/s and N m."""
+    """The state of one of Stretch's joints.
+
+    Attributes:
+        pos: The position, in metres or radians.
+        vel: The velocity, in m/s or rad/s.
+        effort: The actuator's force in N, or its torque in N m. The lift's includes the weight
+            of the arm.
+    """
 
     pos: float = 0.0
     vel: float = 0.0
@@ -56,7 +63,19 @@ class PositionVelocity:
 
 @dataclass(slots=True)
 class BaseStatus:
-    """The base's true pose in the world, and its velocity in its own frame (x ahead, y left)."""
+    """The base's true pose in the world, and its velocity in its own frame.
+
+    Attributes:
+        x: The position along the world's x axis, in metres.
+        y: The position along the world's y axis, in metres.
+        theta: The heading, in radians counter-clockwise from +x, between -π and π.
+        x_vel: The forward velocity, in m/s.
+        y_vel: The velocity to the left, in m/s.
+        theta_vel: The rate of turn, in rad/s counter-clockwise.
+        active_translate_x: Whether a relative move forwards or backwards is under way.
+        active_translate_y: Whether a relative move to the side is under way.
+        active_rotate: Whether a relative turn is under way.
+    """
 
     x: float = 0.0
     y: float = 0.0
@@ -71,11 +90,16 @@ class BaseStatus:
 
 @dataclass
 class StatusStretchJoints(Snapshot):
-    """All joints at one instant. `status["lift"]` is `status.lift`; missing joints read 0."""
+    """Stretch's base, joints and guards at one instant, as `pull_status` returns them.
 
-    __slots__ = ("source",)  # a pulled one's format, row and scene, for the fields not yet read
+    `status["lift"]` is the same as `status.lift`, and also finds the scene's joints. A joint that
+    the robot lacks, such as `head_pan` on Stretch 4, reads 0.
+    """
+
+    __slots__ = ("source",)  # the format, row and scene from which unread fields are computed
 
     sim_to_real_time_ratio_msg: str = ""
+    """A sentence that says how fast the simulation runs, compared with real time."""
     base: BaseStatus = field(default_factory=BaseStatus)
     lift: PositionVelocity = field(default_factory=PositionVelocity)
     arm: PositionVelocity = field(default_factory=PositionVelocity)
@@ -88,17 +112,22 @@ class StatusStretchJoints(Snapshot):
     gripper_left_finger: PositionVelocity = field(default_factory=PositionVelocity)
     gripper_right_finger: PositionVelocity = field(default_factory=PositionVelocity)
     is_self_colliding: bool = False
+    """Whether two parts of the robot touch, other than the two fingers."""
     actuators_in_motion: list[str] = field(default_factory=list)
+    """The names of the joints, and of base motions such as "base_rotate", that are moving."""
     gravity_tilt: float = 0.0
     """Radians from upright."""
     in_overtilt: bool = False
+    """Whether the robot leans so far that the base, lift and arm refuse to move."""
     guarded_events: int = 0
+    """How many times a joint's or the base's contact guard has tripped since the start."""
     in_guarded_event: dict[str, bool] = field(default_factory=dict)
+    """For each joint and wheel, whether its contact guard is tripped now."""
     move_outcomes: dict[str, str] = field(default_factory=dict)
-    """For each joint and "base" whose move has ended, how the last one did.
+    """How the last move of each joint, and of "base", ended. Parts with none are left out.
 
-    That is "arrived"; "blocked" by an obstacle, as a gripper is by what it holds; "tilted", when
-    the robot leaned too far; or "replaced" by another command.
+    The outcome is "arrived"; "blocked" by an obstacle, as a gripper is by what it holds; "tilted",
+    when the robot leaned too far; or "replaced" by another command.
     """
 
     @functools.cached_property
@@ -109,7 +138,7 @@ class StatusStretchJoints(Snapshot):
 
     @property
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
-        """Whoever asks for all the fields gets them, in their order."""
+        """Compute the unread fields, so that `vars(status)` has all of them in their order."""
         stored: dict[str, Any] = vars(Snapshot)["__dict__"].__get__(self)
         if hasattr(self, "source"):
             ordered = {name: getattr(self, name) for name in self.__dataclass_fields__} | stored
@@ -133,7 +162,7 @@ class StatusStretchJoints(Snapshot):
 
 
 class _Unread:
-    """Makes a pulled status's field at its first use. From then on the status holds the value."""
+    """Computes a field of a pulled status on first use. The status then stores the value."""
 
     def __init__(self, name: str) -> None:
         self._name, self._at = name, 3 * JOINTS.index(name) if name in JOINTS else None
@@ -211,7 +240,7 @@ class StretchFormat(StatusFormat):
 
 @functools.lru_cache(maxsize=64)
 def _digits(number: float, count: int, radix: int = 2) -> tuple[int, ...]:
-    """Return them, the lowest first."""
+    """Return the digits of a number, the lowest first."""
     return tuple(int(number) // radix**index % radix for index in range(count))
 
 

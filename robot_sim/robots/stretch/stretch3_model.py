@@ -49,7 +49,7 @@ def build(robot: Description, gravity: float) -> mujoco.MjSpec:
     # The board of the IMU is out of sight, and the caster's 54,000 triangles nearly so.
     unseen = ("base_imu", "caster_link")
     assembly.keep_geoms(spec, solid=(*_TRUNK, *_HAND, *_OTHER_SOLIDS), unseen=unseen)
-    looks.dress(spec, _MATERIAL_BY_WORD)
+    looks.apply_materials(spec, _MATERIAL_BY_WORD)
     box = {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": (0.0125, 0.045, 0.0125)}
     camera = spec.body("camera_link")
     looks.add_visual(camera, name="d435i", pos=(-0.0085, -0.0175, 0), material="carbon", **box)

@@ -42,7 +42,7 @@ def build(robot: Description, gravity: float) -> mujoco.MjSpec:
     # The tool site repeats the roll link.
     unseen = ["tool_attachment_site_link"]
     assembly.keep_geoms(spec, solid=(*_TRUNK, *_HAND, *_OTHER_SOLIDS), unseen=unseen)
-    looks.dress(spec, _MATERIAL_BY_WORD)
+    looks.apply_materials(spec, _MATERIAL_BY_WORD)
     for side in ("left", "right"):
         looks.add_tag(spec, side, f"aruco_fingertip_{side}_link")
     _add_led_ring(spec)

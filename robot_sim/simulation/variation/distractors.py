@@ -1,4 +1,4 @@
-"""Standing small things where cameras see them and nothing touches them."""
+"""Placing distractors: small objects that cameras see and that nothing touches."""
 
 import math
 import re
@@ -40,7 +40,7 @@ def place_distractors(
     instruction: str,
     rng: np.random.Generator,
 ) -> list[Distractor]:
-    """Return at most `count`, of kinds that the instruction does not name. It spoils `data`."""
+    """Return at most `count`, of kinds that the instruction does not name. It alters `data`."""
     things = [each for each in spare_things() if not _is_named(each.category, instruction)]
     is_moving = model.body_treeid[model.geom_bodyid] >= 0
     above = data.geom_xpos[is_moving].mean(axis=0) if is_moving.any() else model.stat.center

@@ -8,7 +8,7 @@ import numpy as np
 from robot_sim.render.scene_changes import Array
 
 _STEP = 0.01  # metres that a geom may move before its box is noted again
-_LARGE = 0.5  # the radius in metres from which a fixed mesh is more than its box can stand for
+_LARGE = 0.5  # m: a fixed mesh of a larger radius is left out, since its box is too coarse
 _ENDLESS = 1e3
 _TOUCHING = 0.0015  # metres by which a surface may rise above another and still be level with it
 _Geom = mujoco.mjtGeom

@@ -1,4 +1,4 @@
-"""Which robot acts in a task's scene."""
+"""Choosing the robot that does a task."""
 
 import warnings
 from collections import Counter
@@ -13,15 +13,15 @@ from robot_sim.robots.stretch.scenes import robot_held
 from robot_sim.robots.stretch.stretch4 import STRETCH4
 
 OWN = "scene"
-"""As a choice of robot, the scene's own actuators."""
+"""The choice of robot that adds none, so that the scene's own actuators do the task."""
 ARM = "robot"
-"""What a robot that has no name of its own is called in the world."""
+"""The name in the world of any robot other than Stretch."""
 
 
-def cast(scene: mujoco.MjSpec, choice: object, tool: str | None) -> dict[str, RobotSpec]:
-    """Return the robot to add by its name in the world, or nothing for the scene's own."""
+def choose_robot(scene: mujoco.MjSpec, choice: object, tool: str | None) -> dict[str, RobotSpec]:
+    """Return the robot to add, by its name in the world. For the scene's own robot, return {}."""
     if choice is None:
-        choice = robot_held(scene) or (STRETCH4.name if tool else _unnamed(scene))
+        choice = robot_held(scene) or (STRETCH4.name if tool else _default_robot(scene))
     if isinstance(choice, str) and choice == OWN:
         if tool is not None or not scene.actuators:
             raise InvalidValueError(f"robot={OWN!r} takes a scene with actuators, and no tool.")
@@ -31,13 +31,13 @@ def cast(scene: mujoco.MjSpec, choice: object, tool: str | None) -> dict[str, Ro
     return {str(spec.source) if is_stretch(spec) else ARM: spec}
 
 
-def needs_fitting(robots: dict[str, RobotSpec]) -> bool:
-    """Tell whether a task has to see to cameras and the timestep. Stretch brings its own."""
+def needs_cameras_and_timestep(robots: dict[str, RobotSpec]) -> bool:
+    """Tell whether the task has to add cameras and choose the timestep. Stretch has its own."""
     return not any(map(is_stretch, robots.values()))
 
 
-def _unnamed(scene: mujoco.MjSpec) -> str:
-    """Several actuators on one tree of bodies are a robot. One, as on a door, is a fitting."""
+def _default_robot(scene: mujoco.MjSpec) -> str:
+    """Several actuators on one tree of bodies count as a robot. One, as on a door, does not."""
     trees = Counter(_tree_of(scene, actuator) for actuator in scene.actuators)
     if max(trees.values(), default=0) > 1:
         return OWN
