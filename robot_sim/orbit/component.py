@@ -41,7 +41,7 @@ _DATA_FIELDS = (
     *("qpos", "xpos", "xmat", "xipos", "ximat", "site_xpos", "site_xmat", "subtree_com", "cinert"),
     *("cdof", "cvel", "xfrc_applied", "qfrc_passive", "qfrc_constraint", "sensordata"),
     *("qvel", "xquat", "crb", "qfrc_bias", "qfrc_smooth", "qDeriv"),
-    *("qLDiagInv", "qH", "qHDiagInv"),
+    *("qLDiagInv", "qH", "qHDiagInv", "cacc"),
 )
 
 
@@ -293,6 +293,7 @@ class Orbit:
             next_rotors=np.zeros(len(self.state)),
             feedback=np.zeros(3),
             readings=np.zeros((len(self.tables.fields["sensors"]), 3)),
+            site_motions=np.zeros(len(self.tables.fields["sensors"]), dtype_of(layout.SiteMotion)),
             clock=np.zeros(1),
             sun_segment=np.full(7, math.nan),
         )

@@ -40,6 +40,27 @@ def test_directions_are_in_the_sites_axes(model, update):
     assert_array_equal(np.concatenate(list(readings.values())), data.sensordata)
 
 
+@pytest.mark.parametrize("integrator", ["implicitfast", "RK4"])
+def test_an_accelerometers_cutoff_applies_to_what_it_feels_while_another_craft_thrusts(integrator):
+    bodies = """<body name="tug" pos="9 0 0"><freejoint/><geom size=".5" mass="100"/></body>
+      <body><freejoint/><geom type="box" size=".5 .3 .2" mass="100"/>
+        <site name="imu" pos=".3 .2 .1" euler="10 20 30"/></body>"""
+    jet = '<thruster body="tug" pos="0 0 0" dir="1 1 1" force_limit="1000"/>'
+    cutoffs = {"plain": 0, "ample": 1, "tight": 0.05}
+    sensors = "".join(
+        f'<accelerometer name="{k}" site="imu" cutoff="{c}"/>' for k, c in cutoffs.items()
+    )
+    option = f'timestep="0.05" integrator="{integrator}"'
+    model, data = build(bodies, jet, more=f"<sensor>{sensors}</sensor>", option=option)
+    data.actuators.thr_force_cmd, data.qvel[9:] = 1000, (0.5, -0.6, 0.7)
+    for update in (mjo_forward, mjo_step, mjo_step):
+        update(model, data)
+        plain, ample, tight = data.sensordata.reshape(3, 3)
+        assert 0.05 < np.abs(plain).max() < 1  # The chief accelerates at 5 m/s².
+        assert_allclose(ample, plain, atol=1e-12)
+        assert_allclose(tight, plain.clip(-0.05, 0.05), atol=1e-12)
+
+
 def test_white_noise_is_about_the_bias(model):
     sensors = model.make_data(orbit=LOW, rng_seed=1).sensors
     draws = [sensors.measure_all() for _ in range(600)]

@@ -112,6 +112,14 @@ class Sensor(NamedTuple):
     star: Vec
 
 
+class SiteMotion(NamedTuple):
+    """What turns a body's `cacc` into an accelerometer's reading, as of the start of a step."""
+
+    axes: Mat
+    lever: Vec
+    centripetal: Vec
+
+
 class Craft(NamedTuple):
     """A tree of bodies on a free joint."""
 
@@ -228,6 +236,7 @@ class Scene(NamedTuple):
     crb: Pointer[Inertia]
     cdof: Pointer[Spatial]
     cvel: Pointer[Spatial]
+    cacc: Pointer[Spatial]
     xfrc_applied: Pointer[Wrench]
     qfrc_passive: Pointer[float]
     qfrc_bias: Pointer[float]
@@ -292,6 +301,7 @@ class Scene(NamedTuple):
     next_rotors: Pointer[float]
     feedback: Pointer[Vec]
     readings: Pointer[Vec]
+    site_motions: Pointer[SiteMotion]
     clock: Pointer[float]
     sun_segment: Pointer[SunSegment]
 

@@ -2,11 +2,19 @@
 
 import math
 
-from robot_sim.kernels.compiler import stage
+from robot_sim.kernels.compiler import inline, stage
 from robot_sim.kernels.structs import Pointer
-from robot_sim.kernels.vectors import ZERO, Vec, add, clamp, scale, sub, unrotate
+from robot_sim.kernels.vectors import ZERO, Vec, add, clamp, cross, scale, sub, unrotate
 from robot_sim.orbit.kernel.environment import Gravity, tide
-from robot_sim.orbit.kernel.layout import ACCELEROMETER, HORIZON, MAGNETOMETER, SUN, Scene
+from robot_sim.orbit.kernel.layout import (
+    ACCELEROMETER,
+    HORIZON,
+    MAGNETOMETER,
+    SUN,
+    Scene,
+    SiteMotion,
+    Spatial,
+)
 
 
 @stage
@@ -25,6 +33,8 @@ def sense(block: Pointer[Scene], chief: Gravity, in_orbit: bool, sun: Vec, field
         elif sensor.kind == ACCELEROMETER:
             # MuJoCo's reading lacks the chief's own acceleration, and takes the tide for a push.
             vector = ZERO
+            if sensor.cutoff < math.inf:
+                scene.site_motions[index] = _site_motion(block, sensor.site, sensor.body)
             if in_orbit:
                 planet, place = scene.planet, scene.site_xpos[sensor.site]
                 pull = tide(planet, chief, place)[0]
@@ -42,5 +52,23 @@ def write_readings(block: Pointer[Scene]) -> None:
         for axis in range(3):
             value = reading[axis]
             if sensor.kind == ACCELEROMETER:
-                value += scene.sensordata[sensor.address + axis]
+                own = scene.sensordata[sensor.address + axis]
+                if abs(own) >= sensor.cutoff:  # MuJoCo has clipped it, but only the sum may be.
+                    own = _unclipped(scene.site_motions[index], scene.cacc[sensor.body])[axis]
+                value += own
             scene.sensordata[sensor.address + axis] = clamp(value, -sensor.cutoff, sensor.cutoff)
+
+
+@inline
+def _site_motion(block: Pointer[Scene], site: int, body: int) -> SiteMotion:
+    scene = block[0]
+    spin, velocity = scene.cvel[body]
+    lever = sub(scene.site_xpos[site], scene.subtree_com[int(scene.body_rootid[body])])
+    return SiteMotion(scene.site_xmat[site], lever, cross(spin, add(velocity, cross(spin, lever))))
+
+
+@inline
+def _unclipped(site: SiteMotion, cacc: Spatial) -> Vec:
+    """Return what MuJoCo's accelerometer would read without a cutoff."""
+    felt = add(add(cacc.linear, cross(cacc.angular, site.lever)), site.centripetal)
+    return unrotate(site.axes, felt)
