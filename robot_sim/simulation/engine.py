@@ -115,10 +115,7 @@ class Engine:
                 self.world.raise_if_unstable()
             result = function(*args)
             if kind is CallKind.COMMAND:
-                if isinstance(result, Receipt) and not result.robot:
-                    result = result._replace(robot=function.__self__.name)  # type: ignore[attr-defined]
-                for receipt in result if isinstance(result, list) else [result]:
-                    self._owners.note(caller.get(), receipt)
+                result = self._note_receipts(function, result)
             if kind is not CallKind.QUERY:
                 self.logbooks.note(method, list(args))
                 self.on_change(kind is not CallKind.COMMAND)
@@ -313,6 +310,14 @@ class Engine:
                 self._owners.halt_after(client, died=died)
         self.measuring.unsubscribe_all(client)
         self.instruments.finish_for(client)
+
+    def _note_receipts(self, command: Any, result: Receipt | list[Receipt]) -> Any:
+        """Note who has commanded each part, and give a robot's own receipts its name."""
+        if isinstance(result, list):
+            return [self._note_receipts(command, each) for each in result]
+        receipt = result if result.robot else result._replace(robot=command.__self__.name)
+        self._owners.note(caller.get(), receipt)
+        return receipt
 
     def _find(self, method: str) -> Call:
         if (call := self.calls.get(method)) is not None:

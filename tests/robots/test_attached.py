@@ -10,7 +10,9 @@ from numpy.testing import assert_allclose
 
 from robot_sim import RobotSpec, Simulation
 from robot_sim.cli.robots import chosen_robots
+from robot_sim.core.calls import command
 from robot_sim.errors import InvalidValueError, ModelError, UnavailableError
+from robot_sim.robots.robot import Robot
 from tests.clients.scenes import ARM
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -73,6 +75,21 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mujoco_menagerie", None)
     with pytest.raises(UnavailableError, match=r"robot_sim\[menagerie\]"):
         Simulation(floor(), robots={"arm": "panda"})
+
+
+def test_a_new_command_with_several_receipts_is_braked_when_its_lease_lapses(monkeypatch):
+    @command
+    def spin(self):
+        return [self.set_velocity(name, 0.5) for name in ("shoulder", "elbow")]
+
+    monkeypatch.setattr(Robot, "spin", spin, raising=False)
+    sim = Simulation(floor(), robots={"arm": mujoco.MjSpec.from_string(SCARA)})
+    sim.connection.call("spin")
+    sim.step(0.5)
+    sim.connection.lease(["elbow"], 1e-9)
+    sim.step(1)
+    status = sim.pull_status()
+    assert (status["shoulder"].vel, status["elbow"].vel) == pytest.approx((0.5, 0), abs=0.01)
 
 
 def test_an_offset_is_in_the_end_effectors_frame():
