@@ -1,6 +1,7 @@
 """The manual's Python runs as it is printed, and its links lead somewhere.
 
-A block with a title, such as "needs lerobot", says there why it cannot run by itself.
+A block with a title, such as "needs lerobot", says there why it cannot run by itself. The blocks
+of the tutorials have titles too, and test_tutorials.py runs them.
 """
 
 import re
@@ -15,7 +16,7 @@ import robot_sim
 from tests.teleop.rig import without_display
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks_of(page):
@@ -33,7 +34,7 @@ def test_the_code_runs(page, tmp_path, request):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (file or page.name)
