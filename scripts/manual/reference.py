@@ -35,7 +35,10 @@ def on_files(files, config):
         for name, member in own.items():
             # A function can have the name of its module, as `orbit.rollout` does.
             path = member.path if package[name].is_module else f"{package.path}.{name}"
-            if not member.is_class:
+            if member.is_module:
+                names = [key for key, each in offered(member).items() if each.path not in homes]
+                pages[package.path] += entry(path, members=names)
+            elif not member.is_class:
                 pages[package.path] += entry(path)
             elif CLIENT in [base.path for base in member.mro()]:
                 pages[name] = entry(path, heading_level=1, inherited_members=True)
@@ -60,7 +63,8 @@ def is_public(module):
 def offered(package):
     """Return the objects in a package's `__all__`, by name and in alphabetical order."""
     found = {}
-    for name in sorted(package.exports, key=str.lower):
+    public = [name for name, each in package.members.items() if each.is_public]
+    for name in sorted(package.exports or public, key=str.lower):
         member = package[name]
         if member.is_module and name in member.members:
             member = member[name]
@@ -91,8 +95,9 @@ def class_entry(path, cls, described):
     if listed:
         cls.docstring = cls.docstring or griffe.Docstring("", parent=cls)
         cls.docstring.value += "\n\n```python\n" + "\n".join(map(declaration, listed)) + "\n```"
-    inherited = [name for name in members if name not in cls.members and name not in bare]
-    return entry(path, inherited_members=inherited, filters=["!^_", f"!^({'|'.join(bare)})$"])
+    hidden = [*bare, "model_post_init"]  # pydantic calls that
+    inherited = [name for name in members if name not in cls.members and name not in hidden]
+    return entry(path, inherited_members=inherited, filters=["!^_", f"!^({'|'.join(hidden)})$"])
 
 
 def declaration(attribute):
