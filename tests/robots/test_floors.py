@@ -19,6 +19,7 @@ def box(start, length, height):
 # Each runs along y, and the low ones start at x = 0.5.
 FLOORS = {
     "sill": box(0.5, 0.08, 0.006),
+    "high sill": box(0.5, 0.08, 0.02),
     "rug": box(0.5, 3, 0.01),
     "threshold": '<geom type="mesh" mesh="threshold"/>',
     "kerb": box(0.5, 1, 0.03),
@@ -150,6 +151,15 @@ def test_wheels_that_spin_at_an_edge_trip_the_guard():
     status = robot.run(11)
     robot.model.geom_friction[:] = friction
     assert (status.guarded_events, status.base.x < 0.6) == (1, True)
+
+
+@pytest.mark.parametrize("start", [0.2, 0.25, 0.3])
+def test_a_move_ends_if_two_wheels_keep_falling_back_from_a_sill(start):
+    robot = placed("stretch4", "high sill", 30)
+    robot.set_body_pose("stretch4", (start, 0, 0))
+    robot.translate_by(*in_base_frame(0.95 - start, -30), 0.3)
+    status = robot.settle(60)
+    assert status.move_outcomes["base"] == ("arrived" if status.base.x > 0.94 else "blocked")
 
 
 def test_a_state_saved_during_a_climb_goes_on_alike():

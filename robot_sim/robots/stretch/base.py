@@ -24,6 +24,7 @@ _ARRIVED_METRES, _ARRIVED_RADIANS = 0.0005, 0.002
 _STILL_THERE_METRES, _STILL_THERE_RADIANS = 0.005, 0.02
 _STALL_SECONDS = 1.5
 _RECOVERY_SECONDS = 0.5  # to regain speed, once a step has stopped rocking the base
+_STRUGGLE_SECONDS = 10.0
 _HEADWAY_METRES, _MAX_SPIN_METRES = 0.02, 0.1
 _APPROACH_GAIN = 8.0  # 1/s
 _WHEEL_INTEGRAL_GAIN = 10.0  # 1/s
@@ -31,10 +32,13 @@ _MAX_WHEEL_CORRECTION = 0.5  # rad/s
 _COASTING = 0.98  # of a wheel's speed, which makes up for the motor's drag
 _SAVED_FIELDS = (
     *("linear", "angular", "active", "wanted", "twist", "goal", "heading", "trips"),
-    *("stood_at", "stood_for", "excused_for", "spun"),
+    *("stood_at", "stood_for", "excused_for", "spun", "nearest", "struggled_for"),
 )
 # Older states lack these.
-_ADDED_LATER = {"stood_at": AT_REST, "stood_for": 0.0, "excused_for": 0.0, "spun": AT_REST}
+_ADDED_LATER = {
+    **dict.fromkeys(("stood_at", "spun"), AT_REST),
+    **dict.fromkeys(("stood_for", "excused_for", "nearest", "struggled_for"), 0.0),
+}
 
 
 @struct
@@ -83,6 +87,10 @@ class Base(Struct):
     """The x and y of each tread when they last made headway on a step."""
     spun: Twist
     """How far they have been driven against it since, in metres and radians."""
+    nearest: float
+    """The least distance to its goal that a relative move has had on a step, or else 0."""
+    struggled_for: float
+    """Seconds that it has spent on steps since then."""
 
     wheel_count: int
     wheels: Annotated[Pointer[Wheel], MAX_WHEELS]
@@ -171,6 +179,7 @@ class Base(Struct):
         self.mode, self.heading, self.stood_for, self.excused_for = VELOCITY, 0.0, 0.0, 0.0
         self.active = self.moves_ahead = self.moves_sideways = self.has_climbed = False
         self.wanted = self.twist = self.goal = self.stood_at = self.spun = AT_REST
+        self.nearest = self.struggled_for = 0.0
         for index in range(self.wheel_count):
             self.wheels[index].correction = self.wheels[index].effort = 0.0
 
@@ -187,7 +196,8 @@ class Base(Struct):
         if self.mode != mode or not (self.active or still_there):
             self.goal, self.heading = pose, pose[2]
             self.linear, self.angular = self.linear_limits.default, self.angular_limits.default
-        self.mode, self.active, self.stood_for = mode, True, 0.0
+        self.mode, self.active = mode, True
+        self.stood_for = self.nearest = self.struggled_for = 0.0
         return self.goal
 
     def _unblock(self, motion: Twist) -> bool:
@@ -221,7 +231,7 @@ class Base(Struct):
             if math.hypot(vx, vy) < 0.01 and abs(omega) < 0.04:
                 self.active, self.wanted = False, AT_REST
                 return
-        if self._has_stalled(pose):
+        if self._has_stalled(pose) or self._struggles(self._length((dx, dy, turn))):
             # This close to a goal the wheels push too gently to trip on their torque.
             if distance >= _STILL_THERE_METRES or abs(turn) >= _STILL_THERE_RADIANS:
                 self.is_blocked, self.blocked, self.trips = True, self.wanted, self.trips + 1
@@ -313,6 +323,17 @@ class Base(Struct):
             self.stood_at, self.stood_for = pose, 0.0
         self.stood_for += self.dt
         return self.stood_for > _STALL_SECONDS
+
+    def _struggles(self, remaining: float) -> bool:
+        """Tell whether the base keeps falling back from a step, and gets no nearer to its goal.
+
+        Its wheels move all the while, so neither `_climb` nor `_has_stalled` notices that.
+        """
+        if self.excused_for:
+            if not self.nearest or remaining < self.nearest - _ARRIVED_METRES:
+                self.nearest, self.struggled_for = remaining, 0.0
+            self.struggled_for += self.dt
+        return self.struggled_for > _STRUGGLE_SECONDS
 
     def _ramp(self) -> None:
         vx, vy, omega = self.twist
