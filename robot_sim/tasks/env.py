@@ -38,7 +38,7 @@ class TaskEnv(gymnasium.Env[Any, NDArray[np.float32]]):
             robot's state, "pixels": {camera: upright RGB}}`, and "dict" adds the task's state as
             "environment_state". Depth images are under "depth", as (H, W, 1) in metres.
         cameras: The cameras in a "pixels" or "dict" observation, by default the robot's usual two.
-            `render` shows the first colour camera.
+            `render` shows the first colour camera, or without one the overview.
         camera_size: The (width, height) of the raw frames, by default (384, 240). Those of the head
             cameras are then turned upright.
         fps: Steps per simulated second. A step must be a whole number of physics steps.

@@ -283,6 +283,14 @@ def test_an_arm_puts_any_shape_into_a_box(geom, euler, height):
     assert touched_by("robot", seen) - {"world"} == {"thing"}
 
 
+def test_a_mat_that_does_not_collide_marks_a_place():
+    mat = '<geom type="box" size=".05 .05 .001" contype="0" conaffinity="0"/>'
+    sim = arm(cube("cube", 0.35, 0), fixed("mat", (0.3, 0.2, 0.001), mat))
+    assert sim.pick("cube")
+    assert sim.place("mat")
+    assert_allclose(position(sim, "cube"), (0.3, 0.2, 0.02), atol=0.003)
+
+
 def test_a_bowl_too_wide_for_the_fingers_is_taken_by_its_wall():
     bowl = open_box("bowl", (0.35, 0, 0), 0.06, 0.05).replace(">", "><freejoint/>", 1)
     sim = arm(bowl.replace("<geom", '<geom density="300"'))

@@ -80,13 +80,13 @@ class _Target:
         if self.body < 0 and self._site < 0:
             known = [*names_of(model, "body"), *names_of(model, "site")]
             raise UnknownNameError.among("body or site", target, filter(None, known))
-        if self.body >= 0 and (
-            not self.body or space.robot.bodies[self.body] or not len(geoms_of(model, self.body))
-        ):
+        if self.body == 0 or (self.body > 0 and space.robot.bodies[self.body]):
             raise InvalidValueError(
-                f"Nothing can be put on {target!r}. Name a body of the scene that has a colliding "
-                "geom, or give a site or a point."
+                f"Nothing can be put on {target!r}. Name a body of the scene, or give a site or a "
+                "point."
             )
+        if self.body > 0 and not len(geoms_of(model, self.body)):  # it only marks a place
+            self._point, self.body = space.data.xpos[self.body], -1
 
     def spots(self, held: int, radius: float) -> tuple[Spots, Shape]:
         model, data = self._space.model, self._space.data
