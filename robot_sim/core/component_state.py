@@ -28,7 +28,7 @@ def restore_components(components: Mapping[str, Component], saved: Mapping[str, 
             if name in saved:
                 touched.append(name)
                 component.set_state(copy.deepcopy(saved[name]))
-    except (LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         for name in touched:
             components[name].set_state(before.get(name))
         if isinstance(error, RobotSimError):

@@ -1,7 +1,8 @@
 """Saved states, and the formats in which they are stored."""
 
 import hashlib
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,24 @@ from robot_sim.core.state_layout import INTEGRATION, does_not_fit, layout_of, si
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 
 FORMAT = 2
+
+_OPTIONAL_FIELDS: dict[str, Any] = {"loads": {}, "turning": [], "asleep": []}
+_FIELD_CHECKS: dict[str, Callable[[Any, dict[str, Any]], object]] = {
+    "layout": lambda text, _: size_of(text) > 0,
+    "physics": lambda data, fields: (
+        isinstance(data, bytes) and len(data) == 8 * size_of(fields["layout"])
+    ),
+    "step_count": lambda count, _: type(count) is int and 0 <= count < 2**62,
+    "owed_steps": lambda steps, _: abs(steps) <= 1,
+    "components": lambda memories, _: isinstance(memories, dict),
+    "loads": lambda memories, _: isinstance(memories, dict),
+    "turning": lambda values, _: isinstance(values, list) and all(map(math.isfinite, values)),
+    # Sleeping trees point to each other in cycles, which MuJoCo follows without any check.
+    "asleep": lambda trees, _: (
+        all(type(each) is int and each >= -(2**31) for each in trees)
+        and sorted(t for t in trees if t >= 0) == [n for n, t in enumerate(trees) if t >= 0]
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +61,32 @@ def fields_of(state: object) -> dict[str, Any]:
     if not isinstance(state, WorldState):
         raise InvalidTypeError(f"state must come from get_state(), got {type(state).__name__}.")
     fields = state._fields
+    if not (isinstance(fields, dict) and type(fields.get("format")) is int):
+        raise damaged_state("format")
     if fields["format"] > FORMAT:
         raise InvalidValueError("This state is from a newer robot_sim. Upgrade to restore it.")
     return fields
+
+
+def require_intact(state: WorldState) -> None:
+    """Refuse a state of today's format that has been damaged, since a pickle has no checksum.
+
+    Each component checks its own memory when it is restored.
+    """
+    fields = _OPTIONAL_FIELDS | fields_of(state)
+    for name, is_valid in _FIELD_CHECKS.items():
+        try:
+            if is_valid(fields[name], fields):
+                continue
+        except (AttributeError, LookupError, RuntimeError, StopIteration, TypeError, ValueError):
+            pass
+        raise damaged_state(name)
+
+
+def damaged_state(field: str) -> InvalidValueError:
+    return InvalidValueError(
+        f"This state is damaged: its {field!r} is not valid. Restore its file from a copy."
+    )
 
 
 def physics_of(state: WorldState) -> NDArray[np.float64]:
@@ -77,7 +119,7 @@ def from_format_1(state: WorldState, model: mujoco.MjModel, names: Sequence[str]
     memories = [each for each in fields["components"] if each is not None]
     joints = [(model.joint(i).name, int(model.jnt_type[i])) for i in range(model.njnt)]
     sizes = (joints, model.nbody, model.nu, model.na, model.nmocap, model.neq)
-    if fields.pop("model") != hashlib.sha256(repr(sizes).encode()).hexdigest()[:16]:
+    if fields.pop("model", None) != hashlib.sha256(repr(sizes).encode()).hexdigest()[:16]:
         raise does_not_fit("its joints, bodies or actuators differ")
     if len(fields["physics"]) != 8 * size_of(layout) or len(memories) != len(names):
         raise does_not_fit("it has other parts")

@@ -23,11 +23,13 @@ from robot_sim.core.orbits import WorldCoupling, require_no_orbit
 from robot_sim.core.sleep import restore_sleep, sleep_state
 from robot_sim.core.state import (
     FORMAT,
+    damaged_state,
     fields_of,
     from_format_1,
     load_physics_state,
     physics_of,
     physics_state_of,
+    require_intact,
 )
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
 from robot_sim.core.state_layout import by_dof, layout_of, size_of, transfer
@@ -248,7 +250,11 @@ class World:
         """
         if fields_of(state)["format"] == 1:
             state = from_format_1(state, self.model, list(self.components))
+        require_intact(state)
         fields, physics = fields_of(state), self._fitted(state)
+        for name, size in (("asleep", self.model.ntree), ("turning", self.stepper.shortfall.size)):
+            if name in fields and len(fields[name]) != size and fields["layout"] == self.layout:
+                raise damaged_state(name)
         require_components(self.components, fields["components"])
         saved = (fields_of(self.start)["components"] if self.start else {}) | fields["components"]
         restore_components(self.components, saved)

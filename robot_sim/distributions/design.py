@@ -92,6 +92,21 @@ def value_for(variable: DesignVariable, value: Any) -> Any:
     )
 
 
+def check_stored(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return what a trial has stored of a variable and its "value". Damage raises `ValueError`."""
+    kinds = {
+        each.__name__: each for each in (DesignFloat, DesignInt, DesignCategorical, DesignBool)
+    }
+    try:
+        own = dict(fields)
+        kind, value = kinds.get(own.pop("kind")), own.pop("value")
+        if kind is not None:  # and not a user's subclass
+            value_for(kind(**own), value)
+    except (KeyError, OverflowError, TypeError) as error:
+        raise InvalidValueError(f"A design variable is damaged: {error}") from None
+    return fields
+
+
 def _range_problem(
     start: float, low: float, high: float, log: bool, step: float | None
 ) -> str | None:

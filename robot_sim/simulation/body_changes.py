@@ -2,13 +2,17 @@
 
 import base64
 import os
+import zipfile
+import zlib
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict
 
 import mujoco
 
+from robot_sim.core import checks
 from robot_sim.core.archive import pack_scene, unpack_spec
 from robot_sim.core.parts import names_of
+from robot_sim.core.state import damaged_state
 from robot_sim.core.state_layout import layout_of, slots_of
 from robot_sim.errors import InvalidTypeError, ModelError, UnknownNameError
 from robot_sim.loading.attaching import attach_model
@@ -52,6 +56,23 @@ def pack_body(source: object) -> str:
     if not compile_spec(spec, "the body").ngeom and not spec.flexes and len(spec.bodies) == 1:
         raise ModelError("There is no body or geom in that model.")
     return base64.b64encode(pack_scene(spec)).decode()
+
+
+def checked_changes(changes: Any) -> BodyChanges | None:
+    """Return the changes that a saved state holds, unless they have been damaged."""
+    if changes is None:
+        return None
+    try:
+        names = [*changes["removed"], *(body["name"] for body in changes["added"])]
+        for name in names:
+            checks.text(name, "name").encode()
+        for body in changes["added"]:
+            checks.vector(body["pos"], "pos", 3)
+            checks.quaternion(body["quat"], "quat")
+            unpack_spec(base64.b64decode(body["archive"]))
+    except (LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+        raise damaged_state("bodies") from None
+    return BodyChanges(removed=changes["removed"], added=changes["added"])
 
 
 def with_body(changes: BodyChanges | None, body: AddedBody) -> BodyChanges:

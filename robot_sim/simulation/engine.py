@@ -17,7 +17,7 @@ from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.orbits import is_in_orbit
 from robot_sim.core.parts import full_name, id_of
 from robot_sim.core.sleep import wake_all
-from robot_sim.core.state import WorldState, fields_of
+from robot_sim.core.state import WorldState, fields_of, require_intact
 from robot_sim.core.world import World
 from robot_sim.errors import ModelError, UnknownNameError, UnsupportedError
 from robot_sim.render.overlay import checked_paths
@@ -29,6 +29,7 @@ from robot_sim.simulation.arm_planning import ArmPlanning
 from robot_sim.simulation.body_changes import (
     AddedBody,
     BodyChanges,
+    checked_changes,
     require_same_unnamed_parts,
     with_body,
     without_body,
@@ -195,11 +196,12 @@ class Engine:
             names = ["orbit"] * is_in_orbit(self.model) + [*self.robot.components, "seed"]
             model = self.model if self._bodies.value is None else self._build(None)
             state = migrated(state, names, model, self.robot, self.config.scene, self._start)
+        require_intact(state)
         changes, before = fields_of(state)["components"].get("bodies"), self._bodies.value
         if changes == before:
             world.set_state(state)
             return
-        model = self._build(changes)
+        model = self._build(checked_changes(changes))
         world.require_fit(state, model)
         self._install(model, changes)
         world.set_state(state)

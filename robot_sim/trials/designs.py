@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from robot_sim.distributions.draws import NOMINAL_TRIAL
-from robot_sim.trials.folder import Optimizer, TrialStatus
+from robot_sim.errors import InvalidValueError
+from robot_sim.trials.folder import STATUS, Optimizer, TrialStatus
 
 OBJECTIVE = "objective"
 """The result under which a trial keeps what the objective returned."""
@@ -41,8 +42,18 @@ class Design:
         return statistics.stdev(scores) / math.sqrt(len(scores)) if len(scores) > 1 else None
 
     def _scores(self) -> list[Any]:
-        scores = [each.results[OBJECTIVE] for each in self.trials if each.outcome == "success"]
+        scores = [_score(each) for each in self.trials if each.outcome == "success"]
         return scores if len(scores) == self.repeats else []
+
+
+def _score(trial: TrialStatus) -> float:
+    score = trial.results.get(OBJECTIVE)
+    if not (isinstance(score, float) and math.isfinite(score)):
+        raise InvalidValueError(
+            f"The {STATUS} of trial {trial.trial_num} has no valid objective. Delete that "
+            "trial's folder, and run the job again."
+        )
+    return score
 
 
 def draws_of(trial: int, repeats: int | None) -> int:

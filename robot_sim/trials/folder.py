@@ -7,12 +7,13 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 
 from robot_sim.core.folders import folder_lock, is_litter
 from robot_sim.core.paths import write_atomically
+from robot_sim.distributions.design import check_stored
 from robot_sim.distributions.sampling import Method, Sampling
 from robot_sim.errors import InvalidTypeError, InvalidValueError
 from robot_sim.runtime.requirements import Verdict
@@ -86,7 +87,7 @@ class TrialStatus(BaseModel, defer_build=True):
     requirements: dict[str, Verdict] = {}
     cut_short: bool = False
     """Whether a requirement's stop ended `runtime` itself, so that its last lines never ran."""
-    design: dict[str, dict[str, Any]] = {}
+    design: dict[str, Annotated[dict[str, Any], AfterValidator(check_stored)]] = {}
     """The fields of each design variable, and its "value"."""
     unused_overrides: list[str] = []
     file_sizes: dict[str, int] = {}

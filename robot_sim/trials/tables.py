@@ -270,6 +270,8 @@ def _read_draws(folder: Path) -> dict[str, Any]:
         entries = json.loads((folder / DRAWS).read_bytes())
         if not all("stored_value" in entry for entry in entries.values()):
             raise ValueError("a draw has no stored_value")
+        for entry in entries.values():
+            checks.text(entry.get("distribution", {}).get("unit", ""), "A draw's unit")
     except FileNotFoundError:  # it crashed in its generator
         return {}
     except (OSError, ValueError, AttributeError, TypeError) as error:
@@ -312,7 +314,9 @@ def _column(values: list[Any]) -> "pa.Array":
 
     kinds = {type(each) for each in values} - {type(None)}
     if len(kinds) <= 1 or kinds == {int, float}:
-        with contextlib.suppress(pa.ArrowException, OverflowError):
+        with contextlib.suppress(pa.ArrowException, OverflowError, UnicodeError):
             return pa.array(values)
     texts = [each if each is None or isinstance(each, str) else json.dumps(each) for each in values]
-    return pa.array(texts, pa.string())
+    return pa.array(
+        [each and each.encode(errors="backslashreplace") for each in texts], pa.string()
+    )

@@ -49,8 +49,13 @@ class Guard:
     ) -> Server:
         """Start a server as `websockets` does. The callbacks see paths without the token."""
 
-        def admit(connection: ServerConnection, request: Request) -> Response | None:
+        async def admit(connection: ServerConnection, request: Request) -> Response | None:
             assert isinstance(connection, _LimitedConnection)
+            if connection.protocol.parser_exc is not None:
+                # Stray bytes have followed the request. Answering now would print a traceback.
+                connection.transport.abort()
+                await connection.wait_closed()
+                return None
             if reason := self._refusal(request):
                 return connection.respond(HTTPStatus.FORBIDDEN, f"{reason}\n")
             connection.deadline.cancel()

@@ -19,28 +19,10 @@ from robot_sim.service import registry
 from robot_sim.service.sockets import parse_host_port
 from robot_sim.teleop.devices.escapes import KeyDecoder
 from tests.faults import mutations
+from tests.faults.fuzzing import survivors
 
 STORED = Layout(Path(__file__).parents[1] / "datasets" / "format_1")
 KEYS = b"w\x1b[119u\x1b[119;1:2u\x1b[48;2u\x1b[A\x1bOP\x1b[O\x1b[99;5u\x1b[119;1:3u\x7f\r "
-
-
-def survivors(read, path, contents):
-    """Return what was read. A refusal must name the file, and both outcomes must occur."""
-    accepted, refusals = [], []
-    for content in contents:
-        path.write_bytes(content)
-        try:
-            accepted.append(read())
-        except RobotSimError as error:
-            refusals.append(str(error))
-    assert accepted
-    assert refusals
-    assert [each for each in refusals if path.name not in each] == []
-    return accepted
-
-
-def damaged_json(content, count=300):
-    return itertools.chain(mutations.of_bytes(content, count), mutations.of_json(content, count))
 
 
 def test_keys_do_not_depend_on_how_the_bytes_arrive_and_none_stays_held():
@@ -70,7 +52,7 @@ def test_addresses():
 
 def test_key_files(tmp_path):
     path, entry = tmp_path / "lab.json", {"address": "\0robot_sim-1", "key": "ab" * 32}
-    contents = damaged_json(json.dumps(entry).encode())
+    contents = mutations.of_json_file(json.dumps(entry).encode())
     for endpoint in survivors(lambda: registry.look_up("127.0.0.1:1", path), path, contents):
         assert endpoint.address == ("127.0.0.1", 1)
         assert isinstance(endpoint.key, bytes)
@@ -80,7 +62,7 @@ def test_override_files(tmp_path):
     path = tmp_path / "overrides.json"
     good = {"mass": 2.5, "size": [1, 2], "kind": "red", "f": {"name": "f", "stored_value": [9.5]}}
     for values in survivors(
-        lambda: named_values(path), path, damaged_json(json.dumps(good).encode())
+        lambda: named_values(path), path, mutations.of_json_file(json.dumps(good).encode())
     ):
         for name, value in values.items():
             assert json.loads(json.dumps(value.to_dict()))["name"] == name
@@ -92,13 +74,15 @@ def layout(tmp_path):
 
 
 def test_a_datasets_settings(layout):
-    contents = damaged_json(STORED.settings.read_bytes())
+    contents = mutations.of_json_file(STORED.settings.read_bytes())
     for settings in survivors(layout.read_settings, layout.settings, contents):
         assert settings.spec.features()["action"]["shape"][0] > 0
 
 
 def test_a_datasets_info(layout):
-    for info in survivors(layout.read_info, layout.info, damaged_json(STORED.info.read_bytes())):
+    for info in survivors(
+        layout.read_info, layout.info, mutations.of_json_file(STORED.info.read_bytes())
+    ):
         assert info["total_episodes"] >= 0
 
 

@@ -68,8 +68,9 @@ class LedRing:
         return {**self._now, "shown": self._rgba.tolist()}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self._rgba[:] = state.pop("shown")
-        self._now = state
+        *color, alpha = state["rgba"]
+        self.set(state["since"], color, state["animation"], state["period"], alpha)
+        self._rgba[:] = vector(state["shown"], "shown", 4)
 
     def _show(self, time: float) -> None:
         now: dict[str, Any] = self._now
