@@ -101,7 +101,10 @@ class Client(RobotClient[Status, Sensors, Cameras]):
             steps = connection.call("advance", 0, steps)
 
     def pause(self) -> None:
-        """Stop simulated time until `resume`. Commands are still accepted in the meantime."""
+        """Stop simulated time until `resume`. In lockstep this has no effect.
+
+        A paused simulator still accepts commands, and `step` still advances it.
+        """
         self._delegate.call("pause")
 
     def resume(self) -> None:
