@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import SensorNoise, StretchCameras, StretchMujocoSimulator
+from robot_sim import RobotSpec, SensorNoise, Simulation, StretchCameras, StretchMujocoSimulator
 from robot_sim.render.backends import probe_gl
 from tests.support import FLOOR, require, write_scene
 
@@ -34,16 +34,23 @@ def has_gl():
     return any(report.works for report in probe_gl())
 
 
-def started(*args, renderer="cpu", **options):
+def served(scene=None, renderer="cpu", **options):
     require(renderer == "cpu" or has_gl(), "needs OpenGL, such as Mesa")
-    sim = StretchMujocoSimulator(*args, renderer=renderer, **options)
+    sim = StretchMujocoSimulator(scene, renderer=renderer, **options)
     sim.start(headless=True, lockstep=True)
     return sim
 
 
+def started(scene=None, renderer="cpu", robot="stretch4", **options):
+    """Only OpenGL needs a process of its own. `room` covers the way of frames through one."""
+    if renderer == "gl":
+        return served(scene, renderer, **options)
+    return Simulation(scene, robots={"stretch4": robot}, renderer=renderer, **options)
+
+
 @pytest.fixture(scope="module")
 def room():
-    with started(cameras_to_use=[*SIX, "overview"]) as sim:
+    with served(cameras_to_use=[*SIX, "overview"]) as sim:
         yield sim
 
 
@@ -129,7 +136,7 @@ def test_frames_come_upright_and_in_bgr_unless_asked_otherwise(tmp_path):
 def test_depth_is_metres_along_the_axis_and_zero_past_a_metre(tmp_path, renderer):
     wall = '<geom type="box" size=".1 9 9" pos="1.2 0 0"/>'
     camera = StretchCameras.cam_gripper_depth
-    with started(write_scene(tmp_path, FLOOR + wall), None, 30, [camera], renderer=renderer) as sim:
+    with started(write_scene(tmp_path, FLOOR + wall), renderer, cameras_to_use=[camera]) as sim:
         distance = 1.1 - sim.get_link_pose("gripper_stereo_camera_color_optical_frame")[0, 3]
         cameras = sim.pull_camera_data()
         assert cameras.cam_gripper_depth[:150] == pytest.approx(distance, abs=0.002)
@@ -146,7 +153,8 @@ def test_depth_is_metres_along_the_axis_and_zero_past_a_metre(tmp_path, renderer
 
 
 def test_a_fisheyes_point_cloud_lies_on_the_floor(tmp_path):
-    with started(write_scene(tmp_path), camera_size=(480, 300), start_translation=(3, 1, 0)) as sim:
+    robot = RobotSpec("stretch4", position=(3, 1, 0))
+    with started(write_scene(tmp_path), robot=robot, camera_size=(480, 300)) as sim:
         cloud = sim.pull_point_cloud("cam_nav_rgb_se4_left", "base_footprint")
     reach = np.hypot(cloud[:, 0], cloud[:, 1])
     assert np.percentile(np.abs(cloud[(reach > 0.7) & (reach < 3), 2]), 99) < 0.02
@@ -187,7 +195,7 @@ def test_no_camera_is_blinded_by_its_housing(room, camera):
 def test_opencv_finds_the_fingertip_tags(tool, opening):
     require(cv2, "needs OpenCV")
     detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_6X6_250))
-    with started(tool_name=tool, cameras_to_use=["cam_gripper_rgb"]) as sim:
+    with started(robot=RobotSpec("stretch4", tool=tool), cameras_to_use=["cam_gripper_rgb"]) as sim:
         sim.move_to("gripper", opening)
         sim.wait_command()
         corners, ids, _ = detector.detectMarkers(
@@ -205,7 +213,7 @@ def test_opencv_finds_the_fingertip_tags(tool, opening):
 
 def test_the_led_ring_shows_its_colour_and_blinks_in_simulated_time(tmp_path):
     above = '<camera name="above" pos="0 0 2" resolution="64 64"/>'
-    with started(write_scene(tmp_path, FLOOR + above), cameras_to_use=["above"]) as sim:
+    with served(write_scene(tmp_path, FLOOR + above), cameras_to_use=["above"]) as sim:
         ring = sim.pull_image("above", "segmentation")[..., 0] == sim.model.geom("led_ring").id
 
         def color():

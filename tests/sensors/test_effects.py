@@ -210,9 +210,8 @@ def test_distractors_stand_on_free_surfaces_and_hide_what_is_behind_them():
     with simulation("distractors=12", ROOM + '<body name="origin"/>', PLAIN) as sim:
         depth, seen = (sim.pull_image("eye", kind) for kind in ("depth", "segmentation"))
         points = sim.pull_point_cloud("eye", "origin").reshape(HEIGHT, WIDTH, 3)
-        assert {frozenset(each.bodies) for each in sim.pull_contacts()} <= {
-            frozenset(("world", "loose"))
-        }
+        sim.step(0.1)
+        assert [each[:2] for each in sim.pull_contacts()] == [("world", "loose")]
     added = depth < picture(None, ROOM, "depth", extra=PLAIN) - 1e-4
     assert np.array_equal(seen[..., 0] == -1, added)
     count, blobs = cv2.connectedComponents(added.astype(np.uint8))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import robot_sim
-from robot_sim import LimitWarning, Simulator, StatusJoints
+from robot_sim import LimitWarning, Simulation, Simulator, StatusJoints
 from robot_sim.datasets import Recorder
 from tests.datasets.reader import Dataset
 from tests.support import eventually
@@ -93,8 +93,7 @@ def test_a_light_and_heavily_damped_joint_settles_at_a_long_timestep():
           <worldbody><body><joint name="j" damping=".01"/><geom size=".01"/></body></worldbody>
           <actuator><motor name="m" joint="j" gear=".05" ctrlrange="-1 1"/></actuator>
         </mujoco>""")
-    with Simulator(spec) as sim:
-        sim.start(headless=True, lockstep=True)
+    with Simulation(spec) as sim:
         sim.move_to("m", 1)
         sim.step(4)
         assert sim.pull_status()["j"].pos == pytest.approx(1, abs=0.002)
@@ -201,7 +200,8 @@ def test_a_recording_holds_positions_and_controls_and_replays(sim, tmp_path):
 
 
 def test_it_is_served_and_a_client_that_leaves_takes_its_torque_along(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # where names are kept, apart from other test runs
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     command = [*ROBOT_SIM, "serve", "--name", "shop", "--scene", WORKSHOP, "--keyframe", "raised"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:

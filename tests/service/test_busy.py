@@ -13,10 +13,12 @@ from tests.clients.scenes import ARM
 from tests.support import FLOOR, write_scene
 
 
-@pytest.fixture(autouse=True)
-def short_deadline(monkeypatch):
-    monkeypatch.setattr(manager_client, "DEADLINE", 1.0)
-    monkeypatch.setattr(manager_client, "_CHECK_INTERVAL", 0.25)
+@pytest.fixture(scope="module", autouse=True)
+def short_deadline():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manager_client, "DEADLINE", 1.0)
+        patch.setattr(manager_client, "_CHECK_INTERVAL", 0.25)
+        yield
 
 
 class Slow(Sensor):
@@ -37,13 +39,22 @@ class Slow(Sensor):
         return [1.0] * (2 if instant.time and self.name == "growing values" else 1)
 
 
-@pytest.fixture
-def sim(tmp_path):
+@pytest.fixture(scope="module")
+def sim(tmp_path_factory):
+    scene = write_scene(tmp_path_factory.mktemp("busy"))
     sensors = [Slow(name) for name in ("greedy", "waiting", "broken sensor", "growing values")]
-    with Simulator(write_scene(tmp_path), robots={"arm": RobotSpec(ARM, sensors=sensors)}) as sim:
+    with Simulator(scene, robots={"arm": RobotSpec(ARM, sensors=sensors)}) as sim:
         sim.start(headless=True, lockstep=True)
         sim.step(0.01)
         yield sim
+
+
+def test_a_faulty_sensor_is_named_and_harms_nothing_else(sim):
+    for name, words in (("broken sensor", "out of order"), ("growing values", "same shapes")):
+        with pytest.raises(RobotSimError, match=f"{name}.*{words}"):
+            sim.connection.pull(name)
+    sim.move_to("elbow", 0.2)
+    assert sim.wait_command()
 
 
 def test_a_call_waits_while_the_simulator_works_or_answers_and_not_once_it_is_stopped(sim):
@@ -57,14 +68,6 @@ def test_a_call_waits_while_the_simulator_works_or_answers_and_not_once_it_is_st
             assert isinstance(pulling.exception(20), TimeoutError)
         finally:
             os.kill(sim.pid, signal.SIGCONT)
-
-
-def test_a_faulty_sensor_is_named_and_harms_nothing_else(sim):
-    for name, words in (("broken sensor", "out of order"), ("growing values", "same shapes")):
-        with pytest.raises(RobotSimError, match=f"{name}.*{words}"):
-            sim.connection.pull(name)
-    sim.move_to("elbow", 0.2)
-    assert sim.wait_command()
 
 
 def test_slow_steps_leave_room_for_other_calls(tmp_path):

@@ -70,7 +70,8 @@ def test_after_a_kill_every_call_raises_until_the_next_start(sim):
     assert sim.lift.status.pos == pytest.approx(0.6, abs=0.003)
 
 
-def test_a_frozen_simulator_times_out_and_can_thaw_or_be_stopped(sim):
+def test_a_frozen_simulator_times_out_and_can_thaw_or_be_stopped(sim, monkeypatch):
+    monkeypatch.setattr("robot_sim.service.launcher._EXIT_SECONDS", 0.3)
     pid = sim.pid
     os.kill(pid, signal.SIGSTOP)
     time.sleep(1.1)  # reads trust shared memory for a second

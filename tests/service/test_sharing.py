@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -47,14 +46,23 @@ def serving(name, *options):
 @pytest.fixture(scope="module")
 def tcp_address():
     with serving("lab", "--listen", "0", "--real-time-factor", "5") as server:
+        with connect("lab") as sim:
+            sim.pause()  # or it would keep a core busy during tests that do not use it
         yield re.search(r"on (\S+)\.", server.stdout.readline())[1]
 
 
 @pytest.fixture
-def sim(tcp_address):
+def paused(tcp_address):
     with connect("lab") as sim:
-        sim.reset()
         yield sim
+        sim.pause()
+
+
+@pytest.fixture
+def sim(paused):
+    paused.reset()
+    paused.resume()
+    return paused
 
 
 def test_it_outlives_its_clients(sim):
@@ -126,18 +134,30 @@ class Trap:
         return Path.touch, (self.path,)
 
 
-def test_strangers_are_dropped_unread_and_hold_up_nobody(sim, tcp_address, tmp_path):
+def is_hung_up(peer):
+    """Send one more byte of a message, which must not extend the handshake's deadline."""
+    with contextlib.suppress(OSError):
+        peer.sendall(b"x")
+        return False
+    return True
+
+
+def test_strangers_are_dropped_unread_and_in_time_and_hold_up_nobody(paused, tcp_address, tmp_path):
     host, port = tcp_address.split(":")
     payload = pickle.dumps(Trap(tmp_path / "unpickled"))
     messages = [b"", b"GET / HTTP/1.1\r\n\r\n", struct.pack("!i", len(payload)) + payload]
     strangers = [socket.create_connection((host, int(port)), timeout=30) for _ in messages * 5]
     for stranger, message in zip(strangers, messages * 5, strict=True):
         stranger.sendall(message)
-    (tmp_path / "wrong.json").write_text('{"address": "", "key": "00ff"}')
-    with pytest.raises(ConnectionError, match="refused the key"):
-        connect(tcp_address, key_file=tmp_path / "wrong.json")
-    with connect(tcp_address, key_file=entry_path("lab")) as remote:
-        assert remote.pid == sim.pid
+    with socket.create_connection((host, int(port)), timeout=30) as slow:
+        slow.recv(999)
+        slow.sendall((200).to_bytes(4, "big"))
+        (tmp_path / "wrong.json").write_text('{"address": "", "key": "00ff"}')
+        with pytest.raises(ConnectionError, match="refused the key"):
+            connect(tcp_address, key_file=tmp_path / "wrong.json")
+        with connect(tcp_address, key_file=entry_path("lab")) as remote:
+            assert remote.pid == paused.pid
+        eventually(lambda: is_hung_up(slow), pause=0.5)
     for stranger in strangers:
         with stranger, contextlib.suppress(ConnectionResetError):
             while stranger.recv(4096):
@@ -145,12 +165,12 @@ def test_strangers_are_dropped_unread_and_hold_up_nobody(sim, tcp_address, tmp_p
     assert not (tmp_path / "unpickled").exists()
 
 
-def test_the_key_is_private(sim):
+def test_the_key_is_private(paused):
     path = entry_path("lab")
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
 
 
-def test_another_user_is_turned_away_even_with_the_key(sim):
+def test_another_user_is_turned_away_even_with_the_key(paused):
     if os.geteuid() != 0:
         pytest.skip("only root can act as another user")
     require(sys.platform == "linux", "needs SO_PEERCRED")
@@ -188,7 +208,7 @@ def test_a_client_that_leaves_does_not_stop_the_next_driver(sim):
     assert sim.base.status.theta_vel == pytest.approx(-0.2, rel=0.05)
 
 
-def test_a_name_is_served_once(sim):
+def test_a_name_is_served_once(paused):
     second = subprocess.run([*SERVE, "--name", "lab"], capture_output=True, text=True)
     assert (second.returncode, "is running" in second.stderr) == (1, True)
     assert look_up("lab")
@@ -264,19 +284,3 @@ def test_a_connected_client_records(sim, tmp_path):
         sim.wait_command(0.2)
         recorder.keep()
     assert [each.outcome for each in replay.verify(tmp_path)] == ["same"]
-
-
-def test_the_keys_deadline_covers_the_whole_handshake(tcp_address):
-    host, port = tcp_address.split(":")
-    with socket.create_connection((host, int(port)), timeout=20) as peer:
-        peer.recv(999)
-        peer.sendall((200).to_bytes(4, "big"))
-
-        def is_hung_up():
-            time.sleep(0.5)
-            with contextlib.suppress(OSError):
-                peer.sendall(b"x")
-                return False
-            return True
-
-        eventually(is_hung_up)
