@@ -1,4 +1,4 @@
-"""Kill, load and wear the simulator: `python scripts/soak.py [part ...]`.
+"""Kill, stall, load and wear the simulator: `python scripts/soak.py [part ...]`.
 
 docs/reliability.md describes each part. The exit status is 1 if one finds a fault.
 It signals only processes that it has started, and connects only to its own simulators.
@@ -14,7 +14,20 @@ import time
 import traceback
 from pathlib import Path
 
-from soaking import collecting, commands, crowd, endurance, kills, watch
+sys.path.append(str(Path(__file__).parents[1]))  # for the tasks and rigs of the tests
+
+from soaking import (
+    bridges,
+    collecting,
+    commands,
+    crowd,
+    endurance,
+    forks,
+    kills,
+    scenes,
+    stalls,
+    watch,
+)
 
 # Each part's function, its size in the full run, and the seconds that it may take for each unit.
 PARTS = {
@@ -23,6 +36,15 @@ PARTS = {
     "owners": (kills.kill_owners, 30, 20),
     "workers": (collecting.kill_workers, 40, 60),
     "collectors": (collecting.kill_collectors, 20, 60),
+    "packing": (collecting.kill_packers, 20, 60),
+    "stalled-simulators": (stalls.stall_simulators, 15, 20),
+    "stalled-clients": (stalls.stall_clients, 15, 20),
+    "stalled-workers": (collecting.stall_workers, 15, 30),
+    "forks": (forks.fork, 40, 20),
+    "bodies": (scenes.change_bodies, 400, 2),
+    "robots": (scenes.kill_drivers, 30, 20),
+    "web": (bridges.disturb_tabs, 32, 30),
+    "ros": (bridges.kill_ros_peers, 20, 40),
     "commands": (commands.flood, 100_000, 0.01),
     "crowd": (crowd.run_side_by_side, 8, 30),
     "endurance": (endurance.drive, 20 * 60, 1),

@@ -42,10 +42,7 @@ def kill_clients(kills: int, rng: random.Random, folder: Path) -> str:
                 kill(psutil.Process(client.pid))
                 returned = 1 + len(client.stdout.read())
             before, counted = counted, tally.count(sim)
-            require(
-                counted - before in (returned, returned + 1),
-                f"lost command: {returned} returned, and {counted - before} took effect",
-            )
+            tally.require_count(counted - before, returned, under_way=1)
             cut_short += counted - before - returned
             tally.read_everything(sim)
             sizes.append(Footprint.of(sim.pid))

@@ -5,14 +5,14 @@ joint, its sensor and each pixel of a depth camera that faces it are known funct
 """
 
 import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from robot_sim import Simulator
-from soaking.watch import program, require
+from soaking import watch
+from soaking.watch import require
 
 NOTCH = 2**-10  # m; sums of it are exact
 _DISTANCE, _SPEED = 1.0, 0.01  # m, m/s
@@ -42,23 +42,22 @@ def simulator(folder: Path) -> Simulator:
     return Simulator(_scene(folder), ["eye"], keyframe="start", renderer="cpu")
 
 
-@contextlib.contextmanager
-def server(folder: Path) -> Iterator[tuple[str, Path]]:
-    """Run `robot-sim serve`, as "tally" for programs in `folder`. Yield its address and key."""
-    options = ["--name", "tally", "--listen", 0, "--keyframe", "start", "--renderer", "cpu"]
-    command = ["-m", "robot_sim", "serve", "--scene", _scene(folder), *options]
-    with program(*command, folder=folder) as process:
-        process.stdout.readline()
-        line = process.stdout.readline().decode().strip()
-        require(line, "the server did not start")
-        address, key_file = line.removeprefix("Listening on ").split(". Key file: ")
-        yield address, Path(key_file)
+def server(folder: Path, *options: object) -> contextlib.AbstractContextManager[tuple[str, Path]]:
+    return watch.server("--scene", _scene(folder), "--keyframe", "start", *options, folder=folder)
 
 
 def count(sim: Any) -> int:
     """Return how many commands have taken effect."""
     require(sim.wait_command(position_tolerance=1e-7), "hang: the tally does not come to rest")
     return round(sim.pull_status()["tally"].pos / NOTCH)
+
+
+def require_count(counted: int, returned: int, under_way: int) -> None:
+    """A command that has returned counts once, and one that was under way may count."""
+    require(
+        returned <= counted <= returned + under_way,
+        f"lost command: {returned} returned, and {counted} took effect",
+    )
 
 
 def read_everything(sim: Any) -> int:

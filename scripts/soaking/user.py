@@ -1,7 +1,8 @@
-"""The programs that the parts run, and kill: `python -m soaking.user ROLE [NUMBER ...]`."""
+"""The programs that the parts run, and kill: `python -m soaking.user ROLE [ARGUMENT ...]`."""
 
 import itertools
 import os
+import signal
 import sys
 from typing import Any
 
@@ -20,18 +21,23 @@ def send(sim: Any, commands: int) -> int:
     return reads
 
 
-def sender(threads: int, commands: int) -> None:
+def sender(threads: str, commands: str) -> None:
     """Send so many commands from each thread, through one client."""
-    with robot_sim.connect("tally") as sim:
-        sending = [in_background(send, sim, commands) for _ in range(threads)]
+    with robot_sim.connect("soak") as sim:
+        sending = [in_background(send, sim, int(commands)) for _ in range(int(threads))]
         print(sum(each.result() for each in sending))
 
 
-def client() -> None:
-    """Command and read until killed, printing a byte for each command that has returned."""
-    sim = robot_sim.connect("tally")
+def client(robot: str = "") -> None:
+    """Command and read until killed, printing a byte for each command that has returned.
+
+    Given one of several robots, it commands that one, and also keeps its wheel turning.
+    """
+    own = sim = robot_sim.connect("soak")
+    if robot:
+        (own := sim.robots[robot]).set_velocity("wheel", 1.0)
     for number in itertools.count():
-        sim.move_by("tally", tally.NOTCH)
+        own.move_by("tally", tally.NOTCH)
         os.write(1, b".")
         if number % 20 == 0:
             tally.read_everything(sim)
@@ -47,5 +53,33 @@ def owner() -> None:
         sim.pull_observation()
 
 
+def tab(address: str) -> None:
+    """Take the controls of the teleop page and hold a key that turns the base, until Ctrl-C."""
+    from tests.bridges.web.rig import Tab
+
+    signal.signal(signal.SIGINT, lambda *_: sys.exit())
+    with Tab(address, f"process{os.getpid()}") as page:
+        page.send("take_control")
+        page.input = {"held": ["q"]}
+        signal.pause()
+
+
+def packer(step: str, *command: str) -> None:
+    """Run `robot-sim`, and die at this step of its first packing of loose episodes."""
+    from robot_sim.cli import app
+    from robot_sim.datasets import packing
+    from tests.datasets.killed import die_at
+
+    def pack_and_die(layout: Any, spec: Any, episodes: int, scratch: Any) -> None:
+        if layout.read_packs().episodes < episodes:
+            packing.pack = pack
+            die_at(int(step))
+        pack(layout, spec, episodes, scratch)
+
+    pack, packing.pack = packing.pack, pack_and_die
+    app(list(command))
+
+
 if __name__ == "__main__":
-    {"sender": sender, "client": client, "owner": owner}[sys.argv[1]](*map(int, sys.argv[2:]))
+    roles = {role.__name__: role for role in (sender, client, owner, tab, packer)}
+    roles[sys.argv[1]](*sys.argv[2:])

@@ -76,11 +76,13 @@ def in_background(function: Callable[..., T], *args: Any) -> Future[T]:
 
 
 @contextlib.contextmanager
-def program(*args: object, folder: Path) -> Iterator["subprocess.Popen[bytes]"]:
+def program(
+    *args: object, folder: Path, python: str | Path = sys.executable
+) -> Iterator["subprocess.Popen[bytes]"]:
     """Run Python with these arguments, and `folder` as its temporary one, for the block."""
     paths = os.pathsep.join([str(ROOT), str(ROOT / "scripts")])
     with subprocess.Popen(
-        [sys.executable, *map(str, args)],
+        [python, *map(str, args)],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         cwd=folder,
@@ -91,6 +93,34 @@ def program(*args: object, folder: Path) -> Iterator["subprocess.Popen[bytes]"]:
         finally:
             if process.poll() is None:
                 kill(psutil.Process(process.pid))
+
+
+@contextlib.contextmanager
+def server(*options: object, folder: Path) -> Iterator[tuple[str, Path]]:
+    """Run `robot-sim serve`, as "soak" for programs in `folder`. Yield its address and key."""
+    command = ["-m", "robot_sim", "serve", "--name", "soak", "--listen", 0, "--renderer", "cpu"]
+    with program(*command, *options, folder=folder) as process:
+        address, key_file = line_after("Listening on ", process).split(". Key file: ")
+        yield address, Path(key_file)
+
+
+def line_after(start: str, process: "subprocess.Popen[bytes]") -> str:
+    """Wait for a program to print a line that begins so, and return the rest of it."""
+    for line in map(bytes.decode, process.stdout):
+        if line.startswith(start):
+            return line.removeprefix(start).strip()
+    raise Fault(f"a program ended before it printed {start!r}; its error is above")
+
+
+@contextlib.contextmanager
+def stalled(pid: int) -> Iterator[None]:
+    """Stop a process of ours for the block."""
+    (process := psutil.Process(pid)).suspend()
+    try:
+        yield
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.resume()
 
 
 def kill(victim: psutil.Process, patience: float = NOTICE) -> float:

@@ -7,14 +7,15 @@ import sys
 import threading
 from pathlib import Path
 
+import mujoco
 import psutil
 import pytest
 
-from robot_sim import Simulator
+from robot_sim import Simulation, Simulator
 
 sys.path.append(str(Path(__file__).parents[2] / "scripts"))
 import soak
-from soaking import collecting, commands, tally, watch
+from soaking import bridges, collecting, commands, scenes, tally, watch
 from soaking.watch import Fault, Footprint
 
 
@@ -22,6 +23,32 @@ from soaking.watch import Fault, Footprint
 @pytest.mark.parametrize(("part", "share"), [("clients", 0.03), ("simulators", 0.06)])
 def test_kills(part, share):
     assert soak.run(part, share, seed=0)
+
+
+@pytest.mark.parametrize(("part", "share"), [("stalled-simulators", 0.05), ("bodies", 0.02)])
+def test_stalls_and_changes(part, share):
+    assert soak.run(part, share, seed=0)
+
+
+@pytest.mark.parametrize("dropped", ["remove_body", "set_joint_position"])
+def test_a_change_of_a_body_that_is_dropped_is_noticed(dropped, monkeypatch):
+    with Simulation(mujoco.MjSpec.from_string(tally.SCENE)) as sim:
+        sim.pid = None
+        monkeypatch.setattr(sim, dropped, lambda *_: None)
+        with pytest.raises(Fault, match="lost body"):
+            scenes._change(sim, "t", 10, random.Random(0), [])
+
+
+def test_a_base_that_keeps_turning_is_noticed(monkeypatch):
+    with Simulation(robots={"robot": "stretch4"}) as sim:
+        pull_status = sim.pull_status
+        monkeypatch.setattr(sim, "pull_status", lambda: sim.step(0.1) or pull_status())
+        sim.set_base_velocity(0, 0.5)
+        bridges.await_turning(sim)
+        with pytest.raises(Fault, match="runaway"):
+            bridges.seconds_to_rest(sim)
+        sim.set_base_velocity(0, 0)
+        assert 0 < bridges.seconds_to_rest(sim) < 2
 
 
 def test_of_many_commands_just_the_one_that_is_dropped_is_missed(tmp_path, monkeypatch):
