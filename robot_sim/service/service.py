@@ -153,10 +153,9 @@ class Service:
 
     def _lay_out(self) -> None:
         """Create shared memory for the present model, and tell readers of the old one to switch."""
-        if self._memory is not None:
+        if (old_memory := self._memory) is not None:
             self._shared.retire()
-            os.close(self._memory)
-            self._submit(CAMERAS, return_freed_memory)  # once the old renderer has closed
+            os.close(old_memory)
         feeds = self._feeds = self.engine.feeds
         channels = {name: (each.layout, each.rate_hz) for name, each in feeds.channels.items()}
         index = Index({STATUS: (feeds.status.layout, 0.0)} | channels, feeds.table)
@@ -171,6 +170,9 @@ class Service:
             name: Stream(each, self._shared.channels[name], present, self._submit)
             for name, each in feeds.channels.items()
         }
+        if old_memory is not None:
+            # Only now is the old model unreferenced. On that thread its renderer has closed too.
+            self._submit(CAMERAS, return_freed_memory)
 
     def _submit(self, thread: str, job: Callable[[], Any]) -> "Future[Any]":
         """Each sensor has a thread, so that a slow one drops frames and delays nothing else."""

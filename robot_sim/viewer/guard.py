@@ -15,6 +15,7 @@ from http import HTTPStatus
 from typing import Any
 
 from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
@@ -62,6 +63,7 @@ class Guard:
             request.path = request.path.removeprefix(f"/{self._token}")
             return process_request(connection, request)
 
+        asyncio.get_running_loop().set_exception_handler(_ignore_closed_connections)
         options |= {"max_size": MAX_MESSAGE_BYTES, "compression": None, "close_timeout": 1}
         return await serve(
             handler,
@@ -101,6 +103,12 @@ class _LimitedConnection(ServerConnection):
             await self.close(CloseCode.POLICY_VIOLATION, "too many messages")
             raise self.protocol.close_exc
         return message
+
+
+def _ignore_closed_connections(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A tab may close while a task that nobody awaits is sending to it, as Studio's tasks do."""
+    if not isinstance(context.get("exception"), ConnectionClosed):
+        loop.default_exception_handler(context)
 
 
 def _keep_private(connection: ServerConnection, request: Request, response: Response) -> None:

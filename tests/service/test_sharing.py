@@ -111,6 +111,7 @@ def test_bodies_come_and_go_under_other_clients_eyes_and_leave_nothing(sim, tcp_
             sim.add_body("ball", BALL.replace("<body>", '<body gravcomp="1">'), (3, 3, 5))
             assert all(each.get_body_pose("ball")[0][0] == pytest.approx(3) for each in others)
             sim.remove_body("ball")
+        sim.pull_image("gripper")  # which waits for the camera thread, where old models are freed
         return simulator.num_fds(), simulator.num_threads(), simulator.memory_info().rss / 1e6
 
     done, simulator = threading.Event(), psutil.Process(sim.pid)
