@@ -92,6 +92,13 @@ class Page:
         """
         self.call("Runtime.evaluate", expression=script)
 
+    def await_frames(self, count):
+        """Wait for the page to draw. It passes input on only once a frame, however slow that is."""
+        script = f"""(async () => {{
+            for (let i = 0; i < {count}; i++) await new Promise(requestAnimationFrame);
+        }})()"""
+        self.call("Runtime.evaluate", expression=script, awaitPromise=True)
+
     def key(self, event, key, code, number, modifiers=0):
         """Send a "keyDown" or a "keyUp"."""
         which = {"key": key, "code": code, "windowsVirtualKeyCode": number}

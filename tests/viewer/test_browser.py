@@ -1,8 +1,8 @@
 """The browser viewer, opened through the client and used in headless Chromium."""
 
-import time
 from urllib.parse import urlsplit
 
+import numpy as np
 import psutil
 import pytest
 
@@ -14,6 +14,8 @@ from tests.viewer.screen import GREEN_BOX, centre_of, is_paused
 
 PATIENCE = 120  # seconds; the page is drawn in software
 CTRL = 2
+WIDTH, HEIGHT = 320, 240  # small, so that frames come often enough for a double click
+LEFT, RIGHT = np.s_[:, : WIDTH // 2 - 10], np.s_[:, WIDTH // 2 + 10 :]
 
 
 @pytest.fixture(autouse=True)
@@ -56,25 +58,25 @@ def test_a_browser_shows_pushes_pauses_and_resets_the_world(sim, tmp_path):
         for count in (1, 2):
             for event in ("mousePressed", "mouseReleased"):
                 page.mouse(event, x, y, button="left", clickCount=count)
-        time.sleep(0.5)
+        page.await_frames(10)
         page.key("keyDown", "Control", "ControlLeft", 17, CTRL)
         page.mouse("mousePressed", x, y, button="right", buttons=2, modifiers=CTRL)
         for step in range(1, 5):
             page.mouse("mouseMoved", x + 10 * step, y, button="right", buttons=2, modifiers=CTRL)
-            time.sleep(0.1)
+            page.await_frames(4)
         page.mouse("mouseReleased", x + 40, y, button="right", modifiers=CTRL)
         page.key("keyUp", "Control", "ControlLeft", 17)
         return sim.get_body_pose("ball")[0][0] > 0.01
 
-    with open_page(sim.viewer_address, tmp_path / "profile") as page:
+    with open_page(sim.viewer_address, tmp_path / "profile", (WIDTH, HEIGHT)) as page:
         x, y = find("magenta")
-        assert x == pytest.approx(320, abs=10)
-        eventually(lambda: centre_of(page.screenshot()[:, :300], "red"), PATIENCE)
+        assert x == pytest.approx(WIDTH / 2, abs=5)
+        eventually(lambda: centre_of(page.screenshot()[LEFT], "red"), PATIENCE)
         sim.remove_body("first")
         sim.add_body("box", GREEN_BOX, (0.3, 6, 1))
-        eventually(lambda: centre_of(page.screenshot()[:, 340:], "green"), PATIENCE)
+        eventually(lambda: centre_of(page.screenshot()[RIGHT], "green"), PATIENCE)
         assert find("magenta") == pytest.approx((x, y), abs=2)
-        assert centre_of(page.screenshot()[:, :300], "red")
+        assert centre_of(page.screenshot()[LEFT], "red")
         page.stop_drawing()
         eventually(drag, PATIENCE)
         press(" ", "Space", 32)
