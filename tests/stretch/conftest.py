@@ -1,10 +1,9 @@
 import pytest
 
-from robot_sim import StretchCameras, StretchMujocoSimulator
+from robot_sim import StretchMujocoSimulator
 
 
-def small_simulator(**clock):
-    cameras = [StretchCameras.cam_gripper_rgb, StretchCameras.cam_gripper_depth]
+def small_simulator(cameras=("cam_gripper_rgb", "cam_gripper_depth"), **clock):
     sim = StretchMujocoSimulator(cameras_to_use=cameras, camera_size=(96, 60))
     sim.start(headless=True, **clock)
     return sim
@@ -25,7 +24,7 @@ def sim(shared_lockstep):
 
 @pytest.fixture
 def another():
-    """Starts simulators like `sim`, with the clock that is asked for."""
+    """Starts simulators like `sim`, with the clock and the cameras that are asked for."""
     started = []
     yield lambda **clock: started.append(small_simulator(**clock)) or started[-1]
     for each in started:

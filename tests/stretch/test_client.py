@@ -173,7 +173,7 @@ def test_the_constructor_checks_its_arguments(builtin, words, arguments):
 
 
 def test_commands_from_many_threads_all_take_effect(another):
-    sim = another(real_time_factor=None)
+    sim = another(cameras=[], real_time_factor=None)
 
     def nudge(_):
         sim.move_by("lift", 0.001)

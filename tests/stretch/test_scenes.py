@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import StretchMujocoSimulator, export_mjcf, mjcf
+from robot_sim import Simulation, StretchMujocoSimulator, export_mjcf, mjcf
 from tests.stretch.chores import TABLE, carry_the_cube
 from tests.support import FLOOR, write_scene
 
@@ -74,8 +74,7 @@ def test_it_drives_and_grasps_in_an_awkward_scene(tmp_path, robot, encoding):
     ids=["height field", "ramp"],
 )
 def test_it_drives_and_grasps_on_uneven_ground(tmp_path, robot, ground, assets):
-    with StretchMujocoSimulator(write_scene(tmp_path, ground + TABLE, assets), robot=robot) as sim:
-        sim.start(headless=True, lockstep=True)
+    with Simulation(write_scene(tmp_path, ground + TABLE, assets), robots={robot: robot}) as sim:
         carry_the_cube(sim)
 
 
@@ -100,8 +99,7 @@ def test_a_scene_that_holds_the_other_stretch_says_which(tmp_path):
     scene = write_scene(tmp_path, extra='<include file="stretch3.xml"/>')
     with pytest.raises(ValueError, match="robot='stretch3'"):
         StretchMujocoSimulator(scene).start(headless=True)
-    with StretchMujocoSimulator(scene, robot="stretch3") as sim:
-        sim.start(headless=True, lockstep=True)
+    with Simulation(scene, robots={"stretch3": "stretch3"}) as sim:
         sim.move_by("base_translate", 0.2)
         assert sim.wait_command()
-        assert sim.get_base_pose()[0] == pytest.approx(0.2, abs=0.005)
+        assert sim.pull_status().base.x == pytest.approx(0.2, abs=0.005)

@@ -4,7 +4,7 @@ import mujoco
 import numpy as np
 import pytest
 
-from robot_sim import StretchMujocoSimulator
+from robot_sim import Simulation
 from robot_sim.robots.stretch.physics import apply_physics_options
 from tests.stretch.chores import TABLE, carry_the_cube
 from tests.support import FLOOR, InProcess, write_scene
@@ -54,7 +54,6 @@ def test_elasticity_runs_whatever_integrator_the_scene_names(tmp_path, integrato
 @pytest.mark.parametrize("robot", ["stretch4", "stretch3"])
 def test_it_drives_and_grasps_beside_a_soft_body(tmp_path, robot):
     scene = write_scene(tmp_path, FLOOR + TABLE + flex("sponge"))
-    with StretchMujocoSimulator(scene, robot=robot) as sim:
-        sim.start(headless=True, lockstep=True)
+    with Simulation(scene, robots={robot: robot}) as sim:
         assert abs(sim.pull_sensor_data().base_imu[2]) == pytest.approx(9.81, abs=0.05)
         carry_the_cube(sim)

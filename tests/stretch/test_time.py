@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from robot_sim import Simulation
 from robot_sim.core.state import fields_of, with_fields
 from tests.support import eventually
 
@@ -23,7 +24,7 @@ def finish(sim):
     sim.wait_command()
     seen = sim.pull_observation()
     parts = [each.to_dict() for each in (seen.status, seen.sensors, seen.cameras)]
-    return parts, sim.pull_lidar_points(), sim.get_state()
+    return parts, sim.robots["stretch4"].pull_lidar_points(), sim.get_state()
 
 
 def test_the_same_calls_give_the_same_bits_whatever_is_read_between(sim, another):
@@ -37,13 +38,14 @@ def test_the_same_calls_give_the_same_bits_whatever_is_read_between(sim, another
     np.testing.assert_equal(finish(sim), expected)
 
 
-def test_a_state_taken_in_mid_motion_continues_exactly_in_another_simulator(sim, another):
+def test_a_state_taken_in_mid_motion_continues_exactly_in_another_simulator(sim):
     begin(sim)
-    other = another(lockstep=True)
-    other.set_base_velocity(0, 1)
-    other.step(1)
-    other.set_state(pickle.loads(pickle.dumps(sim.get_state())))
-    np.testing.assert_equal(finish(other), finish(sim))
+    cameras = {"cameras_to_use": ["cam_gripper_rgb", "cam_gripper_depth"], "camera_size": (96, 60)}
+    with Simulation(robots={"stretch4": "stretch4"}, **cameras) as other:
+        other.robots["stretch4"].set_base_velocity(0, 1)
+        other.step(1)
+        other.set_state(pickle.loads(pickle.dumps(sim.get_state())))
+        np.testing.assert_equal(finish(other), finish(sim))
 
 
 def test_in_lockstep_time_stands_still_and_pulls_are_of_the_present(sim):
@@ -96,7 +98,7 @@ def test_while_time_runs_an_observation_is_of_one_instant_and_no_read_is_stale(a
 
 
 def test_simulated_time_never_runs_ahead_of_the_factor(another):
-    sim = another(real_time_factor=0.5)
+    sim = another(cameras=[], real_time_factor=0.5)
     sim.pause()
     began, first = time.monotonic(), sim.pull_status().time
     sim.resume()
