@@ -118,9 +118,9 @@ def test_the_page_names_the_true_drivers_and_the_failures(job, tmp_path):
     assert {"38 ran to the end ", "2 failed ", "2 × ZeroDivisionError: no luck in 3"} <= set(
         page.texts
     )
-    assert page.after("range")[4:8] == ["speed", "100%", "rises with it", "By speed"]
+    assert page.after("range")[4:8] == ["speed", "100%", "rises as it increases", "By speed"]
     assert page.after("deep")[4] == "gravity"
-    assert page.after("Bodies/ball/xpos:z")[0] == "Last value: gravity 100%"
+    assert page.after("Bodies/ball/xpos:z")[0] == "The final value depends on: gravity 100%"
     assert "Constant: xpos:y = 0" in page.texts
 
 

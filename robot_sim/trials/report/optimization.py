@@ -23,7 +23,7 @@ def optimization(files: JobFiles, optimizer: Optimizer) -> Iterator[Content]:
         "p",
         f"The aim is to {optimizer.direction} the objective, by {_SAMPLERS[optimizer.sampler]}. "
         f"{len(ranking)} of {files.record.n_trial // repeats} designs have been scored, each by "
-        f"{scoring}. A dot is a design, and picks its first trial.",
+        f"{scoring}. Each dot is a design. Click one to see its first trial.",
     )
     if not ranking:
         return

@@ -22,7 +22,8 @@ def requirements(job: Job) -> Iterator[Content]:
     elif len(trials) < len(job.files.statuses):
         yield tag("p", "These are the finished trials, without the nominal one.")
     if failed := sum(each.outcome == "failed" for each in trials):
-        yield tag("p", f"The {failed} that failed count as meeting nothing.", class_="warning")
+        note = f"The {failed} that ended with an error count as meeting no requirement."
+        yield tag("p", note, class_="warning")
     verdicts = verdicts_of(trials)
     for name, share in job.shares.items():
         missed = [k for k, row in zip(trials, verdicts, strict=True) if row.get(name) is False]
@@ -62,7 +63,7 @@ def outcomes(job: Job) -> Iterator[Content]:
     yield tag("div", parts, class_="outcomes")
     yield tag("div", ((tag("i", class_=f"key {k}"), f"{counts[k]} {words[k]} ") for k in words))
     if counts["success"] and not (record.optimizer or any(k.requirements for k in statuses)):
-        yield tag("p", "The study states no requirement, so this does not say that a goal was met.")
+        yield tag("p", "The study has no requirements, so this does not show that a goal was met.")
     good = [each for each in statuses if each.outcome == "success"]
     if len({each.code for each in good}) > 1:
         yield tag("p", "These trials ran different versions of the study.", class_="warning")

@@ -117,20 +117,21 @@ class _Report:
         verdicts = [each for each in _quantities(self._job.requirements) if each.varies]
         yield tag(
             "p",
-            "A draw's share is how much of the variance of a result's ranks it explains, beyond "
-            "the draws above it. Only those that stand out from chance are listed. Dots are "
-            "trials, and blue lines join means. The nominal trial is dashed, and takes no part in "
-            "statistics.",
+            "Each table lists the random parameters that have a statistically significant effect "
+            "on a result, strongest first. The percentage is how much of the result's variation "
+            "a parameter explains after the stronger ones, measured on ranks so that outliers do "
+            "not dominate. In the plots, each dot is a trial, and the blue line follows the mean. "
+            "The nominal trial is the dashed line, and is left out of the statistics.",
         )
         if self._record.optimizer:
             yield tag(
                 "p",
-                "These are the trials of all designs, and the first stands for the nominal one. "
-                "They are no random sample, so read their shares and intervals as a guide only.",
+                "These are the trials of all designs, and the first is shown as the nominal one. "
+                "They are not a random sample, so the percentages and intervals are only a guide.",
                 class_="warning",
             )
         if not results and (results := self._signals.stand_ins()):
-            yield tag("p", "No trial recorded a result, so signals' last values stand in.")
+            yield tag("p", "No trial recorded a result, so these are the signals' final values.")
         elif not results and not verdicts:
             yield tag("p", "There are none. Call mojo_model.record_result(name, value) in a trial.")
         failed = [{"success": False, "failed": True}.get(each.outcome) for each in self._statuses]

@@ -12,7 +12,7 @@ from robot_sim.trials.report.markup import Content, Markup, table, tag
 from robot_sim.trials.shares import Share
 
 _MAX_PLOTTED, _MAX_COUNTED = 4, 8
-_DIRECTIONS = {1: "rises with it", -1: "falls with it", 0: ""}
+_DIRECTIONS = {1: "rises as it increases", -1: "falls as it increases", 0: ""}
 
 
 def result_card(result: Quantity, nominal: float, draws: Sequence[Quantity]) -> Markup:
@@ -23,18 +23,18 @@ def result_card(result: Quantity, nominal: float, draws: Sequence[Quantity]) -> 
     ranked = drivers_of(result, draws)
     clear = [each for each in ranked if each.is_clear]
     if clear:
-        verdict: Content = table(("Draw", "Explains", "", "The result"), map(_row, clear))
+        verdict: Content = table(("Parameter", "Explains", "", "The result"), map(_row, clear))
     elif ranked:
-        verdict = tag("p", "No draw stands out from chance. These come closest:")
+        verdict = tag("p", "No parameter has a significant effect. These come closest:")
     else:
-        verdict = tag("p", f"Finding drivers takes {FEWEST_TRIALS} trials with draws that vary.")
+        verdict = tag("p", f"This analysis needs {FEWEST_TRIALS} trials whose parameters vary.")
     figures = []
     for driver in clear[:_MAX_PLOTTED] or ranked[:2]:
         figures.append(figure(f"By {driver.draw.name}", None, charts.scatter(driver.draw, result)))
     if len(clear) > 1 and result.is_ordered:
         chart, legend = charts.pair_map(clear[0].draw, clear[1].draw, result)
         figures.append(figure(["By both: ", legend], None, chart))
-    figures.append(figure("Spread", None, charts.histogram(result, nominal)))
+    figures.append(figure("Histogram", None, charts.histogram(result, nominal)))
     return tag("section", heading, verdict, tag("div", figures, class_="charts"))
 
 

@@ -57,9 +57,9 @@ class Signals:
             return
         yield tag(
             "p",
-            "Pale: the extremes of all trials that succeeded. Darker: 5% to 95%. Solid: the "
-            "median. Dashed: the nominal trial. Pink: the trial that you pick. A trial counts "
-            "only for as long as it ran.",
+            "The pale band covers all trials that succeeded, and the darker band covers the 5th to "
+            "95th percentiles. The solid line is the median, the dashed line is the nominal trial, "
+            "and the pink line is the trial that you pick. Each trial counts only until it ended.",
             id="signals",
         )
         if len(self._rows) > MAX_SAMPLED_TRIALS + 1:
@@ -90,7 +90,7 @@ class Signals:
         last, note = self._last_value(envelope).of_random_trials(), ""
         drivers = drivers_of(last, self._draws, 2) if last.varies else []
         if clear := [f"{each.draw.name} {each.share:.0%}" for each in drivers if each.is_clear]:
-            note = f"Last value: {', '.join(clear)}"
+            note = f"The final value depends on: {', '.join(clear)}"
         return figure(envelope.name, note, charts.envelope_chart(envelope, place))
 
 
