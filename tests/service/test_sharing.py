@@ -18,10 +18,11 @@ import pytest
 from robot_sim import connect
 from robot_sim.datasets import Recorder, replay
 from robot_sim.service.registry import entry_path, look_up
-from tests.clients.scenes import BALL
+from tests.clients.scenes import ARM, BALL
 from tests.support import eventually, is_gone, python, require
 
 SERVE = [sys.executable, "-m", "robot_sim", "serve", "--size", "64x40"]
+QUICK = ["--scene", str(ARM)]  # which starts sooner than Stretch with its cameras
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -217,7 +218,7 @@ def test_a_name_is_served_once(paused):
 
 @pytest.mark.parametrize("ending", ["kill", "terminate"])
 def test_an_ended_server_leaves_no_simulator_or_entry(ending):
-    with serving("brief") as server, connect("brief") as sim:
+    with serving("brief", *QUICK) as server, connect("brief") as sim:
         getattr(server, ending)()
         server.wait()
         eventually(lambda: is_gone(sim.pid) and not sim.is_running())
@@ -263,7 +264,7 @@ def test_a_forked_child_does_not_keep_a_dead_clients_base_going(sim):
 
 
 def test_connect_waits_for_a_server_that_is_starting_which_then_reports_its_simulators_death():
-    command = [*SERVE, "--name", "slow"]
+    command = [*SERVE, "--name", "slow", *QUICK]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=-1, text=True) as server:
         try:
             eventually(entry_path("slow").exists, 60)
@@ -279,9 +280,11 @@ def test_connect_waits_for_a_server_that_is_starting_which_then_reports_its_simu
             server.terminate()
 
 
-def test_a_connected_client_records(sim, tmp_path):
-    with Recorder(sim, tmp_path, "Wait", cameras=[]) as recorder:
+def test_a_connected_client_records(paused, tmp_path):
+    with Recorder(paused, tmp_path, "Wait", cameras=[]) as recorder:
         recorder.start()
-        sim.wait_command(0.2)
+        paused.resume()
+        paused.wait_command(0.2)
+        paused.pause()
         recorder.keep()
     assert [each.outcome for each in replay.verify(tmp_path)] == ["same"]

@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from robot_sim import Actuators, RobotSimError
+from robot_sim import Actuators, RobotSimError, Simulation
 from robot_sim.viewer.config import ViewerConfig, python_for
 from tests.support import eventually, is_gone, python, require
 from tests.viewer.screen import GREEN_BOX, PATIENCE, Window, centre_of, is_paused
@@ -61,16 +61,8 @@ def test_frames_are_drawn_with_their_rotation_however_many_there_are(sim, screen
     assert z_right - y_right == pytest.approx(0.085 * pixels_per_metre, rel=0.25)
 
 
-def test_the_camera_tracks_a_body(sim, screen):
+def test_a_window_tracks_a_body_and_keeps_its_frames_while_others_come_and_go(sim, screen, capfd):
     sim.start(viewer_track_body="ball", viewer_look_at_body="crate")
-    window = Window(screen).shrink()
-    eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
-    window.drag_right("magenta", until=lambda: ball_x(sim) > 0.3)
-    eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
-
-
-def test_bodies_come_and_go_in_a_window_that_keeps_its_view_and_frames(sim, screen, capfd):
-    sim.start(viewer_track_body="ball")
     window = Window(screen).shrink()
     sim.add_world_frame((-0.3, 6, 1), (math.pi / 2, 0, math.pi / 2))
     eventually(lambda: is_central(window.image(), "magenta"), PATIENCE)
@@ -92,17 +84,18 @@ def test_bodies_come_and_go_in_a_window_that_keeps_its_view_and_frames(sim, scre
     assert capfd.readouterr().err == ""
 
 
-def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(stretch, screen):
+def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(
+    stretch, ball_scene, screen
+):
     sim = stretch
 
-    def run():
+    def run(sim=sim):
         sim.move_to(Actuators.lift, 0.8)
         sim.step(0.5)
         return sim.get_state()
 
-    sim.start(headless=True, lockstep=True)
-    expected = run(), run()
-    sim.stop()
+    with Simulation(ball_scene, robots={"stretch4": "stretch4"}) as unwatched:
+        expected = run(unwatched), run(unwatched)
     sim.start(viewer_look_at_body="ball", lockstep=True)
     window = Window(screen).shrink()
     window.find("magenta")
@@ -144,7 +137,7 @@ def test_a_script_that_ends_with_the_window_open_exits_cleanly(ball_scene, displ
     script = python(
         """
         import sys, robot_sim
-        sim = robot_sim.StretchMujocoSimulator(sys.argv[1])
+        sim = robot_sim.Simulator(sys.argv[1])
         sim.start()
         print(sim.pid)
         """,
