@@ -17,7 +17,6 @@ from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.errors import InvalidValueError
 from robot_sim.jobs.progress import progress, say
-from robot_sim.render.video import png_bytes
 from robot_sim.robots.stretch.enums import StretchCameras
 from robot_sim.tasks.task import DEFAULT_SIZE
 
@@ -252,13 +251,15 @@ def inspect(
     sheet: Annotated[
         Path | None,
         option(
-            "Where to write the contact sheet, a picture of sample frames. The default is "
+            "Where to write the contact sheet, a PNG or JPEG of sample frames. The default is "
             "FOLDER-sheet.png in the current folder.",
             "FILE",
         ),
     ] = None,
 ) -> None:
     """Check every file of a dataset, print a summary, and save a picture of sample frames."""
+    from PIL import Image
+
     from robot_sim.datasets.inspection import inspect
 
     layout = Layout(folder)
@@ -268,8 +269,9 @@ def inspect(
     typer.echo("\n".join([*report.lines(), *report.problems]))
     if report.sheet is not None:
         sheet = sheet or Path(f"{layout.root.resolve().name}-sheet.png")
+        is_jpeg = sheet.suffix.lower() in (".jpg", ".jpeg")
         try:
-            sheet.write_bytes(png_bytes(report.sheet))
+            Image.fromarray(report.sheet).save(sheet, "JPEG" if is_jpeg else "PNG")
         except OSError as error:
             raise InvalidValueError(
                 f"Cannot write {sheet}: {error.strerror}. Use --sheet."
@@ -332,6 +334,6 @@ def _follow(run: "Generator[Progress, None, None]", total: int, out: Path) -> "P
     seconds, new = time.monotonic() - began, last.frames - first.frames
     typer.echo(
         f"{out} has {last.episodes} episodes and {last.frames} frames. "
-        f"This run made {new} frames in {seconds:.0f} s, {new / seconds:.0f} a second."
+        f"This run made {new} frames in {seconds:.0f} s, or {new / seconds:.0f} frames a second."
     )
     return last

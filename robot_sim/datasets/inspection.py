@@ -51,12 +51,12 @@ class Report:
         spec, episodes = self.settings.spec, self.lengths.total()
         frames = sum(length * count for length, count in self.lengths.items())
         source = {k: v for k, v in self.settings.source.items() if v is not None and v is not False}
-        yield ", ".join(f"{name} {value}" for name, value in source.items())
+        yield "Settings: " + ", ".join(f"{name}={value}" for name, value in source.items())
         left_out = f"; {self.attempts - episodes} failures left out" if self.attempts else ""
-        yield f"Episodes: {episodes}, of which {self.successes} succeed{left_out}"
+        yield f"Episodes: {episodes}, of which {self.successes} succeeded{left_out}"
         seconds = [length / spec.fps for length in self.lengths] or [0]
         yield (
-            f"Frames: {frames} at {spec.fps} a second, in episodes of {min(seconds):.1f} to "
+            f"Frames: {frames} at {spec.fps} fps, in episodes of {min(seconds):.1f} to "
             f"{max(seconds):.1f} s; {self.size / 1e6:.1f} MB"
         )
         for task, count in self.tasks.most_common(5):

@@ -14,6 +14,7 @@ from robot_sim.datasets.spec import DatasetSpec
 from robot_sim.robots.catalog import robots_in
 from robot_sim.simulation.config import Config
 from robot_sim.simulation.engine import Engine
+from tests.datasets.in_process import run_in_process
 from tests.datasets.reader import Dataset, contents_of, frames_of, robot_sim
 from tests.datasets.stored import stored_dataset
 
@@ -42,7 +43,7 @@ def test_verify_finds_the_same_bits_and_notices_the_smallest_change(copy):
 
 
 def test_drawing_again_with_the_same_settings_gives_the_same_files(collected, tmp_path):
-    said = robot_sim("replay", collected, "--verify", "--out", tmp_path, "--workers", 1)
+    said = run_in_process("replay", collected, "--verify", "--out", tmp_path, "--workers", 1)
     assert "8 of 8" in said
     old, new = contents_of(collected), contents_of(tmp_path)
     assert [name for name in old if old[name] != new[name]] == ["robot_sim/dataset.json"]
@@ -78,14 +79,22 @@ def test_relighting_follows_its_seed(collected, tmp_path):
     assert drawn(None) == Dataset(collected).frames(GRIPPER, 0).tobytes()
 
 
-def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path):
-    said = robot_sim("inspect", collected, cwd=tmp_path)
-    assert "Episodes: 8, of which 8 succeed" in said
+def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    said = run_in_process("inspect", collected)
+    assert "Episodes: 8, of which 8 succeeded" in said
     assert "Problems: none" in said
     sheet = np.array(Image.open(tmp_path / f"{collected.name}-sheet.png")).astype(int)
     walls = sheet[20 :: len(sheet) // 8, 60]
     tasks = [episode["tasks"][0] for episode in Dataset(collected).episodes]
     assert (walls[:, 0] > walls[:, 2]).tolist() == ["red" in task for task in tasks]
+
+
+def test_the_sheet_has_the_format_of_its_suffix(tmp_path):
+    folder = stored_dataset("format_3", tmp_path / "data")
+    run_in_process("inspect", folder, "--sheet", sheet := tmp_path / "sheet.jpg")
+    with Image.open(sheet) as picture:
+        assert picture.format == "JPEG"
 
 
 @pytest.mark.parametrize(
