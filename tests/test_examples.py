@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.datasets.reader import robot_sim
+from tests.datasets.in_process import run_command, run_in_process
 from tests.support import eventually, require
 from tests.teleop import virtual_pad
 from tests.teleop.rig import Program, Screen, Terminal, without_display
@@ -77,11 +77,11 @@ def test_train_policy():
         Path("w.pt"),
     )
     options = "--episodes 16 --fps 10 --action-noise 1 --cameras gripper --size 32x20 --workers 1"
-    robot_sim("collect", "--task", task, "--out", data, *options.split())
+    run_in_process("collect", "--task", task, "--out", data, *options.split())
     training = [*command("train_policy"), data, weights, "--steps", "150", "--batch-size", "32"]
     subprocess.run(training, check=True, env={**os.environ, "OMP_NUM_THREADS": "1"})
     policy = "--policy", "examples.train_policy:load", "--weights", weights.absolute()
-    output = robot_sim(
+    output = run_command(
         "eval", "--task", task, *policy, "--dataset", data, "--episodes", 12, "--workers", 1
     )
     assert "12 of 12 episodes succeeded" in output

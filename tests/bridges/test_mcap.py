@@ -14,6 +14,7 @@ from robot_sim.cli import app
 from robot_sim.datasets import Recorder
 from robot_sim.errors import RobotSimError
 from tests.bridges import ros_reading as read
+from tests.datasets.in_process import jobs_in_process
 from tests.datasets.stored import stored_dataset
 
 BALL = np.array([0.95, 0.1, 0.85])
@@ -40,6 +41,7 @@ def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bag") / "data"
     options = {"cameras": ["gripper", "head_left"], "camera_size": (160, 100), "depth": True}
     with (
+        jobs_in_process(),
         Simulation(read.YARD, robots={"r": "stretch4"}) as sim,
         Recorder(sim, folder, "Drive and lift", **options) as recorder,
     ):
@@ -121,7 +123,7 @@ def test_the_first_release_gets_todays_sign_of_the_roll(tmp_path):
 
 def test_several_robots_have_namespaces(tmp_path):
     robots = {name: RobotSpec(read.CRANE, position=(x, 0, 0)) for x, name in enumerate("ab")}
-    with Simulation(read.YARD, robots=robots) as sim:
+    with jobs_in_process(), Simulation(read.YARD, robots=robots) as sim:
         cameras = ["b/boom cam", "corner"]
         with Recorder(
             sim, tmp_path / "data", "Slew", cameras=cameras, camera_size=(32, 24)

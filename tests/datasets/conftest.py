@@ -1,10 +1,8 @@
 import shutil
-import threading
 
 import pytest
 
-from robot_sim.jobs.calls import run_call
-from robot_sim.jobs.pool import WorkerPool
+from tests.datasets.in_process import jobs_in_process
 from tests.datasets.reader import robot_sim
 
 
@@ -26,15 +24,7 @@ def collected(tmp_path_factory, command):
 
 @pytest.fixture(scope="module")
 def no_workers():
-    """Run a module's jobs in this process. Each worker would take seconds to load the robot."""
-    lock = threading.Lock()
-
-    def run(pool, call, is_cancelled):
-        with lock:
-            return run_call(call)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(WorkerPool, "run", run)
+    with jobs_in_process():
         yield
 
 

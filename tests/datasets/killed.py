@@ -47,6 +47,8 @@ def die_at(step):
 if __name__ == "__main__":
     drawn, folder = map(Path, sys.argv[1:])
     import_av()
+    import pyarrow.compute  # noqa: F401  # once, and not in each child
+
     for step in itertools.count():
         shutil.copytree(folder / "begun", folder / str(step))
         if not os.fork():

@@ -17,7 +17,9 @@ from robot_sim.datasets.inspection import inspect
 from robot_sim.datasets.layout import Layout
 from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.spec import DatasetSpec
+from robot_sim.errors import DatasetError
 from robot_sim.tasks.rollout import TaskRollout
+from tests.datasets.in_process import run_in_process
 from tests.datasets.reader import ROOT, Dataset, contents_of, robot_sim
 from tests.jobs.cluster import local_cluster
 from tests.support import eventually, is_gone
@@ -158,9 +160,9 @@ def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tm
 def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, tmp_path):
     rng = np.random.default_rng(0)
     for ending in (signal.SIGKILL, signal.SIGINT):
-        before = episodes_in(tmp_path)
+        goal = episodes_in(tmp_path) + 2
         with launch(*command, "--out", tmp_path, "--workers", 2) as run:
-            eventually(lambda n=before: episodes_in(tmp_path) > n or run.poll() is not None, 200)
+            eventually(lambda n=goal: episodes_in(tmp_path) >= n or run.poll() is not None, 200)
             time.sleep(rng.uniform(0, 0.02))
             if run.poll() is None:
                 workers = psutil.Process(run.pid).children()
@@ -169,7 +171,7 @@ def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, 
             assert "Traceback" not in run.stdout.read()
         finished = Dataset(tmp_path, killed=True).rows
         assert finished.equals(dataset.rows[: len(finished)])
-    summary = robot_sim(*command, "--out", tmp_path, "--workers", 2)
+    summary = run_in_process(*command, "--out", tmp_path, "--workers", 2)
     assert contents_of(tmp_path) == contents_of(collected)
     attempts = Episode.read(Layout(collected).log(7)).attempt + 1
     assert attempts > 8
@@ -177,7 +179,7 @@ def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, 
 
 
 def test_a_full_disk_is_named_and_the_run_resumes(collected, command, tmp_path):
-    robot_sim(*command, "--out", tmp_path, "--workers", 1, "--episodes", 2)
+    run_in_process(*command, "--out", tmp_path, "--workers", 1, "--episodes", 2)
 
     no_room = (resource.RLIMIT_FSIZE, (30_000, 30_000))
     arguments = (*command, "--out", tmp_path, "--workers", 1)
@@ -192,7 +194,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(collected, command, tmp_path):
         assert "Make room" in said
         assert "Traceback" not in said
     assert 2 <= len(Dataset(tmp_path).episodes) < 8
-    robot_sim(*command, "--out", tmp_path, "--workers", 1)
+    run_in_process(*command, "--out", tmp_path, "--workers", 1)
     assert contents_of(tmp_path) == contents_of(collected)
 
 
@@ -209,7 +211,8 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(collected, command,
 
 def test_other_settings_a_second_writer_and_strangers_files_are_refused(copy, command, tmp_path):
     before = contents_of(copy)
-    assert "seed 3, not 4" in robot_sim(*command, "--out", copy, "--seed", 4, expect=1)
+    with pytest.raises(DatasetError, match="seed 3, not 4"):
+        run_in_process(*command, "--out", copy, "--seed", 4)
     settings = Layout(copy).read_settings()
     with (
         open_writer(copy, settings),

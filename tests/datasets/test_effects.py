@@ -7,10 +7,8 @@ from dataclasses import replace
 import mujoco
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 from robot_sim import CameraEffects, Simulation
-from robot_sim.cli import app
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.datasets import Recorder, replay
 from robot_sim.datasets.episode import Episode
@@ -20,6 +18,7 @@ from robot_sim.evaluation.observer import Observer
 from robot_sim.simulation.composition import stored_model_like
 from robot_sim.simulation.variation import distractors
 from robot_sim.tasks.rollout import TaskRollout
+from tests.datasets.in_process import run_in_process
 from tests.datasets.reader import Dataset, contents_of
 from tests.datasets.stored import stored_dataset
 from tests.datasets.test_labels import masks_of, project
@@ -33,9 +32,7 @@ COLLECT += " --cameras head_right,side/view"
 
 
 def run(command, *args):
-    arguments = [*command.split(), *map(str, args), "--workers", "1"]
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-    assert result.exit_code == 0, result.output
+    run_in_process(*command.split(), *args, "--workers", 1)
 
 
 @pytest.fixture(scope="module")

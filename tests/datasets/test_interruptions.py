@@ -15,6 +15,8 @@ from tests.datasets.reader import ROOT, Dataset
 from tests.datasets.test_recorder import slider
 from tests.support import eventually, python
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 
 def lengths_and_successes(folder):
     return [(e["length"], bool(e["stats/next.success/max"][0])) for e in Dataset(folder).episodes]

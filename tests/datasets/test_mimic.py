@@ -2,10 +2,6 @@
 
 import math
 import shutil
-from contextlib import nullcontext
-from itertools import starmap
-from types import SimpleNamespace
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -22,15 +18,13 @@ from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets.reader import contents_of, robot_sim
 from tests.datasets.stored import stored_dataset
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 CLUMSY = "tests.datasets.clumsy"
 
 
 def collected(folder, episodes, task, **config):
-    """The attempts are made in this process, which saves starting a worker."""
-    here = SimpleNamespace(map_in_order=lambda function, jobs, _: starmap(function, jobs))
-    with mock.patch("robot_sim.datasets.collect.open_runner", return_value=nullcontext(here)):
-        config = CollectConfig(task=task, **config)
-        *_, last = collect(config, DatasetSpec(cameras=()), folder, episodes)
+    config = CollectConfig(task=task, **config)
+    *_, last = collect(config, DatasetSpec(cameras=()), folder, episodes)
     return last
 
 

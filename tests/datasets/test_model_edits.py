@@ -14,6 +14,7 @@ from robot_sim.tasks import Task
 from robot_sim.tasks.rollout import TaskRollout
 from tests.datasets.reader import Dataset, frames_of
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 SCENE = """
 <mujoco>
   <asset>

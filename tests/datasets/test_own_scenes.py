@@ -24,6 +24,7 @@ from robot_sim.teleop.task_episodes import TaskEpisodes
 from tests.datasets import shelves
 from tests.datasets.reader import Dataset
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 TASK = "tests.datasets.shelves:Shelves"
 KEY = "observation.images.front"
 SPEC = DatasetSpec(cameras=("front",), size=(32, 32), shadows=False)

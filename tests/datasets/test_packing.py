@@ -57,7 +57,8 @@ def test_files_fill_up_in_the_same_way_whenever_a_run_ends(episodes, tmp_path):
 
 
 def test_a_kill_at_any_step_leaves_a_dataset_that_opens_and_resumes(episodes, tmp_path):
-    drawn = with_limits(episodes, tmp_path / "drawn", videos=2)
+    settings, _, rendered = episodes  # nothing here reads the scene, which is slow to copy
+    drawn = with_limits((settings, b"a scene", rendered), tmp_path / "drawn", videos=2)
     write(drawn, tmp_path / "whole", 3)
     write(drawn, tmp_path / "begun", 1)
     command = [sys.executable, "-m", "tests.datasets.killed", drawn, tmp_path]

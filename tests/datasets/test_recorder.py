@@ -11,6 +11,7 @@ from robot_sim.teleop.request import Action
 from tests.datasets.reader import ROOT, Dataset
 from tests.support import eventually, python
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 SMALL = {"cameras": ["gripper"], "camera_size": (64, 40)}
 
 

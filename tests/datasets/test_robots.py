@@ -13,6 +13,7 @@ from robot_sim.datasets.layout import Layout
 from tests.clients.scenes import ARM, KITCHEN
 from tests.datasets.reader import Dataset
 
+pytestmark = pytest.mark.usefixtures("no_workers")
 SIZE = (48, 32)
 
 

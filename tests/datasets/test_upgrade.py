@@ -16,6 +16,7 @@ from robot_sim.datasets.opening import open_writer
 from robot_sim.datasets.upgrade import upgrade
 from robot_sim.simulation.engine import Engine
 from tests.datasets import quick
+from tests.datasets.in_process import run_in_process
 from tests.datasets.reader import Dataset, contents_of, robot_sim
 from tests.datasets.stored import stored_dataset
 from tests.support import stretch_config
@@ -72,7 +73,7 @@ def test_only_the_roll_changes_and_means_the_same_pose_on_todays_robot(recorded,
 
 def test_upgrading_again_changes_nothing(upgraded):
     times = {path: path.stat().st_mtime_ns for path in upgraded.rglob("*")}
-    assert "up to date" in robot_sim("upgrade", upgraded)
+    assert "up to date" in run_in_process("upgrade", upgraded)
     assert {path: path.stat().st_mtime_ns for path in upgraded.rglob("*")} == times
 
 

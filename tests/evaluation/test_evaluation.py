@@ -9,14 +9,13 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from typer.testing import CliRunner
 
 import robot_sim.lerobot_plugin
-from robot_sim.cli import app
 from robot_sim.errors import RobotSimError
 from robot_sim.evaluation.conditions import Conditions, checkpoint_folder, conditions_for
 from robot_sim.evaluation.observer import Observer
 from robot_sim.tasks import seeds
+from tests.datasets.in_process import run_command, run_in_process
 from tests.datasets.reader import Dataset, frames_of
 from tests.jobs.cluster import local_cluster
 
@@ -25,13 +24,7 @@ FIRST = seeds.EVALUATION_SEEDS[0]
 HEAD, GRIPPER = "observation.images.head_left", "observation.images.gripper"
 
 
-def run(*args):
-    result = CliRunner().invoke(app, list(map(str, args)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.output
-
-
-def evaluate(folder, *args):
+def evaluate(folder, *args, run=run_command):
     output = run("eval", "--task", TASK, "--json", folder / "new/result.json", *args)
     return json.loads((folder / "new/result.json").read_text()), output
 
@@ -41,7 +34,7 @@ def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("evaluation") / "data"
     options = "--episodes 1 --workers 1 --fps 10 --size 64x40 --no-shadows --tool pg4"
     options += " --cameras head_left,gripper --depth --lidar --keep-failures"
-    run("collect", "--task", TASK, "--out", folder, *options.split())
+    run_in_process("collect", "--task", TASK, "--out", folder, *options.split())
     return folder
 
 
@@ -97,7 +90,9 @@ def test_a_cluster_gives_the_same_result_and_videos_as_one_worker(tmp_path, data
     (weights := tmp_path / "chance").write_text("0.5")
     args = ["--policy", f"{SUBJECTS}:Gambler", "--weights", weights, "--action-steps", 2]
     args += ["--episodes", 5, "--seed", 20, "--dataset", dataset]
-    alone, _ = evaluate(tmp_path, *args, "--workers", 1, "--videos", tmp_path / "a")
+    alone, _ = evaluate(
+        tmp_path, *args, "--workers", 1, "--videos", tmp_path / "a", run=run_in_process
+    )
     with local_cluster(workers=1, threads=2) as cluster:
         shared, _ = evaluate(
             tmp_path, *args, "--scheduler", cluster.address, "--videos", tmp_path / "b"
@@ -138,7 +133,7 @@ def test_a_policy_sees_what_its_dataset_holds(dataset, tmp_path, has_our_files):
 
 def test_a_policy_sees_and_acts_in_the_layout_of_its_dataset(tmp_path):
     options = "--episodes 1 --workers 1 --size 64x64 --layout stretch4"
-    run(
+    run_in_process(
         "collect", "--task", task := f"{SUBJECTS}:ReachIfLight", "--out", tmp_path, *options.split()
     )
     stored = Dataset(tmp_path)
@@ -154,7 +149,9 @@ def test_a_policy_sees_and_acts_in_the_layout_of_its_dataset(tmp_path):
 
 
 def test_a_redrawn_dataset_still_names_its_tool_and_leaves_the_robot_to_the_task(dataset, tmp_path):
-    run("replay", dataset, "--out", tmp_path, "--cameras", "none", "--no-depth", "--workers", 1)
+    run_in_process(
+        "replay", dataset, "--out", tmp_path, "--cameras", "none", "--no-depth", "--workers", 1
+    )
     assert conditions_for(dataset=tmp_path, robot="stretch4").tool.endswith("pg4")
     conditions = conditions_for(dataset=tmp_path)
     with Observer(f"{SUBJECTS}:ReachWithAClock", conditions) as observer:
@@ -199,7 +196,7 @@ def test_a_checkpoint_names_its_cameras_and_finds_its_rate_in_its_dataset(datase
 )
 def test_a_mistake_is_an_error_and_no_success_rate(dataset, args, words):
     with pytest.raises(RobotSimError, match=words):
-        run("eval", "--task", TASK, "--workers", 1, *args.format(data=dataset).split())
+        run_in_process("eval", "--task", TASK, "--workers", 1, *args.format(data=dataset).split())
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"features": 3}', '{"features": {"action": {}}}'])

@@ -7,7 +7,8 @@ import pytest
 
 from robot_sim import KeyboardTeleop
 from robot_sim.teleop.devices.escapes import DISABLE
-from tests.datasets.reader import Dataset, robot_sim
+from tests.datasets.in_process import run_in_process
+from tests.datasets.reader import Dataset
 from tests.support import eventually
 from tests.teleop.rig import (
     ROBOT_SIM,
@@ -84,7 +85,7 @@ def test_recording_keeps_and_discards_episodes(sim, name, tmp_path):
     dataset = Dataset(tmp_path)
     assert [episode["tasks"] for episode in dataset.episodes] == [["Back away"]]
     assert dataset.column("action")[:, 0].min() == pytest.approx(-0.2)
-    assert "1 of 1 episodes replay" in robot_sim("replay", tmp_path, "--verify")
+    assert "1 of 1 episodes replay" in run_in_process("replay", tmp_path, "--verify")
 
 
 @pytest.mark.parametrize(

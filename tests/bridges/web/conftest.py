@@ -16,7 +16,7 @@ ROOM = """
 """
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def served(tmp_path_factory):
     """Give the name of a served Stretch, and the web teleop that is connected to it."""
     folder, name = tmp_path_factory.mktemp("web"), f"test-{secrets.token_hex(4)}"
