@@ -22,6 +22,9 @@ from robot_sim.tasks.variety import require_base, vary_grip
 _ELBOW_ROOM = 0.36  # m around the base's middle, and around the hand, at the start
 _SPOTS = 400
 
+# Making the house is half of a reset, and each copy of an environment begins in the same one.
+_recent_house = functools.lru_cache(maxsize=4)(make_house)
+
 
 class HouseTask(Task):
     """A task in a house. Define `furnish` and `instruct`, not `build_scene` and `randomize`."""
@@ -45,7 +48,8 @@ class HouseTask(Task):
 
     def build_scene(self, draws: Draws) -> mujoco.MjSpec:
         seeds = house_seeds(draws.seed)
-        made = functools.cache(lambda seed: make_house(seed, self.rooms))
+        rooms = tuple(self.rooms) if isinstance(self.rooms, list) else self.rooms
+        made = functools.partial(_recent_house, rooms=rooms)
         choice = DiscreteUniformDistribution(name="house", low=seeds[0], high=seeds[-1])
         self.house = made(draws.sample(choice, until=lambda v: self.suits(made(v.item()))).item())
         if not self.suits(self.house):
