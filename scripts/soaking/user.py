@@ -60,6 +60,7 @@ def tab(address: str) -> None:
     signal.signal(signal.SIGINT, lambda *_: sys.exit())
     with Tab(address, f"process{os.getpid()}") as page:
         page.send("take_control")
+        page.wait_for_states(5)  # a key that is already held when the driver changes is ignored
         page.input = {"held": ["q"]}
         signal.pause()
 
