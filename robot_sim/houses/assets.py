@@ -96,12 +96,12 @@ def _settings(group: Path, mesh: Path) -> Settings:
         try:
             values |= tomllib.loads(file.read_text("utf-8-sig"))
             Settings.model_validate(values)
-        except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-            raise ModelError(f"Cannot read {file}: {error}.") from None
         except ValidationError as error:
             first = error.errors()[0]
             raise ModelError(
                 f"{file} has a wrong `{first['loc'][0]}`: {first['msg']}. The settings are "
                 f"{', '.join(Settings.model_fields)}."
             ) from None
+        except (OSError, RecursionError, ValueError) as error:
+            raise ModelError(f"Cannot read {file}: {error}.") from None
     return Settings.model_validate(values)

@@ -150,7 +150,8 @@ def test_a_houses_assets(tmp_path, name):
     }
     folders = dict.fromkeys(good, "things/box") | {"red.png": "textures/wood"}
     paths = {key: write(tmp_path / "mine" / folders[key] / key, good[key]) for key in good}
-    contents = [good[name], b"\xff\0", *mutations.of_bytes(paths[name].read_bytes(), 8)]
+    contents = [good[name], b"\xff\0", "size = " + "[" * 2000, "size = " + "9" * 5000]
+    contents += mutations.of_bytes(paths[name].read_bytes(), 8)
     if isinstance(good[name], str):
         contents += mutations.of_words(good[name], 8)
     found, refusals = file_outcomes(lambda: read_assets(tmp_path / "mine"), paths[name], contents)
