@@ -101,11 +101,20 @@ def test_the_doctor_says_what_will_be_used(tmp_path, monkeypatch):
         (("run", "gone.xml", "--robot", "stretch4"), "gone.xml does not exist"),
     ],
 )
-def test_a_mistake_gets_one_line_and_no_traceback(tmp_path, args, words):
-    result = robot_sim(*args, cwd=tmp_path)
-    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert words in result.stderr
+def test_a_mistake_is_an_error_of_one_line(tmp_path, monkeypatch, args, words):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(cli.app, args)
+    assert isinstance(result.exception, RobotSimError)
+    (line,) = str(result.exception).splitlines()
+    assert words in line
+    assert result.stderr == ""
     assert not list(tmp_path.iterdir())
+
+
+def test_an_error_is_printed_without_a_traceback(tmp_path):
+    result = robot_sim("demo", "--scene", "gone.xml", cwd=tmp_path)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "gone.xml does not exist" in result.stderr
 
 
 @pytest.mark.parametrize(
