@@ -26,7 +26,7 @@ from robot_sim.simulation.connection import Connection
 from robot_sim.tasks.registration import register_environments as _register_environments
 from robot_sim.teleop import GamepadTeleop, KeyboardTeleop
 
-__version__ = "0.1.0"  # the package's metadata takes its version from here
+__version__ = "0.2.0"  # the package's metadata takes its version from here
 
 _keep_old_paths()
 _register_environments()
