@@ -425,7 +425,7 @@ def test_a_scene_gains_and_loses_joints_with_its_bodies():
 
 
 def test_the_bridge_says_that_it_ends_when_its_simulator_stalls_or_diverges(monkeypatch):
-    monkeypatch.setattr("robot_sim.service.link.DEADLINE", 1.0)
+    monkeypatch.setattr("robot_sim.service.manager_client.DEADLINE", 1.0)
     text = """<mujoco><worldbody><body><joint name="j"/><geom size=".01"/></body></worldbody>
     <actuator><motor name="m" joint="j" gear="1e9"/></actuator></mujoco>"""
     with Simulator(mujoco.MjSpec.from_string(text)) as sim:
