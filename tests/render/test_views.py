@@ -230,7 +230,7 @@ def test_outputs_that_do_not_fit_are_refused(backend):
     model, data = load(SCENES["primitives"])
     view = View(0, PINHOLE, "depth")
     with closing(backend(model)) as renderer:
-        for output in (view.empty()[1:], view.empty().astype(float), view.empty()[::-1]):
+        for output in (view.empty()[1:], np.zeros(view.shape), view.empty()[::-1]):
             with pytest.raises(InvalidValueError, match="C-contiguous float32"):
                 renderer.render(data, [view], [output])
         with pytest.raises(InvalidValueError, match="1 views but 0 outputs"):

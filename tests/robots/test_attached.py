@@ -122,7 +122,8 @@ def test_a_urdf_is_known_by_its_content(tmp_path):
     (file := tmp_path / "arm.xml").write_text(ARM.read_text())
     sim = Simulation(floor(), robots={"arm": RobotSpec(file, position=(2, 0, 1))})
     assert sim.action_space.names == ("waist", "shoulder", "elbow")
-    sim.add_body("ball", LINK.format('<sphere radius=".1"/>', ""), (0, 0, 0.5))
+    with pytest.warns(UserWarning, match="missing mass"):
+        sim.add_body("ball", LINK.format('<sphere radius=".1"/>', ""), (0, 0, 0.5))
     sim.step(1)
     assert sim.get_body_pose("ball")[0][2] == pytest.approx(0.1, abs=0.005)
 

@@ -63,7 +63,9 @@ class Seat:
     def take(self, visitor: Visitor) -> None:
         with self._lock:
             self._let_go()
-            self._reading.keys.lost_focus = True
+            # A driver who reconnects may keep holding keys. Any other tab must let go first.
+            is_same_tab = self.driver is not None and self.driver.name == visitor.name
+            self._reading.keys.lost_focus |= not is_same_tab
             self.driver, self._heard_at = visitor, time.monotonic()
             self.epoch += 1
 

@@ -26,7 +26,8 @@ def browser(served, tmp_path_factory):
 def page(browser, sim):
     page, _ = browser
     eventually(lambda: says(page, "Driving") and page.value("!!document.querySelector('.tile')"))
-    return page
+    yield page
+    page.key("keyUp", *W)  # or one failure would fail the tests after it
 
 
 def says(page, text):

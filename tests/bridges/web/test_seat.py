@@ -25,6 +25,16 @@ def test_the_driver_keeps_control_when_a_watcher_reconnects_first(seat):
     assert seat.driver is reloaded
 
 
+@pytest.mark.parametrize(("tab", "must_let_go"), [("driver", False), ("reloaded", True)])
+def test_a_held_key_counts_again_however_soon_the_same_tab_reports_it(seat, tab, must_let_go):
+    seat.leave(seat.driver)
+    seat.read()
+    seat.arrive(visitor := Visitor(tab))
+    seat.receive(visitor, Input(type="input", epoch=seat.epoch, held=("w",)))
+    keys = seat.read().keys
+    assert (keys.held, keys.lost_focus) == ({"w"}, must_let_go)
+
+
 def test_a_key_is_reported_as_ignored_however_long_the_stall_was(seat):
     late = Input(type="input", epoch=seat.epoch - 1)
     seat.receive(seat.driver, late.model_copy(update={"pressed": ("z",)}))
