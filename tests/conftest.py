@@ -37,9 +37,12 @@ def pytest_report_header(config):
 
 
 def pytest_sessionstart(session):
-    """Compile the controllers once, and not in each worker, or in a test that reads stderr."""
+    """Compile the kernels once, and not in each worker, or in a test that reads stderr."""
     if not hasattr(session.config, "workerinput"):
-        Simulation(robots={"robot": "stretch4"}).stop()
+        cameras = [] if session.config.option.file_or_dir else ["overview"]
+        with Simulation(None, cameras, robots={"robot": "stretch4"}) as sim:
+            if cameras:
+                sim.pull_camera_data()
 
 
 @pytest.fixture

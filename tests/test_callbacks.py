@@ -60,6 +60,7 @@ def test_compiling_and_storing_give_the_same_with_a_callback_and_never_call_it(l
     assert not given
 
 
+@pytest.mark.slow
 def test_first_uses_in_a_process_work_with_every_callback_set():
     code = f"""
 import mujoco, sys

@@ -33,6 +33,7 @@ def frames_of(path):
         yield from (frame.to_ndarray(format="rgb24") for frame in film.decode(video=0))
 
 
+@pytest.mark.slow
 def test_the_demo_films_the_cube_arriving(tmp_path):
     result = robot_sim("demo", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
@@ -46,6 +47,7 @@ def test_the_demo_films_the_cube_arriving(tmp_path):
     assert columns[-1].mean() < columns[0].mean() - 60, "the cube ends further to the left"
 
 
+@pytest.mark.slow
 def test_the_demo_fails_if_the_cube_does_not_arrive(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("robot_sim.demo.cube._MAIN_SIZE", (64, 48))  # nobody watches this one
@@ -57,6 +59,7 @@ def test_the_demo_fails_if_the_cube_does_not_arrive(tmp_path, monkeypatch):
     assert (result.exit_code, "did NOT arrive" in result.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_export_writes_a_model(tmp_path):
     result = robot_sim("export", "out", "--tool", "pg4", cwd=tmp_path)
     model = mujoco.MjModel.from_xml_path(str(tmp_path / result.stdout.strip()))
@@ -78,6 +81,7 @@ def test_every_option_and_argument_has_help():
     assert bare == []
 
 
+@pytest.mark.slow
 def test_the_doctor_says_what_will_be_used(tmp_path, monkeypatch):
     (rival := tmp_path / "opencv_python_headless-4.9.dist-info").mkdir()
     (rival / "METADATA").write_text("Name: opencv-python-headless\nVersion: 4.9\n")
@@ -111,6 +115,7 @@ def test_a_mistake_is_an_error_of_one_line(tmp_path, monkeypatch, args, words):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_an_error_is_printed_without_a_traceback(tmp_path):
     result = robot_sim("demo", "--scene", "gone.xml", cwd=tmp_path)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
@@ -140,6 +145,7 @@ def test_a_mistaken_robot_or_start_is_named(options, words):
         SimulatorOptions(**options).config()
 
 
+@pytest.mark.slow
 def test_robots_of_each_source_are_served_at_their_starts_and_driven_by_name(tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(
         "from robot_sim import RobotSpec\n"

@@ -23,6 +23,7 @@ def blocks_of(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [each for each in PAGES if blocks_of(each)], ids=lambda p: p.name)
 def test_the_code_runs(page, tmp_path, request):
     environment = (
@@ -51,6 +52,7 @@ def test_the_readme_lists_every_page_once():
     assert sorted(ROOT / each for each in listed) == sorted(ROOT.glob("docs/**/*.md"))
 
 
+@pytest.mark.slow
 def test_the_command_the_module_and_the_metadata_give_one_version():
     printed = subprocess.check_output([sys.executable, "-m", "robot_sim", "--version"], text=True)
     assert printed == f"robot-sim {robot_sim.__version__}\n"

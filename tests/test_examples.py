@@ -50,12 +50,14 @@ def test_any_robot():
     assert Path("gust.mp4").stat().st_size > 1000
 
 
+@pytest.mark.slow
 def test_custom_robot():
     output = output_of("custom_robot", without_display())
     assert numbers("x = #, y = # m", output) == pytest.approx([0.2, -1.2], abs=0.005)
     assert numbers("lift is at # m", output) == pytest.approx([1.0], abs=0.01)
 
 
+@pytest.mark.slow
 def test_custom_sensor():
     seconds, force = numbers(
         "after # s, with up to # N", output_of("custom_sensor", without_display())
@@ -64,10 +66,12 @@ def test_custom_sensor():
     assert force > 5
 
 
+@pytest.mark.slow
 def test_custom_task():
     assert "Success." in output_of("custom_task", without_display())
 
 
+@pytest.mark.slow
 def test_train_policy():
     """The whole loop in small: the policy learns a task whose goal only its camera tells."""
     require(importlib.util.find_spec("torch"), "needs PyTorch")
@@ -87,23 +91,27 @@ def test_train_policy():
     assert "12 of 12 episodes succeeded" in output
 
 
+@pytest.mark.slow
 def test_draw_circles():
     radii = numbers("# to # mm", output_of("draw_circles", without_display()))
     assert radii == pytest.approx([100, 100], abs=3)
 
 
+@pytest.mark.slow
 def test_laser_scan():
     output = output_of("laser_scan", without_display())
     assert output.count("#") > 50
     assert numbers("wall is # m", output) == pytest.approx([0.5], abs=0.02)
 
 
+@pytest.mark.slow
 def test_satellite():
     output = output_of("satellite", without_display())
     assert numbers("points #°", output)[0] < 1
     assert numbers("added # m/s", output) == pytest.approx([10 * 5 / 50], abs=0.02)
 
 
+@pytest.mark.slow
 def test_camera_feeds(display):
     screen = Screen(display)
     with Program(*command("camera_feeds"), env=display) as program:
@@ -113,6 +121,7 @@ def test_camera_feeds(display):
         assert "Traceback" not in program.output
 
 
+@pytest.mark.slow
 def test_keyboard_teleop():
     with Terminal(*command("keyboard_teleop")) as terminal:
         terminal.says("forward, back")
@@ -123,6 +132,7 @@ def test_keyboard_teleop():
         assert numbers("x = # m", terminal.output)[0] <= -0.1
 
 
+@pytest.mark.slow
 def test_gamepad_teleop():
     python, script = command("gamepad_teleop")
     with Program(
@@ -142,9 +152,11 @@ def test_gamepad_teleop():
         assert program.exit_code() == 0
 
 
+@pytest.mark.slow
 def test_world_frames(display):
     output_of("world_frames", display)
 
 
+@pytest.mark.slow
 def test_threaded_scene(display):
     output_of("threaded_scene", display)

@@ -7,6 +7,7 @@ from robot_sim.planning.motion import MotionFailed, standing_still
 from tests.test_cli import frames_of
 
 
+@pytest.mark.slow
 def test_the_errand_is_from_another_room_and_a_failure_is_filmed_and_told(tmp_path, monkeypatch):
     """A whole errand is run by the expert of fetch_object."""
 

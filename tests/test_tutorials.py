@@ -29,6 +29,7 @@ MAY_DIFFER = "your numbers may differ"
 SCREENSHOTS = {"report.png"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/tutorials/*.md")), ids=lambda p: p.stem)
 def test_a_reader_gets_what_the_tutorial_shows(page, tmp_path):
     text, folder, printed = page.read_text(), tmp_path, None

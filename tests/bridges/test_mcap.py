@@ -59,6 +59,7 @@ def dataset(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_bag_has_the_episodes(dataset, tmp_path):
     replay(dataset, "--mcap", file := tmp_path / "all.mcap")
     assert list(tmp_path.iterdir()) == [file]
@@ -96,6 +97,7 @@ def test_the_bag_has_the_episodes(dataset, tmp_path):
     assert depth[round(pixel[1]), round(pixel[0])] == pytest.approx(ball[2] - 0.02, abs=0.005)
 
 
+@pytest.mark.slow
 def test_chosen_episodes_and_refusals(dataset, tmp_path):
     replay(dataset, "--mcap", file := tmp_path / "one.mcap", "--episodes", "1")
     assert [json.loads(e.data)["index"] for e in read_bag(file)[0]["/robot_sim/episode"]] == [1]
@@ -121,6 +123,7 @@ def test_the_first_release_gets_todays_sign_of_the_roll(tmp_path):
     assert rolls == pytest.approx(-stored, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_several_robots_have_namespaces(tmp_path):
     robots = {name: RobotSpec(read.CRANE, position=(x, 0, 0)) for x, name in enumerate("ab")}
     with jobs_in_process(), Simulation(read.YARD, robots=robots) as sim:

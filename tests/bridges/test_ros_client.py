@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 ROS_PYTHON = ROOT / "scripts" / "ros_python.sh"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("checks", ["served", "own"])
 def test_with_a_real_client(checks):
     trial = subprocess.run([ROS_PYTHON, "-c", ""], capture_output=True, text=True)

@@ -52,6 +52,7 @@ class Tensor:
         self.tolist = lambda: value
 
 
+@pytest.mark.slow
 def test_the_only_robot_takes_the_clients_own_calls_and_its_own(sim):
     (robot,) = sim.robots.values()
     sim.move_to("lift", 0.8)
@@ -164,6 +165,7 @@ def test_a_subscription_has_what_a_pull_at_that_instant_has(sim):
     assert np.array_equal(*(each.get_camera_data("ceiling") for each in (frames, now.cameras)))
 
 
+@pytest.mark.slow
 def test_a_body_is_added_and_removed_while_motions_go_on(sim):
     def run(with_ball):
         sim.reset()
@@ -191,6 +193,7 @@ def test_a_body_is_added_and_removed_while_motions_go_on(sim):
         sim.add_body("door", BALL, (0, 0, 5))
 
 
+@pytest.mark.slow
 def test_a_state_brings_back_the_bodies_that_it_had_to_the_same_bits(sim):
     without = sim.get_state()
     sim.add_body("ball", BALL, (3, 3, 1))

@@ -47,6 +47,7 @@ def tip(sim):
     return sim.get_ee_pose()[:3, 3]
 
 
+@pytest.mark.slow
 def test_a_served_arm_that_is_placed_and_turned_takes_the_closed_forms_angles():
     with little_arm(kind=Simulator, position=(1, 2, 0.5), heading=2.0) as sim:
         sim.start(headless=True, lockstep=True)

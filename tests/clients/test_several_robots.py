@@ -46,6 +46,7 @@ def sim(started):
     return started
 
 
+@pytest.mark.slow
 def test_each_robot_takes_its_own_commands_by_its_own_names(sim):
     helper, twin, elder, arm = sim.robots.values()
     helper.base.translate_by(0.3)
@@ -138,6 +139,7 @@ def test_a_state_still_restores_once_the_scene_has_another_robot():
             bare.set_state(state)
 
 
+@pytest.mark.slow
 def test_a_torque_driven_robot_holds_its_home_and_follows_a_trajectory(tmp_path):
     robot = mujoco.MjSpec.from_string("""<mujoco><worldbody><geom type="plane" size="1 1 1"/>
       <body><joint name="swing" axis="0 1 0"/>

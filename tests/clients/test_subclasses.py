@@ -29,6 +29,7 @@ def sim():
         yield sim
 
 
+@pytest.mark.slow
 def test_a_subclass_keeps_its_own_attributes_and_overrides(sim):
     sim.connection = "mine"
     sim.lift.move_to(0.7)

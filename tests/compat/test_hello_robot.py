@@ -73,6 +73,7 @@ def test_the_module_trees_have_the_names(package):
         assert set(names.split()) <= set(found)
 
 
+@pytest.mark.slow
 def test_importing_writes_nothing_and_loads_nothing_heavy(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     code = (
@@ -100,6 +101,7 @@ def test_each_class_is_the_robot_that_it_is_there():
     assert config.get_base_motion_limits() == ((0.3, 0.25), (2.0, 2.0))
 
 
+@pytest.mark.slow
 def test_ours_stands_where_the_scenes_own_stretch_stood(third):
     third.reset()
     assert third.get_base_pose() == pytest.approx((1, 2, np.pi / 2), abs=1e-3)
@@ -110,6 +112,7 @@ def test_ours_stands_where_the_scenes_own_stretch_stood(third):
     assert mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_MESH, "mast") < 0
 
 
+@pytest.mark.slow
 def test_the_other_robot_in_a_scene_and_a_compiled_one_are_named():
     fourth = makers_scene("stretch4", "lift_link", "lift_joint")
     assert stretch4_mujoco.Stretch4MujocoSimulator(fourth).model.tendon("stretch4/arm")
@@ -162,6 +165,7 @@ def test_stretch_3s_urdf_model_agrees_with_the_simulator(third):
             assert model.get_transform(cfg, link) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_stretch_4s_files_urdf_model_and_points():
     new, camera = stretch4_mujoco.Stretch4MujocoSimulator, cameras4.StretchCameras(16)
     scene = stretch4_mujoco.models_path / "scene_stretch4.xml"
@@ -190,6 +194,7 @@ def test_stretch_4s_files_urdf_model_and_points():
     assert np.mean(np.abs(heights) < 0.002) > 0.7  # the floor, but for the fingers
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_loop_that_swallows_every_exception():
     code = f"""
 import mujoco, signal

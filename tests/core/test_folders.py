@@ -10,6 +10,7 @@ from tests.support import python
 BUSY = DatasetError("busy")
 
 
+@pytest.mark.slow
 def test_a_forked_child_neither_frees_the_lock_nor_keeps_it_after_its_parent(tmp_path):
     script = """
     import os, sys, time

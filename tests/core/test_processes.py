@@ -1,5 +1,7 @@
 """Interpreters start whatever has become of the host's path and working folder."""
 
+import pytest
+
 from robot_sim.core.processes import exit_status, run_python, spawn
 from tests.support import python
 
@@ -20,6 +22,7 @@ WITHOUT_A_FOLDER = """
 """
 
 
+@pytest.mark.slow
 def test_a_simulator_and_a_worker_start_after_the_working_folder_was_deleted(tmp_path):
     with python(WITHOUT_A_FOLDER, tmp_path) as process:
         assert process.stdout.read().split() == ["0.1", "2"]

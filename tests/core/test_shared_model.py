@@ -51,6 +51,7 @@ def test_the_model_that_it_was_made_of_is_restored_too(original):
     assert not ModelEdits.between(original, model).fields
 
 
+@pytest.mark.slow
 def test_an_array_outlives_its_model_and_then_the_memory_is_returned(original):
     process, shared = psutil.Process(), SharedModel(original)
     texture = shared.copy().tex_data

@@ -34,6 +34,7 @@ def asleep(sim):
     return sum(each >= 0 for each in sim.get_state()._fields.get("asleep", ()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["", 'integrator="implicitfast" cone="elliptic"'])
 def test_every_state_goes_on_with_the_same_bits(option):
     with Simulation(cluttered(option)) as sim, Simulation(cluttered(option)) as other:

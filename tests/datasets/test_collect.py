@@ -48,6 +48,7 @@ def launch(*args):
     )
 
 
+@pytest.mark.slow
 def test_features_have_the_stretch_4_names_and_upright_frames(dataset):
     features = dataset.info["features"]
     assert features["action"]["names"] == features["observation.state"]["names"]
@@ -137,6 +138,7 @@ def test_a_policy_sees_pictures_and_its_failures_can_be_kept(tmp_path):
     assert np.diff(dataset.column("sim_time", 0)) == pytest.approx(0.05)
 
 
+@pytest.mark.slow
 def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tmp_path):
     config = CollectConfig(task=QUICK, robot="tests.datasets.quick:WITH_A_CLOCK", action_noise=1)
     list(collect(config, spec := DatasetSpec(cameras=()), tmp_path, 1))
@@ -157,6 +159,7 @@ def test_without_cameras_rows_have_the_state_and_noise_leaves_the_label_clean(tm
         next(collect(CollectConfig(task=QUICK), spec, tmp_path, 2))
 
 
+@pytest.mark.slow
 def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, tmp_path):
     rng = np.random.default_rng(0)
     for ending in (signal.SIGKILL, signal.SIGINT):
@@ -178,6 +181,7 @@ def test_kills_and_ctrl_c_resume_to_the_same_bytes(collected, dataset, command, 
     assert f"Failed attempts: {attempts - 8}, left out" in summary
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_the_run_resumes(collected, command, tmp_path):
     run_in_process(*command, "--out", tmp_path, "--workers", 1, "--episodes", 2)
 
@@ -198,6 +202,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(collected, command, tmp_path):
     assert contents_of(tmp_path) == contents_of(collected)
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(collected, command, tmp_path):
     with (
         local_cluster(workers=2) as cluster,
@@ -209,6 +214,7 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(collected, command,
     assert contents_of(tmp_path) == contents_of(collected)
 
 
+@pytest.mark.slow
 def test_other_settings_a_second_writer_and_strangers_files_are_refused(copy, command, tmp_path):
     before = contents_of(copy)
     with pytest.raises(DatasetError, match="seed 3, not 4"):
@@ -257,6 +263,7 @@ def test_a_mistake_is_named_before_any_folder_is_made(tmp_path, config, spec, wo
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_policys_bad_action_is_named(tmp_path):
     with pytest.raises(ValueError, match="action must be 9 numbers, got 3"):
         list(
@@ -269,6 +276,7 @@ def test_a_policys_bad_action_is_named(tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_a_task_that_was_edited_does_not_resume(tmp_path, monkeypatch):
     config, spec = CollectConfig(task="tests.datasets.quick:Stretch"), DatasetSpec(cameras=())
     list(collect(config, spec, tmp_path, 1))

@@ -16,6 +16,7 @@ QUICK = CollectConfig(task="tests.datasets.quick:Stretch")
 SMALL = DatasetSpec(cameras=("head_left", "gripper"), size=(96, 64), shadows=False)
 
 
+@pytest.mark.slow
 def test_the_stretch_4_layout_has_its_features_crops_units_and_codec(tmp_path):
     for name, counts in (("whole", [2]), ("resumed", [1, 2])):
         for count in counts:

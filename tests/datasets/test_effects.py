@@ -51,6 +51,7 @@ def pictures_of(folder):
     return {k: v for k, v in contents_of(folder).items() if k.startswith(("videos", "data"))}
 
 
+@pytest.mark.slow
 def test_replay_adds_and_removes_effects_to_the_bit(varied, plain, tmp_path):
     run("replay", plain, "--effects", EFFECTS, "--out", tmp_path / "added")
     run("replay", varied, "--effects", "plain", "--out", tmp_path / "removed", "--verify")
@@ -59,6 +60,7 @@ def test_replay_adds_and_removes_effects_to_the_bit(varied, plain, tmp_path):
     assert Layout(tmp_path / "added").read_settings().spec.effects == CameraEffects.parse(EFFECTS)
 
 
+@pytest.mark.slow
 def test_an_episode_does_not_depend_on_those_that_its_worker_drew_before(varied, tmp_path):
     layout = Layout(varied)
     spec = layout.read_settings().spec
@@ -85,6 +87,7 @@ def test_labels_tell_the_jittered_lens_and_pose(varied, plain, camera):
     assert max(off) > 3
 
 
+@pytest.mark.slow
 def test_evaluation_shows_a_policy_its_datasets_pictures(varied, tmp_path):
     layout, conditions = Layout(varied), conditions_for(dataset=varied)
     assert conditions.effects == CameraEffects.parse(EFFECTS)
@@ -105,6 +108,7 @@ def test_evaluation_shows_a_policy_its_datasets_pictures(varied, tmp_path):
     assert json.loads(report.read_text())["effects"]["noise"] == 3
 
 
+@pytest.mark.slow
 def test_demonstrations_serve_a_collection_with_other_effects(varied, plain):
     for source, effects in ((varied, None), (plain, "distractors=1")):
         with TaskRollout(TASK, fps=5, effects=effects) as rollout:
@@ -116,6 +120,7 @@ def test_demonstrations_serve_a_collection_with_other_effects(varied, plain):
             assert ModelEdits.between(stored, model).fields == {}
 
 
+@pytest.mark.slow
 def test_a_dataset_of_format_1_takes_every_effect(tmp_path):
     old = stored_dataset("format_1", tmp_path / "old")
     run("replay", old, "--effects", "randomized", "--out", tmp_path / "new")
@@ -143,6 +148,7 @@ SWEEPER = """<mujoco><worldbody>
 POST = '<mujoco><worldbody><body><geom type="box" size=".3 .1 .1"/></body></worldbody></mujoco>'
 
 
+@pytest.mark.slow
 def test_distractors_keep_clear_of_all_that_moves_or_appears_later(tmp_path, monkeypatch):
     with (
         Simulation(mujoco.MjSpec.from_string(SWEEPER), ["top"], renderer="cpu") as sim,

@@ -22,6 +22,7 @@ def lengths_and_successes(folder):
     return [(e["length"], bool(e["stats/next.success/max"][0])) for e in Dataset(folder).episodes]
 
 
+@pytest.mark.slow
 def test_a_killed_program_loses_no_frame_and_a_torn_end_only_the_last(tmp_path):
     script = """
     import os, sys
@@ -50,6 +51,7 @@ def test_a_killed_program_loses_no_frame_and_a_torn_end_only_the_last(tmp_path):
     assert inspect(tmp_path).problems == []
 
 
+@pytest.mark.slow
 def test_keep_works_once_with_a_stalled_or_dead_simulator(tmp_path, monkeypatch):
     monkeypatch.setattr("robot_sim.service.manager_client.DEADLINE", 2.0)
     near, far = tmp_path / "near", tmp_path / "far"

@@ -44,6 +44,7 @@ def picks(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_new_episodes_need_no_expert_and_are_the_same_however_they_are_run(picks, tmp_path):
     alone, source = f"{CLUMSY}:PickAlone", Source.of(picks)
     assert collected(tmp_path / "whole", 3, alone, demonstrations=source).failures <= 1
@@ -59,6 +60,7 @@ def test_new_episodes_need_no_expert_and_are_the_same_however_they_are_run(picks
         collected(new.root, 4, alone, demonstrations=Source.of(new.root))
 
 
+@pytest.mark.slow
 def test_pauses_detours_and_a_dropped_cube_are_left_out(tmp_path):
     assert collected(tmp_path, 1, f"{CLUMSY}:PlaceClumsily").frames > 30 * 30
     with TaskRollout("place_in_bowl") as rollout:
@@ -72,6 +74,7 @@ def test_pauses_detours_and_a_dropped_cube_are_left_out(tmp_path):
         assert len(symmetries(rollout.stage, "bowl")) == 72
 
 
+@pytest.mark.slow
 def test_a_push_is_moved_to_the_body_that_the_instruction_names(tmp_path):
     collected(tmp_path, 1, f"{CLUMSY}:Press")
     source = Source.of(tmp_path)
@@ -81,6 +84,7 @@ def test_a_push_is_moved_to_the_body_that_the_instruction_names(tmp_path):
     assert len(set(pressed)) == 2
 
 
+@pytest.mark.slow
 def test_sources_that_cannot_serve_are_refused(picks, tmp_path):
     with pytest.raises(DatasetError, match="is not a dataset"):
         Source.of(tmp_path)

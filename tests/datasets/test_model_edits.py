@@ -54,6 +54,7 @@ def check_poster(image, instruction):
     assert height == pytest.approx(len(image) * 0.25 / np.tan(np.radians(fovy) / 2), abs=3)
 
 
+@pytest.mark.slow
 def test_textures_and_lenses_reach_pictures_datasets_and_replays(tmp_path):
     spec = DatasetSpec(cameras=("front",), size=(96, 96), shadows=False)
     list(collect(CollectConfig(task=f"{__name__}:Poster"), spec, tmp_path / "made", 4))

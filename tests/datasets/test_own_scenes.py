@@ -56,6 +56,7 @@ def made(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_dataset_has_each_scene_and_stores_each_asset_once(made):
     check_episodes(made, 8)
     assert all(replay._verify_episode(Layout(made), "scene", n).outcome == "same" for n in range(8))
@@ -64,6 +65,7 @@ def test_a_dataset_has_each_scene_and_stores_each_asset_once(made):
     assert len(list(made.glob("robot_sim/assets/*"))) == len(shelves.POSTERS)
 
 
+@pytest.mark.slow
 def test_a_redrawn_dataset_is_whole_and_labels_every_jar(made, tmp_path):
     list(replay.redraw(made, tmp_path / "new", SPEC, labels=True))
     check_episodes(tmp_path / "new", 8)
@@ -72,6 +74,7 @@ def test_a_redrawn_dataset_is_whole_and_labels_every_jar(made, tmp_path):
         next(collect(CollectConfig(task=TASK), SPEC, tmp_path / "other", 1, labels=True))
 
 
+@pytest.mark.slow
 def test_a_changed_asset_is_noticed(made, tmp_path):
     layout = Layout(shutil.copytree(made, tmp_path / "copy"))
     for asset in layout.ours.glob("assets/*"):
@@ -80,6 +83,7 @@ def test_a_changed_asset_is_noticed(made, tmp_path):
         replay._verify_episode(layout, "scene", 0)
 
 
+@pytest.mark.slow
 def test_an_edited_task_does_not_resume(made, monkeypatch):
     monkeypatch.setitem(shelves.POSTERS, "red", (200, 0, 0))
     monkeypatch.setitem(shelves.POSTERS, "blue", (0, 0, 200))
@@ -107,6 +111,7 @@ def test_a_robot_whose_state_would_change_is_refused():
         rollout.reset(0, {"jars": 1 + rollout.stage.model.nq // 7 % 4})
 
 
+@pytest.mark.slow
 def test_copies_of_an_environment_have_its_scene_and_its_bits():
     options = {"task": TASK, "obs_type": "dict", "cameras": ["front"], "camera_size": (32, 32)}
     envs = gym.make_vec("robot_sim/Task-v0", 4, vectorization_mode="vector_entry_point", **options)
@@ -126,6 +131,7 @@ def test_copies_of_an_environment_have_its_scene_and_its_bits():
             np.testing.assert_equal(other, first)
 
 
+@pytest.mark.slow
 def test_teleop_takes_the_simulator_from_scene_to_scene(tmp_path):
     with (
         TaskRollout(TASK) as rollout,

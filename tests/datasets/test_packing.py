@@ -38,6 +38,7 @@ def with_limits(episodes, path, *, videos, **limits):
     return path
 
 
+@pytest.mark.slow
 def test_files_fill_up_in_the_same_way_whenever_a_run_ends(episodes, tmp_path):
     limits = {"DATA_MB": 0.016, "MAX_LOOSE": 5, "_MAX_LISTED": 10, "_GROUP": 50}
     drawn = with_limits(episodes, tmp_path / "drawn", videos=2, **limits)
@@ -56,6 +57,7 @@ def test_files_fill_up_in_the_same_way_whenever_a_run_ends(episodes, tmp_path):
     assert inspect(whole).problems == []
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_leaves_a_dataset_that_opens_and_resumes(episodes, tmp_path):
     settings, _, rendered = episodes  # nothing here reads the scene, which is slow to copy
     drawn = with_limits((settings, b"a scene", rendered), tmp_path / "drawn", videos=2)

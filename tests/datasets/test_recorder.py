@@ -22,6 +22,7 @@ def lockstep():
         yield sim
 
 
+@pytest.mark.slow
 def test_driving_in_real_time_gives_a_dataset_that_replays_exactly(tmp_path):
     with StretchMujocoSimulator(tool_name="pg4") as sim:
         sim.start(headless=True, real_time_factor=3)
@@ -45,6 +46,7 @@ def test_driving_in_real_time_gives_a_dataset_that_replays_exactly(tmp_path):
     assert [verdict.outcome for verdict in replay.verify(tmp_path)] == ["same", "same"]
 
 
+@pytest.mark.slow
 def test_the_recorded_actions_drive_the_robot_the_same_way(lockstep, tmp_path):
     sim = lockstep
     sim.reset()
@@ -73,6 +75,7 @@ def test_the_recorded_actions_drive_the_robot_the_same_way(lockstep, tmp_path):
         sim.step(1 / 30)
 
 
+@pytest.mark.slow
 def test_kept_episodes_survive_a_kill_and_the_next_recorder_finishes_them(lockstep, tmp_path):
     script = """
     import sys
@@ -96,6 +99,7 @@ def test_kept_episodes_survive_a_kill_and_the_next_recorder_finishes_them(lockst
     assert inspect(tmp_path).problems == []
 
 
+@pytest.mark.slow
 def test_mistakes_are_named(lockstep, tmp_path):
     with pytest.raises(KeyError, match="nose"):
         Recorder(lockstep, tmp_path, "Look", cameras=["nose"])
@@ -115,6 +119,7 @@ def test_mistakes_are_named(lockstep, tmp_path):
         recorder.start()
 
 
+@pytest.mark.slow
 def test_an_episode_that_could_not_be_written_can_be_kept_from_teleop(lockstep, tmp_path):
     with Recorder(lockstep, tmp_path, "Wait", **SMALL) as recorder:
         recorder.start()
@@ -139,6 +144,7 @@ def slider(name="slider"):
     )
 
 
+@pytest.mark.slow
 def test_litter_odd_bytes_and_odd_names_lose_nothing(tmp_path):
     for name in (".gitkeep", "Desktop.ini", "._.DS_Store", "robot_sim/.DS_Store"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -158,6 +164,7 @@ def test_litter_odd_bytes_and_odd_names_lose_nothing(tmp_path):
     assert unpack_scene(scene.read_bytes()).body(1).name == "a\x1bé"
 
 
+@pytest.mark.slow
 def test_a_forked_child_leaves_the_recording_and_the_folder_to_its_parent(tmp_path):
     script = """
     import os, sys

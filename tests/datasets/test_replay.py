@@ -28,6 +28,7 @@ def edit_episode(folder, index, change):
     log.path.write_bytes(zip_bytes(unzip_bytes(log.path.read_bytes()) | changed))
 
 
+@pytest.mark.slow
 def test_verify_finds_the_same_bits_and_notices_the_smallest_change(copy):
     def nudge(episode):
         action = episode.log.commands[4][2][0]
@@ -42,6 +43,7 @@ def test_verify_finds_the_same_bits_and_notices_the_smallest_change(copy):
     assert "Episode 6 is unverifiable: it was made with MuJoCo 4.0.0" in said
 
 
+@pytest.mark.slow
 def test_drawing_again_with_the_same_settings_gives_the_same_files(collected, tmp_path):
     said = run_in_process("replay", collected, "--verify", "--out", tmp_path, "--workers", 1)
     assert "8 of 8" in said
@@ -49,6 +51,7 @@ def test_drawing_again_with_the_same_settings_gives_the_same_files(collected, tm
     assert [name for name in old if old[name] != new[name]] == ["robot_sim/dataset.json"]
 
 
+@pytest.mark.slow
 def test_other_cameras_sizes_and_light_also_after_mujoco_has_changed(collected, copy, tmp_path):
     def from_another_version(episode):
         episode.edits.fields["dof_M0"] = [10**6], [0.0]  # derived fields may have any layout there
@@ -68,6 +71,7 @@ def test_other_cameras_sizes_and_light_also_after_mujoco_has_changed(collected, 
         assert dim == pytest.approx(bright / 2, abs=6)
 
 
+@pytest.mark.slow
 def test_relighting_follows_its_seed(collected, tmp_path):
     def drawn(seed):
         layout = Layout(collected)
@@ -79,6 +83,7 @@ def test_relighting_follows_its_seed(collected, tmp_path):
     assert drawn(None) == Dataset(collected).frames(GRIPPER, 0).tobytes()
 
 
+@pytest.mark.slow
 def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     said = run_in_process("inspect", collected)
@@ -90,6 +95,7 @@ def test_inspect_summarises_and_draws_a_sheet(collected, tmp_path, monkeypatch):
     assert (walls[:, 0] > walls[:, 2]).tolist() == ["red" in task for task in tasks]
 
 
+@pytest.mark.slow
 def test_the_sheet_has_the_format_of_its_suffix(tmp_path):
     folder = stored_dataset("format_3", tmp_path / "data")
     run_in_process("inspect", folder, "--sheet", sheet := tmp_path / "sheet.jpg")
@@ -150,6 +156,7 @@ def test_a_dataset_of_format_1_opens_whole(format_1, tmp_path):
         )
 
 
+@pytest.mark.slow
 def test_a_state_of_format_1_restores_and_its_commands_run(format_1):
     layout = Layout(format_1)
     episode = Episode.read(layout.log(0))

@@ -29,6 +29,7 @@ def require_same(folder, seen, episode=0):
     return dataset
 
 
+@pytest.mark.slow
 def test_each_robot_by_its_own_name_and_all_together(tmp_path):
     class Height(Sensor):
         name = "height"
@@ -104,6 +105,7 @@ RED = """
 </body></worldbody><actuator><motor name="push" joint="j"/></actuator></mujoco>"""
 
 
+@pytest.mark.slow
 def test_pictures_follow_added_and_removed_bodies_and_the_columns_stay(tmp_path):
     spec, folder = mujoco.MjSpec.from_string(SHELF), tmp_path / "made"
     with Simulation(spec, ["top/view"], camera_size=SIZE, renderer="cpu") as sim:
@@ -145,6 +147,7 @@ def test_pictures_follow_added_and_removed_bodies_and_the_columns_stay(tmp_path)
     assert inspect(folder).problems == []
 
 
+@pytest.mark.slow
 def test_a_served_scene_is_recorded_as_it_was_loaded_and_with_a_local_sensor(tmp_path):
     class Clock(Sensor):
         name = "clock"

@@ -41,6 +41,7 @@ def upgraded(recorded):
     return folder
 
 
+@pytest.mark.slow
 def test_only_the_roll_changes_and_means_the_same_pose_on_todays_robot(recorded, upgraded):
     old, new = Dataset(recorded), Dataset(upgraded)
     for key in ("observation.state", "action"):
@@ -71,12 +72,14 @@ def test_only_the_roll_changes_and_means_the_same_pose_on_todays_robot(recorded,
     assert inspect(upgraded).problems == []
 
 
+@pytest.mark.slow
 def test_upgrading_again_changes_nothing(upgraded):
     times = {path: path.stat().st_mtime_ns for path in upgraded.rglob("*")}
     assert "up to date" in run_in_process("upgrade", upgraded)
     assert {path: path.stat().st_mtime_ns for path in upgraded.rglob("*")} == times
 
 
+@pytest.mark.slow
 def test_an_old_dataset_opens_and_redraws_with_the_right_sign(recorded, upgraded, tmp_path):
     assert "robot-sim upgrade" in inspect(recorded).advice
     list(replay.redraw(recorded, tmp_path, Layout(recorded).read_settings().spec))
@@ -86,6 +89,7 @@ def test_an_old_dataset_opens_and_redraws_with_the_right_sign(recorded, upgraded
     assert inspect(tmp_path).problems == []
 
 
+@pytest.mark.slow
 def test_old_episodes_are_never_called_different(upgraded, monkeypatch):
     layout = Layout(upgraded)
     assert replay._verify_episode(layout, "stretch4", 1).outcome != "different"
@@ -95,6 +99,7 @@ def test_old_episodes_are_never_called_different(upgraded, monkeypatch):
     assert "earlier robot_sim" in verdict.reason
 
 
+@pytest.mark.slow
 def test_a_crash_between_any_two_renames_is_noticed_and_resumes(
     recorded, upgraded, tmp_path, monkeypatch
 ):
@@ -120,6 +125,7 @@ def test_a_crash_between_any_two_renames_is_noticed_and_resumes(
         assert contents_of(each) == contents_of(upgraded), each
 
 
+@pytest.mark.slow
 def test_damage_is_found_before_anything_changes(recorded, tmp_path):
     folder = shutil.copytree(recorded, tmp_path / "torn")
     (video,) = folder.glob("videos/*/*/*")
@@ -130,6 +136,7 @@ def test_damage_is_found_before_anything_changes(recorded, tmp_path):
     assert contents_of(folder) == before | {"robot_sim/lock": b""}
 
 
+@pytest.mark.slow
 def test_a_recorder_extends_it_only_after_the_upgrade(recorded, upgraded, tmp_path):
     old, new = (shutil.copytree(each, tmp_path / each.name) for each in (recorded, upgraded))
     with StretchMujocoSimulator() as sim:
@@ -142,6 +149,7 @@ def test_a_recorder_extends_it_only_after_the_upgrade(recorded, upgraded, tmp_pa
     assert inspect(new).problems == []
 
 
+@pytest.mark.slow
 def test_collect_extends_it_with_todays_robot_unless_the_task_was_edited(tmp_path, monkeypatch):
     folder = stored_dataset("format_1_collected", tmp_path / "old")
     config, spec = (
@@ -183,6 +191,7 @@ def test_a_later_format_opens_and_redraws(name, tmp_path):
     assert (upgrade(folder) is None) == (name == "format_3")
 
 
+@pytest.mark.slow
 def test_a_writer_packs_a_dataset_of_format_2_and_changes_no_value(tmp_path):
     folder = stored_dataset("format_2", tmp_path / "old")
     old, layout = Dataset(folder), Layout(folder)

@@ -48,6 +48,7 @@ def write_checkpoint(folder, root, inputs, rename_map=None):
     return folder
 
 
+@pytest.mark.slow
 def test_data_of_the_same_widths_but_other_columns_is_refused(dataset):
     found = conditions_for(dataset=dataset)
     assert found.action_names[3] == "lift"
@@ -58,6 +59,7 @@ def test_data_of_the_same_widths_but_other_columns_is_refused(dataset):
         Observer("pick_cube", state.with_features({"observation.environment_state": (36,)}))
 
 
+@pytest.mark.slow
 def test_each_way_to_fail_ends_only_its_episode_and_is_named(tmp_path):
     result, output = evaluate(
         tmp_path, "--policy", f"{SUBJECTS}:moody", "--episodes", 10, "--workers", 1
@@ -86,6 +88,7 @@ def test_each_way_to_fail_ends_only_its_episode_and_is_named(tmp_path):
     assert "20.0%, with a 95% interval of 5.7% to 51.0%" in output
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_result_and_videos_as_one_worker(tmp_path, dataset):
     (weights := tmp_path / "chance").write_text("0.5")
     args = ["--policy", f"{SUBJECTS}:Gambler", "--weights", weights, "--action-steps", 2]
@@ -131,6 +134,7 @@ def test_a_policy_sees_what_its_dataset_holds(dataset, tmp_path, has_our_files):
     assert np.array_equal(seen[f"{GRIPPER}_depth"][..., 0], stored.depths(0)[0])
 
 
+@pytest.mark.slow
 def test_a_policy_sees_and_acts_in_the_layout_of_its_dataset(tmp_path):
     options = "--episodes 1 --workers 1 --size 64x64 --layout stretch4"
     run_in_process(

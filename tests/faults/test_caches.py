@@ -2,7 +2,11 @@
 
 import os
 
+import pytest
+
 from tests.support import python
+
+pytestmark = pytest.mark.slow
 
 KERNEL = """
 import os, resource, shutil

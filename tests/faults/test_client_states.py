@@ -109,6 +109,7 @@ class Client(RuleBasedStateMachine):
         assert self.sim.pull_sensor_data().time == status.time
 
 
+@pytest.mark.slow
 def test_any_sequence_of_calls(tmp_path):
     scene = write_scene(tmp_path)
     twin = InProcess(scene)

@@ -77,6 +77,7 @@ def finite_model(path):
     return model
 
 
+@pytest.mark.slow
 def test_urdf(package):
     path = package / "arm.urdf"
     contents = itertools.chain(mutations.of_xml(URDF, 60), mutations.of_bytes(URDF.encode(), 30))
@@ -96,6 +97,7 @@ def test_urdf_as_a_robot(package):
     assert np.isfinite(np.stack(poses)).all()
 
 
+@pytest.mark.slow
 def test_xacro(package):
     """There are few inputs, since each one starts a process."""
     macro = '<xacro:macro name="m" params="n k:=2"><link name="${n}"/></xacro:macro>'

@@ -28,6 +28,7 @@ def resume(folder):
         return writer.episodes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["format_2", "format_3_own_scenes"])
 @pytest.mark.parametrize("use", [inspect, resume])
 def test_each_file_of_a_dataset(tmp_path, name, use):
@@ -48,6 +49,7 @@ def test_each_file_of_a_dataset(tmp_path, name, use):
     assert [each for each in refusals if str(tmp_path) not in each] == []
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("no_workers")
 def test_an_episode_with_a_wrong_header_is_refused_or_replays(tmp_path):
     def headers(log):

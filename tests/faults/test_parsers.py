@@ -25,6 +25,7 @@ STORED = Layout(Path(__file__).parents[1] / "datasets" / "format_1")
 KEYS = b"w\x1b[119u\x1b[119;1:2u\x1b[48;2u\x1b[A\x1bOP\x1b[O\x1b[99;5u\x1b[119;1:3u\x7f\r "
 
 
+@pytest.mark.slow
 def test_keys_do_not_depend_on_how_the_bytes_arrive_and_none_stays_held():
     rng = random.Random(0)
     for data in mutations.of_bytes(KEYS, 400):

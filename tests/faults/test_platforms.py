@@ -35,6 +35,7 @@ print(len(os.listdir(tempfile.gettempdir())))
 """
 
 
+@pytest.mark.slow
 def test_without_linuxs_calls_the_socket_is_a_file_which_goes_even_after_a_kill(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(WITHOUT_LINUX)
     paths = os.pathsep.join([str(tmp_path), str(Path(__file__).parents[2])])
@@ -44,6 +45,7 @@ def test_without_linuxs_calls_the_socket_is_a_file_which_goes_even_after_a_kill(
             assert process.stdout.read().split() == ["0.4", "True", "1", "0"]
 
 
+@pytest.mark.slow
 def test_windows_is_told_to_use_wsl():
     code = """
     import sys, tempfile

@@ -20,11 +20,13 @@ from soaking.watch import Fault, Footprint
 
 
 # tests/service kills owners and starts a crowd; tests/datasets and tests/jobs kill the others.
+@pytest.mark.slow
 @pytest.mark.parametrize(("part", "share"), [("clients", 0.03), ("simulators", 0.06)])
 def test_kills(part, share):
     assert soak.run(part, share, seed=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("part", "share"), [("stalled-simulators", 0.05), ("bodies", 0.02)])
 def test_stalls_and_changes(part, share):
     assert soak.run(part, share, seed=0)
@@ -51,6 +53,7 @@ def test_a_base_that_keeps_turning_is_noticed(monkeypatch):
         assert 0 < bridges.seconds_to_rest(sim) < 2
 
 
+@pytest.mark.slow
 def test_of_many_commands_just_the_one_that_is_dropped_is_missed(tmp_path, monkeypatch):
     move_by, once = Simulator.move_by, threading.Lock()
     monkeypatch.setattr(Simulator, "move_by", lambda *args: once.acquire(False) or move_by(*args))
@@ -58,6 +61,7 @@ def test_of_many_commands_just_the_one_that_is_dropped_is_missed(tmp_path, monke
         commands.flood(800, random.Random(0), tmp_path)
 
 
+@pytest.mark.slow
 def test_a_frame_with_one_row_of_the_step_before_is_noticed(tmp_path, monkeypatch):
     with tally.simulator(tmp_path) as sim:
         sim.start(headless=True, lockstep=True)

@@ -117,6 +117,7 @@ def test_a_light_pull_opens_everything_and_it_stays_where_it_is_left(small):
     np.testing.assert_allclose(data.qpos[places], left, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("robot", ["stretch4", "stretch3"])
 def test_stretch_drives_through_the_door_and_a_saved_state_goes_on_alike(small, robot):
     sim = Simulation(small, robots={robot: robot})
@@ -180,6 +181,7 @@ def digest(model):
     return zlib.crc32(content)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_house_in_any_process_and_by_any_way(small, monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "123")
     other = python("""
@@ -203,6 +205,7 @@ def test_houses_are_stored_with_few_files_which_they_share(small):
     np.testing.assert_allclose(stored.qpos0, small.spec().compile().qpos0, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_house_is_a_scene_by_name():
     class Visit(Task):
         scene = "house:0"

@@ -23,6 +23,7 @@ from tests.jobs.cluster import REPOSITORY, local_cluster
 from tests.support import eventually, is_gone, python
 
 
+@pytest.mark.slow
 def test_a_run_waits_for_workers_uses_them_all_and_outlives_one(tmp_path, capsys):
     with (
         ThreadPoolExecutor(1) as caller,
@@ -45,6 +46,7 @@ def test_a_run_waits_for_workers_uses_them_all_and_outlives_one(tmp_path, capsys
         assert results.result() == list(range(12))
 
 
+@pytest.mark.slow
 def test_jobs_stop_with_their_runner_and_fail_with_their_cluster(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
@@ -93,6 +95,7 @@ def test_jobs_stop_with_their_runner_and_fail_with_their_cluster(tmp_path, monke
     assert "Traceback" not in caplog.text
 
 
+@pytest.mark.slow
 def test_unfit_workers_and_a_frozen_scheduler_are_reported(tmp_path, monkeypatch):
     def run_a_job():
         with open_runner(scheduler=cluster.address) as runner:

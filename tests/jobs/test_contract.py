@@ -18,7 +18,7 @@ from tests.jobs.cluster import local_cluster
 from tests.support import eventually
 
 
-@pytest.fixture(scope="module", params=["local", "dask"])
+@pytest.fixture(scope="module", params=["local", pytest.param("dask", marks=pytest.mark.slow)])
 def runner(request):
     if request.param == "local":
         with open_runner(workers=2) as runner:
@@ -31,6 +31,7 @@ def runner(request):
             yield runner
 
 
+@pytest.mark.slow
 def test_jobs_at_the_same_time_are_in_different_processes(runner, tmp_path):
     pids = set(runner.map_in_order(work.meet, [(tmp_path, 2)] * 2))
     assert len(pids - {os.getpid()}) == 2

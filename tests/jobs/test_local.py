@@ -75,6 +75,7 @@ assert not {{"dask", "distributed"}} & set(sys.modules)
     assert "state is defined in the main script" in refusal
 
 
+@pytest.mark.slow
 def test_workers_start_on_demand_and_end_with_the_block(tmp_path):
     before = set(psutil.Process().children())
     with open_runner(workers=8):
@@ -90,6 +91,7 @@ def test_workers_start_on_demand_and_end_with_the_block(tmp_path):
         runner.submit(abs, 1)
 
 
+@pytest.mark.slow
 def test_a_job_that_always_kills_its_worker_is_given_up_and_others_go_on(tmp_path):
     with open_runner(attempts=2) as runner:
         with pytest.raises(WorkerDiedError, match=r"died 2 times.*signal 9"):
@@ -99,6 +101,7 @@ def test_a_job_that_always_kills_its_worker_is_given_up_and_others_go_on(tmp_pat
     assert not psutil.pid_exists(idle)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "how",
     [
@@ -121,6 +124,7 @@ def test_a_worker_ends_when_its_owner_is_killed(tmp_path, how):
                 os.kill(worker, signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_ctrl_c_reaches_only_the_owner_which_ends_its_workers(tmp_path):
     options = {"cwd": REPOSITORY, "stderr": subprocess.PIPE, "start_new_session": True}
     handler = "\n    import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"

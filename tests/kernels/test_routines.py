@@ -67,6 +67,7 @@ print(*counter.pair, "numba" in sys.modules)
 """
 
 
+@pytest.mark.slow
 def test_a_routine_loads_without_numba_unless_it_is_damaged_or_a_constant_has_changed(tmp_path):
     (tmp_path / "counter.py").write_text(COUNTER)
 

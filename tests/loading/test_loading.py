@@ -352,6 +352,7 @@ def damaged(content, rng):
     return content
 
 
+@pytest.mark.slow
 def test_a_damaged_file_is_refused_by_name_or_read_as_mujoco_reads_it(tmp_path):
     rng, path, original = random.Random(0), tmp_path / "damaged.xml", WORKSHOP.read_bytes()
     refusals, loaded = [], 0

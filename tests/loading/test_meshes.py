@@ -190,6 +190,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         load_model(scene(mesh))
 
 
+@pytest.mark.slow
 def test_the_cache_goes_by_content_and_outlives_damage(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     load_model(mesh := write(tmp_path / "a.ply", files.ply(BOX)))

@@ -341,6 +341,7 @@ def test_numbers_may_have_commas(tmp_path):
         assert load_model(file).body("b").pos.tolist() == [0.5, 0, 1.25]
 
 
+@pytest.mark.slow
 def test_xacro_follows_its_arguments_files_and_variables(tmp_path, monkeypatch):
     home = package(tmp_path / "arm", "arm")
     write(home / "a.stl", STL)

@@ -1,6 +1,10 @@
 """What importing the package costs. Times vary, so these look at what is done."""
 
+import pytest
+
 from tests.support import python
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_plain_simulation_imports_no_houses_and_nothing_heavy():

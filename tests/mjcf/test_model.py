@@ -50,6 +50,7 @@ def test_json_keeps_the_class_of_every_variant():
     assert stored.to_xml() == model.to_xml()
 
 
+@pytest.mark.slow
 def test_a_long_rope_survives_json():
     links = "".join(f'<body name="b{n}" pos="0 0 {n}"><site/>' for n in range(480))
     model = mjcf.Mujoco.from_xml_string(

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import mujoco
+import pytest
 
 from robot_sim import mjcf
 from robot_sim.mjcf.element import Nested
@@ -64,6 +65,7 @@ def test_we_have_every_element_and_attribute_of_the_parser():
         assert many == repeats, path
 
 
+@pytest.mark.slow
 def test_the_generated_files_are_up_to_date():
     script = [sys.executable, ROOT / "scripts" / "generate_mjcf.py", "--check"]
     result = subprocess.run(script, capture_output=True, text=True, check=False)
@@ -130,6 +132,7 @@ def every_attribute():
                 yield path, slot
 
 
+@pytest.mark.slow
 def test_we_take_as_many_numbers_as_the_parser_and_whole_ones_where_it_does():
     wrong, tried = [], 0
     for path, slot in every_attribute():

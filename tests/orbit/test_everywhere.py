@@ -270,6 +270,7 @@ def burn(model, manager, mj_model, mj_data):
     model.record_result("bias", mj_data.sensors.bias("field")[0])
 
 
+@pytest.mark.slow
 def test_trials_draw_a_thrust_and_gain_its_speed(tmp_path):
     config = mojo.MonteCarloConfig(n_trial=3, n_proc=1, time_limit=60)
     assert not mojo.MojoRunner(
@@ -318,6 +319,7 @@ def test_stretch_works_its_lift_at_any_tilt_and_feels_only_thrust():
         assert not model.opt.gravity.any()
 
 
+@pytest.mark.slow
 def test_a_recorded_episode_in_orbit_replays_to_the_bit(file, tmp_path):
     with Simulation(file) as sim, Recorder(sim, tmp_path / "data", "Burn", fps=10) as recorder:
         recorder.start()

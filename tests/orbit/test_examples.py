@@ -56,6 +56,7 @@ def test_slew(example):
     assert 0.002 * np.min(example.speeds, axis=1) == pytest.approx(-coasting, rel=0.02)
 
 
+@pytest.mark.slow
 def test_arm_reach(example):
     data = example.data
     assert example.distances[0] > 1.5
@@ -65,6 +66,7 @@ def test_arm_reach(example):
     assert changed_pixels("arm_reach.mp4") > 1000
 
 
+@pytest.mark.slow
 def test_stretch_reach(example):
     assert example.distances[0] > 0.25
     assert np.linalg.norm(example.data.body("grasp_center_link").xpos - example.GOAL) < 0.03

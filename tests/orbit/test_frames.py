@@ -53,6 +53,7 @@ def test_lvlh_rates_are_derivatives():
     assert_allclose((last[:2] - first[:2]) / 0.02, middle[2:], rtol=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frame", ["ITRS", "TEME"])
 def test_astropy_converts_back_to_what_was_given(frame):
     rng = np.random.default_rng(1)
@@ -128,6 +129,7 @@ def test_without_astropy_the_extra_is_named(monkeypatch):
         OrbitInit(R, V, epoch="2020-01-01")
 
 
+@pytest.mark.slow
 def test_importing_loads_nothing_heavy():
     code = """
         import sys, robot_sim.orbit, robot_sim.planning

@@ -34,6 +34,7 @@ def pictures(settings, *orbits, place="0 0 0"):
         yield renderer.draw(state, [], Overlay(data.component.sky())).astype(int)
 
 
+@pytest.mark.slow
 def test_the_earth_has_its_angular_size_and_turns_under_the_chief():
     # At 11:00 the Sahara is under the Sun, and twelve hours later the Pacific.
     above = 3 * EARTH * np.array([np.cos(0.4), 0, np.sin(0.4)])

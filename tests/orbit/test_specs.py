@@ -247,6 +247,7 @@ def test_wrong_types(tmp_path):
     assert_array_equal(settings.central_body.magnetic_axis, [0, 0, -1])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_a_mangled_block_runs_or_is_refused_in_our_words(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # MuJoCo writes a log

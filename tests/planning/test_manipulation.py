@@ -291,6 +291,7 @@ def test_a_mat_that_does_not_collide_marks_a_place():
     assert_allclose(position(sim, "cube"), (0.3, 0.2, 0.02), atol=0.003)
 
 
+@pytest.mark.slow
 def test_a_bowl_too_wide_for_the_fingers_is_taken_by_its_wall():
     bowl = open_box("bowl", (0.35, 0, 0), 0.06, 0.05).replace(">", "><freejoint/>", 1)
     sim = arm(bowl.replace("<geom", '<geom density="300"'))
@@ -299,6 +300,7 @@ def test_a_bowl_too_wide_for_the_fingers_is_taken_by_its_wall():
     assert_allclose(position(sim, "bowl"), (0.3, 0.2, 0), atol=0.015)
 
 
+@pytest.mark.slow
 def test_stretch_3_stacks_a_block_from_among_clutter():
     cans = [
         loose(f"can{i}", (x, y, TOP + 0.07), '<geom type="cylinder" size=".03 .07"/>')
@@ -314,6 +316,7 @@ def test_stretch_3_stacks_a_block_from_among_clutter():
     assert touched_by("red", seen) == {"robot", "table", "blue"}
 
 
+@pytest.mark.slow
 def test_stretch_takes_things_from_the_floor_and_a_cupboard():
     jar = loose("jar", (-0.1, -1.27, 0.46), '<geom type="cylinder" size=".03 .05"/>')
     sim = stretch(CUPBOARD, jar, cube("block", 0.6, -0.5))
@@ -327,6 +330,7 @@ def test_stretch_takes_things_from_the_floor_and_a_cupboard():
     assert touched_by("robot", seen) == {"block", "jar"}
 
 
+@pytest.mark.slow
 def test_where_there_is_no_way_nothing_moves():
     lid = fixed("lid", (0.3, -0.25, 0.1), box((0.08, 0.08, 0.003)))
     things = cube("shut_in", 0.3, -0.25, 0.006), cube("big", 0, 0.4, half=0.06), cube("far", 2, 0)
@@ -341,6 +345,7 @@ def test_where_there_is_no_way_nothing_moves():
     refuses(sim, "'case'", sim.place, "case")
 
 
+@pytest.mark.slow
 def test_a_thing_that_is_too_heavy_is_reported():
     sim = arm(cube("lead", 0.35, 0).replace("<geom", '<geom mass="8"'))
     with pytest.warns(LimitWarning, match=r"slipped .* weighs 8 kg"):
@@ -348,6 +353,7 @@ def test_a_thing_that_is_too_heavy_is_reported():
     assert position(sim, "lead")[2] < 0.03
 
 
+@pytest.mark.slow
 def test_wrong_arguments_are_named():
     sim = arm(WALL, cube("cube", 0.3, 0.2))
     for error, match, call, argument in [
@@ -366,6 +372,7 @@ def test_wrong_arguments_are_named():
             call(argument)
 
 
+@pytest.mark.slow
 def test_a_lone_point_is_a_target_only_between_pick_and_place():
     sim = arm(cube("cube", 0.35, 0))
     assert sim.pick("cube")
@@ -380,6 +387,7 @@ def test_a_lone_point_is_a_target_only_between_pick_and_place():
     assert_allclose(sim.get_link_pose("foot")[:2, 3], (2, 1))
 
 
+@pytest.mark.slow
 def test_one_of_two_robots_picks_and_places_in_real_time():
     robots = {"left": crane(), "right": crane(position=(0, -0.9, 0))}
     with Simulator(scene(cube("cube", 0.35, -0.9)), robots=robots) as sim:

@@ -66,6 +66,7 @@ def test_an_update_is_the_documented_one(order):
     assert_allclose(planner.action(99), planner.nominal_knots[-1])
 
 
+@pytest.mark.slow
 def test_a_plain_cart_reaches_a_moved_goal_against_an_applied_force():
     planner, data = cart(sigma=0.5, temperature=0.005, low=[-3], high=[3])
     data.mocap_pos[0, 0], data.qfrc_applied = -1, 1.5
@@ -78,6 +79,7 @@ def test_a_plain_cart_reaches_a_moved_goal_against_an_applied_force():
     assert data.qpos[0] == pytest.approx(-1, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_wheel_is_planned_to_stop_a_spin():
     wheel = '<reaction_wheel body="bus" axis="0 0 1" inertia=".1" torque_limit="1"/>'
     model, data = build(BUS, wheel, option='timestep="0.05"')

@@ -52,6 +52,7 @@ def sim(shared):
     return shared
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("robot", ["stretch4", "stretch3"])
 def test_it_passes_a_sill_and_keeps_clear_of_a_table_top_and_a_flat_thing(robot):
     """The base alone would fit between the table's legs."""
@@ -88,6 +89,7 @@ def test_the_arm_stays_out_if_there_is_room_and_a_drive_is_repeatable(sim):
     assert sim.pull_status().arm.pos == pytest.approx(0.1, abs=0.003)
 
 
+@pytest.mark.slow
 def test_a_long_thing_in_the_hand_is_pulled_in_and_kept():
     stand = '<geom type="box" size=".15 .15 .35" pos=".3 1 .35"/>'
     stick = loose("stick", ".3 1 .8", ".02 .02 .1")
@@ -124,6 +126,7 @@ def test_wrong_arguments_raise(sim, arguments):
         sim.navigate_to(**{"x": 0, "y": 0} | arguments)
 
 
+@pytest.mark.slow
 def test_one_robot_drives_around_another():
     places = {"one": (-0.8, -1, 0), "other": (-0.7, 0, 0)}
     robots = {name: RobotSpec("stretch4", position=at) for name, at in places.items()}
@@ -149,6 +152,7 @@ def test_it_goes_around_what_is_put_in_its_way(is_added):
     assert touches.names == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("robot", ["stretch4", "stretch3"])
 def test_the_lidar_map_holds_only_what_the_lidars_see(robot):
     """The goal is behind the wall, and there is a chest beside it."""
@@ -206,6 +210,7 @@ def test_an_interrupted_drive_leaves_the_base_standing(sim, how, monkeypatch):
     assert sim.pull_status().lift.pos == pytest.approx(0.6 if how == "Ctrl-C" else 0.65, abs=0.003)
 
 
+@pytest.mark.slow
 def test_in_real_time_it_is_recorded_and_another_thread_can_stop_it(tmp_path):
     with Simulator(flat(), robots={"robot": "stretch4"}) as sim:
         sim.start(headless=True, real_time_factor=2)

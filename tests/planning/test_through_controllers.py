@@ -64,6 +64,7 @@ def test_a_mocap_target_stays_where_the_state_has_it():
         assert seen[0][:, -1, 1] == pytest.approx(0.01, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_it_drives_stretch_to_a_goal():
     def cost(states, sensors, controls):
         return np.hypot(states[:, :, 1] + 0.2, states[:, :, 2] - 0.1).mean(axis=1)

@@ -50,6 +50,7 @@ def driver(monkeypatch, tmp_path):
     return install
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("platform", ["egl", "osmesa", "glfw", None])
 def test_gl_draws_through_each_platform(gl_status, python, platform):
     prefix = ()
@@ -62,6 +63,7 @@ def test_gl_draws_through_each_platform(gl_status, python, platform):
     assert python("-c", DRAW, prefix=prefix, **chosen) == "gl 2.00 True"
 
 
+@pytest.mark.slow
 def test_auto_passes_over_software_gl(gl_status, monkeypatch):
     require(gl_status["egl"].works, "EGL does not work here")
     monkeypatch.setattr(backends, "may_have_gpu", lambda: True)
@@ -88,6 +90,7 @@ def test_auto_starts_no_process_without_a_gpu(model, monkeypatch):
         assert renderer.name == "cpu"
 
 
+@pytest.mark.slow
 def test_a_driver_that_crashes_is_survived(model, driver):
     driver("import os, signal; os.kill(os.getpid(), signal.SIGKILL)")
     with closing(open_renderer(model, "auto")) as renderer:
@@ -96,6 +99,7 @@ def test_a_driver_that_crashes_is_survived(model, driver):
         open_renderer(model, "gl")
 
 
+@pytest.mark.slow
 def test_a_driver_that_hangs_is_given_up_on(driver):
     driver("import time; time.sleep(600)")
     (status,) = probe_gl(["egl"], timeout=2)

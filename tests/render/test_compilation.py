@@ -4,10 +4,14 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 import robot_sim
 from robot_sim.render import CpuRenderer
 from robot_sim.render.cpu.kernel import draw_tiles
 from tests.render.scenes import SCENES, load
+
+pytestmark = pytest.mark.slow
 
 STATE = """
 import sys; sys.path.insert(0, sys.argv[1])

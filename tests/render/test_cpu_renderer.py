@@ -32,6 +32,7 @@ def test_images_are_the_same_bits_at_any_thread_count(name):
         assert_array_equal(image, first)
 
 
+@pytest.mark.slow
 def test_renderers_on_several_threads_do_not_disturb_each_other():
     loaded = [load(xml) for xml in SCENES.values()]
     with ThreadPoolExecutor(4) as pool:

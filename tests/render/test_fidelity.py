@@ -7,6 +7,8 @@ from robot_sim.render import CpuRenderer
 from tests.render.reference import CASES
 from tests.support import require
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def reference(gl_status, python, tmp_path_factory):

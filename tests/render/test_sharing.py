@@ -46,6 +46,7 @@ def test_a_further_copy_costs_little_memory(loaded):
         assert 1e6 < tracemalloc.get_traced_memory()[0] < 1.6e6
 
 
+@pytest.mark.slow
 def test_copies_that_differ_are_drawn_apart_on_any_thread(loaded):
     models = [copy.copy(loaded[0]) for _ in range(3)]
     models[1].mesh_vert *= 0.5

@@ -83,6 +83,7 @@ def lit_pixels(lens):
     return np.hypot(x, y * lens.fx / lens.fy) < (lens.image_circle or np.inf)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LENSES)
 def test_depth_and_objects_are_those_that_rays_hit(backend, name):
     lens = LENSES[name]
@@ -210,6 +211,7 @@ def test_sites_and_hidden_groups_are_not_seen(backend):
     assert [np.unique(image).tolist() for image in images] == [[0], [0], [-1]]
 
 
+@pytest.mark.slow
 def test_a_view_does_not_depend_on_the_others_or_on_earlier_frames(backend):
     other = '<camera pos="2 2 1" xyaxes="-1 1 0 0 0 1"/></worldbody>'
     model, data = load(SCENES["transparency"].replace("</worldbody>", other))
@@ -268,6 +270,7 @@ EDITABLE = """
 </mujoco>"""
 
 
+@pytest.mark.slow
 def test_a_refreshed_renderer_draws_an_edited_model_as_a_new_one_does(backend):
     model = mujoco.MjModel.from_xml_string(EDITABLE)
     mujoco.mj_forward(model, data := mujoco.MjData(model))

@@ -75,6 +75,7 @@ def test_it_holds_a_turn(robot, twist):
     assert_holds(robot, twist)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ground", GROUNDS)
 def test_it_drives_and_stands_on_any_ground(tmp_path, ground):
     robot = InProcess(write_scene(tmp_path, *GROUNDS[ground]))

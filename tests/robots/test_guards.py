@@ -99,6 +99,7 @@ def test_overtilt_holds_lift_and_arm_from_six_degrees_until_under_four(tmp_path)
     assert robot.settle().lift.pos == pytest.approx(status.lift.pos, abs=0.005)
 
 
+@pytest.mark.slow
 def test_a_move_that_is_blocked_just_short_of_its_goal_gives_up():
     robot = InProcess()
     robot.move_to("lift", 1.0)
@@ -109,6 +110,7 @@ def test_a_move_that_is_blocked_just_short_of_its_goal_gives_up():
     assert status.guarded_events == 1
 
 
+@pytest.mark.slow
 def test_a_very_slow_move_is_no_stall(tmp_path):
     robot = InProcess(write_scene(tmp_path))
     robot.translate_by(0.02, 0, 0.002)

@@ -129,6 +129,7 @@ def test_the_gripper_cannot_pass_through_the_base(robot):
     assert trace[-1].lift.pos > 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["sg4", "pg4"])
 @pytest.mark.parametrize("thing", ["cube", "can"])
 def test_friction_alone_carries_an_object(tool, thing):

@@ -55,6 +55,7 @@ def test_the_paths_that_the_class_gives_open_in_mujoco():
     assert mujoco.MjModel.from_xml_path(StretchMujocoSimulator.get_urdf_path()).joint("lift_joint")
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_rebuilt(tmp_path, monkeypatch):
     good = stretch4_urdf("eoa_wrist_dw4_tool_sg4")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

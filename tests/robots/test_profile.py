@@ -18,6 +18,7 @@ def follow(goal, speed, accel, velocity=0.0):
     return np.array(path).T
 
 
+@pytest.mark.slow
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.floats(-3, 3), st.floats(0.1, 8), st.floats(0.2, 12), st.floats(-1, 1))
 def test_it_arrives_exactly_and_within_its_limits(goal, speed, accel, start):

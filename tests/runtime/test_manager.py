@@ -106,6 +106,7 @@ def test_a_signal_manager_can_be_replaced_and_closing_repeated(tmp_path):
     assert Telemetry(tmp_path / "second")["time"] == pytest.approx([0.002])
 
 
+@pytest.mark.slow
 def test_importing_loads_nothing_heavy():
     code = "import sys, robot_sim.runtime; print({'numba', 'pyarrow', 'av'} & set(sys.modules))"
     with python(code) as script:

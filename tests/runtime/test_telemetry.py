@@ -98,6 +98,7 @@ def test_columns_may_begin_at_any_row_of_a_streamed_file(path, monkeypatch, seed
     assert list(path.parent.iterdir()) == [path]
 
 
+@pytest.mark.slow
 def test_rows_do_not_pile_up_in_memory(path):
     sites = "".join(f'<site name="{index}"/>' for index in range(64))
     model, data = compiled(f"<mujoco><worldbody>{sites}</worldbody></mujoco>")

@@ -114,6 +114,7 @@ def test_an_odd_size_and_an_odd_path(tmp_path):
     assert image.shape == (22, 34, 3)
 
 
+@pytest.mark.slow
 def test_it_needs_no_ffmpeg_display_or_gl(tmp_path):
     code = """
         import sys, mujoco, robot_sim.runtime as rt

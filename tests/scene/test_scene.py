@@ -129,6 +129,7 @@ def test_a_wait_inside_the_lock_steps_and_keeps_the_users_forces(scene):
         assert_allclose(scene.data.qvel[0], (1 + 3) / 2 * scene.data.time)
 
 
+@pytest.mark.slow
 def test_a_wait_outlasts_resets(scene):
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(scene.mj_wait, 1.3)
@@ -149,6 +150,7 @@ def test_a_wait_that_cannot_end_raises(scene, halt, words):
     scene.mj_wait(0)
 
 
+@pytest.mark.slow
 def test_a_wait_notices_that_another_thread_keeps_the_lock(scene):
     with ThreadPoolExecutor() as pool, scene.lock():
         error = pool.submit(scene.mj_wait, 1).exception()
@@ -295,6 +297,7 @@ def test_a_bad_capture_is_refused(scene, options, words):
         scene.mj_capture_camera(**options)
 
 
+@pytest.mark.slow
 def test_a_script_may_end_with_it_running_and_loads_no_toolkit(file):
     script = python(
         """

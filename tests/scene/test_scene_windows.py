@@ -9,6 +9,8 @@ import pytest
 from tests.support import eventually, is_gone, python, write_scene
 from tests.viewer.screen import PATIENCE, Window, centre_of
 
+pytestmark = pytest.mark.slow
+
 BALL = """
 <camera name="above" pos="0 0 2"/>
 <body name="ball" gravcomp="1">

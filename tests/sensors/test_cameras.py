@@ -61,6 +61,7 @@ def project(point, lens):
     return pixels.ravel()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renderer", ["cpu", "gl"])
 @pytest.mark.parametrize("size", [None, (333, 411)])
 def test_a_known_point_lands_where_opencv_projects_it(tmp_path, renderer, size):
@@ -103,6 +104,7 @@ def test_frames_have_the_makers_sizes_and_calibration(room):
         assert room.model.camera(camera.camera_name_in_mjcf)
 
 
+@pytest.mark.slow
 def test_the_fisheyes_span_196_degrees_and_are_black_outside(room):
     for camera in ("cam_nav_rgb_se4_left", "cam_nav_rgb_se4_right"):
         lens = room.get_camera_intrinsics(camera)
@@ -132,6 +134,7 @@ def test_frames_come_upright_and_in_bgr_unless_asked_otherwise(tmp_path):
         assert np.array_equal(raw, getattr(cameras, camera.name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renderer", ["cpu", "gl"])
 def test_depth_is_metres_along_the_axis_and_zero_past_a_metre(tmp_path, renderer):
     wall = '<geom type="box" size=".1 9 9" pos="1.2 0 0"/>'
@@ -191,6 +194,7 @@ def test_no_camera_is_blinded_by_its_housing(room, camera):
     assert len(np.unique(bodies)) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("tool", "opening"), [("sg4", 0.6), ("sg4", 1.0), ("pg4", 0.5)])
 def test_opencv_finds_the_fingertip_tags(tool, opening):
     require(cv2, "needs OpenCV")
@@ -211,6 +215,7 @@ def test_opencv_finds_the_fingertip_tags(tool, opening):
             assert found[tag][0].mean(axis=0) == pytest.approx(pixel, abs=3)
 
 
+@pytest.mark.slow
 def test_the_led_ring_shows_its_colour_and_blinks_in_simulated_time(tmp_path):
     above = '<camera name="above" pos="0 0 2" resolution="64 64"/>'
     with served(write_scene(tmp_path, FLOOR + above), cameras_to_use=["above"]) as sim:
@@ -231,6 +236,7 @@ def test_the_led_ring_shows_its_colour_and_blinks_in_simulated_time(tmp_path):
                 sim.set_led_ring(**bad)
 
 
+@pytest.mark.slow
 def test_a_scenes_near_plane_moves_its_own_cameras_but_not_stretchs(tmp_path):
     path = tmp_path / "hall.xml"
     path.write_text(

@@ -173,6 +173,7 @@ ROOM = """<light directional="true" pos="0 -.3 1" dir="0 .3 -1"/>
 PLAIN = '<asset><material name="plain" rgba=".8 .8 .7 1"/></asset>'
 
 
+@pytest.mark.slow
 def test_random_textures_change_the_scenery_and_keep_named_colours():
     geoms = picture(None, ROOM, "segmentation", extra=PLAIN)[..., 0]
     plain, first, again, other = (
@@ -197,6 +198,7 @@ def test_a_random_texture_stays_in_place_on_an_endless_floor():
     assert abs(here[:, 60:] - there[:, :-60]).mean() < 0.1 * here.std(axis=(0, 1)).mean()
 
 
+@pytest.mark.slow
 def test_random_lights_move_the_shadows_and_nothing_else():
     dark = PLAIN + '<visual><headlight active="0"/></visual>'
     plain, relit = (picture(each, ROOM, extra=dark).sum(axis=2) for each in (None, "lights=1"))
@@ -232,6 +234,7 @@ def test_a_compiled_scene_takes_all_but_textures_and_distractors():
         assert sim.pull_image("overview").std() > 1
 
 
+@pytest.mark.slow
 def test_opengl_draws_the_same_effects():
     code = f"""
     import os; os.environ["MUJOCO_GL"] = "osmesa"
@@ -250,6 +253,7 @@ def test_opengl_draws_the_same_effects():
     assert apart < 1.5 < 10 < from_plain
 
 
+@pytest.mark.slow
 def test_an_environments_effects_follow_the_episode_and_leave_the_physics_alone():
     options = {"obs_type": "dict", "cameras": ["gripper"], "camera_size": (64, 40), "fps": 10}
     with (

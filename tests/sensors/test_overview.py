@@ -52,6 +52,7 @@ def camera_position(sim):
     return np.linalg.lstsq(np.column_stack([own, np.ones(len(own))]), world)[0][3]
 
 
+@pytest.mark.slow
 def test_a_served_compiled_model_gets_it_and_stays_as_it_was():
     model = scene(FLOOR + CART).compile()
     with Simulator(model, ["overview"], camera_size=SIZE) as sim:
@@ -66,6 +67,7 @@ def test_a_served_compiled_model_gets_it_and_stays_as_it_was():
         assert next(frames).get_camera_data("overview").shape == image.shape
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renderer", ["cpu", "gl"])
 def test_its_depth_puts_the_floor_and_a_box_where_they_are(renderer):
     if renderer == "gl" and not any(each.works for each in probe_gl(allowed_platforms())):
@@ -125,6 +127,7 @@ def test_a_pendulum_of_any_size_stays_in_the_picture(size):
         assert share_in_frame(sim, "rod") > 0.02
 
 
+@pytest.mark.slow
 def test_two_robots_far_apart_both_show_and_an_added_body_changes_nothing():
     robots = {name: RobotSpec(ARM, position=(x, x, 0.3)) for name, x in (("a", -4), ("b", 4))}
     sim = Simulation(scene(FLOOR), ["overview"], robots=robots)

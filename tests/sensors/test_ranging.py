@@ -111,6 +111,7 @@ def test_the_3d_lidars_agree_with_single_rays_in_the_default_room():
     assert found == pytest.approx(np.ones(len(rays)), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_noise_has_the_asked_size_and_depends_only_on_seed_and_time(corner):
     noise = SensorNoise(gyro=0.01, accel=0.1, lidar=0.02)
     clean = InProcess(corner)

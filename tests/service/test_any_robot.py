@@ -32,6 +32,7 @@ def sim(started):
     return started
 
 
+@pytest.mark.slow
 def test_raw_controls_give_the_bits_of_plain_mujoco(sim):
     model = mujoco.MjModel.from_xml_path(str(WORKSHOP))
     data = mujoco.MjData(model)
@@ -125,6 +126,7 @@ def test_a_state_in_mid_move_restores_to_the_same_bits(sim):
     assert ends[0] == ends[1]
 
 
+@pytest.mark.slow
 def test_keyframes_are_starts(sim):
     sim.reset("raised")
     assert sim.pull_status()["shoulder"].pos == -1
@@ -174,6 +176,7 @@ def test_a_status_survives_a_dictionary(sim):
     assert status["drone"].pos.tolist() == [0, 2, 0.1, 1, 0, 0, 0]
 
 
+@pytest.mark.slow
 def test_a_model_with_nothing_to_move_runs():
     with Simulator(mujoco.MjSpec()) as sim:
         sim.start(headless=True, lockstep=True)
@@ -181,6 +184,7 @@ def test_a_model_with_nothing_to_move_runs():
         assert sim.pull_observation().status.joints == {}
 
 
+@pytest.mark.slow
 def test_a_recording_holds_positions_and_controls_and_replays(sim, tmp_path):
     with Recorder(
         sim, tmp_path / "set", "Wave", cameras=["cam_nav_rgb"], camera_size=(64, 48)
@@ -199,6 +203,7 @@ def test_a_recording_holds_positions_and_controls_and_replays(sim, tmp_path):
     assert b"1 of 1 episodes replay" in done.stdout, done.stderr
 
 
+@pytest.mark.slow
 def test_it_is_served_and_a_client_that_leaves_takes_its_torque_along(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))  # where names are kept, apart from other test runs
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
@@ -217,6 +222,7 @@ def test_it_is_served_and_a_client_that_leaves_takes_its_torque_along(tmp_path, 
             server.terminate()
 
 
+@pytest.mark.slow
 def test_run_opens_a_model():
     command = [*ROBOT_SIM, "run", WORKSHOP, "--viewer", "none", "--seconds", "0.2"]
     assert "10 joints, 9 actuators" in subprocess.check_output(command, text=True)
@@ -227,6 +233,7 @@ def test_the_simulator_itself_refuses_a_log_faster_than_its_physics(sim):
         sim.connection.call("open_log", 2000)
 
 
+@pytest.mark.slow
 def test_a_recording_of_a_spec_stores_mjcf(tmp_path):
     with Simulator(mujoco.MjSpec.from_file(str(WORKSHOP))) as sim:
         sim.start(headless=True, lockstep=True)

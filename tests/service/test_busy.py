@@ -12,6 +12,8 @@ from robot_sim.service import manager_client
 from tests.clients.scenes import ARM
 from tests.support import FLOOR, write_scene
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", autouse=True)
 def short_deadline():

@@ -27,6 +27,7 @@ def sim(started):
     return started
 
 
+@pytest.mark.slow
 def test_it_flies_as_mjo_step_does(sim):
     model = MjoSpec.from_xml_path(SATELLITE).compile()
     data = model.make_data()
@@ -67,6 +68,7 @@ def test_a_state_holds_the_orbit_and_its_devices(sim):
     assert np.array_equal(sim.pull_sensor_data().get_data("gyro"), gyro)
 
 
+@pytest.mark.slow
 def test_mistakes_are_named(sim, tmp_path):
     with pytest.raises(KeyError, match="Did you mean 'main'"):
         sim.set_control("mian", 1)
@@ -87,6 +89,7 @@ def test_telemetry_has_what_the_sensors_feel(sim, tmp_path):
     assert felt == pytest.approx([10 / 50] * 10, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_stretch_client_floats_beside_a_satellite_that_is_given_as_a_spec():
     spec = MjoSpec.from_xml_path(SATELLITE).to_mj_spec()
     with StretchMujocoSimulator(spec, start_translation=(0, 5, 0)) as sim:
@@ -99,6 +102,7 @@ def test_a_stretch_client_floats_beside_a_satellite_that_is_given_as_a_spec():
     assert place == pytest.approx([0, 5, 0], abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_served_craft_that_tumbles_keeps_its_momentum(tmp_path):
     spin = '<keyframe><key name="spin" qvel="0 0 0 2 1.3 .7 0 0 0 0 0 0"/></keyframe>'
     (path := tmp_path / "craft.xml").write_text(document(JOINTED, settings=VACUUM, more=spin))

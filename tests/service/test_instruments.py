@@ -32,6 +32,7 @@ def watching(path, body="drone"):
     return signals
 
 
+@pytest.mark.slow
 def test_a_load_acts_until_it_is_removed_and_is_recorded_and_filmed(sim, tmp_path):
     sim.set_body_pose("drone", (0, 0, 2))
     sim.add_load(load := rt.VectorForce(**LIFTING))
@@ -78,6 +79,7 @@ def test_what_cannot_cross_to_the_simulator_is_explained(sim, tmp_path):
         sim.record(signals)
 
 
+@pytest.mark.slow
 def test_stopping_writes_the_files_of_a_robot_in_real_time(tmp_path):
     with StretchMujocoSimulator() as sim:
         sim.start(headless=True)
@@ -89,6 +91,7 @@ def test_stopping_writes_the_files_of_a_robot_in_real_time(tmp_path):
     assert heights.max() > 0.95
 
 
+@pytest.mark.slow
 def test_the_telemetry_of_a_killed_program_is_written(tmp_path):
     script = """
         import sys, time, robot_sim, robot_sim.runtime as rt

@@ -45,6 +45,7 @@ def assert_every_call_raises(sim, builtin, words):
         assert isinstance(caught.value, RobotSimError)
 
 
+@pytest.mark.slow
 def test_calls_need_a_running_simulator():
     with StretchMujocoSimulator() as sim:
         assert_every_call_raises(sim, ConnectionError, r"start\(\)")
@@ -70,6 +71,7 @@ def test_after_a_kill_every_call_raises_until_the_next_start(sim):
     assert sim.lift.status.pos == pytest.approx(0.6, abs=0.003)
 
 
+@pytest.mark.slow
 def test_a_frozen_simulator_times_out_and_can_thaw_or_be_stopped(sim, monkeypatch):
     monkeypatch.setattr("robot_sim.service.launcher._EXIT_SECONDS", 0.3)
     pid = sim.pid
@@ -85,6 +87,7 @@ def test_a_frozen_simulator_times_out_and_can_thaw_or_be_stopped(sim, monkeypatc
     assert not psutil.pid_exists(pid)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["killed", "killed after forking", "forgets to stop"])
 def test_nothing_outlives_the_owner(ending, tmp_path):
     script = f"""{STARTED}
@@ -107,6 +110,7 @@ if sys.argv[1] != "forgets to stop":
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_ctrl_c_interrupts_a_call_and_leaves_the_client_usable():
     script = f"""{STARTED}
 import signal
@@ -138,6 +142,7 @@ sim.step(1e9)
     assert is_gone(int(pid))
 
 
+@pytest.mark.slow
 def test_starting_and_stopping_leaks_nothing():
     me, sim, counts = psutil.Process(), StretchMujocoSimulator(), []
     for _ in range(4):
@@ -150,6 +155,7 @@ def test_starting_and_stopping_leaks_nothing():
     assert all(last <= first for first, last in zip(counts[0], counts[-1], strict=True))
 
 
+@pytest.mark.slow
 def test_the_host_program_is_left_alone(tmp_path):
     (tmp_path / "unguarded.py").write_text("""
 import multiprocessing, os, signal, socket, sys, threading
@@ -181,6 +187,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert [each.name for each in tmp_path.iterdir()] == ["unguarded.py"]
 
 
+@pytest.mark.slow
 def test_a_forked_child_can_use_its_parents_simulator_and_does_not_end_it():
     script = f"""{STARTED}
 if (child := os.fork()) == 0:
@@ -197,6 +204,7 @@ print(round(sim.lift.status.pos, 3))
         assert parent.stdout.read() == "0.9\n"
 
 
+@pytest.mark.slow
 def test_simulators_start_side_by_side_with_a_cold_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
 
@@ -211,6 +219,7 @@ def test_simulators_start_side_by_side_with_a_cold_cache(tmp_path, monkeypatch):
         assert list(pool.map(run, (0.3, 0.5, 0.9))) == pytest.approx([0.3, 0.5, 0.9], abs=0.003)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -227,6 +236,7 @@ def test_a_malformed_scene_raises_with_mujocos_message_and_the_files_name(tmp_pa
     assert psutil.Process().children() == children
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lockstep", [True, False])
 def test_unstable_physics_is_raised_until_a_state_is_restored(tmp_path, lockstep):
     # Too stiff a spring for the timestep, which is harmless until the body is moved.
@@ -246,6 +256,7 @@ def test_unstable_physics_is_raised_until_a_state_is_restored(tmp_path, lockstep
         assert sim.lift.status.pos == pytest.approx(0.23, abs=0.003)
 
 
+@pytest.mark.slow
 def test_without_room_for_shared_memory_the_same_calls_work():
     script = """
     import resource, psutil
@@ -267,6 +278,7 @@ def test_without_room_for_shared_memory_the_same_calls_work():
         assert client.stdout.read() == "True False True\n"
 
 
+@pytest.mark.slow
 def test_a_stock_manager_reaches_the_whole_api(sim):
     class Stock(BaseManager):
         pass
@@ -285,6 +297,7 @@ def test_a_stock_manager_reaches_the_whole_api(sim):
         proxy.move_to("lift", float("nan"))
 
 
+@pytest.mark.slow
 def test_a_client_that_is_dropped_ends_its_simulator_without_a_garbage_collection():
     gc.disable()
     try:
@@ -299,6 +312,7 @@ def test_a_client_that_is_dropped_ends_its_simulator_without_a_garbage_collectio
         gc.enable()
 
 
+@pytest.mark.slow
 def test_a_forked_child_ends_neither_its_parents_recording_nor_its_subscription(tmp_path):
     script = f"""{STARTED}
 import pyarrow.parquet as pq, robot_sim.runtime as rt
@@ -318,6 +332,7 @@ print(round(pq.read_table(sys.argv[1])["time"].to_pylist()[-1], 1))
         assert parent.stdout.read() == "1.0\n1.0\n"
 
 
+@pytest.mark.slow
 def test_in_real_time_a_subscriber_misses_nothing_of_a_sensor_faster_than_the_controller():
     with StretchMujocoSimulator(sensor_hz={"imu": 300}) as sim:
         sim.start(headless=True)

@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from robot_sim.service.shared_feeds import Index, SharedFeeds, allocate
 from tests.support import python
 
@@ -15,6 +17,7 @@ for count in itertools.count(1):
 """
 
 
+@pytest.mark.slow
 def test_no_read_is_torn_by_a_writer_that_runs_flat_out_or_is_killed():
     memory = allocate(FEEDS.size)
     channel = SharedFeeds(FEEDS, memory).channels["frames"]

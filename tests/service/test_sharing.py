@@ -66,6 +66,7 @@ def sim(paused):
     return paused
 
 
+@pytest.mark.slow
 def test_it_outlives_its_clients(sim):
     with python("import robot_sim; robot_sim.connect('lab').base.translate_by(-0.3)") as client:
         assert client.wait() == 0
@@ -78,6 +79,7 @@ def test_it_outlives_its_clients(sim):
     assert (sim.pid, sim.base.status.x) == (pid, pytest.approx(-0.3, abs=0.003))
 
 
+@pytest.mark.slow
 def test_the_whole_api_works_over_tcp_which_is_on_loopback(sim, tcp_address, tmp_path):
     listening = psutil.Process(sim.pid).net_connections("inet")
     assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
@@ -95,6 +97,7 @@ def test_the_whole_api_works_over_tcp_which_is_on_loopback(sim, tcp_address, tmp
     assert sim.lift.status.pos == pytest.approx(0.23, abs=0.003)
 
 
+@pytest.mark.slow
 def test_bodies_come_and_go_under_other_clients_eyes_and_leave_nothing(sim, tcp_address):
     def watch(client):
         times = []
@@ -144,6 +147,7 @@ def is_hung_up(peer):
     return True
 
 
+@pytest.mark.slow
 def test_strangers_are_dropped_unread_and_in_time_and_hold_up_nobody(paused, tcp_address, tmp_path):
     host, port = tcp_address.split(":")
     payload = pickle.dumps(Trap(tmp_path / "unpickled"))
@@ -172,6 +176,7 @@ def test_the_key_is_private(paused):
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
 
 
+@pytest.mark.slow
 def test_another_user_is_turned_away_even_with_the_key(paused):
     if os.geteuid() != 0:
         pytest.skip("only root can act as another user")
@@ -191,6 +196,7 @@ def test_another_user_is_turned_away_even_with_the_key(paused):
         assert client.stdout.read() == "turned away\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["set_velocity(0, 0, 0.5)", "rotate_by(3, v_r=0.01)"])
 def test_a_client_that_dies_while_driving_leaves_the_base_stopped(sim, command):
     script = f"import robot_sim; sim = robot_sim.connect('lab'); sim.base.{command}; input()"
@@ -210,12 +216,14 @@ def test_a_client_that_leaves_does_not_stop_the_next_driver(sim):
     assert sim.base.status.theta_vel == pytest.approx(-0.2, rel=0.05)
 
 
+@pytest.mark.slow
 def test_a_name_is_served_once(paused):
     second = subprocess.run([*SERVE, "--name", "lab"], capture_output=True, text=True)
     assert (second.returncode, "is running" in second.stderr) == (1, True)
     assert look_up("lab")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["kill", "terminate"])
 def test_an_ended_server_leaves_no_simulator_or_entry(ending):
     with serving("brief", *QUICK) as server, connect("brief") as sim:
@@ -234,6 +242,7 @@ def test_bad_names_are_refused(name):
         connect(name)
 
 
+@pytest.mark.slow
 def test_a_client_that_leaves_does_not_cancel_a_pose_that_overrode_it(sim):
     with connect("lab") as other:
         other.lift.set_velocity(0.02)
@@ -245,6 +254,7 @@ def test_a_client_that_leaves_does_not_cancel_a_pose_that_overrode_it(sim):
     assert sim.lift.status.pos == pytest.approx(0.23, abs=0.003)
 
 
+@pytest.mark.slow
 def test_a_forked_child_does_not_keep_a_dead_clients_base_going(sim):
     script = """
         import os, sys, robot_sim
@@ -263,6 +273,7 @@ def test_a_forked_child_does_not_keep_a_dead_clients_base_going(sim):
         assert not is_gone(child.pid)
 
 
+@pytest.mark.slow
 def test_connect_waits_for_a_server_that_is_starting_which_then_reports_its_simulators_death():
     command = [*SERVE, "--name", "slow", *QUICK]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=-1, text=True) as server:
@@ -280,6 +291,7 @@ def test_connect_waits_for_a_server_that_is_starting_which_then_reports_its_simu
             server.terminate()
 
 
+@pytest.mark.slow
 def test_a_connected_client_records(paused, tmp_path):
     with Recorder(paused, tmp_path, "Wait", cameras=[]) as recorder:
         recorder.start()

@@ -28,6 +28,7 @@ def test_enums_have_hello_robots_values():
     assert [sensor.value for sensor in StretchSensors.all()] == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.slow
 def test_both_styles_of_command_move_the_robot(sim):
     sim.move_to(Actuators.lift, 0.5)
     sim.move_by("arm", np.float32(0.1))
@@ -172,6 +173,7 @@ def test_the_constructor_checks_its_arguments(builtin, words, arguments):
         StretchMujocoSimulator(**arguments)
 
 
+@pytest.mark.slow
 def test_commands_from_many_threads_all_take_effect(another):
     sim = another(cameras=[], real_time_factor=None)
 
@@ -224,6 +226,7 @@ def test_the_model_is_a_local_copy_before_and_after_start(sim):
     assert sim.get_body_pose("cube")[0][2] == pytest.approx(0.765, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_stretch_4_class_takes_its_further_arguments():
     tool = Stretch4MujocoSimulator.PARALLEL_GRIPPER_TOOL_NAME
     with Stretch4MujocoSimulator(None, None, 30, [], None, None, True, tool) as sim:

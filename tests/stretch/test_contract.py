@@ -123,6 +123,7 @@ def test_the_lidar_and_imu_read_true(sim):
     assert sensors.base_gyro @ sensors.base_imu / 9.81 == pytest.approx(0.5, abs=0.02)
 
 
+@pytest.mark.slow
 def test_each_camera_is_upright_and_projects_as_opencv_does(sim):
     for camera in sim.get_rgb_cameras():
         sim.reset()
@@ -161,6 +162,7 @@ def test_a_state_restores_to_the_same_bits(sim):
     assert np.array_equal(sim.pull_camera_data().cam_gripper_rgb, picture)
 
 
+@pytest.mark.slow
 def test_friction_alone_carries_a_cube(sim):
     carry_the_cube(sim)
 
@@ -206,6 +208,7 @@ def test_a_part_of_the_other_robot_is_named_as_such(sim):
     assert len(sim.get_all_cameras()) == (5 if has_head else 6)
 
 
+@pytest.mark.slow
 def test_what_only_stretch_3_does(tmp_path):
     assert Stretch3MujocoSimulator.get_all_cameras() == StretchCameras.all_stretch3()
     with Stretch3MujocoSimulator(write_scene(tmp_path)) as sim:

@@ -8,6 +8,8 @@ from robot_sim import Simulation, StretchMujocoSimulator, export_mjcf, mjcf
 from tests.stretch.chores import TABLE, carry_the_cube
 from tests.support import FLOOR, write_scene
 
+pytestmark = pytest.mark.slow
+
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 # Every name here is also one of Stretch's, and every default would harm it.
 AWKWARD = """<?xml version="1.0" encoding="{encoding}"?>

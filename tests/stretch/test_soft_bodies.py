@@ -51,6 +51,7 @@ def test_elasticity_runs_whatever_integrator_the_scene_names(tmp_path, integrato
     assert np.ptp(robot.data.flexvert_xpos[:, 0]) == pytest.approx(0.04, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("robot", ["stretch4", "stretch3"])
 def test_it_drives_and_grasps_beside_a_soft_body(tmp_path, robot):
     scene = write_scene(tmp_path, FLOOR + TABLE + flex("sponge"))

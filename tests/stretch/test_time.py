@@ -38,6 +38,7 @@ def test_the_same_calls_give_the_same_bits_whatever_is_read_between(sim, another
     np.testing.assert_equal(finish(sim), expected)
 
 
+@pytest.mark.slow
 def test_a_state_taken_in_mid_motion_continues_exactly_in_another_simulator(sim):
     begin(sim)
     cameras = {"cameras_to_use": ["cam_gripper_rgb", "cam_gripper_depth"], "camera_size": (96, 60)}
@@ -62,11 +63,13 @@ def test_in_lockstep_time_stands_still_and_pulls_are_of_the_present(sim):
     assert sim.pull_sensor_data().lidar[0] == pytest.approx(1.5, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_long_step_is_whole(sim):
     sim.step(60)
     assert sim.pull_status().time == pytest.approx(60)
 
 
+@pytest.mark.slow
 def test_pause_holds_time_and_lets_it_be_stepped(another):
     sim = another()
     with pytest.raises(ValueError, match="lockstep"):
@@ -84,6 +87,7 @@ def test_pause_holds_time_and_lets_it_be_stepped(another):
     assert sim.lift.status.pos == pytest.approx(0.7, abs=0.003)
 
 
+@pytest.mark.slow
 def test_while_time_runs_an_observation_is_of_one_instant_and_no_read_is_stale(another):
     sim = another(real_time_factor=None)
     for _ in range(30):
@@ -97,6 +101,7 @@ def test_while_time_runs_an_observation_is_of_one_instant_and_no_read_is_stale(a
     assert sim.pull_camera_data().time >= now
 
 
+@pytest.mark.slow
 def test_simulated_time_never_runs_ahead_of_the_factor(another):
     sim = another(cameras=[], real_time_factor=0.5)
     sim.pause()

@@ -36,6 +36,7 @@ def named_bodies(rollout):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["sg4", "pg4"])
 @pytest.mark.parametrize("task", TASKS)
 def test_the_expert_succeeds_without_dithering(rollout_of, task, tool):

@@ -2,6 +2,7 @@
 
 import mujoco
 import numpy as np
+import pytest
 
 from robot_sim.tasks.rollout import TaskRollout
 
@@ -39,6 +40,7 @@ def test_fetching_takes_the_named_thing_from_another_room_and_no_other():
         assert stand(rollout, other, task._support)
 
 
+@pytest.mark.slow
 def test_clearing_takes_all_things_but_the_one_that_is_named():
     with TaskRollout("clear_table") as rollout:
         task = first_with(rollout, lambda task: task._kept)

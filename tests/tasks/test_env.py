@@ -19,6 +19,7 @@ class Hurried(PickCube):
 
 
 # Actions are in the robot's units, and states have no bounds.
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error", "ignore:.*symmetric and normalized", "ignore:.*infinity")
 @pytest.mark.parametrize("obs_type", ["state", "pixels"])
 @pytest.mark.parametrize("env_id", IDS)
@@ -75,6 +76,7 @@ def test_a_step_is_drawn_once(monkeypatch, obs_type, render_mode, views):
         assert render_mode is None or not np.array_equal(before, after)
 
 
+@pytest.mark.slow
 def test_both_vector_environments_give_the_same_episodes():
     def run(mode, **options):
         envs = gym.make_vec(
@@ -101,6 +103,7 @@ def test_both_vector_environments_give_the_same_episodes():
     assert np.array_equal(run("async", context="spawn"), pictures)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "code",
     [

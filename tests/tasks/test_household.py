@@ -34,6 +34,7 @@ OTHER_WISHES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", IN_HOUSES)
 def test_the_expert_does_what_it_is_told_and_nothing_else_counts(task):
     with TaskRollout(task) as rollout:
@@ -63,6 +64,7 @@ def test_only_evaluation_sees_its_houses():
     assert house_seeds(EVALUATION_SEEDS[5]) == EVALUATION_SEEDS
 
 
+@pytest.mark.slow
 def test_an_environment_has_another_house_each_time_and_pickles_in_it():
     with gym.make("robot_sim/PutInDrawer-v0") as env:
         houses = set()
@@ -78,6 +80,7 @@ def test_an_environment_has_another_house_each_time_and_pickles_in_it():
                 assert (twin.step(action)[0] == env.step(action)[0]).all()
 
 
+@pytest.mark.slow
 def test_what_cannot_do_a_task_is_refused():
     with pytest.raises(UnsupportedError, match="a robot that drives"):
         TaskRollout("take_from_cupboard", robot=CRANE)
@@ -87,6 +90,7 @@ def test_what_cannot_do_a_task_is_refused():
             rollout.reset(0, {"house": 3})
 
 
+@pytest.mark.slow
 def test_stretch_3_finds_a_place_to_stand_at_an_open_drawer():
     with TaskRollout("put_in_drawer", robot="stretch3") as rollout:
         rollout.reset(2)

@@ -78,6 +78,7 @@ def test_a_dictionary_has_states_pictures_and_depth_in_metres():
         assert middle == pytest.approx(above / mujoco_camera.xmat[8], rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("robot", "mode"), [("stretch4", "joint"), (CRANE, "ee_delta")])
 def test_a_pickled_environment_goes_on_with_the_same_bits(robot, mode):
     options = {"robot": robot, "control_mode": mode, "reward_mode": "dense"}

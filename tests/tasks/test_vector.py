@@ -43,6 +43,7 @@ def history(envs, mode, steps=6):
     return results
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mode", "threads", "options"),
     [

@@ -178,6 +178,7 @@ def speeds(sim):
     return [round(status[f"{name}/waist"].vel, 1) for name in ("one", "two")]
 
 
+@pytest.mark.slow
 def test_one_robot_of_several_is_driven_by_its_name_while_bodies_are_added(arms, capsys):
     with GamepadTeleop(arms.robots["two"]) as teleop, VirtualPad() as gamepad:
         teleop.start()
@@ -189,6 +190,7 @@ def test_one_robot_of_several_is_driven_by_its_name_while_bodies_are_added(arms,
         eventually(lambda: speeds(arms) == [0, -0.5])
 
 
+@pytest.mark.slow
 def test_switching_brakes_the_robot_left_behind_and_the_next_waits_for_the_stick(arms, capsys):
     with GamepadTeleop(arms) as teleop, VirtualPad() as gamepad:
         teleop.start()
@@ -222,6 +224,7 @@ def begin_episode(terminal):
     return next(each for each in children if "robot_sim.service.process" in each.cmdline())
 
 
+@pytest.mark.slow
 def test_an_episode_outlasts_a_stall_and_quitting_drops_the_next(tmp_path):
     with recording(tmp_path) as terminal:
         simulator = begin_episode(terminal)
@@ -248,6 +251,7 @@ def test_an_episode_outlasts_a_stall_and_quitting_drops_the_next(tmp_path):
     assert positions.max() > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["SIGTERM", "death"])
 def test_an_episode_that_is_cut_off_is_kept_as_no_success(tmp_path, ending):
     with recording(tmp_path) as terminal:
@@ -261,6 +265,7 @@ def test_an_episode_that_is_cut_off_is_kept_as_no_success(tmp_path, ending):
     assert not dataset.column("next.success").any()
 
 
+@pytest.mark.slow
 def test_two_robots_are_driven_in_turn_into_one_dataset(tmp_path):
     robots = (f"--robot=one={ARM}", f"--robot=two={ARM}", "--start=two=0,2")
     with Terminal(*ROBOT_SIM, "teleop", "--scene", KITCHEN, *robots, "--record", tmp_path) as tty:

@@ -29,6 +29,7 @@ print(state.sticks["left"][1], state.buttons["a"], gamepad.read())
 """
 
 
+@pytest.mark.slow
 def test_a_pad_is_read_under_pygame_ce():
     with python(AS_PYGAME_CE) as process:
         assert process.stdout.read().splitlines()[-1] == "1.0 1.0 None"
@@ -59,6 +60,7 @@ def teleop(sim, says):
         yield teleop
 
 
+@pytest.mark.slow
 def test_a_pad_plugged_in_late_drives_until_it_is_unplugged(sim, teleop, says):
     for _ in range(2):
         with VirtualPad() as pad:
@@ -69,6 +71,7 @@ def test_a_pad_plugged_in_late_drives_until_it_is_unplugged(sim, teleop, says):
         comes_to_rest(sim)
 
 
+@pytest.mark.slow
 def test_a_stick_that_drifts_or_was_pushed_from_the_start_moves_nothing(sim, teleop, says):
     with VirtualPad(dpup=1) as pad:
         says("Gamepad: ")
@@ -79,6 +82,7 @@ def test_a_stick_that_drifts_or_was_pushed_from_the_start_moves_nothing(sim, tel
         eventually(lambda: sim.pull_status().wrist_yaw.vel > 0.3)
 
 
+@pytest.mark.slow
 def test_y_makes_the_left_stick_fly_the_gripper(sim, teleop, says):
     with VirtualPad() as pad:
         says("Gamepad: ")

@@ -49,6 +49,7 @@ def test_no_key_or_button_has_two_meanings(kind, is_flying):
     assert (len(keys), len(chords)) == (len(set(keys)), len(set(chords)))
 
 
+@pytest.mark.slow
 def test_stretch_3_has_its_own_keys_and_buttons(tmp_path):
     with Stretch3MujocoSimulator(write_scene(tmp_path)) as sim:
         sim.start(headless=True, lockstep=True)
@@ -87,6 +88,7 @@ def test_any_robot_moves_joint_by_joint_while_the_others_hold():
         assert sim.pull_status()["shoulder"].pos == pytest.approx(0, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_model_with_nothing_to_drive_is_refused():
     with Simulator(mujoco.MjSpec()) as sim:
         sim.start(headless=True, lockstep=True)

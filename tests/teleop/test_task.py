@@ -26,6 +26,7 @@ def let_go(terminal):
         eventually(lambda before=reports: terminal.output.count(" s: x ") > before)
 
 
+@pytest.mark.slow
 def test_successes_are_kept_with_their_seeds_and_replay_exactly(tmp_path):
     options = "--task", TASK, "--robot", "stretch3", "--cameras", "none", "--record", tmp_path
     with Terminal(*ROBOT_SIM, "teleop", *options) as terminal:

@@ -42,6 +42,7 @@ def is_restored(terminal):
     return terminal.mode() == terminal.first_mode and DISABLE.decode() in terminal.output
 
 
+@pytest.mark.slow
 def test_holding_moves_letting_go_stops_and_quitting_restores(sim, name):
     with Terminal(*ROBOT_SIM, "teleop", "--connect", name) as terminal:
         terminal.says("forward, back")
@@ -59,6 +60,7 @@ def test_holding_moves_letting_go_stops_and_quitting_restores(sim, name):
         eventually(lambda: is_restored(terminal))
 
 
+@pytest.mark.slow
 def test_a_suspended_program_does_not_leave_the_robot_driving(sim, name):
     with Terminal(sys.executable, "-c", IN_BACKGROUND, name) as terminal:
         terminal.says("started")
@@ -67,6 +69,7 @@ def test_a_suspended_program_does_not_leave_the_robot_driving(sim, name):
         comes_to_rest(sim)
 
 
+@pytest.mark.slow
 def test_recording_keeps_and_discards_episodes(sim, name, tmp_path):
     options = ("--connect", name, "--record", str(tmp_path), "--instruction", "Back away")
     with Terminal(*ROBOT_SIM, "teleop", *options) as terminal:
@@ -88,6 +91,7 @@ def test_recording_keeps_and_discards_episodes(sim, name, tmp_path):
     assert "1 of 1 episodes replay" in run_in_process("replay", tmp_path, "--verify")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "code"),
     [
@@ -111,6 +115,7 @@ def test_however_a_program_ends_the_robot_stops_and_the_terminal_is_restored(
         comes_to_rest(sim)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "display", "words"),
     [

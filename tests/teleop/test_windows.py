@@ -12,6 +12,8 @@ from tests.support import eventually, require
 from tests.teleop import virtual_pad
 from tests.teleop.rig import ROBOT_SIM, TELEOP, Program, comes_to_rest, is_reversing, stays_at_rest
 
+pytestmark = pytest.mark.slow
+
 CAMERAS = "robot_sim cameras"
 FAR = (0, 0, 200)  # in a depth picture
 MINT = (110, 235, 200)  # the lidar's hits, and keys that are down

@@ -123,6 +123,7 @@ def test_mistakes_are_named(trials, tmp_path, words, message):
     assert not (tmp_path / "mojo-models").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "result", "name", "good", "bad"),
     [

@@ -61,6 +61,7 @@ def test_repeats_share_the_draws_of_a_plain_job_and_are_averaged(straight, job):
     assert tables.shares == plain.shares
 
 
+@pytest.mark.slow
 def test_workers_a_kill_and_growth_change_no_design(straight, job, tmp_path):
     (tmp_path / "29.mishap").write_text("wait once")  # the second repeat of design 14
     study = [
@@ -111,6 +112,7 @@ def test_every_step_of_a_variable_is_searched_although_floats_round(job, high, s
     assert tried == pytest.approx(np.linspace(0, high, steps + 1), abs=1e-14)
 
 
+@pytest.mark.slow
 def test_an_override_is_not_searched_and_optuna_gets_a_copy(job):
     import optuna
 

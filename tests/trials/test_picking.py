@@ -15,6 +15,8 @@ from tests.trials import cannon, throw
 from tests.trials.test_report import HOSTILE
 from tests.viewer.browser import open_page
 
+pytestmark = pytest.mark.slow
+
 PANEL = "document.getElementById('picked')"
 
 

@@ -3,6 +3,8 @@
 import contextlib
 import os
 
+import pytest
+
 from robot_sim.trials.rebuild import Rebuilder, Recipe
 from tests.support import eventually, is_gone
 
@@ -17,6 +19,7 @@ def generate(model):
 ENDLESS = "import os, time\nprint(os.getpid(), file=open('pid', 'w'), flush=True)\ntime.sleep(600)"
 
 
+@pytest.mark.slow
 def test_it_follows_every_file_and_outlives_mistakes(tmp_path):
     study, shapes, pid = (tmp_path / name for name in ("my_study.py", "shapes.py", "pid"))
     study.write_text(STUDY)

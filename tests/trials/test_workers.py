@@ -44,6 +44,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert same_trials(tmp_path / "job", tmp_path / "here")
 
 
+@pytest.mark.slow
 def test_a_crash_a_hang_and_a_kill_end_only_their_own_trials(job, tmp_path):
     for trial, mishap in enumerate(["stuck", "segfault", "killed once"]):
         (tmp_path / f"{trial}.mishap").write_text(mishap)
@@ -62,6 +63,7 @@ def test_a_crash_a_hang_and_a_kill_end_only_their_own_trials(job, tmp_path):
     eventually(lambda: is_gone(int((tmp_path / "0.pid").read_text())))
 
 
+@pytest.mark.slow
 def test_the_command_resumes_after_kill_9_and_exits_with_1_after_failures(
     job, tmp_path, monkeypatch
 ):
@@ -90,6 +92,7 @@ def test_the_command_resumes_after_kill_9_and_exits_with_1_after_failures(
     assert same_trials(job, tmp_path / "whole")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_job_from_a_module_that_only_the_owner_has_on_its_path(
     job, tmp_path, monkeypatch
 ):

@@ -12,6 +12,8 @@ from tests.viewer.browser import open_page
 from tests.viewer.guarding import check_guard, status_of
 from tests.viewer.screen import GREEN_BOX, centre_of, is_paused
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 120  # seconds; the page is drawn in software
 CTRL = 2
 WIDTH, HEIGHT = 320, 240  # small, so that frames come often enough for a double click

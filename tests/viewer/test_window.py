@@ -32,6 +32,7 @@ def is_central(image, colour):
     return centre and np.allclose(centre, np.divide(image.shape[1::-1], 2), atol=5)
 
 
+@pytest.mark.slow
 def test_a_drag_pushes_a_body_and_closing_the_window_ends_the_simulator(sim, screen, capfd):
     sim.start(viewer_look_at_body="ball")
     window, pid = Window(screen).shrink(), sim.pid
@@ -46,6 +47,7 @@ def test_a_drag_pushes_a_body_and_closing_the_window_ends_the_simulator(sim, scr
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.slow
 def test_frames_are_drawn_with_their_rotation_however_many_there_are(sim, screen):
     sim.start(viewer_look_at_body="ball", lockstep=True)
     window = Window(screen).shrink(600, 400)
@@ -61,6 +63,7 @@ def test_frames_are_drawn_with_their_rotation_however_many_there_are(sim, screen
     assert z_right - y_right == pytest.approx(0.085 * pixels_per_metre, rel=0.25)
 
 
+@pytest.mark.slow
 def test_a_window_tracks_a_body_and_keeps_its_frames_while_others_come_and_go(sim, screen, capfd):
     sim.start(viewer_track_body="ball", viewer_look_at_body="crate")
     window = Window(screen).shrink()
@@ -84,6 +87,7 @@ def test_a_window_tracks_a_body_and_keeps_its_frames_while_others_come_and_go(si
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.slow
 def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(
     stretch, ball_scene, screen
 ):
@@ -114,6 +118,7 @@ def test_a_passive_window_changes_no_bit_and_a_frozen_one_holds_nothing_up(
         os.kill(server.pid, signal.SIGCONT)
 
 
+@pytest.mark.slow
 def test_the_managed_window_has_panels_and_pauses_and_resets(sim, screen):
     sim.start(show_viewer_ui=True, use_passive_viewer=False, viewer_look_at_body="ball")
     window = Window(screen).shrink(800, 300)
@@ -133,6 +138,7 @@ def test_the_managed_window_has_panels_and_pauses_and_resets(sim, screen):
     eventually(lambda: sim.pull_status().time > 0, PATIENCE)
 
 
+@pytest.mark.slow
 def test_a_script_that_ends_with_the_window_open_exits_cleanly(ball_scene, display, capfd):
     script = python(
         """
@@ -150,6 +156,7 @@ def test_a_script_that_ends_with_the_window_open_exits_cleanly(ball_scene, displ
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["no display", "dead display", "no OpenGL"])
 def test_a_window_that_cannot_open_names_the_alternatives(sim, screen, monkeypatch, fault):
     require(sys.platform == "linux", "needs X11")
@@ -165,6 +172,7 @@ def test_a_window_that_cannot_open_names_the_alternatives(sim, screen, monkeypat
     assert not sim.is_running()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["viewer_track_body", "viewer_look_at_body"])
 def test_an_unknown_body_is_refused(sim, screen, option):
     with pytest.raises(KeyError, match="Did you mean 'ball'"):

@@ -8,6 +8,8 @@ from tests import support
 from tests.bridges.web.rig import MARKUP, PATIENCE, Tunnel, is_at_rest, is_driving
 from tests.viewer.browser import open_page
 
+pytestmark = pytest.mark.slow
+
 DESKTOP, PHONE = (1100, 700), (390, 800)
 W = "w", "KeyW", 87
 

@@ -19,6 +19,8 @@ from tests.bridges.web.rig import PATIENCE, Tab, Teleop, Tunnel, is_at_rest, is_
 from tests.support import eventually
 from tests.viewer.guarding import check_guard, close_code_after, open_socket, status_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def tab(teleop, sim):
