@@ -28,6 +28,7 @@ class Sampler:
         self._world, self.loads, self._table = world, loads, table
         self._model, self._options = world.model, world.model.opt
         self._signals: dict[str, tuple[Request, Signal]] = {}  # by first column
+        self._first_model = world.model
         self._bound_to: layout.Array | None = None
         self._out: layout.Array | None = None
         self._order = np.zeros(3, np.int64).data
@@ -122,7 +123,8 @@ class Sampler:
             column, is_load = self._table.places[key], request.category == "Loads"
             cell = (layout.ZERO if is_load else layout.MISSING, 0, first.width, 0, column, False)
             with contextlib.suppress(UnknownNameError):
-                (signal,) = self.look_up(request)
+                has_moved = is_load or model is not self._first_model
+                (signal,) = self.look_up(request) if has_moved else (first,)
                 if signal.columns == first.columns:  # or it is another kind of thing of that name
                     formula, source, offset, width, body = signal[:5]
                     address = sources[source].ctypes.data + 8 * int(offset)

@@ -46,7 +46,7 @@ def measure() -> Iterator[Figure]:
 
 
 def _job(decimation: int) -> float:
-    config = mojo.MonteCarloConfig(n_trial=1, n_proc=0)
+    config = mojo.MonteCarloConfig(n_trial=1, n_proc=0, progress=False)
     with tempfile.TemporaryDirectory() as folder:
         start = time.process_time()
         runner = mojo.MojoRunner(
