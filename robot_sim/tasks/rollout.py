@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot_sim.core import checks
-from robot_sim.core.memory import return_freed_memory
+from robot_sim.core.memory import return_freed_memory, trim_asset_cache
 from robot_sim.core.model_edits import ModelEdits
 from robot_sim.core.shared_model import SharedModel
 from robot_sim.core.sleep import wake_all
@@ -34,6 +34,7 @@ from robot_sim.tasks.task import DEFAULT_SIZE, Task, builds_scenes, owner_of
 SEED_LIMIT = 2**63
 
 _EPISODE = ("_episode", "instruction", "draws", "frame", "_good_frames", "_start")
+_CACHED_MODELS = 3  # the room in MuJoCo's asset cache, in multiples of the model's size
 _AT_REST = 2e-3  # m/s or rad/s
 _SETTLE_ROUND, _MAX_SETTLE_ROUNDS = 0.1, 20  # s, and how many of them
 
@@ -339,6 +340,7 @@ class TaskRollout:
         self.simulation.feeds.cameras.threads = earlier.feeds.cameras.threads
         earlier.close()
         del earlier
+        trim_asset_cache(_CACHED_MODELS * self.simulation.model.nbuffer)
         return_freed_memory()
         if self._columns() != self._first_columns:
             raise InvalidValueError(

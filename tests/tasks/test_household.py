@@ -6,6 +6,7 @@ import gymnasium as gym
 import mujoco
 import numpy as np
 import pytest
+from PIL import Image
 
 from robot_sim.errors import InvalidValueError, UnsupportedError
 from robot_sim.houses.things import CATEGORIES
@@ -81,7 +82,20 @@ def test_an_environment_has_another_house_each_time_and_pickles_in_it():
 
 
 @pytest.mark.slow
-def test_what_cannot_do_a_task_is_refused():
+def test_the_assets_of_past_scenes_leave_mujocos_cache(tmp_path):
+    cache, past = mujoco.mj_getCache(), mujoco.MjSpec()
+    Image.new("RGB", (6000, 6000)).save(file := tmp_path / "past.png", compress_level=0)
+    past.add_texture(name="past", type=mujoco.mjtTexture.mjTEXTURE_2D, file=str(file))
+    with gym.make("robot_sim/PickNamed-v0") as env:
+        env.reset(seed=0)
+        size, capacity = past.compile().tex_data.size, mujoco.mj_getCacheCapacity(cache)
+        assert mujoco.mj_getCacheSize(cache) > size
+        env.reset(seed=1)
+    assert 0 < mujoco.mj_getCacheSize(cache) < size
+    assert mujoco.mj_getCacheCapacity(cache) == capacity
+
+
+@@def test_what_cannot_do_a_task_is_refused():
     with pytest.raises(UnsupportedError, match="a robot that drives"):
         TaskRollout("take_from_cupboard", robot=CRANE)
     with TaskRollout("take_from_cupboard") as rollout:
