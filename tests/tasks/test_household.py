@@ -95,7 +95,8 @@ def test_the_assets_of_past_scenes_leave_mujocos_cache(tmp_path):
     assert mujoco.mj_getCacheCapacity(cache) == capacity
 
 
-@@def test_what_cannot_do_a_task_is_refused():
+@pytest.mark.slow
+def test_what_cannot_do_a_task_is_refused():
     with pytest.raises(UnsupportedError, match="a robot that drives"):
         TaskRollout("take_from_cupboard", robot=CRANE)
     with TaskRollout("take_from_cupboard") as rollout:
