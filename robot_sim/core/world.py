@@ -32,7 +32,7 @@ from robot_sim.core.state import (
     require_intact,
 )
 from robot_sim.core.state import WorldState as WorldState  # old pickles look for it here
-from robot_sim.core.state_layout import by_dof, layout_of, size_of, transfer
+from robot_sim.core.state_layout import by_dof, layout_of, transfer
 from robot_sim.core.stepper import DIVERGENCE, Stepper
 from robot_sim.errors import UnstablePhysicsError
 
@@ -274,12 +274,6 @@ class World:
         for name, component in self.components.items():
             if name not in saved:
                 component.reset(self.data)
-
-    def require_fit(self, state: WorldState, model: mujoco.MjModel) -> None:
-        """Raise unless this world, were it to have `model`, has all the parts of `state`."""
-        fields, layout = fields_of(state), layout_of(model)
-        transfer(physics_of(state), fields["layout"], np.empty(size_of(layout)), layout)
-        require_components(self.components, fields["components"])
 
     @property
     def layout(self) -> str:

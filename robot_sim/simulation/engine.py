@@ -191,20 +191,16 @@ class Engine:
 
     @restore
     def set_state(self, state: WorldState) -> None:
-        world = self.world
         if fields_of(state)["format"] == 1:
             names = ["orbit"] * is_in_orbit(self.model) + [*self.robot.components, "seed"]
             model = self.model if self._bodies.value is None else self._build(None)
             state = migrated(state, names, model, self.robot, self.config.scene, self._start)
         require_intact(state)
-        changes, before = fields_of(state)["components"].get("bodies"), self._bodies.value
-        if changes == before:
-            world.set_state(state)
-            return
-        model = self._build(checked_changes(changes))
-        world.require_fit(state, model)
-        self._install(model, changes)
-        world.set_state(state)
+        changes = fields_of(state)["components"].get("bodies")
+        if changes == self._bodies.value:
+            self.world.set_state(state)
+        else:
+            self._install(self._build(checked_changes(changes)), changes, state)
 
     @unlocked
     def start_over(self, edits: ModelEdits, state: WorldState, other: Config | None = None) -> None:
@@ -407,12 +403,16 @@ class Engine:
             )
         return model
 
-    def _install(self, model: mujoco.MjModel, changes: BodyChanges | None) -> None:
-        """Switch to `model`. If that fails, nothing changes."""
+    def _install(
+        self, model: mujoco.MjModel, changes: BodyChanges | None, state: WorldState | None = None
+    ) -> None:
+        """Switch to `model`, and restore `state` in it. If either fails, nothing changes."""
         before, cameras = dict(vars(self)), self.feeds.cameras
         try:
             with self.world.replace_model(model, lambda: self._make_robots(self.scene)):
                 self._make_calls()
+                if state is not None:
+                    self.world.set_state(state)
         except BaseException as error:
             vars(self).update(before)
             if isinstance(error, UnknownNameError):

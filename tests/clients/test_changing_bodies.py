@@ -59,6 +59,27 @@ def test_a_released_state_still_gives_a_spring_its_initial_length(sim):
     assert sim.get_state() == state
 
 
+def test_a_damaged_state_with_other_bodies_leaves_the_scene_as_it_was(tmp_path):
+    with Simulation(write_scene(tmp_path, BODIES), robots={"arm": RobotSpec(ARM)}) as sim:
+        earlier = sim.get_state()
+        sim.add_body("ball", BALL, (5, 5, 5))
+        sim.remove_body("first")
+        sim.move_to("waist", 1)
+        sim.step(0.1)
+        now = sim.get_state()
+        sim.step(0.1)
+        later = sim.get_state()
+
+        components = fields_of(earlier)["components"]
+        for damage in ({"components": components | {"arm": 7}}, {"turning": [0.0]}):
+            sim.set_state(now)
+            with pytest.raises(RobotSimError, match=r"its .*(arm|turning)"):
+                sim.set_state(with_fields(earlier, **damage))
+            assert sim.get_state() == now
+            sim.step(0.1)
+            assert sim.get_state() == later
+
+
 def test_loads_and_telemetry_rest_while_their_body_is_gone(sim, tmp_path):
     sim.add_body("red", RED, (0, 0, 0))
     sim.add_load(load := rt.VectorForce(name="push", action_site="red", fx=8))
