@@ -72,6 +72,20 @@ def test_help_shows_no_flag_as_taking_a_value():
         assert ("--help" in shown, "bool" in shown.lower()) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("collect", ["take_from_cupboard", "measured"]),
+        ("teleop", ["pynput"]),
+        ("trials run", ["latin_hypercube", "sobol", "maximize"]),
+    ],
+)
+def test_help_shows_whole_names_in_a_terminal_of_80_columns(command, names, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = CliRunner().invoke(cli.app, [*command.split(), "--help"]).output
+    assert [name for name in names if name not in shown] == []
+
+
 def test_every_option_and_argument_has_help():
     commands, bare = [typer.main.get_command(cli.app)], []
     for command in commands:

@@ -35,8 +35,14 @@ class Layouts(StrEnum):
 
 
 _LABELS_HELP = "Add segmentation masks, bounding boxes, object and camera poses, and intrinsics."
-_LAYOUT_HELP = "'stretch4' matches the features, units and codec of Hello Robot's own datasets."
-_ACTIONS_HELP = "Store as the action the command given, or the state measured three frames later."
+_LAYOUT_HELP = (
+    "The layout: 'default', or 'stretch4' to match the features, units and codec of Hello Robot's "
+    "own datasets."
+)
+_ACTIONS_HELP = (
+    "What to store as the action: 'command' is the command that was given, and 'measured' is the "
+    "state three frames later."
+)
 _DEPTH_HELP = "Add the robot's depth cameras, or if it has none, the depth seen by --cameras."
 _LIDAR_HELP = "Add Stretch's 2D lidar."
 _SHADOWS_HELP = "Whether to render shadows, which takes longer."
@@ -73,7 +79,7 @@ def collect(
     depth: Annotated[bool, flag("--depth", _DEPTH_HELP)] = False,
     lidar: Annotated[bool, flag("--lidar", _LIDAR_HELP)] = False,
     shadows: Annotated[bool, option(_SHADOWS_HELP)] = True,
-    actions: Annotated[Actions, option(_ACTIONS_HELP)] = Actions.command,
+    actions: Annotated[Actions, option(_ACTIONS_HELP, "KIND")] = Actions.command,
     policy: Annotated[
         str | None,
         option("A function from observation to action, to replace the expert.", "MODULE:FN"),
@@ -103,7 +109,7 @@ def collect(
         ),
     ] = 0,
     labels: Annotated[bool, flag("--labels", _LABELS_HELP)] = False,
-    layout: Annotated[Layouts, option(_LAYOUT_HELP)] = Layouts.default,
+    layout: Annotated[Layouts, option(_LAYOUT_HELP, "NAME")] = Layouts.default,
     effects: options.Effects = None,
 ) -> None:
     """Collect demonstrations of a task into a LeRobot dataset.
@@ -171,12 +177,12 @@ def replay(
     relight: Annotated[
         int | None, option("Give each episode's lights a random direction and colour.", "SEED")
     ] = None,
-    actions: Annotated[Actions | None, option(_ACTIONS_HELP)] = None,
+    actions: Annotated[Actions | None, option(_ACTIONS_HELP, "KIND")] = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     no_state: Annotated[bool, flag("--no-state", "Leave out the task's state.")] = False,
     labels: Annotated[bool | None, option(_LABELS_HELP)] = None,
-    layout: Annotated[Layouts | None, option(_LAYOUT_HELP)] = None,
+    layout: Annotated[Layouts | None, option(_LAYOUT_HELP, "NAME")] = None,
     effects: options.Effects = None,
     mcap: Annotated[Path | None, option("Write the episodes as a ROS 2 bag.", "FILE")] = None,
     episodes: Annotated[

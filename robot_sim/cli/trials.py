@@ -85,7 +85,8 @@ def run(
         option("The random seed. By default a job keeps its seed, or gets a new one.", "N", min=0),
     ] = None,
     sampling: Annotated[
-        Sampling, option("How the random parameters are sampled across the trials.")
+        Sampling,
+        option("How to sample the parameters: random, latin_hypercube or sobol.", "METHOD"),
     ] = Sampling.random,
     overrides: Overrides = None,
     trial_num: Annotated[
@@ -109,7 +110,10 @@ def run(
         float | None, option("The fraction of trials that must meet each requirement.", "0..1")
     ] = None,
     optimize: Annotated[
-        Direction | None, option("Search for the design variables with the best objective.")
+        Direction | None,
+        option(
+            "Search for the design variables that 'minimize' or 'maximize' the objective.", "GOAL"
+        ),
     ] = None,
     objective: Annotated[
         str | None,

@@ -35,8 +35,10 @@ def teleop(
     keys: Annotated[
         KeysChoice,
         option(
-            "Where to read the keyboard: in teleop's window, in the terminal, or in any window "
-            "(pynput). 'auto' opens the window if it can, and 'none' leaves only the gamepad."
+            "Where to read the keyboard: 'window' is teleop's window, 'terminal' is the terminal, "
+            "and 'pynput' is any window. 'auto' opens the window if it can, and 'none' leaves only "
+            "the gamepad.",
+            "SOURCE",
         ),
     ] = KeysChoice.auto,
     record: Annotated[
