@@ -142,6 +142,11 @@ def _scene(scene: Any, model: object) -> Path | mujoco.MjSpec | mujoco.MjModel:
         if not isinstance(model, mujoco.MjModel | MjoModel):
             raise InvalidTypeError(f"model must be a compiled mujoco.MjModel, got {model!r}.")
         scene = model
+    if scene is None:
+        raise InvalidTypeError(
+            "There is nothing to simulate. Give a scene, or robots such as "
+            'robots={"helper": "stretch4"}.'
+        )
     if isinstance(scene, mujoco.MjModel | MjoModel):
         require_own_block(native(scene))
         return copy.copy(native(scene))

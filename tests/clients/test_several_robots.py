@@ -201,3 +201,8 @@ def test_odometry_drifts_by_its_wheels_errors(tmp_path, error, least, most):
 def test_a_mistake_in_the_robots_is_named(make, words):
     with pytest.raises(RobotSimError, match=words):
         Simulation(KITCHEN, robots=make())
+
+
+def test_a_simulation_of_nothing_says_what_to_give():
+    with pytest.raises(RobotSimError, match="Give a scene, or robots"):
+        Simulation()
