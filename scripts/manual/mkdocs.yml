@@ -3,7 +3,7 @@ site_name: robot_sim
 docs_dir: ../../docs
 site_dir: ../../dist/manual
 use_directory_urls: false  # so that the pages also open straight from the disk
-watch: [../../README.md, ../../robot_sim]
+watch: [../../README.md]  # not the package, where every run writes caches
 hooks: [pages.py, reference.py]
 
 strict: true
@@ -59,6 +59,7 @@ plugins:
             show_if_no_docstring: true
             show_root_heading: true
             show_root_full_path: false
+            show_bases: false  # which are mostly private
             show_labels: false
             show_source: false
             show_symbol_type_heading: true
