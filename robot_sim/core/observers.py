@@ -31,6 +31,8 @@ class Observers:
     def remove(self, observer: Observer) -> None:
         """Stop showing steps to `observer`. It need not have been added."""
         self._due.pop(observer, None)
+        if self.fused is not None and self.fused[0] is observer:
+            self.fused = None
         self.next_due = min(self._due.values(), default=NEVER)
 
     def notify(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:

@@ -48,13 +48,15 @@ class Stepper(Struct):
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         super().__init__(contact_period=NEVER)
-        self._room = self.make_room("carried", model.nv)
+        # Keeping the room would make a reference cycle, in which the model would linger.
+        self._dofs = len(self.make_room("carried", model.nv))
         self.contacts = self.turning_contacts = TurningContacts(model, data)
 
     @property
     def shortfall(self) -> NDArray[np.float64]:
         """What `TurningContacts.step` carries along, while `correcting`."""
-        return np.frombuffer(self._room)
+        offset: int = vars(Stepper)["carried"].offset
+        return np.frombuffer(memoryview(self), np.float64, self._dofs, offset)
 
     def hook_up(self, controllers: Sequence[Controller]) -> None:
         """Set the controllers, which act in this order, and compile any that need it now."""

@@ -121,4 +121,4 @@ class Recorder(RefusesMisspelling, ABC):
 
     @abstractmethod
     def _finish(self) -> None:
-        """Complete the file."""
+        """Complete the file, and let go of the world, so that its model can be freed at once."""

@@ -178,6 +178,7 @@ class SignalManager(Recorder):
         return self._decimation
 
     def _finish(self) -> None:
+        self._sampler = None
         self._table.close()
         if self._waiting and not (self._has_begun or self.session.has_failed):
             warnings.warn(

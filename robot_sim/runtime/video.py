@@ -81,6 +81,7 @@ class VideoRecorder(Recorder):
             mujoco.mjtVisFlag.mjVIS_RANGEFINDER: as_flag(show_proximities, "show_proximities"),
         }
         self._renderer: FrameRenderer | None = None
+        self._loads: LoadSet | None = None
         self._writer: VideoWriter | None = None
         self._encoder: ThreadPoolExecutor | None = None
         self._backlog: deque[Future[None]] = deque()
@@ -119,7 +120,7 @@ class VideoRecorder(Recorder):
 
     def _release(self) -> None:
         self._finish()  # a video without a frame leaves no file
-        self._renderer = self._writer = self._encoder = None
+        self._writer = self._encoder = None
 
     def _prepare(self, model: mujoco.MjModel) -> None:
         self.setup(model)
@@ -130,16 +131,19 @@ class VideoRecorder(Recorder):
             self._encoder = ThreadPoolExecutor(1, "robot_sim video")
 
     def _begin(self, world: World, loads: LoadSet) -> None:
-        self._world, self._applied = world, loads.applied
+        self._loads = loads
 
     def _record(self, model: mujoco.MjModel, data: mujoco.MjData) -> int:
         """Take the frames to which this step is the nearest."""
+        world = self.session.world
+        assert world is not None
+        assert self._loads is not None
         timestep: float = model.opt.timestep
         copies = 1
         while (self._frames + copies) / self._fps < self._seconds + timestep / 2:
             copies += 1
-        loads = list(self._applied()) if self._show_loads else []
-        frame = model, self._world.physics_state(), loads, Overlay.of(self._world), copies
+        loads = list(self._loads.applied()) if self._show_loads else []
+        frame = model, world.physics_state(), loads, Overlay.of(world), copies
         if self._encoder is None:
             self._write_frame(*frame)
         else:
@@ -181,5 +185,6 @@ class VideoRecorder(Recorder):
         finally:
             if self._renderer is not None:
                 self._renderer.close()
+            self._renderer = self._loads = None
             if self._writer is not None:
                 self._writer.close()

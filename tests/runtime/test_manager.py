@@ -1,4 +1,6 @@
+import gc
 import time
+import weakref
 
 import mujoco
 import numpy as np
@@ -104,6 +106,27 @@ def test_a_signal_manager_can_be_replaced_and_closing_repeated(tmp_path):
         assert Telemetry(tmp_path / "first")["time"] == pytest.approx([0, 0.001])
         run(rm, model, data, 1)
     assert Telemetry(tmp_path / "second")["time"] == pytest.approx([0.002])
+
+
+@pytest.mark.parametrize("has_video", [False, True])
+def test_a_closed_run_frees_its_model_without_the_garbage_collector(path, has_video):
+    def finished_run():
+        model, data = compiled(TWO_BOXES.replace("<worldbody>", '<worldbody><camera name="it"/>'))
+        with rt.RuntimeManager(rt.SignalManager(path)) as rm:
+            for spring in springs():
+                spring.register_to_rm(rm).request(rm.signal_manager)
+            if has_video:
+                video = rt.VideoRecorder(path.with_suffix(".mp4"), "it", True, width=32, height=32)
+                video.register_to_rm(rm)
+            run(rm, model, data, 3)
+        return weakref.ref(model), weakref.ref(data)
+
+    finished_run()  # Loading the kernels may keep the frames that asked for them.
+    gc.disable()
+    try:
+        assert [each() for each in finished_run()] == [None, None]
+    finally:
+        gc.enable()
 
 
 @pytest.mark.slow
